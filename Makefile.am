@@ -1,0 +1,10 @@
+AM_CPPFLAGS = -I$(srcdir)/src -include config.h
+AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
+ARFLAGS = cr
+
+bin_PROGRAMS = perfgroup
+perfgroup_SOURCES = src/cli/main.c
+perfgroup_LDADD = libperfgroup.a
+
+noinst_LIBRARIES = libperfgroup.a
+include src/sources.am

@@ -1,0 +1,66 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/arena.h"
+
+static void store(struct error *err, const char *text)
+{
+    const size_t length = strlen(text);
+    const int half = (int)sizeof err->message / 2 - 4;
+
+    if (length < sizeof err->message)
+        memcpy(err->message, text, length + 1);
+    else
+        snprintf(err->message, sizeof err->message, "%.*s...%.*s", half, text, half,
+                 text + length - half);
+}
+
+void error_set(struct error *err, enum status status, const char *format, ...)
+{
+    SCOPED_ARENA(scratch);
+    va_list args;
+
+    va_start(args, format);
+    store(err, arena_vprintf(&scratch, format, args));
+    va_end(args);
+    err->status = status;
+}
+
+void error_add_context(struct error *err, const char *format, ...)
+{
+    SCOPED_ARENA(scratch);
+    va_list args;
+
+    va_start(args, format);
+    const char *context = arena_vprintf(&scratch, format, args);
+    va_end(args);
+    store(err, arena_printf(&scratch, "%s: %s", context, err->message));
+}
+
+static int gravity(enum status status)
+{
+    switch (status) {
+    case STATUS_OK:
+        return 0;
+    case STATUS_WORKLOAD_FAILED:
+        return 1;
+    case STATUS_TIMEOUT:
+        return 2;
+    case STATUS_CANNOT_EXECUTE:
+    case STATUS_NOT_FOUND:
+        return 3;
+    case STATUS_FAILED:
+    case STATUS_BAD_DATA:
+    case STATUS_USAGE:
+        break;
+    }
+    return 4;
+}
+
+enum status status_worse(enum status a, enum status b)
+{
+    return gravity(b) > gravity(a) ? b : a;
+}

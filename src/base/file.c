@@ -1,0 +1,131 @@
+#include "base/file.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    KERNEL_FILE_LIMIT = 64 << 20
+};
+
+void fd_close(int *fd)
+{
+    const int cause = errno;
+
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+    errno = cause;
+}
+
+bool fd_write_all(int fd, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t written = write(fd, (const char *)bytes + done, size - done);
+
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno == EAGAIN)
+            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
+        else if (errno != EINTR)
+            return false;
+    }
+    return true;
+}
+
+char *file_read(struct arena *arena, const char *path, size_t limit, size_t *size)
+{
+    SCOPED_FD fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    char *bytes = NULL;
+    char *text = NULL;
+    size_t room = 0;
+
+    if (fd < 0)
+        return NULL;
+    for (*size = 0;;) {
+        if (*size == room) {
+            room = room ? 2 * room : 4096;
+            bytes = memory_checked(realloc(bytes, room));
+        }
+
+        const ssize_t got = TEMP_FAILURE_RETRY(read(fd, bytes + *size, room - *size));
+        if (got == 0)
+            text = arena_strndup(arena, bytes, *size);
+        if (got <= 0)
+            break;
+        *size += (size_t)got;
+        if (*size > limit) {
+            errno = EFBIG;
+            break;
+        }
+    }
+    free(bytes);
+    return text;
+}
+
+char *file_text(struct arena *arena, const char *format, ...)
+{
+    SCOPED_ARENA(scratch);
+    va_list args;
+    size_t size;
+
+    va_start(args, format);
+    char *text = file_read(arena, arena_vprintf(&scratch, format, args), KERNEL_FILE_LIMIT, &size);
+    va_end(args);
+    while (text && size && isspace((unsigned char)text[size - 1]))
+        text[--size] = '\0';
+    return text;
+}
+
+int64_t file_number(const char *path, int64_t absent)
+{
+    SCOPED_ARENA(scratch);
+    const char *text = file_text(&scratch, "%s", path);
+    char *end;
+
+    if (!text)
+        return absent;
+
+    const int64_t value = strtoll(text, &end, 10);
+    return end == text ? absent : value;
+}
+
+struct strings file_list(struct arena *arena, const char *format, ...)
+{
+    SCOPED_ARENA(scratch);
+    struct strings names = {0};
+    va_list args;
+
+    va_start(args, format);
+    DIR *dir = opendir(arena_vprintf(&scratch, format, args));
+    va_end(args);
+    if (!dir)
+        return names;
+    for (const struct dirent *entry; (entry = readdir(dir));)
+        if (entry->d_name[0] != '.')
+            strings_add(arena, &names, arena_strdup(arena, entry->d_name));
+    closedir(dir);
+    strings_sort(names);
+    errno = 0;
+    return names;
+}
+
+const char *path_join(struct arena *arena, const char *dir, const char *path)
+{
+    if (!dir || path[0] == '/' || !path[0])
+        return path;
+    return arena_printf(arena, "%s%s%s", dir, has_suffix(dir, "/") ? "" : "/", path);
+}
+
+const char *path_dirname(struct arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    if (!slash)
+        return ".";
+    return slash == path ? "/" : arena_strndup(arena, path, (size_t)(slash - path));
+}

@@ -1,0 +1,37 @@
+/* Descriptors, whole files, and the one-line files of /proc and /sys. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+
+/* Closes *fd unless it is negative, and sets it to -1. Keeps errno. */
+void fd_close(int *fd);
+
+/* A descriptor that is closed at the end of the scope. */
+#define SCOPED_FD __attribute__((cleanup(fd_close))) int
+
+/* Waits for room if `fd` does not block. Sets errno on failure. */
+bool fd_write_all(int fd, const void *bytes, size_t size);
+
+/* Up to `limit` bytes and a NUL. NULL with errno on failure; EFBIG if there is more. */
+char *file_read(struct arena *arena, const char *path, size_t limit, size_t *size);
+
+/* The text at a formatted path, without trailing white space; or NULL, with errno. */
+char *file_text(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The number that a file starts with, or `absent`. */
+int64_t file_number(const char *path, int64_t absent);
+
+/* The names in a directory, sorted, without hidden ones. Empty, with errno, on failure. */
+struct strings file_list(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* `path` as seen from `dir`, which may be NULL. */
+const char *path_join(struct arena *arena, const char *dir, const char *path);
+const char *path_dirname(struct arena *arena, const char *path);
+
+static inline bool same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}

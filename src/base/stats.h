@@ -1,0 +1,16 @@
+/* Statistics of a sample. */
+#pragma once
+
+#include <stddef.h>
+
+/* Ready for use when zeroed. */
+struct moments {
+    size_t count;
+    double mean, least, most;
+    double squares; /* the sum of squared distances from the mean */
+};
+
+void moments_add(struct moments *moments, double value);
+
+/* Of the sample, which has at least two values. */
+double moments_deviation(const struct moments *moments);

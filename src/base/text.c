@@ -1,0 +1,135 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+    LONGEST_SUGGESTION = 96
+};
+
+void strings_add(struct arena *arena, struct strings *list, const char *text)
+{
+    list->at = arena_grow(arena, list->at, list->count, sizeof *list->at);
+    list->at[list->count++] = text;
+}
+
+void strings_add_once(struct arena *arena, struct strings *list, const char *format, ...)
+{
+    SCOPED_ARENA(scratch);
+    va_list args;
+
+    va_start(args, format);
+    const char *text = arena_vprintf(&scratch, format, args);
+    va_end(args);
+    if (!strings_have(*list, text))
+        strings_add(arena, list, arena_strdup(arena, text));
+}
+
+bool strings_have(struct strings list, const char *text)
+{
+    for (size_t i = 0; i < list.count; i++)
+        if (same(list.at[i], text))
+            return true;
+    return false;
+}
+
+static int in_natural_order(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void strings_sort(struct strings list)
+{
+    if (list.count)
+        qsort(list.at, list.count, sizeof *list.at, in_natural_order);
+}
+
+struct strings strings_split(struct arena *arena, const char *text, char separator)
+{
+    struct strings fields = {0};
+
+    for (;;) {
+        const char *end = strchrnul(text, separator);
+
+        strings_add(arena, &fields, arena_strndup(arena, text, (size_t)(end - text)));
+        if (!*end)
+            return fields;
+        text = end + 1;
+    }
+}
+
+char *strings_join(struct arena *arena, struct strings list, const char *separator)
+{
+    size_t size = 1;
+
+    for (size_t i = 0; i < list.count; i++)
+        size += strlen(list.at[i]) + strlen(separator);
+
+    char *text = NEW_ARRAY(arena, char, size);
+    char *end = text;
+    for (size_t i = 0; i < list.count; i++)
+        end = stpcpy(stpcpy(end, i ? separator : ""), list.at[i]);
+    return text;
+}
+
+static bool alike(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b) ||
+           (strchr("-_", a) && strchr("-_", b));
+}
+
+/* Insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`. */
+static size_t edit_distance(const char *a, const char *b)
+{
+    const size_t a_length = strlen(a);
+    const size_t b_length = strlen(b);
+    size_t rows[3][LONGEST_SUGGESTION + 1] = {{0}};
+
+    if (a_length > LONGEST_SUGGESTION || b_length > LONGEST_SUGGESTION)
+        return SIZE_MAX;
+    for (size_t j = 0; j <= b_length; j++)
+        rows[0][j] = j;
+    for (size_t i = 1; i <= a_length; i++) {
+        size_t *row = rows[i % 3];
+        const size_t *above = rows[(i + 2) % 3];
+        const size_t *two_above = rows[(i + 1) % 3];
+
+        row[0] = i;
+        for (size_t j = 1; j <= b_length; j++) {
+            row[j] = MIN(above[j], row[j - 1]) + 1;
+            row[j] = MIN(row[j], above[j - 1] + !alike(a[i - 1], b[j - 1]));
+            if (i > 1 && j > 1 && alike(a[i - 1], b[j - 2]) && alike(a[i - 2], b[j - 1]))
+                row[j] = MIN(row[j], two_above[j - 2] + 1);
+        }
+    }
+    return rows[a_length % 3][b_length];
+}
+
+const char *strings_suggest(struct arena *arena, struct strings candidates, const char *word)
+{
+    size_t nearest = strlen(word) / 3 + 2;
+    const char *best = NULL;
+
+    for (size_t i = 0; i < candidates.count; i++) {
+        const size_t distance = edit_distance(word, candidates.at[i]);
+
+        if (distance < nearest) {
+            nearest = distance;
+            best = candidates.at[i];
+        }
+    }
+    return best ? arena_printf(arena, " Did you mean '%s'?", best) : "";
+}
+
+const char *shell_quoted(struct arena *arena, const char *text)
+{
+    static const char plain[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=%@:,./";
+
+    if (*text && !text[strspn(text, plain)])
+        return text;
+    return arena_printf(arena, "'%s'",
+                        strings_join(arena, strings_split(arena, text, '\''), "'\\''"));
+}

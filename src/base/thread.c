@@ -1,0 +1,29 @@
+#include "base/thread.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+
+bool thread_start(pthread_t *thread, void *(*function)(void *), void *argument, struct error *err)
+{
+    pthread_attr_t attr;
+
+    pthread_attr_init(&attr);
+    if (sched_getscheduler(0) == SCHED_FIFO) {
+        pthread_attr_setinheritsched(&attr, PTHREAD_EXPLICIT_SCHED);
+        pthread_attr_setschedpolicy(&attr, SCHED_OTHER);
+    }
+
+    const int cause = pthread_create(thread, &attr, function, argument);
+    pthread_attr_destroy(&attr);
+    return !cause || FAIL(err, STATUS_FAILED,
+                          "cannot start a thread: %s. Raise the limit on processes (ulimit -u)",
+                          strerror(cause));
+}
+
+bool thread_join_within(pthread_t thread, int64_t ns)
+{
+    const struct timespec deadline = timespec_of(clock_now() + ns);
+
+    return pthread_clockjoin_np(thread, NULL, CLOCK_MONOTONIC, &deadline) == 0;
+}

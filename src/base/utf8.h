@@ -1,0 +1,25 @@
+/* Text from users may hold any bytes. These make it fit for a report. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/arena.h"
+
+/* The length of the well-formed character at `text`, or 0 if there is none. */
+size_t utf8_decode(const char *text, uint32_t *code);
+bool utf8_valid(const char *text);
+
+/* With U+FFFD for each byte that is no part of a character. */
+const char *utf8_repair(struct arena *arena, const char *text);
+
+/* For terminals: with \xNN for such bytes and for control characters. */
+const char *utf8_printable(struct arena *arena, const char *text);
+
+/* The columns that printable text takes on a terminal. */
+size_t utf8_width(const char *text);
+
+/* How many bytes of printable text fit in `columns`. */
+size_t utf8_fit(const char *text, size_t columns);
+
+/* Printable text, cut with "..." if it is wider than `columns`, which is at least 3. */
+const char *utf8_shorten(struct arena *arena, const char *text, size_t columns);

@@ -1,0 +1,24 @@
+/* The subcommands. Each returns how perfgroup is to end, and main prints any error. */
+#pragma once
+
+#include "report/format.h"
+#include "report/page.h"
+#include "run/supervisor.h"
+
+struct launchpad {
+    struct arena *arena; /* lives as long as the process */
+    const struct caller *caller;
+    struct pmus *pmus;
+    char *const *environment;
+    int argc;
+    char **argv; /* argv[0] is the name for messages, like "perfgroup list" */
+};
+
+struct verdict command_run(const struct launchpad *pad);
+struct verdict command_list(const struct launchpad *pad);
+struct verdict command_check(const struct launchpad *pad);
+
+static inline struct verdict verdict_of(const struct error *err)
+{
+    return (struct verdict){.status = err->status, .error = *err};
+}

@@ -1,0 +1,366 @@
+#include "cli/experiment.h"
+
+#include <errno.h>
+#include <libconfig.h>
+#include <strings.h>
+
+#include "base/file.h"
+#include "cli/encoding.h"
+#include "cli/tidy.h"
+
+struct reader {
+    struct arena *arena;
+    const char *path;
+    struct experiment *experiment;
+    struct error *err;
+};
+
+/* After `tidy`, every setting is a string, a list or a group. NULL after the last. */
+static const config_setting_t *child(const config_setting_t *parent, unsigned index)
+{
+    return config_setting_get_elem(parent, index);
+}
+
+static const char *origin_of(const struct reader *r, const config_setting_t *setting)
+{
+    return arena_printf(r->arena, "%s:%u", r->path, (unsigned)config_setting_source_line(setting));
+}
+
+static bool refuse(const struct reader *r, const config_setting_t *setting, const char *complaint)
+{
+    return FAIL(r->err, STATUS_USAGE, "%s: '%s' %s", origin_of(r, setting),
+                config_setting_name(setting), complaint);
+}
+
+static bool refuse_key(const struct reader *r, const config_setting_t *setting,
+                       struct strings known, const char *elsewhere)
+{
+    const char *hint = strings_suggest(r->arena, known, config_setting_name(setting));
+
+    return FAIL(r->err, STATUS_USAGE, "%s: unknown key '%s'.%s", origin_of(r, setting),
+                config_setting_name(setting),
+                elsewhere ? elsewhere
+                : *hint   ? hint
+                          : " perfgroup-experiment(5) lists the keys");
+}
+
+static bool read_text(const struct reader *r, const config_setting_t *setting, const char **text)
+{
+    if (config_setting_type(setting) != CONFIG_TYPE_STRING)
+        return refuse(r, setting, "takes one value. Write it in quotes, without brackets");
+    *text = arena_strdup(r->arena, config_setting_get_string(setting));
+    return true;
+}
+
+static bool read_filled(const struct reader *r, const config_setting_t *setting, const char **text)
+{
+    return read_text(r, setting, text) &&
+           (**text || refuse(r, setting, "is empty. Fill it in, or leave it out"));
+}
+
+static bool read_truth(const struct reader *r, const config_setting_t *setting, bool *truth)
+{
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
+    const char *text;
+
+    if (!read_text(r, setting, &text))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        *truth = i % 2;
+        if (strcasecmp(text, words[i]) == 0)
+            return true;
+    }
+    return refuse(r, setting, "takes true or false");
+}
+
+/* One value stands for a list of one. */
+static bool read_list(const struct reader *r, const config_setting_t *setting, struct strings *list)
+{
+    if (config_setting_type(setting) == CONFIG_TYPE_STRING) {
+        strings_add(r->arena, list, arena_strdup(r->arena, config_setting_get_string(setting)));
+        return true;
+    }
+    for (unsigned n = 0; child(setting, n); n++) {
+        const config_setting_t *entry = child(setting, n);
+
+        if (config_setting_is_group(setting) || config_setting_type(entry) != CONFIG_TYPE_STRING)
+            return refuse(r, setting, "takes a plain list. Write [ \"a\", \"b\" ]");
+        strings_add(r->arena, list, arena_strdup(r->arena, config_setting_get_string(entry)));
+    }
+    return config_setting_length(setting) ||
+           refuse(r, setting, "is empty. Fill it in, or leave it out");
+}
+
+static bool read_joined(const struct reader *r, const config_setting_t *setting, const char **text)
+{
+    struct strings list = {0};
+
+    if (!read_list(r, setting, &list))
+        return false;
+    *text = strings_join(r->arena, list, ",");
+    return true;
+}
+
+static bool read_sweeps(const struct reader *r, const config_setting_t *group)
+{
+    struct experiment *experiment = r->experiment;
+
+    if (!config_setting_is_group(group))
+        return refuse(r, group, "takes a group. Write sweep = { size = [ \"1M\", \"8M\" ]; };");
+    for (unsigned n = 0; child(group, n); n++) {
+        const config_setting_t *setting = child(group, n);
+        struct sweep sweep = {
+            arena_strdup(r->arena, config_setting_name(setting)), origin_of(r, setting), {0}};
+
+        for (size_t i = 0; i < experiment->sweep_count; i++)
+            if (same(experiment->sweeps[i].name, sweep.name))
+                return refuse(r, setting,
+                              "is swept twice. A parameter holds for the whole file: keep one");
+        if (!read_list(r, setting, &sweep.values))
+            return false;
+        APPEND(r->arena, experiment->sweeps, experiment->sweep_count, sweep);
+    }
+    return true;
+}
+
+static bool read_command(const struct reader *r, const config_setting_t *setting,
+                         struct workload *workload)
+{
+    const char *script;
+
+    if (workload->argv.count)
+        return refuse(r, setting,
+                      "comes second: a workload has either 'command' or 'shell'. Keep one");
+    if (same(config_setting_name(setting), "command"))
+        return read_list(r, setting, &workload->argv) &&
+               (config_setting_is_list(setting) || !strpbrk(workload->argv.at[0], " \t") ||
+                refuse(r, setting,
+                       "is a list of words, like [ \"xz\", \"-6\" ]. For a command line, use "
+                       "'shell'"));
+    if (!read_filled(r, setting, &script))
+        return false;
+    strings_add(r->arena, &workload->argv, "/bin/sh");
+    strings_add(r->arena, &workload->argv, "-c");
+    strings_add(r->arena, &workload->argv, script);
+    return true;
+}
+
+static bool read_environment(const struct reader *r, const config_setting_t *setting,
+                             struct strings *env)
+{
+    if (config_setting_is_group(setting)) {
+        for (unsigned n = 0; child(setting, n); n++) {
+            const config_setting_t *variable = child(setting, n);
+            const char *value;
+
+            if (!read_text(r, variable, &value))
+                return false;
+            strings_add(r->arena, env,
+                        arena_printf(r->arena, "%s=%s", config_setting_name(variable), value));
+        }
+        return true;
+    }
+    if (!read_list(r, setting, env))
+        return false;
+    for (size_t i = 0; i < env->count; i++)
+        if (!strchr(env->at[i], '=') || env->at[i][0] == '=')
+            return refuse(r, setting, "takes { NAME = \"VALUE\"; } or [ \"NAME=VALUE\" ]");
+    return true;
+}
+
+static const struct option_def *option_with_key(struct arena *arena, const char *key,
+                                                struct strings *known)
+{
+    for (const struct option_def *option = option_defs; option->doc; option++) {
+        if (!option->name || option->command_line_only)
+            continue;
+        strings_add(arena, known, option_key(arena, option));
+        if (same(known->at[known->count - 1], key))
+            return option;
+    }
+    return NULL;
+}
+
+static const char *workload_keys[] = {"name",       "command", "shell", "dir",  "stdin",
+                                      "stdout",     "stderr",  "env",   "cpus", "events",
+                                      "background", "ready",   "sweep"};
+
+static bool read_workload_key(const struct reader *r, const config_setting_t *setting,
+                              struct draft *draft)
+{
+    const char *key = config_setting_name(setting);
+    struct workload *workload = &draft->workload;
+    const char **text = same(key, "name")     ? &workload->name
+                        : same(key, "dir")    ? &workload->dir
+                        : same(key, "stdin")  ? &workload->input
+                        : same(key, "stdout") ? &workload->output
+                        : same(key, "stderr") ? &workload->errors
+                        : same(key, "ready")  ? &workload->ready
+                                              : NULL;
+
+    if (text)
+        return read_filled(r, setting, text);
+    if (same(key, "command") || same(key, "shell"))
+        return read_command(r, setting, workload);
+    if (same(key, "env"))
+        return read_environment(r, setting, &workload->env);
+    if (same(key, "cpus"))
+        return read_joined(r, setting, &workload->cpu_list);
+    if (same(key, "events"))
+        return read_list(r, setting, &draft->event_lists);
+    if (same(key, "background"))
+        return read_truth(r, setting, &workload->background);
+    if (same(key, "sweep"))
+        return read_sweeps(r, setting);
+    return refuse_key(r, setting, (struct strings){workload_keys, COUNT_OF(workload_keys)},
+                      option_with_key(r->arena, key, &(struct strings){0})
+                          ? " It holds for the whole run: move it out of the workload"
+                          : NULL);
+}
+
+static bool read_workloads(const struct reader *r, const config_setting_t *list)
+{
+    static const char form[] =
+        "takes a list of groups. Write workloads = ( { command = [ \"a\" ]; }, { ... } );";
+
+    if (!config_setting_is_list(list))
+        return refuse(r, list, form);
+    for (unsigned n = 0; child(list, n); n++) {
+        const config_setting_t *group = child(list, n);
+        struct draft draft = {.workload.origin = origin_of(r, group)};
+
+        if (!config_setting_is_group(group))
+            return refuse(r, list, form);
+        for (unsigned k = 0; child(group, k); k++)
+            if (!read_workload_key(r, child(group, k), &draft))
+                return false;
+        if (!draft.workload.argv.count)
+            return FAIL(r->err, STATUS_USAGE,
+                        "%s: this workload has nothing to run. Give it 'command' or 'shell'",
+                        draft.workload.origin);
+        APPEND(r->arena, r->experiment->drafts, r->experiment->count, draft);
+    }
+    return true;
+}
+
+static bool read_values(const struct reader *r, const config_setting_t *setting,
+                        const struct option_def *option, struct strings *values)
+{
+    const char *text = NULL;
+    bool truth = false;
+
+    if (option_is_list(option))
+        return read_list(r, setting, values);
+    if (option_is_flag(option)              ? !read_truth(r, setting, &truth)
+        : same(option->name, "system-cpus") ? !read_joined(r, setting, &text)
+                                            : !read_text(r, setting, &text))
+        return false;
+    strings_add(r->arena, values, text ? text : truth ? "true" : "false");
+    return true;
+}
+
+static bool read_option(const struct reader *r, const config_setting_t *setting)
+{
+    const char *key = config_setting_name(setting);
+    struct givens *givens = &r->experiment->givens;
+    struct strings known = {0};
+    struct strings values = {0};
+    const struct option_def *option = option_with_key(r->arena, key, &known);
+
+    if (!option) {
+        strings_add(r->arena, &known, "workloads");
+        strings_add(r->arena, &known, "study");
+        strings_add(r->arena, &known, "sweep");
+        return refuse_key(
+            r, setting, known,
+            same(key, "cpus") ? " Did you mean 'cpu_list'?"
+            : strings_have((struct strings){workload_keys, COUNT_OF(workload_keys)}, key)
+                ? " It belongs within one of the 'workloads'"
+                : NULL);
+    }
+    for (size_t i = 0; i < givens->count; i++)
+        if (givens->at[i].option == option)
+            return refuse(r, setting, "is set twice. Keep one");
+    if (!read_values(r, setting, option, &values))
+        return false;
+    for (size_t i = 0; i < values.count; i++)
+        APPEND(r->arena, givens->at, givens->count, {option, values.at[i], origin_of(r, setting)});
+    return true;
+}
+
+static bool read_study(const struct reader *r, const config_setting_t *group)
+{
+    if (!config_setting_is_group(group))
+        return refuse(r, group, "takes a group. Write study = { rounds = 10; };");
+    for (unsigned n = 0; child(group, n); n++) {
+        const config_setting_t *setting = child(group, n);
+
+        if (!(same(config_setting_name(setting), "sweep") ? read_sweeps(r, setting)
+                                                          : read_option(r, setting)))
+            return false;
+    }
+    return true;
+}
+
+static bool read_settings(const struct reader *r, const config_setting_t *root)
+{
+    for (unsigned n = 0; child(root, n); n++) {
+        const config_setting_t *setting = child(root, n);
+        const char *key = config_setting_name(setting);
+
+        if (!(same(key, "workloads") ? read_workloads(r, setting)
+              : same(key, "study")   ? read_study(r, setting)
+              : same(key, "sweep")   ? read_sweeps(r, setting)
+                                     : read_option(r, setting)))
+            return false;
+    }
+    return true;
+}
+
+bool experiment_parse(struct arena *arena, const char *path, const char *bytes, size_t size,
+                      struct experiment *experiment, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const char *text = encoding_decode(arena, path, bytes, size, &experiment->notes, err);
+    config_t config;
+
+    text = text ? tidy(&scratch, path, text, err) : NULL;
+    if (!text)
+        return false;
+    config_init(&config);
+
+    const bool ok =
+        config_read_string(&config, text)
+            ? read_settings(&(struct reader){arena, path, experiment, err},
+                            config_root_setting(&config))
+            : FAIL(err, STATUS_USAGE, "%s:%d: %s. %s", path, config_error_line(&config),
+                   config_error_text(&config),
+                   strstr(config_error_text(&config), "duplicate") ? "Keep one"
+                                                                   : "Write KEY = VALUE;");
+    config_destroy(&config);
+    return ok;
+}
+
+bool experiment_read(struct arena *arena, const char *path, struct experiment *experiment,
+                     struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const char *source = same(path, "-") ? "/dev/stdin" : path;
+    const char *folder = path_dirname(arena, source);
+    size_t size;
+    const char *bytes = file_read(&scratch, source, EXPERIMENT_MOST_BYTES, &size);
+
+    if (!bytes && errno == EFBIG)
+        return FAIL(err, STATUS_USAGE, "%s: it is larger than %zu MiB. Split it", path,
+                    EXPERIMENT_MOST_BYTES >> 20);
+    if (!bytes)
+        return FAIL(err, STATUS_USAGE, "cannot read the experiment file '%s': %s. Check the path",
+                    path, strerror(errno));
+    /* A pipe lies in no folder of the user's. */
+    *experiment = (struct experiment){.folder = same(folder, ".") || same(folder, "/dev") ||
+                                                        same(folder, "/dev/fd") ||
+                                                        same(folder, "/proc/self/fd")
+                                                    ? NULL
+                                                    : folder};
+    return experiment_parse(arena, path, bytes, size, experiment, err);
+}

@@ -1,0 +1,112 @@
+/* `perfgroup list` and `perfgroup check`, which look at the machine and change nothing. */
+#include <argp.h>
+
+#include "cli/commands.h"
+#include "machine/affinity.h"
+#include "machine/cputime.h"
+#include "report/checkup.h"
+#include "report/destination.h"
+#include "report/events.h"
+
+enum {
+    KEY_FORMAT = 256
+};
+
+struct inspection {
+    bool takes_pattern;
+    const char *pattern;
+    enum format format;
+};
+
+static error_t parse_option(int key, char *value,
+                            struct argp_state *state) /* NOLINT: argp's type */
+{
+    struct inspection *inspection = state->input;
+    struct error err;
+
+    if (key == ARGP_KEY_ARG && inspection->takes_pattern && !inspection->pattern)
+        inspection->pattern = value;
+    else if (key != KEY_FORMAT)
+        return ARGP_ERR_UNKNOWN;
+    else if (!format_parse(value, FORMAT_BIT(FORMAT_TABLE) | FORMAT_BIT(FORMAT_JSON),
+                           &inspection->format, &err))
+        argp_failure(state, STATUS_USAGE, 0, "--format: %s", err.message);
+    return 0;
+}
+
+static struct inspection parse(const struct launchpad *pad, const char *arguments, const char *doc)
+{
+    static const struct argp_option options[] = {
+        {"format", KEY_FORMAT, "FORMAT", 0, "table (the default) or json", 0}, {0}};
+    struct inspection inspection = {.takes_pattern = arguments != NULL};
+
+    argp_parse(
+        &(struct argp){
+            .options = options, .parser = parse_option, .args_doc = arguments, .doc = doc},
+        pad->argc, pad->argv, 0, NULL, &inspection);
+    return inspection;
+}
+
+struct verdict command_list(const struct launchpad *pad)
+{
+    const struct inspection inspection = parse(
+        pad, "[PATTERN]",
+        "Show events, and whether this user can count each here.\vPATTERN is part of a name, a "
+        "wildcard, or a kind: software, hardware, cache, set, pmu, native, tracepoint.");
+    const struct catalog catalog = catalog_find(pad->arena, pad->pmus, inspection.pattern);
+    struct error err;
+    SCOPED_BUFFER(buffer);
+
+    if (inspection.format == FORMAT_JSON)
+        events_print_json(buffer.stream, catalog);
+    else if (catalog.count)
+        events_print_table(destination_page(&buffer, NULL), catalog, !inspection.pattern);
+    else
+        page_paragraph(destination_page(&buffer, NULL), STYLE_PLAIN, "",
+                       arena_printf(pad->arena, "No event that this user can see matches '%s'.",
+                                    inspection.pattern));
+    return destination_write(&buffer, NULL, &err) ? (struct verdict){0} : verdict_of(&err);
+}
+
+static double busy_share(struct arena *arena, struct cpuset cpus)
+{
+    const struct cpu_times before = cpu_times_read(arena);
+    struct cpu_time first;
+    struct cpu_time second;
+
+    clock_sleep(30 * CPU_TIME_STEP);
+
+    const struct cpu_times after = cpu_times_read(arena);
+    if (!cpu_times_sum(&before, cpus, &first) || !cpu_times_sum(&after, cpus, &second))
+        return UNKNOWN;
+
+    const double idle = (double)(second.idle_ns - first.idle_ns) /
+                        ((double)(after.at_ns - before.at_ns) * (double)cpus.count);
+    return idle < 1 ? 1 - idle : 0;
+}
+
+struct verdict command_check(const struct launchpad *pad)
+{
+    const struct inspection inspection =
+        parse(pad, NULL,
+              "Say what this machine can measure, and what will add noise.\vIt changes nothing.");
+    struct checkup checkup = {
+        .allowed = affinity_get(pad->arena, 0),
+        .software = catalog_try(pad->arena, pad->pmus, "page-faults"),
+        .kernel = catalog_try(pad->arena, pad->pmus, "page-faults:k"),
+        .hardware = catalog_try(pad->arena, pad->pmus, "cycles"),
+    };
+    struct error err;
+    SCOPED_BUFFER(buffer);
+
+    host_read(pad->arena, &checkup.host);
+    catalog_probe_pmu(pad->pmus, &checkup.host);
+    if (!topology_load(pad->arena, &checkup.topology, &err))
+        return verdict_of(&err);
+    checkup.busy = busy_share(pad->arena, checkup.allowed);
+    if (inspection.format == FORMAT_JSON)
+        checkup_print_json(buffer.stream, &checkup);
+    else
+        checkup_print_table(destination_page(&buffer, NULL), &checkup);
+    return destination_write(&buffer, NULL, &err) ? (struct verdict){0} : verdict_of(&err);
+}

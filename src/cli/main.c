@@ -1,0 +1,80 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/utf8.h"
+#include "cli/commands.h"
+#include "perf/pmu.h"
+#include "run/signals.h"
+
+const char *argp_program_version = "perfgroup " PACKAGE_VERSION;
+
+static const struct command {
+    const char *name;
+    struct verdict (*act)(const struct launchpad *pad);
+} commands[] = {
+    {"run", command_run},
+    {"list", command_list},
+    {"check", command_check},
+};
+
+/* The workloads die with perfgroup, by their tethers. */
+static void out_of_memory(void)
+{
+    static const char message[] = "perfgroup: out of memory. Free some, or raise ulimit -v\n";
+
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(STATUS_FAILED);
+}
+
+/* Otherwise one of our own files would take the place of a stream that the caller closed. */
+static void fill_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open(NULL_DEVICE, O_RDONLY | O_CLOEXEC);
+}
+
+static struct verdict dispatch(struct launchpad pad)
+{
+    struct strings names = {0};
+    struct error err;
+
+    if (pad.argc < 2 || pad.argv[1][0] == '-') {
+        pad.argv[0] = "perfgroup";
+        return command_run(&pad);
+    }
+    pad.argc--;
+    pad.argv++;
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (same(pad.argv[0], commands[i].name)) {
+            pad.argv[0] = arena_printf(pad.arena, "perfgroup %s", commands[i].name);
+            return commands[i].act(&pad);
+        }
+        strings_add(pad.arena, &names, commands[i].name);
+    }
+    error_set(&err, STATUS_USAGE,
+              "'%s' is not a subcommand.%s To run it as a workload, write: perfgroup -- %s",
+              pad.argv[0], strings_suggest(pad.arena, names, pad.argv[0]),
+              shell_quoted(pad.arena, pad.argv[0]));
+    return verdict_of(&err);
+}
+
+int main(int argc, char **argv, char **environment)
+{
+    SCOPED_ARENA(arena);
+    struct pmus pmus = {.arena = &arena, .root = PMU_ROOT};
+    struct caller caller;
+
+    caller_save(&caller);
+    signals_defer_snapshots();
+    memory_on_exhaustion(out_of_memory);
+    fill_closed_streams();
+
+    const struct verdict verdict =
+        dispatch((struct launchpad){&arena, &caller, &pmus, environment, argc, argv});
+    if (verdict.error.status != STATUS_OK)
+        fprintf(stderr, "perfgroup: %s\n", utf8_printable(&arena, verdict.error.message));
+    if (verdict.signal)
+        signals_die_by(verdict.signal);
+    return (int)verdict.status;
+}

@@ -1,0 +1,158 @@
+/* The table of options, and the setters of those that need their own. */
+#include <stddef.h>
+
+#include "base/quantity.h"
+#include "cli/request.h"
+#include "plan/place.h"
+
+#define SETTER(name)                                                                  \
+    static bool name(struct arena *arena, struct request *request, const char *value, \
+                     struct error *err)
+
+SETTER(set_format)
+{
+    (void)arena;
+    return format_parse(value, ~0U, &request->format, err);
+}
+
+SETTER(set_place)
+{
+    (void)arena;
+    return placement_parse(value, &request->plan.placement, err);
+}
+
+SETTER(set_until)
+{
+    (void)arena;
+    request->plan.until = same(value, "first") ? UNTIL_FIRST
+                          : same(value, "all") ? UNTIL_ALL
+                                               : UNTIL_NAMED;
+    request->plan.until_name = value;
+    return *value || FAIL(err, STATUS_USAGE, "it is empty. Give first, all, or a workload's name");
+}
+
+SETTER(set_budget)
+{
+    const char *equals = strrchr(value, '=');
+
+    if (!equals || equals == value)
+        return FAIL(err, STATUS_USAGE, "'%s' is not EVENT=N. Write one like instructions=5G",
+                    value);
+    request->plan.budget_event = arena_strndup(arena, value, (size_t)(equals - value));
+    if (!parse_count(equals + 1, &request->plan.budget, err)) {
+        int64_t ns;
+
+        /* A clock's budget reads better as a time. */
+        if (!strstr(request->plan.budget_event, "clock") || !parse_duration(equals + 1, &ns, err))
+            return false;
+        request->plan.budget = (uint64_t)ns;
+    }
+    return request->plan.budget ||
+           FAIL(err, STATUS_USAGE, "a budget of 0 measures nothing. Raise it");
+}
+
+SETTER(set_interval)
+{
+    (void)arena;
+    return parse_duration(value, &request->plan.interval_ns, err) &&
+           (request->plan.interval_ns >= 100 * MICROSECOND ||
+            FAIL(err, STATUS_USAGE, "'%s' is too short. The least is 100us", value));
+}
+
+#define AT(field) offsetof(struct request, field)
+#define HEADING(text)                       \
+    {                                       \
+        .kind = OPTION_HEADING, .doc = text \
+    }
+
+/* clang-format off */
+const struct option_def option_defs[] = {
+    HEADING("Workloads:"),
+    {"file", 'f', "FILE", OPTION_TEXT, AT(file), "Read workloads and options from an experiment file",
+     .command_line_only = true},
+    {"names", 0, "A,B", OPTION_WORDS, AT(plan.names), .doc = "Name the workloads, in order"},
+    {"separator", 0, "WORD", OPTION_TEXT, AT(separator),
+     .doc = "After the first --, only WORD separates commands"},
+    {"pid", 'p', "PIDS", OPTION_WORDS, AT(plan.attach_pids), "Watch processes that already run",
+     .only = SCOPE_RUN},
+    {"match", 0, "REGEX", OPTION_LIST, AT(plan.attach_patterns), "Watch those whose name matches",
+     .only = SCOPE_RUN},
+
+    HEADING("CPUs:"),
+    {"cpu-list", 'c', "MAP", OPTION_LIST, AT(plan.cpu_maps),
+     "Workload i runs on entry i: 0,2 or 4-7; 0,0 shares a CPU; 0-3:4-7 gives each a set",
+     .topic = "cpus"},
+    {"place", 0, "HOW", OPTION_SPECIAL, 0, "Choose CPUs by topology: spread, smt, cache, numa or same",
+     set_place, .topic = "cpus"},
+    {"no-pin", 0, NULL, OPTION_FLAG, AT(plan.no_pin), "Leave affinity alone", .topic = "cpus"},
+    {"membind", 0, NULL, OPTION_FLAG, AT(plan.membind),
+     .doc = "Keep each workload's memory on its CPUs' NUMA node"},
+
+    HEADING("Counters:"),
+    {"event", 'e', "LIST", OPTION_LIST, AT(event_lists),
+     "Events, as for perf stat, or a set like @ipc; see 'perfgroup list'", .key = "events"},
+    {"scale", 's', NULL, OPTION_FLAG, AT(plan.scale),
+     .doc = "Scale multiplexed counts (the default, but for the classic format)"},
+    {"no-scale", 0, NULL, OPTION_NEGATED_FLAG, AT(plan.scale), "Report them raw", .topic = "scale"},
+    {"no-descendants", 0, NULL, OPTION_FLAG, AT(plan.no_descendants),
+     .doc = "Count each workload's first thread alone"},
+    {"pinned", 0, NULL, OPTION_FLAG, AT(plan.pinned), .doc = "Keep the group on the PMU at all times"},
+    {"exclusive", 0, NULL, OPTION_FLAG, AT(plan.exclusive), .doc = "Give the group the PMU to itself"},
+    {"skip-unavailable", 0, NULL, OPTION_FLAG, AT(plan.skip_unavailable),
+     .doc = "Run even if a named event cannot be opened"},
+    {"system", 0, "LIST", OPTION_LIST, AT(system_lists), "Count these events machine-wide, on each CPU",
+     .only = SCOPE_RUN},
+    {"system-cpus", 0, "CPUS", OPTION_TEXT, AT(plan.system_cpu_list),
+     "The CPUs for --system (default: all that are online)", .only = SCOPE_RUN},
+    {"per-process", 0, NULL, OPTION_FLAG, AT(plan.per_process),
+     "Report each process's counts as it exits", .only = SCOPE_RUN},
+
+    HEADING("When a run ends, and what is measured:"),
+    {"until", 0, "WHICH", OPTION_SPECIAL, 0,
+     "End at the exit of the first workload (the default), of all, or of the one so named",
+     .set = set_until},
+    {"restart", 0, NULL, OPTION_FLAG, AT(plan.restart),
+     .doc = "Start workloads again until all have finished, and report means"},
+    {"completions", 0, "N", OPTION_COUNT, AT(plan.completions),
+     .doc = "Restart until each has finished N times"},
+    {"delay", 0, "T", OPTION_ALLOWANCE, AT(plan.delay_ns), .doc = "Leave out a warm-up"},
+    {"duration", 0, "T", OPTION_DURATION, AT(plan.duration_ns), .doc = "Measure for this long, at most"},
+    {"budget", 0, "EVENT=N", OPTION_SPECIAL, 0, "Measure each workload over its first N events",
+     .set = set_budget},
+    {"timeout", 0, "T", OPTION_DURATION, AT(plan.timeout_ns),
+     .doc = "Give up after this long, report, and exit 124"},
+    {"grace", 0, "T", OPTION_ALLOWANCE, AT(plan.grace_ns), .doc = "From SIGTERM to SIGKILL (default: 1s)"},
+    {"ready-timeout", 0, "T", OPTION_DURATION, AT(plan.ready_timeout_ns),
+     .doc = "How long a background workload may take to be ready (default: 30s)"},
+
+    HEADING("Batches and time series:"),
+    {"queue", 0, NULL, OPTION_FLAG, AT(plan.queue), "Run the workloads in turn, each on the next free CPU",
+     .only = SCOPE_RUN},
+    {"repeat", 'r', "N", OPTION_COUNT, AT(plan.repeat), "Do the whole run N times", .only = SCOPE_RUN},
+    {"interval", 'I', "T", OPTION_SPECIAL, 0, "Report the change in each interval", set_interval,
+     .only = SCOPE_RUN},
+    {"cumulative", 0, NULL, OPTION_FLAG, AT(plan.cumulative), "Report totals at each interval instead",
+     .only = SCOPE_RUN},
+
+    HEADING("Sampling:"),
+    {"sample-freq", 0, "N", OPTION_NUMBER, AT(plan.sampling.frequency), "Samples a second",
+     .topic = "rate"},
+    {"sample-period", 0, "N", OPTION_NUMBER, AT(plan.sampling.period), "Events between samples",
+     .topic = "rate"},
+    {"precise-ip", 0, "N", OPTION_NUMBER, AT(plan.sampling.precision),
+     .doc = "How exact each sample's address must be, from 0 to 3"},
+
+    HEADING("Output:"),
+    {"output", 'o', "FILE", OPTION_PATH, AT(output),
+     .doc = "Write the report here; - is standard output"},
+    {"format", 0, "FORMAT", OPTION_SPECIAL, 0, "table, classic, json or csv (default: by FILE's suffix)",
+     .set = set_format},
+    {"log-base", 'l', "PATH", OPTION_PATH, AT(plan.log_base),
+     .doc = "Send workload i's output to PATH.i.stdout and PATH.i.stderr"},
+    {"no-split-logs", 0, NULL, OPTION_FLAG, AT(plan.merge_logs),
+     .doc = "Send the workloads' standard error where their standard output goes"},
+    {"quiet", 'q', NULL, OPTION_FLAG, AT(plan.quiet), .doc = "Discard the workloads' standard output"},
+    {"dry-run", 0, NULL, OPTION_FLAG, AT(dry_run), .doc = "Print the plan; open and start nothing"},
+    {0},
+};
+/* clang-format on */

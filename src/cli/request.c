@@ -1,0 +1,179 @@
+#include "cli/request.h"
+
+#include "base/file.h"
+#include "cli/conflicts.h"
+#include "plan/spec.h"
+
+struct builder {
+    struct arena *arena;
+    struct pmus *pmus;
+    const struct invocation *invocation;
+    struct params params;
+    struct request *request;
+    struct error *err;
+};
+
+static bool command_line_covers(const struct invocation *invocation, const char *topic)
+{
+    for (size_t i = 0; i < invocation->givens.count; i++)
+        if (same(option_topic(invocation->givens.at[i].option), topic))
+            return true;
+    return false;
+}
+
+/* Commands on the command line replace the file's workloads, and what it says of them alone. */
+static bool is_overruled(const struct invocation *invocation, const struct option_def *option)
+{
+    return command_line_covers(invocation, option_topic(option)) ||
+           (invocation->specs.count && invocation->experiment.count && same(option->name, "names"));
+}
+
+static bool merge_givens(const struct builder *b)
+{
+    const struct invocation *invocation = b->invocation;
+    struct givens *merged = &b->request->givens;
+
+    for (size_t i = 0; i < invocation->experiment.givens.count; i++) {
+        struct given given = invocation->experiment.givens.at[i];
+
+        /* `run` passes over the file's `study` group, so that one file serves both. */
+        if (is_overruled(invocation, given.option) ||
+            (given.option->only == SCOPE_STUDY && invocation->scope == SCOPE_RUN))
+            continue;
+        if (given.option->only && given.option->only != invocation->scope)
+            return FAIL(b->err, STATUS_USAGE,
+                        "%s belongs to 'perfgroup run'. Use that, or leave it out",
+                        given_name(b->arena, &given));
+        given.value = params_fill(b->arena, b->params, given.value);
+        APPEND(b->arena, merged->at, merged->count, given);
+    }
+    for (size_t i = 0; i < invocation->givens.count; i++)
+        APPEND(b->arena, merged->at, merged->count, invocation->givens.at[i]);
+    return true;
+}
+
+static bool parse_lists(const struct builder *b, struct strings lists, struct events *events)
+{
+    for (size_t i = 0; i < lists.count; i++)
+        if (!events_parse(b->arena, b->pmus, params_fill(b->arena, b->params, lists.at[i]), events,
+                          b->err))
+            return false;
+    return true;
+}
+
+static bool parse_option_lists(const struct builder *b, const char *option, struct strings lists,
+                               struct events *events)
+{
+    const struct given *given = givens_find(b->request->givens, option);
+
+    return parse_lists(b, lists, events) ||
+           (given->origin && FAIL_WITHIN(b->err, "%s", given->origin));
+}
+
+static bool add_budget_event(const struct builder *b, struct events *events)
+{
+    const char *name = b->request->plan.budget_event;
+    const size_t position = name ? events_find(*events, name) : 0;
+
+    if (name && position < events->count)
+        events->at[position].need = NEED_NAMED;
+    return !name || position < events->count ||
+           events_parse(b->arena, b->pmus, name, events, b->err) || FAIL_WITHIN(b->err, "--budget");
+}
+
+static struct strings fill_all(const struct builder *b, struct strings texts)
+{
+    struct strings filled = {0};
+
+    for (size_t i = 0; i < texts.count; i++)
+        strings_add(b->arena, &filled, params_fill(b->arena, b->params, texts.at[i]));
+    return filled;
+}
+
+static const char *fill_path(const struct builder *b, const char *path)
+{
+    return path ? path_join(b->arena, b->invocation->experiment.folder,
+                            params_fill(b->arena, b->params, path))
+                : NULL;
+}
+
+static bool add_draft(const struct builder *b, const struct draft *draft)
+{
+    struct plan *plan = &b->request->plan;
+    struct workload workload = draft->workload;
+
+    workload.name = params_fill(b->arena, b->params, workload.name);
+    workload.argv = fill_all(b, workload.argv);
+    workload.env = fill_all(b, workload.env);
+    workload.dir = workload.dir ? fill_path(b, workload.dir) : b->invocation->experiment.folder;
+    workload.input = fill_path(b, workload.input);
+    workload.output = fill_path(b, workload.output);
+    workload.errors = fill_path(b, workload.errors);
+    workload.ready = params_fill(b->arena, b->params, workload.ready);
+    workload.cpu_list =
+        command_line_covers(b->invocation, "cpus") || givens_find(b->invocation->givens, "queue")
+            ? NULL
+            : params_fill(b->arena, b->params, workload.cpu_list);
+    if (draft->event_lists.count && !command_line_covers(b->invocation, "event") &&
+        (!parse_lists(b, draft->event_lists, &workload.events) ||
+         !add_budget_event(b, &workload.events)))
+        return workload_blame(&workload, b->err);
+    APPEND(b->arena, plan->workloads, plan->count, workload);
+    return true;
+}
+
+static bool add_workloads(const struct builder *b)
+{
+    const struct invocation *invocation = b->invocation;
+    struct request *request = b->request;
+    struct plan *plan = &request->plan;
+
+    if (!specs_parse(b->arena, invocation->specs, request->separator ? request->separator : "--",
+                     plan, b->err))
+        return false;
+    for (size_t i = 0; !invocation->specs.count && i < invocation->experiment.count; i++)
+        if (!add_draft(b, &invocation->experiment.drafts[i]))
+            return false;
+    if (plan->count || plan->attach_pids.count || plan->attach_patterns.count ||
+        plan->system_events.count)
+        return true;
+    if (request->file)
+        return FAIL(
+            b->err, STATUS_USAGE,
+            "%s: it has no workloads. Add workloads = ( { command = [ \"sleep\", \"1\" ]; } );",
+            request->file);
+    return FAIL(
+        b->err, STATUS_USAGE,
+        "nothing to run. Write: perfgroup -- COMMAND [ARG...] [-- COMMAND ...], or see --help");
+}
+
+static bool settle_events(const struct builder *b)
+{
+    struct request *request = b->request;
+    struct plan *plan = &request->plan;
+
+    if (!parse_option_lists(b, "event", request->event_lists, &plan->events) ||
+        !parse_option_lists(b, "system", request->system_lists, &plan->system_events))
+        return false;
+    if (!plan->events.count)
+        plan->events = events_default(b->arena);
+    return add_budget_event(b, &plan->events);
+}
+
+bool request_build(struct arena *arena, struct pmus *pmus, const struct invocation *invocation,
+                   struct params params, struct request *request, struct error *err)
+{
+    const struct builder b = {arena, pmus, invocation, params, request, err};
+    const struct experiment *experiment = &invocation->experiment;
+
+    *request = (struct request){.plan = plan_start(invocation->environment)};
+    if (!merge_givens(&b))
+        return false;
+    for (size_t i = 0; i < request->givens.count; i++)
+        if (!given_apply(arena, &request->givens.at[i], experiment->folder, request, err))
+            return false;
+    request->plan.file = request->file;
+    for (size_t i = 0; i < experiment->notes.count; i++)
+        strings_add(arena, &request->plan.notes, experiment->notes.at[i]);
+    return conflicts_check(request->givens, err) && settle_events(&b) && add_workloads(&b);
+}

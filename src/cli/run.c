@@ -1,0 +1,199 @@
+/* `perfgroup run`. */
+#include <unistd.h>
+
+#include "cli/arguments.h"
+#include "cli/conflicts.h"
+#include "perf/catalog.h"
+#include "plan/cpus.h"
+#include "plan/files.h"
+#include "report/destination.h"
+#include "report/events.h"
+#include "report/live.h"
+#include "run/signals.h"
+
+static const char doc[] =
+    "Run commands together, each pinned to its CPU, and report their counters.\v"
+    "Durations are like 500ms, 1.5s or 2m; counts like 5e9 or 5G. The report goes to standard "
+    "error "
+    "unless -o says otherwise. SIGUSR1 writes a snapshot.\n"
+    "\n"
+    "Example:\n"
+    "  perfgroup -c 0,1 -- xz -6 -c '<' corpus.txt -- sort big.txt\n"
+    "\n"
+    "Other subcommands, each with its own --help:\n"
+    "  list     events, and whether this user can count them\n"
+    "  check    what this machine can measure, and what will add noise";
+
+static bool is_all_classic(const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->count; i++) {
+        const struct events events =
+            plan->workloads[i].events.count ? plan->workloads[i].events : plan->events;
+
+        for (size_t e = 0; e < events.count; e++)
+            if (!events.at[e].classic)
+                return false;
+    }
+    return plan->count > 0;
+}
+
+static bool settle_report(struct arena *arena, struct request *request, struct error *err)
+{
+    struct plan *plan = &request->plan;
+    const struct given *beyond = conflicts_with_classic(request->givens);
+
+    plan->stdout_taken = request->output && destination_is_stdout(request->output);
+    if (request->output && !plan->stdout_taken && !same(request->output, "/dev/stderr"))
+        plan->report = request->output;
+    if (request->format == FORMAT_DEFAULT)
+        request->format = format_of_path(plan->report);
+    if (request->format == FORMAT_DEFAULT)
+        request->format = is_all_classic(plan) && !beyond ? FORMAT_CLASSIC : FORMAT_TABLE;
+
+    if (request->format == FORMAT_HTML)
+        return FAIL(
+            err, STATUS_USAGE,
+            "a run writes no page. Write JSON, and then: perfgroup report -o page.html run.json");
+    if (request->format != FORMAT_CLASSIC)
+        return true;
+    plan->scale &= givens_find(request->givens, "scale") != NULL;
+    return !beyond ||
+           FAIL(err, STATUS_USAGE, "--format classic cannot carry %s. Choose another format",
+                given_name(arena, beyond));
+}
+
+/* Each of these costs time that a short run would notice, so only formats that show them pay. */
+static struct setting gather_setting(const struct launchpad *pad, struct request *request)
+{
+    struct setting setting = {0};
+    struct sharing *shared = NULL;
+    struct error unused;
+
+    if (request->format == FORMAT_JSON) {
+        host_read(pad->arena, &setting.host);
+        if (!request->dry_run)
+            catalog_probe_pmu(pad->pmus, &setting.host);
+    }
+    if (request->format == FORMAT_JSON || request->format == FORMAT_TABLE)
+        setting.sharing_known =
+            cpus_shared(pad->arena, &request->plan, &shared, &setting.shared_count, &unused);
+    setting.shared = shared;
+    return setting;
+}
+
+/* A report file is left alone: it may hold the results of the real run. */
+static bool preview(const struct launchpad *pad, const struct request *request,
+                    const struct setting *setting, struct error *err)
+{
+    struct printer printer = {.format = request->format, .table.arena = pad->arena};
+    struct record record;
+    SCOPED_BUFFER(buffer);
+
+    if (!supervisor_preview(pad->arena, pad->pmus, &request->plan, &record, err))
+        return false;
+    printer_print(destination_page(&buffer, NULL), &printer, &record, setting);
+    return destination_write(&buffer, NULL, err);
+}
+
+static void add_failure(struct verdict *verdict, const struct error *err)
+{
+    verdict->status = status_worse(verdict->status, err->status);
+    if (verdict->error.status == STATUS_OK)
+        verdict->error = *err;
+}
+
+static struct verdict repeat(const struct launchpad *pad, struct live *live)
+{
+    const struct sink sink = live_sink(live);
+    struct verdict all = {0};
+    struct error err;
+    struct supervisor *supervisor = supervisor_start(pad->caller, pad->pmus, &err);
+
+    if (!supervisor)
+        return verdict_of(&err);
+    for (uint64_t number = 0; number < live->plan->repeat; number++) {
+        const struct verdict verdict = supervisor_run(supervisor, live->plan, number, &sink);
+
+        all = (struct verdict){status_worse(all.status, verdict.status), verdict.signal,
+                               verdict.error};
+        if (all.signal || all.error.status != STATUS_OK || output_is_broken(live->output))
+            break;
+    }
+    supervisor_end(supervisor);
+    live_finish(live);
+    return all;
+}
+
+static struct verdict perform(const struct launchpad *pad, const struct request *request,
+                              const struct setting *setting)
+{
+    const struct plan *plan = &request->plan;
+    const bool apart = plan->report || plan->stdout_taken;
+    struct console console;
+    struct live live = {
+        plan, setting, &console,
+        .printer = {.format = request->format, .table = {pad->arena, .repeats = plan->repeat > 1}}};
+    struct strings created = {0};
+    struct error err;
+
+    console_open(&console);
+    if (files_create(pad->arena, plan, &created, &err))
+        live.output = apart ? output_open(plan->report, STDOUT_FILENO, &err) : console.output;
+
+    struct verdict verdict = live.output ? repeat(pad, &live) : verdict_of(&err);
+    if (!live.begun)
+        files_remove(created);
+    if (apart && !output_close(live.output, signals_ending_pending, &err))
+        add_failure(&verdict, &err);
+    if (!console_close(&console, signals_ending_pending, &err) && !apart)
+        add_failure(&verdict, &err);
+    if (!verdict.signal)
+        verdict.signal = signals_take_ending();
+    return verdict;
+}
+
+static bool asks_for_event_help(const struct invocation *invocation)
+{
+    for (const struct given *given = invocation->givens.at;
+         given < invocation->givens.at + invocation->givens.count; given++)
+        if (given->option->letter == 'e' && same(given->value, "help"))
+            return true;
+    return false;
+}
+
+static bool print_event_help(struct error *err)
+{
+    SCOPED_BUFFER(buffer);
+
+    events_print_classic(destination_page(&buffer, NULL));
+    return destination_write(&buffer, NULL, err);
+}
+
+static bool refuse_sweeps(const struct experiment *experiment, struct error *err)
+{
+    return !experiment->sweep_count ||
+           FAIL(err, STATUS_USAGE,
+                "%s: 'sweep' needs a series of runs. Use 'perfgroup study', or leave it out",
+                experiment->sweeps[0].origin);
+}
+
+struct verdict command_run(const struct launchpad *pad)
+{
+    struct invocation invocation;
+    struct request request;
+    struct error err;
+
+    if (!arguments_parse(pad, SCOPE_RUN, doc, &invocation, &err))
+        return verdict_of(&err);
+    if (asks_for_event_help(&invocation))
+        return print_event_help(&err) ? (struct verdict){0} : verdict_of(&err);
+    if (!refuse_sweeps(&invocation.experiment, &err) ||
+        !request_build(pad->arena, pad->pmus, &invocation, (struct params){0}, &request, &err) ||
+        !settle_report(pad->arena, &request, &err) || !plan_check(pad->arena, &request.plan, &err))
+        return verdict_of(&err);
+
+    const struct setting setting = gather_setting(pad, &request);
+    if (request.dry_run)
+        return preview(pad, &request, &setting, &err) ? (struct verdict){0} : verdict_of(&err);
+    return perform(pad, &request, &setting);
+}

@@ -1,0 +1,128 @@
+#include "machine/host.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "machine/affinity.h"
+
+#define CPUS "/sys/devices/system/cpu"
+
+int32_t host_paranoid(void)
+{
+    return (int32_t)file_number("/proc/sys/kernel/perf_event_paranoid", PARANOID_UNKNOWN);
+}
+
+static enum tristate read_switch(const char *path, bool inverted)
+{
+    const int64_t value = file_number(path, UNKNOWN);
+
+    if (value == UNKNOWN)
+        return STATE_UNKNOWN;
+    return (value != 0) != inverted ? STATE_ON : STATE_OFF;
+}
+
+/* The first CPU's entry is enough, and the whole file is slow to make on large machines. */
+static const char *read_cpuinfo(struct arena *arena)
+{
+    enum {
+        ENOUGH = 2500
+    };
+    SCOPED_FD fd = open("/proc/cpuinfo", O_RDONLY | O_CLOEXEC);
+    char *text = NEW_ARRAY(arena, char, ENOUGH + 2);
+
+    text[0] = '\n';
+    return fd >= 0 && read(fd, text + 1, ENOUGH) > 0 ? text : "";
+}
+
+static const char *cpuinfo_field(struct arena *arena, const char *cpuinfo, const char *key)
+{
+    const char *line = strstr(cpuinfo, arena_printf(arena, "\n%s\t", key));
+    const char *value = line ? strstr(line, ": ") : NULL;
+
+    return value ? arena_strndup(arena, value + 2, strcspn(value + 2, "\n")) : NULL;
+}
+
+static const char *cpu_model(struct arena *arena, const char *cpuinfo, const char *architecture)
+{
+    const char *name = cpuinfo_field(arena, cpuinfo, "model name");
+    const char *arm_maker = cpuinfo_field(arena, cpuinfo, "CPU implementer");
+    const char *arm_part = cpuinfo_field(arena, cpuinfo, "CPU part");
+
+    if (!name && arm_maker && arm_part)
+        name =
+            arena_printf(arena, "%s, implementer %s, part %s", architecture, arm_maker, arm_part);
+    if (!name)
+        name = cpuinfo_field(arena, cpuinfo, "cpu");
+    return name ? name : arena_strdup(arena, architecture);
+}
+
+static const char *virtualization(struct arena *arena, const char *cpuinfo)
+{
+    const char *flags = cpuinfo_field(arena, cpuinfo, "flags");
+
+    /* x86 has a flag for it. Elsewhere a guest is known only by what it is told. */
+    if (flags && !strstr(flags, " hypervisor"))
+        return "none";
+
+    const char *named = file_text(arena, "/sys/hypervisor/type");
+    if (named && *named)
+        return named;
+
+    const char *clocks =
+        file_text(arena, "/sys/devices/system/clocksource/clocksource0/available_clocksource");
+    if (clocks && strstr(clocks, "kvm-clock"))
+        return "kvm";
+    if (clocks && strstr(clocks, "hyperv"))
+        return "hyper-v";
+
+    const char *board = file_text(arena, "/proc/device-tree/compatible");
+    const char *vendor = file_text(arena, "/sys/class/dmi/id/sys_vendor");
+    if ((board && same(board, "linux,dummy-virt")) || (vendor && same(vendor, "QEMU")))
+        return "qemu";
+    return flags ? "hypervisor" : NULL;
+}
+
+static const char *governors(struct arena *arena)
+{
+    const struct strings policies = file_list(arena, CPUS "/cpufreq");
+    struct strings found = {0};
+
+    for (size_t i = 0; i < policies.count; i++) {
+        const char *name = file_text(arena, CPUS "/cpufreq/%s/scaling_governor", policies.at[i]);
+
+        if (name)
+            strings_add_once(arena, &found, "%s", name);
+    }
+    return found.count ? strings_join(arena, found, ",") : NULL;
+}
+
+void host_read(struct arena *arena, struct host *host)
+{
+    const char *cpuinfo = read_cpuinfo(arena);
+    const char *load = file_text(arena, "/proc/loadavg");
+    struct utsname system = {0};
+
+    uname(&system);
+    *host = (struct host){
+        .name = arena_strdup(arena, system.nodename),
+        .kernel = arena_strdup(arena, system.release),
+        .cpu = cpu_model(arena, cpuinfo, system.machine),
+        .version = PACKAGE_VERSION,
+        .online = cpus_online(arena),
+        .isolated = cpuset_parse(arena, file_text(arena, CPUS "/isolated")),
+        .paranoid = host_paranoid(),
+        .nmi_watchdog = read_switch("/proc/sys/kernel/nmi_watchdog", false),
+        .turbo = read_switch(CPUS "/intel_pstate/no_turbo", true),
+        .smt = read_switch(CPUS "/smt/active", false),
+        .governor = governors(arena),
+        .virtualization = virtualization(arena, cpuinfo),
+        .load = load ? strtod(load, NULL) : UNKNOWN,
+        .pmu_counters = UNKNOWN,
+    };
+    if (host->turbo == STATE_UNKNOWN)
+        host->turbo = read_switch(CPUS "/cpufreq/boost", false);
+}

@@ -1,0 +1,233 @@
+#include "machine/process.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/quantity.h"
+
+/* The fields of /proc/PID/stat, numbered as in proc(5). */
+enum {
+    STAT_PARENT = 4,
+    STAT_GROUP = 5,
+    STAT_FLAGS = 9,
+    STAT_USER_TICKS = 14,
+    STAT_CHILD_SYSTEM_TICKS = 17,
+    STAT_THREADS = 20,
+    STAT_PENDING_SIGNALS = 31,
+};
+
+/* From the kernel's include/linux/sched.h. */
+enum {
+    PF_EXITING = 0x4,
+    PF_SIGNALED = 0x400,
+    PF_KTHREAD = 0x200000
+};
+
+bool pids_have(struct pids pids, pid_t pid)
+{
+    for (size_t i = 0; i < pids.count; i++)
+        if (pids.at[i] == pid)
+            return true;
+    return false;
+}
+
+static bool parse_stat(char *text, struct process *process)
+{
+    /* The command may hold blanks and brackets. */
+    const char *open = text ? strchr(text, '(') : NULL;
+    char *next = open ? strrchr(open, ')') : NULL;
+    uint64_t field[STAT_PENDING_SIGNALS + 1] = {0};
+
+    if (!next || strlen(next) < sizeof ") S")
+        return false;
+    *process = (struct process){.zombie = next[2] == 'Z' || next[2] == 'X'};
+    snprintf(process->command, sizeof process->command, "%.*s", (int)(next - open - 1), open + 1);
+    next += strlen(") S");
+    for (size_t i = STAT_PARENT; i < COUNT_OF(field); i++)
+        field[i] = strtoull(next, &next, 10);
+
+    process->parent = (pid_t)field[STAT_PARENT];
+    process->group = (pid_t)field[STAT_GROUP];
+    process->threads = (uint32_t)field[STAT_THREADS];
+    process->kernel_thread = field[STAT_FLAGS] & PF_KTHREAD;
+    /* exit_group and fatal signals leave SIGKILL pending on each thread that has yet to notice. */
+    process->dying = field[STAT_FLAGS] & (PF_EXITING | PF_SIGNALED) ||
+                     field[STAT_PENDING_SIGNALS] & 1U << (SIGKILL - 1);
+    for (size_t i = STAT_USER_TICKS; i <= STAT_CHILD_SYSTEM_TICKS; i++)
+        process->cpu_ns += (int64_t)field[i] * (SECOND / sysconf(_SC_CLK_TCK));
+    return true;
+}
+
+bool process_read(pid_t pid, struct process *process)
+{
+    SCOPED_ARENA(scratch);
+
+    return parse_stat(file_text(&scratch, "/proc/%d/stat", pid), process);
+}
+
+bool process_read_thread(pid_t pid, pid_t tid, struct process *thread)
+{
+    SCOPED_ARENA(scratch);
+
+    return parse_stat(file_text(&scratch, "/proc/%d/task/%d/stat", pid, tid), thread);
+}
+
+pid_t process_of_thread(pid_t tid)
+{
+    SCOPED_ARENA(scratch);
+    const char *status = file_text(&scratch, "/proc/%d/status", tid);
+    const char *line = status ? strstr(status, "\nTgid:") : NULL;
+
+    return line ? (pid_t)strtol(line + strlen("\nTgid:"), NULL, 10) : 0;
+}
+
+static void add_numbers(struct arena *arena, struct pids *pids, struct strings words)
+{
+    for (size_t i = 0; i < words.count; i++) {
+        uint64_t pid;
+
+        if (parse_unsigned(words.at[i], 10, &pid))
+            APPEND(arena, pids->at, pids->count, (pid_t)pid);
+    }
+}
+
+struct pids process_all(struct arena *arena)
+{
+    SCOPED_ARENA(scratch);
+    struct pids pids = {0};
+
+    add_numbers(arena, &pids, file_list(&scratch, "/proc"));
+    return pids;
+}
+
+struct pids process_threads(struct arena *arena, pid_t pid)
+{
+    SCOPED_ARENA(scratch);
+    struct pids tids = {0};
+
+    add_numbers(arena, &tids, file_list(&scratch, "/proc/%d/task", pid));
+    return tids;
+}
+
+/* The slow way, for kernels built without CONFIG_PROC_CHILDREN. */
+static void search_children(struct arena *arena, struct pids *children, pid_t parent)
+{
+    SCOPED_ARENA(scratch);
+    const struct pids all = process_all(&scratch);
+
+    for (size_t i = 0; i < all.count; i++) {
+        struct process process;
+
+        if (process_read(all.at[i], &process) && process.parent == parent)
+            APPEND(arena, children->at, children->count, all.at[i]);
+    }
+}
+
+static void add_children(struct arena *arena, struct pids *children, pid_t pid)
+{
+    SCOPED_ARENA(scratch);
+    const struct pids tids = process_threads(&scratch, pid);
+
+    for (size_t i = 0; i < tids.count; i++) {
+        const char *list = file_text(&scratch, "/proc/%d/task/%d/children", pid, tids.at[i]);
+
+        if (list) {
+            add_numbers(arena, children, strings_split(&scratch, list, ' '));
+        } else if (access("/proc/thread-self/children", F_OK) != 0) {
+            search_children(arena, children, pid);
+            return;
+        }
+    }
+}
+
+struct pids process_children(struct arena *arena, pid_t pid)
+{
+    struct pids children = {0};
+
+    add_children(arena, &children, pid);
+    return children;
+}
+
+void process_add_descendants(struct arena *arena, struct pids *family)
+{
+    for (size_t i = 0; i < family->count; i++)
+        add_children(arena, family, family->at[i]);
+}
+
+static bool is_live(pid_t pid, pid_t tid)
+{
+    struct process thread;
+
+    return process_read_thread(pid, tid, &thread) && !thread.dying;
+}
+
+pid_t process_live_thread(pid_t pid)
+{
+    SCOPED_ARENA(scratch);
+    struct process first;
+    struct pids seen = {0};
+
+    if (!process_read_thread(pid, pid, &first) || (first.dying && first.threads <= 1))
+        return 0;
+
+    /* A thread may start another and end behind our back, so look until there is no new one. */
+    for (size_t before = SIZE_MAX; before != seen.count;) {
+        const struct pids tids = process_threads(&scratch, pid);
+
+        before = seen.count;
+        for (size_t i = 0; i < tids.count; i++) {
+            if (pids_have(seen, tids.at[i]))
+                continue;
+            if (is_live(pid, tids.at[i]))
+                return tids.at[i];
+            APPEND(&scratch, seen.at, seen.count, tids.at[i]);
+        }
+    }
+    /* A thread that calls exec takes over the first thread's ID. */
+    return is_live(pid, pid) ? pid : 0;
+}
+
+int64_t process_family_cpu_ns(pid_t pid)
+{
+    SCOPED_ARENA(scratch);
+    struct pids family = {0};
+    int64_t sum = 0;
+
+    APPEND(&scratch, family.at, family.count, pid);
+    process_add_descendants(&scratch, &family);
+    for (size_t i = 0; i < family.count; i++) {
+        struct process process;
+
+        if (process_read(family.at[i], &process))
+            sum += process.cpu_ns;
+    }
+    return sum;
+}
+
+struct sched_times sched_times_parse(const char *text)
+{
+    char *rest;
+    const int64_t ran_ns = strtoll(text, &rest, 10);
+
+    return (struct sched_times){ran_ns, strtoll(rest, NULL, 10)};
+}
+
+struct sched_times process_sched_times(pid_t pid)
+{
+    SCOPED_ARENA(scratch);
+    const struct pids tids = process_threads(&scratch, pid);
+    struct sched_times sum = {0};
+
+    for (size_t i = 0; i < tids.count; i++) {
+        const char *text = file_text(&scratch, "/proc/%d/task/%d/schedstat", pid, tids.at[i]);
+        const struct sched_times thread = sched_times_parse(text ? text : "");
+
+        sum.ran_ns += thread.ran_ns;
+        sum.waited_ns += thread.waited_ns;
+    }
+    return sum;
+}

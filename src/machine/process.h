@@ -1,0 +1,54 @@
+/* What /proc says about processes. They come and go, so every answer may be out of date. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/arena.h"
+
+struct pids {
+    pid_t *at;
+    size_t count;
+};
+
+struct process {
+    char command[64];
+    pid_t parent, group;
+    uint32_t threads;
+    bool zombie; /* this thread; others of its process may live */
+    bool dying;  /* this thread will never run user code again */
+    bool kernel_thread;
+    int64_t cpu_ns; /* with the children that it reaped; in whole clock ticks */
+};
+
+bool pids_have(struct pids pids, pid_t pid);
+
+/* Both are false if it is gone. */
+bool process_read(pid_t pid, struct process *process);
+bool process_read_thread(pid_t pid, pid_t tid, struct process *thread);
+
+/* The process that a thread belongs to, or 0 if there is none. */
+pid_t process_of_thread(pid_t tid);
+
+struct pids process_all(struct arena *arena);
+struct pids process_threads(struct arena *arena, pid_t pid);
+struct pids process_children(struct arena *arena, pid_t pid);
+
+/* Adds to `family` all descendants of those in it. */
+void process_add_descendants(struct arena *arena, struct pids *family);
+
+/* A thread that may yet run user code, or 0 if the whole process is on its way out. */
+pid_t process_live_thread(pid_t pid);
+
+/* The CPU time of a process and its descendants, in whole clock ticks. */
+int64_t process_family_cpu_ns(pid_t pid);
+
+struct sched_times {
+    int64_t ran_ns, waited_ns; /* on a CPU; runnable and not running */
+};
+
+/* The text of a schedstat file. Safe between fork and exec. */
+struct sched_times sched_times_parse(const char *text);
+
+/* Summed over the threads that it has now. Zeros if the kernel keeps no such statistics. */
+struct sched_times process_sched_times(pid_t pid);

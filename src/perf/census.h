@@ -1,0 +1,41 @@
+/*
+ * A workload's counts, process by process. Each exiting thread reports its own; other records say
+ * which threads make up a process, and what it is called.
+ */
+#pragma once
+
+#include "perf/counters.h"
+
+struct census_entry {
+    pid_t pid;
+    const char *command;            /* NULL if its records were missed */
+    const struct reading *readings; /* one for each entry of the layout */
+};
+
+struct census_reader {
+    void *context;
+    void (*take)(void *context, const struct census_entry *entry);
+};
+
+struct census;
+
+/*
+ * `counters` are open per task on `pid`, which has yet to exec: one for each of `cpus`, because an
+ * inherited event that follows its task to any CPU can have no ring. NULL on failure.
+ */
+struct census *census_open(const struct layout *layout, struct counters *const *counters, pid_t pid,
+                           struct cpuset cpus, struct error *err);
+void census_close(struct census *census);
+
+/* Readable when there is something to collect. */
+int census_fd(const struct census *census);
+
+/* Hands over each process that has ended. */
+void census_collect(struct census *census, struct census_reader reader);
+
+/*
+ * Hands over the rest. The kernel gives no report for the first thread, so the first process gets
+ * what is left of `total`. False if that includes others, who have not ended or whose reports were
+ * lost.
+ */
+bool census_finish(struct census *census, const struct reading *total, struct census_reader reader);

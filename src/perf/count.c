@@ -1,0 +1,111 @@
+#include "perf/count.h"
+
+#include <sys/param.h>
+
+void reading_add(struct reading *sum, struct reading added)
+{
+    sum->raw += added.raw;
+    sum->enabled_ns += added.enabled_ns;
+    sum->running_ns += added.running_ns;
+    if (added.flaw > sum->flaw)
+        sum->flaw = added.flaw;
+}
+
+void reading_add_copy(struct reading *sum, struct reading added, size_t copy)
+{
+    if (copy)
+        added.enabled_ns = 0;
+    reading_add(sum, added);
+}
+
+struct reading reading_since(struct reading after, struct reading before)
+{
+    if (after.flaw != FLAW_NONE)
+        return (struct reading){.flaw = after.flaw};
+    if (before.flaw >= FLAW_UNREADABLE)
+        return (struct reading){.flaw = before.flaw};
+    return (struct reading){after.raw - before.raw, after.enabled_ns - before.enabled_ns,
+                            after.running_ns - before.running_ns, FLAW_NONE};
+}
+
+uint64_t reading_scale(uint64_t raw, uint64_t enabled_ns, uint64_t running_ns)
+{
+    __extension__ typedef unsigned __int128 wide;
+    const wide scaled = ((wide)raw * enabled_ns + running_ns / 2) / running_ns;
+
+    return scaled > UINT64_MAX ? UINT64_MAX : (uint64_t)scaled;
+}
+
+static const char *flaw_reason(enum flaw flaw)
+{
+    switch (flaw) {
+    case FLAW_NONE:
+        break;
+    case FLAW_NOT_STARTED:
+        return "the workload had not started";
+    case FLAW_IN_WARM_UP:
+        return "the warm-up was not over. Shorten --delay";
+    case FLAW_NO_COMPLETION:
+        return "the workload had no whole completion inside the window";
+    case FLAW_PAST_BUDGET:
+        return "the workload had reached its budget, and ran on only as load";
+    case FLAW_NO_USAGE:
+        return "it comes from rusage, which only the exit of a launched workload gives";
+    case FLAW_WHOLE_WORKLOAD:
+        return "it is known only for a whole workload";
+    case FLAW_UNREADABLE:
+        return "the kernel did not let the group be read";
+    case FLAW_EVICTED:
+        return "its pinned group lost the hardware counters. Count fewer events, or do not pin "
+               "them";
+    case FLAW_DROPPED_AT_EXEC:
+        return "the kernel drops the counters when a setuid, setgid, capability-raising or "
+               "unreadable program starts. Run perfgroup as its owner and group";
+    }
+    return NULL;
+}
+
+void count_settle(struct count *count, struct reading reading, bool scale)
+{
+    if (count->status == COUNT_UNSUPPORTED || count->status == COUNT_DENIED)
+        return;
+    if (reading.flaw != FLAW_NONE) {
+        count->status = reading.flaw == FLAW_DROPPED_AT_EXEC ? COUNT_DENIED : COUNT_NOT_COUNTED;
+        count->reason = flaw_reason(reading.flaw);
+        return;
+    }
+    count->status = COUNT_COUNTED;
+    count->value = count->raw = reading.raw;
+    count->enabled_ns = MAX(reading.enabled_ns, reading.running_ns);
+    count->running_ns = reading.running_ns;
+
+    /* Enabled time passes only on a CPU, so a span in which it slept has a true count of 0. */
+    if (reading.running_ns >= reading.enabled_ns)
+        return;
+    if (reading.running_ns == 0) {
+        count->status = COUNT_NOT_COUNTED;
+        count->reason = "its group never got the hardware counters. Run for longer, or count "
+                        "fewer events";
+    } else if (scale) {
+        count->status = COUNT_SCALED;
+        count->value = reading_scale(reading.raw, reading.enabled_ns, reading.running_ns);
+    } else {
+        count->reason = "multiplexed and not scaled: it covers only part of the time. -s scales it";
+    }
+}
+
+void count_divide(struct count *count, uint64_t n)
+{
+    count->value = reading_scale(count->value, 1, n);
+    count->raw = reading_scale(count->raw, 1, n);
+    count->enabled_ns = reading_scale(count->enabled_ns, 1, n);
+    count->running_ns = reading_scale(count->running_ns, 1, n);
+}
+
+const char *count_status_name(enum count_status status)
+{
+    static const char *const names[] = {"counted", "scaled", "not-counted", "unsupported",
+                                        "denied"};
+
+    return names[status];
+}

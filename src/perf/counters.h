@@ -1,0 +1,38 @@
+/* A layout, opened on one thread or one CPU. */
+#pragma once
+
+#include "perf/layout.h"
+
+struct counting {
+    bool from_exec;   /* start at the target's next exec; otherwise at once */
+    bool descendants; /* follow the threads and processes that it starts */
+    bool per_task;    /* have each of those report its own counts as it exits */
+};
+
+struct counters;
+
+/* NULL on failure, with errno as the kernel gave it. */
+struct counters *counters_open(const struct layout *layout, struct target target,
+                               struct counting counting, struct error *err);
+void counters_close(struct counters *counters);
+
+enum patience {
+    READ_AT_ONCE, /* fail if the group is in flux */
+    READ_WAITING, /* wait until it is not */
+    READ_LAST,    /* the same, but stop the counting first: nothing is gained during the wait */
+};
+
+/* Takes a new reading of every event. Only READ_AT_ONCE can fail. */
+bool counters_read(struct counters *counters, enum patience patience);
+
+/* Stops the counting for good. */
+void counters_freeze(struct counters *counters);
+
+/* From the latest read: a reading for each entry of the layout. */
+const struct reading *counters_readings(const struct counters *counters);
+
+/* From the latest read: how long the target has been on a CPU, or UNKNOWN with no events. */
+int64_t counters_cpu_ns(const struct counters *counters);
+
+/* The descriptor of an entry, or -1. */
+int counters_fd(const struct counters *counters, size_t entry);

@@ -1,0 +1,213 @@
+#include "perf/grouping.h"
+
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+/* Events that go into a group together: a single one, or the contents of braces. */
+struct unit {
+    struct layout_group group;
+    bool hardware; /* it competes for counters */
+    bool apart;    /* it has flags that would spread to others */
+};
+
+struct packer {
+    struct arena *arena;
+    struct layout *layout;
+    struct target target;
+    struct unit *units;
+    size_t unit_count;
+};
+
+/*
+ * Opening proves nothing: a group with one event too many opens, and so does one that needs the
+ * NMI watchdog's counter, and neither ever runs. So run it. Pinned, it takes precedence over
+ * groups that merely take turns, and its read gives nothing if it did not get on the PMU.
+ */
+static bool runs(const struct perf_event_attr *attrs, size_t count, struct target target)
+{
+    SCOPED_ARENA(scratch);
+    int *fds = NEW_ARRAY(&scratch, int, count);
+    uint64_t value_and_running[2] = {0};
+    size_t opened = 0;
+
+    for (; opened < count; opened++) {
+        struct perf_event_attr attr = attrs[opened];
+
+        attr.disabled = attr.pinned = opened == 0;
+        attr.exclusive = 0;
+        attr.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;
+        fds[opened] = perf_open(&attr, target, opened ? fds[0] : -1);
+        if (fds[opened] < 0)
+            break;
+    }
+
+    const bool ran = opened == count && ioctl(fds[0], PERF_EVENT_IOC_ENABLE, 0) == 0 &&
+                     read(fds[0], value_and_running, sizeof value_and_running) > 0 &&
+                     value_and_running[1] > 0;
+    while (opened)
+        fd_close(&fds[--opened]);
+    return ran;
+}
+
+uint32_t grouping_capacity(const struct perf_event_attr *attr)
+{
+    struct perf_event_attr copies[64];
+    uint32_t count = 0;
+
+    for (; count < COUNT_OF(copies); count++) {
+        copies[count] = *attr;
+        if (!runs(copies, count + 1, THREAD_TARGET(0)))
+            break;
+    }
+    return count;
+}
+
+static bool fit_together(const struct packer *p, const struct layout_group *a,
+                         const struct layout_group *b)
+{
+    SCOPED_ARENA(scratch);
+    const size_t count = a->count + (b ? b->count : 0);
+    struct perf_event_attr *attrs = NEW_ARRAY(&scratch, struct perf_event_attr, count);
+
+    for (size_t i = 0; i < count; i++)
+        attrs[i] = p->layout->entries[i < a->count ? a->members[i] : b->members[i - a->count]].attr;
+    return runs(attrs, count, p->target);
+}
+
+static void join(struct arena *arena, struct layout_group *group, const struct layout_group *added)
+{
+    for (size_t i = 0; i < added->count; i++)
+        APPEND(arena, group->members, group->count, added->members[i]);
+}
+
+static void gather_units(struct packer *p)
+{
+    uint32_t braces = 0;
+
+    for (size_t i = 0; i < p->layout->count; i++) {
+        const struct layout_entry *entry = &p->layout->entries[i];
+        const uint32_t type = entry->attr.type;
+
+        if (!entry->opens)
+            continue;
+        if (!braces || entry->event->braces != braces)
+            APPEND(p->arena, p->units, p->unit_count, {.hardware = false});
+        braces = entry->event->weak ? 0 : entry->event->braces;
+
+        struct unit *unit = &p->units[p->unit_count - 1];
+        APPEND(p->arena, unit->group.members, unit->group.count, i);
+        unit->hardware |= type != PERF_TYPE_SOFTWARE && type != PERF_TYPE_TRACEPOINT &&
+                          type != PERF_TYPE_BREAKPOINT;
+        unit->group.pinned |= entry->attr.pinned;
+        unit->group.exclusive |= entry->attr.exclusive;
+        unit->apart = unit->group.pinned || unit->group.exclusive;
+    }
+}
+
+static bool form_single_group(struct packer *p, const struct layout_request *request)
+{
+    struct layout_group all = {.pinned = request->pinned, .exclusive = request->exclusive};
+    bool hardware = false;
+
+    for (size_t i = 0; i < p->unit_count; i++) {
+        if (p->units[i].apart)
+            return false;
+        hardware |= p->units[i].hardware;
+        join(p->arena, &all, &p->units[i].group);
+    }
+    if (hardware && !fit_together(p, &all, NULL))
+        return false;
+    if (all.count)
+        APPEND(p->arena, p->layout->groups, p->layout->group_count, all);
+    return true;
+}
+
+static bool refuse_braces(struct packer *p, const struct unit *unit, bool skip, struct error *err)
+{
+    static const char reason[] = "these events do not fit the hardware counters together. Split "
+                                 "the braces, or leave them out and let perfgroup do it";
+    struct strings names = {0};
+
+    for (size_t i = 0; i < unit->group.count; i++) {
+        struct layout_entry *entry = &p->layout->entries[unit->group.members[i]];
+
+        strings_add(p->arena, &names, entry->event->name);
+        entry->opens = false;
+        entry->blank.status = COUNT_UNSUPPORTED;
+        entry->blank.reason = reason;
+    }
+    return skip || FAIL(err, STATUS_FAILED, "cannot count '{%s}': %s",
+                        strings_join(p->arena, names, ","), reason);
+}
+
+static int larger_first(const void *a, const void *b)
+{
+    const struct layout_group *left = &((const struct unit *)a)->group;
+    const struct layout_group *right = &((const struct unit *)b)->group;
+
+    if (left->count != right->count)
+        return left->count > right->count ? -1 : 1;
+    return left->members[0] < right->members[0] ? -1 : 1;
+}
+
+static bool may_take(const struct packer *p, const struct unit *bin, const struct unit *unit)
+{
+    return !bin->apart && !unit->apart && bin->hardware == unit->hardware &&
+           (!unit->hardware || fit_together(p, &bin->group, &unit->group));
+}
+
+/* First fit, largest first. Software events get a group of their own, which always counts. */
+static bool form_several_groups(struct packer *p, const struct layout_request *request,
+                                struct error *err)
+{
+    struct unit *bins = NEW_ARRAY(p->arena, struct unit, p->unit_count);
+    size_t bin_count = 0;
+    size_t hardware_groups = 0;
+
+    qsort(p->units, p->unit_count, sizeof *p->units, larger_first);
+    for (const struct unit *unit = p->units; unit < p->units + p->unit_count; unit++) {
+        size_t bin = 0;
+
+        if (unit->hardware && unit->group.count > 1 && !fit_together(p, &unit->group, NULL)) {
+            if (!refuse_braces(p, unit, request->skip_unavailable, err))
+                return false;
+            continue;
+        }
+        while (bin < bin_count && !may_take(p, &bins[bin], unit))
+            bin++;
+        if (bin == bin_count)
+            bins[bin_count++] = *unit;
+        else
+            join(p->arena, &bins[bin].group, &unit->group);
+    }
+    for (struct unit *bin = bins; bin < bins + bin_count; bin++) {
+        bin->group.pinned |= bin->hardware && request->pinned;
+        bin->group.exclusive |= bin->hardware && request->exclusive;
+        hardware_groups += bin->hardware && !bin->apart &&
+                           !p->layout->entries[bin->group.members[0]].blank.socket_wide;
+        APPEND(p->arena, p->layout->groups, p->layout->group_count, bin->group);
+    }
+    if (hardware_groups > 1)
+        strings_add_once(p->arena, &p->layout->notes,
+                         "the hardware events do not fit the counters at once, so they are split "
+                         "into %zu groups%s. Braces keep events together",
+                         hardware_groups, request->pinned ? "" : " that take turns");
+    return true;
+}
+
+bool grouping_form(struct arena *arena, struct layout *layout, const struct layout_request *request,
+                   struct target target, struct error *err)
+{
+    struct packer p = {.arena = arena, .layout = layout, .target = target};
+
+    gather_units(&p);
+    if (!form_single_group(&p, request) && !form_several_groups(&p, request, err))
+        return false;
+    for (size_t g = 0; g < layout->group_count; g++)
+        for (size_t i = 0; i < layout->groups[g].count; i++)
+            layout->entries[layout->groups[g].members[i]].blank.group = (int32_t)g;
+    return true;
+}

@@ -1,0 +1,251 @@
+#include "perf/layout.h"
+
+#include <errno.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "machine/affinity.h"
+#include "machine/host.h"
+#include "perf/grouping.h"
+#include "perf/pmu.h"
+
+static bool on_core_pmu(const struct event *event)
+{
+    return event->pmu ? event->pmu->core : perf_is_core_type(event->attr.type);
+}
+
+static bool needs_core_pmu(struct events events)
+{
+    for (size_t i = 0; i < events.count; i++)
+        if (on_core_pmu(&events.at[i]))
+            return true;
+    return false;
+}
+
+bool layout_same_for(struct pmus *pmus, struct events events, struct cpuset a, struct cpuset b)
+{
+    return !needs_core_pmu(events) || pmus_core_of(pmus, a) == pmus_core_of(pmus, b);
+}
+
+static void refuse(struct layout_entry *entry, enum count_status status, const char *reason)
+{
+    entry->opens = false;
+    entry->blank.status = status;
+    entry->blank.reason = reason;
+}
+
+/* Left alone, a generic event binds to the big cores' PMU and reads 0 on the others. */
+static void bind_to_core(struct arena *arena, const struct pmu *core, struct layout_entry *entry)
+{
+    const struct event *event = entry->event;
+    struct event own = event_make(event->name, 0, 0);
+    struct error err;
+
+    if (!core) {
+        refuse(entry, COUNT_UNSUPPORTED,
+               "the workload may run on cores of several kinds, whose counts do not add up. Pin "
+               "it to one kind with -c");
+    } else if (event->core_terms && pmu_apply_terms(arena, core, event->core_terms, &own, &err)) {
+        entry->attr.type = core->type;
+        entry->attr.config = own.attr.config;
+        entry->attr.config1 = own.attr.config1;
+        entry->attr.config2 = own.attr.config2;
+    } else if (event->pmu && event->pmu != core) {
+        refuse(entry, COUNT_UNSUPPORTED,
+               arena_printf(arena,
+                            "it belongs to %s (CPUs %s), and these CPUs have %s. Choose others "
+                            "with -c",
+                            event->pmu->name, cpuset_format(arena, event->pmu->cpus), core->name));
+    } else if (event->pmu || event->attr.type == PERF_TYPE_RAW) {
+        entry->attr.type = core->type;
+    } else {
+        entry->attr.config |= (uint64_t)core->type << PERF_PMU_TYPE_SHIFT;
+    }
+}
+
+static const char *modes(const struct perf_event_attr *attr)
+{
+    if (event_is_clock(attr) || (!attr->exclude_user && !attr->exclude_kernel))
+        return "uk";
+    return !attr->exclude_user ? "u" : !attr->exclude_kernel ? "k" : "h";
+}
+
+static struct layout_entry resolve(struct arena *arena, struct pmus *pmus,
+                                   const struct layout_request *request, const struct event *event)
+{
+    struct layout_entry entry = {event, event->attr, .opens = event->source == SOURCE_KERNEL};
+
+    entry.blank = (struct count){
+        .event = event->name,
+        .unit = event->unit,
+        .modes = modes(&event->attr),
+        .group = UNKNOWN,
+        .factor = event->factor,
+        .factor_unit = event->factor_unit,
+        .socket_wide = event->pmu && event->pmu->socket_wide,
+    };
+    if (event->obstacle)
+        refuse(&entry, COUNT_DENIED, event->obstacle);
+    else if (event->source != SOURCE_KERNEL && request->machine_wide)
+        refuse(&entry, COUNT_UNSUPPORTED, "it belongs to a workload. Count it with -e");
+    else if (entry.blank.socket_wide && !request->machine_wide)
+        refuse(&entry, COUNT_UNSUPPORTED,
+               "it counts a whole socket, and cannot tell one workload from another. Count it "
+               "with --system");
+    else if (on_core_pmu(event) && pmus_hybrid(pmus))
+        bind_to_core(arena, pmus_core_of(pmus, request->cpus), &entry);
+    entry.blank.type = entry.attr.type;
+    entry.blank.config = entry.attr.config;
+    entry.blank.config1 = entry.attr.config1;
+    entry.blank.config2 = entry.attr.config2;
+    return entry;
+}
+
+static bool refused(const struct layout_entry *entry)
+{
+    return !count_has_value(&entry->blank);
+}
+
+static bool set_is_hopeless(const struct layout *layout, const char *set)
+{
+    for (size_t i = 0; i < layout->count; i++)
+        if (layout->entries[i].event->set == set && !refused(&layout->entries[i]))
+            return false;
+    return true;
+}
+
+static bool check_refusals(const struct layout *layout, const struct layout_request *request,
+                           struct error *err)
+{
+    for (size_t i = 0; i < layout->count && !request->skip_unavailable; i++) {
+        const struct layout_entry *entry = &layout->entries[i];
+        const struct event *event = entry->event;
+
+        if (refused(entry) && event->need != NEED_DEFAULT &&
+            (event->need == NEED_NAMED || set_is_hopeless(layout, event->set)))
+            return FAIL(err, STATUS_FAILED, "cannot count '%s': %s",
+                        event->set ? event->set : event->name, entry->blank.reason);
+    }
+    return true;
+}
+
+bool layout_resolve(struct arena *arena, struct pmus *pmus, const struct layout_request *request,
+                    struct layout *layout, struct error *err)
+{
+    *layout = (struct layout){0};
+    for (size_t i = 0; i < request->events.count; i++)
+        APPEND(arena, layout->entries, layout->count,
+               resolve(arena, pmus, request, &request->events.at[i]));
+    return check_refusals(layout, request, err);
+}
+
+static bool try_entry(struct arena *arena, struct layout *layout, struct layout_entry *entry,
+                      struct target target, struct error *err)
+{
+    int fd = perf_open_leniently(entry->event, &entry->attr, target);
+
+    if (fd < 0) {
+        const int cause = errno;
+        const struct refusal refusal = perf_explain(arena, &entry->attr, target, cause);
+
+        refuse(entry, refusal.status, refusal.reason);
+        return !perf_out_of_resources(cause) || FAIL(err, STATUS_FAILED, "cannot count '%s': %s",
+                                                     entry->event->name, refusal.reason);
+    }
+    entry->blank.modes = modes(&entry->attr);
+    if (target.tid == 0 && entry->attr.type == PERF_TYPE_SOFTWARE)
+        APPEND(arena, layout->anchors, layout->anchor_count, fd);
+    else
+        fd_close(&fd);
+    return true;
+}
+
+static bool happens_in_kernel(const struct layout_entry *entry)
+{
+    const struct perf_event_attr *attr = &entry->attr;
+
+    /* Of tracepoints, those on system calls and user probes fire in user mode. */
+    if (attr->type == PERF_TYPE_TRACEPOINT)
+        return !after_prefix(entry->event->name, "syscalls:") &&
+               !after_prefix(entry->event->name, "probe_") &&
+               !after_prefix(entry->event->name, "uprobes:") &&
+               !after_prefix(entry->event->name, "sdt_");
+    return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+                                                attr->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+                                                attr->config == PERF_COUNT_SW_CGROUP_SWITCHES);
+}
+
+/* These open without kernel mode, and then read 0 whatever happens. */
+static void refuse_false_zero(struct arena *arena, struct layout_entry *entry)
+{
+    if (!entry->opens || !entry->attr.exclude_kernel || !happens_in_kernel(entry))
+        return;
+    if (entry->event->modes_given)
+        refuse(entry, COUNT_UNSUPPORTED, "it happens only in the kernel. Leave out ':u'");
+    else
+        refuse(entry, COUNT_DENIED,
+               arena_printf(arena,
+                            "it happens in the kernel, which this user may not count at "
+                            "perf_event_paranoid %d. Level 1 allows it",
+                            host_paranoid()));
+}
+
+/* Drops the default events that the machine lacks, and says so if nothing can be counted. */
+static void tidy_defaults(struct arena *arena, struct layout *layout)
+{
+    bool any_opens = false;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < layout->count; i++)
+        any_opens |= layout->entries[i].opens;
+    if (!any_opens && layout->count && layout->entries[0].event->need == NEED_DEFAULT)
+        strings_add_once(arena, &layout->notes, "no counters: %s", layout->entries[0].blank.reason);
+
+    for (size_t i = 0; i < layout->count; i++) {
+        const struct layout_entry entry = layout->entries[i];
+
+        if (entry.opens || entry.event->need != NEED_DEFAULT || !on_core_pmu(entry.event))
+            layout->entries[kept++] = entry;
+    }
+    layout->count = kept;
+}
+
+static bool probe(struct arena *arena, const struct layout_request *request, struct layout *layout,
+                  struct error *err)
+{
+    const struct target target =
+        request->machine_wide ? CPU_TARGET(request->cpus.at[0]) : THREAD_TARGET(0);
+
+    for (size_t i = 0; i < layout->count; i++)
+        if (layout->entries[i].opens && !try_entry(arena, layout, &layout->entries[i], target, err))
+            return false;
+    if (!check_refusals(layout, request, err))
+        return false;
+    for (size_t i = 0; i < layout->count; i++)
+        refuse_false_zero(arena, &layout->entries[i]);
+    tidy_defaults(arena, layout);
+    return grouping_form(arena, layout, request, target, err);
+}
+
+bool layout_probe(struct arena *arena, struct pmus *pmus, const struct layout_request *request,
+                  struct layout *layout, struct error *err)
+{
+    if (!layout_resolve(arena, pmus, request, layout, err))
+        return false;
+    if (request->machine_wide || !needs_core_pmu(request->events) || !pmus_hybrid(pmus))
+        return probe(arena, request, layout, err);
+
+    /* A trial on this thread means something only on the workload's kind of core. */
+    const struct cpuset home = affinity_get(arena, 0);
+    affinity_set(request->cpus);
+
+    const bool ok = probe(arena, request, layout, err);
+    affinity_set(home);
+    return ok;
+}
+
+void layout_close(struct layout *layout)
+{
+    for (size_t i = 0; i < layout->anchor_count; i++)
+        fd_close(&layout->anchors[i]);
+}

@@ -1,0 +1,55 @@
+/* How a list of events is counted here: which of them open, in which modes and in which groups. */
+#pragma once
+
+#include "base/cpuset.h"
+#include "base/text.h"
+#include "perf/open.h"
+
+struct layout_request {
+    struct events events;
+    struct cpuset cpus; /* where the workload runs; with `machine_wide`, the one CPU to count on */
+    bool machine_wide;
+    bool pinned, exclusive;
+    bool skip_unavailable;
+};
+
+struct layout_entry {
+    const struct event *event;
+    struct perf_event_attr attr; /* as it will be opened */
+    struct count blank;          /* its count, but for the value */
+    bool opens;
+};
+
+struct layout_group {
+    size_t *members; /* positions in `entries`, the leader first */
+    size_t count;
+    bool pinned, exclusive;
+};
+
+struct layout {
+    struct layout_entry *entries;
+    size_t count;
+    struct layout_group *groups;
+    size_t group_count;
+    struct strings notes; /* what the user should be told */
+
+    /*
+     * Events that stay open, disabled, on perfgroup itself. While one exists the kernel keeps the
+     * code for its kind patched in; doing that anew takes up to 20 ms.
+     */
+    int *anchors;
+    size_t anchor_count;
+};
+
+/* Chooses the PMU for each event, and opens nothing: all that a dry run needs. */
+bool layout_resolve(struct arena *arena, struct pmus *pmus, const struct layout_request *request,
+                    struct layout *layout, struct error *err);
+
+/* Resolves, then tries each event and group on the kernel. Close it after a failure too. */
+bool layout_probe(struct arena *arena, struct pmus *pmus, const struct layout_request *request,
+                  struct layout *layout, struct error *err);
+
+void layout_close(struct layout *layout);
+
+/* Whether workloads on `a` and on `b` would get the same layout for `events`. */
+bool layout_same_for(struct pmus *pmus, struct events events, struct cpuset a, struct cpuset b);

@@ -1,0 +1,13 @@
+/* The kernel's tracepoints, by their names in tracefs. */
+#pragma once
+
+#include "perf/event.h"
+#include "perf/listing.h"
+
+/* Whether this user can look tracepoints up at all. */
+bool tracepoints_visible(void);
+
+/* Appends those that match "SUBSYSTEM:NAME", where both halves may have wildcards. */
+void tracepoints_find(struct arena *arena, const char *pattern, struct events *events);
+
+void tracepoints_list(struct arena *arena, struct listing *listing);

@@ -1,0 +1,201 @@
+#include "plan/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/names.h"
+
+enum use {
+    UNUSED,
+    READ,
+    WRITTEN,
+    REPORTED
+};
+
+struct checker {
+    struct arena *arena;
+    struct names uses; /* by identity, so that two paths to one file meet */
+    struct error *err;
+};
+
+static size_t *use_of(struct checker *c, const struct stat *info, const char *entry)
+{
+    return names_entry(c->arena, &c->uses,
+                       arena_printf(c->arena, "%jx:%jx/%s", (uintmax_t)info->st_dev,
+                                    (uintmax_t)info->st_ino, entry));
+}
+
+static void protect(struct checker *c, const char *path)
+{
+    struct stat info;
+
+    if (stat(path, &info) == 0)
+        *use_of(c, &info, "") = READ;
+}
+
+bool files_read_again(const struct plan *plan, const struct workload *workload)
+{
+    return plan->restart || plan->repeat > 1 || workload->background;
+}
+
+static bool is_terminal(const char *path)
+{
+    SCOPED_FD fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+
+    return fd >= 0 && isatty(fd);
+}
+
+static bool check_input(struct checker *c, const struct plan *plan, const struct workload *workload)
+{
+    const char *path = workload->input;
+    struct stat info;
+
+    if (same(path, NULL_DEVICE))
+        return true;
+
+    const int cause = stat(path, &info) != 0 || access(path, R_OK) != 0 ? errno
+                      : S_ISDIR(info.st_mode)                           ? EISDIR
+                                                                        : 0;
+    if (cause)
+        return FAIL(c->err, STATUS_FAILED, "cannot read the input '%s': %s. Check the path%s", path,
+                    strerror(cause),
+                    workload->dir && !workload->origin
+                        ? ", which starts from perfgroup's directory and not from @DIR"
+                        : "");
+    if (files_read_again(plan, workload) && (S_ISFIFO(info.st_mode) || S_ISSOCK(info.st_mode) ||
+                                             (S_ISCHR(info.st_mode) && is_terminal(path))))
+        return FAIL(c->err, STATUS_USAGE,
+                    "the input '%s' cannot be read twice, and the command may run more than once. "
+                    "Save it to a file first",
+                    path);
+    *use_of(c, &info, "") = READ;
+    return true;
+}
+
+static bool unwritable(const char *path, int cause, struct error *err)
+{
+    return FAIL(err, STATUS_FAILED, "cannot write '%s': %s. %s", path, strerror(cause),
+                cause == ENOENT ? "Create its directory first" : "Choose another path");
+}
+
+static bool check_output(struct checker *c, const char *path, enum use use)
+{
+    struct stat info;
+    size_t *before;
+
+    if (!path || same(path, NULL_DEVICE))
+        return true;
+    if (stat(path, &info) == 0) {
+        if (S_ISDIR(info.st_mode) || access(path, W_OK) != 0)
+            return unwritable(path, S_ISDIR(info.st_mode) ? EISDIR : errno, c->err);
+        if (!S_ISREG(info.st_mode))
+            return true;
+        before = use_of(c, &info, "");
+    } else {
+        const char *dir = path_dirname(c->arena, path);
+
+        if (errno != ENOENT || !*path || stat(dir, &info) != 0 || access(dir, W_OK | X_OK) != 0)
+            return unwritable(path, errno, c->err);
+        before = use_of(c, &info, basename(path));
+    }
+    if (*before == READ)
+        return FAIL(c->err, STATUS_USAGE,
+                    "'%s' is read by this run, and writing to it would destroy it. Choose another "
+                    "path",
+                    path);
+    if (*before != UNUSED && use == REPORTED)
+        return FAIL(c->err, STATUS_USAGE,
+                    "'%s' would get both the report and a workload's output. Choose another path",
+                    path);
+    *before = use;
+    return true;
+}
+
+bool files_check(const struct plan *plan, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    struct checker c = {.arena = &scratch, .err = err};
+
+    if (plan->file)
+        protect(&c, plan->file);
+    for (size_t i = 0; i < plan->count; i++) {
+        const struct workload *workload = &plan->workloads[i];
+
+        if (workload->input && !check_input(&c, plan, workload))
+            return workload_blame(workload, err);
+        if (workload->program)
+            protect(&c, path_join(&scratch, workload->dir, workload->program));
+    }
+    for (size_t i = 0; i < plan->count; i++) {
+        const struct workload *workload = &plan->workloads[i];
+
+        if (!check_output(&c, workload->output, WRITTEN) ||
+            !check_output(&c, workload->errors, WRITTEN))
+            return workload_blame(workload, err);
+    }
+    return check_output(&c, plan->report, REPORTED);
+}
+
+static struct strings outputs(struct arena *arena, const struct plan *plan)
+{
+    struct strings paths = {0};
+
+    for (size_t i = 0; i < plan->count; i++) {
+        const char *both[] = {plan->workloads[i].output, plan->workloads[i].errors};
+
+        for (size_t j = 0; j < COUNT_OF(both); j++)
+            if (both[j] && !same(both[j], NULL_DEVICE))
+                strings_add(arena, &paths, both[j]);
+    }
+    if (plan->report)
+        strings_add(arena, &paths, plan->report);
+    return paths;
+}
+
+bool files_create(struct arena *arena, const struct plan *plan, struct strings *created,
+                  struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const struct strings paths = outputs(&scratch, plan);
+
+    for (size_t i = 0; i < paths.count; i++) {
+        SCOPED_FD fd = open(paths.at[i], O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+
+        if (fd >= 0)
+            strings_add(arena, created, paths.at[i]);
+        else if (errno != EEXIST)
+            return unwritable(paths.at[i], errno, err);
+    }
+    return true;
+}
+
+void files_remove(struct strings created)
+{
+    for (size_t i = 0; i < created.count; i++)
+        unlink(created.at[i]);
+}
+
+/* /dev/stderr may lead to a file that the caller opened, and that others write to. */
+static bool is_callers(const char *path)
+{
+    return after_prefix(path, "/dev/std") || after_prefix(path, "/dev/fd/") ||
+           after_prefix(path, "/proc/self/fd/");
+}
+
+bool files_empty(const struct plan *plan, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const struct strings paths = outputs(&scratch, plan);
+
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.at[i];
+        struct stat info;
+
+        if (!is_callers(path) && stat(path, &info) == 0 && S_ISREG(info.st_mode) && info.st_size &&
+            truncate(path, 0) != 0)
+            return unwritable(path, errno, err);
+    }
+    return true;
+}

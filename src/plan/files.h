@@ -1,0 +1,19 @@
+/*
+ * The files that a plan reads and writes. A run that does not start must leave them as they were,
+ * so outputs go through three steps: check, create what is missing, and only then empty.
+ */
+#pragma once
+
+#include "plan/plan.h"
+
+bool files_check(const struct plan *plan, struct error *err);
+
+/* Whether the workload may start more than once, and so read its input again. */
+bool files_read_again(const struct plan *plan, const struct workload *workload);
+
+/* Creates the outputs that do not exist, and lists them in `created`, after a failure too. */
+bool files_create(struct arena *arena, const struct plan *plan, struct strings *created,
+                  struct error *err);
+void files_remove(struct strings created);
+
+bool files_empty(const struct plan *plan, struct error *err);

@@ -1,0 +1,53 @@
+#include "plan/params.h"
+
+/* If `text` starts with the name and then `closing`: what follows. */
+static const char *after_name(const char *text, const char *name, const char *closing)
+{
+    const char *rest = after_prefix(text, name);
+
+    return rest ? after_prefix(rest, closing) : NULL;
+}
+
+/* Adds what the text at a '{' stands for, and returns what follows it. */
+static const char *take_brace(struct arena *arena, struct params params, const char *text,
+                              struct strings *pieces)
+{
+    for (size_t i = 0; i < params.names.count; i++) {
+        const char *name = params.names.at[i];
+        const char *literal = text[1] == '{' ? after_name(text + 2, name, "}}") : NULL;
+        const char *rest = literal ? literal : after_name(text + 1, name, "}");
+
+        if (rest) {
+            strings_add(arena, pieces,
+                        literal ? arena_printf(arena, "{%s}", name) : params.values.at[i]);
+            return rest;
+        }
+    }
+    strings_add(arena, pieces, "{");
+    return text + 1;
+}
+
+const char *params_fill(struct arena *arena, struct params params, const char *text)
+{
+    SCOPED_ARENA(scratch);
+    struct strings pieces = {0};
+
+    if (!text || !params.names.count)
+        return text;
+    for (const char *brace; (brace = strchr(text, '{'));) {
+        strings_add(&scratch, &pieces, arena_strndup(&scratch, text, (size_t)(brace - text)));
+        text = take_brace(&scratch, params, brace, &pieces);
+    }
+    strings_add(&scratch, &pieces, text);
+    return strings_join(arena, pieces, "");
+}
+
+const char *params_format(struct arena *arena, struct params params)
+{
+    struct strings pairs = {0};
+
+    for (size_t i = 0; i < params.names.count; i++)
+        strings_add(arena, &pairs,
+                    arena_printf(arena, "%s=%s", params.names.at[i], params.values.at[i]));
+    return strings_join(arena, pairs, " ");
+}

@@ -1,0 +1,14 @@
+/* The values that one point of a sweep gives to its {parameters}. */
+#pragma once
+
+#include "base/text.h"
+
+struct params {
+    struct strings names, values;
+};
+
+/* Replaces {name} for the names in `params`, and {{name}} by {name}. NULL stays NULL. */
+const char *params_fill(struct arena *arena, struct params params, const char *text);
+
+/* "size=8M mode=write". */
+const char *params_format(struct arena *arena, struct params params);

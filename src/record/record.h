@@ -1,0 +1,137 @@
+/* What a run reports, as plain data. docs/formats.md describes each field. */
+#pragma once
+
+#include "machine/host.h"
+#include "perf/count.h"
+#include "plan/plan.h"
+
+enum {
+    SCHEMA = 1
+};
+
+enum record_type {
+    RECORD_FINAL,
+    RECORD_SNAPSHOT,
+    RECORD_INTERVAL,
+    RECORD_JOB,
+    RECORD_PROCESS,
+    RECORD_PLAN,
+};
+
+enum ending {
+    ENDING_NONE,
+    ENDING_FIRST_EXIT,
+    ENDING_ALL_EXITED,
+    ENDING_NAMED_EXIT,
+    ENDING_DURATION,
+    ENDING_BUDGET,
+    ENDING_TIMEOUT,
+    ENDING_SIGNAL,
+    ENDING_FAILURE,
+};
+
+enum outcome {
+    OUTCOME_NOT_STARTED,
+    OUTCOME_RUNNING,
+    OUTCOME_EXITED,
+    OUTCOME_SIGNALED,
+    OUTCOME_STOPPED,
+    OUTCOME_DETACHED,
+};
+
+struct counts {
+    struct count *at;
+    size_t count;
+};
+
+/* Here and below, a number that was not measured is UNKNOWN. */
+struct usage {
+    int64_t user_ns, system_ns, max_rss_bytes, voluntary_switches, involuntary_switches;
+};
+
+#define NO_USAGE ((struct usage){UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN})
+
+struct budget_result {
+    const char *event; /* NULL if it had no budget */
+    uint64_t target;
+    int64_t overshoot; /* UNKNOWN if it was not reached */
+};
+
+struct workload_record {
+    size_t index;
+    const struct workload *workload;
+    struct cpuset cpus;
+    pid_t pid;
+    enum outcome outcome;
+    int32_t exit_code, signal;
+    const char *error; /* why it could not be started */
+    uint64_t restarts;
+    bool counted_to_exit;
+
+    int64_t start_ns, wall_ns, cpu_wait_ns;
+    double other_load;
+    struct usage usage;
+    struct counts counts;
+
+    bool means; /* the figures are means over these completions */
+    const int64_t *completion_wall_ns;
+    size_t completions;
+    struct budget_result budget;
+};
+
+struct cpu_record {
+    uint32_t cpu;
+    struct counts counts;
+};
+
+struct process_record {
+    const char *command;
+    pid_t pid;
+    struct counts counts;
+};
+
+/* What holds for every record of one invocation. */
+struct setting {
+    struct host host;
+    const struct sharing *shared;
+    size_t shared_count;
+    bool sharing_known;
+};
+
+struct record {
+    enum record_type type;
+    uint64_t run;
+    time_t started;
+    int64_t time_ns;
+    int64_t interval_ns; /* what an interval record covers */
+    enum ending ended_by;
+    bool queued; /* the workloads are the jobs of a queue */
+    int signal;  /* that interrupted perfgroup, or 0 */
+    int64_t start_skew_ns, stop_lag_ns, paused_ns;
+    struct strings warnings;
+
+    struct workload_record *workloads; /* in a process record, the one that it belongs to */
+    size_t count;
+    struct cpu_record *system;
+    size_t system_count;
+    struct counts system_total;
+    struct process_record process;
+    const struct plan *plan; /* in a plan record */
+};
+
+/* With nothing measured. */
+struct record record_blank(enum record_type type);
+struct workload_record workload_record_blank(size_t index, const struct workload *workload);
+
+/* Whether it exited non-zero, or died of a signal that perfgroup did not send. */
+bool workload_record_failed(const struct workload_record *workload);
+
+/* The first count with this name, or NULL. */
+const struct count *counts_find(struct counts counts, const char *event);
+
+const char *record_type_name(enum record_type type);
+const char *ending_name(enum ending ending);
+const char *outcome_name(enum outcome outcome);
+
+/* "SIGINT". */
+const char *signal_name(struct arena *arena, int signal);

@@ -1,0 +1,179 @@
+#include "report/csv.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/utf8.h"
+
+void csv_text(FILE *out, const char *text)
+{
+    SCOPED_ARENA(scratch);
+
+    fputc(',', out);
+    if (!text || !*text)
+        return;
+    text = utf8_repair(&scratch, text);
+
+    /* A spreadsheet would run these as formulas. */
+    const char *guard = strchr("=+-@\t\r", *text) ? "'" : "";
+    if (strpbrk(text, ",\"\r\n"))
+        fprintf(out, "\"%s%s\"", guard,
+                strings_join(&scratch, strings_split(&scratch, text, '"'), "\"\""));
+    else
+        fprintf(out, "%s%s", guard, text);
+}
+
+void csv_known(FILE *out, int64_t value)
+{
+    if (value == UNKNOWN)
+        fputc(',', out);
+    else
+        fprintf(out, ",%" PRId64, value);
+}
+
+void csv_real(FILE *out, double value)
+{
+    if (isfinite(value))
+        fprintf(out, ",%.9g", value);
+    else
+        fputc(',', out);
+}
+
+static void number_if(FILE *out, bool present, uint64_t value)
+{
+    if (present)
+        fprintf(out, ",%" PRIu64, value);
+    else
+        fputc(',', out);
+}
+
+void csv_print_heading(FILE *out)
+{
+    fputs(
+        "type,run,time_ns,workload,name,cpus,event,value,raw,enabled_ns,running_ns,status,outcome,"
+        "exit_code,wall_ns,unit,modes,reason,factor,factor_unit,perf_type,config,signal,restarts,"
+        "completions,pid,command,user_ns,system_ns,max_rss_bytes,cpu_wait_ns,other_load,"
+        "budget_overshoot,interval_ns,ended_by,start_skew_ns,stop_lag_ns,warnings" CSV_END,
+        out);
+}
+
+struct row {
+    const struct record *record;
+    const char *name;
+    struct cpuset cpus;
+    const struct workload_record *life; /* all unknown where the row is not about one */
+    int64_t workload, pid;
+    const char *warnings; /* only a record's first row has them */
+};
+
+static void print_values(FILE *out, const struct count *count, bool measured)
+{
+    const bool has_value = measured && count_has_value(count);
+    const bool was_read = has_value || count->enabled_ns;
+
+    csv_text(out, count->event);
+    number_if(out, has_value, count->value);
+    number_if(out, has_value, count->raw);
+    number_if(out, was_read, count->enabled_ns);
+    number_if(out, was_read, count->running_ns);
+    csv_text(out, measured ? count_status_name(count->status) : NULL);
+}
+
+static void print_meaning(FILE *out, const struct count *count, bool encoded)
+{
+    csv_text(out, count->unit);
+    csv_text(out, count->modes);
+    csv_text(out, count->reason);
+    csv_real(out, count->factor_unit ? count->factor : NAN);
+    csv_text(out, count->factor_unit);
+    if (encoded)
+        fprintf(out, ",%" PRIu32 ",0x%" PRIx64, count->type, count->config);
+    else
+        fputs(",,", out);
+}
+
+static void print_life(FILE *out, const struct row *row, bool has_life)
+{
+    const struct workload_record *life = row->life;
+
+    csv_known(out, life->signal);
+    number_if(out, has_life, life->restarts);
+    number_if(out, life->means, life->completions);
+    csv_known(out, row->pid);
+    csv_text(out, row->record->process.command);
+    csv_known(out, life->usage.user_ns);
+    csv_known(out, life->usage.system_ns);
+    csv_known(out, life->usage.max_rss_bytes);
+    csv_known(out, life->cpu_wait_ns);
+    csv_real(out, life->other_load < 0 ? NAN : life->other_load);
+    csv_known(out, life->budget.event ? life->budget.overshoot : UNKNOWN);
+}
+
+static void print_row(FILE *out, struct row *row, const struct count *count)
+{
+    SCOPED_ARENA(scratch);
+    const struct record *record = row->record;
+    const bool planned = record->type == RECORD_PLAN;
+    const bool has_life = row->workload != UNKNOWN && !planned && record->type != RECORD_PROCESS;
+
+    fprintf(out, "%s,%" PRIu64 ",%" PRId64, record_type_name(record->type), record->run,
+            record->time_ns);
+    csv_known(out, row->workload);
+    csv_text(out, row->name);
+    csv_text(out, cpuset_format(&scratch, row->cpus));
+    print_values(out, count, count->event && !planned);
+    csv_text(out, has_life ? outcome_name(row->life->outcome) : NULL);
+    csv_known(out, row->life->exit_code);
+    csv_known(out, row->life->wall_ns);
+    print_meaning(out, count, count->event && planned);
+    print_life(out, row, has_life);
+    csv_known(out, record->interval_ns);
+    csv_text(out, ending_name(record->ended_by));
+    csv_known(out, record->start_skew_ns);
+    csv_known(out, record->stop_lag_ns);
+    csv_text(out, row->warnings);
+    fputs(CSV_END, out);
+    row->warnings = NULL;
+}
+
+static void print_rows(FILE *out, struct row *row, struct counts counts)
+{
+    for (size_t i = 0; i < counts.count; i++)
+        print_row(out, row, &counts.at[i]);
+    if (!counts.count)
+        print_row(out, row, &(struct count){0});
+}
+
+void csv_print(FILE *out, const struct record *record)
+{
+    SCOPED_ARENA(scratch);
+    const struct workload_record lifeless = workload_record_blank(0, &(struct workload){0});
+    const bool of_process = record->type == RECORD_PROCESS;
+    struct row row = {.record = record,
+                      .warnings = strings_join(&scratch, record->warnings, " | ")};
+    struct cpuset all = {0};
+
+    for (size_t i = 0; i < record->count; i++) {
+        const struct workload_record *w = &record->workloads[i];
+
+        row = (struct row){record,
+                           w->workload->name,
+                           w->cpus,
+                           of_process ? &lifeless : w,
+                           (int64_t)w->index,
+                           of_process ? record->process.pid : w->pid,
+                           row.warnings};
+        print_rows(out, &row, of_process ? record->process.counts : w->counts);
+    }
+    for (size_t i = 0; i < record->system_count; i++) {
+        row = (struct row){record,      "system", cpuset_of(&scratch, record->system[i].cpu),
+                           &lifeless,   UNKNOWN,  UNKNOWN,
+                           row.warnings};
+        cpuset_add(&scratch, &all, record->system[i].cpu);
+        print_rows(out, &row, record->system[i].counts);
+    }
+    if (record->system_total.count) {
+        row = (struct row){record, "system-total", all, &lifeless, UNKNOWN, UNKNOWN, NULL};
+        print_rows(out, &row, record->system_total);
+    }
+}

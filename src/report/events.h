@@ -1,0 +1,11 @@
+/* `perfgroup list`. */
+#pragma once
+
+#include "perf/catalog.h"
+#include "report/page.h"
+
+void events_print_table(struct page page, struct catalog catalog, bool whole);
+void events_print_json(FILE *out, struct catalog catalog);
+
+/* `-e help`: the classic spellings, and where to find the rest. */
+void events_print_classic(struct page page);

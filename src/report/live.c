@@ -1,0 +1,96 @@
+#include "report/live.h"
+
+#include "base/buffer.h"
+#include "plan/files.h"
+#include "report/classic.h"
+
+static struct page page_for(const struct live *live, const struct buffer *buffer)
+{
+    return (struct page){buffer->stream, output_is_terminal(live->output) && page_colour_wanted()};
+}
+
+static void deliver(struct live *live, struct buffer *buffer)
+{
+    buffer_end(buffer);
+    if (buffer->size && output_is_terminal(live->output))
+        console_clear(live->console);
+    output_write(live->output, buffer->bytes, buffer->size);
+}
+
+static void show_progress(struct live *live)
+{
+    const struct plan *plan = live->plan;
+
+    /* Two writers on one terminal would not keep their order. */
+    if (live->output != live->console->output && output_is_terminal(live->output) &&
+        !live->printer.table.repeats)
+        return;
+    if (plan->queue)
+        console_progress(live->console, "jobs", live->done, 0, plan->count * plan->repeat);
+    else if (plan->repeat > 1)
+        console_progress(live->console, "runs", live->done, 0, plan->repeat);
+}
+
+static bool begin(void *context, struct strings notes, struct error *err)
+{
+    struct live *live = context;
+
+    if (live->begun)
+        return true;
+    if (!files_empty(live->plan, err))
+        return false;
+    live->begun = true;
+    /* The report has them too, but nobody may look at it for hours. */
+    for (size_t i = 0; i < notes.count; i++)
+        if (live->output != live->console->output && !output_is_terminal(live->output) &&
+            live->printer.format != FORMAT_CLASSIC)
+            console_say(live->console, "warning", notes.at[i]);
+    show_progress(live);
+    return true;
+}
+
+static void take(void *context, const struct record *record)
+{
+    struct live *live = context;
+    SCOPED_ARENA(scratch);
+    SCOPED_BUFFER(buffer);
+
+    printer_print(page_for(live, &buffer), &live->printer, record, live->setting);
+    deliver(live, &buffer);
+    if (live->printer.format == FORMAT_CLASSIC) {
+        const struct strings warnings = classic_warnings(&scratch, record);
+
+        for (size_t i = 0; i < warnings.count; i++)
+            console_say(live->console, "warning", warnings.at[i]);
+    }
+    live->done += record->type == (live->plan->queue ? RECORD_JOB : RECORD_FINAL);
+    show_progress(live);
+}
+
+static void alert(void *context, const char *message)
+{
+    console_say(((struct live *)context)->console, NULL, message);
+}
+
+static enum sink_state state(void *context)
+{
+    const struct output *output = ((const struct live *)context)->output;
+
+    return output_is_broken(output)      ? SINK_BROKEN
+           : output_is_congested(output) ? SINK_CONGESTED
+                                         : SINK_READY;
+}
+
+struct sink live_sink(struct live *live)
+{
+    return (struct sink){live, begin, take, alert, state};
+}
+
+void live_finish(struct live *live)
+{
+    SCOPED_BUFFER(buffer);
+
+    console_clear(live->console);
+    printer_finish(page_for(live, &buffer), &live->printer);
+    deliver(live, &buffer);
+}

@@ -1,0 +1,23 @@
+/* The sink of `perfgroup run`: prints records as they come, and shows progress. */
+#pragma once
+
+#include "report/console.h"
+#include "report/printer.h"
+#include "run/supervisor.h"
+
+/* Set the first four, and the printer's own fields. */
+struct live {
+    const struct plan *plan;
+    const struct setting *setting;
+    struct console *console;
+    struct output *output; /* may be the console's */
+    struct printer printer;
+
+    bool begun; /* the outputs have been emptied */
+    uint64_t done;
+};
+
+struct sink live_sink(struct live *live);
+
+/* After the last run. */
+void live_finish(struct live *live);

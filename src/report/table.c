@@ -1,0 +1,184 @@
+#include "report/table.h"
+
+#include "base/units.h"
+#include "report/outline.h"
+#include "report/phrases.h"
+
+static bool has_row(const struct figures *columns, size_t column, const char *label)
+{
+    for (size_t c = 0; c < column; c++)
+        if (figures_find(columns[c], label))
+            return true;
+    return false;
+}
+
+/* A row for each label that any column has. */
+static void add_figures(struct grid *grid, struct figures *columns, struct legend *legend)
+{
+    for (enum section section = 0; section < SECTIONS; section++) {
+        const size_t before = grid->row_count;
+
+        for (size_t c = 0; c < grid->columns; c++) {
+            for (size_t i = 0; i < columns[c].count; i++) {
+                const struct figure *figure = &columns[c].at[i];
+
+                if (figure->section != section || has_row(columns, c, figure->label))
+                    continue;
+                if (section != SECTION_WINDOW && grid->row_count == before)
+                    grid_add(grid, NULL);
+
+                struct cell *cells = grid_add(grid, figure->label);
+                for (size_t other = c; other < grid->columns; other++)
+                    cells[other] =
+                        figure_cell(grid->arena, figures_find(columns[other], figure->label));
+            }
+        }
+    }
+    for (size_t c = 0; c < grid->columns; c++)
+        legend_add(legend, columns[c]);
+}
+
+static void print_workloads(struct page page, const struct record *record, struct legend *legend)
+{
+    SCOPED_ARENA(scratch);
+    struct arena *arena = &scratch;
+    struct grid grid = {arena, record->count, NULL, 0};
+    struct figures *columns = NEW_ARRAY(arena, struct figures, record->count);
+    struct cell *names = grid_add(&grid, "");
+    struct cell *cpus = grid_add(&grid, "CPU");
+    struct cell *outcomes = grid_add(&grid, record->type == RECORD_FINAL ? "ended" : "state");
+    struct cell *completions = grid_add(&grid, "mean of");
+    struct cell *restarts = grid_add(&grid, "restarts");
+
+    for (size_t i = 0; i < record->count; i++) {
+        const struct workload_record *w = &record->workloads[i];
+
+        names[i] = (struct cell){w->workload->name, STYLE_BOLD, '\0'};
+        cpus[i].text = phrase_cpus(arena, w->cpus);
+        outcomes[i] = phrase_outcome(arena, w);
+        if (w->means)
+            completions[i].text =
+                arena_printf(arena, "%zu run%s", w->completions, plural(w->completions));
+        else if (w->restarts)
+            restarts[i].text = format_grouped(arena, w->restarts);
+        columns[i] = figures_of_workload(arena, w);
+    }
+    add_figures(&grid, columns, legend);
+    grid_print(page, &grid);
+    fputc('\n', page.out);
+}
+
+static void print_system(struct page page, const struct record *record, struct legend *legend)
+{
+    SCOPED_ARENA(scratch);
+    struct arena *arena = &scratch;
+    const size_t count = record->system_count;
+    struct grid grid = {arena, count + (count > 1), NULL, 0};
+    struct figures *columns = NEW_ARRAY(arena, struct figures, count + 1);
+    struct cell *names = grid_add(&grid, "machine-wide");
+
+    for (size_t i = 0; i < grid.columns; i++) {
+        names[i] = (struct cell){i < count ? arena_printf(arena, "CPU %u", record->system[i].cpu)
+                                           : "total",
+                                 STYLE_BOLD, '\0'};
+        columns[i] = figures_with_derived(
+            arena, i < count ? record->system[i].counts : record->system_total, UNKNOWN);
+    }
+    add_figures(&grid, columns, legend);
+    grid_print(page, &grid);
+    fputc('\n', page.out);
+}
+
+/* Each job has had its line. */
+static void print_queue(struct page page, struct arena *arena, const struct record *record)
+{
+    enum {
+        MOST_NAMED = 10
+    };
+    struct strings names = {0};
+    size_t done = 0;
+    size_t failed = 0;
+
+    for (size_t i = 0; i < record->count; i++) {
+        const struct workload_record *w = &record->workloads[i];
+
+        if (workload_record_failed(w) || w->error) {
+            if (failed++ <= MOST_NAMED)
+                strings_add(arena, &names, failed > MOST_NAMED ? "..." : w->workload->name);
+        } else {
+            done += w->outcome == OUTCOME_EXITED;
+        }
+    }
+    fprintf(page.out, "%zu job%s: %zu succeeded, %zu failed, %zu unfinished.\n", record->count,
+            plural(record->count), done, failed, record->count - done - failed);
+    if (failed)
+        page_paragraph(page, STYLE_BAD, "failed: ", strings_join(arena, names, ", "));
+}
+
+static void print_whole(struct page page, struct table *table, const struct record *record,
+                        const struct setting *setting)
+{
+    SCOPED_ARENA(scratch);
+    struct legend own = {.arena = &scratch};
+    /* The last word explains the lines that were streamed, too. */
+    struct legend *legend = record->type == RECORD_FINAL ? &table->ledger.legend : &own;
+    const char *sharing =
+        record->type == RECORD_FINAL ? phrase_sharing(&scratch, record, setting) : NULL;
+
+    if (record->queued)
+        print_queue(page, &scratch, record);
+    else if (record->count)
+        print_workloads(page, record, legend);
+    if (record->system_count)
+        print_system(page, record, legend);
+
+    page_paragraph(page, STYLE_PLAIN, "", phrase_ending(&scratch, record));
+    if (sharing)
+        page_paragraph(page, STYLE_PLAIN, "", sharing);
+    legend_print(page, legend);
+    page_warnings(page, record->warnings);
+}
+
+static void start_block(struct page page, struct table *table)
+{
+    if (table->printed)
+        fputc('\n', page.out);
+    table->printed = true;
+    table->ledger.heading = 0;
+}
+
+void table_print(struct page page, struct table *table, const struct record *record,
+                 const struct setting *setting)
+{
+    table->ledger.legend.arena = table->spread.arena = table->arena;
+    switch (record->type) {
+    case RECORD_PLAN:
+        start_block(page, table);
+        outline_print(page, record, setting);
+        return;
+    case RECORD_INTERVAL:
+    case RECORD_JOB:
+    case RECORD_PROCESS:
+        ledger_print(page, &table->ledger, record, table->printed);
+        table->printed = true;
+        return;
+    case RECORD_FINAL:
+    case RECORD_SNAPSHOT:
+        break;
+    }
+    if (record->type == RECORD_FINAL && table->repeats) {
+        spread_add(&table->spread, record, setting);
+        table->ledger.heading = 0;
+    } else {
+        start_block(page, table);
+        print_whole(page, table, record, setting);
+    }
+}
+
+void table_finish(struct page page, struct table *table)
+{
+    if (!table->spread.runs && !table->spread.cut_short)
+        return;
+    start_block(page, table);
+    spread_print(page, &table->spread);
+}

@@ -1,0 +1,177 @@
+#include "run/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/mempolicy.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "machine/topology.h"
+#include "plan/program.h"
+#include "run/signals.h"
+#include "run/streams.h"
+
+/* The supervisor may have threads, so all that needs memory is made before the fork. */
+struct luggage {
+    char *const *argv;
+    char *const *environment;
+    struct cpu_mask cpus, nodes;
+    pid_t supervisor;
+};
+
+static void require(const struct child *child, enum step step, bool done)
+{
+    if (done)
+        return;
+    child->berth->cause = errno;
+    child->berth->failed = step;
+    _exit(STATUS_NOT_FOUND);
+}
+
+static void connect_stream(const struct child *child, enum step step, int fd, int standard)
+{
+    require(child, step, fd >= 0 && (fd == standard || dup2(fd, standard) >= 0));
+}
+
+/* The streams' paths start from perfgroup's directory, so they come first. */
+static void move_in(const struct child *child)
+{
+    const struct workload *workload = child->workload;
+    const int output = child->relays ? child->relays[0] : streams_output(child->plan, workload);
+
+    connect_stream(child, STEP_OUTPUT, output, STDOUT_FILENO);
+    connect_stream(child, STEP_ERRORS,
+                   child->relays ? child->relays[1] : streams_errors(child->plan, workload, output),
+                   STDERR_FILENO);
+    connect_stream(child, STEP_INPUT, streams_input(workload), STDIN_FILENO);
+    require(child, STEP_ENTER, !workload->dir || chdir(workload->dir) == 0);
+}
+
+static void settle(const struct child *child, const struct luggage *luggage)
+{
+    const struct cpu_mask nodes = luggage->nodes;
+
+    /* Until the supervisor has tied the tether, this stands in for it. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != luggage->supervisor)
+        _exit(STATUS_FAILED);
+    setpgid(0, 0);
+    signals_discard_pending();
+    require(child, STEP_PIN,
+            syscall(SYS_sched_setaffinity, 0, luggage->cpus.bytes, luggage->cpus.words) == 0);
+    /* A kernel without NUMA has one node. The call takes a count of bits that is one too large. */
+    require(child, STEP_BIND,
+            !nodes.bytes ||
+                syscall(SYS_set_mempolicy, MPOL_BIND, nodes.words, nodes.bytes * CHAR_BIT + 1) ==
+                    0 ||
+                errno == ENOSYS);
+}
+
+static void note_size(struct berth *berth)
+{
+    struct rusage usage;
+
+    if (getrusage(RUSAGE_SELF, &usage) == 0)
+        berth->rss_bytes = (int64_t)usage.ru_maxrss * 1024;
+}
+
+static void note_departure(struct berth *berth, int schedstat)
+{
+    char text[64] = {0};
+
+    if (pread(schedstat, text, sizeof text - 1, 0) > 0)
+        berth->sched = sched_times_parse(text);
+    berth->left_ns = clock_now();
+}
+
+static _Noreturn void live(const struct child *child, const struct luggage *luggage)
+{
+    /* A FIFO's other end may be a workload that is itself held at the gate. */
+    const bool late = streams_may_block(child->workload);
+    const int schedstat = open("/proc/self/schedstat", O_RDONLY | O_CLOEXEC);
+
+    settle(child, luggage);
+    if (!late)
+        move_in(child);
+    note_size(child->berth);
+    caller_restore_priority(child->caller);
+    if (child->arrival >= 0)
+        close(child->arrival);
+
+    gate_wait(child->gate, child->berth);
+    signals_discard_snapshots();
+    caller_restore_signals(child->caller);
+    if (late)
+        move_in(child);
+    caller_restore_limits(child->caller);
+    note_departure(child->berth, schedstat);
+    execve(child->workload->program, luggage->argv, luggage->environment);
+    require(child, STEP_EXEC, false);
+    __builtin_unreachable();
+}
+
+static struct luggage pack(struct arena *arena, const struct child *child)
+{
+    const struct strings argv = child->workload->argv;
+    const char **terminated = NEW_ARRAY(arena, const char *, argv.count + 1);
+    struct luggage luggage = {
+        .argv = memcpy(terminated, argv.at, argv.count * sizeof *argv.at),
+        .environment = program_environment(arena, child->plan, child->workload),
+        .cpus = cpuset_mask(arena, child->cpus),
+        .supervisor = getpid(),
+    };
+
+    if (child->plan->membind)
+        luggage.nodes = cpuset_mask(
+            arena, topology_units(arena, child->plan->topology, child->cpus, LEVEL_NODE));
+    return luggage;
+}
+
+pid_t child_start(const struct child *child, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const struct luggage luggage = pack(&scratch, child);
+
+    memset(child->berth, 0, sizeof *child->berth);
+
+    const pid_t pid = fork();
+    if (pid == 0)
+        live(child, &luggage);
+    if (pid < 0)
+        error_set(err, STATUS_FAILED,
+                  "cannot start a process: %s. Raise the limit on processes (ulimit -u), or run "
+                  "fewer at once",
+                  strerror(errno));
+    else
+        setpgid(pid, pid); /* both do this, so that neither depends on who runs first */
+    return pid;
+}
+
+bool child_explain(const struct workload *workload, const struct berth *berth, struct error *err)
+{
+    const char *cause = strerror(berth->cause);
+
+    switch ((enum step)berth->failed) {
+    case STEP_PIN:
+        return FAIL(err, STATUS_FAILED, "cannot pin it: %s. Check that its CPUs are online", cause);
+    case STEP_BIND:
+        return FAIL(err, STATUS_FAILED,
+                    "cannot bind its memory to its CPUs' node: %s. Leave out --membind", cause);
+    case STEP_INPUT:
+        return FAIL(err, STATUS_FAILED, "cannot read the input '%s': %s. Check the path",
+                    workload->input, cause);
+    case STEP_OUTPUT:
+    case STEP_ERRORS:
+        return FAIL(err, STATUS_FAILED, "cannot open its standard %s: %s. Choose another path",
+                    berth->failed == STEP_OUTPUT ? "output" : "error", cause);
+    case STEP_ENTER:
+        return FAIL(err, STATUS_FAILED, "cannot enter the directory '%s': %s. Check the path",
+                    workload->dir, cause);
+    case STEP_NONE:
+    case STEP_EXEC:
+        break;
+    }
+    return program_refused(workload->argv.at[0], berth->cause, err);
+}

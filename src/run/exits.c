@@ -1,0 +1,270 @@
+#include "run/exits.h"
+
+#include <sys/wait.h>
+
+#include "run/budget.h"
+#include "run/child.h"
+#include "run/crowding.h"
+#include "run/launch.h"
+#include "run/publish.h"
+#include "run/window.h"
+
+static void warn_of(struct run *run, struct member *member, const char *what)
+{
+    strings_add_once(&run->arena, &member->warnings, "'%s' %s", member->workload->name, what);
+}
+
+/* Survivors are read first: each moment that they run alone is an error in their counts. */
+static void see_exit(struct run *run, struct member *member, int64_t end_ns)
+{
+    if (stop_foresee(&run->rule, member->index) != ENDING_NONE)
+        window_peek(run, member, end_ns);
+    member_read_at_exit(member, end_ns);
+    budget_look_at(run, member);
+
+    const enum ending ending = stop_foresee(&run->rule, member->index);
+    if (ending != ENDING_NONE)
+        window_close(run, ending, end_ns);
+    else
+        member_read_schedule(member);
+}
+
+/* Confirms that the whole process is ending; or else moves the lifeline to a thread that lives. */
+static bool follow_threads(struct run *run, struct member *member)
+{
+    for (int attempt = 0; attempt < 8; attempt++) {
+        const pid_t tid = process_live_thread(member->pid);
+
+        if (!tid)
+            return true;
+        launch_cut_lifeline(run, member);
+        member->lifeline_moved = true;
+        if (launch_tie_lifeline(run, member, tid))
+            break;
+    }
+    return false;
+}
+
+void exits_on_hangup(struct run *run, struct member *member)
+{
+    const int64_t end_ns = member_last_sign(member);
+
+    if (end_ns != UNKNOWN && member->phase == PHASE_RUNNING && !run_is_over(run)) {
+        if (stop_foresee(&run->rule, member->index) != ENDING_NONE)
+            window_peek(run, member, end_ns);
+        if (!follow_threads(run, member))
+            return;
+        see_exit(run, member, member->lifeline.page ? end_ns : clock_now());
+    }
+    launch_cut_lifeline(run, member);
+}
+
+/* For an exit that gave no hint, or whose hint has yet to be taken. */
+static void catch_up(struct run *run, struct member *member)
+{
+    const int64_t end_ns = member_last_sign(member);
+
+    if (member->phase == PHASE_RUNNING && !run_is_over(run))
+        see_exit(run, member, end_ns != UNKNOWN ? end_ns : clock_now());
+}
+
+static void deactivate(struct run *run, const struct member *member)
+{
+    for (size_t i = 0; i < run->active_count; i++)
+        if (run->active[i] == member)
+            run->active[i] = run->active[--run->active_count];
+}
+
+static void start_next_job(struct run *run, struct cpuset lane)
+{
+    if (run->next_job == run->plan->count || run_is_over(run))
+        return;
+
+    struct member *next = &run->members[run->next_job++];
+    next->cpus = lane;
+    launch_now(run, next);
+}
+
+static void warn_of_absence(struct run *run, struct member *member)
+{
+    if (budget_applies(run->plan, member->workload) && member->meter.sealed)
+        warn_of(run, member,
+                "exited while others were still measured, and was no load from then on. "
+                "--restart keeps it running");
+    else if (run->plan->until == UNTIL_NAMED)
+        warn_of(run, member,
+                "exited early, and was no load from then on. --restart keeps it running");
+}
+
+static void move_on(struct run *run, struct member *member)
+{
+    const struct stop_action action =
+        stop_on_exit(&run->rule, member->index, member_failed(member));
+
+    /* The window may have closed at the hint of this exit, before its status was known. */
+    if (action.ending == ENDING_FAILURE && member->counted_to_exit &&
+        (run->window.ending == ENDING_ALL_EXITED || run->window.ending == ENDING_NAMED_EXIT))
+        run->window.ending = ENDING_FAILURE;
+    else if (action.ending != ENDING_NONE)
+        window_close(run, action.ending, clock_now());
+    else if (!run_is_over(run) && !action.restart)
+        warn_of_absence(run, member);
+
+    /* What it left running would disturb its successor. */
+    if (!run_is_over(run) && (action.restart || run->plan->queue))
+        tether_cut(&member->tether);
+    if (!run_is_over(run) || !member->census) {
+        publish_last_processes(run, member);
+        launch_unequip(run, member);
+    }
+    if (run->plan->queue) {
+        publish_job(run, member);
+        start_next_job(run, member->cpus);
+    } else if (action.restart && !run_is_over(run)) {
+        meter_retire(&member->meter);
+        launch_now(run, member);
+    }
+}
+
+void exits_on_pidfd(struct run *run, struct member *member)
+{
+    catch_up(run, member);
+    member->phase = PHASE_GONE;
+    member->outcome = OUTCOME_EXITED;
+    member->spent_ns = member->meter.life.cpu_ns;
+    deactivate(run, member);
+    move_on(run, member);
+}
+
+static void on_false_start(struct run *run, struct member *member)
+{
+    struct error err;
+
+    child_explain(member->workload, member->berth, &err);
+    member->outcome = OUTCOME_NOT_STARTED;
+    member->exit_code = UNKNOWN;
+    member->error = arena_strdup(&run->arena, err.message);
+    run->verdict.status = status_worse(run->verdict.status, err.status);
+    workload_blame(member->workload, &err);
+    if (run->plan->queue)
+        strings_add_once(&run->arena, &member->warnings, "%s", err.message);
+    else if (member->lives > 1)
+        run_fail(run, &err);
+    else
+        run_abort(run, &err);
+}
+
+/* It died at the gate, or in the background before the others were let go. */
+static void on_early_death(struct run *run, struct member *member, bool was_held)
+{
+    SCOPED_ARENA(scratch);
+    const char *how =
+        member->signal != UNKNOWN
+            ? arena_printf(&scratch, "died of %s", signal_name(&scratch, member->signal))
+            : arena_printf(&scratch, "exited with status %d", member->exit_code);
+    struct error err;
+
+    if (was_held)
+        error_set(&err, STATUS_FAILED, "it %s before it was released. Try again", how);
+    else
+        error_set(&err, STATUS_FAILED,
+                  "it %s before it printed '%s'. Check its output, and the text in 'ready'", how,
+                  member->workload->ready);
+    workload_blame(member->workload, &err);
+    run_abort(run, &err);
+}
+
+/* rusage sees the work of a setuid descendant, which counters do not. */
+static void check_coverage(struct run *run, struct member *member, struct usage usage)
+{
+    const struct meter *meter = &member->meter;
+
+    if (member->counted_to_exit && meter->layout->group_count && !meter->flaw &&
+        !run->plan->no_descendants &&
+        usage.user_ns > meter->life.cpu_ns + meter->life.cpu_ns / 4 + 50 * MILLISECOND)
+        warn_of(run, member,
+                "used far more CPU time than its counters saw, so its counts are too low. Does it "
+                "start a setuid program?");
+}
+
+static void bury(struct run *run, struct member *member)
+{
+    const bool was_held = member->phase == PHASE_HELD;
+    struct rusage rusage = {0};
+    int status = 0;
+
+    /* Until it is reaped, /proc knows it, and its ID names its group. */
+    catch_up(run, member);
+    if (run->plan->queue)
+        crowding_measure_job(run, member);
+    wait4(member->pid, &status, 0, &rusage);
+    deactivate(run, member);
+
+    const struct usage usage = member_bury(member, status, &rusage);
+    if (member->berth->failed != STEP_NONE) {
+        on_false_start(run, member);
+    } else if (was_held && member->signalled) {
+        member->outcome = member->lives ? OUTCOME_STOPPED : OUTCOME_NOT_STARTED;
+    } else if (was_held || (member->relay && !run->released_ns && !run_is_over(run) &&
+                            !relay_await(member->relay))) {
+        on_early_death(run, member, was_held);
+    } else if (member_failed(member)) {
+        run->verdict.status = status_worse(run->verdict.status, STATUS_WORKLOAD_FAILED);
+    } else if (member->whole && member->counted_to_exit && run->plan->restart) {
+        member_add_completion(&run->arena, member, usage);
+    }
+    check_coverage(run, member, usage);
+    move_on(run, member);
+}
+
+static void on_stop(struct run *run, struct member *member, int signal)
+{
+    SCOPED_ARENA(scratch);
+    const char *name = signal_name(&scratch, signal);
+
+    if (signal == SIGTTIN || signal == SIGTTOU)
+        run->sink->alert(
+            run->sink->context,
+            arena_printf(&scratch,
+                         "workload '%s' is stopped (%s): it tried to use the terminal, "
+                         "which workloads do not get. Give it files instead ('<' FILE, "
+                         "--log-base); Ctrl-C ends the run",
+                         member->workload->name, name));
+    if (!run_is_over(run))
+        warn_of(run, member,
+                arena_printf(&scratch, "was stopped by %s; its wall time includes the stop", name));
+}
+
+static struct member *member_with(const struct run *run, pid_t pid)
+{
+    for (size_t i = 0; i < run->active_count; i++)
+        if (run->active[i]->pid == pid && !run->active[i]->workload->attached)
+            return run->active[i];
+    return NULL;
+}
+
+void exits_reap(struct run *run)
+{
+    /* Bounded, so that workloads which end as fast as they start cannot keep the loop from its
+     * turn. */
+    for (size_t turns = run->active_count + 16; turns; turns--) {
+        siginfo_t info = {0};
+
+        if (waitid(P_ALL, 0, &info, WEXITED | WSTOPPED | WNOHANG | WNOWAIT) != 0 || !info.si_pid)
+            return;
+
+        const pid_t pid = info.si_pid;
+        struct member *member = member_with(run, pid);
+        if (info.si_code == CLD_STOPPED || info.si_code == CLD_TRAPPED) {
+            if (member)
+                on_stop(run, member, info.si_status);
+            waitid(P_PID, (id_t)pid, &info, WSTOPPED | WNOHANG);
+        } else if (member) {
+            bury(run, member);
+        } else {
+            waitpid(pid, NULL, 0);
+            kin_forget(&run->supervisor->kin, pid);
+        }
+    }
+    raise(SIGCHLD);
+}

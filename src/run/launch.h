@@ -1,0 +1,23 @@
+/* Gives workloads their processes and counters, and lets them go. */
+#pragma once
+
+#include "run/run.h"
+
+/* Readies all that start the run, and holds them at the gate. No workload runs yet. */
+bool launch_prepare(struct run *run, struct error *err);
+
+/* Releases those that the others wait for; or everyone, if there are none. */
+void launch_begin(struct run *run);
+
+/* Releases the others, once those are ready. */
+void launch_when_ready(struct run *run);
+
+/* Starts one workload at once: a restart, or a queue's next job. A failure ends the run. */
+void launch_now(struct run *run, struct member *member);
+
+/* Watches for the end of one thread of it. Without a lifeline, SIGCHLD has to do. */
+bool launch_tie_lifeline(struct run *run, struct member *member, pid_t tid);
+void launch_cut_lifeline(struct run *run, struct member *member);
+
+/* Closes all that the present life has open, but for its tether. */
+void launch_unequip(struct run *run, struct member *member);

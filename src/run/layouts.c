@@ -1,0 +1,61 @@
+#include "run/layouts.h"
+
+struct known_layout {
+    struct known_layout *next;
+    struct layout_request request;
+    struct layout layout;
+};
+
+struct layout_request layouts_request(const struct plan *plan, struct events events,
+                                      struct cpuset cpus)
+{
+    return (struct layout_request){
+        .events = events,
+        .cpus = cpus,
+        .pinned = plan->pinned,
+        .exclusive = plan->exclusive,
+        .skip_unavailable = plan->skip_unavailable,
+    };
+}
+
+static bool same_event(const struct event *a, const struct event *b)
+{
+    return same(a->name, b->name) && a->braces == b->braces && a->need == b->need &&
+           a->weak == b->weak &&
+           memcmp(&a->attr, &b->attr, sizeof a->attr) == 0; /* NOLINT: no padding */
+}
+
+static bool same_events(struct events a, struct events b)
+{
+    for (size_t i = 0; a.at != b.at && i < a.count && i < b.count; i++)
+        if (!same_event(&a.at[i], &b.at[i]))
+            return false;
+    return a.count == b.count;
+}
+
+const struct layout *layouts_find(struct layouts *layouts, const struct layout_request *request,
+                                  struct error *err)
+{
+    struct known_layout *known;
+
+    for (known = layouts->known; known; known = known->next)
+        if (known->request.machine_wide == request->machine_wide &&
+            same_events(known->request.events, request->events) &&
+            layout_same_for(layouts->pmus, request->events, known->request.cpus, request->cpus))
+            return &known->layout;
+
+    known = NEW(layouts->arena, struct known_layout);
+    *known = (struct known_layout){.next = layouts->known, .request = *request};
+    if (!layout_probe(layouts->arena, layouts->pmus, request, &known->layout, err)) {
+        layout_close(&known->layout);
+        return NULL;
+    }
+    layouts->known = known;
+    return &known->layout;
+}
+
+void layouts_close(struct layouts *layouts)
+{
+    for (; layouts->known; layouts->known = layouts->known->next)
+        layout_close(&layouts->known->layout);
+}

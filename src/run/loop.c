@@ -1,0 +1,181 @@
+#include "run/loop.h"
+
+#include <sys/epoll.h>
+#include <sys/param.h>
+#include <sys/timerfd.h>
+
+#include "base/units.h"
+#include "run/budget.h"
+#include "run/exits.h"
+#include "run/launch.h"
+#include "run/publish.h"
+#include "run/signals.h"
+#include "run/window.h"
+
+static void suspend(struct run *run, struct signal_event cause)
+{
+    SCOPED_ARENA(scratch);
+    const struct pids groups = run_groups(&scratch, run);
+    const int64_t start_ns = clock_now();
+
+    kin_signal(&run->supervisor->kin, groups, (const int[]){SIGSTOP, 0});
+    signals_suspend(cause);
+    kin_signal(&run->supervisor->kin, groups, (const int[]){SIGCONT, 0});
+
+    const int64_t paused_ns = clock_now() - start_ns;
+    if (!run_is_over(run))
+        run->paused_ns += paused_ns;
+    for (enum deadline d = 0; d < DEADLINES; d++)
+        if (run->due_ns[d] != NEVER && d != DUE_TICK)
+            run->due_ns[d] += paused_ns;
+}
+
+/* SIGTERM may well come twice, to the process and to its group; only a person's keys hurry us. */
+static void interrupt(struct run *run, int signal)
+{
+    if (!run->verdict.signal)
+        run->verdict.signal = signal;
+    else if (signal == SIGINT || signal == SIGQUIT)
+        run->out_of_patience = true;
+    window_close(run, ENDING_SIGNAL, clock_now());
+}
+
+static void take_signals(struct run *run)
+{
+    struct signal_event event;
+    bool children = false;
+
+    while (signals_next(run->supervisor->signals, &event)) {
+        children |= event.number == SIGCHLD;
+        if (signal_ends(event.number))
+            interrupt(run, event.number);
+        else if (event.number == SIGUSR1 && !run_is_over(run))
+            publish_snapshot(run);
+        else if (event.number == SIGTSTP)
+            suspend(run, event);
+        else if (event.number == SIGPIPE)
+            publish_check_sink(run);
+    }
+    if (children) {
+        exits_reap(run);
+        launch_when_ready(run);
+    }
+}
+
+static void tick(struct run *run, int64_t now_ns)
+{
+    const int64_t interval_ns = run->plan->interval_ns;
+
+    /* Ticks keep to their grid. One that is missed goes into the next. */
+    run->due_ns[DUE_TICK] += ((now_ns - run->due_ns[DUE_TICK]) / interval_ns + 1) * interval_ns;
+    if (run->sink->state(run->sink->context) == SINK_CONGESTED)
+        run_warn(run, "the report's reader fell behind, so some intervals were merged into later "
+                      "ones. Read faster, or write to a file");
+    else
+        publish_interval(run);
+}
+
+static void give_up_on_ready(struct run *run)
+{
+    SCOPED_ARENA(scratch);
+    struct error err;
+
+    for (size_t i = 0; i < run->plan->count; i++) {
+        const struct member *member = &run->members[i];
+
+        if (!member->relay || relay_ready(member->relay))
+            continue;
+        error_set(&err, STATUS_FAILED,
+                  "it did not print '%s' within %s. Check that text, and that it flushes its "
+                  "output; or raise --ready-timeout",
+                  member->workload->ready,
+                  format_duration(&scratch, (double)run->plan->ready_timeout_ns));
+        workload_blame(member->workload, &err);
+        run_abort(run, &err);
+    }
+    launch_when_ready(run);
+}
+
+static void meet_deadline(struct run *run, enum deadline deadline, int64_t now_ns)
+{
+    switch (deadline) {
+    case DUE_TIMEOUT:
+        run->verdict.status = status_worse(run->verdict.status, STATUS_TIMEOUT);
+        window_close(run, ENDING_TIMEOUT, run->due_ns[deadline]);
+        break;
+    case DUE_READY:
+        give_up_on_ready(run);
+        break;
+    case DUE_OPENING:
+        window_open(run);
+        break;
+    case DUE_DURATION:
+        window_close(run, ENDING_DURATION, run->due_ns[deadline]);
+        break;
+    case DUE_BUDGET:
+        budget_look(run);
+        break;
+    case DUE_TICK:
+        tick(run, now_ns);
+        break;
+    case DEADLINES:
+        break;
+    }
+}
+
+static void set_timer(struct supervisor *supervisor, int64_t due_ns)
+{
+    const struct itimerspec setting = {.it_value = timespec_of(due_ns == NEVER ? 0 : due_ns)};
+
+    /* Setting it also clears an expiry, so it is never read. */
+    if (due_ns != supervisor->timer_due_ns)
+        timerfd_settime(supervisor->timer, TFD_TIMER_ABSTIME, &setting, NULL);
+    supervisor->timer_due_ns = due_ns;
+}
+
+void loop_once(struct run *run, int64_t due_ns)
+{
+    struct epoll_event events[64];
+    bool signalled = false;
+
+    set_timer(run->supervisor, due_ns);
+
+    const int count = epoll_wait(run->supervisor->poller, events, COUNT_OF(events), -1);
+    for (int i = 0; i < count; i++) {
+        const enum source source = (enum source)(events[i].data.u64 % SOURCES);
+        struct member *member = &run->members[events[i].data.u64 / SOURCES];
+
+        signalled |= source == SOURCE_SIGNALS;
+        if (source == SOURCE_LIFELINE && member->lifeline.page)
+            exits_on_hangup(run, member);
+        else if (source == SOURCE_PIDFD)
+            exits_on_pidfd(run, member);
+        else if (source == SOURCE_CENSUS)
+            publish_processes(run, member);
+    }
+    /* Last, because it starts new lives, which the events above are not about. */
+    if (signalled)
+        take_signals(run);
+}
+
+static enum deadline earliest(const struct run *run)
+{
+    enum deadline first = 0;
+
+    for (enum deadline d = 0; d < DEADLINES; d++)
+        if (run->due_ns[d] < run->due_ns[first])
+            first = d;
+    return first;
+}
+
+void loop_until_over(struct run *run)
+{
+    while (!run_is_over(run)) {
+        loop_once(run, run->due_ns[earliest(run)]);
+
+        const int64_t now_ns = clock_now();
+        const enum deadline deadline = earliest(run);
+        if (!run_is_over(run) && run->due_ns[deadline] <= now_ns)
+            meet_deadline(run, deadline, now_ns);
+    }
+}

@@ -1,0 +1,10 @@
+/* The one place where the supervisor waits. */
+#pragma once
+
+#include "run/run.h"
+
+/* Acts on whatever happens, until the window has closed. */
+void loop_until_over(struct run *run);
+
+/* Waits until something happens or `due_ns` has come, and acts on it. */
+void loop_once(struct run *run, int64_t due_ns);

@@ -1,0 +1,178 @@
+#include "run/member.h"
+
+#include <sys/param.h>
+#include <sys/wait.h>
+
+#include "perf/lifeline.h"
+
+/* A lone thread's counters start just before the stamp of its exec, and stop after that of its end.
+ */
+#define STAMP_TOLERANCE (100 * MICROSECOND)
+
+struct member member_for(size_t index, const struct plan *plan, struct berth *berth)
+{
+    return (struct member){
+        .index = index,
+        .workload = &plan->workloads[index],
+        .cpus = plan->queue ? plan->lanes[0] : plan_cpus_of(plan, &plan->workloads[index]),
+        .pid = UNKNOWN,
+        .exec_ns = UNKNOWN,
+        .began_ns = UNKNOWN,
+        .berth = berth,
+        .tether = NO_TETHER,
+        .lifeline = NO_RING,
+        .pidfd = -1,
+        .first_exec_ns = UNKNOWN,
+        .first_left_ns = UNKNOWN,
+        .exit_code = UNKNOWN,
+        .signal = UNKNOWN,
+        .usage = NO_USAGE,
+        .completions.usage = NO_USAGE,
+        .budget.overshoot = UNKNOWN,
+    };
+}
+
+int64_t member_last_sign(struct member *member)
+{
+    const struct life life = lifeline_read(&member->lifeline);
+
+    if (!member->workload->attached) {
+        const int64_t left_ns = member->berth->left_ns ? member->berth->left_ns : UNKNOWN;
+
+        if (member->exec_ns == UNKNOWN && !member->lifeline_moved)
+            member->exec_ns = life.exec_ns;
+        member->began_ns = member->exec_ns != UNKNOWN ? member->exec_ns : left_ns;
+        if (member->lives == 1) {
+            member->first_exec_ns = member->exec_ns;
+            member->first_left_ns = left_ns;
+        }
+    }
+    if (life.cut_at_exec)
+        member->meter.flaw = FLAW_DROPPED_AT_EXEC;
+    return life.cut_at_exec ? UNKNOWN : life.end_ns;
+}
+
+static bool has_started(const struct member *member)
+{
+    const struct meter *meter = &member->meter;
+
+    return member->began_ns != UNKNOWN &&
+           (meter->life.cpu_ns || meter->flaw || !meter->layout->group_count ||
+            member->exec_ns != UNKNOWN || member->workload->attached ||
+            meter->life.readings[meter->layout->groups[0].members[0]].flaw != FLAW_NOT_STARTED);
+}
+
+static void count_wall_time(struct member *member, int64_t until_ns)
+{
+    struct tally *life = &member->meter.life;
+
+    if (has_started(member))
+        life->wall_ns = MAX(life->wall_ns, until_ns - member->began_ns);
+    else
+        tally_spoil(life, FLAW_NOT_STARTED);
+    if (life->wall_ns && life->cpu_ns - life->wall_ns <= STAMP_TOLERANCE)
+        life->wall_ns = MAX(life->wall_ns, life->cpu_ns);
+    meter_sum(&member->meter);
+}
+
+static bool read_counters(struct member *member, enum patience patience)
+{
+    /* Processes that end later must report no more than the total holds. */
+    for (size_t i = 0; member->census && patience == READ_LAST && i < member->meter.count; i++)
+        counters_freeze(member->meter.counters[i]);
+    if (!meter_read(&member->meter, patience))
+        return false;
+    member_last_sign(member);
+    return true;
+}
+
+bool member_read(struct member *member, enum patience patience)
+{
+    if (!read_counters(member, patience))
+        return false;
+    count_wall_time(member, member->meter.read_ns);
+    return true;
+}
+
+void member_read_at_exit(struct member *member, int64_t end_ns)
+{
+    read_counters(member, READ_LAST);
+    member->phase = PHASE_EXITING;
+    member->counted_to_exit = !member->meter.sealed;
+    count_wall_time(member, end_ns);
+}
+
+void member_read_schedule(struct member *member)
+{
+    const struct sched_times now = process_sched_times(member->pid);
+    const struct sched_times before = member->berth->sched;
+
+    if (now.ran_ns || now.waited_ns)
+        member->meter.life.sched =
+            (struct sched_times){now.ran_ns - before.ran_ns, now.waited_ns - before.waited_ns};
+    meter_sum(&member->meter);
+}
+
+int64_t member_spent_ns(const struct member *member, const struct plan *plan)
+{
+    const struct meter *meter = &member->meter;
+
+    if (member->phase != PHASE_RUNNING && member->phase != PHASE_EXITING)
+        return member->spent_ns;
+    if (meter->layout->group_count && !meter->flaw && !plan->no_descendants)
+        return member->spent_ns + meter->life.cpu_ns;
+    return member->spent_ns + process_family_cpu_ns(member->pid);
+}
+
+static void add_usage(struct usage *sum, struct usage added)
+{
+    if (sum->user_ns == UNKNOWN) {
+        *sum = added;
+        return;
+    }
+    sum->user_ns += added.user_ns;
+    sum->system_ns += added.system_ns;
+    sum->max_rss_bytes = MAX(sum->max_rss_bytes, added.max_rss_bytes);
+    sum->voluntary_switches += added.voluntary_switches;
+    sum->involuntary_switches += added.involuntary_switches;
+}
+
+/*
+ * The kernel's peak includes the time before the exec, as a copy of the supervisor. That is less
+ * than any program needs, until the plan has thousands of workloads.
+ */
+static int64_t peak_size(const struct berth *berth, const struct rusage *rusage)
+{
+    const int64_t mebibyte = INT64_C(1) << 20;
+    const int64_t peak = (int64_t)rusage->ru_maxrss * 1024;
+
+    return berth->rss_bytes > 2 * mebibyte && peak < berth->rss_bytes + mebibyte ? UNKNOWN : peak;
+}
+
+struct usage member_bury(struct member *member, int status, const struct rusage *rusage)
+{
+    const struct usage usage = {timeval_ns(rusage->ru_utime), timeval_ns(rusage->ru_stime),
+                                peak_size(member->berth, rusage), rusage->ru_nvcsw,
+                                rusage->ru_nivcsw};
+
+    member->phase = PHASE_GONE;
+    member->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : UNKNOWN;
+    member->signal = WIFSIGNALED(status) ? WTERMSIG(status) : UNKNOWN;
+    member->outcome = member->signalled   ? OUTCOME_STOPPED
+                      : WIFEXITED(status) ? OUTCOME_EXITED
+                                          : OUTCOME_SIGNALED;
+    member->spent_ns += MAX(usage.user_ns + usage.system_ns, member->meter.life.cpu_ns);
+    add_usage(&member->usage, usage);
+    return usage;
+}
+
+void member_add_completion(struct arena *arena, struct member *member, struct usage usage)
+{
+    struct completions *done = &member->completions;
+
+    if (!done->count)
+        done->tally = tally_zero(arena, member->meter.life.count);
+    tally_add(&done->tally, &member->meter.life);
+    add_usage(&done->usage, usage);
+    APPEND(arena, done->wall_ns, done->count, member->meter.life.wall_ns);
+}

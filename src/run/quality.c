@@ -1,0 +1,105 @@
+#include "run/quality.h"
+
+#include <sys/param.h>
+
+#include "base/units.h"
+
+enum {
+    MOST_NAMED = 3
+};
+
+int64_t quality_start_skew_ns(const struct run *run)
+{
+    int64_t first_ns = NEVER;
+    int64_t last_ns = 0;
+    size_t count = 0;
+    bool stamped = true;
+
+    if (run->plan->queue || !run->released_ns)
+        return UNKNOWN;
+    for (size_t i = 0; i < run->plan->count; i++)
+        stamped &=
+            run->members[i].first_exec_ns != UNKNOWN || run->members[i].first_left_ns == UNKNOWN;
+
+    for (const struct member *m = run->members; m < run->members + run->plan->count; m++) {
+        int64_t start_ns = stamped ? m->first_exec_ns : m->first_left_ns;
+
+        if (m->workload->attached || m->workload->ready)
+            continue;
+        if (start_ns == UNKNOWN) /* it had not started when the window closed */
+            start_ns = run->window.closed_ns;
+        first_ns = MIN(first_ns, start_ns);
+        last_ns = MAX(last_ns, start_ns);
+        count++;
+    }
+    return count > 1 ? last_ns - first_ns : UNKNOWN;
+}
+
+/* Others may use a CPU while the workload sleeps, and take nothing from it. */
+static bool was_crowded(const struct member *member, const struct workload_record *w)
+{
+    const struct load load = member->load;
+    const double waited =
+        w->cpu_wait_ns > 0 && w->wall_ns > 0 ? (double)w->cpu_wait_ns / (double)w->wall_ns : 0;
+
+    return load.others >= 0.05 && load.others * (double)load.span_ns >= 3 * CPU_TIME_STEP &&
+           (waited + load.stolen >= 0.02 || load.idle < 0.05) && !member->workload->background;
+}
+
+static void judge_load(struct arena *arena, const struct run *run, struct record *record)
+{
+    struct strings victims = {0};
+    size_t count = 0;
+
+    for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
+         w++)
+        if (was_crowded(&run->members[w->index], w) && ++count <= MOST_NAMED)
+            strings_add(
+                arena, &victims,
+                arena_printf(arena, "%.0f%% for '%s'", 100 * w->other_load, w->workload->name));
+    if (count > MOST_NAMED)
+        strings_add(arena, &victims, arena_printf(arena, "and %zu more", count - MOST_NAMED));
+    if (count)
+        strings_add_once(arena, &record->warnings,
+                         "other load took CPU time (%s): use quieter CPUs",
+                         strings_join(arena, victims, ", "));
+}
+
+static void judge_edges(struct arena *arena, const struct run *run, struct record *record)
+{
+    const int64_t skew_ns = run->plan->delay_ns ? 0 : MAX(record->start_skew_ns, 0);
+    const int64_t lag_ns = MAX(record->stop_lag_ns, 0);
+    const int64_t span_ns = run->window.closed_ns - run->window.opened_ns;
+
+    if (record->count > 1 && run->window.opened_ns && !run->plan->queue &&
+        skew_ns + lag_ns > MAX(2 * MILLISECOND, span_ns / 50))
+        strings_add_once(arena, &record->warnings,
+                         "start skew (%s) and stop lag (%s) are %.0f%% of the window: run longer",
+                         format_duration(arena, (double)skew_ns),
+                         format_duration(arena, (double)lag_ns),
+                         MIN(100 * (double)(skew_ns + lag_ns) / (double)span_ns, 100));
+}
+
+static void judge_shortfalls(struct arena *arena, const struct run *run, struct record *record)
+{
+    for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
+         w++)
+        if (w->budget.event && w->budget.overshoot == UNKNOWN)
+            strings_add_once(arena, &record->warnings,
+                             "'%s' did not reach its budget, so its figures cover less work%s",
+                             w->workload->name,
+                             w->outcome == OUTCOME_EXITED && !run->plan->restart
+                                 ? ". Lower the budget, or add --restart"
+                                 : "");
+    if (run->paused_ns)
+        strings_add_once(arena, &record->warnings,
+                         "the run was suspended for %s, which wall times include",
+                         format_duration(arena, (double)run->paused_ns));
+}
+
+void quality_judge(struct arena *arena, const struct run *run, struct record *record)
+{
+    judge_load(arena, run, record);
+    judge_edges(arena, run, record);
+    judge_shortfalls(arena, run, record);
+}

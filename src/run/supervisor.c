@@ -1,0 +1,136 @@
+#include "run/supervisor.h"
+
+#include <errno.h>
+#include <sys/epoll.h>
+#include <sys/timerfd.h>
+
+#include "base/file.h"
+#include "machine/affinity.h"
+#include "run/launch.h"
+#include "run/loop.h"
+#include "run/publish.h"
+#include "run/signals.h"
+#include "run/teardown.h"
+#include "run/window.h"
+
+struct supervisor *supervisor_start(const struct caller *caller, struct pmus *pmus,
+                                    struct error *err)
+{
+    struct arena arena = {0};
+    struct supervisor *supervisor = NEW(&arena, struct supervisor);
+
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){caller->files.rlim_max, caller->files.rlim_max});
+    *supervisor = (struct supervisor){
+        .arena = arena,
+        .caller = caller,
+        .layouts = {&supervisor->arena, pmus, NULL},
+        .signals = signals_take_over(),
+        .timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC),
+        .poller = epoll_create1(EPOLL_CLOEXEC),
+        .timer_due_ns = NEVER,
+    };
+    if (supervisor->signals < 0 || supervisor->timer < 0 || supervisor->poller < 0 ||
+        !poller_add(supervisor, supervisor->signals, SOURCE_SIGNALS, NULL) ||
+        !poller_add(supervisor, supervisor->timer, SOURCE_TIMER, NULL)) {
+        error_set(err, STATUS_FAILED,
+                  "cannot set up the supervisor: %s. Raise the limit on open files (ulimit -Hn)",
+                  strerror(errno));
+        supervisor_end(supervisor);
+        return NULL;
+    }
+    kin_adopt(&supervisor->arena, &supervisor->kin);
+    return supervisor;
+}
+
+void supervisor_end(struct supervisor *supervisor)
+{
+    if (!supervisor)
+        return;
+
+    struct arena arena = supervisor->arena;
+    layouts_close(&supervisor->layouts);
+    fd_close(&supervisor->poller);
+    fd_close(&supervisor->timer);
+    fd_close(&supervisor->signals);
+    arena_free(&arena);
+}
+
+static bool set_up(struct run *run, struct error *err)
+{
+    const struct plan *plan = run->plan;
+
+    run->gate = gate_build(plan->count);
+    if (!run->gate)
+        memory_checked(NULL);
+    run->members = NEW_ARRAY(&run->arena, struct member, plan->count);
+    run->active = NEW_ARRAY(&run->arena, struct member *, plan->count);
+    run->rule = stop_rule_for(&run->arena, plan);
+    run->system = system_lay_out(&run->arena, plan);
+    for (size_t i = 0; i < plan->count; i++)
+        run->members[i] = member_for(i, plan, gate_berth(run->gate, i));
+    for (enum deadline d = 0; d < DEADLINES; d++)
+        run->due_ns[d] = NEVER;
+    for (size_t i = 0; i < plan->notes.count; i++)
+        run_warn(run, "%s", plan->notes.at[i]);
+    return launch_prepare(run, err);
+}
+
+static void supervise(struct run *run)
+{
+    struct error err;
+
+    if (!set_up(run, &err)) {
+        run_abort(run, &err);
+        return;
+    }
+    run->verdict.signal = signals_take_ending();
+    if (run->verdict.signal) {
+        run->aborted = true;
+        window_close(run, ENDING_SIGNAL, clock_now());
+    } else if (!run->sink->begin(run->sink->context, run->warnings, &err)) {
+        run_abort(run, &err);
+    } else {
+        launch_begin(run);
+        loop_until_over(run);
+    }
+}
+
+static void dismantle(struct run *run)
+{
+    for (struct member *member = run->members; member < run->members + run->plan->count; member++) {
+        publish_last_processes(run, member);
+        launch_unequip(run, member);
+        tether_cut(&member->tether);
+        if (!relay_end(member->relay))
+            run_warn(run, "some output of '%s' could not be passed on", member->workload->name);
+    }
+    system_close(&run->system);
+    fd_close(&run->launched);
+    caller_restore_priority(run->supervisor->caller);
+    affinity_set(run->plan->allowed);
+}
+
+struct verdict supervisor_run(struct supervisor *supervisor, const struct plan *plan,
+                              uint64_t number, const struct sink *sink)
+{
+    struct run run = {
+        .supervisor = supervisor,
+        .plan = plan,
+        .sink = sink,
+        .number = number,
+        .launched = -1,
+        .started = time(NULL),
+        .window.stop_lag_ns = UNKNOWN,
+    };
+
+    supervise(&run);
+    teardown(&run);
+    dismantle(&run);
+    if (!run.aborted && plan->interval_ns && run.window.opened_ns)
+        publish_interval(&run);
+    if (!run.aborted)
+        publish_final(&run);
+    gate_remove(run.gate);
+    arena_free(&run.arena);
+    return run.verdict;
+}

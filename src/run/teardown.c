@@ -1,0 +1,123 @@
+#include "run/teardown.h"
+
+#include <poll.h>
+#include <sys/param.h>
+
+#include "run/exits.h"
+#include "run/loop.h"
+
+/* How long SIGKILL gets, and how often it is sent again to catch those forked meanwhile. */
+#define LONGEST_KILL (30 * SECOND)
+#define KILL_PERIOD (20 * MILLISECOND)
+
+static void dismiss_held(struct run *run)
+{
+    for (size_t i = 0; i < run->active_count; i++) {
+        if (run->active[i]->phase == PHASE_HELD) {
+            run->active[i]->signalled = true;
+            kill(run->active[i]->pid, SIGKILL);
+        }
+    }
+}
+
+/* A signal could hide that an exec fails. */
+static void await_execs(const struct run *run)
+{
+    if (run->launched >= 0)
+        poll(&(struct pollfd){.fd = run->launched}, 1, 200);
+}
+
+static void signal_all(struct run *run, const int *signals)
+{
+    SCOPED_ARENA(scratch);
+
+    for (size_t i = 0; i < run->active_count; i++) {
+        struct member *member = run->active[i];
+
+        /* One that is on its way out by itself keeps its own outcome. */
+        if (member->phase == PHASE_RUNNING && !member->signalled && !member->workload->attached)
+            member->signalled = process_live_thread(member->pid) != 0;
+    }
+    kin_signal(&run->supervisor->kin, run_groups(&scratch, run), signals);
+}
+
+static bool anyone_remains(const struct run *run)
+{
+    for (size_t i = 0; i < run->active_count; i++)
+        if (!run->active[i]->workload->attached)
+            return true;
+    return kin_remain(&run->supervisor->kin);
+}
+
+static bool only_exiting(const struct run *run)
+{
+    for (size_t i = 0; i < run->active_count; i++)
+        if (run->active[i]->phase != PHASE_EXITING && !run->active[i]->workload->attached)
+            return false;
+    return true;
+}
+
+static bool has_exiting(const struct run *run)
+{
+    for (size_t i = 0; i < run->active_count; i++)
+        if (run->active[i]->phase == PHASE_EXITING && !run->active[i]->workload->attached)
+            return true;
+    return false;
+}
+
+/* Whether any that is left could still be killed: a setuid program may refuse our signals. */
+static bool anyone_mortal(const struct run *run, pid_t *example)
+{
+    SCOPED_ARENA(scratch);
+    const struct pids family = kin_list(&scratch, &run->supervisor->kin);
+
+    for (size_t i = 0; i < family.count; i++) {
+        *example = family.at[i];
+        if (kill(family.at[i], 0) == 0)
+            return true;
+    }
+    return !family.count;
+}
+
+static void kill_all(struct run *run)
+{
+    const int64_t deadline_ns = clock_now() + LONGEST_KILL;
+    pid_t survivor = 0;
+
+    while (anyone_remains(run)) {
+        if (!anyone_mortal(run, &survivor) || clock_now() > deadline_ns) {
+            run_warn(run, "process %d could not be killed, and still runs. End it as its owner",
+                     survivor);
+            return;
+        }
+        signal_all(run, (const int[]){SIGKILL, 0});
+        for (const int64_t due_ns = clock_now() + KILL_PERIOD;
+             anyone_remains(run) && clock_now() < due_ns;)
+            loop_once(run, due_ns);
+    }
+}
+
+void teardown(struct run *run)
+{
+    dismiss_held(run);
+    await_execs(run);
+    exits_reap(run);
+
+    /* Most often nobody is left once these are reaped, which saves a search for descendants. */
+    for (const int64_t due_ns = clock_now() + KILL_PERIOD;
+         only_exiting(run) && has_exiting(run) && clock_now() < due_ns;)
+        loop_once(run, due_ns);
+
+    if (anyone_remains(run)) {
+        signal_all(run, (const int[]){SIGTERM, SIGCONT, 0});
+
+        const int64_t due_ns = clock_now() + run->plan->grace_ns;
+        while (anyone_remains(run) && !run->out_of_patience && clock_now() < due_ns)
+            loop_once(run, due_ns);
+        kill_all(run);
+    }
+    for (size_t i = 0; i < run->active_count; i++)
+        if (run->active[i]->workload->attached)
+            run->active[i]->outcome =
+                run->active[i]->phase == PHASE_EXITING ? OUTCOME_EXITED : OUTCOME_DETACHED;
+}

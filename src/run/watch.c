@@ -1,0 +1,79 @@
+#include "run/watch.h"
+
+#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "run/launch.h"
+
+enum {
+    MOST_ATTEMPTS = 50
+};
+
+static bool attach_threads(struct member *member, struct pids tids, bool descendants,
+                           struct error *err)
+{
+    for (size_t i = 0; i < tids.count; i++)
+        if (!meter_attach(&member->meter, THREAD_TARGET(tids.at[i]),
+                          (struct counting){.descendants = descendants}, err) &&
+            errno != ESRCH)
+            return false;
+    return true;
+}
+
+static bool has_new_thread(pid_t pid, struct pids known)
+{
+    SCOPED_ARENA(scratch);
+    const struct pids now = process_threads(&scratch, pid);
+
+    for (size_t i = 0; i < now.count; i++)
+        if (!pids_have(known, now.at[i]))
+            return true;
+    return false;
+}
+
+/*
+ * A thread that is born while we attach has inherited counters or not, depending on its parent, and
+ * nothing tells which. So start over until a pass sees no birth.
+ */
+static bool attach_process(struct run *run, struct member *member, struct error *err)
+{
+    if (run->plan->no_descendants)
+        return attach_threads(member, (struct pids){&member->pid, 1}, false, err);
+
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        SCOPED_ARENA(scratch);
+        const struct pids tids = process_threads(&scratch, member->pid);
+
+        meter_detach(&member->meter);
+        if (!attach_threads(member, tids, true, err))
+            return false;
+        if (!has_new_thread(member->pid, tids))
+            return true;
+    }
+    run_warn(run, "'%s' started threads all the while that perfgroup attached; a few may be missed",
+             member->workload->name);
+    return true;
+}
+
+bool watch_start(struct run *run, struct member *member, struct error *err)
+{
+    member->pid = member->workload->attached;
+    member->pidfd = (int)syscall(SYS_pidfd_open, member->pid, 0);
+    if (member->pidfd < 0 || !poller_add(run->supervisor, member->pidfd, SOURCE_PIDFD, member))
+        return FAIL(err, STATUS_FAILED, "cannot watch process %d: %s. %s", member->pid,
+                    strerror(errno),
+                    errno == ENOSYS ? "Attaching needs Linux 5.3" : "Look it up with ps");
+    if (!attach_process(run, member, err))
+        return false;
+    if (!member->meter.count)
+        return FAIL(err, STATUS_FAILED, "process %d has ended. Look it up with ps", member->pid);
+
+    launch_tie_lifeline(run, member, member->pid);
+    member->phase = PHASE_RUNNING;
+    member->outcome = OUTCOME_RUNNING;
+    member->lives = 1;
+    member->began_ns = clock_now();
+    run->active[run->active_count++] = member;
+    return true;
+}

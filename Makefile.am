@@ -8,3 +8,8 @@ perfgroup_LDADD = libperfgroup.a
 
 noinst_LIBRARIES = libperfgroup.a
 include src/sources.am
+
+EXTRA_DIST = README.md bootstrap docs examples
+CLEANFILES =
+
+include tests/tests.am

@@ -29,5 +29,9 @@ AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([sqrt], [m])
 
+dnl Only the tests need this.
+AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [:],
+             [AC_MSG_WARN([make check needs cmocka: libcmocka-dev, or libcmocka-devel on Fedora])])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

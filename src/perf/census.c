@@ -21,6 +21,7 @@ struct resident {
     char command[COMMAND_BYTES];
     size_t threads; /* that it ever had; 0 if its birth was missed */
     size_t reports; /* one comes for each thread, CPU and event */
+    uint64_t cpu_ns;
     struct reading readings[];
 };
 
@@ -40,7 +41,7 @@ struct census {
     struct arena arena;
     const struct layout *layout;
     int poller;
-    struct ring *reports; /* for each CPU and entry */
+    struct ring *reports; /* for each CPU: the entries, and the clock */
     size_t report_count;
     size_t counted; /* how many of them are open */
     struct ring *news;
@@ -92,7 +93,7 @@ static size_t pages_for(size_t rings)
 
 static bool open_reports(struct census *census, struct counters *const *counters, size_t cpus)
 {
-    const size_t entries = census->layout->count;
+    const size_t entries = census->layout->count + 1;
 
     for (size_t i = 0; i < cpus * entries; i++) {
         const int fd = counters_fd(counters[i / entries], i % entries);
@@ -132,7 +133,7 @@ struct census *census_open(const struct layout *layout, struct counters *const *
 
     *census = (struct census){
         .layout = layout,
-        .reports = NEW_ARRAY(&arena, struct ring, cpus.count * layout->count),
+        .reports = NEW_ARRAY(&arena, struct ring, cpus.count * (layout->count + 1)),
         .news = NEW_ARRAY(&arena, struct ring, cpus.count),
         .handed = NEW_ARRAY(&arena, struct reading, layout->count),
     };
@@ -178,8 +179,9 @@ int census_fd(const struct census *census)
 static void take_reports(struct census *census, size_t ring)
 {
     const struct layout *layout = census->layout;
-    const size_t entry = ring % layout->count;
-    const bool leads = layout->groups[layout->entries[entry].blank.group].members[0] == entry;
+    const size_t entry = ring % (layout->count + 1);
+    const bool is_clock = entry == layout->count;
+    const bool leads = is_clock || layout->groups[layout->entries[entry].blank.group].members[0] == entry;
     /* A leader reports its group: the number of values, both times, and its own value first. */
     struct {
         struct perf_event_header header;
@@ -194,10 +196,12 @@ static void take_reports(struct census *census, size_t ring)
 
         struct resident *resident = resident_of(census, (pid_t)record.pid);
         resident->reports++;
-        reading_add_copy(&resident->readings[entry],
-                         (struct reading){leads ? record.leaders_value : record.value_or_count,
-                                          record.enabled_ns, record.running_ns, FLAW_NONE},
-                         ring / layout->count);
+        if (is_clock)
+            resident->cpu_ns += record.running_ns;
+        else
+            reading_add(&resident->readings[entry],
+                    (struct reading){leads ? record.leaders_value : record.value_or_count,
+                                     0, record.running_ns, FLAW_NONE});
     }
 }
 
@@ -262,11 +266,17 @@ static void read_news(struct census *census, int64_t cutoff_ns)
     memmove(census->unread, census->unread + done, census->unread_count * sizeof *census->unread);
 }
 
-static void hand_over(struct census *census, const struct resident *resident,
+/*
+ * Between relatives the kernel swaps events instead of switching them, and the enabled time of one
+ * that is not running may then go to the wrong task. The clock's running time is always right.
+ */
+static void hand_over(struct census *census, struct resident *resident,
                       struct census_reader reader)
 {
-    for (size_t i = 0; i < census->layout->count; i++)
+    for (size_t i = 0; resident != census->first && i < census->layout->count; i++) {
+        resident->readings[i].enabled_ns = resident->cpu_ns;
         reading_add(&census->handed[i], resident->readings[i]);
+    }
     reader.take(reader.context,
                 &(struct census_entry){resident->pid, *resident->command ? resident->command : NULL,
                                        resident->readings});
@@ -304,7 +314,7 @@ bool census_finish(struct census *census, const struct reading *total, struct ce
     census_collect(census, reader);
 
     bool exact = !census->lost;
-    for (const struct resident *resident = census->others; resident; resident = resident->next) {
+    for (struct resident *resident = census->others; resident; resident = resident->next) {
         exact &= resident->reports >= resident->threads * census->counted;
         if (resident->reports)
             hand_over(census, resident, reader);

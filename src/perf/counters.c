@@ -21,7 +21,7 @@ struct counters {
     const struct layout *layout;
     struct counting counting;
     int *fds;
-    int clock; /* an event that is never evicted, beside pinned groups; or -1 */
+    int clock; /* an event that always runs, to judge the others by; or -1 */
     struct group_read *buffer;
     struct reading *readings;
     int64_t cpu_ns;
@@ -80,11 +80,11 @@ static bool open_clock(struct counters *counters, struct target target, struct e
 
     for (size_t i = 0; i < counters->layout->group_count; i++)
         pinned |= counters->layout->groups[i].pinned;
-    if (!pinned || !counters->counting.descendants)
+    if ((!pinned || !counters->counting.descendants) && !counters->counting.per_task)
         return true;
     counters->clock = open_member(dummy, target, -1, counters->counting);
     return counters->clock >= 0 ||
-           FAIL(err, STATUS_FAILED, "cannot watch over the pinned events: %s",
+           FAIL(err, STATUS_FAILED, "cannot time the counters: %s",
                 perf_explain(&counters->arena, &dummy, target, errno).reason);
 }
 
@@ -224,5 +224,5 @@ int64_t counters_cpu_ns(const struct counters *counters)
 
 int counters_fd(const struct counters *counters, size_t entry)
 {
-    return counters->fds[entry];
+    return entry < counters->layout->count ? counters->fds[entry] : counters->clock;
 }

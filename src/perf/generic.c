@@ -144,7 +144,7 @@ bool generic_find(const char *name, struct event *event)
     }
     if (find_cache(name, &config))
         *event = event_make(name, PERF_TYPE_HW_CACHE, config);
-    else if (name[0] == 'r' && parse_unsigned(name + 1, 16, &config))
+    else if (name[0] == 'r' && !same(name, "read") && parse_unsigned(name + 1, 16, &config))
         *event = event_make(name, PERF_TYPE_RAW, config);
     else
         return false;

@@ -1,0 +1,175 @@
+# Counts, against workloads of known size and against perf.
+load common
+
+setup() {
+    common_setup
+    need_counters
+}
+
+@test "page faults match a workload of known size" {
+    measure -e page-faults -- workload faults:20000
+    holds 'w(0) | count("page-faults") | between(20000; 20200)'
+}
+
+@test "page faults match perf stat" {
+    need perf
+    perf stat -x, -o perf.csv -e page-faults:u workload faults:5000
+    measure -e page-faults:u -- workload faults:5000
+    holds "w(0) | count(\"page-faults:u\") | near($(grep page-faults perf.csv | cut -d, -f1); 0.003)"
+}
+
+@test "a program that lives for a millisecond is counted in full, every time" {
+    measure -r 50 -e page-faults,task-clock -- workload faults:100
+    holds '$all | length == 50 and all(w(0) | count("page-faults") | between(100; 300))'
+    holds '$all | all(w(0) | count("task-clock") <= .wall_ns)'
+}
+
+@test "threads and descendants count, unless told not to" {
+    measure -e page-faults -- workload forks:3 threads:2 faults:2000
+    holds 'w(0) | count("page-faults") | between(12000; 12600)'
+    measure -e page-faults --no-descendants -- workload faults:1000 forks:3 threads:2 faults:2000
+    holds 'w(0) | count("page-faults") | between(1000; 1200)'
+}
+
+@test "task-clock is the time on a CPU, and wall time spans it" {
+    measure -e task-clock,duration_time,user_time -- workload spin:100 sleep:100
+    holds 'w(0) | count("task-clock") >= 99e6 and .wall_ns >= count("task-clock") + 90e6
+        and count("duration_time") == .wall_ns and count("user_time") == .user_ns'
+}
+
+@test "no shutdown work is counted, though rusage has it" {
+    measure --grace 1m -e page-faults -c "$A,$B" -- workload await:up -- workload faults:1000 touch:up term hold:80
+    holds 'w(1) | (count("page-faults") | between(1000; 1200)) and .max_rss_bytes > 80e6
+        and .outcome == "stopped" and .exit_code == 0'
+}
+
+@test "reads survive a storm of forks" {
+    measure -I 1ms -e task-clock,page-faults -c "$A,$B" -- workload sleep:300 -- workload storm
+    holds '[$all[] | w(1).counters[] | select(.status != "counted" and (.reason | test("not started") | not))] == []'
+    holds 'w(1) | count("page-faults") > 100'
+}
+
+@test "the default events include the three that every machine has" {
+    measure -- true
+    holds '[w(0).counters[].event][:3] == ["task-clock", "context-switches", "page-faults"]
+        and all(w(0).counters[]; .status != "unsupported")'
+}
+
+@test "a named event that cannot be opened stops the run, unless it may be skipped" {
+    refused 125 "cannot count 'software/config=999/'" -e faults,software/config=999/ -- true
+    measure --skip-unavailable -e faults,software/config=999/ -- true
+    holds 'w(0) | count("faults") > 0
+        and (.counters[1] | .status == "unsupported" and .value == null and (.reason | length > 0))'
+}
+
+@test "an event that could only read zero has no value" {
+    measure -e context-switches:u -- workload sleep:5
+    holds 'w(0).counters[0] | .value == null and (.reason | test("only in the kernel"))'
+}
+
+@test "modes are reported" {
+    measure -e page-faults:u,task-clock -- true
+    holds '[w(0).counters[].modes] == ["u", "uk"]'
+}
+
+@test "--pinned and --exclusive work, and the sampling options are accepted" {
+    measure --pinned --exclusive --sample-period 1000 --precise-ip 0 -e faults -- workload faults:500
+    holds 'w(0) | count("faults") | between(500; 700)'
+}
+
+@test "sets stand for their events" {
+    measure -e @faults -- workload faults:500
+    holds 'w(0) | (count("minor-faults") | between(490; 700)) and count("task-clock") > 0'
+    refused 64 "Did you mean '@cache'" -e @cahce -- true
+}
+
+@test "model-specific names go through libpfm4" {
+    exits 0 env LIBPFM_ENCODE_INACTIVE=1 perfgroup --dry-run --format json -e "$(
+        case $(uname -m) in
+        x86_64) echo skl::INST_RETIRED:ANY_P:u ;;
+        *) echo arm_ac57::INST_RETIRED:u ;;
+        esac
+    )" -- true
+    holds 'w(0).counters[0] | .perf_type == 4 and (.config == "0xc0" or .config == "0x8") and .modes == "u"' out
+}
+
+@test "--per-process adds up to the workload's total" {
+    local map
+    for map in "$A" "$A,$B:"; do
+        measure --per-process -c "$map" -e page-faults,task-clock \
+            -- sh -c 'workload threads:3 faults:1000; workload forks:2 faults:500; sleep 0; true'
+        holds '($all | of("process")) as $p | w(0) as $w
+            | ($p | map(.command)) == ["workload", "workload", "workload", "workload", "sleep", "sh"]
+            and ($p | map(.pid) | unique | length == 6) and $p[-1].pid == $w.pid
+            and ($p[0] | count("page-faults") | between(3000; 3200))
+            and ($p[1] | count("page-faults") | between(500; 600))
+            and all($p[].counters[]; .status == "counted")
+            and all("page-faults", "task-clock"; . as $e | ($p | map(count($e)) | add) == ($w | count($e)))'
+    done
+}
+
+@test "--per-process adds up for a workload that is stopped, or forks wildly" {
+    measure --per-process -e page-faults -c "$A,$B" -- workload await:up sleep:200 \
+        -- sh -c 'workload faults:700 touch:up term faults:9000 & workload storm'
+    holds '($all | of("process") | map(select(.workload == 1) | count("page-faults"))) as $p
+        | ($p | add) == (w(1) | count("page-faults")) and any($p[]; between(700; 900))'
+}
+
+@test "attaching counts present and future threads, and leaves the process alone" {
+    workload threads:2 touch:up await:go threads:2 faults:1000 touch:done pause 3>&- &
+    local server=$! before
+    started+=("$server")
+    has_threads() { (($(find "/proc/$server/task" -mindepth 1 -maxdepth 1 | wc -l) == $1)); }
+    eventually has_threads 3
+    before=$(grep Cpus_allowed: "/proc/$server/status")
+    start perfgroup -o r.json -e page-faults -p "$server" -- workload touch:go await:end
+    has_faulted() { (($(cut -d ' ' -f 10 "/proc/$server/stat") >= 4000)) && ! grep -q '^State:.R' "/proc/$server"/task/*/status; }
+    eventually has_faulted
+    touch end
+    ends 0
+    holds "w(1) | .pid == $server and .outcome == \"detached\" and (count(\"page-faults\") | between(4000; 4200))"
+    is_awake "$server"
+    is "$(grep Cpus_allowed: "/proc/$server/status")" "$before"
+}
+
+@test "--match finds processes by name, and their exit ends the run" {
+    cp "$(type -P workload)" "pg$$x"
+    "./pg$$x" touch:up await:go faults:800 3>&- &
+    started+=($!)
+    eventually test -e up
+    start perfgroup -o r.json -I 10ms -e page-faults --match "^pg$$x\$"
+    eventually has_lines r.json 1
+    touch go
+    ends 0
+    holds '.ended_by == "first-exit" and (w(0) | .outcome == "exited" and .exit_code == null
+        and (count("page-faults") | between(800; 900)))'
+    refused 125 "no running process" --match "^pg$$none\$"
+    refused 64 "regular expression" --match '('
+    refused 125 "no process 2147483647" -p 2147483647
+}
+
+@test "list tries each event" {
+    exits 0 perfgroup list
+    has out '^  page-faults +(yes|user) +page faults'
+    fits out
+    exits 0 perfgroup list --format json 'page-*'
+    holds '.type == "list" and .events[0].name == "page-faults" and .events[0].available' out
+    exits 0 perfgroup list --format json cycles
+    local available
+    available=$(jq '.events[0].available' out)
+    exits "$([[ $available == true ]] && echo 0 || echo 125)" perfgroup -e cycles -- true
+    exits 0 perfgroup -e help
+    has out sw:page_faults
+}
+
+@test "check gives a remedy with each finding, and the final record has its facts" {
+    exits 0 perfgroup check
+    has out 'cores \['
+    fits out
+    exits 0 perfgroup check --format json
+    holds ".host.perf_event_paranoid == $(paranoid) and (.findings | length == 9)
+        and all(.findings[]; (.grade == \"ok\") == (.remedy == null))" out
+    mv out check.json
+    measure -- true
+    is "$(jq -c '.host | del(.load, .started)' r.json)" "$(jq -c '.host | del(.load)' check.json)"
+}

@@ -1,0 +1,117 @@
+# Experiment files.
+load common
+
+plan_of() { perfgroup --dry-run --format json -f "$1" | jq -c 'del(.host, .warnings)'; }
+
+@test "a file gives workloads and options, with paths from its own folder" {
+    need_counters
+    mkdir -p lab/work
+    echo data >lab/in.txt
+    cat >lab/x.cfg <<END
+events = [ "task-clock", "page-faults" ];
+until = "all";
+output = "r.json";
+workloads = (
+    { name = "copy"; command = [ "cat" ]; stdin = "in.txt"; stdout = "copy.txt"; cpus = "$B"; },
+    { name = "show"; shell = "pwd; echo \$WORD >&2"; dir = "work"; env = { WORD = "hello"; };
+      stderr = "show.err"; cpus = $A; events = "minor-faults"; },
+    { command = [ "ls", "in.txt" ]; stdout = "/dev/null"; cpus = "$A"; });
+END
+    exits 0 perfgroup -f lab/x.cfg
+    is "$(cat lab/copy.txt lab/show.err out)" $'data\nhello\n'"$(pwd -P)/lab/work"
+    holds "[.workloads[].cpus[0]] == [$B, $A, $A] and .ended_by == \"all-exited\"
+        and [.workloads[].counters | length] == [2, 1, 2]" lab/r.json
+}
+
+@test "the command line wins over the file" {
+    echo 'events = ["cs", "faults"]; no_pin = true; timeout = 5; grace = 2; workloads = ({ command = "false"; });' >x.cfg
+    exits 0 perfgroup --dry-run --format json -f x.cfg -e task-clock -c "$A" --timeout 1 -- true
+    holds "[w(0).counters[].event] == [\"task-clock\"] and w(0).cpus == [$A] and .timeout_ns == 1e9
+        and .grace_ns == 2e9 and w(0).argv == [\"true\"]" out
+}
+
+@test "a conflict between the file and the command line names both" {
+    printf '\nrestart = true;\n' >x.cfg
+    refused 64 "--queue contradicts 'restart' at x.cfg:2" -f x.cfg --queue -- true
+}
+
+@test "a file as people really save it gives the same plan" {
+    cat >clean.cfg <<'END'
+grace = "2";
+workloads = (
+    { name = "café"; command = [ "sleep", "010" ]; }
+); # the end
+END
+    local expected variant
+    expected=$(plan_of clean.cfg)
+    { printf '\xef\xbb\xbf' && cat clean.cfg; } >bom
+    sed 's/$/\r/' clean.cfg >crlf
+    tr '\n' '\r' <clean.cfg >cr
+    iconv -f UTF-8 -t UTF-16 crlf >utf16
+    iconv -f UTF-8 -t UTF-16BE crlf >utf16be
+    iconv -f UTF-8 -t WINDOWS-1252 clean.cfg >ansi
+    head -c -1 clean.cfg >unended
+    sed 's/" \]/", ]/; s/; }$/; },/' clean.cfg >commas
+    sed 's/"2"/2/; s/"010"/010/' clean.cfg >numbers
+    sed 's/ = /\xc2\xa0: /; s/;//g' clean.cfg >loose
+    for variant in bom crlf cr utf16 utf16be ansi unended commas numbers loose; do
+        is "$variant $(plan_of "$variant")" "$variant $expected"
+    done
+}
+
+@test "large numbers do not wrap" {
+    echo 'repeat = 5000000000; workloads = ({ command = [ "echo", 5000000000L, 1.50, true ]; });' >x.cfg
+    exits 0 perfgroup --dry-run --format json -f x.cfg
+    holds '.repeat == 5e9 and w(0).argv == ["echo", "5000000000", "1.50", "true"]' out
+}
+
+# bad PATTERN LINE: the file's second line is refused.
+bad() {
+    printf 'quiet = true;\n%s\nworkloads = ({ command = "true"; });\n' "$2" >x.cfg
+    refused 64 "x.cfg:2: .*$1" -f x.cfg
+}
+
+@test "what is ambiguous or would be misread gets file, line and cause" {
+    bad "comma within a number" 'timeout = 1,5;'
+    bad "has a comma" 'timeout = "1,5";'
+    bad "curly quotes" 'until = “all”;'
+    bad "not a curly quote" 'until = "all”;'
+    bad "single quotes" "until = 'all';"
+    bad "needs quotes" 'timeout = 500ms;'
+    bad "never closed" '/* timeout = 1;'
+    bad "string is not closed" 'until = "all;'
+    bad "comma is missing" 'events = [ "cs" "faults" ];'
+    bad "two values in a row" 'until = "a" "ll";'
+    bad "@include" '@include "."'
+    bad "cut the string short" 'until = "all\x00x";'
+    bad "not a whole number" 'repeat = 2.7;'
+    bad "true or false" 'restart = "maybe";'
+    bad "takes one value" 'timeout = [ 1, 2 ];'
+    bad "duplicate" 'quiet = false;'
+    bad "unknown event 'falts'" 'events = [ "falts" ];'
+}
+
+@test "an unknown key gets the nearest known one" {
+    bad "unknown key 'timeuot'. Did you mean 'timeout'" 'timeuot = 1;'
+    bad "Did you mean 'cpu_list'" 'cpu-list = "0";'
+    printf 'workloads = (\n{ comand = "true"; });' >x.cfg
+    refused 64 "x.cfg:2: unknown key 'comand'. Did you mean 'command'" -f x.cfg
+}
+
+@test "a bad workload is named with its place" {
+    printf 'workloads = (\n{ command = "xz -6"; });' >x.cfg
+    refused 64 "x.cfg:2: .*use 'shell'" -f x.cfg
+    printf 'workloads = (\n{ name = "a"; });' >x.cfg
+    refused 64 "x.cfg:2: .*nothing to run" -f x.cfg
+    printf 'workloads = (\n{ command = "no-such"; });' >x.cfg
+    refused 127 "x.cfg:2: workload 'no-such'" -f x.cfg
+}
+
+@test "files beyond the limits, and things that are no such file, are refused" {
+    refused 64 "larger than 16 MiB" -f /dev/zero
+    refused 64 "not a text file" -f "$(type -P true)"
+    refused 64 "Is a directory" -f .
+    refused 64 "No such file" -f missing.cfg
+    refused 64 "no workloads" -f /dev/null
+    bad "nested more than 16" "events = $(printf '(%.0s' {1..100})"
+}

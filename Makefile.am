@@ -9,7 +9,25 @@ perfgroup_LDADD = libperfgroup.a
 noinst_LIBRARIES = libperfgroup.a
 include src/sources.am
 
-EXTRA_DIST = README.md bootstrap docs examples
+dist_man_MANS = \
+	man/perfgroup.1 man/perfgroup-check.1 man/perfgroup-list.1 man/perfgroup-run.1 \
+	man/perfgroup-experiment.5
+dist_doc_DATA = \
+	README docs/architecture.md docs/benchmarks.md docs/classic.md docs/events.md docs/formats.md \
+	docs/measuring.md docs/testing.md
+
+EXTRA_DIST = README.md bootstrap examples
 CLEANFILES =
 
 include tests/tests.am
+
+EXTRA_DIST += bench
+CLEANFILES += bench/probe
+
+bench/probe: bench/probe.c
+	$(BUILD_WORKLOAD) -static $<
+
+# BENCH="--scale 0.2 skew lag" makes fewer trials of just those.
+.PHONY: bench
+bench: perfgroup bench/probe $(check_SCRIPTS)
+	$(srcdir)/bench/run . $(BENCH)

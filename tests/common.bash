@@ -45,6 +45,10 @@ need_counters() {
     ((EUID == 0 || $(paranoid) <= 2)) || skip "perf_event_paranoid lets this user count nothing"
 }
 
+need_per_process() {
+    ! perfgroup --per-process -- true 2>&1 | grep -q "kernel loses" || skip "this kernel lacks it"
+}
+
 # exits STATUS COMMAND...: runs it, with its output in the files out and err.
 exits() {
     local expected=$1 actual=0

@@ -1,3 +1,4 @@
+#!/usr/bin/env bats
 # Counts, against workloads of known size and against perf.
 load common
 
@@ -94,6 +95,7 @@ setup() {
 }
 
 @test "--per-process adds up to the workload's total" {
+    need_per_process
     local map
     for map in "$A" "$A,$B:"; do
         measure --per-process -c "$map" -e page-faults,task-clock \
@@ -109,6 +111,7 @@ setup() {
 }
 
 @test "--per-process adds up for a workload that is stopped, or forks wildly" {
+    need_per_process
     measure --per-process -e page-faults -c "$A,$B" -- workload await:up sleep:200 \
         -- sh -c 'workload faults:700 touch:up term faults:9000 & workload storm'
     holds '($all | of("process") | map(select(.workload == 1) | count("page-faults"))) as $p

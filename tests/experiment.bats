@@ -1,3 +1,4 @@
+#!/usr/bin/env bats
 # Experiment files.
 load common
 

@@ -1,3 +1,4 @@
+#!/usr/bin/env bats
 # The table, classic, JSON and CSV, and where they go.
 load common
 
@@ -24,7 +25,7 @@ setup() {
         names+="a-rather-long-name-for-a-workload-number-$i,"
     done
     local options=(--names "${names%,}" -e 'software/config=2,name=an-event-with-a-very-long-name-indeed/,@faults,@sched')
-    exits 0 perfgroup --until all -c "$map" "${options[@]}" -I 1ms --per-process "${specs[@]}"
+    exits 0 perfgroup --until all -c "$map" "${options[@]}" -I 1ms "${specs[@]}"
     fits err
     exits 0 perfgroup --queue "${options[@]}" "${specs[@]}"
     fits err
@@ -84,6 +85,7 @@ Child 1: Exit status 3"
 }
 
 @test "every kind of CSV row has the same columns" {
+    need_per_process
     exits 0 perfgroup -o r.csv -I 1ms --queue --per-process -e faults -- workload sleep:5
     exits 0 perfgroup --dry-run --format csv -e faults -- true
     is "$(cut -d, -f1 r.csv out | sort -u | xargs)" "final interval job plan process type"

@@ -1,3 +1,4 @@
+#!/usr/bin/env bats
 # Stop rules, batches and time series.
 load common
 

@@ -1,3 +1,4 @@
+#!/usr/bin/env bats
 # Command specs, CPUs, and the checks that come before anything runs.
 load common
 
@@ -52,7 +53,8 @@ load common
     printf 'echo no first line\n' >bare
     chmod +x orphan bare
     try() {
-        refused "$1" "$2" -o report.txt -l log -c "$A,$A" "${@:4}" -- touch ran -- $3
+        read -ra spec <<<"$3"
+        refused "$1" "$2" -o report.txt -l log -c "$A,$A" "${@:4}" -- touch ran -- "${spec[@]}"
         absent ran
         absent log.1.stdout
         is "$(cat report.txt log.0.stdout)" $'precious\nprecious'
@@ -127,8 +129,8 @@ show=(-- grep Cpus_allowed_list /proc/self/status)
 }
 
 @test "running out of descriptors is named, and starts nothing" {
-    local specs=() map="" i
-    for i in {1..40}; do
+    local specs=() map=""
+    for _ in {1..40}; do
         specs+=(-- touch ran)
         map+="$A,"
     done

@@ -1,9 +1,10 @@
+#!/usr/bin/env bats
 # Tests that disturb others, or that others would disturb. They run alone.
 load common
 
 @test "there is no fixed limit on workloads, and the descriptor limit is raised" {
-    local specs=() map="" i
-    for i in {1..300}; do
+    local specs=() map=""
+    for _ in {1..300}; do
         specs+=(-- true)
         map+="$A,"
     done

@@ -1,3 +1,4 @@
+#!/usr/bin/env bats
 # What only root can count or set up.
 load common
 

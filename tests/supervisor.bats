@@ -1,3 +1,4 @@
+#!/usr/bin/env bats
 # Signals, clean-up, and the state that a workload starts in.
 load common
 
@@ -48,9 +49,9 @@ load common
         setsid workload touch:one term pause & echo $! >>pids
         (setsid sh -c "workload touch:two pause & echo \$! >>pids; touch three" &)
         workload await:one await:two await:three'
-    mapfile -t pids <pids
-    is "${#pids[@]}" 3
-    all_gone "${pids[@]}"
+    mapfile -t family <pids
+    is "${#family[@]}" 3
+    all_gone "${family[@]}"
 }
 
 @test "a child that perfgroup inherited is left alone" {
@@ -63,8 +64,8 @@ load common
     start perfgroup -- sh -c 'workload pause & echo $$ $! >pids; touch up; wait'
     eventually test -e up
     kill -KILL "$pid"
-    read -ra pids <pids
-    eventually all_gone "${pids[@]}"
+    read -r leader child <pids
+    eventually all_gone "$leader" "$child"
 }
 
 @test "SIGINT, SIGTERM, SIGHUP and SIGQUIT give a report, and then death by the signal" {
@@ -175,7 +176,7 @@ load common
     local state='grep -E "^SigIgn|^Umask" /proc/self/status; cat /proc/$$/limits
         ls /proc/$$/fd; env | grep -v ^_=; chrt -p $$ | cut -d: -f2; nice
         cat /proc/$$/timerslack_ns; grep -s slice /proc/$$/sched'
-    local caller=(env --ignore-signal=USR2,CHLD --block-signal=ALRM nice -n 3 prlimit --nofile=200:)
+    local caller=(env "--ignore-signal=USR2,CHLD" --block-signal=ALRM nice -n 3 prlimit --nofile=200:)
     exits 0 "${caller[@]}" bash -c "{ $state; } | cat" 7</dev/null
     mv out direct
     exits 0 "${caller[@]}" perfgroup -o r.json -- bash -c "{ $state; } | cat" 7</dev/null
@@ -185,7 +186,7 @@ load common
 }
 
 @test "the signal mask and ignored signals reach the command itself" {
-    local caller=(env --ignore-signal=INT,CHLD --block-signal=ALRM) show=(grep -E '^Sig(Blk|Ign)' /proc/self/status)
+    local caller=(env "--ignore-signal=INT,CHLD" --block-signal=ALRM) show=(grep -E '^Sig(Blk|Ign)' /proc/self/status)
     exits 0 "${caller[@]}" "${show[@]}"
     mv out direct
     exits 0 "${caller[@]}" perfgroup -- "${show[@]}"
@@ -215,8 +216,8 @@ load common
 }
 
 @test "the end of a first thread is not the end of the workload" {
-    measure -c "$A,$B" -- workload leave sleep:100 touch:done -- workload pause
-    [[ -e done ]]
+    measure -c "$A,$B" -- workload leave sleep:100 touch:finished -- workload pause
+    [[ -e finished ]]
     holds 'w(0).wall_ns >= 100e6 and .time_ns >= 100e6 and w(0).outcome == "exited"'
     measure -c "$A,$B" -- workload threads:1 exec workload sleep:100 -- workload pause
     holds 'w(0).wall_ns >= 100e6 and w(0).outcome == "exited"'

@@ -1,3 +1,4 @@
+#!/usr/bin/env bats
 # What is different for an ordinary user at perf_event_paranoid 2.
 load common
 

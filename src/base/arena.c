@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Under AddressSanitizer each allocation is a chunk of its own, so that overruns are seen. */
 #ifdef __SANITIZE_ADDRESS__
@@ -19,9 +20,14 @@ enum {
 };
 #endif
 
+enum {
+    MAPPED_CHUNK_BYTES = 64 * 1024
+};
+
 struct arena_chunk {
     struct arena_chunk *next;
     size_t size, used;
+    bool mapped;
     alignas(max_align_t) unsigned char bytes[];
 };
 
@@ -41,6 +47,16 @@ void *memory_checked(void *memory)
     abort();
 }
 
+static void *map_unforked(size_t bytes)
+{
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (memory == MAP_FAILED)
+        return NULL;
+    madvise(memory, bytes, MADV_DONTFORK);
+    return memory;
+}
+
 static void add_chunk(struct arena *arena, size_t least)
 {
     size_t size = arena->chunks ? 2 * arena->chunks->size : FIRST_CHUNK_BYTES;
@@ -50,8 +66,11 @@ static void add_chunk(struct arena *arena, size_t least)
     if (size < least)
         size = least;
 
-    struct arena_chunk *chunk = memory_checked(malloc(sizeof *chunk + size));
-    *chunk = (struct arena_chunk){.next = arena->chunks, .size = size};
+    const bool mapped = arena->unforked && size >= MAPPED_CHUNK_BYTES;
+    const size_t bytes = sizeof(struct arena_chunk) + size;
+    struct arena_chunk *chunk = memory_checked(mapped ? map_unforked(bytes) : malloc(bytes));
+
+    *chunk = (struct arena_chunk){.next = arena->chunks, .size = size, .mapped = mapped};
     arena->chunks = chunk;
 }
 
@@ -97,7 +116,10 @@ void arena_free(struct arena *arena)
         struct arena_chunk *chunk = arena->chunks;
 
         arena->chunks = chunk->next;
-        free(chunk);
+        if (chunk->mapped)
+            munmap(chunk, sizeof *chunk + chunk->size);
+        else
+            free(chunk);
     }
 }
 

@@ -14,6 +14,8 @@
 /* Ready for use when zeroed. */
 struct arena {
     struct arena_chunk *chunks;
+    /* A forked child must not touch it: once it is large, fork leaves it out, and stays fast. */
+    bool unforked;
 };
 
 /* An arena that is freed at the end of the scope. */

@@ -18,6 +18,11 @@ void buffer_end(struct buffer *buffer)
         memory_checked(NULL);
 }
 
+void buffer_clear(struct buffer *buffer)
+{
+    rewind(buffer->stream);
+}
+
 void buffer_free(struct buffer *buffer)
 {
     fclose(buffer->stream);

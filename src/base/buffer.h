@@ -11,6 +11,7 @@ struct buffer {
 
 void buffer_begin(struct buffer *buffer);
 void buffer_end(struct buffer *buffer);
+void buffer_clear(struct buffer *buffer);
 void buffer_free(struct buffer *buffer);
 
 #define SCOPED_BUFFER(name)                                   \

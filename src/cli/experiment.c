@@ -190,16 +190,15 @@ static bool read_workload_key(const struct reader *r, const config_setting_t *se
 {
     const char *key = config_setting_name(setting);
     struct workload *workload = &draft->workload;
-    const char **text = same(key, "name")     ? &workload->name
-                        : same(key, "dir")    ? &workload->dir
-                        : same(key, "stdin")  ? &workload->input
-                        : same(key, "stdout") ? &workload->output
-                        : same(key, "stderr") ? &workload->errors
-                        : same(key, "ready")  ? &workload->ready
-                                              : NULL;
+    const struct {
+        const char *key, **field;
+    } texts[] = {{"name", &workload->name},     {"dir", &workload->dir},
+                 {"stdin", &workload->input},   {"stdout", &workload->output},
+                 {"stderr", &workload->errors}, {"ready", &workload->ready}};
 
-    if (text)
-        return read_filled(r, setting, text);
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (same(key, texts[i].key))
+            return read_filled(r, setting, texts[i].field);
     if (same(key, "command") || same(key, "shell"))
         return read_command(r, setting, workload);
     if (same(key, "env"))

@@ -65,6 +65,7 @@ int main(int argc, char **argv, char **environment)
     struct pmus pmus = {.arena = &arena, .root = PMU_ROOT};
     struct caller caller;
 
+    arena.unforked = true;
     caller_save(&caller);
     signals_defer_snapshots();
     memory_on_exhaustion(out_of_memory);

@@ -60,9 +60,9 @@ SETTER(set_interval)
 }
 
 #define AT(field) offsetof(struct request, field)
-#define HEADING(text)                       \
-    {                                       \
-        .kind = OPTION_HEADING, .doc = text \
+#define HEADING(text)                         \
+    {                                         \
+        .kind = OPTION_HEADING, .doc = (text) \
     }
 
 /* clang-format off */

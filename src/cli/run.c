@@ -104,13 +104,14 @@ static void add_failure(struct verdict *verdict, const struct error *err)
 
 static struct verdict repeat(const struct launchpad *pad, struct live *live)
 {
-    const struct sink sink = live_sink(live);
     struct verdict all = {0};
     struct error err;
     struct supervisor *supervisor = supervisor_start(pad->caller, pad->pmus, &err);
 
     if (!supervisor)
         return verdict_of(&err);
+
+    const struct sink sink = live_start(live);
     for (uint64_t number = 0; number < live->plan->repeat; number++) {
         const struct verdict verdict = supervisor_run(supervisor, live->plan, number, &sink);
 

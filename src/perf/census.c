@@ -2,8 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -52,6 +55,33 @@ struct census {
     struct reading *handed; /* the sum of all that were handed over */
     bool lost;
 };
+
+bool census_check_kernel(struct error *err)
+{
+    const struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
+                                         .config = PERF_COUNT_SW_DUMMY,
+                                         .exclude_kernel = 1,
+                                         .inherit = 1,
+                                         .inherit_stat = 1};
+    const struct target target = {0, sched_getcpu()};
+    SCOPED_ARENA(scratch);
+    struct ring ring;
+
+    if (!ring_open(&ring, &attr, target, 1))
+        return FAIL(err, STATUS_FAILED, "--per-process: %s",
+                    perf_explain(&scratch, &attr, target, errno).reason);
+
+    const pid_t pid = fork();
+    if (pid == 0)
+        _exit(0);
+
+    const bool reports = pid < 0 || waitpid(pid, NULL, 0) < 0 || ring_head(&ring) > 0;
+    ring_close(&ring);
+    return reports ||
+           FAIL(err, STATUS_FAILED,
+                "--per-process: this kernel loses the counts of exiting processes, as most from "
+                "5.13 to 6.18 do. Use a later one, or make each process a workload of --queue");
+}
 
 static struct resident *resident_new(const struct census *census, pid_t pid)
 {
@@ -181,7 +211,8 @@ static void take_reports(struct census *census, size_t ring)
     const struct layout *layout = census->layout;
     const size_t entry = ring % (layout->count + 1);
     const bool is_clock = entry == layout->count;
-    const bool leads = is_clock || layout->groups[layout->entries[entry].blank.group].members[0] == entry;
+    const bool leads =
+        is_clock || layout->groups[layout->entries[entry].blank.group].members[0] == entry;
     /* A leader reports its group: the number of values, both times, and its own value first. */
     struct {
         struct perf_event_header header;
@@ -200,8 +231,8 @@ static void take_reports(struct census *census, size_t ring)
             resident->cpu_ns += record.running_ns;
         else
             reading_add(&resident->readings[entry],
-                    (struct reading){leads ? record.leaders_value : record.value_or_count,
-                                     0, record.running_ns, FLAW_NONE});
+                        (struct reading){leads ? record.leaders_value : record.value_or_count, 0,
+                                         record.running_ns, FLAW_NONE});
     }
 }
 
@@ -270,8 +301,7 @@ static void read_news(struct census *census, int64_t cutoff_ns)
  * Between relatives the kernel swaps events instead of switching them, and the enabled time of one
  * that is not running may then go to the wrong task. The clock's running time is always right.
  */
-static void hand_over(struct census *census, struct resident *resident,
-                      struct census_reader reader)
+static void hand_over(struct census *census, struct resident *resident, struct census_reader reader)
 {
     for (size_t i = 0; resident != census->first && i < census->layout->count; i++) {
         resident->readings[i].enabled_ns = resident->cpu_ns;

@@ -19,6 +19,9 @@ struct census_reader {
 
 struct census;
 
+/* Tries whether the kernel reports at all: from 5.13 until a fix in 6.19, it drops every report. */
+bool census_check_kernel(struct error *err);
+
 /*
  * `counters` are open per task on `pid`, which has yet to exec: one for each of `cpus`, because an
  * inherited event that follows its task to any CPU can have no ring. NULL on failure.

@@ -55,6 +55,8 @@ static const char *flaw_reason(enum flaw flaw)
         return "it is known only for a whole workload";
     case FLAW_UNREADABLE:
         return "the kernel did not let the group be read";
+    case FLAW_OFFLINE:
+        return "the CPU went offline, which ends its counters";
     case FLAW_EVICTED:
         return "its pinned group lost the hardware counters. Count fewer events, or do not pin "
                "them";

@@ -171,8 +171,7 @@ static void print_cores(struct page page, const struct topology *topology, struc
 }
 
 /* `levels` goes inwards, and ends with LEVEL_CORE. */
-static void print_tree(struct page page, const struct topology *topology,
-                       struct cpuset cpus, /* NOLINT(misc-no-recursion) */
+static void print_tree(struct page page, const struct topology *topology, struct cpuset cpus,
                        const enum level *levels, int indent)
 {
     SCOPED_ARENA(scratch);
@@ -220,39 +219,38 @@ void checkup_print_table(struct page page, const struct checkup *checkup)
     }
 }
 
-static json_t *of_topology(const struct topology *topology)
+static void emit_topology(struct emitter *json, const struct topology *topology)
 {
-    json_t *sites = json_array();
-
+    emit_array(json, "topology");
     for (size_t i = 0; i < topology->count; i++) {
-        json_t *site = json_object();
-
+        emit_object(json, NULL);
         for (enum level level = 0; level < LEVELS; level++)
-            json_put(site, level_name(level), json_of_known(topology->sites[i].unit[level]));
-        json_push(sites, site);
+            emit_known(json, level_name(level), topology->sites[i].unit[level]);
+        emit_object_end(json);
     }
-    return sites;
+    emit_array_end(json);
 }
 
 void checkup_print_json(FILE *out, const struct checkup *checkup)
 {
     SCOPED_ARENA(scratch);
     const struct finding *findings = findings_of(&scratch, checkup);
-    json_t *record = json_of_type("check");
-    json_t *list = json_array();
+    struct emitter json = json_begin(out, "check");
 
+    emit_object(&json, "host");
+    json_host_fields(&json, &checkup->host, true);
+    emit_object_end(&json);
+    emit_cpus(&json, "allowed_cpus", checkup->allowed);
+    emit_topology(&json, &checkup->topology);
+    emit_array(&json, "findings");
     for (const struct finding *f = findings; f < findings + FINDINGS; f++) {
-        json_t *object = json_object();
-
-        json_put(object, "topic", json_of_text(f->topic));
-        json_put(object, "grade", json_of_text(grade_names[f->grade]));
-        json_put(object, "text", json_of_text(f->text));
-        json_put(object, "remedy", json_of_text(f->remedy));
-        json_push(list, object);
+        emit_object(&json, NULL);
+        emit_text(&json, "topic", f->topic);
+        emit_text(&json, "grade", grade_names[f->grade]);
+        emit_text(&json, "text", f->text);
+        emit_text(&json, "remedy", f->remedy);
+        emit_object_end(&json);
     }
-    json_put(record, "host", json_of_host(&checkup->host, true));
-    json_put(record, "allowed_cpus", json_of_cpus(checkup->allowed));
-    json_put(record, "topology", of_topology(&checkup->topology));
-    json_put(record, "findings", list);
-    json_print_line(out, record);
+    emit_array_end(&json);
+    emit_line_end(&json);
 }

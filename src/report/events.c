@@ -70,27 +70,26 @@ void events_print_table(struct page page, struct catalog catalog, bool whole)
 
 void events_print_json(FILE *out, struct catalog catalog)
 {
-    json_t *record = json_of_type("list");
-    json_t *events = json_array();
+    struct emitter json = json_begin(out, "list");
 
+    emit_array(&json, "events");
     for (size_t i = 0; i < catalog.count; i++) {
         const struct catalog_entry *entry = &catalog.at[i];
-        json_t *object = json_object();
 
-        json_put(object, "name", json_of_text(entry->event.name));
-        json_put(object, "alias", json_of_text(entry->event.alias));
-        json_put(object, "kind", json_of_text(entry->event.kind));
-        json_put(object, "description", json_of_text(entry->event.description));
-        json_put(object, "available", json_boolean(!entry->reason));
-        json_put(object, "status",
-                 json_of_text(entry->reason ? count_status_name(entry->status) : "available"));
-        json_put(object, "modes", json_of_text(entry->modes));
-        json_put(object, "reason", json_of_text(entry->reason));
-        json_put(object, "tried", json_boolean(entry->tried));
-        json_push(events, object);
+        emit_object(&json, NULL);
+        emit_text(&json, "name", entry->event.name);
+        emit_text(&json, "alias", entry->event.alias);
+        emit_text(&json, "kind", entry->event.kind);
+        emit_text(&json, "description", entry->event.description);
+        emit_bool(&json, "available", !entry->reason);
+        emit_text(&json, "status", entry->reason ? count_status_name(entry->status) : "available");
+        emit_text(&json, "modes", entry->modes);
+        emit_text(&json, "reason", entry->reason);
+        emit_bool(&json, "tried", entry->tried);
+        emit_object_end(&json);
     }
-    json_put(record, "events", events);
-    json_print_line(out, record);
+    emit_array_end(&json);
+    emit_line_end(&json);
 }
 
 void events_print_classic(struct page page)

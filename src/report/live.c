@@ -1,20 +1,23 @@
 #include "report/live.h"
 
-#include "base/buffer.h"
 #include "plan/files.h"
 #include "report/classic.h"
 
-static struct page page_for(const struct live *live, const struct buffer *buffer)
+static struct page page_for(const struct live *live)
 {
-    return (struct page){buffer->stream, output_is_terminal(live->output) && page_colour_wanted()};
+    return (struct page){live->buffer.stream,
+                         output_is_terminal(live->output) && page_colour_wanted()};
 }
 
-static void deliver(struct live *live, struct buffer *buffer)
+static void deliver(struct live *live)
 {
+    struct buffer *buffer = &live->buffer;
+
     buffer_end(buffer);
     if (buffer->size && output_is_terminal(live->output))
         console_clear(live->console);
     output_write(live->output, buffer->bytes, buffer->size);
+    buffer_clear(buffer);
 }
 
 static void show_progress(struct live *live)
@@ -53,10 +56,9 @@ static void take(void *context, const struct record *record)
 {
     struct live *live = context;
     SCOPED_ARENA(scratch);
-    SCOPED_BUFFER(buffer);
 
-    printer_print(page_for(live, &buffer), &live->printer, record, live->setting);
-    deliver(live, &buffer);
+    printer_print(page_for(live), &live->printer, record, live->setting);
+    deliver(live);
     if (live->printer.format == FORMAT_CLASSIC) {
         const struct strings warnings = classic_warnings(&scratch, record);
 
@@ -81,16 +83,16 @@ static enum sink_state state(void *context)
                                          : SINK_READY;
 }
 
-struct sink live_sink(struct live *live)
+struct sink live_start(struct live *live)
 {
+    buffer_begin(&live->buffer);
     return (struct sink){live, begin, take, alert, state};
 }
 
 void live_finish(struct live *live)
 {
-    SCOPED_BUFFER(buffer);
-
     console_clear(live->console);
-    printer_finish(page_for(live, &buffer), &live->printer);
-    deliver(live, &buffer);
+    printer_finish(page_for(live), &live->printer);
+    deliver(live);
+    buffer_free(&live->buffer);
 }

@@ -1,6 +1,7 @@
 /* The sink of `perfgroup run`: prints records as they come, and shows progress. */
 #pragma once
 
+#include "base/buffer.h"
 #include "report/console.h"
 #include "report/printer.h"
 #include "run/supervisor.h"
@@ -13,11 +14,10 @@ struct live {
     struct output *output; /* may be the console's */
     struct printer printer;
 
+    struct buffer buffer;
     bool begun; /* the outputs have been emptied */
     uint64_t done;
 };
 
-struct sink live_sink(struct live *live);
-
-/* After the last run. */
+struct sink live_start(struct live *live);
 void live_finish(struct live *live);

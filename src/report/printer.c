@@ -8,7 +8,7 @@ void printer_print(struct page page, struct printer *printer, const struct recor
                    const struct setting *setting)
 {
     if (printer->format == FORMAT_JSON) {
-        json_print_line(page.out, json_of_record(record, setting));
+        json_print_record(page.out, record, setting);
     } else if (printer->format == FORMAT_CSV) {
         if (!printer->has_heading)
             csv_print_heading(page.out);

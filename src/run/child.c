@@ -13,8 +13,13 @@
 #include "run/signals.h"
 #include "run/streams.h"
 
-/* The supervisor may have threads, so all that needs memory is made before the fork. */
+/*
+ * The supervisor may have threads, so all that needs memory is made before the fork. The plan is
+ * in memory that a child does not get, so its part of that is copied.
+ */
 struct luggage {
+    struct plan plan;
+    struct workload workload;
     char *const *argv;
     char *const *environment;
     struct cpu_mask cpus, nodes;
@@ -112,17 +117,37 @@ static _Noreturn void live(const struct child *child, const struct luggage *lugg
     __builtin_unreachable();
 }
 
+static char *const *pack_words(struct arena *arena, struct strings words)
+{
+    char **packed = NEW_ARRAY(arena, char *, words.count + 1);
+
+    for (size_t i = 0; i < words.count; i++)
+        packed[i] = arena_strdup(arena, words.at[i]);
+    return packed;
+}
+
+static struct workload pack_workload(struct arena *arena, struct workload workload)
+{
+    const char **paths[] = {&workload.program, &workload.dir, &workload.input, &workload.output,
+                            &workload.errors};
+
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        *paths[i] = *paths[i] ? arena_strdup(arena, *paths[i]) : NULL;
+    workload.env.at = (const char **)pack_words(arena, workload.env);
+    return workload;
+}
+
 static struct luggage pack(struct arena *arena, const struct child *child)
 {
-    const struct strings argv = child->workload->argv;
-    const char **terminated = NEW_ARRAY(arena, const char *, argv.count + 1);
     struct luggage luggage = {
-        .argv = memcpy(terminated, argv.at, argv.count * sizeof *argv.at),
-        .environment = program_environment(arena, child->plan, child->workload),
+        .plan = *child->plan,
+        .workload = pack_workload(arena, *child->workload),
+        .argv = pack_words(arena, child->workload->argv),
         .cpus = cpuset_mask(arena, child->cpus),
         .supervisor = getpid(),
     };
 
+    luggage.environment = program_environment(arena, child->plan, &luggage.workload);
     if (child->plan->membind)
         luggage.nodes = cpuset_mask(
             arena, topology_units(arena, child->plan->topology, child->cpus, LEVEL_NODE));
@@ -137,8 +162,13 @@ pid_t child_start(const struct child *child, struct error *err)
     memset(child->berth, 0, sizeof *child->berth);
 
     const pid_t pid = fork();
-    if (pid == 0)
-        live(child, &luggage);
+    if (pid == 0) {
+        struct child self = *child;
+
+        self.plan = &luggage.plan;
+        self.workload = &luggage.workload;
+        live(&self, &luggage);
+    }
     if (pid < 0)
         error_set(err, STATUS_FAILED,
                   "cannot start a process: %s. Raise the limit on processes (ulimit -u), or run "

@@ -167,7 +167,8 @@ static bool check_events(struct run *run, struct error *err)
         if (!give_meter(run, member, err))
             return false;
     }
-    return system_open(&run->arena, &run->system, &run->supervisor->layouts, err);
+    return (!plan->per_process || census_check_kernel(err)) &&
+           system_open(&run->arena, &run->system, &run->supervisor->layouts, err);
 }
 
 static void step_aside(const struct run *run)

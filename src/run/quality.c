@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "base/units.h"
+#include "machine/affinity.h"
 
 enum {
     MOST_NAMED = 3
@@ -80,6 +81,24 @@ static void judge_edges(struct arena *arena, const struct run *run, struct recor
                          MIN(100 * (double)(skew_ns + lag_ns) / (double)span_ns, 100));
 }
 
+static void judge_cpus(struct arena *arena, const struct run *run, struct record *record)
+{
+    struct cpuset online = {0};
+
+    for (size_t i = 0; i < record->count; i++) {
+        const struct workload_record *w = &record->workloads[i];
+
+        if (w->wall_ns < 100 * MILLISECOND || w->workload->attached ||
+            run->members[w->index].load.span_ns)
+            continue;
+        online = online.count ? online : cpus_online(arena);
+        if (online.count && !cpuset_within(w->cpus, online))
+            strings_add_once(arena, &record->warnings,
+                             "a CPU of '%s' went offline, so it did not stay where it was pinned",
+                             w->workload->name);
+    }
+}
+
 static void judge_shortfalls(struct arena *arena, const struct run *run, struct record *record)
 {
     for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
@@ -101,5 +120,6 @@ void quality_judge(struct arena *arena, const struct run *run, struct record *re
 {
     judge_load(arena, run, record);
     judge_edges(arena, run, record);
+    judge_cpus(arena, run, record);
     judge_shortfalls(arena, run, record);
 }

@@ -114,6 +114,7 @@ struct verdict supervisor_run(struct supervisor *supervisor, const struct plan *
                               uint64_t number, const struct sink *sink)
 {
     struct run run = {
+        .arena.unforked = true,
         .supervisor = supervisor,
         .plan = plan,
         .sink = sink,

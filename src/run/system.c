@@ -73,6 +73,7 @@ bool system_open(struct arena *arena, struct system *system, struct layouts *lay
             meter_init(arena, &row->meter, layout);
         if (!layout || !meter_attach(&row->meter, CPU_TARGET(row->cpu), (struct counting){0}, err))
             return FAIL_WITHIN(err, "--system");
+        row->enabled_ns = clock_now();
     }
     return true;
 }
@@ -85,9 +86,14 @@ void system_close(struct system *system)
 
 void system_read(struct system *system)
 {
-    for (size_t i = 0; i < system->count; i++) {
-        meter_read(&system->rows[i].meter, READ_WAITING);
-        meter_sum(&system->rows[i].meter);
+    for (struct system_row *row = system->rows; row < system->rows + system->count; row++) {
+        const int64_t elapsed_ns = clock_now() - row->enabled_ns;
+
+        meter_read(&row->meter, READ_WAITING);
+        /* Nothing shows that the counters have ended, but that their time stands still. */
+        if (row->meter.life.cpu_ns < elapsed_ns - elapsed_ns / 200 - MILLISECOND)
+            row->meter.flaw = FLAW_OFFLINE;
+        meter_sum(&row->meter);
     }
 }
 

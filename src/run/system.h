@@ -9,6 +9,7 @@ struct system_row {
     struct layout_request request;
     size_t *origins; /* for each of its events, the position in the plan's list */
     struct meter meter;
+    int64_t enabled_ns; /* when its counters were */
 };
 
 struct system {

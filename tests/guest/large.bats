@@ -1,3 +1,4 @@
+#!/usr/bin/env bats
 # More than 64 workloads on more than 64 CPUs.
 load ../common
 load guest

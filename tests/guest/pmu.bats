@@ -1,3 +1,4 @@
+#!/usr/bin/env bats
 # Hardware counters, on one emulated CPU with a cycle counter and six others.
 load ../common
 load guest
@@ -115,9 +116,14 @@ times() { yes "$2" | head -n "$1" | paste -sd,; }
         and count("instructions:u") == 1e9 + .budget.overshoot)'
 }
 
-@test "--per-process splits hardware counts" {
-    guest_measure --per-process -e instructions:u,cycles:u -- workload loop:30000000 forks:2 loop:10000000
-    holds '$all | of("process") | map(count("instructions:u") / 1e6 | round) == [10, 10, 30]'
+@test "--per-process splits hardware counts, or refuses a kernel that loses them" {
+    guest 0 "perfgroup -o - --format json --per-process -e instructions:u,cycles:u \
+        -- workload loop:30000000 forks:2 loop:10000000 || test \$? = 125"
+    if [[ -s out ]]; then
+        holds '$all | of("process") | map(count("instructions:u") / 1e6 | round) == [10, 10, 30]' out
+    else
+        has err "this kernel loses the counts of exiting processes"
+    fi
 }
 
 as_user() { guest "$2" "sysctl -qw kernel.perf_event_paranoid=$1; su user -c 'perfgroup -o - --format json $3'"; }

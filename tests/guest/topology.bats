@@ -1,3 +1,4 @@
+#!/usr/bin/env bats
 # Placement on 2 sockets x 2 cores x 2 threads, with a NUMA node for each socket.
 load ../common
 load guest
@@ -22,7 +23,7 @@ placed() {
     is "$(placed '--place smt' 2)" "0 1"
     holds '.shared[0] == {level: "core", workloads: [0, 1]}'
     is "$(placed '--place numa' 2)" "0 4"
-    holds '.shared == []'
+    holds '[.shared[].level] | index("core") == null and index("node") == null'
     is "$(placed '--place same' 2)" "0 0"
     is "$(placed '--place cache' 2)" "0 2"
     holds '[.shared[].level] | index("core") == null and index("node") != null'
@@ -30,7 +31,7 @@ placed() {
 
 @test "a placement that the machine cannot give says what it has" {
     guest 125 "perfgroup --place numa -- true -- true -- true"
-    has err "2 NUMA nodes"
+    has err "offer 2: they are 0-7, in 4 cores on 2 nodes"
     guest 125 "taskset -c 0,2 perfgroup --place smt -- true -- true"
 }
 
@@ -74,6 +75,7 @@ placed() {
 }
 
 @test "a CPU that goes offline leaves no number that looks whole" {
-    guest_measure --system cpu-clock --system-cpus 6,7 -- sh -c "'sleep 0.1; echo 0 >/sys/devices/system/cpu/cpu7/online; sleep 1'"
-    holds '(.system[0] | count("cpu-clock") > 1e9) and (.system[1].counters[0] | .value == null and .reason)'
+    guest_measure --system cpu-clock --system-cpus 6,7 -c 7 -- sh -c "'sleep 0.1; echo 0 >/sys/devices/system/cpu/cpu7/online; sleep 1'"
+    holds '(.system[0] | count("cpu-clock") > 1e9) and (.system[1].counters[0] | .value == null and .reason)
+        and any(.warnings[]; test("went offline"))'
 }

@@ -23,14 +23,17 @@
 #include "base/clock.h"
 #include "base/text.h"
 
-enum { MOST_THREADS = 64 };
+enum {
+    MOST_THREADS = 64
+};
 
 static void *take_steps(void *argument);
 
 static void touch_pages(size_t count, bool keep)
 {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    volatile char *memory = mmap(NULL, count * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    volatile char *memory =
+        mmap(NULL, count * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     if (memory == MAP_FAILED)
         abort();

@@ -8,7 +8,8 @@
 
 static struct pmus fixture(struct arena *arena)
 {
-    return (struct pmus){.arena = arena, .root = arena_printf(arena, "%s/tests/data/pmus", getenv("top_srcdir"))};
+    return (struct pmus){.arena = arena,
+                         .root = arena_printf(arena, "%s/tests/data/pmus", getenv("top_srcdir"))};
 }
 
 /* Each event as NAME=TYPE/CONFIG for a workload on `cpu`; or the error. */
@@ -25,8 +26,8 @@ static const char *resolved(struct arena *arena, const char *list, uint32_t cpu)
         return arena_strdup(arena, err.message);
     for (size_t i = 0; i < layout.count; i++)
         strings_add(arena, &words,
-                    arena_printf(arena, "%s=%u/%llx", layout.entries[i].event->name, layout.entries[i].attr.type,
-                                 layout.entries[i].attr.config));
+                    arena_printf(arena, "%s=%u/%llx", layout.entries[i].event->name,
+                                 layout.entries[i].attr.type, layout.entries[i].attr.config));
     return strings_join(arena, words, " ");
 }
 
@@ -36,8 +37,9 @@ TEST(classic_spellings)
     struct events events = {0};
     struct error err;
 
-    assert_true(events_parse(&arena, NULL, "sw:page_faults_maj,hw:bus_cycles,hwc:ll:r:m,raw:0300,sw:cpu_migrations",
-                             &events, &err));
+    assert_true(events_parse(
+        &arena, NULL, "sw:page_faults_maj,hw:bus_cycles,hwc:ll:r:m,raw:0300,sw:cpu_migrations",
+        &events, &err));
     assert_int_equal(events.at[0].attr.config, 6);
     assert_int_equal(events.at[1].attr.config, 6);
     assert_int_equal(events.at[2].attr.config, 0x10002);
@@ -80,15 +82,18 @@ TEST(terms_fill_their_bits)
 
     assert_string_equal(resolved(&arena, "cpu_core/event=0x1c0,umask=2,edge/,cs", 0),
                         "cpu_core/event=0x1c0,umask=2,edge/=4/1000402c0 cs=1/3");
-    assert_string_equal(resolved(&arena, "cpu_core/mem-stores,umask=1,name=mine/", 0), "mine=4/1d0");
+    assert_string_equal(resolved(&arena, "cpu_core/mem-stores,umask=1,name=mine/", 0),
+                        "mine=4/1d0");
 }
 
 TEST(hybrid_cores_use_their_own_pmu)
 {
     SCOPED_ARENA(arena);
 
-    assert_string_equal(resolved(&arena, "cycles,r3c,mem-stores", 1), "cycles=0/400000000 r3c=4/3c mem-stores=4/82d0");
-    assert_string_equal(resolved(&arena, "cycles,r3c,mem-stores", 5), "cycles=0/a00000000 r3c=10/3c mem-stores=10/6d0");
+    assert_string_equal(resolved(&arena, "cycles,r3c,mem-stores", 1),
+                        "cycles=0/400000000 r3c=4/3c mem-stores=4/82d0");
+    assert_string_equal(resolved(&arena, "cycles,r3c,mem-stores", 5),
+                        "cycles=0/a00000000 r3c=10/3c mem-stores=10/6d0");
     assert_contains(resolved(&arena, "cpu_core/mem-stores/", 5), "these CPUs have cpu_atom");
 }
 
@@ -106,5 +111,6 @@ TEST(socket_wide_events_are_not_a_workloads)
     assert_string_equal(events.at[0].factor_unit, "MiB");
 }
 
-RUN_TESTS(CASE(classic_spellings), CASE(braces_and_their_modifiers), CASE(malformed_lists), CASE(terms_fill_their_bits),
-          CASE(hybrid_cores_use_their_own_pmu), CASE(socket_wide_events_are_not_a_workloads))
+RUN_TESTS(CASE(classic_spellings), CASE(braces_and_their_modifiers), CASE(malformed_lists),
+          CASE(terms_fill_their_bits), CASE(hybrid_cores_use_their_own_pmu),
+          CASE(socket_wide_events_are_not_a_workloads))

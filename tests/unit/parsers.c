@@ -13,8 +13,9 @@ TEST(durations_are_exact)
     static const struct {
         const char *text;
         int64_t ns;
-    } cases[] = {{"500ms", 500000000}, {"1.5s", 1500000000}, {"2m", 120 * SECOND}, {"1h", 3600 * SECOND},
-                 {"0.1", 100000000},   {"3", 3 * SECOND},    {"1e-3", 1000000},    {"0", 0}};
+    } cases[] = {
+        {"500ms", 500000000}, {"1.5s", 1500000000}, {"2m", 120 * SECOND}, {"1h", 3600 * SECOND},
+        {"0.1", 100000000},   {"3", 3 * SECOND},    {"1e-3", 1000000},    {"0", 0}};
     static const char *const bad[] = {"", "-1", "1x", "s", "1,5", "nan", "1e30", "1.2.3", "0x10"};
     struct error err;
     int64_t ns;
@@ -51,7 +52,8 @@ TEST(counts_are_decimal_and_sizes_binary)
 
 static const char *map_of(struct arena *arena, const char *text, size_t wanted)
 {
-    const struct cpu_map_request request = {cpuset_parse(arena, "2,4-5"), cpuset_parse(arena, "0-7,5000"), wanted};
+    const struct cpu_map_request request = {cpuset_parse(arena, "2,4-5"),
+                                            cpuset_parse(arena, "0-7,5000"), wanted};
     struct cpu_map map = {0};
     struct strings entries = {0};
     struct error err;
@@ -87,7 +89,8 @@ TEST(specs)
     struct plan plan = plan_start(NULL);
     struct error err;
 
-    assert_true(specs_parse(&arena, strings_split(&arena, "@d xz @x < in -- sort --", ' '), "--", &plan, &err));
+    assert_true(specs_parse(&arena, strings_split(&arena, "@d xz @x < in -- sort --", ' '), "--",
+                            &plan, &err));
     assert_int_equal(plan.count, 2);
     assert_string_equal(plan.workloads[0].dir, "d");
     assert_string_equal(plan.workloads[0].input, "in");
@@ -100,7 +103,8 @@ TEST(specs)
 TEST(only_declared_parameters_are_filled)
 {
     SCOPED_ARENA(arena);
-    const struct params params = {strings_split(&arena, "n,size", ','), strings_split(&arena, "{size},8M", ',')};
+    const struct params params = {strings_split(&arena, "n,size", ','),
+                                  strings_split(&arena, "{size},8M", ',')};
 
     assert_string_equal(params_fill(&arena, params, "{size} {n} {{size}} {other} {{x}} ${n {"),
                         "8M {size} {size} {other} {{x}} ${n {");
@@ -129,5 +133,6 @@ TEST(any_bytes_become_text)
     assert_string_equal(shell_quoted(&arena, "it's"), "'it'\\''s'");
 }
 
-RUN_TESTS(CASE(durations_are_exact), CASE(counts_are_decimal_and_sizes_binary), CASE(cpu_maps), CASE(specs),
-          CASE(only_declared_parameters_are_filled), CASE(numbers_for_people), CASE(any_bytes_become_text))
+RUN_TESTS(CASE(durations_are_exact), CASE(counts_are_decimal_and_sizes_binary), CASE(cpu_maps),
+          CASE(specs), CASE(only_declared_parameters_are_filled), CASE(numbers_for_people),
+          CASE(any_bytes_become_text))

@@ -17,7 +17,8 @@ static const char *placed(struct arena *arena, const char *machine, const char *
     setenv("HWLOC_SYNTHETIC", machine, 1);
     assert_true(topology_load(arena, &topology, &err));
 
-    const uint32_t *chosen = place(arena, &topology, cpuset_parse(arena, allowed), placement, count, &err);
+    const uint32_t *chosen =
+        place(arena, &topology, cpuset_parse(arena, allowed), placement, count, &err);
     for (size_t i = 0; chosen && i < count; i++)
         strings_add(arena, &cpus, arena_printf(arena, "%u", chosen[i]));
     return chosen ? strings_join(arena, cpus, ",") : arena_strdup(arena, err.message);
@@ -47,7 +48,9 @@ TEST(cpu_numbers_may_be_sparse)
 {
     SCOPED_ARENA(arena);
 
-    assert_string_equal(placed(&arena, "core:2 pu:2(indexes=0,2000,7,2007)", "0,7,2000,2007", PLACE_SMT, 2), "0,2000");
+    assert_string_equal(
+        placed(&arena, "core:2 pu:2(indexes=0,2000,7,2007)", "0,7,2000,2007", PLACE_SMT, 2),
+        "0,2000");
 }
 
 TEST(a_refusal_says_what_there_is)

@@ -15,7 +15,8 @@ TEST(scaling_neither_truncates_nor_overflows)
 {
     assert_int_equal(reading_scale(1000, 3, 2), 1500);
     assert_int_equal(reading_scale(1, 5, 3), 2);
-    assert_int_equal(reading_scale(UINT64_C(1) << 62, 3000000000000, 2000000000000), UINT64_C(3) << 61);
+    assert_int_equal(reading_scale(UINT64_C(1) << 62, 3000000000000, 2000000000000), UINT64_C(3)
+                                                                                         << 61);
     assert_int_equal(reading_scale(9007199254740993, 7, 7), 9007199254740993);
     assert_int_equal(reading_scale(UINT64_MAX, 2, 1), UINT64_MAX);
 }
@@ -38,21 +39,27 @@ TEST(a_group_that_never_ran_has_no_value)
 
 TEST(an_interval_has_its_own_times)
 {
-    const struct reading span =
-        reading_since((struct reading){150, 200, 110, FLAW_NONE}, (struct reading){100, 100, 100, FLAW_NONE});
+    const struct reading span = reading_since((struct reading){150, 200, 110, FLAW_NONE},
+                                              (struct reading){100, 100, 100, FLAW_NONE});
 
     assert_int_equal(settled(span.raw, span.enabled_ns, span.running_ns, true).value, 500);
-    assert_int_equal(reading_since(span, (struct reading){.flaw = FLAW_UNREADABLE}).flaw, FLAW_UNREADABLE);
+    assert_int_equal(reading_since(span, (struct reading){.flaw = FLAW_UNREADABLE}).flaw,
+                     FLAW_UNREADABLE);
 }
 
-#define HARDWARE(name, id, mode, number) \
-    {.event = (name), .unit = "", .modes = (mode), .config = PERF_COUNT_HW_##id, .value = (number)}
+#define HARDWARE(name, id, mode, number)                                            \
+    {                                                                               \
+        .event = (name), .unit = "", .modes = (mode), .config = PERF_COUNT_HW_##id, \
+        .value = (number)                                                           \
+    }
 
 TEST(ratios_need_whole_counts_of_the_same_modes)
 {
     SCOPED_ARENA(arena);
-    struct count at[] = {HARDWARE("cycles", CPU_CYCLES, "uk", 2000), HARDWARE("instructions", INSTRUCTIONS, "uk", 3000),
-                         HARDWARE("cache-misses", CACHE_MISSES, "uk", 6), HARDWARE("branch-misses:u", BRANCH_MISSES, "u", 9)};
+    struct count at[] = {HARDWARE("cycles", CPU_CYCLES, "uk", 2000),
+                         HARDWARE("instructions", INSTRUCTIONS, "uk", 3000),
+                         HARDWARE("cache-misses", CACHE_MISSES, "uk", 6),
+                         HARDWARE("branch-misses:u", BRANCH_MISSES, "u", 9)};
     const struct counts counts = {at, COUNT_OF(at)};
 
     at[2].status = COUNT_SCALED;

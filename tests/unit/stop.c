@@ -10,13 +10,15 @@
  * index, a failure if '!' follows, or a budget that is reached if '$' does. The result has a word
  * for each: "again", "-", or how the run ended.
  */
-static const char *play(struct arena *arena, struct plan plan, const char *roles, const char *events)
+static const char *play(struct arena *arena, struct plan plan, const char *roles,
+                        const char *events)
 {
     struct strings words = {0};
 
     plan.completions = plan.completions ? plan.completions : 1;
     for (; *roles; roles++)
-        APPEND(arena, plan.workloads, plan.count, {.background = *roles == 'b', .attached = *roles == 'a'});
+        APPEND(arena, plan.workloads, plan.count,
+               {.background = *roles == 'b', .attached = *roles == 'a'});
 
     struct stop_rule rule = stop_rule_for(arena, &plan);
     for (; *events; events++) {
@@ -26,11 +28,15 @@ static const char *play(struct arena *arena, struct plan plan, const char *roles
             continue;
 
         const enum ending foreseen = stop_foresee(&rule, index);
-        const struct stop_action action = events[1] == '$' ? (struct stop_action){stop_on_budget(&rule, index), false}
-                                                           : stop_on_exit(&rule, index, events[1] == '!');
+        const struct stop_action action =
+            events[1] == '$' ? (struct stop_action){stop_on_budget(&rule, index), false}
+                             : stop_on_exit(&rule, index, events[1] == '!');
         if (foreseen != ENDING_NONE)
             assert_int_not_equal(action.ending, ENDING_NONE);
-        strings_add(arena, &words, action.ending ? ending_name(action.ending) : action.restart ? "again" : "-");
+        strings_add(arena, &words,
+                    action.ending    ? ending_name(action.ending)
+                    : action.restart ? "again"
+                                     : "-");
     }
     return strings_join(arena, words, " ");
 }
@@ -52,10 +58,13 @@ TEST(restarts)
 {
     SCOPED_ARENA(arena);
 
-    PLAYS("mm", "00011", "again again again again all-exited", .until = UNTIL_ALL, .restart = true, .completions = 2);
+    PLAYS("mm", "00011", "again again again again all-exited", .until = UNTIL_ALL, .restart = true,
+          .completions = 2);
     PLAYS("mm", "00!", "again failure", .until = UNTIL_ALL, .restart = true);
-    PLAYS("mm", "001", "again again named-exit", .until = UNTIL_NAMED, .until_index = 1, .restart = true);
-    PLAYS("m", "000", "again again again", .until = UNTIL_ALL, .restart = true, .completions = ENDLESS);
+    PLAYS("mm", "001", "again again named-exit", .until = UNTIL_NAMED, .until_index = 1,
+          .restart = true);
+    PLAYS("m", "000", "again again again", .until = UNTIL_ALL, .restart = true,
+          .completions = ENDLESS);
 }
 
 TEST(background_never_holds_up_the_end)

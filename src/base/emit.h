@@ -1,0 +1,41 @@
+/*
+ * Writes JSON as it goes. Building a tree first, as jansson must, would take most of the
+ * supervisor's time at short intervals, and most of its memory for a long queue.
+ */
+#pragma once
+
+#include <stdint.h>
+#include <stdio.h>
+
+#include "base/cpuset.h"
+#include "base/text.h"
+
+/* Set `out`. Keys are ASCII, and NULL within an array. */
+struct emitter {
+    FILE *out;
+    bool after_value;
+};
+
+void emit_object(struct emitter *json, const char *key);
+void emit_object_end(struct emitter *json);
+void emit_array(struct emitter *json, const char *key);
+void emit_array_end(struct emitter *json);
+
+/* Ends the outermost object, and its line. */
+void emit_line_end(struct emitter *json);
+
+void emit_null(struct emitter *json, const char *key);
+void emit_bool(struct emitter *json, const char *key, bool value);
+void emit_integer(struct emitter *json, const char *key, int64_t value);
+void emit_unsigned(struct emitter *json, const char *key, uint64_t value);
+void emit_hex(struct emitter *json, const char *key, uint64_t value);
+
+/* Each of these is null where there is no value: not `present`, UNKNOWN, not finite, or NULL. */
+void emit_unsigned_if(struct emitter *json, const char *key, bool present, uint64_t value);
+void emit_known(struct emitter *json, const char *key, int64_t value);
+void emit_real(struct emitter *json, const char *key, double value);
+
+/* Any bytes: those that are not UTF-8 become U+FFFD. */
+void emit_text(struct emitter *json, const char *key, const char *text);
+void emit_strings(struct emitter *json, const char *key, struct strings list);
+void emit_cpus(struct emitter *json, const char *key, struct cpuset cpus);

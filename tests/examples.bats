@@ -1,0 +1,37 @@
+#!/usr/bin/env bats
+# Every example runs.
+load common
+
+example() { LINES_OF_TEXT=20000 exits 0 "$top_srcdir/examples/$1"; }
+
+@test "interference" {
+    example interference.sh
+    is "$(grep -c '^wall time' out)" 3
+    has out "they share a CPU"
+}
+
+@test "batch" {
+    example batch.sh
+    has out "9 jobs: 9 succeeded"
+}
+
+@test "snapshots" {
+    example snapshots.sh
+    is "$(cut -d ' ' -f 1 out | xargs)" "snapshot snapshot snapshot final"
+}
+
+@test "pipeline" {
+    example pipeline.sh
+    has out '^gzip -9: [0-9]+ ms'
+}
+
+@test "time series" {
+    need_counters
+    example timeseries.sh
+    has out ' ms +[1-9][0-9]* faults'
+}
+
+@test "background" {
+    measure -c "$A,$B" -f "$top_srcdir/examples/background.cfg"
+    holds 'w(0).completion_wall_ns | length == 3'
+}

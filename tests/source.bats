@@ -1,0 +1,40 @@
+#!/usr/bin/env bats
+# The source and its manuals keep in step.
+load common
+
+# options_of SUBCOMMAND: the long options in its --help.
+options_of() {
+    perfgroup "$1" --help | sed -nE 's/^ {2,6}(-., )?(--[a-z-]+).*/\2/p' | grep -vE '^--(help|usage|version)$' | sort
+}
+
+# options_in PAGE: those that it has a paragraph for.
+options_in() {
+    grep -A 1 '^\.TP' "$top_srcdir/man/$1.1" | sed 's/\\-/-/g' | grep -oE -- '--[a-z-]+' | sort
+}
+
+@test "--help and the man pages have the same options" {
+    diff <(options_of run) <(options_in perfgroup)
+    local name
+    for name in list check; do
+        diff <(options_of "$name") <(options_in "perfgroup-$name")
+    done
+}
+
+@test "the man pages render without warnings" {
+    need man
+    local page
+    for page in "$top_srcdir"/man/*.[15]; do
+        grep -q '^\.so' "$page" && continue
+        exits 0 man --warnings -l "$page"
+        is "$page$(cat err)" "$page"
+    done
+}
+
+@test "includes run one way, down the architecture page's table" {
+    local above="" folder
+    while read -r folder; do
+        is "$(grep -rE "#include \"(none$above)/" "$top_srcdir/src/$folder")" ""
+        above+="|$folder"
+    done < <(sed -nE 's/^\| `([a-z]+)\/` .*/\1/p' "$top_srcdir/docs/architecture.md")
+    is "$(tr '|' '\n' <<<"${above#|}" | sort)" "$(find "$top_srcdir/src" -mindepth 1 -maxdepth 1 -type d -printf '%f\n' | sort)"
+}

@@ -12,6 +12,7 @@ bool thread_start(pthread_t *thread, void *(*function)(void *), void *argument, 
     if (sched_getscheduler(0) == SCHED_FIFO) {
         pthread_attr_setinheritsched(&attr, PTHREAD_EXPLICIT_SCHED);
         pthread_attr_setschedpolicy(&attr, SCHED_OTHER);
+        pthread_attr_setschedparam(&attr, &(struct sched_param){0});
     }
 
     const int cause = pthread_create(thread, &attr, function, argument);

@@ -4,10 +4,12 @@
  *   probe start BOARD SLOT   stamps the top of main, and stays busy until the other has too
  *   probe ticker BOARD MOST  makes a page fault every 10 us, and publishes how many it has had
  *   probe first BOARD MIB    holds that much memory, and notes the ticker's count as its last act
+ *   probe memset             prints the GB/s of a memset loop
  *   probe life BOARD         appends the times of its start and end
  */
 #include <fcntl.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -76,6 +78,23 @@ static _Noreturn void be_first(struct board *board, size_t page, size_t bytes)
     _exit(0);
 }
 
+static int time_memset(void)
+{
+    enum {
+        BYTES = 256 << 20
+    };
+    char *memory = (char *)map(BYTES);
+    int passes = 0;
+
+    madvise(memory, BYTES, MADV_HUGEPAGE);
+    memset(memory, 1, BYTES);
+
+    const int64_t start_ns = clock_now();
+    for (; clock_now() < start_ns + 2 * SECOND; passes++)
+        memset(memory, passes, BYTES);
+    return printf("%f\n", (double)passes * BYTES / (double)(clock_now() - start_ns)) < 0;
+}
+
 int main(int argc, char **argv)
 {
     const int64_t start_ns = clock_now();
@@ -84,6 +103,8 @@ int main(int argc, char **argv)
     struct board *board = mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     const size_t number = argc > 3 ? strtoul(argv[3], NULL, 10) : 0;
 
+    if (argc == 2 && same(argv[1], "memset"))
+        return time_memset();
     if (board == MAP_FAILED)
         return 2;
     if (same(argv[1], "ticker"))

@@ -35,3 +35,8 @@ example() { LINES_OF_TEXT=20000 exits 0 "$top_srcdir/examples/$1"; }
     measure -c "$A,$B" -f "$top_srcdir/examples/background.cfg"
     holds 'w(0).completion_wall_ns | length == 3'
 }
+
+@test "sensitivity" {
+    exits 0 perfgroup study -c "$A,$B" --rounds 1 --warmup 0 --results s -o page.html -f "$top_srcdir/examples/sensitivity.cfg"
+    has page.html 'Slowdown by size'
+}

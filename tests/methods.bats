@@ -97,6 +97,11 @@ END
         and w(0).wall_ns <= .time_ns - 0.99e9 and (w(0) | count("faults") == 0)'
 }
 
+@test "completions within the warm-up do not count" {
+    measure --delay 100ms --completions 2 -- workload sleep:10
+    holds 'w(0) | .restarts >= 2 and (.completion_wall_ns | length == 2)'
+}
+
 @test "a workload that ends within the warm-up has no figures" {
     measure --delay 1h -e faults -- true
     holds 'w(0) | .wall_ns == null and (.counters[0] | .value == null and (.reason | test("warm-up")))'

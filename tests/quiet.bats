@@ -12,3 +12,8 @@ load common
     measure --until all -c "$map" "${specs[@]}"
     holds '[.workloads[] | select(.exit_code == 0)] | length == 300'
 }
+
+@test "two CPU-bound loops on one CPU slow each other by about 2" {
+    exits 0 perfgroup study --results s --format json --rounds 6 -c "$A,$A" -- workload spin:100 -- workload spin:100
+    holds 'all(.mixes[0].workloads[]; (.slowdown.estimate | between(1.5; 2.8)) and .verdict != "faster")' out
+}

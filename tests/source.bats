@@ -15,7 +15,8 @@ options_in() {
 @test "--help and the man pages have the same options" {
     diff <(options_of run) <(options_in perfgroup)
     local name
-    for name in list check; do
+    diff <(options_of study) <({ options_in perfgroup-study && comm -12 <(options_of run) <(options_of study); } | sort -u)
+    for name in list check report load; do
         diff <(options_of "$name") <(options_in "perfgroup-$name")
     done
 }

@@ -6,6 +6,7 @@
 struct name_entry {
     const char *name;
     size_t number;
+    void *thing;
 };
 
 static struct name_entry *place(const struct names *names, const char *name)
@@ -29,16 +30,31 @@ static void enlarge(struct arena *arena, struct names *names)
             *place(names, old.entries[i].name) = old.entries[i];
 }
 
-size_t *names_entry(struct arena *arena, struct names *names, const char *name)
+static struct name_entry *entry_for(struct arena *arena, struct names *names, const char *name)
 {
     struct name_entry *entry = names->capacity ? place(names, name) : NULL;
 
     if (entry && entry->name)
-        return &entry->number;
+        return entry;
     if (2 * names->count >= names->capacity)
         enlarge(arena, names);
     entry = place(names, name);
     entry->name = arena_strdup(arena, name);
     names->count++;
-    return &entry->number;
+    return entry;
+}
+
+size_t *names_entry(struct arena *arena, struct names *names, const char *name)
+{
+    return &entry_for(arena, names, name)->number;
+}
+
+void **names_thing(struct arena *arena, struct names *names, const char *name)
+{
+    return &entry_for(arena, names, name)->thing;
+}
+
+size_t names_find(const struct names *names, const char *name)
+{
+    return names->capacity ? place(names, name)->number : 0;
 }

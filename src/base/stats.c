@@ -20,3 +20,57 @@ double moments_deviation(const struct moments *moments)
 {
     return sqrt(moments->squares / (double)(moments->count - 1));
 }
+
+/* The regularised incomplete beta function, by its continued fraction (DLMF 8.17.22). */
+static double incomplete_beta(double x, double a, double b)
+{
+    const double tiny = 1e-300;
+    double fraction = 1;
+    double c = 1;
+    double d = 0;
+
+    if (x <= 0)
+        return 0;
+    if (x > (a + 1) / (a + b + 2))
+        return 1 - incomplete_beta(1 - x, b, a);
+    for (int i = 1; i < 10000 && fabs(c * d - 1) > 1e-14; i++) {
+        const double m = floor(i / 2.0);
+        const double term = i % 2 ? -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1))
+                                  : m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m));
+
+        d = 1 / (1 + term * d + tiny);
+        c = 1 + term / c + tiny;
+        fraction *= c * d;
+    }
+    return exp(a * log(x) + b * log1p(-x) + lgamma(a + b) - lgamma(a) - lgamma(b)) / (a * fraction);
+}
+
+double student_tails(double t, size_t freedom)
+{
+    return incomplete_beta((double)freedom / ((double)freedom + t * t), (double)freedom / 2, 0.5);
+}
+
+double student_critical(double tails, size_t freedom)
+{
+    /* A study asks for the same few values thousands of times. */
+    static struct {
+        double tails, critical;
+        size_t freedom;
+    } known[16];
+    static size_t oldest;
+    double low = 1e-6;
+    double high = 1e18;
+
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        if (known[i].freedom == freedom && known[i].tails == tails)
+            return known[i].critical;
+    while (high / low > 1 + 1e-12) {
+        const double middle = sqrt(low * high);
+
+        *(student_tails(middle, freedom) > tails ? &low : &high) = middle;
+    }
+    oldest = (oldest + 1) % (sizeof known / sizeof *known);
+    known[oldest].tails = tails;
+    known[oldest].freedom = freedom;
+    return known[oldest].critical = high;
+}

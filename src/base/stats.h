@@ -14,3 +14,9 @@ void moments_add(struct moments *moments, double value);
 
 /* Of the sample, which has at least two values. */
 double moments_deviation(const struct moments *moments);
+
+/* The chance that Student's t with these degrees of freedom lies further from 0 than `t`. */
+double student_tails(double t, size_t freedom);
+
+/* Its inverse. */
+double student_critical(double tails, size_t freedom);

@@ -29,6 +29,7 @@ const char *strings_suggest(struct arena *arena, struct strings candidates, cons
 
 /* One word for a POSIX shell, in quotes if it needs them. */
 const char *shell_quoted(struct arena *arena, const char *text);
+const char *shell_command(struct arena *arena, struct strings words);
 
 static inline bool same(const char *a, const char *b)
 {

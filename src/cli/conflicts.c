@@ -8,6 +8,7 @@ static const struct conflict {
     {"cpu-list", "no-pin,place", "each chooses the CPUs"},
     {"place", "no-pin", "each chooses the CPUs"},
     {"membind", "no-pin", "memory is bound to the node of the CPUs that a workload is pinned to"},
+    {"precision", "shard", "a shard cannot know how narrow the whole study's intervals are"},
     {"scale", "no-scale", "counts are either scaled or raw"},
     {"until=first", "restart,completions", "nothing restarts if the first exit ends the run"},
     {"budget", "until=first,completions", "each says when the run ends"},
@@ -24,8 +25,8 @@ static const struct conflict {
 static const struct requirement {
     const char *option, *needs;
 } requirements[] = {
-    {"cumulative", "interval"},
-    {"system-cpus", "system"},
+    {"cumulative", "interval"}, {"system-cpus", "system"}, {"max-rounds", "precision"},
+    {"resume", "results"},      {"shard", "results"},
 };
 
 static const struct given *find(struct arena *arena, struct givens givens, const char *pattern)

@@ -109,8 +109,10 @@ static bool read_sweeps(const struct reader *r, const config_setting_t *group)
         return refuse(r, group, "takes a group. Write sweep = { size = [ \"1M\", \"8M\" ]; };");
     for (unsigned n = 0; child(group, n); n++) {
         const config_setting_t *setting = child(group, n);
-        struct sweep sweep = {
-            arena_strdup(r->arena, config_setting_name(setting)), origin_of(r, setting), {0}};
+        struct sweep sweep = {arena_strdup(r->arena, config_setting_name(setting)),
+                              origin_of(r, setting),
+                              {0},
+                              false};
 
         for (size_t i = 0; i < experiment->sweep_count; i++)
             if (same(experiment->sweeps[i].name, sweep.name))
@@ -316,14 +318,28 @@ static bool read_settings(const struct reader *r, const config_setting_t *root)
     return true;
 }
 
+/* sweep = { place = [...]; } stands for place = "{place}" too. */
+static void sweep_placements(struct arena *arena, struct experiment *experiment)
+{
+    for (size_t i = 0; i < experiment->sweep_count; i++) {
+        struct sweep *sweep = &experiment->sweeps[i];
+        const char *use = arena_printf(arena, "{%s}", sweep->name);
+
+        sweep->sets_option = (same(sweep->name, "place") || same(sweep->name, "cpu_list")) &&
+                             !strstr(experiment->text, use);
+        if (sweep->sets_option)
+            APPEND(arena, experiment->givens.at, experiment->givens.count,
+                   {option_with_key(arena, sweep->name, &(struct strings){0}), use, sweep->origin});
+    }
+}
+
 bool experiment_parse(struct arena *arena, const char *path, const char *bytes, size_t size,
                       struct experiment *experiment, struct error *err)
 {
-    SCOPED_ARENA(scratch);
     const char *text = encoding_decode(arena, path, bytes, size, &experiment->notes, err);
     config_t config;
 
-    text = text ? tidy(&scratch, path, text, err) : NULL;
+    experiment->text = text = text ? tidy(arena, path, text, err) : NULL;
     if (!text)
         return false;
     config_init(&config);
@@ -337,6 +353,8 @@ bool experiment_parse(struct arena *arena, const char *path, const char *bytes, 
                    strstr(config_error_text(&config), "duplicate") ? "Keep one"
                                                                    : "Write KEY = VALUE;");
     config_destroy(&config);
+    if (ok)
+        sweep_placements(arena, experiment);
     return ok;
 }
 

@@ -16,10 +16,12 @@ struct draft {
 struct sweep {
     const char *name, *origin;
     struct strings values;
+    bool sets_option; /* it is `place` or `cpu_list`, and needs no {parameter} */
 };
 
 struct experiment {
     const char *folder; /* NULL for perfgroup's own */
+    const char *text;   /* its settings, without comments */
     struct givens givens;
     struct draft *drafts;
     size_t count;

@@ -59,6 +59,38 @@ SETTER(set_interval)
             FAIL(err, STATUS_USAGE, "'%s' is too short. The least is 100us", value));
 }
 
+SETTER(set_mixes)
+{
+    uint64_t size = 0;
+
+    (void)arena;
+    if (!same(value, "all") && !same(value, "pairs") &&
+        (!parse_unsigned(value, 10, &size) || !size || size > INT32_MAX))
+        return FAIL(err, STATUS_USAGE,
+                    "'%s' is no kind of mix. Give all, pairs, or a number of workloads", value);
+    request->study.mixes = same(value, "pairs") ? MIXES_PAIRS : (int64_t)size;
+    return true;
+}
+
+SETTER(set_precision)
+{
+    (void)arena;
+    return parse_percent(value, &request->study.precision, err) &&
+           (request->study.precision > 0 ||
+            FAIL(err, STATUS_USAGE, "no interval is that narrow. Give more than 0"));
+}
+
+SETTER(set_shard)
+{
+    const struct strings parts = strings_split(arena, value, '/');
+    struct shard *shard = &request->study.shard;
+
+    return (parts.count == 2 && parse_unsigned(parts.at[0], 10, &shard->index) &&
+            parse_unsigned(parts.at[1], 10, &shard->count) && shard->index &&
+            shard->index <= shard->count && shard->count <= STUDY_MOST_SHARDS) ||
+           FAIL(err, STATUS_USAGE, "'%s' is not I/N with I from 1 to N. Write one like 2/8", value);
+}
+
 #define AT(field) offsetof(struct request, field)
 #define HEADING(text)                         \
     {                                         \
@@ -67,6 +99,26 @@ SETTER(set_interval)
 
 /* clang-format off */
 const struct option_def option_defs[] = {
+    HEADING("The study:"),
+    {"mixes", 0, "WHICH", OPTION_SPECIAL, 0,
+     "all together (the default), pairs (each with itself too), or every K of them", set_mixes,
+     .only = SCOPE_STUDY},
+    {"rounds", 0, "N", OPTION_COUNT, AT(study.rounds),
+     "How many rounds (default: 10); with --precision, the least (default: 5)", .only = SCOPE_STUDY},
+    {"precision", 0, "PERCENT", OPTION_SPECIAL, 0,
+     "Add rounds until every slowdown is known to within this", set_precision, .only = SCOPE_STUDY},
+    {"max-rounds", 0, "N", OPTION_COUNT, AT(study.most_rounds),
+     "The most rounds for --precision (default: 100)", .only = SCOPE_STUDY},
+    {"warmup", 0, "N", OPTION_NUMBER, AT(study.warmup),
+     "Unrecorded runs of each workload before the rounds (default: 1)", .only = SCOPE_STUDY},
+    {"seed", 0, "N", OPTION_NUMBER, AT(study.seed), "For the order of the runs", .only = SCOPE_STUDY},
+    {"results", 0, "FOLDER", OPTION_PATH, AT(study.folder),
+     "Where the runs are stored (default: a new dated folder)", .only = SCOPE_STUDY},
+    {"resume", 0, NULL, OPTION_FLAG, AT(study.resume), "Run what that folder still lacks",
+     .only = SCOPE_STUDY},
+    {"shard", 0, "I/N", OPTION_SPECIAL, 0, "Run share I of N, into a common folder", set_shard,
+     .only = SCOPE_STUDY},
+
     HEADING("Workloads:"),
     {"file", 'f', "FILE", OPTION_TEXT, AT(file), "Read workloads and options from an experiment file",
      .command_line_only = true},
@@ -145,7 +197,8 @@ const struct option_def option_defs[] = {
     HEADING("Output:"),
     {"output", 'o', "FILE", OPTION_PATH, AT(output),
      .doc = "Write the report here; - is standard output"},
-    {"format", 0, "FORMAT", OPTION_SPECIAL, 0, "table, classic, json or csv (default: by FILE's suffix)",
+    {"format", 0, "FORMAT", OPTION_SPECIAL, 0, 
+     "table, json, csv; classic for a run, html for a study (default: by FILE's suffix)",
      .set = set_format},
     {"log-base", 'l', "PATH", OPTION_PATH, AT(plan.log_base),
      .doc = "Send workload i's output to PATH.i.stdout and PATH.i.stderr"},

@@ -3,14 +3,6 @@
 #include "base/file.h"
 #include "base/quantity.h"
 
-const struct option_def *option_named(const char *name)
-{
-    for (const struct option_def *option = option_defs; option->doc; option++)
-        if (option->name && same(option->name, name))
-            return option;
-    return NULL;
-}
-
 const char *option_key(struct arena *arena, const struct option_def *option)
 {
     return option->key ? option->key

@@ -43,7 +43,6 @@ struct option_def {
 /* Ends with an entry whose `doc` is NULL. */
 extern const struct option_def option_defs[];
 
-const struct option_def *option_named(const char *name);
 const char *option_key(struct arena *arena, const struct option_def *option);
 const char *option_topic(const struct option_def *option);
 bool option_is_flag(const struct option_def *option);

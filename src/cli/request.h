@@ -3,6 +3,7 @@
 
 #include "cli/experiment.h"
 #include "report/format.h"
+#include "study/design.h"
 
 /* The command line and the file, read but not yet interpreted. */
 struct invocation {
@@ -20,6 +21,7 @@ struct request {
     const char *output, *separator, *file;
     enum format format;
     bool dry_run;
+    struct study_options study;
 };
 
 /* `params` has a value for each of the experiment's sweeps. */

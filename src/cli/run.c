@@ -21,6 +21,9 @@ static const char doc[] =
     "  perfgroup -c 0,1 -- xz -6 -c '<' corpus.txt -- sort big.txt\n"
     "\n"
     "Other subcommands, each with its own --help:\n"
+    "  study    alone and together, in rounds: who slows whom, and how surely\n"
+    "  report   stored results as a table, CSV, JSON or a page\n"
+    "  load     a co-runner of known cache, bandwidth or CPU pressure\n"
     "  list     events, and whether this user can count them\n"
     "  check    what this machine can measure, and what will add noise";
 

@@ -82,10 +82,12 @@ bool cpus_for_slots(struct arena *arena, struct plan *plan, struct cpuset taken,
     } else if (count > vacant.count) {
         return FAIL(err, STATUS_USAGE,
                     "%zu workload%s, and %zu CPU%s to run on (%s). Say how they share, as in -c "
-                    "%s; or run them in turn with --queue",
+                    "%s; or %s",
                     count, plural(count), vacant.count, plural(vacant.count),
                     vacant.count ? cpuset_format(arena, vacant) : "all are taken",
-                    sharing_example(arena, plan->allowed, count));
+                    sharing_example(arena, plan->allowed, count),
+                    plan->is_pool ? "mix fewer at a time with --mixes"
+                                  : "run them in turn with --queue");
     }
     for (size_t i = 0; i < count; i++)
         (*slots)[i] = cpuset_of(arena, chosen[i]);

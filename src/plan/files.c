@@ -37,7 +37,7 @@ static void protect(struct checker *c, const char *path)
 
 bool files_read_again(const struct plan *plan, const struct workload *workload)
 {
-    return plan->restart || plan->repeat > 1 || workload->background;
+    return plan->restart || plan->repeat > 1 || plan->is_pool || workload->background;
 }
 
 static bool is_terminal(const char *path)

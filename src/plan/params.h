@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 
+#define PARAMETER_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
+
 struct params {
     struct strings names, values;
 };

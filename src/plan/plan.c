@@ -193,7 +193,7 @@ bool plan_check(struct arena *arena, struct plan *plan, struct error *err)
 
     plan->allowed = affinity_get(arena, 0);
     if (!attach_resolve(arena, plan, err) || !name_workloads(arena, plan, err) ||
-        !settle_ending(plan, err) || !cpus_assign(arena, plan, err))
+        !settle_ending(plan, err) || (!plan->is_pool && !cpus_assign(arena, plan, err)))
         return false;
     if (plan->membind && !plan_topology(arena, plan, err))
         return false;

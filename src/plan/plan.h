@@ -69,6 +69,7 @@ struct plan {
     struct strings cpu_maps;
     enum placement placement;
     bool no_pin, membind;
+    bool is_pool; /* a study will draw its mixes from it, and give those their CPUs */
 
     struct events events;
     bool scale, no_descendants, pinned, exclusive, skip_unavailable, per_process;

@@ -91,6 +91,13 @@ static bool search(struct arena *arena, struct workload *workload, struct stat *
         if (!unusable && S_ISREG(info->st_mode))
             unusable = candidate;
     }
+    /* `perfgroup load` works as a workload before perfgroup is installed. */
+    char self[PATH_MAX];
+    if (same(command, "perfgroup") && realpath("/proc/self/exe", self) &&
+        executable(self, info) == 0) {
+        workload->program = arena_strdup(arena, self);
+        return true;
+    }
     if (unusable)
         return program_refused(unusable, EACCES, err);
 

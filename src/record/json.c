@@ -270,6 +270,39 @@ static void put_process(struct emitter *json, const struct record *record)
     put_counts(json, "counters", record->process.counts, record->type);
 }
 
+void json_params(struct emitter *json, struct params params)
+{
+    emit_object(json, "params");
+    for (size_t i = 0; i < params.names.count; i++)
+        emit_text(json, params.names.at[i], params.values.at[i]);
+    emit_object_end(json);
+}
+
+static void put_study(struct emitter *json, const struct study_tag *tag, size_t workloads)
+{
+    emit_object(json, "study");
+    emit_unsigned(json, "round", tag->round);
+    emit_text(json, "kind", trial_kind_name(tag->kind));
+    emit_text(json, "plan", tag->plan);
+    emit_known(json, "mix", tag->mix);
+    emit_array(json, "slots");
+    for (size_t i = 0; i < workloads; i++)
+        emit_unsigned(json, NULL, tag->slots[i]);
+    emit_array_end(json);
+    json_params(json, tag->params);
+    emit_unsigned(json, "shard", tag->shard.index);
+    emit_unsigned(json, "shards", tag->shard.count);
+    emit_unsigned(json, "attempt", tag->attempt);
+    emit_text(json, "attempt_id", tag->attempt_id);
+    emit_unsigned(json, "seed", tag->seed);
+    emit_unsigned(json, "planned_rounds", tag->planned_rounds);
+    emit_unsigned(json, "planned_mixes", tag->planned_mixes);
+    emit_text(json, "failure", tag->failure);
+    if (tag->last_words)
+        emit_text(json, "stderr", tag->last_words);
+    emit_object_end(json);
+}
+
 static void put_host(struct emitter *json, const struct host *host, time_t started, bool whole)
 {
     char date[sizeof "2026-01-01T00:00:00Z"] = "";
@@ -297,6 +330,8 @@ void json_print_record(FILE *out, const struct record *record, const struct sett
         emit_integer(&json, "interval_ns", record->interval_ns);
     if (record->type == RECORD_PLAN)
         put_rules(&json, record->plan);
+    if (record->study)
+        put_study(&json, record->study, record->count);
     put_host(&json, &setting->host, record->started, whole);
     emit_strings(&json, "warnings", record->warnings);
     if (whole)

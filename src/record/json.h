@@ -9,5 +9,7 @@ void json_print_record(FILE *out, const struct record *record, const struct sett
 /* Opens a line's object, with the fields that every kind starts with. */
 struct emitter json_begin(FILE *out, const char *type);
 
+void json_params(struct emitter *json, struct params params);
+
 /* The fields of `host`: every fact if `whole`, and otherwise just what identifies it. */
 void json_host_fields(struct emitter *json, const struct host *host, bool whole);

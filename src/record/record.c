@@ -61,6 +61,13 @@ const char *outcome_name(enum outcome outcome)
     return names[outcome];
 }
 
+const char *trial_kind_name(enum trial_kind kind)
+{
+    static const char *const names[] = {"solo", "control", "mix"};
+
+    return names[kind];
+}
+
 const char *signal_name(struct arena *arena, int signal)
 {
     const char *name = sigabbrev_np(signal);

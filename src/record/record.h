@@ -3,6 +3,7 @@
 
 #include "machine/host.h"
 #include "perf/count.h"
+#include "plan/params.h"
 #include "plan/plan.h"
 
 enum {
@@ -98,6 +99,38 @@ struct setting {
     bool sharing_known;
 };
 
+enum {
+    STUDY_MOST_ROUNDS = 100000,
+    STUDY_MOST_MIXES = 100000,
+    STUDY_MOST_SHARDS = 100000
+};
+
+enum trial_kind {
+    TRIAL_SOLO,
+    TRIAL_CONTROL,
+    TRIAL_MIX
+};
+
+struct shard {
+    uint64_t index, count; /* from 1 */
+};
+
+/* A run's place in a study. */
+struct study_tag {
+    const char *plan; /* a hash */
+    uint64_t planned_rounds, planned_mixes, seed;
+    struct shard shard;
+    uint64_t attempt;
+    const char *attempt_id; /* unlike that of any other attempt, anywhere */
+    uint64_t round;
+    enum trial_kind kind;
+    int64_t mix;           /* UNKNOWN for a baseline */
+    const uint32_t *slots; /* one for each workload */
+    struct params params;
+    const char *failure;    /* or NULL */
+    const char *last_words; /* the end of the failing workload's standard error, or NULL */
+};
+
 struct record {
     enum record_type type;
     uint64_t run;
@@ -116,7 +149,8 @@ struct record {
     size_t system_count;
     struct counts system_total;
     struct process_record process;
-    const struct plan *plan; /* in a plan record */
+    const struct plan *plan;       /* in a plan record */
+    const struct study_tag *study; /* or NULL */
 };
 
 /* With nothing measured. */
@@ -132,6 +166,7 @@ const struct count *counts_find(struct counts counts, const char *event);
 const char *record_type_name(enum record_type type);
 const char *ending_name(enum ending ending);
 const char *outcome_name(enum outcome outcome);
+const char *trial_kind_name(enum trial_kind kind);
 
 /* "SIGINT". */
 const char *signal_name(struct arena *arena, int signal);

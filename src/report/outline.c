@@ -49,14 +49,14 @@ static void print_workload(struct page page, const struct plan *plan,
     if (workload->attached)
         item(page, "process", arena_printf(&scratch, "%d", workload->attached));
     else
-        item(page, "command", phrase_command(&scratch, workload->argv));
+        item(page, "command", shell_command(&scratch, workload->argv));
     item(page, "program", workload->program);
     item(page, "CPUs", plan->queue ? "the next that is free" : phrase_cpus(&scratch, w->cpus));
     item(page, "directory", workload->dir);
     item(page, "input", workload->input);
     item(page, "output", workload->output);
     item(page, "errors", workload->errors);
-    item(page, "environment", phrase_command(&scratch, workload->env));
+    item(page, "environment", shell_command(&scratch, workload->env));
     item(page, "background", workload->background ? "yes" : NULL);
     item(page, "ready at", workload->ready);
     print_events(page, w->counts);

@@ -120,12 +120,3 @@ const char *phrase_sharing(struct arena *arena, const struct record *record,
                         parts.count ? strings_join(arena, parts, "; ")
                                     : "they share no core, cache or node");
 }
-
-const char *phrase_command(struct arena *arena, struct strings argv)
-{
-    struct strings words = {0};
-
-    for (size_t i = 0; i < argv.count; i++)
-        strings_add(arena, &words, shell_quoted(arena, argv.at[i]));
-    return strings_join(arena, words, " ");
-}

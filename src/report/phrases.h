@@ -1,4 +1,4 @@
-/* The words that reports use for outcomes, endings and commands. */
+/* The words that reports use for outcomes, endings and placements. */
 #pragma once
 
 #include "record/record.h"
@@ -16,6 +16,3 @@ const char *phrase_ending(struct arena *arena, const struct record *record);
 /* A sentence on what the workloads share, or NULL. */
 const char *phrase_sharing(struct arena *arena, const struct record *record,
                            const struct setting *setting);
-
-/* As a shell would need it. */
-const char *phrase_command(struct arena *arena, struct strings argv);

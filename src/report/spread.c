@@ -31,7 +31,7 @@ static struct series *series_for(struct arena *arena, struct subject *subject,
 static struct subject *add_figures(struct spread *spread, size_t index, const char *title,
                                    struct figures figures)
 {
-    if (index == spread->count)
+    while (index >= spread->count)
         APPEND(spread->arena, spread->subjects, spread->count,
                {.title = arena_strdup(spread->arena, title)});
     for (size_t i = 0; i < figures.count; i++) {

@@ -21,15 +21,15 @@ void caller_save(struct caller *caller)
     caller->schedule.runtime_ns = 0;
 }
 
-static bool set_schedule(struct schedule schedule)
+static bool set_schedule(struct sched_setting schedule)
 {
     return schedule.size && syscall(SYS_sched_setattr, 0, &schedule, 0) == 0;
 }
 
 void caller_outrank(const struct caller *caller)
 {
-    struct schedule urgent = caller->schedule;
-    struct schedule brief = caller->schedule;
+    struct sched_setting urgent = caller->schedule;
+    struct sched_setting brief = caller->schedule;
 
     urgent.policy = SCHED_FIFO;
     urgent.priority++;

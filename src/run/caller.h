@@ -10,7 +10,7 @@
 #include <sys/resource.h>
 
 /* The kernel's sched_attr, which only recent C libraries declare. */
-struct schedule {
+struct sched_setting {
     uint32_t size, policy;
     uint64_t flags;
     int32_t nice;
@@ -22,7 +22,7 @@ struct caller {
     sigset_t blocked;
     bool ignores_children;
     struct rlimit files;
-    struct schedule schedule;
+    struct sched_setting schedule;
     int timer_slack_ns;
 };
 

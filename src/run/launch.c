@@ -136,6 +136,7 @@ static void admit(struct run *run, struct member *member, bool meets)
     member->outcome = OUTCOME_RUNNING;
     member->exit_code = member->signal = UNKNOWN;
     member->whole = run->window.opened_ns != 0;
+    run->rule.warming[member->index] = run->plan->restart && !member->whole;
     member->lives++;
     if (run->plan->queue)
         crowding_mark_job(run, member);

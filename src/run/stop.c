@@ -10,7 +10,8 @@ static bool has_foreground(const struct plan *plan)
 
 struct stop_rule stop_rule_for(struct arena *arena, const struct plan *plan)
 {
-    struct stop_rule rule = {plan, NEW_ARRAY(arena, uint64_t, plan->count), 0};
+    struct stop_rule rule = {plan, NEW_ARRAY(arena, uint64_t, plan->count), 0,
+                             NEW_ARRAY(arena, bool, plan->count)};
     /* A server that is watched beside a batch job is not expected to end. */
     const bool awaits_attached = plan->until != UNTIL_ALL || plan->budget || !has_foreground(plan);
 
@@ -32,7 +33,7 @@ enum ending stop_foresee(const struct stop_rule *rule, size_t index)
 {
     const struct plan *plan = rule->plan;
 
-    if (rule->owed[index] != 1)
+    if (rule->owed[index] != 1 || rule->warming[index])
         return ENDING_NONE;
     if (plan->until == UNTIL_FIRST)
         return ENDING_FIRST_EXIT;
@@ -49,7 +50,8 @@ struct stop_action stop_on_exit(struct stop_rule *rule, size_t index, bool faile
 
     if (failed && restarts)
         return (struct stop_action){ENDING_FAILURE, false};
-    if (rule->owed[index] && rule->owed[index] != ENDLESS && --rule->owed[index] == 0)
+    if (rule->owed[index] && rule->owed[index] != ENDLESS && !rule->warming[index] &&
+        --rule->owed[index] == 0)
         rule->awaited--;
     return (struct stop_action){ending, restarts && ending == ENDING_NONE};
 }

@@ -7,6 +7,7 @@ struct stop_rule {
     const struct plan *plan;
     uint64_t *owed; /* for each workload: the completions that the end waits for */
     size_t awaited; /* how many workloads owe any */
+    bool *warming;  /* for each: its present life began before the window, and is no completion */
 };
 
 struct stop_action {

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "machine/affinity.h"
+#include "run/budget.h"
 #include "run/launch.h"
 #include "run/loop.h"
 #include "run/publish.h"
@@ -53,6 +54,20 @@ void supervisor_end(struct supervisor *supervisor)
     fd_close(&supervisor->timer);
     fd_close(&supervisor->signals);
     arena_free(&arena);
+}
+
+bool supervisor_probe(struct supervisor *supervisor, const struct plan *plan, struct error *err)
+{
+    for (size_t i = 0; i < plan->count; i++) {
+        struct member member = member_for(i, plan, NULL);
+        const struct layout_request request =
+            layouts_request(plan, member.workload->events, member.cpus);
+
+        member.meter.layout = layouts_find(&supervisor->layouts, &request, err);
+        if (!member.meter.layout || !budget_prepare(plan, &member, err))
+            return false;
+    }
+    return true;
 }
 
 static bool set_up(struct run *run, struct error *err)

@@ -34,6 +34,9 @@ struct supervisor *supervisor_start(const struct caller *caller, struct pmus *pm
                                     struct error *err);
 void supervisor_end(struct supervisor *supervisor);
 
+/* Whether the events of a plan can be counted, found out before any run of it. */
+bool supervisor_probe(struct supervisor *supervisor, const struct plan *plan, struct error *err);
+
 /* One run, from the first fork until nothing of it is left. */
 struct verdict supervisor_run(struct supervisor *supervisor, const struct plan *plan,
                               uint64_t number, const struct sink *sink);

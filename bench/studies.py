@@ -1,0 +1,71 @@
+"""Studies, reports and the built-in loads."""
+
+import json
+import os
+import re
+
+from harness import median, run, seconds, seconds_and_mebibytes, show
+
+
+def overhead(bench):
+    rounds = max(10, round(100 * bench.scale))
+    folders = (f"overhead-{number}" for number in range(1000))
+
+    def ours():
+        folder = next(folders)
+        elapsed = seconds("perfgroup", "study", "--results", folder, "--rounds", rounds,
+                          "--warmup", 0, "--", "true", "--", "true")
+        with open(f"{folder}/runs.jsonl") as runs:
+            own = [json.loads(line)["time_ns"] / 1e9 for line in runs]
+        return (elapsed - sum(own)) / len(own)
+
+    def theirs():
+        elapsed = seconds("hyperfine", "-N", "-r", 5 * rounds, "--export-json", "h.json", "true")
+        with open("h.json") as report:
+            return elapsed / (5 * rounds) - json.load(report)["results"][0]["mean"]
+
+    results = bench.interleave(5, ours=ours, theirs=theirs)
+    show("a study's overhead for each run", "ms", 1e3 * median(results["ours"]),
+         1e3 * median(results["theirs"]), "hyperfine -N")
+
+
+def report(bench):
+    """One real round, stored over and over with other round numbers."""
+    run("perfgroup", "study", "--results", "seed", "--rounds", 1, "--mixes", "pairs",
+        *(5 * ["--", "true"]))
+    with open("seed/runs.jsonl") as runs:
+        lines = runs.readlines()
+    rounds = -(-round(100000 * bench.scale) // len(lines))
+    with open("many.jsonl", "w") as many:
+        for number in range(rounds):
+            many.writelines(line.replace('"round":0', f'"round":{number}') for line in lines)
+    elapsed, peak = seconds_and_mebibytes("perfgroup", "report", "many.jsonl")
+    show(f"report on {rounds * len(lines):,} runs", "s", elapsed,
+         seconds("jq", "empty", "many.jsonl"), "jq, only parsing")
+    show("its peak memory", "MiB", peak, peer="limit: 200 MiB")
+    os.remove("many.jsonl")
+
+
+def bandwidth(bench):
+    def output(*command):
+        done = run("taskset", "-c", bench.cpus[0], *command, stdout=-1)
+        return (done.stdout + done.stderr).decode()
+
+    def load(direction):
+        text = output("perfgroup", "load", "bandwidth", direction, "--duration", 2)
+        return float(text.split()[2]) / 1e9
+
+    def stream():
+        text = output("stress-ng", "--stream", 1, "--timeout", 6, "--metrics")
+        rates = re.search(r"([\d.]+) MB read/sec, ([\d.]+) MB write/sec", text)
+        return sum(map(float, rates.groups())) * 2**20 / 1e9
+
+    results = bench.interleave(3, write=lambda: load("--write"), read=lambda: load("--read"),
+                               stream=stream, memset=lambda: float(output("probe", "memset")))
+    best = max(("stream", "memset"), key=lambda peer: median(results[peer]))
+    for direction in ("write", "read"):
+        show(f"load bandwidth --{direction}", "GB/s", median(results[direction]),
+             median(results[best]), f"the better of stress-ng and memset: {best}")
+
+
+ONCE = [overhead, report, bandwidth]

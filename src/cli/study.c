@@ -1,0 +1,194 @@
+/* `perfgroup study`. */
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cli/arguments.h"
+#include "cli/sweep.h"
+#include "perf/catalog.h"
+#include "plan/files.h"
+#include "report/console.h"
+#include "report/destination.h"
+#include "report/findings.h"
+#include "run/signals.h"
+#include "study/conduct.h"
+
+static const char doc[] =
+    "Run workloads alone and together, in rounds, and say who slows whom, and how surely.\v"
+    "Each run is stored as it ends; 'perfgroup report' reads them again. The summary goes to "
+    "standard "
+    "output, and SIGUSR1 prints it so far.\n"
+    "\n"
+    "Example:\n"
+    "  perfgroup study --mixes pairs -- xz -c '<' a.txt -- sort b.txt";
+
+struct session {
+    const struct launchpad *pad;
+    struct request request;
+    struct design design;
+    struct results results;
+    struct console console;
+};
+
+static bool print_summary(const struct results *results, enum format format, const char *path,
+                          bool *failed, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    SCOPED_BUFFER(buffer);
+    const struct summary summary = summary_of(&scratch, results);
+
+    *failed = summary.failure_count > 0;
+    findings_print(destination_page(&buffer, path), &summary, format);
+    return destination_write(&buffer, path, err);
+}
+
+static void on_progress(void *context, uint64_t done, uint64_t total)
+{
+    console_progress(&((struct session *)context)->console, "runs", done, 0, total);
+}
+
+static void on_message(void *context, const char *message)
+{
+    console_say(&((struct session *)context)->console, NULL, message);
+}
+
+static void on_asked(void *context)
+{
+    struct session *s = context;
+    const bool as_at_end =
+        destination_is_stdout(s->request.output) && s->request.format != FORMAT_HTML;
+    struct error err;
+    bool failed;
+
+    console_clear(&s->console);
+    if (!print_summary(&s->results, as_at_end ? s->request.format : FORMAT_TABLE, NULL, &failed,
+                       &err))
+        console_say(&s->console, "warning", err.message);
+}
+
+static const char *new_folder_name(struct arena *arena)
+{
+    const time_t now = time(NULL);
+    char dated[sizeof "perfgroup-20260101-120000"] = "perfgroup";
+    struct tm fields;
+
+    if (localtime_r(&now, &fields))
+        strftime(dated, sizeof dated, "perfgroup-%Y%m%d-%H%M%S", &fields);
+
+    const char *name = arena_strdup(arena, dated);
+    for (int copy = 2; access(name, F_OK) == 0; copy++)
+        name = arena_printf(arena, "%s-%d", dated, copy);
+    return name;
+}
+
+static bool probe_events(const struct design *design, struct supervisor *supervisor,
+                         struct error *err)
+{
+    for (size_t i = 0; i < design->mix_count; i++)
+        if (!supervisor_probe(supervisor, &design->mixes[i].plan, err))
+            return false;
+    return true;
+}
+
+static bool open_results(struct session *s, struct journal *journal, struct error *err)
+{
+    struct arena *arena = s->pad->arena;
+    struct design *design = &s->design;
+    const struct stored_reader reader = results_reader(&s->results);
+    const struct strings arguments = {(const char **)s->pad->argv + 1, (size_t)s->pad->argc - 1};
+
+    if (!design->options.folder)
+        design->options.folder = new_folder_name(arena);
+    if (!folder_claim(arena, design, givens_find(s->request.givens, "seed") != NULL,
+                      arena_printf(arena, "perfgroup study %s", shell_command(arena, arguments)),
+                      err) ||
+        !journal_open(arena, &design->options, journal, err) ||
+        !stored_read(journal->path, &reader, err))
+        return false;
+    /* Logs go on where an earlier attempt, or another shard, has written. */
+    for (size_t i = 0;
+         i < design->pool_count && !s->results.count && design->options.shard.count == 1; i++) {
+        struct plan logs = *design->pools[i];
+
+        logs.report = NULL;
+        if (!files_empty(&logs, err))
+            return false;
+    }
+    return true;
+}
+
+static struct verdict conduct(struct session *s, struct supervisor *supervisor,
+                              const struct journal *journal)
+{
+    struct arena *arena = s->pad->arena;
+    const struct study_observer observer = {s, on_progress, on_message, on_asked};
+    const struct plan *pool = s->design.pools[0];
+    struct host host;
+    struct error err;
+    bool failed = false;
+
+    host_read(arena, &host);
+    catalog_probe_pmu(s->pad->pmus, &host);
+    for (size_t i = 0; i < pool->notes.count; i++)
+        console_say(&s->console, "warning", pool->notes.at[i]);
+    console_say(&s->console, NULL,
+                arena_printf(arena, "results go to %s", s->design.options.folder));
+
+    struct verdict verdict =
+        conduct_study(supervisor, &s->design, &host, journal, &s->results, &observer);
+    if (verdict.signal)
+        console_say(&s->console, NULL,
+                    arena_printf(arena, "interrupted. To go on, add: --resume --results %s",
+                                 shell_quoted(arena, s->design.options.folder)));
+    console_close(&s->console, signals_ending_pending, &err);
+    if (!print_summary(&s->results, s->request.format, s->request.output, &failed, &err) &&
+        verdict.status == STATUS_OK)
+        return (struct verdict){err.status, verdict.signal, err};
+    verdict.status = status_worse(verdict.status, failed ? STATUS_WORKLOAD_FAILED : STATUS_OK);
+    return verdict;
+}
+
+static struct verdict perform(struct session *s)
+{
+    struct journal journal = {.fd = -1};
+    struct error err;
+    struct supervisor *supervisor = supervisor_start(s->pad->caller, s->pad->pmus, &err);
+    const bool ready =
+        supervisor && probe_events(&s->design, supervisor, &err) && open_results(s, &journal, &err);
+
+    if (ready)
+        console_open(&s->console);
+
+    const struct verdict verdict = ready ? conduct(s, supervisor, &journal) : verdict_of(&err);
+    fd_close(&journal.fd);
+    supervisor_end(supervisor);
+    return verdict;
+}
+
+static bool preview(const struct session *s, struct error *err)
+{
+    SCOPED_BUFFER(buffer);
+
+    findings_print_design(destination_page(&buffer, NULL), &s->design, s->request.format);
+    return destination_write(&buffer, NULL, err);
+}
+
+struct verdict command_study(const struct launchpad *pad)
+{
+    struct session s = {.pad = pad, .results.arena = pad->arena};
+    struct invocation invocation;
+    struct error err;
+
+    if (!arguments_parse(pad, SCOPE_STUDY, doc, &invocation, &err) ||
+        !sweep_design(pad, &invocation, &s.design, &s.request, &err))
+        return verdict_of(&err);
+    if (s.request.format == FORMAT_DEFAULT)
+        s.request.format = format_of_path(s.request.output);
+    if (s.request.format == FORMAT_CLASSIC) {
+        error_set(&err, STATUS_USAGE,
+                  "--format classic cannot carry a study. Give table, json, csv or html");
+        return verdict_of(&err);
+    }
+    if (s.request.dry_run)
+        return preview(&s, &err) ? (struct verdict){0} : verdict_of(&err);
+    return perform(&s);
+}

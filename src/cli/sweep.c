@@ -1,0 +1,170 @@
+#include "cli/sweep.h"
+
+#include "base/random.h"
+#include "report/destination.h"
+
+enum {
+    DEFAULT_ROUNDS = 10,
+    DEFAULT_LEAST_ROUNDS = 5,
+    DEFAULT_MOST_ROUNDS = 100
+};
+
+static bool measures_work(const char *event)
+{
+    static const char *const signs[] = {"clock", "clk",   "cycle", "time",   "tsc",
+                                        "slots", "stall", "miss",  "switch", "migration"};
+
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strcasestr(event, signs[i]))
+            return false;
+    return !same(event, "cs");
+}
+
+static bool check_stop_rule(const struct request *request, struct error *err)
+{
+    const struct plan *plan = &request->plan;
+
+    if (plan->until == UNTIL_FIRST || plan->until == UNTIL_NAMED)
+        return FAIL(err, STATUS_USAGE,
+                    "--until %s would cut the other workloads short, and a slowdown must compare "
+                    "the same work. "
+                    "Leave it out",
+                    plan->until_name);
+    if (plan->budget && !measures_work(plan->budget_event))
+        return FAIL(err, STATUS_USAGE,
+                    "a workload that is slowed does less work within a budget of '%s', and a "
+                    "slowdown must compare "
+                    "the same work. Use instructions",
+                    plan->budget_event);
+    if (plan->delay_ns && (plan->budget || !plan->restart))
+        return FAIL(err, STATUS_USAGE,
+                    "a workload that is slowed gets less far within --delay, so its work would not "
+                    "be the same. Use --warmup");
+    return true;
+}
+
+static bool settle_options(struct study_options *options, struct givens givens, struct error *err)
+{
+    if (!options->rounds)
+        options->rounds = options->precision > 0 ? DEFAULT_LEAST_ROUNDS : DEFAULT_ROUNDS;
+    if (!options->most_rounds)
+        options->most_rounds =
+            options->rounds > DEFAULT_MOST_ROUNDS ? options->rounds : DEFAULT_MOST_ROUNDS;
+    if (!options->shard.count)
+        options->shard = (struct shard){1, 1};
+    if (!givens_find(givens, "warmup"))
+        options->warmup = 1;
+    if (!givens_find(givens, "seed"))
+        options->seed = random_seed() >> 32;
+    if (options->most_rounds > STUDY_MOST_ROUNDS || options->seed >> 53)
+        return FAIL(err, STATUS_USAGE,
+                    "a study has at most %d rounds, and a seed below 2^53. Lower them",
+                    STUDY_MOST_ROUNDS);
+    return options->rounds <= options->most_rounds ||
+           FAIL(err, STATUS_USAGE,
+                "--max-rounds contradicts --rounds, which is then the least number. Raise it");
+}
+
+static bool mentions_restart(struct givens givens)
+{
+    for (size_t i = 0; i < givens.count; i++)
+        if (same(givens.at[i].option->name, "restart"))
+            return true;
+    return false;
+}
+
+/* CPU slowdowns come from it. */
+static void add_task_clock(const struct launchpad *pad, struct events *events)
+{
+    struct error unused;
+
+    if (events->count && events_find(*events, "task-clock") == events->count &&
+        events_parse(pad->arena, pad->pmus, "task-clock", events, &unused))
+        events->at[events->count - 1].need = NEED_DEFAULT;
+}
+
+static bool add_point(const struct launchpad *pad, const struct invocation *invocation,
+                      struct params params, struct design *design, struct request *first,
+                      struct error *err)
+{
+    struct request *request = NEW(pad->arena, struct request);
+    struct plan *plan = &request->plan;
+
+    if (!request_build(pad->arena, pad->pmus, invocation, params, request, err))
+        return false;
+    plan->restart |= !mentions_restart(request->givens);
+    if (!check_stop_rule(request, err) || !settle_options(&request->study, request->givens, err))
+        return false;
+    plan->until = UNTIL_ALL;
+    add_task_clock(pad, &plan->events);
+    for (size_t i = 0; i < plan->count; i++)
+        add_task_clock(pad, &plan->workloads[i].events);
+    if (!destination_is_stdout(request->output))
+        plan->report = request->output;
+    if (!design->pool_count) {
+        *first = *request;
+        design->options = request->study;
+    }
+    return design_add_point(pad->arena, design, plan, params, err);
+}
+
+static bool check_used(const struct invocation *invocation, const struct sweep *sweep,
+                       struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const struct experiment *experiment = &invocation->experiment;
+    const char *use = arena_printf(&scratch, "{%s}", sweep->name);
+
+    /* The command line would win, and leave points that differ only in their labels. */
+    for (size_t i = 0; i < experiment->givens.count; i++)
+        for (size_t j = 0;
+             j < invocation->givens.count && strstr(experiment->givens.at[i].value, use); j++)
+            if (same(option_topic(experiment->givens.at[i].option),
+                     option_topic(invocation->givens.at[j].option)))
+                return FAIL(
+                    err, STATUS_USAGE, "%s contradicts the sweep of '%s' at %s. Leave one out",
+                    given_name(&scratch, &invocation->givens.at[j]), sweep->name, sweep->origin);
+    if (invocation->specs.count && !sweep->sets_option)
+        return FAIL(err, STATUS_USAGE,
+                    "%s: commands on the command line take no {%s}. Put them into the file",
+                    sweep->origin, sweep->name);
+    for (size_t i = 1; i < sweep->values.count; i++)
+        if (strings_have((struct strings){sweep->values.at, i}, sweep->values.at[i]))
+            return FAIL(err, STATUS_USAGE, "%s: '%s' has the value '%s' twice. Keep one",
+                        sweep->origin, sweep->name, sweep->values.at[i]);
+    return sweep->sets_option || strstr(experiment->text, use) ||
+           FAIL(err, STATUS_USAGE, "%s: nothing uses '%s'. Write {%s} where its value belongs",
+                sweep->origin, sweep->name, sweep->name);
+}
+
+bool sweep_design(const struct launchpad *pad, const struct invocation *invocation,
+                  struct design *design, struct request *first, struct error *err)
+{
+    const struct experiment *experiment = &invocation->experiment;
+    size_t points = 1;
+
+    for (size_t s = 0; s < experiment->sweep_count; s++) {
+        if (!check_used(invocation, &experiment->sweeps[s], err))
+            return false;
+        if ((points *= experiment->sweeps[s].values.count) > STUDY_MOST_MIXES)
+            return FAIL(err, STATUS_USAGE, "the sweep has more than %d points. Use fewer values",
+                        STUDY_MOST_MIXES);
+    }
+    for (size_t point = 0; point < points; point++) {
+        struct params params = {0};
+
+        /* The last parameter changes fastest. */
+        for (size_t s = 0, span = points; s < experiment->sweep_count; s++) {
+            const struct sweep *sweep = &experiment->sweeps[s];
+
+            span /= sweep->values.count;
+            strings_add(pad->arena, &params.names, sweep->name);
+            strings_add(pad->arena, &params.values,
+                        sweep->values.at[point / span % sweep->values.count]);
+        }
+        if (!add_point(pad, invocation, params, design, first, err))
+            return params.names.count ? FAIL_WITHIN(err, "%s", params_format(pad->arena, params))
+                                      : false;
+    }
+    return true;
+}

@@ -1,0 +1,421 @@
+#include "record/parse.h"
+
+#include <stdlib.h>
+
+#include "perf/generic.h"
+
+/* The first field that is wrong is noted, and reading goes on with a harmless value. */
+struct parser {
+    struct arena *arena;
+    const char *bad_key;
+};
+
+static void reject(struct parser *p, const char *key)
+{
+    p->bad_key = p->bad_key ? p->bad_key : key;
+}
+
+/* NULL if it is missing, null, or of another type. */
+static const struct value *optional(struct parser *p, const struct value *object, const char *key,
+                                    enum value_type type)
+{
+    const struct value *value = value_member(object, key);
+
+    if (value && value->type != type && value->type != VALUE_NULL)
+        reject(p, key);
+    return value && value->type == type ? value : NULL;
+}
+
+static const char *text_or_null(struct parser *p, const struct value *object, const char *key)
+{
+    const struct value *value = optional(p, object, key, VALUE_STRING);
+
+    return value ? value->text : NULL;
+}
+
+static const char *text(struct parser *p, const struct value *object, const char *key)
+{
+    const char *found = text_or_null(p, object, key);
+
+    if (!found)
+        reject(p, key);
+    return found ? found : "";
+}
+
+static uint64_t bounded(struct parser *p, const struct value *value, const char *key, uint64_t most)
+{
+    uint64_t number;
+
+    if (value_unsigned(value, &number) && number <= most)
+        return number;
+    reject(p, key);
+    return 0;
+}
+
+static uint64_t number(struct parser *p, const struct value *object, const char *key)
+{
+    return bounded(p, value_member(object, key), key, UINT64_MAX);
+}
+
+static int64_t known_up_to(struct parser *p, const struct value *object, const char *key,
+                           int64_t most)
+{
+    const struct value *value = optional(p, object, key, VALUE_NUMBER);
+
+    return value ? (int64_t)bounded(p, value, key, (uint64_t)most) : UNKNOWN;
+}
+
+/* Small enough that two may be added. */
+static int64_t known(struct parser *p, const struct value *object, const char *key)
+{
+    return known_up_to(p, object, key, INT64_MAX / 2);
+}
+
+static int32_t small(struct parser *p, const struct value *object, const char *key)
+{
+    return (int32_t)known_up_to(p, object, key, INT32_MAX);
+}
+
+static double real(struct parser *p, const struct value *object, const char *key, double absent)
+{
+    const struct value *value = optional(p, object, key, VALUE_NUMBER);
+
+    return value ? strtod(value->text, NULL) : absent;
+}
+
+static enum tristate tristate(const struct value *object, const char *key)
+{
+    const struct value *value = value_member(object, key);
+
+    return !value || value->type == VALUE_NULL ? STATE_UNKNOWN
+           : value->type == VALUE_TRUE         ? STATE_ON
+                                               : STATE_OFF;
+}
+
+static bool truth(const struct value *object, const char *key)
+{
+    return tristate(object, key) == STATE_ON;
+}
+
+static const struct value *items(struct parser *p, const struct value *object, const char *key)
+{
+    const struct value *array = optional(p, object, key, VALUE_ARRAY);
+
+    return array ? array->first : NULL;
+}
+
+/* Sets `result` to the member of an enumeration that has this name. */
+#define CHOOSE(result, p, object, key, name_of, first, last)                         \
+    do {                                                                             \
+        const char *word = text(p, object, key);                                     \
+        for ((result) = (first); (result) < (last) && !same(name_of(result), word);) \
+            (result)++;                                                              \
+        if (!same(name_of(result), word))                                            \
+            reject(p, key);                                                          \
+    } while (0)
+
+static struct strings strings(struct parser *p, const struct value *object, const char *key)
+{
+    struct strings list = {0};
+
+    for (const struct value *item = items(p, object, key); item; item = item->next) {
+        if (item->type == VALUE_STRING)
+            strings_add(p->arena, &list, item->text);
+        else
+            reject(p, key);
+    }
+    return list;
+}
+
+static struct cpuset cpus(struct parser *p, const struct value *object, const char *key)
+{
+    struct cpuset set = {0};
+
+    for (const struct value *item = items(p, object, key); item; item = item->next) {
+        const uint32_t cpu = (uint32_t)bounded(p, item, key, INT32_MAX);
+
+        if (set.count && cpu <= set.at[set.count - 1])
+            reject(p, key);
+        else
+            APPEND(p->arena, set.at, set.count, cpu);
+    }
+    return set;
+}
+
+/* Derived figures go by the encoding, which a stored count has only in its name. */
+static void encode(struct arena *arena, struct count *count)
+{
+    struct event event = event_make(count->event, PERF_TYPE_MAX + 1, 0);
+    struct error unused;
+
+    if (classic_spelling(count->event))
+        classic_find(count->event, &event, &unused);
+    else
+        generic_find(arena_strndup(arena, count->event, strcspn(count->event, ":")), &event);
+    count->type = event.attr.type;
+    count->config = event.attr.config;
+}
+
+static struct count count_of(struct parser *p, const struct value *object, bool encoded)
+{
+    struct count count = {
+        .event = text(p, object, "event"),
+        .unit = text(p, object, "unit"),
+        .modes = text(p, object, "modes"),
+        .factor = real(p, object, "factor", 0),
+        .factor_unit = text_or_null(p, object, "factor_unit"),
+        .group = small(p, object, "group"),
+        .socket_wide = truth(object, "socket_wide"),
+        .reason = text_or_null(p, object, "reason"),
+    };
+
+    CHOOSE(count.status, p, object, "status", count_status_name, COUNT_COUNTED, COUNT_DENIED);
+    if (count_has_value(&count)) {
+        count.value = number(p, object, "value");
+        count.raw = number(p, object, "raw");
+    }
+    if (optional(p, object, "enabled_ns", VALUE_NUMBER)) {
+        count.enabled_ns = number(p, object, "enabled_ns");
+        count.running_ns = number(p, object, "running_ns");
+    }
+    if (encoded)
+        encode(p->arena, &count);
+    return count;
+}
+
+static struct counts counts(struct parser *p, const struct value *object, const char *key,
+                            bool encoded)
+{
+    struct counts list = {0};
+
+    for (const struct value *item = items(p, object, key); item; item = item->next)
+        APPEND(p->arena, list.at, list.count, count_of(p, item, encoded));
+    return list;
+}
+
+static void read_ending(struct parser *p, const struct value *object, struct workload_record *w)
+{
+    const struct value *budget = optional(p, object, "budget", VALUE_OBJECT);
+    int64_t *times = NULL;
+
+    w->start_ns = known(p, object, "start_ns");
+    w->counted_to_exit = tristate(object, "counted_to_exit") != STATE_OFF;
+    w->cpu_wait_ns = known(p, object, "cpu_wait_ns");
+    w->other_load = real(p, object, "other_load", UNKNOWN);
+    w->means = optional(p, object, "completion_wall_ns", VALUE_ARRAY) != NULL;
+    for (const struct value *item = items(p, object, "completion_wall_ns"); item; item = item->next)
+        APPEND(p->arena, times, w->completions,
+               (int64_t)bounded(p, item, "completion_wall_ns", INT64_MAX));
+    w->completion_wall_ns = times;
+    if (budget)
+        w->budget = (struct budget_result){text(p, budget, "event"), number(p, budget, "target"),
+                                           known(p, budget, "overshoot")};
+}
+
+static struct workload_record workload_of(struct parser *p, const struct value *object,
+                                          bool encoded)
+{
+    struct workload *workload = NEW(p->arena, struct workload);
+
+    *workload = (struct workload){
+        .name = text(p, object, "name"),
+        .argv = strings(p, object, "argv"),
+        .dir = text_or_null(p, object, "dir"),
+        .cpus = cpus(p, object, "cpus"),
+        .background = truth(object, "background"),
+        .attached = truth(object, "attached") ? small(p, object, "pid") : 0,
+    };
+
+    struct workload_record w = workload_record_blank(
+        (size_t)bounded(p, value_member(object, "index"), "index", INT32_MAX), workload);
+    CHOOSE(w.outcome, p, object, "outcome", outcome_name, OUTCOME_NOT_STARTED, OUTCOME_DETACHED);
+    w.pid = small(p, object, "pid");
+    w.exit_code = small(p, object, "exit_code");
+    w.signal = small(p, object, "signal");
+    w.error = text_or_null(p, object, "error");
+    w.restarts = number(p, object, "restarts");
+    w.wall_ns = known(p, object, "wall_ns");
+    w.usage =
+        (struct usage){known(p, object, "user_ns"), known(p, object, "system_ns"),
+                       known(p, object, "max_rss_bytes"), known(p, object, "voluntary_switches"),
+                       known(p, object, "involuntary_switches")};
+    w.counts = counts(p, object, "counters", encoded);
+    read_ending(p, object, &w);
+    if (!workload->argv.count)
+        reject(p, "argv");
+    return w;
+}
+
+static void read_host(struct parser *p, const struct value *object, struct record *record,
+                      struct host *host)
+{
+    const double paranoid = real(p, object, "perf_event_paranoid", PARANOID_UNKNOWN);
+    const char *started = text_or_null(p, object, "started");
+    struct tm fields = {0};
+
+    *host = (struct host){
+        .name = text(p, object, "name"),
+        .kernel = text(p, object, "kernel"),
+        .cpu = text(p, object, "cpu"),
+        .version = text(p, object, "perfgroup"),
+        .online = cpus(p, object, "online_cpus"),
+        .isolated = cpus(p, object, "isolated_cpus"),
+        .paranoid = paranoid > -100 && paranoid < 100 ? (int32_t)paranoid : PARANOID_UNKNOWN,
+        .nmi_watchdog = tristate(object, "nmi_watchdog"),
+        .turbo = tristate(object, "turbo"),
+        .smt = tristate(object, "smt"),
+        .governor = text_or_null(p, object, "governor"),
+        .virtualization = text_or_null(p, object, "virtualization"),
+        .load = real(p, object, "load", UNKNOWN),
+        .pmu = text_or_null(p, object, "pmu"),
+        .pmu_counters = small(p, object, "pmu_counters"),
+    };
+    if (started && strptime(started, "%Y-%m-%dT%H:%M:%SZ", &fields))
+        record->started = timegm(&fields);
+}
+
+static void read_sharing(struct parser *p, const struct value *json, size_t workloads,
+                         struct setting *setting)
+{
+    struct sharing *shared = NULL;
+
+    setting->sharing_known = optional(p, json, "shared", VALUE_ARRAY) != NULL;
+    for (const struct value *item = items(p, json, "shared"); item && workloads;
+         item = item->next) {
+        struct sharing sharing = {.level = text(p, item, "level")};
+
+        for (const struct value *index = items(p, item, "workloads"); index; index = index->next)
+            APPEND(p->arena, sharing.workloads, sharing.count,
+                   (size_t)bounded(p, index, "shared", workloads - 1));
+        if (!sharing.count)
+            reject(p, "shared");
+        APPEND(p->arena, shared, setting->shared_count, sharing);
+    }
+    setting->shared = shared;
+}
+
+static const struct study_tag *study_of(struct parser *p, const struct value *object,
+                                        size_t workloads)
+{
+    const struct value *params = optional(p, object, "params", VALUE_OBJECT);
+    struct study_tag *tag = NEW(p->arena, struct study_tag);
+    uint32_t *slots = NULL;
+    size_t slot_count = 0;
+
+    for (const struct value *item = items(p, object, "slots"); item; item = item->next)
+        APPEND(p->arena, slots, slot_count, (uint32_t)bounded(p, item, "slots", INT32_MAX));
+    *tag = (struct study_tag){
+        .plan = text(p, object, "plan"),
+        .planned_rounds =
+            bounded(p, value_member(object, "planned_rounds"), "planned_rounds", STUDY_MOST_ROUNDS),
+        .planned_mixes =
+            bounded(p, value_member(object, "planned_mixes"), "planned_mixes", STUDY_MOST_MIXES),
+        .seed = number(p, object, "seed"),
+        .shard = {number(p, object, "shard"),
+                  bounded(p, value_member(object, "shards"), "shards", STUDY_MOST_SHARDS)},
+        .attempt = number(p, object, "attempt"),
+        .attempt_id = text(p, object, "attempt_id"),
+        .round = bounded(p, value_member(object, "round"), "round", STUDY_MOST_ROUNDS),
+        .mix = known(p, object, "mix"),
+        .slots = slots,
+        .failure = text_or_null(p, object, "failure"),
+        .last_words = text_or_null(p, object, "stderr"),
+    };
+    CHOOSE(tag->kind, p, object, "kind", trial_kind_name, TRIAL_SOLO, TRIAL_MIX);
+    for (const struct value *param = params ? params->first : NULL; param; param = param->next) {
+        if (param->type != VALUE_STRING || param->key[strspn(param->key, PARAMETER_LETTERS)])
+            reject(p, "params");
+        strings_add(p->arena, &tag->params.names, param->key);
+        strings_add(p->arena, &tag->params.values, param->text);
+    }
+    if (slot_count != workloads || !workloads || (tag->kind != TRIAL_MIX && workloads != 1))
+        reject(p, "slots");
+    if (tag->kind == TRIAL_MIX && (uint64_t)tag->mix >= tag->planned_mixes)
+        reject(p, "mix");
+    if (!tag->shard.index || tag->shard.index > tag->shard.count)
+        reject(p, "shard");
+    return tag;
+}
+
+static void read_process(struct parser *p, const struct value *json, struct record *record)
+{
+    struct workload *owner = NEW(p->arena, struct workload);
+
+    owner->name = text(p, json, "name");
+    APPEND(p->arena, record->workloads, record->count,
+           workload_record_blank(
+               (size_t)bounded(p, value_member(json, "workload"), "workload", INT32_MAX), owner));
+    record->process = (struct process_record){
+        text_or_null(p, json, "command"), small(p, json, "pid"), counts(p, json, "counters", true)};
+}
+
+static void read_body(struct parser *p, const struct value *json, struct record *record)
+{
+    const struct value *study = optional(p, json, "study", VALUE_OBJECT);
+
+    if (!optional(p, json, "workloads", VALUE_ARRAY))
+        reject(p, "workloads");
+    for (const struct value *item = items(p, json, "workloads"); item; item = item->next)
+        APPEND(p->arena, record->workloads, record->count, workload_of(p, item, !study));
+    for (const struct value *item = items(p, json, "system"); item; item = item->next)
+        APPEND(p->arena, record->system, record->system_count,
+               {(uint32_t)bounded(p, value_member(item, "cpu"), "cpu", INT32_MAX),
+                counts(p, item, "counters", true)});
+    record->system_total = counts(p, json, "system_total", true);
+    if (study && record->type == RECORD_FINAL)
+        record->study = study_of(p, study, record->count);
+    if (record->type == RECORD_JOB && record->count != 1)
+        reject(p, "workloads");
+}
+
+bool record_is_measurement(const struct value *json)
+{
+    static const char *const others[] = {"plan", "study", "list", "check"};
+    const struct value *type = value_member(json, "type");
+
+    for (size_t i = 0; type && type->type == VALUE_STRING && i < COUNT_OF(others); i++)
+        if (same(type->text, others[i]))
+            return false;
+    return true;
+}
+
+bool record_parse(struct arena *arena, const struct value *json, struct record *record,
+                  struct setting *setting, struct error *err)
+{
+    struct parser parser = {arena, NULL};
+    struct parser *p = &parser;
+    uint64_t schema;
+
+    if (!value_unsigned(value_member(json, "schema"), &schema))
+        return FAIL(err, STATUS_BAD_DATA,
+                    "it is no record of perfgroup's. Give what --format json wrote");
+    if (schema != SCHEMA)
+        return FAIL(err, STATUS_BAD_DATA,
+                    "its schema is %ju, and this perfgroup knows %d. Upgrade it", (uintmax_t)schema,
+                    SCHEMA);
+
+    *record = record_blank(RECORD_FINAL);
+    *setting = (struct setting){0};
+    CHOOSE(record->type, p, json, "type", record_type_name, RECORD_FINAL, RECORD_PLAN - 1);
+    if (record->type == RECORD_FINAL)
+        CHOOSE(record->ended_by, p, json, "ended_by", ending_name, ENDING_FIRST_EXIT,
+               ENDING_FAILURE);
+    record->run = number(p, json, "run");
+    record->time_ns = (int64_t)bounded(p, value_member(json, "time_ns"), "time_ns", INT64_MAX);
+    record->interval_ns = known(p, json, "interval_ns");
+    record->signal = value_member(json, "interrupted_by") ? small(p, json, "interrupted_by") : 0;
+    record->start_skew_ns = known(p, json, "start_skew_ns");
+    record->stop_lag_ns = known(p, json, "stop_lag_ns");
+    record->paused_ns = known(p, json, "paused_ns");
+    record->queued = truth(json, "queued");
+    record->warnings = strings(p, json, "warnings");
+    read_host(p, optional(p, json, "host", VALUE_OBJECT), record, &setting->host);
+    if (record->type == RECORD_PROCESS)
+        read_process(p, json, record);
+    else
+        read_body(p, json, record);
+    read_sharing(p, json, record->count, setting);
+    return !p->bad_key ||
+           FAIL(err, STATUS_BAD_DATA,
+                "its field '%s' is missing or wrong. Mend or remove this record", p->bad_key);
+}

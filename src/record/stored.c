@@ -1,0 +1,138 @@
+#include "record/stored.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "base/buffer.h"
+#include "base/file.h"
+#include "record/parse.h"
+
+struct source {
+    FILE *in;
+    struct buffer *text; /* the record that is being read */
+    size_t line;         /* that was read last */
+    size_t first_line;   /* of the record */
+    bool ended;          /* by a newline */
+};
+
+static bool malformed(struct error *err)
+{
+    return FAIL(err, STATUS_BAD_DATA,
+                "it is not JSON. Give what --format json wrote, or remove this line");
+}
+
+static bool take_text(const char *text, const struct stored_reader *reader, bool *is_json,
+                      struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const struct value *json = scan_json(&scratch, arena_strdup(&scratch, text));
+    struct stored_record stored = {.text = text};
+
+    *is_json = json != NULL;
+    if (!json)
+        return malformed(err);
+    return !record_is_measurement(json) ||
+           (record_parse(&scratch, json, &stored.record, &stored.setting, err) &&
+            reader->take(reader->context, &stored, err));
+}
+
+bool stored_read_text(const char *text, const struct stored_reader *reader, struct error *err)
+{
+    bool is_json;
+
+    return take_text(text, reader, &is_json, err);
+}
+
+/* Appends a line without its end, up to the limit. Returns its first character, or EOF. */
+static int append_line(struct source *source)
+{
+    size_t room =
+        STORED_MOST_BYTES + 1 - MIN((size_t)ftell(source->text->stream), STORED_MOST_BYTES);
+    const int first = room > 1 ? getc_unlocked(source->in) : EOF;
+    int c = first;
+
+    /* A NUL would hide the rest of the line, so it becomes another byte that JSON forbids. */
+    for (; c != EOF && c != '\n' && room--; c = getc_unlocked(source->in))
+        putc_unlocked(c ? c : '\1', source->text->stream);
+    source->ended = c == '\n';
+    source->line += first != EOF;
+    return first;
+}
+
+/* One line; or, as jq prints them, the lines from a lone '{' to the next '}' in the first column.
+ */
+static const char *next_text(struct source *source)
+{
+    struct buffer *text = source->text;
+
+    buffer_clear(text);
+    if (append_line(source) == EOF)
+        return NULL;
+    source->first_line = source->line;
+    buffer_end(text);
+    if (text->size && text->size <= 2 && text->bytes[0] == '{')
+        for (int first = ' '; first != '}' && first != EOF;)
+            first = append_line(source);
+    fputc('\0', text->stream);
+    buffer_end(text);
+    return after_prefix(text->bytes, "\xef\xbb\xbf") ? text->bytes + 3 : text->bytes;
+}
+
+static bool read_stream(const char *path, FILE *in, const struct stored_reader *reader,
+                        struct error *err)
+{
+    SCOPED_BUFFER(buffer);
+    struct source source = {.in = in, .text = &buffer};
+
+    for (const char *text; (text = next_text(&source));) {
+        bool is_json;
+
+        if (buffer.size > STORED_MOST_BYTES)
+            return FAIL(err, STATUS_BAD_DATA,
+                        "%s:%zu: a record is longer than %zu MiB. Give what --format json wrote",
+                        path, source.first_line, STORED_MOST_BYTES >> 20);
+        if (!text[strspn(text, " \t\r")] || take_text(text, reader, &is_json, err))
+            continue;
+        if (is_json || source.ended || (text[0] != '{' && source.first_line == 1))
+            return FAIL_WITHIN(err, "%s:%zu", path, source.first_line);
+        strings_add_once(reader->arena, reader->notes,
+                         "%s:%zu: the last line is torn, and is left out", path, source.first_line);
+    }
+    return !ferror(in) ||
+           FAIL(err, STATUS_FAILED, "cannot read '%s': %s. Check the path", path, strerror(errno));
+}
+
+static bool read_file(const char *path, const struct stored_reader *reader, struct error *err)
+{
+    FILE *in = fopen(same(path, "-") ? "/dev/stdin" : path, "re");
+
+    if (!in)
+        return FAIL(err, STATUS_FAILED, "cannot read '%s': %s. Check the path", path,
+                    strerror(errno));
+
+    const bool ok = read_stream(path, in, reader, err);
+    fclose(in);
+    return ok;
+}
+
+bool stored_read(const char *path, const struct stored_reader *reader, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    struct stat info;
+
+    if (stat(path, &info) != 0 || !S_ISDIR(info.st_mode))
+        return read_file(path, reader, err);
+
+    errno = 0;
+
+    const struct strings names = file_list(&scratch, "%s", path);
+    if (!names.count && errno)
+        return FAIL(err, STATUS_FAILED, "cannot read '%s': %s. Check the path", path,
+                    strerror(errno));
+    for (size_t i = 0; i < names.count; i++)
+        if (has_suffix(names.at[i], ".jsonl") &&
+            !read_file(path_join(&scratch, path, names.at[i]), reader, err))
+            return false;
+    return true;
+}

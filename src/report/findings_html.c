@@ -1,0 +1,176 @@
+/* A study's summary, as a page. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/units.h"
+#include "report/findings_charts.h"
+#include "report/html.h"
+
+static const char *with_interval(struct arena *arena, struct estimate estimate)
+{
+    return isnan(estimate.low)
+               ? findings_ratio(arena, estimate.value)
+               : arena_printf(arena, "%s (%s)", findings_ratio(arena, estimate.value),
+                              findings_interval(arena, estimate));
+}
+
+static void begin_details(FILE *out, const char *title, bool open)
+{
+    fprintf(out, "<details%s>", open ? " open" : "");
+    html_element(out, "summary", title);
+    fputs("<table>\n", out);
+}
+
+static void end_details(FILE *out)
+{
+    fputs("</table></details>\n", out);
+}
+
+static void print_members(FILE *out, const struct mix_summary *mix, bool counters)
+{
+    SCOPED_ARENA(scratch);
+    const char *title = mix_title(&scratch, mix);
+
+    for (const struct member_summary *m = mix->members; m < mix->members + mix->count; m++) {
+        if (!counters && !m->background)
+            html_row(out, "td", title, m->name, m->cpus, format_duration(&scratch, m->solo_wall_ns),
+                     with_interval(&scratch, m->slowdown), with_interval(&scratch, m->cpu_slowdown),
+                     effect_name(m->verdict), NULL);
+        for (const struct change *c = m->changes; counters && c < m->changes + m->change_count; c++)
+            if (!isnan(c->solo))
+                html_row(out, "td", title, m->name, c->event, format_brief(&scratch, c->solo),
+                         format_brief(&scratch, c->mixed), with_interval(&scratch, c->ratio), NULL);
+    }
+}
+
+static void print_tables(FILE *out, const struct summary *summary, const struct mix_summary *mixes,
+                         size_t count)
+{
+    SCOPED_ARENA(scratch);
+    const bool few = count <= 10;
+
+    begin_details(out, "Slowdowns, with 95% intervals", few);
+    html_row(out, "th", "mix", "workload", "CPUs", "alone", "wall", "CPU time", "verdict", NULL);
+    for (size_t i = 0; i < count; i++)
+        print_members(out, &mixes[i], false);
+    end_details(out);
+
+    begin_details(out, "Throughput and fairness", few);
+    html_row(out, "th", "mix", "rounds", "STP", "ANTT", "harmonic speedup", "fairness",
+             "max slowdown", NULL);
+    for (const struct mix_summary *mix = mixes; mix < mixes + count; mix++) {
+        fputs("<tr>", out);
+        html_element(out, "td", mix_title(&scratch, mix));
+        html_element(out, "td", format_grouped(&scratch, mix->rounds));
+        for (size_t i = 0; i < MIX_METRICS; i++)
+            html_element(out, "td", with_interval(&scratch, findings_metric(mix, i).estimate));
+        fputs("</tr>\n", out);
+    }
+    end_details(out);
+
+    begin_details(out, "Counters", false);
+    html_row(out, "th", "mix", "workload", "event", "alone", "in the mix", "ratio", NULL);
+    for (size_t i = 0; i < count; i++)
+        print_members(out, &mixes[i], true);
+    end_details(out);
+
+    begin_details(out, "Noise floor: a second run alone, over the first", few);
+    html_row(out, "th", "workload", "pairs", "ratio", NULL);
+    for (const struct noise_floor *floor = summary->floors;
+         floor < summary->floors + summary->floor_count; floor++)
+        if (floor->machine == mixes->machine)
+            html_row(out, "td", floor->name, format_grouped(&scratch, floor->pairs),
+                     with_interval(&scratch, floor->ratio), NULL);
+    end_details(out);
+}
+
+static void print_machine(FILE *out, const struct summary *summary, const struct mix_summary *mixes,
+                          size_t count)
+{
+    SCOPED_ARENA(scratch);
+
+    html_element(out, "h2",
+                 summary->results->machine_count > 1 ? mixes->machine->label : "Who slows whom");
+    for (size_t done = 0, size; done < count; done += size) {
+        struct matrix matrix;
+
+        size = findings_group_size(summary, mixes + done);
+        if (findings_matrix(&scratch, mixes + done, size, &matrix))
+            charts_heat_map(out, &matrix, mixes[done].params);
+    }
+    charts_sweeps(out, mixes, count);
+    charts_slowdowns(out, mixes, count);
+    print_tables(out, summary, mixes, count);
+}
+
+static void print_failures(FILE *out, const struct summary *summary)
+{
+    SCOPED_ARENA(scratch);
+
+    for (const struct failure_summary *f = summary->failures;
+         f < summary->failures + summary->failure_count; f++) {
+        const struct strings lines =
+            strings_split(&scratch, f->last_words ? f->last_words : "", '\n');
+
+        html_element(out, "p class=\"warning\"",
+                     arena_printf(&scratch, "%s failed in %zu run%s: %s", f->what, f->runs,
+                                  plural(f->runs), f->why));
+        for (size_t i = 0; f->last_words && i < lines.count; i++)
+            fprintf(out, "%s%s\n%s", i ? "" : "<pre>", html_escaped(&scratch, lines.at[i]),
+                    i + 1 < lines.count ? "" : "</pre>\n");
+    }
+}
+
+static void print_method(FILE *out, const struct summary *summary)
+{
+    SCOPED_ARENA(scratch);
+    const struct results *results = summary->results;
+
+    html_element(out, "h2", "Method");
+    html_element(
+        out, "p",
+        arena_printf(&scratch,
+                     "Each round ran every workload alone, alone again as a control, and in each "
+                     "mix, in an order shuffled "
+                     "from the seed %" PRIu64
+                     ": %zu runs in all. Each workload was measured over %s. A slowdown is the "
+                     "geometric mean over rounds of its wall time in the mix over its wall time "
+                     "alone on the same CPUs in "
+                     "the same round, with a 95%% t interval on the log ratios. Verdicts are "
+                     "corrected for %zu comparisons "
+                     "by Holm's method.",
+                     results->study.seed, results->count,
+                     results->budget.event
+                         ? arena_printf(&scratch, "its first %s %s",
+                                        format_grouped(&scratch, results->budget.target),
+                                        results->budget.event)
+                         : "whole completions",
+                     summary->comparisons));
+    fputs("<table>\n", out);
+    for (size_t i = 0; i + 1 < results->commands.count; i += 2)
+        html_row(out, "td", results->commands.at[i], results->commands.at[i + 1], NULL);
+    fputs("</table>\n", out);
+    html_element(out, "h2", "Machine");
+    for (size_t i = 0; i < results->machine_count; i++)
+        html_host(out, &results->machines[i].host,
+                  strings_join(&scratch, results->machines[i].names, ", "));
+}
+
+void findings_html(FILE *out, const struct summary *summary)
+{
+    char title[64] = "perfgroup study";
+    struct tm fields;
+
+    if (summary->results->count && gmtime_r(&summary->results->started, &fields))
+        strftime(title, sizeof title, "perfgroup study, %F %R UTC", &fields);
+    html_begin(out, title);
+    print_failures(out, summary);
+    html_warnings(out, summary->warnings);
+    for (size_t first = 0, end = 0; first < summary->count; first = end) {
+        while (end < summary->count && summary->mixes[end].machine == summary->mixes[first].machine)
+            end++;
+        print_machine(out, summary, &summary->mixes[first], end - first);
+    }
+    print_method(out, summary);
+    html_end(out);
+}

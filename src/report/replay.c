@@ -1,0 +1,121 @@
+#include "report/replay.h"
+
+#include <stdlib.h>
+
+#include "report/html.h"
+
+struct replay replay_start(struct arena *arena, struct page page, enum format format)
+{
+    struct replay replay = {
+        arena,
+        page,
+        format,
+        .printer = {.format = format == FORMAT_CSV ? FORMAT_CSV : FORMAT_TABLE,
+                    .table.arena = arena},
+        .tables = NEW(arena, struct buffer),
+        .series.arena = arena,
+    };
+
+    buffer_begin(replay.tables);
+    return replay;
+}
+
+void replay_free(struct replay *replay)
+{
+    buffer_free(replay->tables);
+    free(replay->held);
+    free(replay->last);
+}
+
+static struct page table_page(const struct replay *replay)
+{
+    return replay->format == FORMAT_HTML ? (struct page){replay->tables->stream, false}
+                                         : replay->page;
+}
+
+static bool print(void *context, const struct stored_record *stored, struct error *err)
+{
+    struct replay *replay = context;
+
+    (void)err;
+    printer_print(table_page(replay), &replay->printer, &stored->record, &stored->setting);
+    return true;
+}
+
+static void release_held(struct replay *replay, bool repeats)
+{
+    struct error unused;
+
+    replay->printer.table.repeats = repeats;
+    if (replay->held)
+        stored_read_text(replay->held, &(struct stored_reader){.context = replay, .take = print},
+                         &unused);
+    free(replay->held);
+    replay->held = NULL;
+}
+
+static void end_series(struct replay *replay)
+{
+    release_held(replay, false);
+    printer_finish(table_page(replay), &replay->printer);
+    replay->printer.table.spread = (struct spread){0};
+}
+
+void replay_add(struct replay *replay, const struct stored_record *stored)
+{
+    const struct record *record = &stored->record;
+
+    replay->records++;
+    if (replay->format == FORMAT_JSON) {
+        fprintf(replay->page.out, "%s\n", stored->text);
+        return;
+    }
+    if (replay->format == FORMAT_HTML) {
+        series_add(&replay->series, record);
+        if (record->type == RECORD_FINAL || !replay->last) {
+            free(replay->last);
+            replay->last = memory_checked(strdup(stored->text));
+        }
+        if (record->type == RECORD_INTERVAL)
+            return;
+    }
+    if (record->run)
+        release_held(replay, true);
+    else
+        end_series(replay);
+    if (record->type == RECORD_FINAL && !record->run)
+        replay->held = memory_checked(strdup(stored->text));
+    else
+        print(replay, stored, NULL);
+}
+
+static bool print_host(void *context, const struct stored_record *stored, struct error *err)
+{
+    (void)err;
+    html_element(context, "h2", "Machine");
+    html_host(context, &stored->setting.host, stored->setting.host.name);
+    return true;
+}
+
+void replay_finish(struct replay *replay)
+{
+    SCOPED_ARENA(scratch);
+    FILE *out = replay->page.out;
+    struct error unused;
+
+    end_series(replay);
+    if (replay->format != FORMAT_HTML)
+        return;
+    buffer_end(replay->tables);
+
+    const struct strings lines = strings_split(&scratch, replay->tables->bytes, '\n');
+    html_begin(out, "perfgroup run");
+    fputs("<pre>", out);
+    for (size_t i = 0; i + 1 < lines.count; i++)
+        fprintf(out, "%s\n", html_escaped(&scratch, lines.at[i]));
+    fputs("</pre>\n", out);
+    series_print(out, &replay->series);
+    stored_read_text(replay->last, &(struct stored_reader){.context = out, .take = print_host},
+                     &unused);
+    html_end(out);
+}

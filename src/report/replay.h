@@ -1,0 +1,26 @@
+/* The stored records of plain runs, printed again. */
+#pragma once
+
+#include "base/buffer.h"
+#include "record/stored.h"
+#include "report/printer.h"
+#include "report/series.h"
+
+struct replay {
+    struct arena *arena;
+    struct page page;
+    enum format format;
+    size_t records;
+    struct printer printer;
+    char *held;            /* a first run's final record, until it is known whether more follow */
+    char *last;            /* for a page: the record whose host it shows */
+    struct buffer *tables; /* for a page */
+    struct series_set series;
+};
+
+struct replay replay_start(struct arena *arena, struct page page, enum format format);
+void replay_add(struct replay *replay, const struct stored_record *stored);
+
+/* Prints what is left. Call replay_free in any case. */
+void replay_finish(struct replay *replay);
+void replay_free(struct replay *replay);

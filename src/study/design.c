@@ -1,0 +1,243 @@
+#include "study/design.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "plan/cpus.h"
+
+struct point {
+    struct arena *arena;
+    struct design *design;
+    struct plan *pool;
+    struct params params;
+    struct error *err;
+};
+
+/* Stored studies are resumed by these hashes, so what goes into them must never change. */
+static void hash_number(uint64_t *hash, uint64_t number)
+{
+    char digits[24];
+
+    snprintf(digits, sizeof digits, "%" PRIu64, number);
+    *hash = hash_text(*hash, digits);
+}
+
+static void hash_strings(uint64_t *hash, struct strings list)
+{
+    hash_number(hash, list.count);
+    for (size_t i = 0; i < list.count; i++)
+        *hash = hash_text(*hash, list.at[i] ? list.at[i] : "");
+}
+
+static void hash_workload(uint64_t *hash, const struct workload *workload)
+{
+    const char *texts[] = {workload->name, workload->dir, workload->input, workload->cpu_list,
+                           workload->ready};
+
+    hash_strings(hash, (struct strings){texts, COUNT_OF(texts)});
+    hash_strings(hash, workload->argv);
+    hash_strings(hash, workload->env);
+    hash_number(hash, workload->background);
+    for (size_t i = 0; i < workload->events.count; i++)
+        *hash = hash_text(*hash, workload->events.at[i].name);
+}
+
+static void hash_point(const struct point *p)
+{
+    const struct plan *pool = p->pool;
+    const struct study_options *options = &p->design->options;
+    const uint64_t numbers[] = {
+        (uint64_t)options->mixes,
+        options->rounds,
+        (uint64_t)(options->precision * 1e8),
+        options->warmup,
+        pool->placement,
+        pool->no_pin,
+        pool->membind,
+        pool->scale,
+        pool->no_descendants,
+        pool->pinned,
+        pool->exclusive,
+        pool->restart,
+        pool->completions,
+        pool->budget,
+        (uint64_t)pool->duration_ns,
+        (uint64_t)pool->delay_ns,
+        pool->count,
+    };
+    uint64_t *hash = &p->design->hash;
+
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        hash_number(hash, numbers[i]);
+    *hash = hash_text(*hash, pool->budget_event ? pool->budget_event : "");
+    hash_strings(hash, pool->cpu_maps);
+    hash_strings(hash, p->params.names);
+    hash_strings(hash, p->params.values);
+    for (size_t i = 0; i < pool->count; i++)
+        hash_workload(hash, &pool->workloads[i]);
+}
+
+static void add_program(struct arena *arena, struct strings *programs, const char *path)
+{
+    uint64_t hash = HASH_START;
+    char bytes[64 * 1024];
+
+    for (size_t i = 0; i < programs->count; i++)
+        if (same(strchr(programs->at[i], ' ') + 1, path))
+            return;
+
+    SCOPED_FD fd = open(path, O_RDONLY | O_CLOEXEC);
+    for (ssize_t got; fd >= 0 && (got = read(fd, bytes, sizeof bytes)) > 0;)
+        hash = hash_bytes(hash, bytes, (size_t)got);
+    strings_add(arena, programs, arena_printf(arena, "%016" PRIx64 " %s", hash, path));
+}
+
+const char *design_id(struct arena *arena, const struct design *design)
+{
+    uint64_t hash = design->hash;
+
+    for (size_t i = 0; i < design->programs.count; i++)
+        hash = hash_bytes(hash, design->programs.at[i], strcspn(design->programs.at[i], " "));
+    return arena_printf(arena, "%016" PRIx64, hash);
+}
+
+static struct trial empty_trial(const struct point *p)
+{
+    struct trial trial = {.plan = *p->pool, .params = p->params};
+
+    trial.plan.workloads = NULL;
+    trial.plan.count = 0;
+    trial.plan.notes = (struct strings){0};
+    return trial;
+}
+
+static void enrol(const struct point *p, struct trial *trial, struct workload workload,
+                  uint32_t slot)
+{
+    size_t count = trial->plan.count;
+
+    APPEND(p->arena, trial->slots, count, slot);
+    APPEND(p->arena, trial->plan.workloads, trial->plan.count, workload);
+}
+
+static size_t baseline_for(const struct point *p, const struct workload *workload, uint32_t slot)
+{
+    SCOPED_ARENA(scratch);
+    struct design *design = p->design;
+    size_t *position =
+        names_entry(p->arena, &design->baseline_keys,
+                    arena_printf(&scratch, "%zu %u %s %s", design->pool_count, slot,
+                                 cpuset_format(&scratch, workload->cpus), workload->name));
+
+    if (!*position) {
+        struct trial trial = empty_trial(p);
+
+        enrol(p, &trial, *workload, slot);
+        trial.setting.sharing_known = true;
+        APPEND(p->arena, design->baselines, design->baseline_count, trial);
+        *position = design->baseline_count;
+    }
+    return *position - 1;
+}
+
+/* `chosen` are positions among the pool's measured workloads, ascending. Background joins every
+ * mix. */
+static bool add_mix(const struct point *p, const size_t *chosen, size_t size)
+{
+    struct trial mix = empty_trial(p);
+    struct sharing *shared;
+    struct error unused;
+
+    if (p->design->mix_count == STUDY_MOST_MIXES)
+        return FAIL(p->err, STATUS_USAGE,
+                    "the study has more than %d mixes. Use fewer workloads or values",
+                    STUDY_MOST_MIXES);
+    for (size_t i = 0, position = 0, next = 0; i < p->pool->count; i++) {
+        const struct workload *workload = &p->pool->workloads[i];
+
+        if (workload->background)
+            enrol(p, &mix, *workload, (uint32_t)mix.plan.count);
+        for (; !workload->background && next < size && chosen[next] == position; next++)
+            enrol(p, &mix, *workload, (uint32_t)mix.plan.count);
+        position += !workload->background;
+    }
+    if (!cpus_assign(p->arena, &mix.plan, p->err))
+        return false;
+    mix.setting.sharing_known =
+        cpus_shared(p->arena, &mix.plan, &shared, &mix.setting.shared_count, &unused);
+    mix.setting.shared = shared;
+    p->pool->topology = mix.plan.topology;
+    for (uint32_t slot = 0; slot < mix.plan.count; slot++)
+        if (!mix.plan.workloads[slot].background)
+            APPEND(p->arena, mix.baselines, mix.baseline_count,
+                   baseline_for(p, &mix.plan.workloads[slot], slot));
+    APPEND(p->arena, p->design->mixes, p->design->mix_count, mix);
+    return true;
+}
+
+/* The next choice of `size` among `count`, in lexical order. `step` is 0 if one may be taken twice.
+ */
+static bool next_choice(size_t *chosen, size_t size, size_t count, size_t step)
+{
+    size_t i = size;
+
+    while (i && chosen[i - 1] == count - 1 - step * (size - i))
+        i--;
+    if (!i)
+        return false;
+    for (chosen[i - 1]++; i < size; i++)
+        chosen[i] = chosen[i - 1] + step;
+    return true;
+}
+
+static bool add_mixes(const struct point *p)
+{
+    const int64_t kind = p->design->options.mixes;
+    size_t measured = 0;
+
+    for (size_t i = 0; i < p->pool->count; i++)
+        measured += !p->pool->workloads[i].background;
+
+    const size_t size = kind == MIXES_ALL ? measured : kind == MIXES_PAIRS ? 2 : (size_t)kind;
+    const size_t step = kind != MIXES_PAIRS;
+    if (!measured || (step && size > measured))
+        return FAIL(p->err, STATUS_USAGE,
+                    "the mixes need more workloads to measure than the %zu given. Add some",
+                    measured);
+    if (size + p->pool->count - measured < 2)
+        return FAIL(p->err, STATUS_USAGE,
+                    "a mix of one workload has nothing to slow it. Add another, or use --mixes "
+                    "pairs to run it beside itself");
+
+    size_t *chosen = NEW_ARRAY(p->arena, size_t, size);
+    for (size_t i = 0; i < size; i++)
+        chosen[i] = i * step;
+    do {
+        if (!add_mix(p, chosen, size))
+            return false;
+    } while (next_choice(chosen, size, measured, step));
+    return true;
+}
+
+bool design_add_point(struct arena *arena, struct design *design, struct plan *pool,
+                      struct params params, struct error *err)
+{
+    const struct point p = {arena, design, pool, params, err};
+
+    pool->is_pool = true;
+    pool->quiet |= !pool->log_base;
+    if (!plan_check(arena, pool, err))
+        return false;
+    APPEND(arena, design->pools, design->pool_count, pool);
+    hash_point(&p);
+    for (size_t i = 0; i < pool->count; i++) {
+        struct workload *workload = &pool->workloads[i];
+
+        add_program(arena, &design->programs, path_join(arena, workload->dir, workload->program));
+    }
+    return add_mixes(&p);
+}

@@ -1,0 +1,48 @@
+/* A study as plain checked data: its mixes, and the baselines that each needs. */
+#pragma once
+
+#include "base/names.h"
+#include "record/record.h"
+
+enum {
+    MIXES_ALL = 0,
+    MIXES_PAIRS = -1
+};
+
+struct study_options {
+    int64_t mixes; /* one of those, or a number of workloads */
+    uint64_t rounds, most_rounds, warmup, seed;
+    double precision; /* 0: none */
+    struct shard shard;
+    const char *folder;
+    bool resume;
+};
+
+/* What one run of the study is. */
+struct trial {
+    struct plan plan;
+    struct params params;
+    struct setting setting; /* but for the host */
+    uint32_t *slots;
+    size_t *baselines; /* of a mix: positions in the design's */
+    size_t baseline_count;
+};
+
+/* Set `options`. */
+struct design {
+    struct study_options options;
+    struct plan **pools; /* one for each point of the sweep */
+    size_t pool_count;
+    struct trial *mixes, *baselines;
+    size_t mix_count, baseline_count;
+    struct names baseline_keys;
+    uint64_t hash;           /* of all that makes it this study, but for its programs */
+    struct strings programs; /* "HASH PATH" for each program */
+};
+
+/* Checks the plan of one point, and adds its mixes. */
+bool design_add_point(struct arena *arena, struct design *design, struct plan *pool,
+                      struct params params, struct error *err);
+
+/* Identifies the study with its programs. */
+const char *design_id(struct arena *arena, const struct design *design);

@@ -1,0 +1,178 @@
+#include "study/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <jansson.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/random.h"
+#include "base/utf8.h"
+
+static bool unwritable(const char *path, struct error *err)
+{
+    return FAIL(err, STATUS_FAILED, "cannot write '%s': %s. %s", path, strerror(errno),
+                errno == ENOSPC || errno == EDQUOT || errno == EFBIG
+                    ? "Make room, and go on with --resume"
+                    : "Choose another folder with --results");
+}
+
+static json_t *describe(struct arena *arena, const struct design *design, const char *command)
+{
+    json_t *programs = json_array();
+
+    for (size_t i = 0; i < design->programs.count; i++)
+        json_array_append_new(programs, json_string(utf8_repair(arena, design->programs.at[i])));
+    return memory_checked(json_pack(
+        "{si ss ss ss so sI sI sI sI}", "schema", SCHEMA, "plan", design_id(arena, design),
+        "without_programs", arena_printf(arena, "%016" PRIx64, design->hash), "command",
+        utf8_repair(arena, command), "programs", programs, "seed", (json_int_t)design->options.seed,
+        "rounds", (json_int_t)design->options.rounds, "mixes", (json_int_t)design->mix_count,
+        "shards", (json_int_t)design->options.shard.count));
+}
+
+/* Shards may start at the same moment on many hosts. A link is atomic, over NFS too. */
+static bool store_plan(struct arena *arena, const char *path, json_t *plan, bool *first,
+                       struct error *err)
+{
+    const char *draft = arena_printf(arena, "%s.%016" PRIx64, path, random_seed());
+    SCOPED_FD fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    bool ok = fd >= 0 && json_dumpfd(plan, fd, JSON_INDENT(2)) == 0 && fd_write_all(fd, "\n", 1) &&
+              fsync(fd) == 0;
+
+    *first = ok && (link(draft, path) == 0 ||
+                    (errno == EPERM && access(path, F_OK) != 0 && rename(draft, path) == 0));
+    ok = *first || (ok && access(path, F_OK) == 0) || unwritable(path, err);
+    unlink(draft);
+    return ok;
+}
+
+static const char *changed_program(struct arena *arena, const struct design *design,
+                                   const json_t *programs)
+{
+    for (size_t i = 0; i < design->programs.count; i++) {
+        const char *stored = json_string_value(json_array_get(programs, i));
+
+        if (!stored || !same(stored, utf8_repair(arena, design->programs.at[i])))
+            return strchr(design->programs.at[i], ' ') + 1;
+    }
+    return "?";
+}
+
+static bool compare_plan(struct arena *arena, struct design *design, bool seed_given,
+                         json_t *stored, struct error *err)
+{
+    struct study_options *options = &design->options;
+    const char *id, *hash, *command;
+    json_t *programs;
+    json_int_t seed, shards;
+
+    if (!stored || json_unpack(stored, "{ss ss ss so sI sI}", "plan", &id, "without_programs",
+                               &hash, "command", &command, "programs", &programs, "seed", &seed,
+                               "shards", &shards) != 0)
+        return FAIL(err, STATUS_BAD_DATA,
+                    "'%s/plan.json' cannot be understood. Choose another folder", options->folder);
+    if (!same(hash, arena_printf(arena, "%016" PRIx64, design->hash)) ||
+        (uint64_t)shards != options->shard.count || (seed_given && (uint64_t)seed != options->seed))
+        return FAIL(
+            err, STATUS_USAGE,
+            "'%s' holds a study with another plan. Choose a new folder, or give its plan: %s",
+            options->folder, command);
+    if (!same(id, design_id(arena, design)))
+        return FAIL(
+            err, STATUS_USAGE,
+            "the program '%s' has changed since the study in '%s' began. Choose a new folder",
+            changed_program(arena, design, programs), options->folder);
+    options->seed = (uint64_t)seed;
+    return true;
+}
+
+static bool in_use(const char *folder, struct error *err)
+{
+    return FAIL(
+        err, STATUS_USAGE,
+        "'%s' already holds results. Add --resume to go on with them, or choose a new folder",
+        folder);
+}
+
+bool folder_claim(struct arena *arena, struct design *design, bool seed_given, const char *command,
+                  struct error *err)
+{
+    const struct study_options *options = &design->options;
+    const char *path = path_join(arena, options->folder, "plan.json");
+    const struct strings names = file_list(arena, "%s", options->folder);
+    bool first = false;
+
+    if (mkdir(options->folder, 0777) != 0 && errno != EEXIST)
+        return unwritable(options->folder, err);
+    if (access(path, F_OK) != 0) {
+        for (size_t i = 0; i < names.count; i++)
+            if (has_suffix(names.at[i], ".jsonl"))
+                return FAIL(err, STATUS_USAGE,
+                            "'%s' holds results, but no plan.json. Choose a new folder",
+                            options->folder);
+
+        json_t *plan = describe(arena, design, command);
+        const bool stored = store_plan(arena, path, plan, &first, err);
+        json_decref(plan);
+        if (!stored || first)
+            return stored;
+    }
+    if (!options->resume && options->shard.count == 1)
+        return in_use(options->folder, err);
+
+    json_t *stored = json_load_file(path, 0, NULL);
+    const bool ok = compare_plan(arena, design, seed_given, stored, err);
+    json_decref(stored);
+    return ok;
+}
+
+static bool cut_torn_end(int fd)
+{
+    char block[4096];
+    const off_t size = lseek(fd, 0, SEEK_END);
+    off_t end = size;
+
+    for (const char *newline = NULL; end > 0 && !newline;) {
+        const off_t start = end > (off_t)sizeof block ? end - (off_t)sizeof block : 0;
+
+        if (pread(fd, block, (size_t)(end - start), start) != end - start)
+            return false;
+        newline = memrchr(block, '\n', (size_t)(end - start));
+        end = newline ? start + (newline - block) + 1 : start;
+    }
+    return end == size || ftruncate(fd, end) == 0;
+}
+
+bool journal_open(struct arena *arena, const struct study_options *options, struct journal *journal,
+                  struct error *err)
+{
+    const struct shard shard = options->shard;
+
+    journal->path = shard.count == 1
+                        ? path_join(arena, options->folder, "runs.jsonl")
+                        : path_join(arena, options->folder,
+                                    arena_printf(arena, "runs-%" PRIu64 "-of-%" PRIu64 ".jsonl",
+                                                 shard.index, shard.count));
+    journal->fd =
+        open(journal->path,
+             O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC | (options->resume ? 0 : O_EXCL), 0666);
+    if (journal->fd < 0)
+        return errno == EEXIST ? in_use(options->folder, err) : unwritable(journal->path, err);
+    if (flock(journal->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return FAIL(err, STATUS_FAILED,
+                    "another perfgroup is writing '%s'. Wait for it, or stop it", journal->path);
+    return cut_torn_end(journal->fd) || unwritable(journal->path, err);
+}
+
+bool journal_append(const struct journal *journal, const char *line, size_t size, struct error *err)
+{
+    return fd_write_all(journal->fd, line, size) || unwritable(journal->path, err);
+}
+
+bool journal_sync(const struct journal *journal, struct error *err)
+{
+    return fdatasync(journal->fd) == 0 || errno == EINVAL || unwritable(journal->path, err);
+}

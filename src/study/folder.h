@@ -1,0 +1,26 @@
+/* A study's results folder: its plan, and a file of runs for each shard. */
+#pragma once
+
+#include "study/design.h"
+
+/*
+ * Makes the folder and stores the plan; or, if it has one, makes sure that it is this study's, and
+ * takes over its seed. `command` is kept for whoever comes to resume.
+ */
+bool folder_claim(struct arena *arena, struct design *design, bool seed_given, const char *command,
+                  struct error *err);
+
+/* The file that one shard appends to. */
+struct journal {
+    const char *path;
+    int fd;
+};
+
+/* Locks it against a second writer, and cuts off a torn last line. */
+bool journal_open(struct arena *arena, const struct study_options *options, struct journal *journal,
+                  struct error *err);
+bool journal_append(const struct journal *journal, const char *line, size_t size,
+                    struct error *err);
+
+/* Waits until what was appended would survive a power cut. */
+bool journal_sync(const struct journal *journal, struct error *err);

@@ -1,0 +1,266 @@
+#include "study/results.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+/* The place for the one thing that is kept under a key; NULL there at first. */
+static void **kept(struct results *results, const char *kind, const char *key)
+{
+    SCOPED_ARENA(scratch);
+    const char *parts[] = {kind, key};
+
+    return names_thing(results->arena, &results->known,
+                       strings_join(&scratch, (struct strings){parts, 2}, ""));
+}
+
+static const char *shared_text(struct results *results, const char *text)
+{
+    void **place = text ? kept(results, "t", text) : NULL;
+
+    if (place && !*place)
+        *place = arena_strdup(results->arena, text);
+    return place ? *place : NULL;
+}
+
+static struct strings shared_texts(struct results *results, struct strings texts)
+{
+    struct strings copy = {0};
+
+    for (size_t i = 0; i < texts.count; i++)
+        strings_add(results->arena, &copy, shared_text(results, texts.at[i]));
+    return copy;
+}
+
+static const struct strings *shared_events(struct results *results, struct counts counts)
+{
+    SCOPED_ARENA(scratch);
+    struct strings names = {0};
+
+    for (size_t i = 0; i < counts.count; i++)
+        strings_add(&scratch, &names, counts.at[i].event);
+
+    const char *key = strings_join(&scratch, names, "\n");
+    const struct strings *events = *kept(results, "e", key);
+    if (events && events->count == names.count)
+        return events;
+    names = shared_texts(results, names);
+    return *kept(results, "e", key) = arena_copy(results->arena, &names, 1, sizeof names);
+}
+
+static const struct params *shared_params(struct results *results, struct params params)
+{
+    SCOPED_ARENA(scratch);
+    const char *key = params_format(&scratch, params);
+
+    if (!*kept(results, "p", key)) {
+        params = (struct params){shared_texts(results, params.names),
+                                 shared_texts(results, params.values)};
+        *kept(results, "p", key) = arena_copy(results->arena, &params, 1, sizeof params);
+    }
+    return *kept(results, "p", key);
+}
+
+static uint32_t machine_of(struct results *results, struct host host)
+{
+    SCOPED_ARENA(scratch);
+    const char *label = shared_text(
+        results, arena_printf(&scratch, "%s, %zu CPU%s%s", host.cpu, host.online.count,
+                              plural(host.online.count), host.smt == STATE_ON ? " with SMT" : ""));
+    const char **texts[] = {&host.name,     &host.kernel,         &host.cpu, &host.version,
+                            &host.governor, &host.virtualization, &host.pmu};
+    uint32_t index = 0;
+
+    while (index < results->machine_count && results->machines[index].label != label)
+        index++;
+    if (index == results->machine_count) {
+        for (size_t i = 0; i < COUNT_OF(texts); i++)
+            *texts[i] = shared_text(results, *texts[i]);
+        host.online.at =
+            arena_copy(results->arena, host.online.at, host.online.count, sizeof(uint32_t));
+        host.isolated.at =
+            arena_copy(results->arena, host.isolated.at, host.isolated.count, sizeof(uint32_t));
+        APPEND(results->arena, results->machines, results->machine_count, {label, host, {0}});
+    }
+    if (!strings_have(results->machines[index].names, host.name))
+        strings_add(results->arena, &results->machines[index].names,
+                    shared_text(results, host.name));
+    return index;
+}
+
+/* Warnings of one kind differ in what follows their first bracket. */
+static void tally_warning(struct results *results, const char *text)
+{
+    SCOPED_ARENA(scratch);
+    size_t *number = names_entry(results->arena, &results->known,
+                                 arena_printf(&scratch, "w%.*s", (int)strcspn(text, "("), text));
+
+    if (!*number) {
+        APPEND(results->arena, results->warnings, results->warning_count,
+               {arena_strdup(results->arena, text), 0});
+        *number = results->warning_count;
+    }
+    results->warnings[*number - 1].runs++;
+}
+
+static double whole_value(const struct count *count)
+{
+    return count && count_has_value(count) && !count->reason ? (double)count->value : NAN;
+}
+
+/* rusage covers the same work only where no budget cut the measuring short. */
+static double cpu_time_of(const struct workload_record *w)
+{
+    const double clock_ns = whole_value(counts_find(w->counts, "task-clock"));
+
+    if (!isnan(clock_ns) || w->budget.event || w->usage.user_ns == UNKNOWN)
+        return clock_ns;
+    return (double)(w->usage.user_ns + w->usage.system_ns);
+}
+
+static struct sample sample_of(struct results *results, const struct workload_record *w,
+                               uint32_t slot)
+{
+    SCOPED_ARENA(scratch);
+    const struct sample sample = {
+        .name = shared_text(results, w->workload->name),
+        .cpus = shared_text(results, cpuset_format(&scratch, w->cpus)),
+        .slot = slot,
+        .background = w->workload->background,
+        .wall_ns = w->wall_ns > 0 ? (double)w->wall_ns : NAN,
+        .cpu_ns = cpu_time_of(w),
+        .events = shared_events(results, w->counts),
+        .counts = NEW_ARRAY(results->arena, double, w->counts.count),
+    };
+
+    for (size_t i = 0; i < w->counts.count; i++)
+        sample.counts[i] = whole_value(&w->counts.at[i]);
+    if (!*kept(results, "c", sample.name)) {
+        *kept(results, "c", sample.name) = results;
+        strings_add(results->arena, &results->commands, sample.name);
+        strings_add(results->arena, &results->commands,
+                    shell_command(results->arena, w->workload->argv));
+    }
+    if (w->budget.event && !results->budget.event)
+        results->budget =
+            (struct budget_result){shared_text(results, w->budget.event), w->budget.target, 0};
+    return sample;
+}
+
+/* The attempt, the round and the host are in every key: no ratio spans two of any. */
+static const char *key_of(struct arena *arena, const struct trial_result *trial,
+                          enum trial_kind kind, const struct sample *sample)
+{
+    const uintptr_t parts[] = {
+        (uintptr_t)trial->attempt_id,
+        (uintptr_t)trial->host,
+        trial->round,
+        kind,
+        (uintptr_t)trial->params,
+        kind == TRIAL_MIX ? (uintptr_t)trial->mix : (uintptr_t)sample->name,
+        kind == TRIAL_MIX ? 0 : (uintptr_t)sample->cpus,
+        kind == TRIAL_MIX ? 0 : sample->slot,
+    };
+    char *key = NEW_ARRAY(arena, char, sizeof parts * 2);
+    char *end = key;
+
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        for (uintptr_t rest = parts[i]; rest; rest >>= 6)
+            *end++ = (char)('0' + (rest & 63));
+        *end++ = ' ';
+    }
+    return key;
+}
+
+static bool check_study(struct results *results, const struct record *record, struct error *err)
+{
+    const struct study_tag *tag = record->study;
+
+    if (!results->study.plan) {
+        results->study = (struct study_tag){.plan = shared_text(results, tag->plan),
+                                            .planned_rounds = tag->planned_rounds,
+                                            .planned_mixes = tag->planned_mixes,
+                                            .seed = tag->seed,
+                                            .shard = tag->shard};
+        results->started = record->started;
+    }
+    results->started = MIN(results->started, record->started);
+    results->attempts = MAX(results->attempts, tag->attempt + 1);
+    if (tag->shard.count > results->study.shard.count)
+        results->study.shard = tag->shard;
+    return (same(results->study.plan, tag->plan) &&
+            results->study.planned_mixes == tag->planned_mixes) ||
+           FAIL(err, STATUS_BAD_DATA,
+                "this run belongs to a study with another plan, or other programs, than those "
+                "before it. "
+                "Report each study by itself");
+}
+
+bool results_add(struct results *results, const struct stored_record *stored, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const struct record *record = &stored->record;
+    const struct study_tag *tag = record->study;
+    struct trial_result *trial = NEW(results->arena, struct trial_result);
+
+    if (!check_study(results, record, err))
+        return false;
+    *trial = (struct trial_result){
+        .kind = tag->kind,
+        .round = (uint32_t)tag->round,
+        .mix = (int32_t)tag->mix,
+        .machine = machine_of(results, stored->setting.host),
+        .attempt_id = shared_text(results, tag->attempt_id),
+        .host = shared_text(results, stored->setting.host.name),
+        .params = shared_params(results, tag->params),
+        .failure = shared_text(results, tag->failure),
+        .last_words = shared_text(results, tag->last_words),
+        .samples = NEW_ARRAY(results->arena, struct sample, record->count),
+        .count = record->count,
+    };
+    for (size_t i = 0; i < record->count; i++) {
+        trial->samples[i] = sample_of(results, &record->workloads[i], tag->slots[i]);
+        if (isnan(trial->samples[i].wall_ns) && !trial->samples[i].background && !trial->failure)
+            trial->failure = "a workload has no wall time";
+    }
+
+    size_t *position = names_entry(results->arena, &results->runs,
+                                   key_of(&scratch, trial, trial->kind, trial->samples));
+    if (*position)
+        return true;
+    APPEND(results->arena, results->trials, results->count, trial);
+    *position = results->count;
+    for (size_t i = 0; i < record->warnings.count && !trial->failure; i++)
+        tally_warning(results, record->warnings.at[i]);
+    return true;
+}
+
+static bool take(void *context, const struct stored_record *stored, struct error *err)
+{
+    return !stored->record.study || results_add(context, stored, err);
+}
+
+struct stored_reader results_reader(struct results *results)
+{
+    return (struct stored_reader){results->arena, &results->notes, results, take};
+}
+
+const struct sample *results_baseline(const struct results *results,
+                                      const struct trial_result *trial, const struct sample *sample,
+                                      enum trial_kind kind)
+{
+    SCOPED_ARENA(scratch);
+    const size_t position = names_find(&results->runs, key_of(&scratch, trial, kind, sample));
+    const struct trial_result *baseline = position ? results->trials[position - 1] : NULL;
+
+    return baseline && !baseline->failure && !baseline->samples->background ? baseline->samples
+                                                                            : NULL;
+}
+
+bool results_is_whole(const struct results *results, const struct trial_result *trial)
+{
+    for (size_t i = 0; i < trial->count; i++)
+        if (!trial->samples[i].background &&
+            !results_baseline(results, trial, &trial->samples[i], TRIAL_SOLO))
+            return false;
+    return trial->kind == TRIAL_MIX && !trial->failure;
+}

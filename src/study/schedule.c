@@ -1,0 +1,74 @@
+#include "study/schedule.h"
+
+#include <inttypes.h>
+
+#include "base/random.h"
+#include "study/shard.h"
+
+static const char *key_of(struct arena *arena, uint64_t round, uint64_t mix)
+{
+    return arena_printf(arena, "%" PRIu64 " %" PRIu64, round, mix);
+}
+
+struct names schedule_done(struct arena *arena, const struct results *results)
+{
+    struct names done = {0};
+
+    for (size_t i = 0; i < results->count; i++)
+        if (results_is_whole(results, results->trials[i]))
+            *names_entry(
+                arena, &done,
+                key_of(arena, results->trials[i]->round, (uint64_t)results->trials[i]->mix)) = 1;
+    return done;
+}
+
+static void shuffle(struct schedule schedule, uint64_t seed, uint64_t round)
+{
+    uint64_t state = random_next(&seed) ^ random_next(&round) << 1;
+
+    for (size_t i = schedule.count; i > 1; i--) {
+        const size_t other = (size_t)random_below(&state, i);
+        const struct booking booking = schedule.at[other];
+
+        schedule.at[other] = schedule.at[i - 1];
+        schedule.at[i - 1] = booking;
+    }
+}
+
+struct schedule schedule_round(struct arena *arena, const struct design *design,
+                               const struct names *done, uint64_t round)
+{
+    const struct study_options *options = &design->options;
+    const struct cells share = shard_cells(options->shard, options->rounds * design->mix_count);
+    bool *needed = NEW_ARRAY(arena, bool, design->baseline_count);
+    struct schedule schedule = {0};
+
+    for (size_t m = 0; m < design->mix_count; m++) {
+        const uint64_t cell = round * design->mix_count + m;
+
+        /* Rounds beyond the plan are those that --precision adds. */
+        if ((round < options->rounds && (cell < share.first || cell >= share.end)) ||
+            (done->count && names_find(done, key_of(arena, round, m))))
+            continue;
+        APPEND(arena, schedule.at, schedule.count, {&design->mixes[m], TRIAL_MIX, (int64_t)m});
+        for (size_t b = 0; b < design->mixes[m].baseline_count; b++)
+            needed[design->mixes[m].baselines[b]] = true;
+    }
+    for (size_t b = 0; b < design->baseline_count; b++)
+        for (enum trial_kind kind = TRIAL_SOLO; needed[b] && kind <= TRIAL_CONTROL; kind++)
+            APPEND(arena, schedule.at, schedule.count, {&design->baselines[b], kind, UNKNOWN});
+    shuffle(schedule, options->seed, round);
+    return schedule;
+}
+
+uint64_t schedule_count(const struct design *design, const struct names *done)
+{
+    uint64_t count = 0;
+
+    for (uint64_t round = 0; round < design->options.rounds; round++) {
+        SCOPED_ARENA(scratch);
+
+        count += schedule_round(&scratch, design, done, round).count;
+    }
+    return count;
+}

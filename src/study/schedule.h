@@ -1,0 +1,26 @@
+/* Which runs a round has, and in what order. */
+#pragma once
+
+#include "study/design.h"
+#include "study/results.h"
+
+struct booking {
+    const struct trial *trial;
+    enum trial_kind kind;
+    int64_t mix; /* UNKNOWN for a baseline */
+};
+
+struct schedule {
+    struct booking *at;
+    size_t count;
+};
+
+/* The cells that have a whole run, for schedule_round. */
+struct names schedule_done(struct arena *arena, const struct results *results);
+
+/* This shard's mixes of the round that are not done, with fresh baselines; shuffled by the seed. */
+struct schedule schedule_round(struct arena *arena, const struct design *design,
+                               const struct names *done, uint64_t round);
+
+/* The runs that are left of the planned rounds. */
+uint64_t schedule_count(const struct design *design, const struct names *done);

@@ -1,0 +1,289 @@
+#include "study/summary.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "study/gaps.h"
+
+const char *effect_name(enum effect effect)
+{
+    static const char *const names[] = {"unresolved", "slower", "faster"};
+
+    return names[effect];
+}
+
+const char *mix_title(struct arena *arena, const struct mix_summary *mix)
+{
+    struct strings names = {0};
+
+    for (size_t i = 0; i < mix->count; i++)
+        strings_add(arena, &names, mix->members[i].name);
+    return arena_printf(arena, "%s%s%s", strings_join(arena, names, " + "),
+                        mix->params->names.count ? ", " : "", params_format(arena, *mix->params));
+}
+
+/* One workload's samples in a mix and alone, round by round. */
+struct pairing {
+    const struct sample **mixed, **solo;
+    size_t rounds;
+};
+
+enum {
+    WALL_TIME = -2,
+    CPU_TIME = -1
+};
+
+/* `figure` is one of those, or the position of an event. */
+static double figure_of(const struct sample *sample, const struct strings *events, ptrdiff_t figure)
+{
+    if (figure < 0)
+        return figure == WALL_TIME ? sample->wall_ns : sample->cpu_ns;
+    return sample->events == events ? sample->counts[figure] : NAN;
+}
+
+/* A round that lacks the figure is left out. Sets `logs`, which has room for every round. */
+static struct change compare(struct pairing pairing, ptrdiff_t figure, double *logs)
+{
+    SCOPED_ARENA(scratch);
+    const struct strings *events = pairing.mixed[0]->events;
+    double *differences = NEW_ARRAY(&scratch, double, pairing.rounds);
+    struct change change = {.event = figure < 0 ? NULL : events->at[figure]};
+    bool positive = true;
+    size_t count = 0;
+
+    for (size_t r = 0; r < pairing.rounds; r++) {
+        const double mixed = figure_of(pairing.mixed[r], events, figure);
+        const double solo = figure_of(pairing.solo[r], events, figure);
+
+        if (isnan(mixed) || isnan(solo))
+            continue;
+        change.mixed += mixed;
+        change.solo += solo;
+        positive &= mixed > 0 && solo > 0;
+        logs[count] = positive ? log(mixed / solo) : 0;
+        differences[count++] = mixed - solo;
+    }
+    change.mixed = count ? change.mixed / (double)count : NAN;
+    change.solo = count ? change.solo / (double)count : NAN;
+    change.ratio = estimate_ratio(logs, positive ? count : 0);
+    change.difference = estimate_mean(differences, count);
+    return change;
+}
+
+static struct member_summary summarise_member(struct arena *arena, const struct results *results,
+                                              const struct trial_result *const *trials,
+                                              size_t rounds, size_t index)
+{
+    SCOPED_ARENA(scratch);
+    const struct sample *first = &trials[0]->samples[index];
+    struct member_summary member = {first->name,       first->cpus, first->slot,
+                                    first->background, NO_ESTIMATE, .cpu_slowdown = NO_ESTIMATE};
+    const struct pairing pairing = {NEW_ARRAY(&scratch, const struct sample *, rounds),
+                                    NEW_ARRAY(&scratch, const struct sample *, rounds), rounds};
+    double *logs = NEW_ARRAY(arena, double, rounds);
+
+    if (member.background)
+        return member;
+    for (size_t r = 0; r < rounds; r++) {
+        pairing.mixed[r] = &trials[r]->samples[index];
+        pairing.solo[r] = results_baseline(results, trials[r], pairing.mixed[r], TRIAL_SOLO);
+    }
+    for (size_t e = 0; e < first->events->count; e++)
+        APPEND(arena, member.changes, member.change_count, compare(pairing, (ptrdiff_t)e, logs));
+    member.cpu_slowdown = compare(pairing, CPU_TIME, logs).ratio;
+
+    const struct change wall = compare(pairing, WALL_TIME, logs);
+    member.slowdown = wall.ratio;
+    member.solo_wall_ns = wall.solo;
+    member.wall_ns = wall.mixed;
+    member.logs = logs;
+    return member;
+}
+
+static struct mix_summary summarise_mix(struct arena *arena, const struct results *results,
+                                        const struct trial_result *const *trials, size_t rounds)
+{
+    struct mix_summary mix = {(size_t)trials[0]->mix, &results->machines[trials[0]->machine],
+                              trials[0]->params, .rounds = rounds};
+    const double **logs = NEW_ARRAY(arena, const double *, trials[0]->count);
+    size_t measured = 0;
+
+    for (size_t i = 0; i < trials[0]->count; i++) {
+        APPEND(arena, mix.members, mix.count, summarise_member(arena, results, trials, rounds, i));
+        if (!mix.members[i].background)
+            logs[measured++] = mix.members[i].logs;
+    }
+    mix.metrics = metrics_of_mix(logs, measured, rounds);
+    return mix;
+}
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int by_machine_mix_and_round(const void *left, const void *right)
+{
+    const struct trial_result *a = *(const struct trial_result *const *)left;
+    const struct trial_result *b = *(const struct trial_result *const *)right;
+
+    return 4 * ORDER(a->machine, b->machine) + 2 * ORDER(a->mix, b->mix) +
+           ORDER(a->round, b->round);
+}
+
+static void summarise_mixes(struct arena *arena, struct summary *summary,
+                            struct counted_trials counted)
+{
+    const struct trial_result **trials = counted.at;
+
+    qsort(trials, counted.count, sizeof(struct trial_result *), by_machine_mix_and_round);
+    for (size_t first = 0, end = 0; first < counted.count; first = end) {
+        while (end < counted.count && trials[end]->machine == trials[first]->machine &&
+               trials[end]->mix == trials[first]->mix)
+            end++;
+        APPEND(arena, summary->mixes, summary->count,
+               summarise_mix(arena, summary->results, trials + first, end - first));
+    }
+}
+
+/* Comparisons that are judged together. */
+struct family {
+    double *chances;
+    struct judged {
+        enum effect *verdict;
+        double ratio;
+    } * judged;
+    size_t count;
+};
+
+static void enlist(struct arena *arena, struct family *family, double chance, struct judged judged)
+{
+    size_t count = family->count;
+
+    APPEND(arena, family->chances, count, chance);
+    APPEND(arena, family->judged, family->count, judged);
+}
+
+static void judge(struct arena *arena, struct family family)
+{
+    bool *real = NEW_ARRAY(arena, bool, family.count);
+
+    mark_real_effects(family.chances, family.count, real);
+    for (size_t i = 0; i < family.count; i++)
+        if (real[i])
+            *family.judged[i].verdict = family.judged[i].ratio > 1 ? EFFECT_SLOWER : EFFECT_FASTER;
+}
+
+static void judge_slowdowns(struct summary *summary)
+{
+    SCOPED_ARENA(scratch);
+    struct family family = {0};
+
+    for (size_t m = 0; m < summary->count; m++) {
+        for (size_t i = 0; i < summary->mixes[m].count; i++) {
+            struct member_summary *member = &summary->mixes[m].members[i];
+
+            if (!member->background)
+                enlist(&scratch, &family,
+                       chance_of_no_effect(member->logs, summary->mixes[m].rounds),
+                       (struct judged){&member->verdict, member->slowdown.value});
+        }
+    }
+    judge(&scratch, family);
+    summary->comparisons = family.count;
+}
+
+static void find_noise_floors(struct arena *arena, struct summary *summary)
+{
+    SCOPED_ARENA(scratch);
+    const struct results *results = summary->results;
+    double **logs = NEW_ARRAY(&scratch, double *, results->count);
+    struct names positions = {0};
+    struct family family = {0};
+
+    for (size_t t = 0; t < results->count; t++) {
+        const struct trial_result *trial = results->trials[t];
+        const struct sample *control = trial->samples;
+        const struct sample *solo =
+            trial->kind == TRIAL_CONTROL && !trial->failure && !control->background
+                ? results_baseline(results, trial, control, TRIAL_SOLO)
+                : NULL;
+        if (!solo)
+            continue;
+
+        size_t *position = names_entry(
+            &scratch, &positions, arena_printf(&scratch, "%u %s", trial->machine, control->name));
+        if (!*position) {
+            APPEND(arena, summary->floors, summary->floor_count,
+                   {control->name, &results->machines[trial->machine], .pairs = 0});
+            *position = summary->floor_count;
+        }
+        APPEND(&scratch, logs[*position - 1], summary->floors[*position - 1].pairs,
+               log(control->wall_ns / solo->wall_ns));
+    }
+    for (size_t i = 0; i < summary->floor_count; i++) {
+        struct noise_floor *floor = &summary->floors[i];
+
+        floor->ratio = estimate_ratio(logs[i], floor->pairs);
+        enlist(&scratch, &family, chance_of_no_effect(logs[i], floor->pairs),
+               (struct judged){&floor->verdict, floor->ratio.value});
+    }
+    judge(&scratch, family);
+}
+
+static int by_machine_and_name(const void *left, const void *right)
+{
+    const struct noise_floor *a = left;
+    const struct noise_floor *b = right;
+
+    return a->machine != b->machine ? ORDER(a->machine, b->machine) : strcmp(a->name, b->name);
+}
+
+static void gather_warnings(struct arena *arena, struct summary *summary)
+{
+    const struct results *results = summary->results;
+
+    for (size_t i = 0; i < summary->floor_count; i++)
+        if (summary->floors[i].verdict != EFFECT_UNRESOLVED)
+            strings_add_once(arena, &summary->warnings,
+                             "the control of '%s' differs from its solo runs (%.3fx), so "
+                             "differences of that size mean "
+                             "nothing here",
+                             summary->floors[i].name, summary->floors[i].ratio.value);
+    if (results->machine_count > 1)
+        strings_add_once(arena, &summary->warnings,
+                         "the runs come from %zu kinds of machine, which are kept apart",
+                         results->machine_count);
+    for (size_t i = 0; i < results->warning_count; i++)
+        strings_add(arena, &summary->warnings,
+                    arena_printf(arena, "in %zu of %zu runs: %s", results->warnings[i].runs,
+                                 results->count, results->warnings[i].text));
+}
+
+struct summary summary_of(struct arena *arena, const struct results *results)
+{
+    struct summary summary = {.results = results};
+
+    for (size_t i = 0; i < results->notes.count; i++)
+        strings_add(arena, &summary.warnings, results->notes.at[i]);
+    summarise_mixes(arena, &summary, gaps_survey(arena, &summary));
+    judge_slowdowns(&summary);
+    find_noise_floors(arena, &summary);
+    if (summary.floor_count)
+        qsort(summary.floors, summary.floor_count, sizeof *summary.floors, by_machine_and_name);
+    gather_warnings(arena, &summary);
+    return summary;
+}
+
+double summary_precision(const struct summary *summary)
+{
+    double widest = 0;
+
+    for (size_t m = 0; m < summary->count; m++) {
+        for (size_t i = 0; i < summary->mixes[m].count; i++) {
+            const struct estimate slowdown = summary->mixes[m].members[i].slowdown;
+
+            if (!summary->mixes[m].members[i].background)
+                widest = isnan(slowdown.high) ? INFINITY
+                                              : fmax(widest, slowdown.high / slowdown.value - 1);
+        }
+    }
+    return widest;
+}

@@ -1,0 +1,103 @@
+#include "study/witness.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+static int open_unnamed(void)
+{
+    const char *folder = getenv("TMPDIR");
+    const int fd = open(folder ? folder : "/tmp", O_RDWR | O_TMPFILE | O_CLOEXEC, 0600);
+
+    return fd >= 0 ? fd : memfd_create("stderr", MFD_CLOEXEC);
+}
+
+bool witness_prepare(struct arena *arena, struct witness *witness, struct plan *plan,
+                     struct error *err)
+{
+    plan->workloads = arena_copy(arena, plan->workloads, plan->count, sizeof *plan->workloads);
+    for (size_t i = 0; i < plan->count; i++) {
+        struct stat info;
+
+        if (i == witness->count) {
+            witness->fds = memory_checked(reallocarray(witness->fds, i + 1, sizeof(int)));
+            witness->fds[witness->count++] = open_unnamed();
+        }
+        if (fstat(witness->fds[i], &info) != 0 ||
+            (info.st_size && ftruncate(witness->fds[i], 0) != 0))
+            return FAIL(err, STATUS_FAILED,
+                        "cannot keep the workloads' standard error: %s. Use --log-base",
+                        strerror(errno));
+        if (!plan->workloads[i].errors && !(plan->merge_logs && plan->log_base))
+            plan->workloads[i].errors = arena_printf(arena, "/proc/self/fd/%d", witness->fds[i]);
+    }
+    return true;
+}
+
+void witness_close(struct witness *witness)
+{
+    while (witness->count)
+        fd_close(&witness->fds[--witness->count]);
+    free(witness->fds);
+}
+
+const char *witness_last_words(struct arena *arena, const struct workload *workload)
+{
+    enum {
+        MOST_BYTES = 1000,
+        MOST_LINES = 5
+    };
+    SCOPED_FD fd = open(workload->errors ? workload->errors : workload->output,
+                        O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    const off_t size = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
+    char *text = NEW_ARRAY(arena, char, MOST_BYTES + 1);
+    ssize_t length =
+        size > 0 ? pread(fd, text, MOST_BYTES, size > MOST_BYTES ? size - MOST_BYTES : 0) : 0;
+
+    while (length > 0 && text[length - 1] == '\n')
+        text[--length] = '\0';
+    for (int lines = 0; length > 0 && (text[length - 1] != '\n' || ++lines < MOST_LINES);)
+        length--;
+    return length >= 0 && text[length] ? text + length : NULL;
+}
+
+static const char *fault_of(struct arena *arena, const struct workload_record *w)
+{
+    if (w->outcome == OUTCOME_SIGNALED)
+        return arena_printf(arena, "died of %s", signal_name(arena, w->signal));
+    return workload_record_failed(w) ? arena_printf(arena, "exited with status %d", w->exit_code)
+                                     : w->error;
+}
+
+const char *witness_testify(struct arena *arena, const struct record *record,
+                            const char **last_words)
+{
+    const struct workload_record *end = record->workloads + record->count;
+
+    for (const struct workload_record *w = record->workloads; w < end; w++) {
+        const char *fault = fault_of(arena, w);
+
+        if (fault) {
+            *last_words = witness_last_words(arena, w->workload);
+            return arena_printf(arena, "'%s' %s", w->workload->name, fault);
+        }
+    }
+    if (record->ended_by == ENDING_TIMEOUT)
+        return "it timed out";
+    if (record->ended_by == ENDING_FAILURE)
+        return "perfgroup could not finish it";
+    if (record->paused_ns)
+        return "it was suspended";
+    for (const struct workload_record *w = record->workloads; w < end; w++) {
+        if (w->budget.event && w->budget.overshoot == UNKNOWN)
+            return arena_printf(arena, "'%s' did not reach its budget", w->workload->name);
+        if (!w->workload->background &&
+            (w->wall_ns == UNKNOWN || (!w->budget.event && !w->counted_to_exit)))
+            return arena_printf(arena, "'%s' did not finish within the window", w->workload->name);
+    }
+    return NULL;
+}

@@ -47,9 +47,10 @@ static size_t sharers(struct sites chosen, const struct cpu_site *site, enum lev
 }
 
 /* Sharing an inner level is worse than any amount of sharing further out. */
-static bool shares_less(struct sites chosen, const struct cpu_site *a, const struct cpu_site *b)
+static bool shares_less(struct sites chosen, const struct cpu_site *a, const struct cpu_site *b,
+                        enum level outermost)
 {
-    for (enum level level = LEVEL_CPU; level < LEVELS; level++) {
+    for (enum level level = LEVEL_CPU; level <= outermost; level++) {
         const size_t with_a = sharers(chosen, a, level);
         const size_t with_b = sharers(chosen, b, level);
 
@@ -62,6 +63,8 @@ static bool shares_less(struct sites chosen, const struct cpu_site *a, const str
 /* Up to `count` of `pool`, no two in one unit of `apart`, and sharing as little as can be. */
 static struct sites scatter(struct arena *arena, struct sites pool, enum level apart, size_t count)
 {
+    /* Cores under one cache are not driven apart to its several nodes. */
+    const enum level outermost = apart == LEVEL_CORE ? LEVEL_L2 : LEVEL_PACKAGE;
     struct sites chosen = {0};
 
     while (chosen.count < count) {
@@ -69,7 +72,7 @@ static struct sites scatter(struct arena *arena, struct sites pool, enum level a
 
         for (size_t i = 0; i < pool.count; i++)
             if (!sharers(chosen, pool.at[i], apart) &&
-                (!best || shares_less(chosen, pool.at[i], best)))
+                (!best || shares_less(chosen, pool.at[i], best, outermost)))
                 best = pool.at[i];
         if (!best)
             break;

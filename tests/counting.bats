@@ -176,3 +176,18 @@ setup() {
     measure -- true
     is "$(jq -c '.host | del(.load, .started)' r.json)" "$(jq -c '.host | del(.load)' check.json)"
 }
+
+@test "a stopped shell's command counts in its rusage, which is no event of a shorter span" {
+    measure -e user_time -c "$A,$B" -- workload await:up -- sh -c 'workload hold:64 spin:50 touch:up pause; true'
+    holds 'w(1) | .max_rss_bytes > 64e6 and .user_ns + .system_ns > 45e6 and .counters[0].value == null'
+}
+
+@test "attaching warns of children that it does not count" {
+    sh -c 'workload touch:up await:go; true' 3>&- &
+    started+=($!)
+    eventually test -e up
+    measure -p $! --duration 10ms
+    touch go
+    wait $!
+    holds 'any(.warnings[]; test("already has children"))'
+}

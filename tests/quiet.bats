@@ -17,3 +17,10 @@ load common
     exits 0 perfgroup study --results s --format json --rounds 6 -c "$A,$A" -- workload spin:100 -- workload spin:100
     holds 'all(.mixes[0].workloads[]; (.slowdown.estimate | between(1.5; 2.8)) and .verdict != "faster")' out
 }
+
+@test "a workload's restarts are not done on its neighbour's CPU" {
+    need_two_cpus
+    exits 0 taskset -c "$A,$B" perfgroup -o r.json --restart -- workload await:end \
+        -- sh -c 'echo >>turns; [ $(wc -l <turns) != 3 ] || { grep Cpus_allowed_list /proc/$PPID/status; : >end; }'
+    is "$(cut -f 2 out)" "$B"
+}

@@ -59,6 +59,7 @@ two=(-- true -- workload spin:1)
 @test "a stop rule that would compare unlike work is refused" {
     refused 64 "same work" study --until first "${two[@]}"
     refused 64 "same work" study --budget task-clock=1s "${two[@]}"
+    refused 64 "same work" study --budget software/config=1/=1G "${two[@]}"
     refused 64 "same work" study --budget cycles=1G "${two[@]}"
     refused 64 "--queue belongs to 'perfgroup run'" study --queue "${two[@]}"
     refused 64 "nothing to slow it" study -- true
@@ -250,4 +251,24 @@ END
     holds 'w(0).max_rss_bytes >= 32 * 1048576'
     measure -- perfgroup load cpu --intensity 20% --duration 1s
     holds 'w(0) | .user_ns + .system_ns < 0.4 * .wall_ns'
+}
+
+@test "the summary may go into the results folder, but never over its files" {
+    study 0 --rounds 1 -o s/summary.json "${two[@]}"
+    holds '.type == "study"' s/summary.json
+    study 64 --rounds 1 --resume -o ./s/runs.jsonl "${two[@]}"
+    refused 64 "among the results" report -o s/plan.json s
+}
+
+@test "CSV has no place for failures, so they go to standard error" {
+    study 1 --rounds 1 --format csv -- true -- false
+    has err "^failed: .*'false' exited with status 1"
+}
+
+@test "a changed script is a changed program" {
+    echo true >job.sh
+    study 0 --rounds 1 -- sh job.sh -- true
+    echo : >job.sh
+    study 64 --resume --rounds 1 -- sh job.sh -- true
+    has err "program 'job.sh' has changed"
 }

@@ -6,6 +6,7 @@
 #include "report/destination.h"
 #include "report/findings.h"
 #include "report/replay.h"
+#include "study/folder.h"
 
 enum {
     KEY_FORMAT = 256
@@ -41,17 +42,14 @@ static error_t parse_option(int key, char *value,
 static bool check_output(const struct wish *wish, struct error *err)
 {
     struct stat output;
-    struct stat folder;
     struct stat input;
 
     if (destination_is_stdout(wish->output))
         return true;
     for (size_t i = 0; i < wish->paths.count; i++)
-        if (stat(wish->paths.at[i], &input) == 0 &&
-            ((stat(wish->output, &output) == 0 && same_file(&input, &output)) ||
-             (has_suffix(wish->output, ".jsonl") &&
-              stat(path_dirname(wish->arena, wish->output), &folder) == 0 &&
-              same_file(&input, &folder))))
+        if (folder_owns(wish->paths.at[i], wish->output) ||
+            (stat(wish->paths.at[i], &input) == 0 && stat(wish->output, &output) == 0 &&
+             same_file(&input, &output)))
             return FAIL(err, STATUS_USAGE,
                         "'%s' is among the results that are read. Choose another path",
                         wish->output);
@@ -84,16 +82,13 @@ static bool compose(const struct wish *wish, struct reading_room *room, struct e
         if (!stored_read(wish->paths.at[i], &reader, err))
             return false;
 
-    const struct strings notes = room->results.notes;
-    const bool shows_notes =
-        room->results.count && wish->format != FORMAT_CSV && destination_is_stdout(wish->output);
-    for (size_t i = 0; i < notes.count && !shows_notes; i++)
-        fprintf(stderr, "perfgroup: warning: %s\n", notes.at[i]);
     if (room->results.count) {
         const struct summary summary = summary_of(wish->arena, &room->results);
 
         findings_print(room->replay.page, &summary, wish->format);
+        findings_echo_troubles(&summary, wish->format, wish->output);
     } else if (room->replay.records) {
+        page_warnings((struct page){stderr, false}, room->results.notes);
         replay_finish(&room->replay);
     } else {
         return FAIL(err, STATUS_BAD_DATA,

@@ -38,6 +38,7 @@ static bool print_summary(const struct results *results, enum format format, con
 
     *failed = summary.failure_count > 0;
     findings_print(destination_page(&buffer, path), &summary, format);
+    findings_echo_troubles(&summary, format, path);
     return destination_write(&buffer, path, err);
 }
 

@@ -1,7 +1,11 @@
 #include "cli/sweep.h"
 
+#include <unistd.h>
+
+#include "base/file.h"
 #include "base/random.h"
 #include "report/destination.h"
+#include "study/folder.h"
 
 enum {
     DEFAULT_ROUNDS = 10,
@@ -9,15 +13,23 @@ enum {
     DEFAULT_MOST_ROUNDS = 100
 };
 
-static bool measures_work(const char *event)
+static bool measures_work(const struct plan *plan)
 {
     static const char *const signs[] = {"clock", "clk",   "cycle", "time",   "tsc",
                                         "slots", "stall", "miss",  "switch", "migration"};
 
+    const size_t position = events_find(plan->events, plan->budget_event);
+    const struct perf_event_attr *attr =
+        position < plan->events.count ? &plan->events.at[position].attr : NULL;
+
     for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (strcasestr(event, signs[i]))
+        if (strcasestr(plan->budget_event, signs[i]))
             return false;
-    return !same(event, "cs");
+    if (attr && attr->type == PERF_TYPE_HARDWARE)
+        return attr->config == PERF_COUNT_HW_INSTRUCTIONS ||
+               attr->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS;
+    return !attr || attr->type != PERF_TYPE_SOFTWARE || attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
+           attr->config == PERF_COUNT_SW_PAGE_FAULTS_MIN;
 }
 
 static bool check_stop_rule(const struct request *request, struct error *err)
@@ -30,7 +42,7 @@ static bool check_stop_rule(const struct request *request, struct error *err)
                     "the same work. "
                     "Leave it out",
                     plan->until_name);
-    if (plan->budget && !measures_work(plan->budget_event))
+    if (plan->budget && !measures_work(plan))
         return FAIL(err, STATUS_USAGE,
                     "a workload that is slowed does less work within a budget of '%s', and a "
                     "slowdown must compare "
@@ -83,6 +95,23 @@ static void add_task_clock(const struct launchpad *pad, struct events *events)
         events->at[events->count - 1].need = NEED_DEFAULT;
 }
 
+static bool check_summary_path(struct arena *arena, struct request *request, struct error *err)
+{
+    const char *folder = request->study.folder;
+
+    if (destination_is_stdout(request->output))
+        return true;
+    if (folder && folder_owns(folder, request->output))
+        return FAIL(err, STATUS_USAGE,
+                    "'%s' would be among the study's own files. Choose another path",
+                    request->output);
+    /* The results folder may have yet to be made. */
+    if (!folder || access(folder, F_OK) == 0 ||
+        !same(path_join(arena, folder, basename(request->output)), request->output))
+        request->plan.report = request->output;
+    return true;
+}
+
 static bool add_point(const struct launchpad *pad, const struct invocation *invocation,
                       struct params params, struct design *design, struct request *first,
                       struct error *err)
@@ -99,8 +128,8 @@ static bool add_point(const struct launchpad *pad, const struct invocation *invo
     add_task_clock(pad, &plan->events);
     for (size_t i = 0; i < plan->count; i++)
         add_task_clock(pad, &plan->workloads[i].events);
-    if (!destination_is_stdout(request->output))
-        plan->report = request->output;
+    if (!check_summary_path(pad->arena, request, err))
+        return false;
     if (!design->pool_count) {
         *first = *request;
         design->options = request->study;

@@ -50,7 +50,7 @@ static const char *flaw_reason(enum flaw flaw)
     case FLAW_PAST_BUDGET:
         return "the workload had reached its budget, and ran on only as load";
     case FLAW_NO_USAGE:
-        return "it comes from rusage, which only the exit of a launched workload gives";
+        return "it comes from rusage, which covers a whole life and not this span. Use task-clock";
     case FLAW_WHOLE_WORKLOAD:
         return "it is known only for a whole workload";
     case FLAW_UNREADABLE:

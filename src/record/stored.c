@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/param.h>
 
 #include "base/buffer.h"
 #include "base/file.h"
@@ -10,6 +9,8 @@
 
 struct source {
     FILE *in;
+    char block[64 * 1024];
+    char *next, *end;    /* what is left of it */
     struct buffer *text; /* the record that is being read */
     size_t line;         /* that was read last */
     size_t first_line;   /* of the record */
@@ -44,18 +45,31 @@ bool stored_read_text(const char *text, const struct stored_reader *reader, stru
     return take_text(text, reader, &is_json, err);
 }
 
+static bool has_more(struct source *source)
+{
+    if (source->next == source->end) {
+        source->next = source->block;
+        source->end = source->block + fread(source->block, 1, sizeof source->block, source->in);
+    }
+    return source->next < source->end && (size_t)ftell(source->text->stream) <= STORED_MOST_BYTES;
+}
+
 /* Appends a line without its end, up to the limit. Returns its first character, or EOF. */
 static int append_line(struct source *source)
 {
-    size_t room =
-        STORED_MOST_BYTES + 1 - MIN((size_t)ftell(source->text->stream), STORED_MOST_BYTES);
-    const int first = room > 1 ? getc_unlocked(source->in) : EOF;
-    int c = first;
+    const int first = has_more(source) ? (unsigned char)*source->next : EOF;
 
-    /* A NUL would hide the rest of the line, so it becomes another byte that JSON forbids. */
-    for (; c != EOF && c != '\n' && room--; c = getc_unlocked(source->in))
-        putc_unlocked(c ? c : '\1', source->text->stream);
-    source->ended = c == '\n';
+    for (source->ended = false; !source->ended && has_more(source);) {
+        char *newline = memchr(source->next, '\n', (size_t)(source->end - source->next));
+        char *end = newline ? newline : source->end;
+
+        /* A NUL would hide the rest of the line, so it becomes another byte that JSON forbids. */
+        for (char *nul = source->next; (nul = memchr(nul, '\0', (size_t)(end - nul)));)
+            *nul = '\1';
+        fwrite(source->next, 1, (size_t)(end - source->next), source->text->stream);
+        source->ended = newline != NULL;
+        source->next = end + source->ended;
+    }
     source->line += first != EOF;
     return first;
 }

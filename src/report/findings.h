@@ -8,6 +8,10 @@
 
 void findings_print(struct page page, const struct summary *summary, enum format format);
 
+/* Puts failures and warnings on standard error, if the summary cannot hold them or goes to a file.
+ */
+void findings_echo_troubles(const struct summary *summary, enum format format, const char *path);
+
 /* For a dry run: the mixes, and how many runs there will be. */
 void findings_print_design(struct page page, const struct design *design, enum format format);
 

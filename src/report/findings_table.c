@@ -1,6 +1,7 @@
 /* A study's summary, for people. */
 #include <math.h>
 
+#include "report/destination.h"
 #include "report/figures.h"
 #include "report/findings.h"
 
@@ -175,6 +176,14 @@ static void print_failures(struct page page, const struct summary *summary)
     if (summary->failure_count > MOST_SHOWN)
         fprintf(page.out, "and %zu more failures, which --format json lists\n",
                 summary->failure_count - MOST_SHOWN);
+}
+
+void findings_echo_troubles(const struct summary *summary, enum format format, const char *path)
+{
+    if (format != FORMAT_CSV && destination_is_stdout(path))
+        return;
+    print_failures((struct page){stderr, false}, summary);
+    page_warnings((struct page){stderr, false}, summary->warnings);
 }
 
 void findings_table(struct page page, const struct summary *summary)

@@ -49,11 +49,18 @@ static struct subject *add_figures(struct spread *spread, size_t index, const ch
 /* Warnings differ from run to run in their numbers. The first of each kind stands for the rest. */
 static void add_warning(struct spread *spread, const char *warning)
 {
+    static const char again[] = "; likewise in other runs";
     const size_t stem = strcspn(warning, "(");
 
-    for (size_t i = 0; i < spread->warnings.count; i++)
-        if (strncmp(spread->warnings.at[i], warning, stem) == 0)
-            return;
+    for (size_t i = 0; i < spread->warnings.count; i++) {
+        const char **known = &spread->warnings.at[i];
+
+        if (strncmp(*known, warning, stem) != 0)
+            continue;
+        if (!same(*known, warning) && !has_suffix(*known, again))
+            *known = arena_printf(spread->arena, "%s%s", *known, again);
+        return;
+    }
     strings_add(spread->arena, &spread->warnings, arena_strdup(spread->arena, warning));
 }
 

@@ -12,18 +12,10 @@ struct domain {
     size_t count;
 };
 
-static int64_t supervisor_cpu_ns(void)
-{
-    struct timespec used = {0};
-
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
-    return used.tv_sec * SECOND + used.tv_nsec;
-}
-
 static struct load_mark mark_of(const struct run *run, const struct domain *domain,
                                 const struct cpu_times *times)
 {
-    struct load_mark mark = {.own_ns = supervisor_cpu_ns()};
+    struct load_mark mark = {.own_ns = clock_cpu_used()};
     struct cpu_time sum;
 
     if (!cpu_times_sum(times, domain->cpus, &sum))

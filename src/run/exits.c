@@ -1,7 +1,9 @@
 #include "run/exits.h"
 
 #include <sys/wait.h>
+#include <unistd.h>
 
+#include "machine/affinity.h"
 #include "run/budget.h"
 #include "run/child.h"
 #include "run/crowding.h"
@@ -45,6 +47,15 @@ static bool follow_threads(struct run *run, struct member *member)
     return false;
 }
 
+/* With no CPU of its own, the supervisor buries and restarts a workload at that one's cost alone.
+ */
+static void take_its_cpu(const struct run *run, const struct member *member)
+{
+    if (!run->has_own_cpu &&
+        (run->plan->restart || run->plan->queue || member->workload->background))
+        affinity_set(member->cpus);
+}
+
 void exits_on_hangup(struct run *run, struct member *member)
 {
     const int64_t end_ns = member_last_sign(member);
@@ -52,6 +63,8 @@ void exits_on_hangup(struct run *run, struct member *member)
     if (end_ns != UNKNOWN && member->phase == PHASE_RUNNING && !run_is_over(run)) {
         if (stop_foresee(&run->rule, member->index) != ENDING_NONE)
             window_peek(run, member, end_ns);
+        else
+            take_its_cpu(run, member);
         if (!follow_threads(run, member))
             return;
         see_exit(run, member, member->lifeline.page ? end_ns : clock_now());
@@ -195,6 +208,8 @@ static void bury(struct run *run, struct member *member)
 
     /* Until it is reaped, /proc knows it, and its ID names its group. */
     catch_up(run, member);
+    if (!run_is_over(run))
+        take_its_cpu(run, member);
     if (run->plan->queue)
         crowding_measure_job(run, member);
     wait4(member->pid, &status, 0, &rusage);
@@ -243,6 +258,22 @@ static struct member *member_with(const struct run *run, pid_t pid)
     return NULL;
 }
 
+/* When a shell is stopped, the command that did its work is left to us, with all its rusage. */
+static void bury_orphan(struct run *run, pid_t pid)
+{
+    const pid_t group = getpgid(pid);
+    struct rusage rusage = {0};
+
+    wait4(pid, NULL, 0, &rusage);
+    kin_forget(&run->supervisor->kin, pid);
+    for (size_t i = run->next_job; i--;) {
+        if (run->members[i].pid == group && !run->members[i].workload->attached) {
+            member_adopt_usage(&run->members[i], &rusage);
+            return;
+        }
+    }
+}
+
 void exits_reap(struct run *run)
 {
     /* Bounded, so that workloads which end as fast as they start cannot keep the loop from its
@@ -262,8 +293,7 @@ void exits_reap(struct run *run)
         } else if (member) {
             bury(run, member);
         } else {
-            waitpid(pid, NULL, 0);
-            kin_forget(&run->supervisor->kin, pid);
+            bury_orphan(run, pid);
         }
     }
     raise(SIGCHLD);

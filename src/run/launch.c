@@ -172,7 +172,7 @@ static bool check_events(struct run *run, struct error *err)
            system_open(&run->arena, &run->system, &run->supervisor->layouts, err);
 }
 
-static void step_aside(const struct run *run)
+static void step_aside(struct run *run)
 {
     SCOPED_ARENA(scratch);
     const struct plan *plan = run->plan;
@@ -184,6 +184,7 @@ static void step_aside(const struct run *run)
         cpuset_merge(&scratch, &taken, plan->workloads[i].cpus);
 
     const struct cpuset vacant = cpuset_without(&scratch, plan->allowed, taken);
+    run->has_own_cpu = vacant.count > 0;
     if (vacant.count && vacant.count < plan->allowed.count)
         affinity_set(vacant);
 }

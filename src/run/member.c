@@ -149,11 +149,20 @@ static int64_t peak_size(const struct berth *berth, const struct rusage *rusage)
     return berth->rss_bytes > 2 * mebibyte && peak < berth->rss_bytes + mebibyte ? UNKNOWN : peak;
 }
 
+static struct usage usage_of(const struct member *member, const struct rusage *rusage)
+{
+    return (struct usage){timeval_ns(rusage->ru_utime), timeval_ns(rusage->ru_stime),
+                          peak_size(member->berth, rusage), rusage->ru_nvcsw, rusage->ru_nivcsw};
+}
+
+void member_adopt_usage(struct member *member, const struct rusage *rusage)
+{
+    add_usage(&member->usage, usage_of(member, rusage));
+}
+
 struct usage member_bury(struct member *member, int status, const struct rusage *rusage)
 {
-    const struct usage usage = {timeval_ns(rusage->ru_utime), timeval_ns(rusage->ru_stime),
-                                peak_size(member->berth, rusage), rusage->ru_nvcsw,
-                                rusage->ru_nivcsw};
+    const struct usage usage = usage_of(member, rusage);
 
     member->phase = PHASE_GONE;
     member->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : UNKNOWN;

@@ -106,6 +106,9 @@ int64_t member_spent_ns(const struct member *member, const struct plan *plan);
 /* Takes in what wait4 gave, and returns the usage of this life. */
 struct usage member_bury(struct member *member, int status, const struct rusage *rusage);
 
+/* Adds what an orphan of its process group used. */
+void member_adopt_usage(struct member *member, const struct rusage *rusage);
+
 void member_add_completion(struct arena *arena, struct member *member, struct usage usage);
 
 static inline bool member_failed(const struct member *member)

@@ -77,7 +77,12 @@ static void fill(struct arena *arena, const struct run *run, const struct member
                  struct tally tally, enum flaw flaw, struct workload_record *w)
 {
     tally_spoil(&tally, flaw);
-    w->counts = tally_counts(arena, &tally, member->meter.layout, w->usage, run->plan->scale);
+    /* As events, the times of rusage must cover the same span as the others. */
+    w->counts = tally_counts(
+        arena, &tally, member->meter.layout,
+        w->means || (member->whole && member->counted_to_exit && member->lives == 1) ? w->usage
+                                                                                     : NO_USAGE,
+        run->plan->scale);
     if (flaw == FLAW_NONE) {
         w->wall_ns = tally.wall_ns;
         w->cpu_wait_ns = tally_waited_ns(&tally);

@@ -69,7 +69,8 @@ static void judge_load(struct arena *arena, const struct run *run, struct record
 static void judge_edges(struct arena *arena, const struct run *run, struct record *record)
 {
     const int64_t skew_ns = run->plan->delay_ns ? 0 : MAX(record->start_skew_ns, 0);
-    const int64_t lag_ns = MAX(record->stop_lag_ns, 0);
+    /* The completion that the end cuts short is left out, with its lag. */
+    const int64_t lag_ns = run->plan->restart ? 0 : MAX(record->stop_lag_ns, 0);
     const int64_t span_ns = run->window.closed_ns - run->window.opened_ns;
 
     if (record->count > 1 && run->window.opened_ns && !run->plan->queue &&
@@ -79,6 +80,30 @@ static void judge_edges(struct arena *arena, const struct run *run, struct recor
                          format_duration(arena, (double)skew_ns),
                          format_duration(arena, (double)lag_ns),
                          MIN(100 * (double)(skew_ns + lag_ns) / (double)span_ns, 100));
+}
+
+static void judge_supervisor(struct arena *arena, const struct run *run, struct record *record)
+{
+    const struct window *window = &run->window;
+    const int64_t span_ns = window->closed_ns - window->opened_ns;
+
+    if (record->type == RECORD_FINAL && !run->has_own_cpu &&
+        (run->plan->interval_ns || run->plan->per_process) && window->opened_ns &&
+        span_ns >= 100 * MILLISECOND && window->supervisor_ns > span_ns / 50)
+        strings_add_once(
+            arena, &record->warnings,
+            "perfgroup itself took CPU time from the workloads (%.0f%%): leave it a CPU",
+            100 * (double)window->supervisor_ns / (double)span_ns);
+}
+
+static void judge_overshoots(struct arena *arena, struct record *record)
+{
+    for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
+         w++)
+        if (w->budget.event && w->budget.overshoot > (int64_t)(w->budget.target / 100))
+            strings_add_once(
+                arena, &record->warnings, "'%s' overshot its budget (by %.1f%%): raise the budget",
+                w->workload->name, 100 * (double)w->budget.overshoot / (double)w->budget.target);
 }
 
 static void judge_cpus(struct arena *arena, const struct run *run, struct record *record)
@@ -120,6 +145,8 @@ void quality_judge(struct arena *arena, const struct run *run, struct record *re
 {
     judge_load(arena, run, record);
     judge_edges(arena, run, record);
+    judge_supervisor(arena, run, record);
+    judge_overshoots(arena, record);
     judge_cpus(arena, run, record);
     judge_shortfalls(arena, run, record);
 }

@@ -32,6 +32,7 @@ enum deadline {
 struct window {
     int64_t opened_ns, closed_ns; /* 0 until then */
     int64_t stop_lag_ns;
+    int64_t supervisor_ns; /* its CPU time: at the opening; then within the window */
     enum ending ending;
     int64_t ticked_ns; /* the end of the last interval */
 };
@@ -43,6 +44,7 @@ struct run {
     const struct sink *sink;
     uint64_t number;
     struct verdict verdict;
+    bool has_own_cpu;     /* the supervisor runs where no workload is pinned */
     bool aborted;         /* there is no result to report */
     bool out_of_patience; /* skip the grace time */
     struct strings warnings;

@@ -56,6 +56,22 @@ static bool attach_process(struct run *run, struct member *member, struct error 
     return true;
 }
 
+static void warn_of_children(struct run *run, const struct member *member)
+{
+    SCOPED_ARENA(scratch);
+    struct pids attached = {0};
+    const struct pids children = process_children(&scratch, member->pid);
+
+    for (size_t i = 0; i < run->plan->count; i++)
+        APPEND(&scratch, attached.at, attached.count, run->plan->workloads[i].attached);
+    for (size_t i = 0; i < children.count; i++)
+        if (children.at[i] != getpid() && !pids_have(attached, children.at[i]))
+            run_warn(
+                run,
+                "'%s' already has children, which are not counted. Add them with --pid or --match",
+                member->workload->name);
+}
+
 bool watch_start(struct run *run, struct member *member, struct error *err)
 {
     member->pid = member->workload->attached;
@@ -69,6 +85,7 @@ bool watch_start(struct run *run, struct member *member, struct error *err)
     if (!member->meter.count)
         return FAIL(err, STATUS_FAILED, "process %d has ended. Look it up with ps", member->pid);
 
+    warn_of_children(run, member);
     launch_tie_lifeline(run, member, member->pid);
     member->phase = PHASE_RUNNING;
     member->outcome = OUTCOME_RUNNING;

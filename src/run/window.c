@@ -44,6 +44,7 @@ void window_open(struct run *run)
     window_read(run);
     read_schedules(run);
     crowding_mark(run);
+    run->window.supervisor_ns = clock_cpu_used();
     window_read(run);
     mark_opening(run);
 
@@ -127,6 +128,7 @@ void window_close(struct run *run, enum ending ending, int64_t due_ns)
     if (run->system.count)
         window->closed_ns = MAX(window->closed_ns, run->system.rows[0].meter.read_ns);
 
+    window->supervisor_ns = clock_cpu_used() - window->supervisor_ns;
     crowding_measure(run);
     read_schedules(run);
     for (size_t i = 0; i < run->plan->count; i++)

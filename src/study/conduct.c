@@ -19,6 +19,7 @@ struct conductor {
     struct witness witness;
     struct verdict verdict;
     uint64_t done, total;
+    int64_t synced_ns;
 
     /* The present run. */
     const struct trial *trial;
@@ -154,10 +155,17 @@ static void warm_up(struct conductor *c, struct schedule schedule)
     c->warming_up = false;
 }
 
-static void run_round(struct conductor *c, struct schedule schedule, uint64_t round)
+static void sync_journal(struct conductor *c)
 {
     struct error err;
 
+    if (c->verdict.status == STATUS_OK && !journal_sync(c->journal, &err))
+        stop_for(c, &err);
+    c->synced_ns = clock_now();
+}
+
+static void run_round(struct conductor *c, struct schedule schedule, uint64_t round)
+{
     if (!c->done)
         warm_up(c, schedule);
     for (size_t i = 0; i < schedule.count && goes_on(c); i++) {
@@ -170,8 +178,8 @@ static void run_round(struct conductor *c, struct schedule schedule, uint64_t ro
         while (c->suspended && goes_on(c));
         c->observer->progress(c->observer->context, ++c->done, c->total);
     }
-    if (schedule.count && c->verdict.status == STATUS_OK && !journal_sync(c->journal, &err))
-        stop_for(c, &err);
+    if (clock_now() > c->synced_ns + SECOND)
+        sync_journal(c);
 }
 
 static bool wants_round(struct conductor *c, uint64_t round)
@@ -223,5 +231,6 @@ struct verdict conduct_study(struct supervisor *supervisor, const struct design 
         run_round(&c, schedule, round);
     }
     witness_close(&c.witness);
+    sync_journal(&c);
     return c.verdict;
 }

@@ -96,6 +96,24 @@ static void add_program(struct arena *arena, struct strings *programs, const cha
     strings_add(arena, programs, arena_printf(arena, "%016" PRIx64 " %s", hash, path));
 }
 
+/* A script that the program is given to run: `sh -c './a.sh x'`, `python3 a.py`. Or NULL. */
+static const char *script_of(struct arena *arena, const struct workload *workload)
+{
+    const struct strings argv = workload->argv;
+    const bool is_line = argv.count > 2 && same(argv.at[1], "-c") && has_suffix(argv.at[0], "sh");
+    const char *word = is_line ? arena_strndup(arena, argv.at[2], strcspn(argv.at[2], " \t\n;|&<>"))
+                       : argv.count > 1 ? argv.at[1]
+                                        : "";
+    const char *path = path_join(arena, workload->dir, word);
+    struct stat info;
+
+    return (is_line ? strchr(word, '/') != NULL
+                    : has_suffix(word, ".sh") || has_suffix(word, ".py")) &&
+                   stat(path, &info) == 0 && S_ISREG(info.st_mode)
+               ? path
+               : NULL;
+}
+
 const char *design_id(struct arena *arena, const struct design *design)
 {
     uint64_t hash = design->hash;
@@ -235,9 +253,12 @@ bool design_add_point(struct arena *arena, struct design *design, struct plan *p
     APPEND(arena, design->pools, design->pool_count, pool);
     hash_point(&p);
     for (size_t i = 0; i < pool->count; i++) {
-        struct workload *workload = &pool->workloads[i];
+        const struct workload *workload = &pool->workloads[i];
+        const char *script = script_of(arena, workload);
 
         add_program(arena, &design->programs, path_join(arena, workload->dir, workload->program));
+        if (script)
+            add_program(arena, &design->programs, script);
     }
     return add_mixes(&p);
 }

@@ -129,6 +129,19 @@ bool folder_claim(struct arena *arena, struct design *design, bool seed_given, c
     return ok;
 }
 
+bool folder_owns(const char *folder, const char *path)
+{
+    SCOPED_ARENA(scratch);
+    struct stat given;
+    struct stat parent;
+
+    if (!has_suffix(path, ".jsonl") && !same(basename(path), "plan.json"))
+        return false;
+    if (stat(folder, &given) != 0)
+        return same(path_join(&scratch, folder, basename(path)), path);
+    return stat(path_dirname(&scratch, path), &parent) == 0 && same_file(&given, &parent);
+}
+
 static bool cut_torn_end(int fd)
 {
     char block[4096];

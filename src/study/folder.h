@@ -10,6 +10,9 @@
 bool folder_claim(struct arena *arena, struct design *design, bool seed_given, const char *command,
                   struct error *err);
 
+/* Whether writing to `path` would destroy, or pass for, one of the files of `folder`. */
+bool folder_owns(const char *folder, const char *path);
+
 /* The file that one shard appends to. */
 struct journal {
     const char *path;

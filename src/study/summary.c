@@ -252,9 +252,14 @@ static void gather_warnings(struct arena *arena, struct summary *summary)
                          "the runs come from %zu kinds of machine, which are kept apart",
                          results->machine_count);
     for (size_t i = 0; i < results->warning_count; i++)
-        strings_add(arena, &summary->warnings,
-                    arena_printf(arena, "in %zu of %zu runs: %s", results->warnings[i].runs,
-                                 results->count, results->warnings[i].text));
+        strings_add(
+            arena, &summary->warnings,
+            arena_printf(arena, "in %zu of %zu runs%s: %s", results->warnings[i].runs,
+                         results->count,
+                         results->warnings[i].runs > 1 && strchr(results->warnings[i].text, '(')
+                             ? ", as in this first"
+                             : "",
+                         results->warnings[i].text));
 }
 
 struct summary summary_of(struct arena *arena, const struct results *results)

@@ -19,9 +19,11 @@ PG_WARNINGS([-Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes
              -Wmissing-prototypes -Wold-style-definition -Wvla -Wundef -Wpointer-arith
              -Wimplicit-fallthrough -Wduplicated-cond -Wlogical-op])
 
-dnl libpfm4 and hwloc are loaded at first use, so only their headers are needed here.
+dnl These four are loaded at first use, so only their headers are needed here.
 PG_NEED_HEADER([perfmon/pfmlib_perf_event.h], [libpfm4-dev], [libpfm-devel])
 PG_NEED_HEADER([hwloc.h], [libhwloc-dev], [hwloc-devel])
+PG_NEED_HEADER([elfutils/libdwfl.h], [libdw-dev], [elfutils-devel])
+PG_NEED_HEADER([curses.h], [libncurses-dev], [ncurses-devel])
 PG_NEED_LIBRARY([config], [config_init], [libconfig.h], [libconfig-dev], [libconfig-devel])
 PG_NEED_LIBRARY([jansson], [json_sprintf], [jansson.h], [libjansson-dev], [jansson-devel])
 PG_REPORT_MISSING

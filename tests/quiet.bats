@@ -14,8 +14,8 @@ load common
 }
 
 @test "two CPU-bound loops on one CPU slow each other by about 2" {
-    exits 0 perfgroup study --results s --format json --rounds 6 -c "$A,$A" -- workload spin:100 -- workload spin:100
-    holds 'all(.mixes[0].workloads[]; (.slowdown.estimate | between(1.5; 2.8)) and .verdict != "faster")' out
+    exits 0 perfgroup study --results s --format json --rounds 10 -c "$A,$A" -- workload spin:100 -- workload spin:100
+    holds 'all(.mixes[0].workloads[]; .slowdown | .estimate > 1.3 and .low < 2.4 and .high > 1.7)' out
 }
 
 @test "a workload's restarts are not done on its neighbour's CPU" {

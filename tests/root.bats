@@ -100,3 +100,22 @@ with_pmus() {
     holds 'all(.workloads[].counters[]; .status == "denied" and .value == null) and w(0).wall_ns >= 20e6
         and w(0).user_ns + w(0).system_ns > 0 and w(1).outcome == "stopped" and (.warnings[0] | test("no counters"))'
 }
+
+@test "the kernel is resolved, machine-wide too, and another machine's by --kallsyms" {
+    measure --record p.data --sample cpu-clock --system cpu-clock -- workload faults:50000
+    exits 0 perfgroup profile --workload system p.data
+    has out '\[kernel\] +[a-z_]*(fault|page)'
+    sed -E 's/ ([tT]) ([a-z])/ \1 far_\2/' /proc/kallsyms >symbols
+    exits 0 perfgroup profile --workload workload --kallsyms symbols p.data
+    has out '\[kernel\] +far_'
+    lacks out ' 0\.0% in the kernel'
+}
+
+@test "--per-switch gives the counts of each stint" {
+    exits 0 perfgroup -o r.json --per-switch -e page-faults \
+        -- workload faults:1000 sleep:20 faults:300 sleep:20 threads:1 faults:500 sleep:20
+    holds "\$all | of(\"switch\") | all(.cpu == $A)"' and (group_by(.tid) | map(map(count("page-faults")) | add)
+        | length == 2 and (.[0] | between(1300; 1400)) and (.[1] | between(500; 520))) and length >= 4'
+    exits 0 perfgroup report r.json
+    has out '^switch +time +thread +CPU +page-faults'
+}

@@ -16,7 +16,7 @@ options_in() {
     diff <(options_of run) <(options_in perfgroup)
     local name
     diff <(options_of study) <({ options_in perfgroup-study && comm -12 <(options_of run) <(options_of study); } | sort -u)
-    for name in list check report load; do
+    for name in list check report load profile top; do
         diff <(options_of "$name") <(options_in "perfgroup-$name")
     done
 }

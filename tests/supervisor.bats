@@ -247,6 +247,8 @@ load common
     measure -c "$A,$B" -- workload await:up spin:150 -- workload touch:up spin:60000
     holds '(.start_skew_ns | between(0; 60e9)) and (.stop_lag_ns | between(0; 60e9))
         and all(.workloads[]; .cpu_wait_ns >= 0 and (.other_load | between(0; 1)))'
+    measure -- sh -c 'workload spin:150; true'
+    holds 'w(0).cpu_wait_ns == null'
 }
 
 @test "other load on a workload's CPU is measured and warned of" {

@@ -17,6 +17,8 @@ struct launchpad {
 struct verdict command_run(const struct launchpad *pad);
 struct verdict command_study(const struct launchpad *pad);
 struct verdict command_report(const struct launchpad *pad);
+struct verdict command_profile(const struct launchpad *pad);
+struct verdict command_top(const struct launchpad *pad);
 struct verdict command_load(const struct launchpad *pad);
 struct verdict command_list(const struct launchpad *pad);
 struct verdict command_check(const struct launchpad *pad);

@@ -9,6 +9,8 @@ static const struct conflict {
     {"place", "no-pin", "each chooses the CPUs"},
     {"membind", "no-pin", "memory is bound to the node of the CPUs that a workload is pinned to"},
     {"precision", "shard", "a shard cannot know how narrow the whole study's intervals are"},
+    {"per-switch", "pid,match", "only launched workloads can be followed switch by switch"},
+    {"record=-", "output=-", "standard output can take only one"},
     {"scale", "no-scale", "counts are either scaled or raw"},
     {"until=first", "restart,completions", "nothing restarts if the first exit ends the run"},
     {"budget", "until=first,completions", "each says when the run ends"},
@@ -76,7 +78,7 @@ bool conflicts_check(struct givens givens, struct error *err)
 
 const struct given *conflicts_with_classic(struct givens givens)
 {
-    static const char *const beyond[] = {"interval", "system", "per-process"};
+    static const char *const beyond[] = {"interval", "system", "per-process", "per-switch"};
 
     for (size_t i = 0; i < COUNT_OF(beyond); i++)
         if (givens_find(givens, beyond[i]))

@@ -12,8 +12,9 @@ static const struct command {
     const char *name;
     struct verdict (*act)(const struct launchpad *pad);
 } commands[] = {
-    {"run", command_run},   {"study", command_study}, {"report", command_report},
-    {"load", command_load}, {"list", command_list},   {"check", command_check},
+    {"run", command_run},         {"study", command_study}, {"report", command_report},
+    {"profile", command_profile}, {"top", command_top},     {"load", command_load},
+    {"list", command_list},       {"check", command_check},
 };
 
 /* The workloads die with perfgroup, by their tethers. */

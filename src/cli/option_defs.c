@@ -59,6 +59,17 @@ SETTER(set_interval)
             FAIL(err, STATUS_USAGE, "'%s' is too short. The least is 100us", value));
 }
 
+SETTER(set_call_graph)
+{
+    (void)arena;
+    request->plan.sampling.call_graph = same(value, "dwarf")   ? CALLS_DWARF
+                                        : same(value, "false") ? CALLS_NONE
+                                                               : CALLS_FRAME_POINTERS;
+    return request->plan.sampling.call_graph != CALLS_FRAME_POINTERS || same(value, "fp") ||
+           same(value, "true") ||
+           FAIL(err, STATUS_USAGE, "'%s' is no way to get stacks. Give fp or dwarf", value);
+}
+
 SETTER(set_mixes)
 {
     uint64_t size = 0;
@@ -116,6 +127,9 @@ const struct option_def option_defs[] = {
      "Where the runs are stored (default: a new dated folder)", .only = SCOPE_STUDY},
     {"resume", 0, NULL, OPTION_FLAG, AT(study.resume), "Run what that folder still lacks",
      .only = SCOPE_STUDY},
+    {"profile", 0, NULL, OPTION_FLAG, AT(study.profile),
+     "After the rounds, sample each mix, and rank functions by the time that they gain",
+     .only = SCOPE_STUDY},
     {"shard", 0, "I/N", OPTION_SPECIAL, 0, "Run share I of N, into a common folder", set_shard,
      .only = SCOPE_STUDY},
 
@@ -158,6 +172,8 @@ const struct option_def option_defs[] = {
      "The CPUs for --system (default: all that are online)", .only = SCOPE_RUN},
     {"per-process", 0, NULL, OPTION_FLAG, AT(plan.per_process),
      "Report each process's counts as it exits", .only = SCOPE_RUN},
+    {"per-switch", 0, NULL, OPTION_FLAG, AT(plan.per_switch),
+     "Report the counts of each stint on a CPU", .only = SCOPE_RUN},
 
     HEADING("When a run ends, and what is measured:"),
     {"until", 0, "WHICH", OPTION_SPECIAL, 0,
@@ -187,7 +203,13 @@ const struct option_def option_defs[] = {
      .only = SCOPE_RUN},
 
     HEADING("Sampling:"),
-    {"sample-freq", 0, "N", OPTION_NUMBER, AT(plan.sampling.frequency), "Samples a second",
+    {"record", 0, "DEST", OPTION_PATH, AT(plan.sampling.destination),
+     "Sample too, and write perf.data to a file, to - or to tcp:HOST:PORT", .only = SCOPE_RUN},
+    {"sample", 0, "LIST", OPTION_LIST, AT(sample_lists),
+     .doc = "The events to sample (default: cycles, or else cpu-clock)"},
+    {"call-graph", 0, "[HOW]", OPTION_SPECIAL, 0, "Sample stacks, by fp (the default) or dwarf",
+     set_call_graph, .only = SCOPE_RUN},
+    {"sample-freq", 0, "N", OPTION_NUMBER, AT(plan.sampling.frequency), "Samples a second (default: 4000)",
      .topic = "rate"},
     {"sample-period", 0, "N", OPTION_NUMBER, AT(plan.sampling.period), "Events between samples",
      .topic = "rate"},

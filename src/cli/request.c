@@ -153,11 +153,23 @@ static bool settle_events(const struct builder *b)
     struct plan *plan = &request->plan;
 
     if (!parse_option_lists(b, "event", request->event_lists, &plan->events) ||
-        !parse_option_lists(b, "system", request->system_lists, &plan->system_events))
+        !parse_option_lists(b, "system", request->system_lists, &plan->system_events) ||
+        !parse_option_lists(b, "sample", request->sample_lists, &plan->sampling.events))
         return false;
     if (!plan->events.count)
         plan->events = events_default(b->arena);
     return add_budget_event(b, &plan->events);
+}
+
+bool request_check_sampling(const struct request *request, struct error *err)
+{
+    const struct sampling *sampling = &request->plan.sampling;
+
+    if (sampling->period && sampling->frequency)
+        return FAIL(err, STATUS_USAGE,
+                    "--sample-period contradicts --sample-freq: each sets the rate. Leave one out");
+    return sampling->precision <= 3 ||
+           FAIL(err, STATUS_USAGE, "--precise-ip goes from 0 to 3. Lower it");
 }
 
 bool request_build(struct arena *arena, struct pmus *pmus, const struct invocation *invocation,

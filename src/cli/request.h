@@ -17,12 +17,15 @@ struct invocation {
 struct request {
     struct plan plan; /* not yet checked */
     struct givens givens;
-    struct strings event_lists, system_lists;
+    struct strings event_lists, system_lists, sample_lists;
     const char *output, *separator, *file;
     enum format format;
     bool dry_run;
     struct study_options study;
 };
+
+/* For a request whose samples are taken. Otherwise those options are accepted, and idle. */
+bool request_check_sampling(const struct request *request, struct error *err);
 
 /* `params` has a value for each of the experiment's sweeps. */
 bool request_build(struct arena *arena, struct pmus *pmus, const struct invocation *invocation,

@@ -1,6 +1,10 @@
 /* `perfgroup run`. */
+#include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
+#include "base/file.h"
+#include "base/net.h"
 #include "cli/arguments.h"
 #include "cli/conflicts.h"
 #include "perf/catalog.h"
@@ -23,6 +27,8 @@ static const char doc[] =
     "Other subcommands, each with its own --help:\n"
     "  study    alone and together, in rounds: who slows whom, and how surely\n"
     "  report   stored results as a table, CSV, JSON or a page\n"
+    "  profile  where the samples of a recorded run fell\n"
+    "  top      the same, live\n"
     "  load     a co-runner of known cache, bandwidth or CPU pressure\n"
     "  list     events, and whether this user can count them\n"
     "  check    what this machine can measure, and what will add noise";
@@ -63,6 +69,42 @@ static bool settle_report(struct arena *arena, struct request *request, struct e
     return !beyond ||
            FAIL(err, STATUS_USAGE, "--format classic cannot carry %s. Choose another format",
                 given_name(arena, beyond));
+}
+
+static bool settle_recording(struct request *request, struct error *err)
+{
+    struct plan *plan = &request->plan;
+    const char *destination = plan->sampling.destination;
+
+    if (!destination)
+        return (!plan->sampling.events.count && plan->sampling.call_graph == CALLS_NONE) ||
+               FAIL(err, STATUS_USAGE,
+                    "--%s means nothing without --record. Add that, or leave it out",
+                    plan->sampling.events.count ? "sample" : "call-graph");
+    if (destination_is_stdout(destination) && isatty(STDOUT_FILENO))
+        return FAIL(
+            err, STATUS_USAGE,
+            "--record - would write samples to the terminal. Pipe them to 'perfgroup profile -'");
+    if (!destination_is_stdout(destination) && !after_prefix(destination, "tcp:"))
+        plan->recording = destination;
+    plan->stdout_taken |= destination_is_stdout(destination);
+    return request_check_sampling(request, err);
+}
+
+static bool open_recording(const struct plan *plan, int *fd, struct recorder **recorder,
+                           struct error *err)
+{
+    const char *destination = plan->sampling.destination;
+
+    if (!destination)
+        return true;
+    if (after_prefix(destination, "tcp:"))
+        *fd = net_connect(after_prefix(destination, "tcp:"), err);
+    else if ((*fd = plan->recording ? open(destination, O_WRONLY | O_CLOEXEC | O_NOCTTY)
+                                    : fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)) < 0)
+        error_set(err, STATUS_FAILED, "cannot write '%s': %s. Choose another path", destination,
+                  strerror(errno));
+    return *fd >= 0 && (*recorder = recorder_open(plan, *fd, !plan->recording, err));
 }
 
 /* Each of these costs time that a short run would notice, so only formats that show them pay. */
@@ -132,7 +174,8 @@ static struct verdict perform(const struct launchpad *pad, const struct request 
                               const struct setting *setting)
 {
     const struct plan *plan = &request->plan;
-    const bool apart = plan->report || plan->stdout_taken;
+    const bool apart = plan->report || (request->output && destination_is_stdout(request->output));
+    SCOPED_FD recording = -1;
     struct console console;
     struct live live = {
         plan, setting, &console,
@@ -141,10 +184,13 @@ static struct verdict perform(const struct launchpad *pad, const struct request 
     struct error err;
 
     console_open(&console);
-    if (files_create(pad->arena, plan, &created, &err))
+    if (files_create(pad->arena, plan, &created, &err) &&
+        open_recording(plan, &recording, &live.recorder, &err))
         live.output = apart ? output_open(plan->report, STDOUT_FILENO, &err) : console.output;
 
     struct verdict verdict = live.output ? repeat(pad, &live) : verdict_of(&err);
+    if (!recorder_close(live.recorder, &err))
+        add_failure(&verdict, &err);
     if (!live.begun)
         files_remove(created);
     if (apart && !output_close(live.output, signals_ending_pending, &err))
@@ -193,7 +239,8 @@ struct verdict command_run(const struct launchpad *pad)
         return print_event_help(&err) ? (struct verdict){0} : verdict_of(&err);
     if (!refuse_sweeps(&invocation.experiment, &err) ||
         !request_build(pad->arena, pad->pmus, &invocation, (struct params){0}, &request, &err) ||
-        !settle_report(pad->arena, &request, &err) || !plan_check(pad->arena, &request.plan, &err))
+        !settle_report(pad->arena, &request, &err) || !settle_recording(&request, &err) ||
+        !plan_check(pad->arena, &request.plan, &err))
         return verdict_of(&err);
 
     const struct setting setting = gather_setting(pad, &request);

@@ -84,10 +84,15 @@ static const char *new_folder_name(struct arena *arena)
 static bool probe_events(const struct design *design, struct supervisor *supervisor,
                          struct error *err)
 {
+    SCOPED_ARENA(scratch);
+    struct sampled_event *events;
+    size_t count;
+
     for (size_t i = 0; i < design->mix_count; i++)
         if (!supervisor_probe(supervisor, &design->mixes[i].plan, err))
             return false;
-    return true;
+    return !design->options.profile || sampling_probe(&scratch, &design->pools[0]->sampling,
+                                                      THREAD_TARGET(0), &events, &count, err);
 }
 
 static bool open_results(struct session *s, struct journal *journal, struct error *err)

@@ -124,6 +124,8 @@ static bool add_point(const struct launchpad *pad, const struct invocation *invo
     plan->restart |= !mentions_restart(request->givens);
     if (!check_stop_rule(request, err) || !settle_options(&request->study, request->givens, err))
         return false;
+    if (request->study.profile && !request_check_sampling(request, err))
+        return false;
     plan->until = UNTIL_ALL;
     add_task_clock(pad, &plan->events);
     for (size_t i = 0; i < plan->count; i++)

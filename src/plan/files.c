@@ -106,8 +106,7 @@ static bool check_output(struct checker *c, const char *path, enum use use)
                     "path",
                     path);
     if (*before != UNUSED && use == REPORTED)
-        return FAIL(c->err, STATUS_USAGE,
-                    "'%s' would get both the report and a workload's output. Choose another path",
+        return FAIL(c->err, STATUS_USAGE, "'%s' would get two kinds of output. Choose another path",
                     path);
     *before = use;
     return true;
@@ -135,7 +134,7 @@ bool files_check(const struct plan *plan, struct error *err)
             !check_output(&c, workload->errors, WRITTEN))
             return workload_blame(workload, err);
     }
-    return check_output(&c, plan->report, REPORTED);
+    return check_output(&c, plan->report, REPORTED) && check_output(&c, plan->recording, REPORTED);
 }
 
 static struct strings outputs(struct arena *arena, const struct plan *plan)
@@ -151,6 +150,8 @@ static struct strings outputs(struct arena *arena, const struct plan *plan)
     }
     if (plan->report)
         strings_add(arena, &paths, plan->report);
+    if (plan->recording)
+        strings_add(arena, &paths, plan->recording);
     return paths;
 }
 

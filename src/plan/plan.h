@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/cpuset.h"
 #include "base/text.h"
-#include "perf/event.h"
+#include "perf/sampling.h"
 
 #define NULL_DEVICE "/dev/null"
 
@@ -51,11 +51,6 @@ struct sharing {
     size_t count;
 };
 
-struct sampling {
-    uint64_t frequency, period; /* at most one is not 0 */
-    uint64_t precision;
-};
-
 #define ENDLESS UINT64_MAX
 
 struct plan {
@@ -72,12 +67,13 @@ struct plan {
     bool is_pool; /* a study will draw its mixes from it, and give those their CPUs */
 
     struct events events;
-    bool scale, no_descendants, pinned, exclusive, skip_unavailable, per_process;
+    bool scale, no_descendants, pinned, exclusive, skip_unavailable, per_process, per_switch;
     struct events system_events;
     const char *system_cpu_list;
     struct sampling sampling;
 
-    const char *report; /* a path, or NULL for a standard stream */
+    const char *report;    /* a path, or NULL for a standard stream */
+    const char *recording; /* a path, or NULL if the samples go elsewhere */
     const char *log_base;
     bool merge_logs, quiet;
     bool stdout_taken; /* by the report: the workloads get standard error in its place */

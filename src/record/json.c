@@ -259,6 +259,13 @@ static void put_window(struct emitter *json, const struct record *record)
     emit_known(json, "stop_lag_ns", record->stop_lag_ns);
     emit_integer(json, "paused_ns", record->paused_ns);
     emit_bool(json, "queued", record->queued);
+    if (record->samples) {
+        emit_object(json, "recording");
+        emit_unsigned(json, "samples", record->samples->samples);
+        emit_unsigned(json, "lost", record->samples->lost);
+        emit_unsigned(json, "throttled", record->samples->throttled);
+        emit_object_end(json);
+    }
 }
 
 static void put_process(struct emitter *json, const struct record *record)
@@ -266,7 +273,12 @@ static void put_process(struct emitter *json, const struct record *record)
     emit_unsigned(json, "workload", record->workloads[0].index);
     emit_text(json, "name", record->workloads[0].workload->name);
     emit_known(json, "pid", record->process.pid);
-    emit_text(json, "command", record->process.command);
+    if (record->type == RECORD_SWITCH) {
+        emit_known(json, "tid", record->process.tid);
+        emit_unsigned(json, "cpu", record->process.cpu);
+    } else {
+        emit_text(json, "command", record->process.command);
+    }
     put_counts(json, "counters", record->process.counts, record->type);
 }
 
@@ -275,6 +287,17 @@ void json_params(struct emitter *json, struct params params)
     emit_object(json, "params");
     for (size_t i = 0; i < params.names.count; i++)
         emit_text(json, params.names.at[i], params.values.at[i]);
+    emit_object_end(json);
+}
+
+void json_blame(struct emitter *json, const struct blame *blame)
+{
+    emit_object(json, NULL);
+    emit_unsigned(json, "slot", blame->slot);
+    emit_text(json, "function", blame->function);
+    emit_text(json, "object", blame->object);
+    emit_real(json, "solo_ns", round(blame->solo_ns));
+    emit_real(json, "mix_ns", round(blame->mixed_ns));
     emit_object_end(json);
 }
 
@@ -300,6 +323,12 @@ static void put_study(struct emitter *json, const struct study_tag *tag, size_t 
     emit_text(json, "failure", tag->failure);
     if (tag->last_words)
         emit_text(json, "stderr", tag->last_words);
+    if (tag->kind == TRIAL_PROFILE) {
+        emit_array(json, "functions");
+        for (size_t i = 0; i < tag->blame_count; i++)
+            json_blame(json, &tag->blames[i]);
+        emit_array_end(json);
+    }
     emit_object_end(json);
 }
 
@@ -336,7 +365,7 @@ void json_print_record(FILE *out, const struct record *record, const struct sett
     emit_strings(&json, "warnings", record->warnings);
     if (whole)
         put_sharing(&json, setting);
-    if (record->type == RECORD_PROCESS) {
+    if (record_is_of_task(record)) {
         put_process(&json, record);
     } else {
         emit_array(&json, "workloads");

@@ -321,16 +321,20 @@ static const struct study_tag *study_of(struct parser *p, const struct value *ob
         .failure = text_or_null(p, object, "failure"),
         .last_words = text_or_null(p, object, "stderr"),
     };
-    CHOOSE(tag->kind, p, object, "kind", trial_kind_name, TRIAL_SOLO, TRIAL_MIX);
+    CHOOSE(tag->kind, p, object, "kind", trial_kind_name, TRIAL_SOLO, TRIAL_PROFILE);
+    for (const struct value *item = items(p, object, "functions"); item; item = item->next)
+        APPEND(p->arena, tag->blames, tag->blame_count,
+               {(uint32_t)small(p, item, "slot"), text(p, item, "function"),
+                text(p, item, "object"), real(p, item, "solo_ns", 0), real(p, item, "mix_ns", 0)});
     for (const struct value *param = params ? params->first : NULL; param; param = param->next) {
         if (param->type != VALUE_STRING || param->key[strspn(param->key, PARAMETER_LETTERS)])
             reject(p, "params");
         strings_add(p->arena, &tag->params.names, param->key);
         strings_add(p->arena, &tag->params.values, param->text);
     }
-    if (slot_count != workloads || !workloads || (tag->kind != TRIAL_MIX && workloads != 1))
+    if (slot_count != workloads || !workloads || (tag->kind < TRIAL_MIX && workloads != 1))
         reject(p, "slots");
-    if (tag->kind == TRIAL_MIX && (uint64_t)tag->mix >= tag->planned_mixes)
+    if (tag->kind >= TRIAL_MIX && (uint64_t)tag->mix >= tag->planned_mixes)
         reject(p, "mix");
     if (!tag->shard.index || tag->shard.index > tag->shard.count)
         reject(p, "shard");
@@ -346,7 +350,8 @@ static void read_process(struct parser *p, const struct value *json, struct reco
            workload_record_blank(
                (size_t)bounded(p, value_member(json, "workload"), "workload", INT32_MAX), owner));
     record->process = (struct process_record){
-        text_or_null(p, json, "command"), small(p, json, "pid"), counts(p, json, "counters", true)};
+        text_or_null(p, json, "command"), small(p, json, "pid"), counts(p, json, "counters", true),
+        small(p, json, "tid"), (uint32_t)small(p, json, "cpu")};
 }
 
 static void read_body(struct parser *p, const struct value *json, struct record *record)
@@ -410,7 +415,7 @@ bool record_parse(struct arena *arena, const struct value *json, struct record *
     record->queued = truth(json, "queued");
     record->warnings = strings(p, json, "warnings");
     read_host(p, optional(p, json, "host", VALUE_OBJECT), record, &setting->host);
-    if (record->type == RECORD_PROCESS)
+    if (record_is_of_task(record))
         read_process(p, json, record);
     else
         read_body(p, json, record);

@@ -39,7 +39,8 @@ const struct count *counts_find(struct counts counts, const char *event)
 
 const char *record_type_name(enum record_type type)
 {
-    static const char *const names[] = {"final", "snapshot", "interval", "job", "process", "plan"};
+    static const char *const names[] = {"final",   "snapshot", "interval", "job",
+                                        "process", "switch",   "plan"};
 
     return names[type];
 }
@@ -63,7 +64,7 @@ const char *outcome_name(enum outcome outcome)
 
 const char *trial_kind_name(enum trial_kind kind)
 {
-    static const char *const names[] = {"solo", "control", "mix"};
+    static const char *const names[] = {"solo", "control", "mix", "profile"};
 
     return names[kind];
 }

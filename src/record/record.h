@@ -16,6 +16,7 @@ enum record_type {
     RECORD_INTERVAL,
     RECORD_JOB,
     RECORD_PROCESS,
+    RECORD_SWITCH,
     RECORD_PLAN,
 };
 
@@ -85,10 +86,18 @@ struct cpu_record {
     struct counts counts;
 };
 
+/* A process's life, or one stint of its thread `tid` on `cpu`. */
 struct process_record {
     const char *command;
     pid_t pid;
     struct counts counts;
+    pid_t tid;
+    uint32_t cpu;
+};
+
+struct sample_totals {
+    uint64_t samples, lost, throttled;
+    uint64_t stacks, broken_stacks; /* of user mode, by frame pointers */
 };
 
 /* What holds for every record of one invocation. */
@@ -108,7 +117,15 @@ enum {
 enum trial_kind {
     TRIAL_SOLO,
     TRIAL_CONTROL,
-    TRIAL_MIX
+    TRIAL_MIX,
+    TRIAL_PROFILE
+};
+
+/* The CPU time of one function of one workload, for the same work. */
+struct blame {
+    uint32_t slot;
+    const char *function, *object;
+    double solo_ns, mixed_ns;
 };
 
 struct shard {
@@ -129,6 +146,8 @@ struct study_tag {
     struct params params;
     const char *failure;    /* or NULL */
     const char *last_words; /* the end of the failing workload's standard error, or NULL */
+    struct blame *blames;   /* of a profile; the greatest gain of each slot first */
+    size_t blame_count;
 };
 
 struct record {
@@ -149,9 +168,15 @@ struct record {
     size_t system_count;
     struct counts system_total;
     struct process_record process;
-    const struct plan *plan;       /* in a plan record */
-    const struct study_tag *study; /* or NULL */
+    const struct plan *plan;             /* in a plan record */
+    const struct sample_totals *samples; /* or NULL */
+    const struct study_tag *study;       /* or NULL */
 };
+
+static inline bool record_is_of_task(const struct record *record)
+{
+    return record->type == RECORD_PROCESS || record->type == RECORD_SWITCH;
+}
 
 /* With nothing measured. */
 struct record record_blank(enum record_type type);

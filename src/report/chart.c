@@ -205,7 +205,7 @@ void chart_plot(FILE *out, const struct plot *plot)
 
         draw_curve(out, &plot->curves[i], i, x, y);
         chart_line(out, RIGHT + 16, row, RIGHT + 46, row, stroke_of(&scratch, i));
-        chart_text(out, RIGHT + 52, row + 4, "", chart_label(&scratch, labels.at[i]));
+        chart_text(out, RIGHT + 52, row + 4, "", chart_label(&scratch, plot->curves[i].label));
     }
     chart_end(out);
 }

@@ -114,7 +114,7 @@ static void print_row(FILE *out, struct row *row, const struct count *count)
     SCOPED_ARENA(scratch);
     const struct record *record = row->record;
     const bool planned = record->type == RECORD_PLAN;
-    const bool has_life = row->workload != UNKNOWN && !planned && record->type != RECORD_PROCESS;
+    const bool has_life = row->workload != UNKNOWN && !planned && !record_is_of_task(record);
 
     fprintf(out, "%s,%" PRIu64 ",%" PRId64, record_type_name(record->type), record->run,
             record->time_ns);
@@ -148,7 +148,7 @@ void csv_print(FILE *out, const struct record *record)
 {
     SCOPED_ARENA(scratch);
     const struct workload_record lifeless = workload_record_blank(0, &(struct workload){0});
-    const bool of_process = record->type == RECORD_PROCESS;
+    const bool of_process = record_is_of_task(record);
     struct row row = {.record = record,
                       .warnings = strings_join(&scratch, record->warnings, " | ")};
     struct cpuset all = {0};
@@ -163,6 +163,10 @@ void csv_print(FILE *out, const struct record *record)
                            (int64_t)w->index,
                            of_process ? record->process.pid : w->pid,
                            row.warnings};
+        if (record->type == RECORD_SWITCH) {
+            row.cpus = cpuset_of(&scratch, record->process.cpu);
+            row.pid = record->process.tid;
+        }
         print_rows(out, &row, of_process ? record->process.counts : w->counts);
     }
     for (size_t i = 0; i < record->system_count; i++) {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/units.h"
 #include "record/json.h"
 #include "report/phrases.h"
 #include "study/schedule.h"
@@ -109,6 +110,12 @@ const char *findings_interval(struct arena *arena, struct estimate estimate)
                ? "-"
                : arena_printf(arena, "%s .. %s", findings_ratio(arena, estimate.low),
                               findings_ratio(arena, estimate.high));
+}
+
+const char *findings_gain(struct arena *arena, const struct blame *blame)
+{
+    return arena_printf(arena, "%c%s", blame->mixed_ns < blame->solo_ns ? '-' : '+',
+                        format_duration(arena, fabs(blame->mixed_ns - blame->solo_ns)));
 }
 
 size_t findings_group_size(const struct summary *summary, const struct mix_summary *first)

@@ -38,6 +38,9 @@ struct named_metric findings_metric(const struct mix_summary *mix, size_t index)
 const char *findings_interval(struct arena *arena, struct estimate estimate);
 const char *findings_ratio(struct arena *arena, double ratio);
 
+/* "+1.200 ms". */
+const char *findings_gain(struct arena *arena, const struct blame *blame);
+
 /* Victims by aggressors, for the mixes of one machine at one point of a sweep. */
 struct matrix {
     struct strings names;

@@ -242,7 +242,8 @@ static void chart_sweep(FILE *out, const struct entry *entries, size_t count, si
     };
     SCOPED_ARENA(scratch);
     SCOPED_BUFFER(chart);
-    struct plot plot = {entries->mix->params->names.at[parameter], "slowdown", .reference = 1};
+    struct plot plot = {entries->mix->params->names.at[parameter], "slowdown", .reference = 1,
+                        .curves = NEW_ARRAY(&scratch, struct curve, MOST_CURVES)};
     struct names curves = {0};
     struct names categories = {0};
     bool cut = false;
@@ -260,7 +261,7 @@ static void chart_sweep(FILE *out, const struct entry *entries, size_t count, si
             *x = plot.categories.count;
         }
         if (!*curve && plot.count < MOST_CURVES) {
-            APPEND(&scratch, plot.curves, plot.count, {.label = label});
+            plot.curves[plot.count++].label = label;
             *curve = plot.count;
         }
         cut |= !*curve;

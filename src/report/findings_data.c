@@ -26,6 +26,10 @@ static void put_measures(struct emitter *json, const struct member_summary *memb
     for (size_t r = 0; r < rounds; r++)
         emit_real(json, NULL, exp(member->logs[r]));
     emit_array_end(json);
+    emit_array(json, "functions");
+    for (size_t i = 0; i < member->blame_count; i++)
+        json_blame(json, &member->blames[i]);
+    emit_array_end(json);
     emit_array(json, "counters");
     for (size_t i = 0; i < member->change_count; i++) {
         emit_object(json, NULL);

@@ -84,6 +84,30 @@ static void print_tables(FILE *out, const struct summary *summary, const struct 
     end_details(out);
 }
 
+static void print_blames(FILE *out, const struct mix_summary *mixes, size_t count)
+{
+    SCOPED_ARENA(scratch);
+
+    html_element(out, "h2", "Which functions pay");
+    html_element(out, "p",
+                 "CPU time for the same work, from one sampled run alone and one in the mix. It "
+                 "has no interval.");
+    for (const struct mix_summary *mix = mixes; mix < mixes + count; mix++) {
+        for (const struct member_summary *m = mix->members; m < mix->members + mix->count; m++) {
+            if (!m->blame_count)
+                continue;
+            begin_details(out,
+                          arena_printf(&scratch, "%s in %s", m->name, mix_title(&scratch, mix)),
+                          count == 1 || m->verdict == EFFECT_SLOWER);
+            html_row(out, "th", "function", "object", "alone", "in the mix", "gained", NULL);
+            for (const struct blame *b = m->blames; b < m->blames + m->blame_count; b++)
+                html_row(out, "td", b->function, b->object, format_duration(&scratch, b->solo_ns),
+                         format_duration(&scratch, b->mixed_ns), findings_gain(&scratch, b), NULL);
+            end_details(out);
+        }
+    }
+}
+
 static void print_machine(FILE *out, const struct summary *summary, const struct mix_summary *mixes,
                           size_t count)
 {
@@ -101,6 +125,8 @@ static void print_machine(FILE *out, const struct summary *summary, const struct
     charts_sweeps(out, mixes, count);
     charts_slowdowns(out, mixes, count);
     print_tables(out, summary, mixes, count);
+    if (summary->results->profiles.count)
+        print_blames(out, mixes, count);
 }
 
 static void print_failures(FILE *out, const struct summary *summary)

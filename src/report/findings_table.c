@@ -7,7 +7,8 @@
 
 /* With more mixes than this, counters and the mixes' own figures are left to the other formats. */
 enum {
-    MOST_IN_FULL = 6
+    MOST_IN_FULL = 6,
+    MOST_BESIDE_MATRIX = 12
 };
 
 static enum style style_of(enum effect verdict)
@@ -115,6 +116,35 @@ static void print_mixes(struct page page, const struct mix_summary *mixes, size_
     grid_print(page, &grid);
 }
 
+static void print_blames(struct page page, const struct mix_summary *mixes, size_t count)
+{
+    enum {
+        MOST_SHOWN = 3
+    };
+    SCOPED_ARENA(scratch);
+    struct grid grid = {&scratch, 2, NULL, 0};
+
+    for (const struct mix_summary *mix = mixes; mix < mixes + count; mix++) {
+        for (const struct member_summary *m = mix->members; m < mix->members + mix->count; m++) {
+            if (!m->blame_count || (count > MOST_IN_FULL && m->verdict != EFFECT_SLOWER))
+                continue;
+
+            struct cell *cells = grid_add(
+                &grid, arena_printf(&scratch, "%s in %s", m->name, mix_title(&scratch, mix)));
+            cells[0] = (struct cell){"gained", STYLE_BOLD, '\0'};
+            cells[1] = (struct cell){"CPU time, sampled once", STYLE_BOLD, '\0'};
+            for (size_t i = 0; i < m->blame_count && i < MOST_SHOWN; i++) {
+                cells = grid_add(&grid, arena_printf(&scratch, "  %s", m->blames[i].function));
+                cells[0].text = findings_gain(&scratch, &m->blames[i]);
+                cells[1] =
+                    from_to(&scratch, FIGURE_TIME, m->blames[i].solo_ns, m->blames[i].mixed_ns);
+            }
+            grid_add(&grid, NULL);
+        }
+    }
+    grid_print(page, &grid);
+}
+
 static void print_floors(struct page page, const struct summary *summary,
                          const struct machine *machine)
 {
@@ -149,8 +179,9 @@ static void print_machine(struct page page, const struct summary *summary,
         else
             all_matrices = false;
     }
-    if (!all_matrices || count <= MOST_IN_FULL * 2)
+    if (!all_matrices || count <= MOST_BESIDE_MATRIX)
         print_mixes(page, first, count, count <= MOST_IN_FULL && !all_matrices);
+    print_blames(page, first, count);
     print_floors(page, summary, first->machine);
 }
 

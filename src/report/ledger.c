@@ -90,6 +90,19 @@ static void lay_out_process(struct sheet *sheet, const struct record *record)
     line->leads[1].text = record->workloads[0].workload->name;
 }
 
+static void lay_out_switch(struct sheet *sheet, const struct record *record)
+{
+    static const struct lead leads[] = {{"time", 10}, {"thread", 7}, {"CPU", 3}, {NULL, 0}};
+    struct line *line =
+        add_line(sheet, record->workloads[0].workload->name, record->process.counts);
+
+    sheet->title = "switch";
+    sheet->leads = leads;
+    line->leads[0].text = arena_printf(sheet->arena, "%.6f", (double)record->time_ns / 1e9);
+    line->leads[1].text = arena_printf(sheet->arena, "%d", record->process.tid);
+    line->leads[2].text = arena_printf(sheet->arena, "%u", record->process.cpu);
+}
+
 static struct cell fitted(struct arena *arena, struct cell cell, size_t width)
 {
     if (cell.text)
@@ -174,6 +187,8 @@ void ledger_print(struct page page, struct ledger *ledger, const struct record *
         lay_out_interval(&sheet, record, false);
     else if (record->type == RECORD_JOB)
         lay_out_job(&sheet, &record->workloads[0]);
+    else if (record->type == RECORD_SWITCH)
+        lay_out_switch(&sheet, record);
     else
         lay_out_process(&sheet, record);
     print_sheet(page, ledger, &sheet, follows);

@@ -86,7 +86,7 @@ static enum sink_state state(void *context)
 struct sink live_start(struct live *live)
 {
     buffer_begin(&live->buffer);
-    return (struct sink){live, begin, take, alert, state};
+    return (struct sink){live, begin, take, alert, state, live->recorder};
 }
 
 void live_finish(struct live *live)

@@ -13,6 +13,7 @@ struct live {
     struct console *console;
     struct output *output; /* may be the console's */
     struct printer printer;
+    struct recorder *recorder; /* or NULL */
 
     struct buffer buffer;
     bool begun; /* the outputs have been emptied */

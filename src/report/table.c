@@ -135,6 +135,9 @@ static void print_whole(struct page page, struct table *table, const struct reco
     page_paragraph(page, STYLE_PLAIN, "", phrase_ending(&scratch, record));
     if (sharing)
         page_paragraph(page, STYLE_PLAIN, "", sharing);
+    if (record->samples)
+        fprintf(page.out, "Recorded %s samples.\n",
+                format_grouped(&scratch, record->samples->samples));
     legend_print(page, legend);
     page_warnings(page, record->warnings);
 }
@@ -159,6 +162,7 @@ void table_print(struct page page, struct table *table, const struct record *rec
     case RECORD_INTERVAL:
     case RECORD_JOB:
     case RECORD_PROCESS:
+    case RECORD_SWITCH:
         ledger_print(page, &table->ledger, record, table->printed);
         table->printed = true;
         return;

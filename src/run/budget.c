@@ -84,6 +84,7 @@ void budget_look_at(struct run *run, struct member *member)
     if (count.value < run->plan->budget)
         return;
 
+    sampler_close_window(member->sampler, member->meter.read_ns);
     member_read_schedule(member);
     member->meter.sealed = true;
     member->budget.overshoot = (int64_t)(count.value - run->plan->budget);

@@ -38,6 +38,12 @@ void launch_unequip(struct run *run, struct member *member)
         poller_remove(run->supervisor, census_fd(member->census));
     census_close(member->census);
     member->census = NULL;
+    if (member->stints)
+        poller_remove(run->supervisor, stints_fd(member->stints));
+    stints_close(member->stints);
+    member->stints = NULL;
+    sampler_close(member->sampler);
+    member->sampler = NULL;
     meter_detach(&member->meter);
 }
 
@@ -117,10 +123,27 @@ static bool open_counters(struct run *run, struct member *member, struct error *
             out_of_descriptors(err));
 }
 
+static bool open_samplers(struct run *run, struct member *member, struct error *err)
+{
+    struct recorder *recorder = run->sink->recorder;
+
+    if (recorder &&
+        !(member->sampler = sampler_open(recorder, member->index, (struct pids){&member->pid, 1},
+                                         member->cpus, err)))
+        return false;
+    if (!run->plan->per_switch)
+        return true;
+    member->stints = stints_open(member->meter.layout, member->pid, member->cpus,
+                                 !run->plan->no_descendants, err);
+    return member->stints &&
+           (poller_add(run->supervisor, stints_fd(member->stints), SOURCE_STINTS, member) ||
+            out_of_descriptors(err));
+}
+
 static bool equip(struct run *run, struct member *member, struct error *err)
 {
     const bool ok = (tether_tie(&member->tether, member->pid) || out_of_descriptors(err)) &&
-                    open_counters(run, member, err);
+                    open_counters(run, member, err) && open_samplers(run, member, err);
 
     /* Nothing opens on a child that has already given up, and its own reason is the real one. */
     if (!ok)
@@ -138,6 +161,8 @@ static void admit(struct run *run, struct member *member, bool meets)
     member->whole = run->window.opened_ns != 0;
     run->rule.warming[member->index] = run->plan->restart && !member->whole;
     member->lives++;
+    if (member->whole && !member->meter.sealed)
+        sampler_open_window(member->sampler, run->window.opened_ns);
     if (run->plan->queue)
         crowding_mark_job(run, member);
     gate_admit(run->gate, member->berth, meets);
@@ -246,6 +271,11 @@ bool launch_prepare(struct run *run, struct error *err)
             return workload_blame(workload, err);
         }
     }
+    if (run->sink->recorder && run->system.count &&
+        !(run->system_sampler =
+              sampler_open(run->sink->recorder, run->plan->count, (struct pids){&(pid_t){-1}, 1},
+                           run->plan->system_cpus, err)))
+        return FAIL_WITHIN(err, "--system");
     step_aside(run);
     caller_outrank(run->supervisor->caller);
     return true;

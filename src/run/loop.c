@@ -152,6 +152,8 @@ void loop_once(struct run *run, int64_t due_ns)
             exits_on_pidfd(run, member);
         else if (source == SOURCE_CENSUS)
             publish_processes(run, member);
+        else if (source == SOURCE_STINTS)
+            publish_switches(run, member);
     }
     /* Last, because it starts new lives, which the events above are not about. */
     if (signalled)

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 #include <sys/wait.h>
 
+#include "machine/cputime.h"
 #include "perf/lifeline.h"
 
 /* A lone thread's counters start just before the stamp of its exec, and stop after that of its end.
@@ -97,6 +98,7 @@ bool member_read(struct member *member, enum patience patience)
 void member_read_at_exit(struct member *member, int64_t end_ns)
 {
     read_counters(member, READ_LAST);
+    sampler_close_window(member->sampler, member->meter.read_ns);
     member->phase = PHASE_EXITING;
     member->counted_to_exit = !member->meter.sealed;
     count_wall_time(member, end_ns);
@@ -106,10 +108,14 @@ void member_read_schedule(struct member *member)
 {
     const struct sched_times now = process_sched_times(member->pid);
     const struct sched_times before = member->berth->sched;
+    struct tally *life = &member->meter.life;
 
     if (now.ran_ns || now.waited_ns)
-        member->meter.life.sched =
+        life->sched =
             (struct sched_times){now.ran_ns - before.ran_ns, now.waited_ns - before.waited_ns};
+    /* Counters include what the hypervisor took, so a gap to them is only a reason to look. */
+    if (!life->cpu_ns || life->cpu_ns > life->sched.ran_ns + CPU_TIME_STEP)
+        life->others_ns = MAX(process_family_cpu_ns(member->pid) - now.ran_ns - CPU_TIME_STEP, 0);
     meter_sum(&member->meter);
 }
 

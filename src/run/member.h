@@ -5,8 +5,10 @@
 
 #include "perf/census.h"
 #include "perf/ring.h"
+#include "perf/stints.h"
 #include "run/gate.h"
 #include "run/meter.h"
+#include "run/recorder.h"
 #include "run/relay.h"
 #include "run/tether.h"
 
@@ -65,6 +67,8 @@ struct member {
     bool lifeline_moved; /* to a thread other than the first */
     int pidfd;
     struct census *census;
+    struct stints *stints;
+    struct sampler *sampler;
     struct relay *relay;
 
     /* All its lives. */

@@ -226,12 +226,17 @@ void publish_final(struct run *run)
 {
     SCOPED_ARENA(scratch);
     struct record record = record_for(run, RECORD_FINAL, run->window.closed_ns);
+    struct sample_totals samples;
 
     record.ended_by = run->window.ending;
     record.signal = run->verdict.signal;
     record.paused_ns = run->paused_ns;
     record.stop_lag_ns = run->window.stop_lag_ns;
     record.start_skew_ns = quality_start_skew_ns(run);
+    if (run->sink->recorder) {
+        samples = recorder_take_totals(run->sink->recorder);
+        record.samples = &samples;
+    }
     add_everyone(&scratch, run, &record);
     quality_judge(&scratch, run, &record);
     hand_over(run, &record);
@@ -242,25 +247,57 @@ struct counted {
     const struct member *member;
 };
 
-static void publish_process(void *context, const struct census_entry *entry)
+static void publish_task(const struct counted *counted, struct record record,
+                         const struct reading *readings)
 {
     SCOPED_ARENA(scratch);
-    const struct counted *counted = context;
     const struct layout *layout = counted->member->meter.layout;
-    struct record record = record_for(counted->run, RECORD_PROCESS, clock_now());
     struct workload_record owner = identity_of(counted->run, counted->member);
     struct tally tally = tally_zero(&scratch, layout->count);
 
     for (size_t i = 0; i < layout->count; i++)
         tally.readings[i] = layout->entries[i].event->source == SOURCE_KERNEL
-                                ? entry->readings[i]
+                                ? readings[i]
                                 : (struct reading){.flaw = FLAW_WHOLE_WORKLOAD};
     record.workloads = &owner;
     record.count = 1;
-    record.process = (struct process_record){
-        entry->command, entry->pid,
-        tally_counts(&scratch, &tally, layout, NO_USAGE, counted->run->plan->scale)};
+    record.process.counts =
+        tally_counts(&scratch, &tally, layout, NO_USAGE, counted->run->plan->scale);
     counted->run->sink->take(counted->run->sink->context, &record);
+}
+
+static void publish_process(void *context, const struct census_entry *entry)
+{
+    const struct counted *counted = context;
+    struct record record = record_for(counted->run, RECORD_PROCESS, clock_now());
+
+    record.process = (struct process_record){.command = entry->command, .pid = entry->pid};
+    publish_task(counted, record, entry->readings);
+}
+
+static void publish_switch(void *context, const struct stint *stint)
+{
+    const struct counted *counted = context;
+    struct run *run = counted->run;
+    struct record record = record_for(run, RECORD_SWITCH, stint->time_ns);
+
+    record.process =
+        (struct process_record){.pid = stint->pid, .tid = stint->tid, .cpu = stint->cpu};
+    if (!run->window.opened_ns || stint->time_ns < run->window.opened_ns ||
+        (run_is_over(run) && stint->time_ns > run->window.closed_ns))
+        return;
+    if (run->sink->state(run->sink->context) == SINK_CONGESTED)
+        run_warn(run,
+                 "the report's reader fell behind, so some switches are left out. Write to a file");
+    else
+        publish_task(counted, record, stint->readings);
+}
+
+void publish_switches(struct run *run, struct member *member)
+{
+    if (member->stints && !run->aborted &&
+        !stints_collect(member->stints, publish_switch, &(struct counted){run, member}))
+        run_warn(run, "some switches came too fast to follow; their counts are in later records");
 }
 
 void publish_processes(struct run *run, struct member *member)
@@ -273,6 +310,7 @@ void publish_processes(struct run *run, struct member *member)
 
 void publish_last_processes(struct run *run, struct member *member)
 {
+    publish_switches(run, member);
     if (member->census && !run->aborted && member->outcome != OUTCOME_NOT_STARTED &&
         !census_finish(member->census, member->meter.life.readings,
                        (struct census_reader){&(struct counted){run, member}, publish_process}))

@@ -14,5 +14,8 @@ void publish_final(struct run *run);
 void publish_processes(struct run *run, struct member *member);
 void publish_last_processes(struct run *run, struct member *member);
 
+/* For --per-switch. publish_last_processes does this too. */
+void publish_switches(struct run *run, struct member *member);
+
 /* Ends the run if nothing more can be written. */
 void publish_check_sink(struct run *run);

@@ -141,6 +141,23 @@ static void judge_shortfalls(struct arena *arena, const struct run *run, struct 
                          format_duration(arena, (double)run->paused_ns));
 }
 
+static void judge_samples(struct arena *arena, struct record *record)
+{
+    const struct sample_totals *totals = record->samples;
+
+    if (totals->lost)
+        strings_add_once(arena, &record->warnings,
+                         "samples were lost (%ju): sample less often, or read faster",
+                         (uintmax_t)totals->lost);
+    if (totals->throttled)
+        strings_add_once(arena, &record->warnings,
+                         "the kernel throttled the sampling (%ju times): sample less often",
+                         (uintmax_t)totals->throttled);
+    if (totals->stacks >= 20 && 2 * totals->broken_stacks > totals->stacks)
+        strings_add_once(arena, &record->warnings,
+                         "most stacks look broken (no frame pointers?): use --call-graph=dwarf");
+}
+
 void quality_judge(struct arena *arena, const struct run *run, struct record *record)
 {
     judge_load(arena, run, record);
@@ -149,4 +166,6 @@ void quality_judge(struct arena *arena, const struct run *run, struct record *re
     judge_overshoots(arena, record);
     judge_cpus(arena, run, record);
     judge_shortfalls(arena, run, record);
+    if (record->samples)
+        judge_samples(arena, record);
 }

@@ -54,6 +54,7 @@ struct run {
     size_t active_count;
     size_t next_job; /* in a queue */
     struct system system;
+    struct sampler *system_sampler;
     struct gate *gate;
     int launched; /* a pipe that hangs up when the first lives have all reached their exec */
 
@@ -72,6 +73,7 @@ enum source {
     SOURCE_LIFELINE,
     SOURCE_PIDFD,
     SOURCE_CENSUS,
+    SOURCE_STINTS,
     SOURCES
 };
 

@@ -102,7 +102,8 @@ static void supervise(struct run *run)
     if (run->verdict.signal) {
         run->aborted = true;
         window_close(run, ENDING_SIGNAL, clock_now());
-    } else if (!run->sink->begin(run->sink->context, run->warnings, &err)) {
+    } else if (!run->sink->begin(run->sink->context, run->warnings, &err) ||
+               (run->sink->recorder && !recorder_begin(run->sink->recorder, &err))) {
         run_abort(run, &err);
     } else {
         launch_begin(run);
@@ -119,6 +120,7 @@ static void dismantle(struct run *run)
         if (!relay_end(member->relay))
             run_warn(run, "some output of '%s' could not be passed on", member->workload->name);
     }
+    sampler_close(run->system_sampler);
     system_close(&run->system);
     fd_close(&run->launched);
     caller_restore_priority(run->supervisor->caller);

@@ -3,6 +3,7 @@
 
 #include "record/record.h"
 #include "run/caller.h"
+#include "run/recorder.h"
 
 enum sink_state {
     SINK_READY,
@@ -19,6 +20,7 @@ struct sink {
     /* Something that the user must hear before the report. */
     void (*alert)(void *context, const char *message);
     enum sink_state (*state)(void *context);
+    struct recorder *recorder; /* where samples go, or NULL */
 };
 
 struct verdict {

@@ -23,6 +23,7 @@ void tally_add(struct tally *sum, const struct tally *added)
         reading_add(&sum->readings[i], added->readings[i]);
     sum->wall_ns += added->wall_ns;
     sum->cpu_ns += added->cpu_ns;
+    sum->others_ns += added->others_ns;
     sum->sched.ran_ns += added->sched.ran_ns;
     sum->sched.waited_ns += added->sched.waited_ns;
 }
@@ -35,6 +36,7 @@ struct tally tally_since(struct arena *arena, const struct tally *after, const s
         span.readings[i] = reading_since(after->readings[i], before->readings[i]);
     span.wall_ns = after->wall_ns - before->wall_ns;
     span.cpu_ns = after->cpu_ns - before->cpu_ns;
+    span.others_ns = after->others_ns - before->others_ns;
     span.sched.ran_ns = after->sched.ran_ns - before->sched.ran_ns;
     span.sched.waited_ns = after->sched.waited_ns - before->sched.waited_ns;
     return span;
@@ -77,10 +79,7 @@ struct counts tally_counts(struct arena *arena, const struct tally *tally,
 
 int64_t tally_waited_ns(const struct tally *tally)
 {
-    /* The scheduler brings a running thread's time up to date only at each tick. */
-    const int64_t unseen_ns = tally->cpu_ns - tally->sched.ran_ns - 10 * MILLISECOND;
-
-    if (tally->sched.waited_ns < 0 || unseen_ns > tally->cpu_ns / 4 ||
+    if (tally->sched.waited_ns < 0 || tally->others_ns > tally->sched.ran_ns / 3 ||
         (!tally->sched.ran_ns && !tally->sched.waited_ns))
         return UNKNOWN;
     return tally->sched.waited_ns;

@@ -9,7 +9,8 @@ struct tally {
     struct reading *readings; /* one for each entry of the layout */
     size_t count;
     int64_t wall_ns, cpu_ns;
-    struct sched_times sched;
+    struct sched_times sched; /* of the threads that its first process has */
+    int64_t others_ns;        /* the CPU time of all its other threads and processes */
 };
 
 struct tally tally_zero(struct arena *arena, size_t count);

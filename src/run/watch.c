@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "machine/affinity.h"
 #include "run/launch.h"
 
 enum {
@@ -86,6 +87,13 @@ bool watch_start(struct run *run, struct member *member, struct error *err)
         return FAIL(err, STATUS_FAILED, "process %d has ended. Look it up with ps", member->pid);
 
     warn_of_children(run, member);
+    if (run->sink->recorder &&
+        !(member->sampler =
+              sampler_open(run->sink->recorder, member->index,
+                           run->plan->no_descendants ? (struct pids){&member->pid, 1}
+                                                     : process_threads(&run->arena, member->pid),
+                           cpus_online(&run->arena), err)))
+        return false;
     launch_tie_lifeline(run, member, member->pid);
     member->phase = PHASE_RUNNING;
     member->outcome = OUTCOME_RUNNING;

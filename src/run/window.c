@@ -50,6 +50,9 @@ void window_open(struct run *run)
 
     const int64_t now_ns = clock_now();
     run->window.opened_ns = run->window.ticked_ns = now_ns;
+    sampler_open_window(run->system_sampler, now_ns);
+    for (size_t i = 0; i < run->active_count; i++)
+        sampler_open_window(run->active[i]->sampler, now_ns);
     run->due_ns[DUE_OPENING] = NEVER;
     run->due_ns[DUE_DURATION] = after(now_ns, plan->duration_ns);
     run->due_ns[DUE_TICK] = after(now_ns, plan->interval_ns);
@@ -103,6 +106,7 @@ static int64_t read_survivors(struct run *run, int64_t due_ns)
     for (size_t i = 0; i < run->active_count; i++) {
         struct member *member = run->active[i];
 
+        sampler_close_window(member->sampler, member->meter.read_ns);
         if (member->phase == PHASE_RUNNING)
             notice_exit(member);
         if (member->phase == PHASE_RUNNING && !member->meter.sealed)
@@ -129,6 +133,7 @@ void window_close(struct run *run, enum ending ending, int64_t due_ns)
         window->closed_ns = MAX(window->closed_ns, run->system.rows[0].meter.read_ns);
 
     window->supervisor_ns = clock_cpu_used() - window->supervisor_ns;
+    sampler_close_window(run->system_sampler, window->closed_ns);
     crowding_measure(run);
     read_schedules(run);
     for (size_t i = 0; i < run->plan->count; i++)

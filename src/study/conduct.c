@@ -1,11 +1,14 @@
 #include "study/conduct.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/buffer.h"
 #include "base/random.h"
 #include "record/json.h"
+#include "study/blame.h"
 #include "study/schedule.h"
+#include "study/shard.h"
 #include "study/summary.h"
 #include "study/witness.h"
 
@@ -24,7 +27,8 @@ struct conductor {
     /* The present run. */
     const struct trial *trial;
     struct study_tag tag;
-    bool warming_up, stored, suspended;
+    bool unrecorded, stored, suspended;
+    struct sampled_run *sampled; /* or NULL */
 };
 
 static bool goes_on(const struct conductor *c)
@@ -63,7 +67,11 @@ static void take(void *context, const struct record *record)
 
     if (record->type == RECORD_SNAPSHOT)
         c->observer->asked(c->observer->context);
-    if (record->type != RECORD_FINAL || c->warming_up)
+    for (size_t i = 0; c->sampled && record->type == RECORD_FINAL && i < record->count; i++)
+        c->sampled->cpu_ns[i] = witness_testify(&scratch, record, &(const char *){0})
+                                    ? NAN
+                                    : results_cpu_ns(&record->workloads[i]);
+    if (record->type != RECORD_FINAL || c->unrecorded)
         return;
     c->tag.last_words = NULL;
     c->tag.failure = witness_testify(&scratch, record, &c->tag.last_words);
@@ -116,7 +124,7 @@ static void store_false_start(struct conductor *c, const struct plan *plan, cons
 static void run_once(struct conductor *c, const struct trial *trial)
 {
     SCOPED_ARENA(scratch);
-    const struct sink sink = {c, begin, take, alert, state};
+    struct sink sink = {c, begin, take, alert, state, NULL};
     struct plan plan = trial->plan;
     struct error err;
 
@@ -124,14 +132,19 @@ static void run_once(struct conductor *c, const struct trial *trial)
     c->tag.slots = trial->slots;
     c->tag.params = trial->params;
     c->stored = c->suspended = false;
-    if (!witness_prepare(&scratch, &c->witness, &plan, &err)) {
+    if (!witness_prepare(&scratch, &c->witness, &plan, &err) ||
+        (c->sampled && !blame_begin(c->results->arena, &plan, c->sampled, &err))) {
         stop_for(c, &err);
         return;
     }
+    sink.recorder = c->sampled ? c->sampled->recorder : NULL;
 
     const struct verdict verdict = supervisor_run(c->supervisor, &plan, c->done, &sink);
     c->verdict.signal = verdict.signal;
-    if (goes_on(c) && !c->stored && !c->warming_up && verdict.error.status != STATUS_OK)
+    if (c->sampled && !blame_read(c->sampled, &err) && goes_on(c) &&
+        verdict.error.status == STATUS_OK)
+        stop_for(c, &err);
+    if (goes_on(c) && !c->stored && !c->unrecorded && verdict.error.status != STATUS_OK)
         store_false_start(c, &plan, verdict.error.message);
 }
 
@@ -140,7 +153,7 @@ static void warm_up(struct conductor *c, struct schedule schedule)
     SCOPED_ARENA(scratch);
     struct names warmed = {0};
 
-    c->warming_up = true;
+    c->unrecorded = true;
     for (size_t i = 0; i < schedule.count && goes_on(c); i++) {
         const struct trial *trial = schedule.at[i].trial;
         const struct workload *workload = trial->plan.workloads;
@@ -152,7 +165,7 @@ static void warm_up(struct conductor *c, struct schedule schedule)
              ++*runs)
             run_once(c, trial);
     }
-    c->warming_up = false;
+    c->unrecorded = false;
 }
 
 static void sync_journal(struct conductor *c)
@@ -180,6 +193,59 @@ static void run_round(struct conductor *c, struct schedule schedule, uint64_t ro
     }
     if (clock_now() > c->synced_ns + SECOND)
         sync_journal(c);
+}
+
+static void profile_mix(struct conductor *c, const struct trial *mix)
+{
+    SCOPED_ARENA(scratch);
+    struct record record = record_blank(RECORD_FINAL);
+    struct sampled_run mixed = {.fd = -1};
+
+    c->tag.blames = NULL;
+    c->tag.blame_count = 0;
+    c->sampled = &mixed;
+    run_once(c, mix);
+    for (size_t b = 0; b < mix->baseline_count && mixed.profile && goes_on(c); b++) {
+        const struct trial *baseline = &c->design->baselines[mix->baselines[b]];
+        struct sampled_run solo = {.fd = -1};
+
+        c->sampled = &solo;
+        run_once(c, baseline);
+        if (solo.profile)
+            blame_compare(&scratch, &solo, &mixed, baseline->slots[0], &c->tag);
+        blame_close(&solo);
+    }
+    c->sampled = NULL;
+    blame_close(&mixed);
+
+    record.ended_by = ENDING_ALL_EXITED;
+    record.started = time(NULL);
+    for (size_t i = 0; i < mix->plan.count; i++)
+        APPEND(&scratch, record.workloads, record.count,
+               workload_record_blank(i, &mix->plan.workloads[i]));
+    c->trial = mix;
+    c->tag.slots = mix->slots;
+    if (goes_on(c) && c->tag.blame_count)
+        store(c, record);
+}
+
+/* Sampling slows a workload, so it comes after the rounds. The shard with a mix's first round does
+ * it. */
+static void profile_mixes(struct conductor *c)
+{
+    const struct design *design = c->design;
+    const struct cells share =
+        shard_cells(design->options.shard, design->options.rounds * design->mix_count);
+
+    c->unrecorded = true;
+    c->tag.kind = TRIAL_PROFILE;
+    c->tag.round = 0;
+    c->tag.failure = c->tag.last_words = NULL;
+    for (uint64_t m = share.first; m < share.end && m < design->mix_count && goes_on(c); m++) {
+        c->tag.mix = (int64_t)m;
+        if (!pairs_find(&c->results->profiles, 0, m))
+            profile_mix(c, &design->mixes[m]);
+    }
 }
 
 static bool wants_round(struct conductor *c, uint64_t round)
@@ -230,6 +296,8 @@ struct verdict conduct_study(struct supervisor *supervisor, const struct design 
         c.total += round < options->rounds ? 0 : schedule.count;
         run_round(&c, schedule, round);
     }
+    if (options->profile)
+        profile_mixes(&c);
     witness_close(&c.witness);
     sync_journal(&c);
     return c.verdict;

@@ -15,7 +15,7 @@ struct study_options {
     double precision; /* 0: none */
     struct shard shard;
     const char *folder;
-    bool resume;
+    bool resume, profile;
 };
 
 /* What one run of the study is. */

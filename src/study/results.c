@@ -108,7 +108,7 @@ static double whole_value(const struct count *count)
 }
 
 /* rusage covers the same work only where no budget cut the measuring short. */
-static double cpu_time_of(const struct workload_record *w)
+double results_cpu_ns(const struct workload_record *w)
 {
     const double clock_ns = whole_value(counts_find(w->counts, "task-clock"));
 
@@ -127,7 +127,7 @@ static struct sample sample_of(struct results *results, const struct workload_re
         .slot = slot,
         .background = w->workload->background,
         .wall_ns = w->wall_ns > 0 ? (double)w->wall_ns : NAN,
-        .cpu_ns = cpu_time_of(w),
+        .cpu_ns = results_cpu_ns(w),
         .events = shared_events(results, w->counts),
         .counts = NEW_ARRAY(results->arena, double, w->counts.count),
     };
@@ -221,6 +221,16 @@ bool results_add(struct results *results, const struct stored_record *stored, st
         trial->samples[i] = sample_of(results, &record->workloads[i], tag->slots[i]);
         if (isnan(trial->samples[i].wall_ns) && !trial->samples[i].background && !trial->failure)
             trial->failure = "a workload has no wall time";
+    }
+
+    if (trial->kind == TRIAL_PROFILE) {
+        for (const struct blame *b = tag->blames; b < tag->blames + tag->blame_count; b++)
+            APPEND(results->arena, trial->blames, trial->blame_count,
+                   {b->slot, shared_text(results, b->function), shared_text(results, b->object),
+                    b->solo_ns, b->mixed_ns});
+        *pairs_thing(results->arena, &results->profiles, trial->machine, (uint64_t)trial->mix) =
+            trial;
+        return true;
     }
 
     size_t *position = names_entry(results->arena, &results->runs,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/names.h"
+#include "base/pairs.h"
 #include "record/stored.h"
 
 /* One workload in one run. Equal strings are the same pointer. A figure that it lacks is NaN. */
@@ -24,6 +25,8 @@ struct trial_result {
     const char *failure, *last_words;
     struct sample *samples;
     size_t count;
+    struct blame *blames;
+    size_t blame_count;
 };
 
 /* Hosts of like hardware. */
@@ -52,10 +55,14 @@ struct results {
     size_t warning_count;
     struct strings notes;    /* from reading */
     struct strings commands; /* a workload's name, then its command line, and so on */
+    struct pairs profiles;   /* the latest run of that kind, by machine and mix */
     uint64_t attempts;       /* one more than the greatest number seen */
     struct names known;      /* for sharing what recurs */
     struct names runs;       /* the position in `trials`, plus 1, by what identifies a run */
 };
+
+/* Task-clock, or what stands in for it; NaN if nothing does. */
+double results_cpu_ns(const struct workload_record *w);
 
 /* `record` belongs to a study. One that is there already is passed over. */
 bool results_add(struct results *results, const struct stored_record *stored, struct error *err);

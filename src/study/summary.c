@@ -76,6 +76,8 @@ static struct member_summary summarise_member(struct arena *arena, const struct 
 {
     SCOPED_ARENA(scratch);
     const struct sample *first = &trials[0]->samples[index];
+    const struct trial_result *profile =
+        pairs_find(&results->profiles, trials[0]->machine, (uint64_t)trials[0]->mix);
     struct member_summary member = {first->name,       first->cpus, first->slot,
                                     first->background, NO_ESTIMATE, .cpu_slowdown = NO_ESTIMATE};
     const struct pairing pairing = {NEW_ARRAY(&scratch, const struct sample *, rounds),
@@ -90,6 +92,9 @@ static struct member_summary summarise_member(struct arena *arena, const struct 
     }
     for (size_t e = 0; e < first->events->count; e++)
         APPEND(arena, member.changes, member.change_count, compare(pairing, (ptrdiff_t)e, logs));
+    for (size_t i = 0; profile && i < profile->blame_count; i++)
+        if (profile->blames[i].slot == member.slot)
+            APPEND(arena, member.blames, member.blame_count, profile->blames[i]);
     member.cpu_slowdown = compare(pairing, CPU_TIME, logs).ratio;
 
     const struct change wall = compare(pairing, WALL_TIME, logs);

@@ -27,6 +27,8 @@ struct member_summary {
     double solo_wall_ns, wall_ns;
     struct change *changes;
     size_t change_count;
+    struct blame *blames; /* the greatest gain first */
+    size_t blame_count;
 };
 
 struct mix_summary {

@@ -152,3 +152,12 @@ as_user() { guest "$2" "sysctl -qw kernel.perf_event_paranoid=$1; su user -c 'pe
         holds '.system[0] | count("instructions") > 1e7' out
     done
 }
+
+@test "cycles are sampled by default, beside the counters and with software events" {
+    guest_measure --record p.data --sample-period 1000000 -e instructions:u -- workload loop:100000000
+    holds '(.recording.samples | between(99; 105)) and (w(0) | count("instructions:u") | near(1e8; 0.001))'
+    guest 0 "perfgroup --record p.data --sample cycles,cpu-clock --call-graph=dwarf --sample-freq 500 -- workload loop:100000000 &&
+        perfgroup profile --view folded p.data"
+    has out '^workload/cycles;.*main;take_steps.* [0-9]{2}$'
+    has out '^workload/cpu-clock;.*main;take_steps.* [0-9]{2}$'
+}

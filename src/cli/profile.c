@@ -1,0 +1,209 @@
+/* `perfgroup profile`. */
+#include "base/file.h"
+#include "base/utf8.h"
+#include "cli/commands.h"
+#include "cli/source.h"
+#include "report/destination.h"
+#include "report/flame.h"
+
+enum {
+    KEY_VIEW = 256,
+    KEY_DIFF
+};
+enum view {
+    VIEW_FLAT,
+    VIEW_CALLERS,
+    VIEW_FOLDED,
+    VIEW_FLAME,
+    VIEW_CALLGRIND,
+    VIEW_GMON,
+    VIEW_PCS,
+    VIEW_DUMP,
+    VIEWS
+};
+
+static const char *view_names[VIEWS] = {"flat",      "callers", "folded", "flame",
+                                        "callgrind", "gmon",    "pcs",    "dump"};
+
+struct wish {
+    struct viewing viewing;
+    enum view view;
+    bool diff;
+    const char *output;
+    struct strings sources;
+};
+
+static const char *complaint(struct wish *wish)
+{
+    struct stat output;
+    struct stat input;
+
+    if (wish->sources.count != 1U + wish->diff)
+        return wish->diff ? "--diff takes two recordings"
+                          : "give one recording: a file, - or listen:PORT";
+    if (wish->diff && wish->view != VIEW_FLAT)
+        return "--diff contradicts --view: it has a view of its own. Leave one out";
+    for (size_t i = 0; wish->output && i < wish->sources.count; i++)
+        if (stat(wish->output, &output) == 0 && stat(wish->sources.at[i], &input) == 0 &&
+            same_file(&input, &output))
+            return "-o names the recording, which would be destroyed. Choose another path";
+    return wish->view == VIEW_GMON && destination_is_stdout(wish->output)
+               ? "the gmon view writes a folder. Name it with -o"
+               : NULL;
+}
+
+static error_t parse_option(int key, char *value,
+                            struct argp_state *state) /* NOLINT: argp's type */
+{
+    struct wish *wish = state->input;
+
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &wish->viewing;
+        break;
+    case ARGP_KEY_ARG:
+        strings_add(wish->viewing.arena, &wish->sources, value);
+        break;
+    case ARGP_KEY_END:
+        if (complaint(wish))
+            argp_failure(state, STATUS_USAGE, 0, "%s", complaint(wish));
+        break;
+    case 'o':
+        wish->output = value;
+        break;
+    case KEY_DIFF:
+        wish->diff = true;
+        break;
+    case KEY_VIEW:
+        for (wish->view = 0; wish->view < VIEWS && !same(view_names[wish->view], value);)
+            wish->view++;
+        if (wish->view == VIEWS)
+            argp_failure(
+                state, STATUS_USAGE, 0, "'%s' is no view. Give one of: %s", value,
+                strings_join(wish->viewing.arena, (struct strings){view_names, VIEWS}, ", "));
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+static bool check_filters(const struct profile *profile, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const struct profile_options *options = &profile->options;
+    struct strings labels = {0};
+
+    for (size_t i = 0; i < profile->reader.stream_count; i++) {
+        const struct recorded_stream *stream = profile->reader.streams[i];
+
+        if (options->cpus.count && !(stream->attr.sample_type & PERF_SAMPLE_CPU))
+            return FAIL(
+                err, STATUS_USAGE,
+                "--cpu: this recording does not say on which CPU a sample fell. Leave it out");
+        if ((!options->workload ||
+             (stream->workload && same(options->workload, stream->workload))) &&
+            (!options->event || same(options->event, stream->event)))
+            return true;
+        strings_add(
+            &scratch, &labels,
+            channel_title(&scratch, &(struct channel){stream->workload, .event = stream->event}));
+    }
+    return !labels.count ||
+           FAIL(err, STATUS_USAGE, "--workload and --event match nothing in %s. It has: %s",
+                profile->reader.name, strings_join(&scratch, labels, "; "));
+}
+
+/* With damage, `profile` is still set, and holds what came before. */
+static bool load(const struct wish *wish, const char *source, FILE *out, struct profile **profile,
+                 struct error *err)
+{
+    struct profile_options options = wish->viewing.options;
+
+    options.stacks = wish->view != VIEW_FLAT && wish->view != VIEW_PCS;
+    *profile = profile_new(source, options, err);
+    if (!*profile)
+        return false;
+    if (wish->view == VIEW_DUMP) {
+        (*profile)->reader.take = view_dump;
+        (*profile)->reader.context = out;
+    }
+
+    SCOPED_FD fd = source_open(source, err);
+    return fd >= 0 && profile_read(*profile, fd, err) && check_filters(*profile, err);
+}
+
+static bool show(const struct wish *wish, struct profile *const *profiles, struct buffer *buffer,
+                 struct error *err)
+{
+    struct view_limits limits = wish->viewing.limits;
+    FILE *out = buffer->stream;
+
+    if (wish->view == VIEW_FLAT && !wish->diff && !wish->viewing.threshold_given)
+        limits.threshold = 0;
+    if (wish->view == VIEW_GMON)
+        return view_gmon(wish->output, profiles[0], err);
+    if (wish->diff)
+        view_diff(out, profiles[0], profiles[1], limits);
+    else if (wish->view == VIEW_FLAT || wish->view == VIEW_CALLERS)
+        (wish->view == VIEW_FLAT ? view_flat : view_callers)(out, profiles[0], limits);
+    else if (wish->view == VIEW_FOLDED || wish->view == VIEW_FLAME)
+        (wish->view == VIEW_FOLDED ? view_folded : flame_print)(out, profiles[0]);
+    else if (wish->view != VIEW_DUMP)
+        (wish->view == VIEW_PCS ? view_pcs : view_callgrind)(out, profiles[0]);
+    return destination_write(buffer, wish->output, err);
+}
+
+static void warn(const struct wish *wish, const struct profile *profile)
+{
+    SCOPED_ARENA(scratch);
+    struct strings warnings = profile_warnings(&scratch, profile);
+
+    if (!profile->count && wish->view != VIEW_DUMP)
+        strings_add_once(&scratch, &warnings, "%s has no such samples. Was the run too short?",
+                         profile->reader.name);
+    for (size_t i = 0; i < warnings.count; i++)
+        fprintf(stderr, "perfgroup: warning: %s\n", utf8_printable(&scratch, warnings.at[i]));
+}
+
+struct verdict command_profile(const struct launchpad *pad)
+{
+    static const struct argp_option options[] = {
+        {"view", KEY_VIEW, "VIEW", 0,
+         "flat (the default), callers, folded, flame, callgrind, gmon, pcs or dump", 0},
+        {"diff", KEY_DIFF, NULL, 0,
+         "Rank functions by what they gained from the first recording to the second", 0},
+        {"output", 'o', "OUT", 0, "Write it here, and not to standard output; for gmon, a folder",
+         0},
+        {0},
+    };
+    static const struct argp_child children[] = {{.argp = &viewing_argp}, {0}};
+    static const struct argp argp = {options, parse_option, "SOURCE\n--diff BEFORE AFTER",
+                                     "Show where the samples of a recording fell.\vSOURCE is a "
+                                     "file of --record's or of perf record's, - "
+                                     "for standard input, or listen:[ADDRESS:]PORT.",
+                                     .children = children};
+    struct wish wish = {.viewing.arena = pad->arena};
+    struct profile *profiles[2] = {0};
+    struct error err = {0};
+    struct error later;
+    bool ok = true;
+    SCOPED_BUFFER(buffer);
+
+    argp_parse(&argp, pad->argc, pad->argv, 0, NULL, &wish);
+    for (size_t i = 0; ok && i < wish.sources.count; i++)
+        ok = load(&wish, wish.sources.at[i], buffer.stream, &profiles[i], &err);
+
+    const bool partial = !ok && err.status == STATUS_BAD_DATA && !wish.diff && profiles[0] &&
+                         (profiles[0]->count || ftell(buffer.stream));
+    if ((ok || partial) && !show(&wish, profiles, &buffer, &later)) {
+        err = later;
+        ok = false;
+    }
+    for (size_t i = 0; i < COUNT_OF(profiles); i++) {
+        if (profiles[i] && (ok || partial))
+            warn(&wish, profiles[i]);
+        profile_free(profiles[i]);
+    }
+    return ok ? (struct verdict){0} : verdict_of(&err);
+}

@@ -1,0 +1,143 @@
+#include "perf/sampling.h"
+
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+
+enum {
+    DEFAULT_FREQUENCY = 4000,
+    STACK_BYTES = 8192,
+    FORMAT_LOST = 1 << 4
+};
+
+/* The registers that unwinding needs; profile/unwind.c knows their order. */
+#if defined(__x86_64__)
+#define USER_REGISTERS UINT64_C(0xff01ff)
+#elif defined(__aarch64__)
+#define USER_REGISTERS UINT64_C(0x1ffffffff)
+#else
+#define USER_REGISTERS 0
+#endif
+
+static struct perf_event_attr sampling_attr(const struct sampling *sampling,
+                                            const struct event *event, bool first)
+{
+    const int64_t most =
+        file_number("/proc/sys/kernel/perf_event_max_sample_rate", DEFAULT_FREQUENCY);
+    struct perf_event_attr attr = event->attr;
+
+    attr.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+                       PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD;
+    attr.sample_id_all = attr.use_clockid = 1;
+    attr.clockid = CLOCK_MONOTONIC;
+    attr.read_format = FORMAT_LOST;
+    attr.freq = !sampling->period;
+    attr.sample_period = sampling->period           ? sampling->period
+                         : sampling->frequency      ? sampling->frequency
+                         : most < DEFAULT_FREQUENCY ? (uint64_t)most
+                                                    : DEFAULT_FREQUENCY;
+    attr.precise_ip = sampling->precision ? sampling->precision & 3 : attr.precise_ip;
+    attr.mmap = attr.mmap2 = attr.build_id = attr.comm = attr.comm_exec = attr.task = first;
+    /* With a period in its samples, a software event would take one at every occurrence. */
+    if (sampling->period)
+        attr.sample_type &= ~(uint64_t)PERF_SAMPLE_PERIOD;
+    if (sampling->call_graph != CALLS_NONE)
+        attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
+    if (sampling->call_graph == CALLS_DWARF) {
+        attr.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+        attr.sample_regs_user = USER_REGISTERS;
+        attr.sample_stack_user = STACK_BYTES;
+        attr.exclude_callchain_user = 1;
+    }
+    return attr;
+}
+
+static bool try_event(const struct sampling *sampling, const struct event *event, bool first,
+                      struct target target, struct perf_event_attr *attr, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const struct perf_event_attr wanted = sampling_attr(sampling, event, first);
+    const int64_t most = file_number("/proc/sys/kernel/perf_event_max_sample_rate", INT64_MAX);
+
+    if (sampling->frequency > (uint64_t)most)
+        return FAIL(err, STATUS_FAILED,
+                    "--sample-freq is above this machine's %jd. Lower it, or raise "
+                    "kernel.perf_event_max_sample_rate",
+                    (intmax_t)most);
+    /* Counts of lost records came with Linux 6.0, and build IDs with 5.12. */
+    for (int age = 0; age < 3 && !event->obstacle && event->source == SOURCE_KERNEL; age++) {
+        *attr = wanted;
+        attr->read_format = age ? 0 : attr->read_format;
+        attr->build_id = first && age < 2;
+
+        SCOPED_FD fd = perf_open_leniently(event, attr, target);
+        if (fd >= 0)
+            return attr->precise_ip == wanted.precise_ip ||
+                   FAIL(err, STATUS_FAILED, "cannot sample '%s' that precisely. Lower --precise-ip",
+                        event->name);
+    }
+    return FAIL(err, STATUS_FAILED, "cannot sample '%s': %s", event->name,
+                event->obstacle ? event->obstacle
+                : event->source != SOURCE_KERNEL
+                    ? "it is no counter. Use cpu-clock"
+                    : perf_explain(&scratch, attr, target, errno).reason);
+}
+
+bool sampling_probe(struct arena *arena, const struct sampling *sampling, struct target target,
+                    struct sampled_event **events, size_t *count, struct error *err)
+{
+    const struct event defaults[] = {
+        event_make("cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES),
+        event_make("cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK)};
+    const bool named = sampling->events.count;
+    struct perf_event_attr attr;
+
+    *events = NULL;
+    *count = 0;
+    if (sampling->call_graph == CALLS_DWARF && USER_REGISTERS == 0)
+        return FAIL(err, STATUS_FAILED,
+                    "--call-graph=dwarf works on x86-64 and arm64 only. Use fp");
+    for (size_t i = 0; named ? i < sampling->events.count : i < COUNT_OF(defaults) && !*count;
+         i++) {
+        const struct event *event = named ? &sampling->events.at[i] : &defaults[i];
+
+        if (try_event(sampling, event, !*count, target, &attr, err))
+            APPEND(arena, *events, *count, {event->name, attr});
+        else if (named)
+            return false;
+    }
+    return *count > 0;
+}
+
+bool sampling_open_ring(struct ring *ring, uint32_t cpu, enum call_graph call_graph)
+{
+    const struct perf_event_attr attr = ring_carrier();
+
+    for (size_t pages = call_graph == CALLS_DWARF ? 2048 : 256; pages >= 16; pages /= 2)
+        if (ring_open(ring, &attr, (struct target){0, (int)cpu}, pages))
+            return true;
+    return false;
+}
+
+int sampling_open(struct perf_event_attr attr, struct target target, const struct ring *ring,
+                  uint64_t *id)
+{
+    attr.disabled = 1;
+
+    int fd = perf_open(&attr, target, -1);
+    if (fd >= 0 && (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) != 0 ||
+                    ioctl(fd, PERF_EVENT_IOC_ID, id) != 0 ||
+                    (!attr.enable_on_exec && ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) != 0)))
+        fd_close(&fd);
+    return fd;
+}
+
+uint64_t sampling_lost(int fd)
+{
+    uint64_t value_and_lost[2] = {0};
+
+    return read(fd, value_and_lost, sizeof value_and_lost) > 0 ? value_and_lost[1] : 0;
+}

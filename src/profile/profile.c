@@ -1,0 +1,203 @@
+#include "profile/profile.h"
+
+#include <inttypes.h>
+
+#include "perf/event.h"
+#include "profile/libdw.h"
+
+enum {
+    DEEPEST = 512
+};
+
+static bool is_wanted(const struct profile_options *options, const struct perf_record *sample)
+{
+    const struct recorded_stream *stream = sample->stream;
+
+    return (!options->workload ||
+            (stream->workload && same(options->workload, stream->workload))) &&
+           (!options->event || same(options->event, stream->event)) &&
+           (!options->cpus.count || cpuset_has(options->cpus, sample->cpu));
+}
+
+static struct channel *channel_of(struct profile *p, const struct recorded_stream *stream)
+{
+    while (p->count <= stream->index)
+        APPEND(&p->arena, p->channels, p->count, NULL);
+    if (!p->channels[stream->index])
+        p->channels[stream->index] =
+            arena_copy(&p->arena,
+                       &(struct channel){stream->workload, stream->event,
+                                         .is_time = event_is_clock(&stream->attr)},
+                       1, sizeof(struct channel));
+    return p->channels[stream->index];
+}
+
+/* Innermost first. A return address may belong to the next line or function, so it is moved back.
+ */
+static size_t sites_of(struct profile *p, const struct perf_record *sample, bool in_kernel,
+                       struct site **sites)
+{
+    const struct space *user = spaces_of(&p->spaces, sample->pid);
+    const struct space *space = in_kernel ? NULL : user;
+    uint64_t addresses[DEEPEST / 2];
+    size_t count = 0;
+    bool first = true;
+
+    for (uint64_t i = 0; p->options.stacks && i < sample->chain_length && count < DEEPEST / 2;
+         i++) {
+        const uint64_t address = sample->chain[i];
+
+        if (address >= (uint64_t)PERF_CONTEXT_MAX)
+            space = address == (uint64_t)PERF_CONTEXT_USER ? user : NULL;
+        else
+            sites[count++] = spaces_site(&p->spaces, space, address - !first);
+        first = address >= (uint64_t)PERF_CONTEXT_MAX;
+    }
+    if (p->options.stacks && sample->registers && sample->stack_bytes && (count || !in_kernel))
+        for (size_t i = 0, found = unwind(&p->unwinder, &p->objects, user, sample, addresses,
+                                          COUNT_OF(addresses));
+             i < found; i++)
+            sites[count++] = spaces_site(&p->spaces, user, addresses[i]);
+    /* A precise sample's own address is better than its chain's. */
+    sites[0] = spaces_site(&p->spaces, in_kernel ? NULL : user, sample->address);
+    return count ? count : 1;
+}
+
+static void take_sample(struct profile *p, const struct perf_record *sample)
+{
+    const bool in_kernel = (sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
+    const struct amount amount = {1, sample->amount};
+    struct channel *channel = channel_of(p, sample->stream);
+    struct site *sites[DEEPEST];
+    const struct stack *stack = NULL;
+
+    for (size_t i = sites_of(p, sample, in_kernel, sites); i--;) {
+        void **place = pairs_thing(&p->arena, &p->stacks, (uintptr_t)stack, (uintptr_t)sites[i]);
+
+        stack = *place ? *place
+                       : (*place = arena_copy(&p->arena, &(struct stack){sites[i], stack}, 1,
+                                              sizeof *stack));
+    }
+
+    void **place = pairs_thing(&p->arena, &p->bins, (uintptr_t)channel, (uintptr_t)stack);
+    if (!*place) {
+        *place = arena_copy(&p->arena, &(struct bin){.stack = stack}, 1, sizeof(struct bin));
+        APPEND(&p->arena, channel->bins, channel->count, *place);
+    }
+    amount_add(&((struct bin *)*place)->amount, amount);
+    amount_add(&channel->total, amount);
+    amount_add(&channel->unresolved[sites[0]->cause], amount);
+    if (in_kernel)
+        amount_add(&channel->in_kernel, amount);
+}
+
+static void take(void *context, const struct perf_record *record)
+{
+    struct profile *p = context;
+
+    if (record->type != PERF_RECORD_SAMPLE)
+        spaces_follow(&p->spaces, record);
+    else if (is_wanted(&p->options, record))
+        take_sample(p, record);
+    p->lost += record->type == PERF_RECORD_LOST ? record->amount : 0;
+    p->throttled += record->type == PERF_RECORD_THROTTLE;
+}
+
+struct profile *profile_new(const char *name, struct profile_options options, struct error *err)
+{
+    struct arena arena = {0};
+
+    if (!libdw_load(err))
+        return NULL;
+
+    struct profile *p = NEW(&arena, struct profile);
+    *p = (struct profile){
+        arena,
+        options,
+        {&p->arena, name, p, .take = take},
+        {&p->arena, options.sysroot, .kallsyms = options.kallsyms},
+        .spaces = {.objects = &p->objects},
+    };
+    return p;
+}
+
+void profile_free(struct profile *p)
+{
+    if (!p)
+        return;
+
+    struct arena arena = p->arena;
+    unwinder_close(&p->unwinder);
+    objects_close(&p->objects);
+    perfdata_reader_free(&p->reader);
+    arena_free(&arena);
+}
+
+bool profile_read(struct profile *p, int fd, struct error *err)
+{
+    enum perfdata_progress progress;
+
+    while ((progress = perfdata_read(&p->reader, fd, err)) == PERFDATA_MORE)
+        continue;
+    return progress == PERFDATA_DONE;
+}
+
+void profile_forget_samples(struct profile *p)
+{
+    for (size_t c = 0; c < p->count; c++) {
+        struct channel *channel = p->channels[c];
+
+        for (size_t i = 0; channel && i < channel->count; i++)
+            channel->bins[i]->amount = (struct amount){0};
+        if (channel)
+            *channel = (struct channel){channel->workload, channel->event, channel->is_time,
+                                        .bins = channel->bins, .count = channel->count};
+    }
+}
+
+struct strings profile_warnings(struct arena *arena, const struct profile *p)
+{
+    struct strings warnings = {0};
+
+    for (size_t i = 0; i < p->objects.warnings.count; i++)
+        strings_add(arena, &warnings, p->objects.warnings.at[i]);
+    if (p->lost)
+        strings_add_once(arena, &warnings, "%" PRIu64 " records were lost while recording",
+                         p->lost);
+    if (p->throttled)
+        strings_add_once(arena, &warnings, "the kernel throttled the sampling %" PRIu64 " times",
+                         p->throttled);
+    if (p->reader.unknown)
+        strings_add_once(arena, &warnings, "records of unknown kinds were skipped: %" PRIu64,
+                         p->reader.unknown);
+    return warnings;
+}
+
+const char *channel_title(struct arena *arena, const struct channel *channel)
+{
+    return channel->workload ? arena_printf(arena, "%s, %s", channel->workload, channel->event)
+                             : channel->event;
+}
+
+struct amount channel_unresolved(const struct channel *channel)
+{
+    struct amount sum = {0};
+
+    for (enum cause cause = CAUSE_NO_MAPPING; cause < CAUSES; cause++)
+        amount_add(&sum, channel->unresolved[cause]);
+    return sum;
+}
+
+struct frames stack_frames(struct arena *arena, const struct stack *stack)
+{
+    struct frames frames = {0};
+
+    for (; stack; stack = stack->caller) {
+        site_frames(stack->site);
+        for (size_t i = 0, count = frames.count; i < stack->site->depth; i++) {
+            APPEND(arena, frames.sites, count, stack->site);
+            APPEND(arena, frames.at, frames.count, &stack->site->frames[i]);
+        }
+    }
+    return frames;
+}

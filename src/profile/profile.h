@@ -1,0 +1,85 @@
+/* Samples, gathered by workload, event and stack. */
+#pragma once
+
+#include "base/cpuset.h"
+#include "profile/unwind.h"
+
+struct stack {
+    struct site *site;
+    const struct stack *caller;
+};
+
+struct amount {
+    uint64_t samples, weight; /* the weight is the sum of their periods */
+};
+
+struct bin {
+    const struct stack *stack;
+    struct amount amount;
+};
+
+/* The samples of one event of one workload. */
+struct channel {
+    const char *workload; /* NULL if perf recorded it */
+    const char *event;
+    bool is_time; /* its weights are nanoseconds */
+    struct amount total, in_kernel, unresolved[CAUSES];
+    struct bin **bins;
+    size_t count;
+};
+
+struct profile_options {
+    const char *sysroot, *kallsyms;
+    const char *workload, *event; /* only these, unless NULL */
+    struct cpuset cpus;           /* only these, unless empty */
+    bool stacks;
+};
+
+struct profile {
+    struct arena arena;
+    struct profile_options options;
+    struct perfdata_reader reader;
+    struct objects objects;
+    struct spaces spaces;
+    struct unwinder unwinder;
+    struct channel **channels; /* in the recording's order; NULL for one without samples */
+    size_t count;
+    struct pairs stacks, bins;
+    uint64_t lost, throttled;
+};
+
+/* Feed it with perfdata_read(&profile->reader, ...). NULL if libdw is missing. */
+struct profile *profile_new(const char *name, struct profile_options options, struct error *err);
+void profile_free(struct profile *profile);
+
+/* Reads to the end. After a failure it holds what came before. */
+bool profile_read(struct profile *profile, int fd, struct error *err);
+
+/* Keeps the symbols and mappings. */
+void profile_forget_samples(struct profile *profile);
+
+struct strings profile_warnings(struct arena *arena, const struct profile *profile);
+
+/* "xz, cpu-clock". */
+const char *channel_title(struct arena *arena, const struct channel *channel);
+
+struct amount channel_unresolved(const struct channel *channel);
+
+static inline double channel_share(const struct channel *channel, uint64_t weight)
+{
+    return channel->total.weight ? (double)weight / (double)channel->total.weight : 0;
+}
+
+static inline void amount_add(struct amount *sum, struct amount added)
+{
+    sum->samples += added.samples;
+    sum->weight += added.weight;
+}
+
+struct frames {
+    const struct frame **at; /* innermost first, with those that were inlined */
+    const struct site **sites;
+    size_t count;
+};
+
+struct frames stack_frames(struct arena *arena, const struct stack *stack);

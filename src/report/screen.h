@@ -1,0 +1,27 @@
+/* Frames of text, one after another: through ncurses, or plainly where the terminal cannot. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+struct screen {
+    struct screen_state *curses; /* NULL for plain frames */
+};
+
+struct screen screen_open(void);
+
+/* Restores the terminal. */
+void screen_close(struct screen *screen);
+
+size_t screen_lines(const struct screen *screen);
+
+/* The first line is a heading. What does not fit is cut off. */
+void screen_show(const struct screen *screen, const char *text);
+
+/* A key that was pressed, or 0. A resize gives SCREEN_RESIZED. */
+int screen_key(const struct screen *screen);
+
+enum {
+    SCREEN_RESIZED = -1
+};

@@ -1,0 +1,355 @@
+#include "run/recorder.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <sys/param.h>
+
+#include "base/file.h"
+#include "base/pairs.h"
+#include "base/thread.h"
+#include "machine/affinity.h"
+#include "record/perfdata_out.h"
+
+#define FLUSH_PERIOD_MS 100
+#define LONGEST_STALL (3 * SECOND)
+
+struct sampler {
+    struct recorder *recorder;
+    _Atomic int64_t from_ns, until_ns;
+    int *fds;
+    size_t count;
+};
+
+/* Every life has events with new IDs, and a file's are fixed at its start. So each is rewritten. */
+struct origin {
+    const struct sampler *sampler;
+    size_t stream;
+};
+
+struct recorder {
+    const struct plan *plan;
+    struct perfdata_writer writer;
+    size_t events; /* for each workload */
+    struct cpuset cpus;
+    struct ring *rings;    /* for each of those */
+    struct pollfd *polled; /* the rings, then the bell */
+    pthread_t thread;
+    bool begun;
+    atomic_bool ending;
+    atomic_int failure; /* an errno */
+    _Atomic uint64_t passes;
+
+    pthread_mutex_t lock; /* over the rest */
+    struct arena arena;
+    struct pairs origins;
+    struct buffer pending;
+    struct sample_totals totals;
+    uint64_t lost_by_count;
+};
+
+static bool add_streams(struct recorder *r, struct error *err)
+{
+    const struct plan *plan = r->plan;
+    const bool system = plan->system_events.count > 0;
+    struct perfdata_stream *streams = NULL;
+    struct sampled_event *events;
+
+    if (!sampling_probe(&r->arena, &plan->sampling,
+                        system ? CPU_TARGET(plan->system_cpus.at[0]) : THREAD_TARGET(0), &events,
+                        &r->events, err))
+        return false;
+    for (size_t i = 0; i < (plan->count + system) * r->events; i++) {
+        const size_t index = i / r->events;
+        struct perf_event_attr attr = events[i % r->events].attr;
+
+        attr.inherit = index < plan->count && !plan->no_descendants;
+        attr.enable_on_exec = index < plan->count && !plan->workloads[index].attached;
+        APPEND(&r->arena, streams, r->writer.count,
+               {arena_printf(&r->arena, "%.200s/%.200s/",
+                             index < plan->count ? plan->workloads[index].name : "system",
+                             events[i % r->events].name),
+                attr});
+    }
+    r->writer.streams = streams;
+    return true;
+}
+
+static bool add_rings(struct recorder *r, struct error *err)
+{
+    const struct plan *plan = r->plan;
+    struct cpuset cpus = {0};
+
+    cpuset_merge(&r->arena, &cpus, plan->system_cpus);
+    for (size_t i = 0; i < plan->lane_count; i++)
+        cpuset_merge(&r->arena, &cpus, plan->lanes[i]);
+    for (size_t i = 0; i < plan->count && !plan->queue; i++)
+        cpuset_merge(&r->arena, &cpus,
+                     plan->workloads[i].attached ? cpus_online(&r->arena)
+                                                 : plan_cpus_of(plan, &plan->workloads[i]));
+    r->rings = NEW_ARRAY(&r->arena, struct ring, cpus.count);
+    r->polled = NEW_ARRAY(&r->arena, struct pollfd, cpus.count + 1);
+    for (r->cpus.at = cpus.at; r->cpus.count < cpus.count; r->cpus.count++) {
+        if (!sampling_open_ring(&r->rings[r->cpus.count], cpus.at[r->cpus.count],
+                                plan->sampling.call_graph))
+            return FAIL(err, STATUS_FAILED,
+                        "cannot get a buffer for samples: %s. Raise ulimit -l, or "
+                        "kernel.perf_event_mlock_kb",
+                        strerror(errno));
+        r->polled[r->cpus.count] =
+            (struct pollfd){.fd = r->rings[r->cpus.count].fd, .events = POLLIN};
+    }
+    return true;
+}
+
+struct recorder *recorder_open(const struct plan *plan, int fd, bool piped, struct error *err)
+{
+    struct recorder *r = memory_checked(malloc(sizeof *r));
+    struct error unused;
+
+    *r = (struct recorder){
+        .plan = plan, .writer = {.fd = fd, .piped = piped}, .lock = PTHREAD_MUTEX_INITIALIZER};
+    buffer_begin(&r->pending);
+    if (!add_streams(r, err) || !add_rings(r, err)) {
+        recorder_close(r, &unused);
+        return NULL;
+    }
+    perfdata_describe_kernel(r->pending.stream);
+    return r;
+}
+
+/* Code that keeps no frame pointer leaves a chain that ends at once, or goes astray. */
+static void judge_stack(struct sample_totals *totals, const uint64_t *chain)
+{
+    uint64_t first = 1;
+
+    while (first <= chain[0] && chain[first] != (uint64_t)PERF_CONTEXT_USER)
+        first++;
+    totals->stacks += first < chain[0];
+    totals->broken_stacks +=
+        first < chain[0] &&
+        (chain[0] - first < 2 || chain[first + 2] < 0x10000 || chain[first + 2] >> 48);
+}
+
+/* A sample's words are its header, ID, address, task, time, CPU, perhaps its period, and its chain.
+ */
+static bool admit(struct recorder *r, uint64_t *words, const struct perf_event_header *header)
+{
+    uint64_t *id =
+        &words[header->type == PERF_RECORD_SAMPLE ? 1 : header->size / sizeof *words - 1];
+    const struct origin *origin = pairs_find(&r->origins, *id, 0);
+
+    if (!origin)
+        return false;
+    *id = origin->stream + 1;
+    if (header->type == PERF_RECORD_LOST) {
+        words[1] = *id;
+        r->totals.lost += words[2];
+    } else if (header->type == PERF_RECORD_THROTTLE || header->type == PERF_RECORD_UNTHROTTLE) {
+        words[2] = words[3] = *id;
+        r->totals.throttled += header->type == PERF_RECORD_THROTTLE;
+    } else if (header->type == PERF_RECORD_SAMPLE) {
+        if ((int64_t)words[4] < origin->sampler->from_ns ||
+            (int64_t)words[4] > origin->sampler->until_ns)
+            return false;
+        r->totals.samples++;
+        if (r->plan->sampling.call_graph == CALLS_FRAME_POINTERS)
+            judge_stack(&r->totals, &words[r->plan->sampling.period ? 6 : 7]);
+    }
+    return true;
+}
+
+static void empty_ring(struct recorder *r, struct ring *ring, FILE *out)
+{
+    static union {
+        struct perf_event_header header;
+        uint64_t words[(UINT16_MAX + 1) / sizeof(uint64_t)];
+    } record;
+
+    for (size_t taken = 0; taken < ring->size && ring_take(ring, &record, sizeof record);
+         taken += record.header.size) {
+        pthread_mutex_lock(&r->lock);
+
+        const bool kept = admit(r, record.words, &record.header);
+        pthread_mutex_unlock(&r->lock);
+        if (kept)
+            fwrite(&record, record.header.size, 1, out);
+    }
+}
+
+static void pass(struct recorder *r, struct buffer *round)
+{
+    buffer_clear(round);
+    pthread_mutex_lock(&r->lock);
+    buffer_end(&r->pending);
+    fwrite(r->pending.bytes, 1, r->pending.size, round->stream);
+    buffer_clear(&r->pending);
+    pthread_mutex_unlock(&r->lock);
+
+    for (size_t i = 0; i < r->cpus.count; i++)
+        empty_ring(r, &r->rings[i], round->stream);
+    /* Also when empty: a reader holds a round back until it has seen the next. */
+    perfdata_end_round(round->stream);
+    buffer_end(round);
+    if (!r->failure && !perfdata_append(&r->writer, round->bytes, round->size))
+        r->failure = errno;
+    r->passes++;
+}
+
+static void free_round(void *round)
+{
+    buffer_free(round);
+}
+
+static void *record(void *argument)
+{
+    struct recorder *r = argument;
+    struct buffer round;
+    eventfd_t rung;
+
+    buffer_begin(&round);
+    pthread_cleanup_push(free_round, &round);
+    if (!perfdata_begin(&r->writer))
+        r->failure = errno;
+    for (bool last = false; !last; pass(r, &round)) {
+        poll(r->polled, r->cpus.count + 1, r->ending ? 0 : FLUSH_PERIOD_MS);
+        eventfd_read(r->polled[r->cpus.count].fd, &rung);
+        last = r->ending;
+    }
+    if (!r->failure && !perfdata_finish(&r->writer))
+        r->failure = errno;
+    pthread_cleanup_pop(1);
+    return NULL;
+}
+
+bool recorder_begin(struct recorder *r, struct error *err)
+{
+    if (r->begun)
+        return true;
+    r->polled[r->cpus.count] =
+        (struct pollfd){.fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), .events = POLLIN};
+    return r->begun = thread_start(&r->thread, record, r, err);
+}
+
+struct sample_totals recorder_take_totals(struct recorder *r)
+{
+    const int64_t deadline_ns = clock_now() + SECOND;
+
+    /* The pass that is under way may have missed the last records. */
+    for (const uint64_t goal = r->passes + 2;
+         r->begun && r->passes < goal && clock_now() < deadline_ns;) {
+        eventfd_write(r->polled[r->cpus.count].fd, 1);
+        clock_sleep(100 * MICROSECOND);
+    }
+    pthread_mutex_lock(&r->lock);
+
+    struct sample_totals totals = r->totals;
+    totals.lost = MAX(totals.lost, r->lost_by_count);
+    r->totals = (struct sample_totals){0};
+    r->lost_by_count = 0;
+    pthread_mutex_unlock(&r->lock);
+    return totals;
+}
+
+static void await_thread(struct recorder *r)
+{
+    r->ending = true;
+    eventfd_write(r->polled[r->cpus.count].fd, 1);
+    while (!thread_join_within(r->thread, LONGEST_STALL)) {
+        if (r->writer.piped) {
+            pthread_cancel(r->thread);
+            pthread_join(r->thread, NULL);
+            r->failure = ETIMEDOUT;
+            break;
+        }
+    }
+    fd_close(&r->polled[r->cpus.count].fd);
+}
+
+bool recorder_close(struct recorder *r, struct error *err)
+{
+    if (!r)
+        return true;
+    if (r->begun)
+        await_thread(r);
+
+    const bool whole =
+        !r->failure || FAIL(err, STATUS_FAILED, "the recording to '%s' is cut short: %s. %s",
+                            r->plan->sampling.destination, strerror(r->failure),
+                            r->writer.piped ? "Its reader must take it to the end" : "Make room");
+    for (size_t i = 0; i < r->cpus.count; i++)
+        ring_close(&r->rings[i]);
+    buffer_free(&r->pending);
+    arena_free(&r->arena);
+    free(r);
+    return whole;
+}
+
+static bool add_event(struct sampler *sampler, size_t stream, struct target target,
+                      const struct ring *ring, struct error *err)
+{
+    struct recorder *r = sampler->recorder;
+    const struct perf_event_attr *attr = &r->writer.streams[stream].attr;
+    uint64_t id;
+    const int fd = sampling_open(*attr, target, ring, &id);
+
+    if (fd < 0)
+        return errno == ESRCH || FAIL(err, STATUS_FAILED, "cannot sample it: %s",
+                                      perf_explain(&r->arena, attr, target, errno).reason);
+    APPEND(&r->arena, sampler->fds, sampler->count, fd);
+    *pairs_thing(&r->arena, &r->origins, id, 0) =
+        arena_copy(&r->arena, &(struct origin){sampler, stream}, 1, sizeof(struct origin));
+    return true;
+}
+
+static void describe_existing(struct recorder *r, size_t index)
+{
+    SCOPED_ARENA(scratch);
+    const struct pids all = index == r->plan->count ? process_all(&scratch) : (struct pids){0};
+
+    for (size_t i = 0; i < all.count; i++)
+        perfdata_describe_process(r->pending.stream, all.at[i]);
+    if (index < r->plan->count && r->plan->workloads[index].attached)
+        perfdata_describe_process(r->pending.stream, r->plan->workloads[index].attached);
+}
+
+struct sampler *sampler_open(struct recorder *r, size_t index, struct pids tids, struct cpuset cpus,
+                             struct error *err)
+{
+    bool ok = true;
+
+    pthread_mutex_lock(&r->lock);
+
+    struct sampler *sampler = NEW(&r->arena, struct sampler);
+    *sampler = (struct sampler){.recorder = r, .from_ns = NEVER, .until_ns = NEVER};
+    for (size_t c = 0; c < r->cpus.count; c++)
+        for (size_t i = 0; ok && cpuset_has(cpus, r->cpus.at[c]) && i < tids.count * r->events; i++)
+            ok = add_event(sampler, index * r->events + i % r->events,
+                           (struct target){tids.at[i / r->events], (int)r->cpus.at[c]},
+                           &r->rings[c], err);
+    describe_existing(r, index);
+    pthread_mutex_unlock(&r->lock);
+    if (!ok)
+        sampler_close(sampler);
+    return ok ? sampler : NULL;
+}
+
+void sampler_open_window(struct sampler *sampler, int64_t at_ns)
+{
+    if (sampler && sampler->from_ns == NEVER)
+        sampler->from_ns = at_ns;
+}
+
+void sampler_close_window(struct sampler *sampler, int64_t at_ns)
+{
+    if (sampler && sampler->until_ns == NEVER)
+        sampler->until_ns = at_ns;
+}
+
+void sampler_close(struct sampler *sampler)
+{
+    for (; sampler && sampler->count; fd_close(&sampler->fds[sampler->count]))
+        sampler->recorder->lost_by_count += sampling_lost(sampler->fds[--sampler->count]);
+}

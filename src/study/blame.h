@@ -1,0 +1,23 @@
+/* Which functions pay: a mix and its baselines, sampled apart from the timed rounds. */
+#pragma once
+
+#include "profile/profile.h"
+#include "run/supervisor.h"
+
+/* One sampled run. */
+struct sampled_run {
+    int fd;
+    struct recorder *recorder;
+    struct profile *profile;
+    double *cpu_ns; /* for each workload: of one completion, or of its budget */
+};
+
+/* Sets the plan to sample. Close it after a failure too. */
+bool blame_begin(struct arena *arena, struct plan *plan, struct sampled_run *run,
+                 struct error *err);
+bool blame_read(struct sampled_run *run, struct error *err);
+void blame_close(struct sampled_run *run);
+
+/* Adds the functions of the mix's workload `slot` that gained most over `solo`. */
+void blame_compare(struct arena *arena, const struct sampled_run *solo,
+                   const struct sampled_run *mix, uint32_t slot, struct study_tag *tag);

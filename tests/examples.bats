@@ -40,3 +40,9 @@ example() { LINES_OF_TEXT=20000 exits 0 "$top_srcdir/examples/$1"; }
     exits 0 perfgroup study -c "$A,$B" --rounds 1 --warmup 0 --results s -o page.html -f "$top_srcdir/examples/sensitivity.cfg"
     has page.html 'Slowdown by size'
 }
+
+@test "profile" {
+    need_counters
+    example profile.sh
+    has out '^sort, .* samples'
+}

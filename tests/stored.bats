@@ -1,0 +1,16 @@
+#!/usr/bin/env bats
+# What earlier releases stored still opens, whole. Add a folder for each release; never change one.
+load common
+
+@test "the studies, runs and recordings of every release open" {
+    local release figures='[.mixes[] | .stp, (.workloads[] | .name, .slowdown, .counters)]'
+    for release in "$top_srcdir"/tests/data/stored-*; do
+        exits 0 perfgroup report --format json "$release/study"
+        is "$(jq -c "$figures" out)" "$(jq -c "$figures" "$release/summary.json")"
+        exits 0 perfgroup study --dry-run -c "$A,$B" -f "$release/study.cfg"
+        exits 0 perfgroup report --format csv "$release/run.json"
+        is "$(($(wc -l <out) - 1))" "$(wc -l <"$release/run.json")"
+        exits 0 perfgroup profile "$release/faults.data"
+        has out "^sleep, page-faults:u: $(jq -s 'last.recording.samples' "$release/run.json") samples"
+    done
+}

@@ -276,3 +276,32 @@ END
     all_gone "$(cat self)"
     term kill-server
 }
+
+@test "a workload that moves itself is still sampled" {
+    record -c "$A" -- taskset -c "$B" shape
+    view flat
+    is "$(samples_in shared)" 400
+}
+
+@test "an attached process has build IDs, even if its first thread has gone" {
+    cp "$(type -P workload)" mine
+    ./mine leave touch:up await:go faults:600 touch:end pause 3>&- &
+    started+=($!)
+    eventually test -e up
+    eventually is_gone $!
+    record -p $! -c "$A" --names runner,server -- workload touch:go await:end
+    view flat --workload server
+    has out ' 60[0-9] +mine +[a-z]'
+    rm mine && cp "$(type -P shape)" mine
+    view flat --workload server
+    has err "not the build that was recorded"
+}
+
+@test "a slow reader gets it all, and the totals do not pretend to be whole" {
+    exits 0 bash -o pipefail -c "perfgroup -o r.json --record - ${faults[*]} -- workload faults:6000 |
+        { for _ in 1 2 3 4 5; do sleep 1; head -c 32768; done; cat; } >p.data"
+    holds '.recording.samples == null and any(.warnings[]; test("reader is behind"))'
+    view flat
+    has out ' 600[0-9] +workload'
+    refused 64 "at least 10000" --record p.data --sample cpu-clock --sample-period 1000 -- true
+}

@@ -67,6 +67,10 @@ static bool try_event(const struct sampling *sampling, const struct event *event
                     "--sample-freq is above this machine's %jd. Lower it, or raise "
                     "kernel.perf_event_max_sample_rate",
                     (intmax_t)most);
+    /* The kernel would use its least, and each sample would stand for too little. */
+    if (event_is_clock(&event->attr) && sampling->period && sampling->period < 10000)
+        return FAIL(err, STATUS_USAGE,
+                    "--sample-period is in nanoseconds for '%s'. Give at least 10000", event->name);
     /* Counts of lost records came with Linux 6.0, and build IDs with 5.12. */
     for (int age = 0; age < 3 && !event->obstacle && event->source == SOURCE_KERNEL; age++) {
         *attr = wanted;
@@ -110,16 +114,6 @@ bool sampling_probe(struct arena *arena, const struct sampling *sampling, struct
             return false;
     }
     return *count > 0;
-}
-
-bool sampling_open_ring(struct ring *ring, uint32_t cpu, enum call_graph call_graph)
-{
-    const struct perf_event_attr attr = ring_carrier();
-
-    for (size_t pages = call_graph == CALLS_DWARF ? 2048 : 256; pages >= 16; pages /= 2)
-        if (ring_open(ring, &attr, (struct target){0, (int)cpu}, pages))
-            return true;
-    return false;
 }
 
 int sampling_open(struct perf_event_attr attr, struct target target, const struct ring *ring,

@@ -1,4 +1,4 @@
-/* Events that sample, and the rings that all of them share: one on each CPU. */
+/* Events that sample. */
 #pragma once
 
 #include "base/cpuset.h"
@@ -26,9 +26,6 @@ struct sampled_event {
 /* Tries each event on `target`. The first also carries the records of names and mappings. */
 bool sampling_probe(struct arena *arena, const struct sampling *sampling, struct target target,
                     struct sampled_event **events, size_t *count, struct error *err);
-
-/* As large as this user may lock. Sets errno on failure. */
-bool sampling_open_ring(struct ring *ring, uint32_t cpu, enum call_graph call_graph);
 
 /* Sends the event's records to the ring, and gives its ID. -1 with errno on failure. */
 int sampling_open(struct perf_event_attr attr, struct target target, const struct ring *ring,

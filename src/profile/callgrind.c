@@ -22,9 +22,11 @@ struct costs {
     size_t count;
 };
 
-static void add_bin(struct costs *costs, const struct bin *bin, size_t channel, size_t channels)
+static void add_bin(struct costs *costs, const struct bin *bin, const struct profile *profile,
+                    size_t channel)
 {
     SCOPED_ARENA(scratch);
+    const uint64_t samples = channel_samples(profile->channels[channel], bin->amount);
     const struct frames frames = stack_frames(&scratch, bin->stack);
 
     for (size_t i = 0; i < frames.count; i++) {
@@ -35,12 +37,12 @@ static void add_bin(struct costs *costs, const struct bin *bin, size_t channel, 
 
         if (!cost) {
             cost = *place =
-                arena_alloc(&costs->arena, 1, sizeof *cost + channels * sizeof(uint64_t));
+                arena_alloc(&costs->arena, 1, sizeof *cost + profile->count * sizeof(uint64_t));
             *cost = (struct cost){frames.at[i], frames.sites[i], .callee = callee};
             APPEND(&costs->arena, costs->at, costs->count, cost);
         }
         if (cost->counted != bin) {
-            cost->samples[channel] += bin->amount.samples;
+            cost->samples[channel] += samples;
             cost->calls += bin->amount.samples;
         }
         cost->counted = bin;
@@ -81,6 +83,7 @@ void view_callgrind(FILE *out, const struct profile *profile)
           out);
     for (size_t c = 0; c < profile->count; c++) {
         const struct channel *channel = profile->channels[c];
+        uint64_t total = 0;
 
         if (!channel)
             continue;
@@ -88,10 +91,11 @@ void view_callgrind(FILE *out, const struct profile *profile)
         for (const char *letter = channel_title(&costs.arena, channel); *letter; letter++)
             if (*letter != ',')
                 fputc(isalnum((unsigned char)*letter) ? *letter : '_', out);
-        strings_add(&costs.arena, &totals,
-                    arena_printf(&costs.arena, "%" PRIu64, channel->total.samples));
-        for (size_t i = 0; i < channel->count; i++)
-            add_bin(&costs, channel->bins[i], c, profile->count);
+        for (size_t i = 0; i < channel->count; i++) {
+            add_bin(&costs, channel->bins[i], profile, c);
+            total += channel_samples(channel, channel->bins[i]->amount);
+        }
+        strings_add(&costs.arena, &totals, arena_printf(&costs.arena, "%" PRIu64, total));
     }
     fprintf(out, "\nsummary: %s\n\n", strings_join(&costs.arena, totals, " "));
     for (size_t i = 0; i < costs.count; i++)

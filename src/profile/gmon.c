@@ -56,7 +56,8 @@ static void put_profile(FILE *out, const struct channel *channel, const struct o
         const struct bin *bin = channel->bins[i];
 
         if (is_in(bin->stack, object))
-            bins[(bin->stack->site->address - low) / BIN_BYTES] += bin->amount.samples;
+            bins[(bin->stack->site->address - low) / BIN_BYTES] +=
+                channel_samples(channel, bin->amount);
         for (const struct stack *stack = bin->stack; stack; stack = stack->caller) {
             if (!is_in(stack, object) || !is_in(stack->caller, object))
                 continue;

@@ -10,14 +10,15 @@ static const char *field(struct arena *arena, const char *text)
     return strings_join(arena, strings_split(arena, utf8_printable(arena, text), ';'), ":");
 }
 
-static void fold(FILE *out, const struct branch *branch, const char *path)
+static void fold(FILE *out, const struct channel *channel, const struct branch *branch,
+                 const char *path)
 {
     SCOPED_ARENA(scratch);
 
     if (branch->self.samples)
-        fprintf(out, "%s %" PRIu64 "\n", path, branch->self.samples);
+        fprintf(out, "%s %" PRIu64 "\n", path, channel_samples(channel, branch->self));
     for (size_t i = 0; i < branch->count; i++)
-        fold(out, branch->branches[i],
+        fold(out, channel, branch->branches[i],
              arena_printf(&scratch, "%s;%s", path,
                           field(&scratch, branch->branches[i]->function->name)));
 }
@@ -29,7 +30,7 @@ void view_folded(FILE *out, const struct profile *profile)
         const struct channel *channel = profile->channels[c];
 
         if (channel)
-            fold(out, tree_of_calls(&scratch, channel),
+            fold(out, channel, tree_of_calls(&scratch, channel),
                  field(&scratch, channel->workload ? arena_printf(&scratch, "%s/%s",
                                                                   channel->workload, channel->event)
                                                    : channel->event));

@@ -170,6 +170,11 @@ static enum cause load_file(struct object *object)
         return CAUSE_NO_FILE;
     if (!is_recorded_build(object))
         return other_build(object, "Give that one's root with --sysroot");
+    if (!object->build_id.size && object->memory < 0)
+        strings_add_once(
+            owner->arena, &owner->warnings,
+            "no build ID was recorded for %s: its names are wrong if it has changed since",
+            object->file);
     for (int i = libdw.dwfl_module_getsymtab(object->module); i-- > 0;) {
         GElf_Sym symbol;
         GElf_Addr address;

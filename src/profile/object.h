@@ -4,7 +4,7 @@
 #include "base/names.h"
 #include "base/pairs.h"
 #include "base/text.h"
-#include "machine/kernel.h"
+#include "machine/image.h"
 
 /* Why a place has no name. */
 enum cause {

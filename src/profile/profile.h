@@ -70,6 +70,16 @@ static inline double channel_share(const struct channel *channel, uint64_t weigh
     return channel->total.weight ? (double)weight / (double)channel->total.weight : 0;
 }
 
+/* As so many samples of the mean period: periods vary unless --sample-period fixes them. At
+ * least 1. */
+static inline uint64_t channel_samples(const struct channel *channel, struct amount amount)
+{
+    const double samples =
+        channel_share(channel, amount.weight) * (double)channel->total.samples + 0.5;
+
+    return samples >= 1 && samples < 0x1p63 ? (uint64_t)samples : 1;
+}
+
 static inline void amount_add(struct amount *sum, struct amount added)
 {
     sum->samples += added.samples;

@@ -261,7 +261,7 @@ static void put_window(struct emitter *json, const struct record *record)
     emit_bool(json, "queued", record->queued);
     if (record->samples) {
         emit_object(json, "recording");
-        emit_unsigned(json, "samples", record->samples->samples);
+        emit_unsigned_if(json, "samples", !record->samples->partial, record->samples->samples);
         emit_unsigned(json, "lost", record->samples->lost);
         emit_unsigned(json, "throttled", record->samples->throttled);
         emit_object_end(json);

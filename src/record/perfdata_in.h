@@ -7,7 +7,7 @@
 #include "base/names.h"
 #include "base/pairs.h"
 #include "base/text.h"
-#include "machine/kernel.h"
+#include "machine/image.h"
 #include "record/perfdata.h"
 
 struct recorded_stream {

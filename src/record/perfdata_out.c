@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -108,8 +109,13 @@ static bool rewrite_header(const struct perfdata_writer *writer)
 
 bool perfdata_append(struct perfdata_writer *writer, const void *records, size_t size)
 {
+    const size_t most = writer->piped ? 16384 : size;
+
+    for (size_t done = 0; done < size; done += most, writer->writes++)
+        if (!fd_write_all(writer->fd, (const char *)records + done, MIN(most, size - done)))
+            return false;
     writer->header.data.size += size;
-    return fd_write_all(writer->fd, records, size) && rewrite_header(writer);
+    return rewrite_header(writer);
 }
 
 bool perfdata_finish(struct perfdata_writer *writer)
@@ -136,8 +142,12 @@ bool perfdata_finish(struct perfdata_writer *writer)
            fd_write_all(writer->fd, feature.bytes, feature.size) && rewrite_header(writer);
 }
 
-static void put_mapping(FILE *out, struct perfdata_mmap2 mapping, const char *path)
+static void put_mapping(FILE *out, struct perfdata_mmap2 mapping, struct build_id id,
+                        const char *path)
 {
+    mapping.header.misc |= id.size ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0;
+    mapping.build_id_size = id.size;
+    memcpy(mapping.build_id, id.bytes, sizeof id.bytes);
     mapping.header.type = PERF_RECORD_MMAP2;
     mapping.header.size = (uint16_t)(sizeof mapping + padded_size(path) + sizeof(struct trailer));
     mapping.protection = PROT_READ | PROT_EXEC;
@@ -148,24 +158,22 @@ static void put_mapping(FILE *out, struct perfdata_mmap2 mapping, const char *pa
 
 void perfdata_describe_kernel(FILE *out)
 {
-    const struct build_id id = kernel_build_id();
     const uint64_t text = kernel_text_address();
-    struct perfdata_mmap2 mapping = {
-        .header.misc = PERF_RECORD_MISC_KERNEL | (id.size ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0),
+    const struct perfdata_mmap2 mapping = {
+        .header.misc = PERF_RECORD_MISC_KERNEL,
         .pid = UINT32_MAX,
         .start = text,
         .length = text ? UINT64_MAX - text : 0,
         .offset = text,
-        .build_id_size = id.size,
     };
 
-    memcpy(mapping.build_id, id.bytes, sizeof id.bytes);
-    put_mapping(out, mapping, KERNEL_MAPPING "_text");
+    put_mapping(out, mapping, kernel_build_id(), KERNEL_MAPPING "_text");
 }
 
 /* A line of /proc/PID/maps: "START-END PERMISSIONS OFFSET DEVICE INODE PATH". */
-static void describe_mapping(FILE *out, uint32_t pid, const char *line)
+static void describe_mapping(FILE *out, uint32_t pid, const char *task, const char *line)
 {
+    SCOPED_ARENA(scratch);
     struct perfdata_mmap2 mapping = {.header.misc = PERF_RECORD_MISC_USER, .pid = pid, .tid = pid};
     char *next;
 
@@ -177,16 +185,21 @@ static void describe_mapping(FILE *out, uint32_t pid, const char *line)
         return;
     mapping.offset = strtoull(next + strlen(" r-xp"), &next, 16);
     next += strcspn(next, "/[");
-    put_mapping(out, mapping, *next ? next : "//anon");
+    put_mapping(out, mapping,
+                *next == '/' ? file_build_id(arena_printf(&scratch, "%s/root%s", task, next))
+                             : (struct build_id){0},
+                *next ? next : "//anon");
 }
 
 void perfdata_describe_process(FILE *out, pid_t pid)
 {
     SCOPED_ARENA(scratch);
     const struct pids tids = process_threads(&scratch, pid);
+    /* A first thread that has exited shows no mappings. */
+    const char *task = arena_printf(&scratch, "/proc/%d/task/%d", pid, process_live_thread(pid));
     size_t size;
     const char *maps =
-        file_read(&scratch, arena_printf(&scratch, "/proc/%d/maps", pid), (size_t)64 << 20, &size);
+        file_read(&scratch, path_join(&scratch, task, "maps"), (size_t)64 << 20, &size);
     const struct strings lines = strings_split(&scratch, maps ? maps : "", '\n');
 
     for (size_t i = 0; i < tids.count; i++) {
@@ -203,7 +216,7 @@ void perfdata_describe_process(FILE *out, pid_t pid)
         PUT(out, struct trailer, .id = 1);
     }
     for (size_t i = 0; i < lines.count; i++)
-        describe_mapping(out, (uint32_t)pid, lines.at[i]);
+        describe_mapping(out, (uint32_t)pid, task, lines.at[i]);
 }
 
 void perfdata_end_round(FILE *out)

@@ -4,7 +4,7 @@
 #include <sys/types.h>
 
 #include "base/buffer.h"
-#include "machine/kernel.h"
+#include "machine/image.h"
 #include "record/perfdata.h"
 
 /* One event of one workload. Its records carry its position, plus 1, as their ID. */
@@ -20,6 +20,7 @@ struct perfdata_writer {
     size_t count;
     bool piped;
     struct perfdata_header header;
+    _Atomic uint64_t writes; /* tells a slow reader from one that has stalled */
 };
 
 /* These set errno on failure. A file is valid after each. */

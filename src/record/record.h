@@ -98,6 +98,7 @@ struct process_record {
 struct sample_totals {
     uint64_t samples, lost, throttled;
     uint64_t stacks, broken_stacks; /* of user mode, by frame pointers */
+    bool partial;                   /* the reader is behind, so not all samples have been seen */
 };
 
 /* What holds for every record of one invocation. */

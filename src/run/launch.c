@@ -127,9 +127,8 @@ static bool open_samplers(struct run *run, struct member *member, struct error *
 {
     struct recorder *recorder = run->sink->recorder;
 
-    if (recorder &&
-        !(member->sampler = sampler_open(recorder, member->index, (struct pids){&member->pid, 1},
-                                         member->cpus, err)))
+    if (recorder && !(member->sampler = sampler_open(recorder, member->index,
+                                                     (struct pids){&member->pid, 1}, err)))
         return false;
     if (!run->plan->per_switch)
         return true;
@@ -272,9 +271,8 @@ bool launch_prepare(struct run *run, struct error *err)
         }
     }
     if (run->sink->recorder && run->system.count &&
-        !(run->system_sampler =
-              sampler_open(run->sink->recorder, run->plan->count, (struct pids){&(pid_t){-1}, 1},
-                           run->plan->system_cpus, err)))
+        !(run->system_sampler = sampler_open(run->sink->recorder, run->plan->count,
+                                             (struct pids){&(pid_t){-1}, 1}, err)))
         return FAIL_WITHIN(err, "--system");
     step_aside(run);
     caller_outrank(run->supervisor->caller);

@@ -145,6 +145,9 @@ static void judge_samples(struct arena *arena, struct record *record)
 {
     const struct sample_totals *totals = record->samples;
 
+    if (totals->partial)
+        strings_add_once(arena, &record->warnings,
+                         "the recording's reader is behind, so its samples cannot be counted yet");
     if (totals->lost)
         strings_add_once(arena, &record->warnings,
                          "samples were lost (%ju): sample less often, or read faster",

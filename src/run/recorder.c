@@ -77,31 +77,35 @@ static bool add_streams(struct recorder *r, struct error *err)
     return true;
 }
 
+static void close_rings(struct recorder *r)
+{
+    while (r->cpus.count)
+        ring_close(&r->rings[--r->cpus.count]);
+}
+
+/* On every CPU, since a workload may move itself; and as large as this user may lock. */
 static bool add_rings(struct recorder *r, struct error *err)
 {
-    const struct plan *plan = r->plan;
-    struct cpuset cpus = {0};
+    const struct cpuset cpus = cpus_online(&r->arena);
+    const struct perf_event_attr carrier = ring_carrier();
 
-    cpuset_merge(&r->arena, &cpus, plan->system_cpus);
-    for (size_t i = 0; i < plan->lane_count; i++)
-        cpuset_merge(&r->arena, &cpus, plan->lanes[i]);
-    for (size_t i = 0; i < plan->count && !plan->queue; i++)
-        cpuset_merge(&r->arena, &cpus,
-                     plan->workloads[i].attached ? cpus_online(&r->arena)
-                                                 : plan_cpus_of(plan, &plan->workloads[i]));
+    r->cpus.at = cpus.at;
     r->rings = NEW_ARRAY(&r->arena, struct ring, cpus.count);
     r->polled = NEW_ARRAY(&r->arena, struct pollfd, cpus.count + 1);
-    for (r->cpus.at = cpus.at; r->cpus.count < cpus.count; r->cpus.count++) {
-        if (!sampling_open_ring(&r->rings[r->cpus.count], cpus.at[r->cpus.count],
-                                plan->sampling.call_graph))
-            return FAIL(err, STATUS_FAILED,
-                        "cannot get a buffer for samples: %s. Raise ulimit -l, or "
-                        "kernel.perf_event_mlock_kb",
-                        strerror(errno));
-        r->polled[r->cpus.count] =
-            (struct pollfd){.fd = r->rings[r->cpus.count].fd, .events = POLLIN};
+    for (size_t pages = r->plan->sampling.call_graph == CALLS_DWARF ? 2048 : 256; pages >= 16;
+         pages /= 2) {
+        close_rings(r);
+        for (size_t i = 0; i < cpus.count && ring_open(&r->rings[i], &carrier,
+                                                       (struct target){0, (int)cpus.at[i]}, pages);
+             i++)
+            r->polled[r->cpus.count++] = (struct pollfd){.fd = r->rings[i].fd, .events = POLLIN};
+        if (r->cpus.count == cpus.count)
+            return true;
     }
-    return true;
+    return FAIL(
+        err, STATUS_FAILED,
+        "cannot get a buffer for samples: %s. Raise ulimit -l, or kernel.perf_event_mlock_kb",
+        strerror(errno));
 }
 
 struct recorder *recorder_open(const struct plan *plan, int fd, bool piped, struct error *err)
@@ -235,11 +239,11 @@ bool recorder_begin(struct recorder *r, struct error *err)
 
 struct sample_totals recorder_take_totals(struct recorder *r)
 {
-    const int64_t deadline_ns = clock_now() + SECOND;
-
+    const int64_t deadline_ns = clock_now() + (r->writer.piped ? SECOND : 10 * SECOND);
     /* The pass that is under way may have missed the last records. */
-    for (const uint64_t goal = r->passes + 2;
-         r->begun && r->passes < goal && clock_now() < deadline_ns;) {
+    const uint64_t goal = r->passes + 2;
+
+    while (r->begun && r->passes < goal && clock_now() < deadline_ns) {
         eventfd_write(r->polled[r->cpus.count].fd, 1);
         clock_sleep(100 * MICROSECOND);
     }
@@ -247,7 +251,9 @@ struct sample_totals recorder_take_totals(struct recorder *r)
 
     struct sample_totals totals = r->totals;
     totals.lost = MAX(totals.lost, r->lost_by_count);
-    r->totals = (struct sample_totals){0};
+    totals.partial |= r->passes < goal;
+    r->totals =
+        (struct sample_totals){.partial = r->passes < goal}; /* the rest goes to the next run */
     r->lost_by_count = 0;
     pthread_mutex_unlock(&r->lock);
     return totals;
@@ -257,8 +263,9 @@ static void await_thread(struct recorder *r)
 {
     r->ending = true;
     eventfd_write(r->polled[r->cpus.count].fd, 1);
-    while (!thread_join_within(r->thread, LONGEST_STALL)) {
-        if (r->writer.piped) {
+    for (uint64_t writes = r->writer.writes; !thread_join_within(r->thread, LONGEST_STALL);
+         writes = r->writer.writes) {
+        if (r->writer.piped && r->writer.writes == writes) {
             pthread_cancel(r->thread);
             pthread_join(r->thread, NULL);
             r->failure = ETIMEDOUT;
@@ -279,8 +286,7 @@ bool recorder_close(struct recorder *r, struct error *err)
         !r->failure || FAIL(err, STATUS_FAILED, "the recording to '%s' is cut short: %s. %s",
                             r->plan->sampling.destination, strerror(r->failure),
                             r->writer.piped ? "Its reader must take it to the end" : "Make room");
-    for (size_t i = 0; i < r->cpus.count; i++)
-        ring_close(&r->rings[i]);
+    close_rings(r);
     buffer_free(&r->pending);
     arena_free(&r->arena);
     free(r);
@@ -315,9 +321,9 @@ static void describe_existing(struct recorder *r, size_t index)
         perfdata_describe_process(r->pending.stream, r->plan->workloads[index].attached);
 }
 
-struct sampler *sampler_open(struct recorder *r, size_t index, struct pids tids, struct cpuset cpus,
-                             struct error *err)
+struct sampler *sampler_open(struct recorder *r, size_t index, struct pids tids, struct error *err)
 {
+    const struct cpuset cpus = index == r->plan->count ? r->plan->system_cpus : r->cpus;
     bool ok = true;
 
     pthread_mutex_lock(&r->lock);

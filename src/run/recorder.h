@@ -23,7 +23,7 @@ struct sampler;
 
 /* `index` is a workload's; `tids` are its threads. Or it is plan->count, for the machine. */
 struct sampler *sampler_open(struct recorder *recorder, size_t index, struct pids tids,
-                             struct cpuset cpus, struct error *err);
+                             struct error *err);
 
 /* Only samples between these two times are kept. The first call of each counts. All take NULL. */
 void sampler_open_window(struct sampler *sampler, int64_t at_ns);

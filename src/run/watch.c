@@ -4,7 +4,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "machine/affinity.h"
 #include "run/launch.h"
 
 enum {
@@ -92,7 +91,7 @@ bool watch_start(struct run *run, struct member *member, struct error *err)
               sampler_open(run->sink->recorder, member->index,
                            run->plan->no_descendants ? (struct pids){&member->pid, 1}
                                                      : process_threads(&run->arena, member->pid),
-                           cpus_online(&run->arena), err)))
+                           err)))
         return false;
     launch_tie_lifeline(run, member, member->pid);
     member->phase = PHASE_RUNNING;

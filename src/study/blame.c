@@ -7,6 +7,8 @@
 
 #include "base/file.h"
 #include "profile/views.h"
+#include "study/results.h"
+#include "study/witness.h"
 
 enum {
     MOST_KEPT = 10
@@ -15,13 +17,30 @@ enum {
 bool blame_begin(struct arena *arena, struct plan *plan, struct sampled_run *run, struct error *err)
 {
     *run = (struct sampled_run){memfd_create("samples", MFD_CLOEXEC),
-                                .cpu_ns = NEW_ARRAY(arena, double, plan->count)};
+                                .cpu_ns = NEW_ARRAY(arena, double, plan->count),
+                                .kernel_shares = NEW_ARRAY(arena, double, plan->count)};
     plan->sampling.destination = "memory";
     if (run->fd < 0)
         return FAIL(err, STATUS_FAILED, "cannot keep samples: %s. Raise ulimit -n",
                     strerror(errno));
     run->recorder = recorder_open(plan, run->fd, false, err);
     return run->recorder != NULL;
+}
+
+void blame_note_times(struct sampled_run *run, const struct record *record)
+{
+    SCOPED_ARENA(scratch);
+    const char *unused;
+    const bool failed = witness_testify(&scratch, record, &unused) != NULL;
+
+    for (size_t i = 0; i < record->count; i++) {
+        const struct usage usage = record->workloads[i].usage;
+
+        run->cpu_ns[i] = failed ? NAN : results_cpu_ns(&record->workloads[i]);
+        run->kernel_shares[i] = usage.system_ns > 0 ? (double)usage.system_ns /
+                                                          (double)(usage.user_ns + usage.system_ns)
+                                                    : 0;
+    }
 }
 
 bool blame_read(struct sampled_run *run, struct error *err)
@@ -60,12 +79,25 @@ void blame_compare(struct arena *arena, const struct sampled_run *solo,
         !isfinite(solo->cpu_ns[0] + mix->cpu_ns[slot]))
         return;
 
+    /* Where only user mode was sampled, the kernel's time is known from rusage, and stands apart.
+     */
+    const bool user_only = solo->profile->reader.streams[0]->attr.exclude_kernel;
+    const struct blame kernel = {slot, "[kernel]", "[kernel]",
+                                 user_only * solo->kernel_shares[0] * solo->cpu_ns[0],
+                                 user_only * mix->kernel_shares[slot] * mix->cpu_ns[slot]};
+    bool kernel_listed = !user_only;
+
     /* The runs have different numbers of completions, so shares are turned into the time of one. */
-    const struct gains gains =
-        gains_between(arena, before, solo->cpu_ns[0] / (double)before->total.weight, after,
-                      mix->cpu_ns[slot] / (double)after->total.weight);
-    for (size_t i = 0; i < gains.count && i < MOST_KEPT; i++)
+    const struct gains gains = gains_between(
+        arena, before, (solo->cpu_ns[0] - kernel.solo_ns) / (double)before->total.weight, after,
+        (mix->cpu_ns[slot] - kernel.mixed_ns) / (double)after->total.weight);
+    for (const struct gain *gain = gains.at;
+         gain < gains.at + gains.count && gain < gains.at + MOST_KEPT; gain++) {
+        if (!kernel_listed && kernel.mixed_ns - kernel.solo_ns >= gain->after - gain->before) {
+            APPEND(arena, tag->blames, tag->blame_count, kernel);
+            kernel_listed = true;
+        }
         APPEND(arena, tag->blames, tag->blame_count,
-               {slot, gains.at[i].function, gains.at[i].object, gains.at[i].before,
-                gains.at[i].after});
+               {slot, gain->function, gain->object, gain->before, gain->after});
+    }
 }

@@ -9,12 +9,14 @@ struct sampled_run {
     int fd;
     struct recorder *recorder;
     struct profile *profile;
-    double *cpu_ns; /* for each workload: of one completion, or of its budget */
+    double *cpu_ns;        /* for each workload: of one completion, or of its budget */
+    double *kernel_shares; /* of that */
 };
 
 /* Sets the plan to sample. Close it after a failure too. */
 bool blame_begin(struct arena *arena, struct plan *plan, struct sampled_run *run,
                  struct error *err);
+void blame_note_times(struct sampled_run *run, const struct record *record);
 bool blame_read(struct sampled_run *run, struct error *err);
 void blame_close(struct sampled_run *run);
 

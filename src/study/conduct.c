@@ -1,7 +1,6 @@
 #include "study/conduct.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "base/buffer.h"
 #include "base/random.h"
@@ -67,10 +66,8 @@ static void take(void *context, const struct record *record)
 
     if (record->type == RECORD_SNAPSHOT)
         c->observer->asked(c->observer->context);
-    for (size_t i = 0; c->sampled && record->type == RECORD_FINAL && i < record->count; i++)
-        c->sampled->cpu_ns[i] = witness_testify(&scratch, record, &(const char *){0})
-                                    ? NAN
-                                    : results_cpu_ns(&record->workloads[i]);
+    if (c->sampled && record->type == RECORD_FINAL)
+        blame_note_times(c->sampled, record);
     if (record->type != RECORD_FINAL || c->unrecorded)
         return;
     c->tag.last_words = NULL;

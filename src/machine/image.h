@@ -1,4 +1,4 @@
-/* The running kernel's image, as far as this user may see it. */
+/* What identifies a program, or the running kernel, as far as this user may see it. */
 #pragma once
 
 #include <stdint.h>
@@ -17,6 +17,7 @@ static inline bool build_ids_agree(const struct build_id *a, const struct build_
     return a->size && b->size && memcmp(a->bytes, b->bytes, sizeof a->bytes) == 0;
 }
 
+struct build_id file_build_id(const char *path);
 struct build_id kernel_build_id(void);
 
 /* The address of _text, or 0. */

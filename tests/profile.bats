@@ -198,7 +198,7 @@ has_shape() {
 
 @test "what perf record writes is read, or refused by name" {
     need perf
-    perf record -q -N -o p.data -e page-faults:u -c 1 -g shape
+    perf record -q -N -o p.data -e page-faults:u -c 1 -g --user-callchains shape
     has_shape
     perf record -q -N -o p.data shape clock
     view flat

@@ -37,6 +37,7 @@ static bool give_way(const struct event *event, struct perf_event_attr *attr, in
 {
     if (is_denial(cause) && !event->modes_given && !attr->exclude_kernel) {
         attr->exclude_kernel = attr->exclude_hv = 1;
+        attr->exclude_callchain_kernel = (attr->sample_type & PERF_SAMPLE_CALLCHAIN) != 0;
         return true;
     }
     if (cause != EINVAL && cause != EOPNOTSUPP)

@@ -44,8 +44,11 @@ static struct perf_event_attr sampling_attr(const struct sampling *sampling,
     /* With a period in its samples, a software event would take one at every occurrence. */
     if (sampling->period)
         attr.sample_type &= ~(uint64_t)PERF_SAMPLE_PERIOD;
-    if (sampling->call_graph != CALLS_NONE)
+    if (sampling->call_graph != CALLS_NONE) {
         attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
+        /* Recent kernels refuse an ordinary user who does not say so. */
+        attr.exclude_callchain_kernel = attr.exclude_kernel;
+    }
     if (sampling->call_graph == CALLS_DWARF) {
         attr.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
         attr.sample_regs_user = USER_REGISTERS;

@@ -12,13 +12,14 @@ record() { measure --record p.data "${faults[@]}" "$@"; }
 view() { exits 0 perfgroup profile --view "$@" p.data; }
 samples_in() { awk -v name="$1" '$4 == name { print $2 }' out; }
 
+# has_shape PERIOD
 has_shape() {
     view folded
-    has out ';main;left;shared 300$'
-    has out ';main;right;shared 100$'
-    has out ';main(;recurse){5};leaf 200$'
-    has out ';main;outer;middle;inner 150$'
-    has out ';main;demo::work\(int\) 50$'
+    has out ";main;left;shared $((300 / $1))\$"
+    has out ";main;right;shared $((100 / $1))\$"
+    has out ";main(;recurse){5};leaf $((200 / $1))\$"
+    has out ";main;outer;middle;inner $((150 / $1))\$"
+    has out ";main;demo::work\\(int\\) $((50 / $1))\$"
 }
 
 @test "flat agrees with perf report on the same file, for each workload" {
@@ -36,7 +37,7 @@ has_shape() {
 
 @test "stacks have every level of inlining, C++ names, and a forked child; perf script agrees" {
     record --call-graph -- shape
-    has_shape
+    has_shape 1
     holds '.warnings == []'
     need perf
     is "$(perf script -i p.data --no-inline -F ip,sym | awk -v RS= '/ shared\n.* left\n.* main/' | grep -c ' left$')" 300
@@ -45,9 +46,9 @@ has_shape() {
 @test "without frame pointers, fp warns and dwarf unwinds" {
     record --call-graph -- shape-frameless
     holds 'any(.warnings[]; test("stacks look broken"))'
-    record --call-graph=dwarf -- shape-frameless
-    holds '.recording.lost == 0' || skip "this user may lock too little memory for these samples"
-    has_shape
+    # Few enough to fit the smallest ring, with 8 KiB each.
+    record --call-graph=dwarf --sample-period 25 -- shape-frameless
+    has_shape 25
 }
 
 @test "callers is right about recursion and shared callees" {
@@ -199,7 +200,7 @@ has_shape() {
 @test "what perf record writes is read, or refused by name" {
     need perf
     perf record -q -N -o p.data -e page-faults:u -c 1 -g --user-callchains shape
-    has_shape
+    has_shape 1
     perf record -q -N -o p.data shape clock
     view flat
     has out ' libm\.so'

@@ -10,13 +10,12 @@
 #include "base/text.h"
 #include "base/utf8.h"
 
-#define FUNCTIONS(X)                                                                     \
-    X(newterm)                                                                           \
-    X(newwin)                                                                            \
-    X(endwin)                                                                            \
-    X(delscreen)                                                                         \
-    X(cbreak) X(noecho) X(nodelay) X(curs_set) X(werase) X(wmove) X(waddnstr) X(wattron) \
-        X(wattroff) X(wrefresh) X(wgetch) X(getmaxx) X(getmaxy)
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(newterm) X(newwin) X(endwin) X(delscreen) X(cbreak) X(noecho) X(nodelay) X(curs_set) \
+    X(werase) X(wmove) X(waddnstr) X(wattron) X(wattroff) X(wrefresh) X(wgetch) X(getmaxx) \
+    X(getmaxy)
+/* clang-format on */
 
 static struct {
     FUNCTIONS(LIBRARY_POINTER)

@@ -113,9 +113,12 @@ setup() {
 @test "--per-process adds up for a workload that is stopped, or forks wildly" {
     need_per_process
     measure --per-process -e page-faults -c "$A,$B" -- workload await:up sleep:200 \
-        -- sh -c 'workload faults:700 touch:up term faults:9000 & workload storm'
+        -- sh -c 'workload faults:700 touch:up term faults:9000 & workload pause'
     holds '($all | of("process") | map(select(.workload == 1) | count("page-faults"))) as $p
         | ($p | add) == (w(1) | count("page-faults")) and any($p[]; between(700; 900))'
+    measure --per-process -e page-faults -- workload forks:20 forks:10
+    holds '($all | of("process") | map(count("page-faults"))) as $p
+        | ($p | length) == 221 and ($p | add) == (w(0) | count("page-faults"))'
 }
 
 @test "attaching counts present and future threads, and leaves the process alone" {

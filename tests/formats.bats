@@ -67,11 +67,11 @@ Child 1: Exit status 3"
 }
 
 @test "a JSON record has the documented fields" {
-    measure -e task-clock -- workload say:hi
+    measure -e task-clock -- workload hold:64
     is "$(wc -l <r.json)" 1
     holds '.schema == 1 and .type == "final" and .run == 0 and .time_ns >= w(0).wall_ns
         and (.host | .name and .kernel and .cpu and .perfgroup and (.started | fromdate > 1e9))
-        and (w(0) | .index == 0 and .argv == ["workload", "say:hi"] and .dir == null and .restarts == 0
+        and (w(0) | .index == 0 and .argv == ["workload", "hold:64"] and .dir == null and .restarts == 0
             and .signal == null and .user_ns + .system_ns > 0 and .max_rss_bytes > 0)
         and (w(0).counters[0] | .unit == "ns" and .status == "counted" and .value == .raw
             and .enabled_ns == .running_ns)'

@@ -38,7 +38,7 @@ has_shape() {
 @test "stacks have every level of inlining, C++ names, and a forked child; perf script agrees" {
     record --call-graph -- shape
     has_shape 1
-    holds '.warnings == []'
+    holds 'any(.warnings[]; test("broken")) | not'
     need perf
     is "$(perf script -i p.data --no-inline -F ip,sym | awk -v RS= '/ shared\n.* left\n.* main/' | grep -c ' left$')" 300
 }

@@ -23,7 +23,8 @@ CLEANFILES =
 
 include tests/tests.am
 
-EXTRA_DIST += bench
+EXTRA_DIST += \
+	bench/harness.py bench/probe.c bench/profiles.py bench/run bench/studies.py bench/window.py
 CLEANFILES += bench/probe
 
 bench/probe: bench/probe.c

@@ -44,7 +44,7 @@ static bool print_summary(const struct results *results, enum format format, con
 
 static void on_progress(void *context, uint64_t done, uint64_t total)
 {
-    console_progress(&((struct session *)context)->console, "runs", done, 0, total);
+    console_progress(&((struct session *)context)->console, "runs", done, total);
 }
 
 static void on_message(void *context, const char *message)

@@ -54,8 +54,7 @@ static const char *time_left(struct arena *arena, int64_t spent_ns, uint64_t don
                         (int)(seconds / 60 % 60), (int)(seconds % 60));
 }
 
-void console_progress(struct console *console, const char *noun, uint64_t done, uint64_t skipped,
-                      uint64_t total)
+void console_progress(struct console *console, const char *noun, uint64_t done, uint64_t total)
 {
     enum {
         BAR = 24
@@ -70,8 +69,7 @@ void console_progress(struct console *console, const char *noun, uint64_t done, 
     const int filled = (int)((double)done / (double)total * BAR);
     put(console, arena_printf(&scratch, ERASE_LINE "[%-*.*s] %" PRIu64 " of %" PRIu64 " %s%s", BAR,
                               filled, "########################", done, total, noun,
-                              time_left(&scratch, now_ns - console->began_ns, done - skipped,
-                                        total - done)));
+                              time_left(&scratch, now_ns - console->began_ns, done, total - done)));
     console->showing = true;
     console->shown_ns = now_ns;
 }

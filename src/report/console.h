@@ -18,9 +18,8 @@ bool console_close(struct console *console, bool (*impatient)(void), struct erro
 /* "perfgroup: KIND: TEXT", on one line. `kind` may be NULL. */
 void console_say(struct console *console, const char *kind, const char *text);
 
-/* Only on a terminal. `skipped` of the `done` were done before, and took no time here. */
-void console_progress(struct console *console, const char *noun, uint64_t done, uint64_t skipped,
-                      uint64_t total);
+/* Only on a terminal. */
+void console_progress(struct console *console, const char *noun, uint64_t done, uint64_t total);
 
 /* Before anything else is written to the same terminal. */
 void console_clear(struct console *console);

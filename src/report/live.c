@@ -29,9 +29,9 @@ static void show_progress(struct live *live)
         !live->printer.table.repeats)
         return;
     if (plan->queue)
-        console_progress(live->console, "jobs", live->done, 0, plan->count * plan->repeat);
+        console_progress(live->console, "jobs", live->done, plan->count * plan->repeat);
     else if (plan->repeat > 1)
-        console_progress(live->console, "runs", live->done, 0, plan->repeat);
+        console_progress(live->console, "runs", live->done, plan->repeat);
 }
 
 static bool begin(void *context, struct strings notes, struct error *err)

@@ -99,23 +99,30 @@ static enum sink_state state(void *context)
     return SINK_READY;
 }
 
-/* A run that never began has no record of its own. */
-static void store_false_start(struct conductor *c, const struct plan *plan, const char *message)
+/* A record that only names the workloads, to carry what the tag says. */
+static void store_tag(struct conductor *c, const struct plan *plan, enum ending ending)
 {
     SCOPED_ARENA(scratch);
     struct record record = record_blank(RECORD_FINAL);
 
-    record.ended_by = ENDING_FAILURE;
+    record.ended_by = ending;
     record.started = time(NULL);
-    c->tag.failure = message;
-    c->tag.last_words = NULL;
-    for (size_t i = 0; i < plan->count; i++) {
+    for (size_t i = 0; i < plan->count; i++)
         APPEND(&scratch, record.workloads, record.count,
                workload_record_blank(i, &plan->workloads[i]));
-        if (!c->tag.last_words)
-            c->tag.last_words = witness_last_words(&scratch, &plan->workloads[i]);
-    }
     store(c, record);
+}
+
+/* A run that never began has no record of its own. */
+static void store_false_start(struct conductor *c, const struct plan *plan, const char *message)
+{
+    SCOPED_ARENA(scratch);
+
+    c->tag.failure = message;
+    c->tag.last_words = NULL;
+    for (size_t i = 0; i < plan->count && !c->tag.last_words; i++)
+        c->tag.last_words = witness_last_words(&scratch, &plan->workloads[i]);
+    store_tag(c, plan, ENDING_FAILURE);
 }
 
 static void run_once(struct conductor *c, const struct trial *trial)
@@ -195,7 +202,6 @@ static void run_round(struct conductor *c, struct schedule schedule, uint64_t ro
 static void profile_mix(struct conductor *c, const struct trial *mix)
 {
     SCOPED_ARENA(scratch);
-    struct record record = record_blank(RECORD_FINAL);
     struct sampled_run mixed = {.fd = -1};
 
     c->tag.blames = NULL;
@@ -215,15 +221,10 @@ static void profile_mix(struct conductor *c, const struct trial *mix)
     c->sampled = NULL;
     blame_close(&mixed);
 
-    record.ended_by = ENDING_ALL_EXITED;
-    record.started = time(NULL);
-    for (size_t i = 0; i < mix->plan.count; i++)
-        APPEND(&scratch, record.workloads, record.count,
-               workload_record_blank(i, &mix->plan.workloads[i]));
     c->trial = mix;
     c->tag.slots = mix->slots;
     if (goes_on(c) && c->tag.blame_count)
-        store(c, record);
+        store_tag(c, &mix->plan, ENDING_ALL_EXITED);
 }
 
 /* Sampling slows a workload, so it comes after the rounds. The shard with a mix's first round does

@@ -4,11 +4,6 @@
 
 #include "study/shard.h"
 
-static const char *cell_key(struct arena *arena, const struct trial_result *trial)
-{
-    return arena_printf(arena, "%u %d", trial->round, trial->mix);
-}
-
 /* Stored runs of one mix have the same members, unless a file was edited. */
 static bool same_members(const struct trial_result *a, const struct trial_result *b)
 {
@@ -89,7 +84,8 @@ struct counted_trials gaps_survey(struct arena *arena, struct summary *summary)
             continue;
         models[trial->mix] = models[trial->mix] ? models[trial->mix] : trial;
         if (!same_members(trial, models[trial->mix]) ||
-            (*names_entry(&scratch, &cells, cell_key(&scratch, trial)))++)
+            (*names_entry(&scratch, &cells,
+                          cell_key(&scratch, trial->round, (uint64_t)trial->mix)))++)
             repeated++;
         else
             counted.at[counted.count++] = trial;
@@ -101,8 +97,9 @@ struct counted_trials gaps_survey(struct arena *arena, struct summary *summary)
         const struct trial_result *trial = results->trials[t];
 
         if (trial->failure &&
-            (trial->kind == TRIAL_MIX ? !names_find(&cells, cell_key(&scratch, trial))
-                                      : summary->missing || trial->kind == TRIAL_CONTROL))
+            (trial->kind == TRIAL_MIX
+                 ? !names_find(&cells, cell_key(&scratch, trial->round, (uint64_t)trial->mix))
+                 : summary->missing || trial->kind == TRIAL_CONTROL))
             add_failure(arena, summary, &failures, trial);
     }
     if (repeated)

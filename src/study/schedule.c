@@ -1,14 +1,7 @@
 #include "study/schedule.h"
 
-#include <inttypes.h>
-
 #include "base/random.h"
 #include "study/shard.h"
-
-static const char *key_of(struct arena *arena, uint64_t round, uint64_t mix)
-{
-    return arena_printf(arena, "%" PRIu64 " %" PRIu64, round, mix);
-}
 
 struct names schedule_done(struct arena *arena, const struct results *results)
 {
@@ -18,7 +11,7 @@ struct names schedule_done(struct arena *arena, const struct results *results)
         if (results_is_whole(results, results->trials[i]))
             *names_entry(
                 arena, &done,
-                key_of(arena, results->trials[i]->round, (uint64_t)results->trials[i]->mix)) = 1;
+                cell_key(arena, results->trials[i]->round, (uint64_t)results->trials[i]->mix)) = 1;
     return done;
 }
 
@@ -48,7 +41,7 @@ struct schedule schedule_round(struct arena *arena, const struct design *design,
 
         /* Rounds beyond the plan are those that --precision adds. */
         if ((round < options->rounds && (cell < share.first || cell >= share.end)) ||
-            (done->count && names_find(done, key_of(arena, round, m))))
+            (done->count && names_find(done, cell_key(arena, round, m))))
             continue;
         APPEND(arena, schedule.at, schedule.count, {&design->mixes[m], TRIAL_MIX, (int64_t)m});
         for (size_t b = 0; b < design->mixes[m].baseline_count; b++)

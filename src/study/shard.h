@@ -4,7 +4,15 @@
  */
 #pragma once
 
+#include <inttypes.h>
+
 #include "record/record.h"
+
+/* A cell's name in a table. */
+static inline const char *cell_key(struct arena *arena, uint64_t round, uint64_t mix)
+{
+    return arena_printf(arena, "%" PRIu64 " %" PRIu64, round, mix);
+}
 
 struct cells {
     uint64_t first, end;

@@ -176,9 +176,8 @@ void chart_plot(FILE *out, const struct plot *plot)
     for (const struct curve *curve = plot->curves; curve < plot->curves + plot->count; curve++) {
         strings_add(&scratch, &labels, curve->label);
         for (const struct chart_point *p = curve->points; p < curve->points + curve->count; p++) {
-            /* An interval from two rounds may be wide enough to flatten all else. */
-            low = fmin(low, isnan(p->low) ? p->y : fmax(p->low, p->y / 2));
-            high = fmax(high, isnan(p->high) ? p->y : fmin(p->high, p->y * 2));
+            low = fmin(low, fmin(p->y, p->low));
+            high = fmax(high, fmax(p->y, p->high));
             last = fmax(last, p->x);
         }
     }

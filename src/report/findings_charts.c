@@ -204,10 +204,8 @@ void charts_slowdowns(FILE *out, const struct mix_summary *mixes, size_t count)
 
         strings_add(&scratch, &labels, entry_label(&scratch, entries[i], SIZE_MAX));
         for (size_t r = 0; r < entries[i].mix->rounds; r++) {
-            low = fmin(low, fmin(exp(member->logs[r]),
-                                 entries[i].mix->rounds > 2 ? member->slowdown.low : 1));
-            high = fmax(high, fmax(exp(member->logs[r]),
-                                   entries[i].mix->rounds > 2 ? member->slowdown.high : 1));
+            low = fmin(low, fmin(exp(member->logs[r]), member->slowdown.low));
+            high = fmax(high, fmax(exp(member->logs[r]), member->slowdown.high));
         }
     }
 

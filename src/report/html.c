@@ -34,7 +34,7 @@ void html_begin(FILE *out, const char *title)
         "<style>\n"
         "body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: "
         "62rem;\n"
-        "       margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }\n"
+        "       margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }\n"
         "h2 { margin-top: 2.2rem; border-bottom: 1px solid #ddd }\n"
         "figure { margin: 1.5rem 0 } svg { max-width: 100%; height: auto }\n"
         "figcaption { color: #555; font-size: 14px; max-width: 46rem }\n"

@@ -3,7 +3,8 @@
 
 : "${top_srcdir:=$BATS_TEST_DIRNAME/..}" "${top_builddir:=$top_srcdir/build}"
 PATH=$top_builddir:$top_builddir/tests/programs:$PATH
-export LC_ALL=C
+# tmux and script start $SHELL, and without it the account's own, which may be nologin.
+export LC_ALL=C SHELL=/bin/sh
 
 common_setup() {
     scratch=$(mktemp -d)
@@ -121,4 +122,4 @@ all_gone() {
 }
 
 # on_terminal COMMAND-LINE: runs it on a pseudo-terminal, whose screen goes to the file out.
-on_terminal() { SHELL=/bin/sh TERM=xterm timeout 120 script -qec "$1" /dev/null >out 2>err 3>&-; }
+on_terminal() { TERM=xterm timeout 120 script -qec "$1" /dev/null >out 2>err 3>&-; }

@@ -116,6 +116,10 @@ setup() {
         -- sh -c 'workload faults:700 touch:up term faults:9000 & workload pause'
     holds '($all | of("process") | map(select(.workload == 1) | count("page-faults"))) as $p
         | ($p | add) == (w(1) | count("page-faults")) and any($p[]; between(700; 900))'
+    measure --per-process -e page-faults -c "$A,$B" -- workload sleep:200 -- workload storm
+    holds '($all | of("process") | map(select(.workload == 1) | count("page-faults")) | add) as $sum
+        | w(1) as $w | if any(.warnings[]; test("counted on"))
+        then $sum > ($w | count("page-faults")) else $sum == ($w | count("page-faults")) end'
     measure --per-process -e page-faults -- workload forks:20 forks:10
     holds '($all | of("process") | map(count("page-faults"))) as $p
         | ($p | length) == 221 and ($p | add) == (w(0) | count("page-faults"))'

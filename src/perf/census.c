@@ -43,6 +43,7 @@ struct news {
 struct census {
     struct arena arena;
     const struct layout *layout;
+    struct counters *const *counters; /* for each CPU */
     int poller;
     struct ring *reports; /* for each CPU: the entries, and the clock */
     size_t report_count;
@@ -121,12 +122,12 @@ static size_t pages_for(size_t rings)
     return pages;
 }
 
-static bool open_reports(struct census *census, struct counters *const *counters, size_t cpus)
+static bool open_reports(struct census *census, size_t cpus)
 {
     const size_t entries = census->layout->count + 1;
 
     for (size_t i = 0; i < cpus * entries; i++) {
-        const int fd = counters_fd(counters[i / entries], i % entries);
+        const int fd = counters_fd(census->counters[i / entries], i % entries);
         struct ring *ring = &census->reports[census->report_count++];
 
         *ring = NO_RING;
@@ -163,6 +164,7 @@ struct census *census_open(const struct layout *layout, struct counters *const *
 
     *census = (struct census){
         .layout = layout,
+        .counters = counters,
         .reports = NEW_ARRAY(&arena, struct ring, cpus.count * (layout->count + 1)),
         .news = NEW_ARRAY(&arena, struct ring, cpus.count),
         .handed = NEW_ARRAY(&arena, struct reading, layout->count),
@@ -170,7 +172,7 @@ struct census *census_open(const struct layout *layout, struct counters *const *
     census->arena = arena;
     census->first = resident_new(census, pid);
     census->poller = epoll_create1(EPOLL_CLOEXEC);
-    if (census->poller >= 0 && open_reports(census, counters, cpus.count) &&
+    if (census->poller >= 0 && open_reports(census, cpus.count) &&
         open_news(census, pid, cpus))
         return census;
     error_set(err, STATUS_FAILED,
@@ -339,28 +341,53 @@ void census_collect(struct census *census, struct census_reader reader)
     }
 }
 
-bool census_finish(struct census *census, const struct reading *total, struct census_reader reader)
+/* The sum over all CPUs as it is now. */
+static const struct reading *read_again(struct arena *arena, const struct census *census)
 {
+    struct reading *sum = NEW_ARRAY(arena, struct reading, census->layout->count);
+
+    for (size_t cpu = 0; cpu < census->news_count; cpu++) {
+        counters_read(census->counters[cpu], READ_WAITING);
+        for (size_t i = 0; i < census->layout->count; i++)
+            reading_add_copy(&sum[i], counters_readings(census->counters[cpu])[i], cpu);
+    }
+    return sum;
+}
+
+static struct reading what_is_left(struct reading total, struct reading handed)
+{
+    struct reading rest = reading_since(total, handed);
+
+    if (!total.flaw && handed.raw > total.raw)
+        return (struct reading){.flaw = FLAW_UNREADABLE};
+    if (handed.running_ns > total.running_ns)
+        rest.running_ns = 0;
+    if (total.running_ns >= total.enabled_ns || handed.enabled_ns > total.enabled_ns)
+        rest.enabled_ns = rest.running_ns;
+    return rest;
+}
+
+struct census_doubts census_finish(struct census *census, const struct reading *total,
+                                   struct census_reader reader)
+{
+    SCOPED_ARENA(scratch);
+
     census_collect(census, reader);
 
-    bool exact = !census->lost;
+    struct census_doubts doubts = {.merged = census->lost};
     for (struct resident *resident = census->others; resident; resident = resident->next) {
-        exact &= resident->reports >= resident->threads * census->counted;
+        doubts.merged |= resident->reports < resident->threads * census->counted;
         if (resident->reports)
             hand_over(census, resident, reader);
     }
-    for (size_t i = 0; i < census->layout->count; i++) {
-        const struct reading handed = census->handed[i];
-        struct reading *rest = &census->first->readings[i];
 
-        *rest = reading_since(total[i], handed);
-        if (!total[i].flaw && handed.raw > total[i].raw)
-            *rest = (struct reading){.flaw = FLAW_UNREADABLE};
-        if (handed.running_ns > total[i].running_ns)
-            rest->running_ns = 0;
-        if (total[i].running_ns >= total[i].enabled_ns || handed.enabled_ns > total[i].enabled_ns)
-            rest->enabled_ns = rest->running_ns;
+    const struct reading *now = read_again(&scratch, census);
+    for (size_t i = 0; i < census->layout->count; i++) {
+        const bool overran = !total[i].flaw && !now[i].flaw && now[i].raw > total[i].raw;
+
+        doubts.overran |= overran;
+        census->first->readings[i] = what_is_left(overran ? now[i] : total[i], census->handed[i]);
     }
     hand_over(census, census->first, reader);
-    return exact;
+    return doubts;
 }

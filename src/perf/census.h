@@ -24,7 +24,8 @@ bool census_check_kernel(struct error *err);
 
 /*
  * `counters` are open per task on `pid`, which has yet to exec: one for each of `cpus`, because an
- * inherited event that follows its task to any CPU can have no ring. NULL on failure.
+ * inherited event that follows its task to any CPU can have no ring. They must outlive the census.
+ * NULL on failure.
  */
 struct census *census_open(const struct layout *layout, struct counters *const *counters, pid_t pid,
                            struct cpuset cpus, struct error *err);
@@ -36,9 +37,14 @@ int census_fd(const struct census *census);
 /* Hands over each process that has ended. */
 void census_collect(struct census *census, struct census_reader reader);
 
+struct census_doubts {
+    bool merged;  /* the first process includes others, who have not ended or were not followed */
+    bool overran; /* some counting went on after the freeze, so the entries exceed the total */
+};
+
 /*
- * Hands over the rest. The kernel gives no report for the first thread, so the first process gets
- * what is left of `total`. False if that includes others, who have not ended or whose reports were
- * lost.
+ * Hands over the rest. `total` is what the frozen counters read. The kernel gives no report for the
+ * first thread, so the first process gets what the others leave.
  */
-bool census_finish(struct census *census, const struct reading *total, struct census_reader reader);
+struct census_doubts census_finish(struct census *census, const struct reading *total,
+                                   struct census_reader reader);

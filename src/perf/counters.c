@@ -143,8 +143,6 @@ void counters_close(struct counters *counters)
 
 void counters_freeze(struct counters *counters)
 {
-    /* Twice, for a task that was being forked during the first, from one not yet stopped. */
-    control(counters, PERF_EVENT_IOC_DISABLE);
     control(counters, PERF_EVENT_IOC_DISABLE);
 }
 

@@ -25,7 +25,10 @@ enum patience {
 /* Takes a new reading of every event. Only READ_AT_ONCE can fail. */
 bool counters_read(struct counters *counters, enum patience patience);
 
-/* Stops the counting for good. */
+/*
+ * Stops the counting for good; but for a task that is being forked just then. The kernel copies the
+ * state of its parent's event before it takes the lock, so it may be born counting.
+ */
 void counters_freeze(struct counters *counters);
 
 /* From the latest read: a reading for each entry of the layout. */

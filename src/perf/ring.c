@@ -58,7 +58,7 @@ void ring_close(struct ring *ring)
 
 void ring_copy(const struct ring *ring, uint64_t position, void *bytes, size_t size)
 {
-    const char *data = (const char *)ring->page + page_size();
+    const char *data = (const char *)ring->page + ring->page->data_offset;
     const size_t offset = (size_t)(position & (ring->size - 1));
     const size_t first = MIN(size, ring->size - offset);
 

@@ -311,11 +311,20 @@ void publish_processes(struct run *run, struct member *member)
 void publish_last_processes(struct run *run, struct member *member)
 {
     publish_switches(run, member);
-    if (member->census && !run->aborted && member->outcome != OUTCOME_NOT_STARTED &&
-        !census_finish(member->census, member->meter.life.readings,
-                       (struct census_reader){&(struct counted){run, member}, publish_process}))
+    if (!member->census || run->aborted || member->outcome == OUTCOME_NOT_STARTED)
+        return;
+
+    const struct census_doubts doubts =
+        census_finish(member->census, member->meter.life.readings,
+                      (struct census_reader){&(struct counted){run, member}, publish_process});
+    if (doubts.merged)
         strings_add_once(&run->arena, &member->warnings,
                          "'%s': some processes outlived the first, or ended too fast to follow. "
                          "Their counts are in the first process's record",
+                         member->workload->name);
+    if (doubts.overran)
+        strings_add_once(&run->arena, &member->warnings,
+                         "'%s' forked just as its counting stopped, and the kernel counted on. The "
+                         "total is right, but its last processes include work from after the end",
                          member->workload->name);
 }

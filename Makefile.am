@@ -24,13 +24,15 @@ CLEANFILES =
 include tests/tests.am
 
 EXTRA_DIST += \
-	bench/harness.py bench/probe.c bench/profiles.py bench/run bench/studies.py bench/window.py
-CLEANFILES += bench/probe
+	bench/harness.py bench/probe.c bench/profiles.py bench/run bench/studies.py bench/ticks.c \
+	bench/window.py
+bench_programs = bench/probe bench/ticks
+CLEANFILES += $(bench_programs)
 
-bench/probe: bench/probe.c
+$(bench_programs): %: %.c
 	$(BUILD_WORKLOAD) -static $<
 
 # BENCH="--scale 0.2 skew lag" makes fewer trials of just those.
 .PHONY: bench
-bench: perfgroup bench/probe $(check_SCRIPTS)
+bench: perfgroup $(bench_programs) $(check_SCRIPTS)
 	$(srcdir)/bench/run . $(BENCH)

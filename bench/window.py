@@ -143,21 +143,31 @@ def cpu_seconds_of(pid):
 
 
 def intervals(bench):
-    busy = ["workload", "spin:2500"]
+    busy = ["workload", "spin:1500"]
 
-    def share(*command):
+    def share(*command, endless=False):
         with subprocess.Popen(command, stderr=subprocess.DEVNULL) as tool:
-            time.sleep(0.3)
-            before = cpu_seconds_of(tool.pid)
-            time.sleep(2)
-            return 100 * (cpu_seconds_of(tool.pid) - before) / 2
+            time.sleep(0.2)
+            before, start = cpu_seconds_of(tool.pid), time.monotonic()
+            time.sleep(1)
+            used = (cpu_seconds_of(tool.pid) - before) / (time.monotonic() - start)
+            if endless:
+                tool.kill()
+        return 100 * used
+
+    def least():
+        first, second = (["taskset", "-c", str(cpu), *busy] for cpu in bench.cpus)
+        with subprocess.Popen(first) as a, subprocess.Popen(second) as b:
+            return share("ticks", "r.json", str(a.pid), str(b.pid), endless=True)
 
     results = bench.interleave(
-        3, ours=lambda: share("perfgroup", "-o", "r.json", "-I", "10ms", "--", *busy, "--", *busy),
+        15, ours=lambda: share("perfgroup", "-o", "r.json", "-I", "10ms", "--", *busy, "--", *busy),
+        least=least,
         theirs=lambda: share("perf", "stat", "-o", "r.csv", "-x,", "-I", "10", "-e",
                              "task-clock,cs,faults", *busy))
-    show("CPU at -I 10ms, two workloads", "%", median(results["ours"]), median(results["theirs"]),
-         "perf stat -I, with one")
+    for peer, name in (("theirs", "perf stat -I, with one"), ("least", "its system calls alone")):
+        show("CPU at -I 10ms, two workloads", "%", median(results["ours"]), median(results[peer]),
+             name)
 
 
 FOR_EACH_USER = [skew, lag, cost, wakeups, scale, restarts, queue, intervals]

@@ -46,3 +46,11 @@ example() { LINES_OF_TEXT=20000 exits 0 "$top_srcdir/examples/$1"; }
     example profile.sh
     has out '^sort, .* samples'
 }
+
+@test "shards" {
+    need parallel
+    need_two_cpus
+    example shards.sh
+    has out '4 paired rounds'
+    lacks out missing
+}

@@ -180,6 +180,7 @@ END
 
 @test "shards carry their own baselines, and report merges them" {
     study 0 --rounds 3 --mixes pairs --shard 1/2 "${two[@]}"
+    holds '.missing == 0' out
     exits 0 perfgroup report s
     has out "5 of 9 runs of mixes are missing, in shard 2 of 2"
     exits 0 perfgroup study --results t -c "$A,$B,$B" --rounds 3 --mixes pairs --shard 2/2 "${two[@]}"
@@ -190,6 +191,19 @@ END
     holds '(.machines | length == 2) and ([.mixes[].rounds] | add == 9 and max < 3)' out
     exits 0 perfgroup study --results u -c "$A,$B" --rounds 1 -- true -- true
     refused 65 "another plan" report s u
+}
+
+@test "--slurm refuses what its tasks could not do, and says when there is no Slurm" {
+    refused 64 "--precision contradicts --slurm" study --slurm --precision 2 "${two[@]}"
+    refused 64 "--slurm contradicts --shard" study --slurm --shard 1/2 --results s "${two[@]}"
+    refused 64 "quote is not closed" study --slurm="-J 'a" "${two[@]}"
+    refused 64 "'gpu' is no option of sbatch" study --slurm=gpu "${two[@]}"
+    refused 64 "--array=0-3 does not number the shares from 1" study --slurm='-a0-3' "${two[@]}"
+    echo 'workloads = ({ command = [ "true" ]; });' >x.cfg
+    refused 64 "could not read '-' again" study --slurm --mixes pairs -c "$A,$B" -f - <x.cfg
+    exits 125 env PATH=/none "$top_builddir/perfgroup" study --slurm -c "$A,$B" -- /bin/true -- /bin/true
+    has err "not on the PATH.*--shard"
+    is "$(echo perfgroup-*)" "perfgroup-*"
 }
 
 @test "a terminal shows progress and time left" {

@@ -81,6 +81,25 @@ char *file_text(struct arena *arena, const char *format, ...)
     return text;
 }
 
+const char *file_tail(struct arena *arena, const char *path)
+{
+    enum {
+        MOST_BYTES = 1000,
+        MOST_LINES = 5
+    };
+    SCOPED_FD fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    const off_t size = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
+    char *text = NEW_ARRAY(arena, char, MOST_BYTES + 1);
+    ssize_t length =
+        size > 0 ? pread(fd, text, MOST_BYTES, size > MOST_BYTES ? size - MOST_BYTES : 0) : 0;
+
+    while (length > 0 && text[length - 1] == '\n')
+        text[--length] = '\0';
+    for (int lines = 0; length > 0 && (text[length - 1] != '\n' || ++lines < MOST_LINES);)
+        length--;
+    return length >= 0 && text[length] ? text + length : NULL;
+}
+
 int64_t file_number(const char *path, int64_t absent)
 {
     SCOPED_ARENA(scratch);

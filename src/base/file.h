@@ -21,6 +21,9 @@ char *file_read(struct arena *arena, const char *path, size_t limit, size_t *siz
 /* The text at a formatted path, without trailing white space; or NULL, with errno. */
 char *file_text(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* The last few lines of a file, or NULL. */
+const char *file_tail(struct arena *arena, const char *path);
+
 /* The number that a file starts with, or `absent`. */
 int64_t file_number(const char *path, int64_t absent);
 

@@ -122,24 +122,3 @@ const char *strings_suggest(struct arena *arena, struct strings candidates, cons
     }
     return best ? arena_printf(arena, " Did you mean '%s'?", best) : "";
 }
-
-const char *shell_quoted(struct arena *arena, const char *text)
-{
-    static const char plain[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=%@:,./";
-
-    if (*text && !text[strspn(text, plain)])
-        return text;
-    return arena_printf(arena, "'%s'",
-                        strings_join(arena, strings_split(arena, text, '\''), "'\\''"));
-}
-
-const char *shell_command(struct arena *arena, struct strings words)
-{
-    SCOPED_ARENA(scratch);
-    struct strings quoted = {0};
-
-    for (size_t i = 0; i < words.count; i++)
-        strings_add(&scratch, &quoted, shell_quoted(&scratch, words.at[i]));
-    return strings_join(arena, quoted, " ");
-}

@@ -27,10 +27,6 @@ char *strings_join(struct arena *arena, struct strings list, const char *separat
 /* " Did you mean 'X'?" for the candidate that `word` is a likely slip of, or "". */
 const char *strings_suggest(struct arena *arena, struct strings candidates, const char *word);
 
-/* One word for a POSIX shell, in quotes if it needs them. */
-const char *shell_quoted(struct arena *arena, const char *text);
-const char *shell_command(struct arena *arena, struct strings words);
-
 static inline bool same(const char *a, const char *b)
 {
     return strcmp(a, b) == 0;

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/shell.h"
 #include "base/utf8.h"
 #include "cli/commands.h"
 #include "perf/pmu.h"

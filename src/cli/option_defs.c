@@ -102,6 +102,13 @@ SETTER(set_shard)
            FAIL(err, STATUS_USAGE, "'%s' is not I/N with I from 1 to N. Write one like 2/8", value);
 }
 
+SETTER(set_slurm)
+{
+    request->study.slurm.wanted = false;
+    return same(value, "false") ||
+           slurm_parse_options(arena, same(value, "true") ? "" : value, &request->study.slurm, err);
+}
+
 #define AT(field) offsetof(struct request, field)
 #define HEADING(text)                         \
     {                                         \
@@ -132,6 +139,9 @@ const struct option_def option_defs[] = {
      .only = SCOPE_STUDY},
     {"shard", 0, "I/N", OPTION_SPECIAL, 0, "Run share I of N, into a common folder", set_shard,
      .only = SCOPE_STUDY},
+    {"slurm", 0, "[SBATCH_OPTIONS]", OPTION_SPECIAL, 0,
+     "Run the shares as a Slurm job array: one for each round, or as --array=1-N says", set_slurm,
+     .topic = "shard", .only = SCOPE_STUDY},
 
     HEADING("Workloads:"),
     {"file", 'f', "FILE", OPTION_TEXT, AT(file), "Read workloads and options from an experiment file",

@@ -2,15 +2,17 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/shell.h"
 #include "cli/arguments.h"
 #include "cli/sweep.h"
+#include "cli/task.h"
 #include "perf/catalog.h"
 #include "plan/files.h"
 #include "report/console.h"
 #include "report/destination.h"
 #include "report/findings.h"
 #include "run/signals.h"
-#include "study/conduct.h"
+#include "study/cluster.h"
 
 static const char doc[] =
     "Run workloads alone and together, in rounds, and say who slows whom, and how surely.\v"
@@ -23,19 +25,26 @@ static const char doc[] =
 
 struct session {
     const struct launchpad *pad;
+    struct invocation invocation;
     struct request request;
     struct design design;
     struct results results;
     struct console console;
 };
 
-static bool print_summary(const struct results *results, enum format format, const char *path,
+/* On a cluster, the runs are in the folder alone. */
+static bool print_summary(const struct session *s, enum format format, const char *path,
                           bool *failed, struct error *err)
 {
     SCOPED_ARENA(scratch);
     SCOPED_BUFFER(buffer);
-    const struct summary summary = summary_of(&scratch, results);
+    const bool elsewhere = s->design.options.slurm.wanted;
+    struct results stored = {.arena = &scratch};
 
+    if (elsewhere && !folder_read(s->design.options.folder, &stored, err))
+        return false;
+
+    const struct summary summary = summary_of(&scratch, elsewhere ? &stored : &s->results);
     *failed = summary.failure_count > 0;
     findings_print(destination_page(&buffer, path), &summary, format);
     findings_echo_troubles(&summary, format, path);
@@ -44,7 +53,12 @@ static bool print_summary(const struct results *results, enum format format, con
 
 static void on_progress(void *context, uint64_t done, uint64_t total)
 {
-    console_progress(&((struct session *)context)->console, "runs", done, total);
+    struct console *console = &((struct session *)context)->console;
+
+    /* A wait in a cluster's queue says nothing about the time that is left. */
+    if (!done)
+        console->began_ns = clock_now();
+    console_progress(console, "runs", done, total);
 }
 
 static void on_message(void *context, const char *message)
@@ -61,8 +75,7 @@ static void on_asked(void *context)
     bool failed;
 
     console_clear(&s->console);
-    if (!print_summary(&s->results, as_at_end ? s->request.format : FORMAT_TABLE, NULL, &failed,
-                       &err))
+    if (!print_summary(s, as_at_end ? s->request.format : FORMAT_TABLE, NULL, &failed, &err))
         console_say(&s->console, "warning", err.message);
 }
 
@@ -95,19 +108,23 @@ static bool probe_events(const struct design *design, struct supervisor *supervi
                                                       THREAD_TARGET(0), &events, &count, err);
 }
 
-static bool open_results(struct session *s, struct journal *journal, struct error *err)
+static bool claim_folder(struct session *s, struct error *err)
 {
     struct arena *arena = s->pad->arena;
-    struct design *design = &s->design;
-    const struct stored_reader reader = results_reader(&s->results);
     const struct strings arguments = {(const char **)s->pad->argv + 1, (size_t)s->pad->argc - 1};
 
-    if (!design->options.folder)
-        design->options.folder = new_folder_name(arena);
-    if (!folder_claim(arena, design, givens_find(s->request.givens, "seed") != NULL,
-                      arena_printf(arena, "perfgroup study %s", shell_command(arena, arguments)),
-                      err) ||
-        !journal_open(arena, &design->options, journal, err) ||
+    return folder_claim(arena, &s->design, givens_find(s->request.givens, "seed") != NULL,
+                        arena_printf(arena, "perfgroup study %s", shell_command(arena, arguments)),
+                        err);
+}
+
+static bool open_results(struct session *s, struct journal *journal, struct error *err)
+{
+    struct design *design = &s->design;
+    const struct stored_reader reader = results_reader(&s->results);
+
+    s->results.own_shard = design->options.shard.index;
+    if (!claim_folder(s, err) || !journal_open(s->pad->arena, &design->options, journal, err) ||
         !stored_read(journal->path, &reader, err))
         return false;
     /* Logs go on where an earlier attempt, or another shard, has written. */
@@ -122,51 +139,84 @@ static bool open_results(struct session *s, struct journal *journal, struct erro
     return true;
 }
 
-static struct verdict conduct(struct session *s, struct supervisor *supervisor,
-                              const struct journal *journal)
+static struct study_observer begin(struct session *s)
 {
-    struct arena *arena = s->pad->arena;
-    const struct study_observer observer = {s, on_progress, on_message, on_asked};
     const struct plan *pool = s->design.pools[0];
-    struct host host;
-    struct error err;
-    bool failed = false;
 
-    host_read(arena, &host);
-    catalog_probe_pmu(s->pad->pmus, &host);
+    console_open(&s->console);
     for (size_t i = 0; i < pool->notes.count; i++)
         console_say(&s->console, "warning", pool->notes.at[i]);
     console_say(&s->console, NULL,
-                arena_printf(arena, "results go to %s", s->design.options.folder));
+                arena_printf(s->pad->arena, "results go to %s", s->design.options.folder));
+    return (struct study_observer){s, on_progress, on_message, on_asked};
+}
 
-    struct verdict verdict =
-        conduct_study(supervisor, &s->design, &host, journal, &s->results, &observer);
+static struct verdict conclude(struct session *s, struct verdict verdict)
+{
+    struct arena *arena = s->pad->arena;
+    struct error err;
+    bool failed = false;
+
     if (verdict.signal)
         console_say(&s->console, NULL,
                     arena_printf(arena, "interrupted. To go on, add: --resume --results %s",
                                  shell_quoted(arena, s->design.options.folder)));
     console_close(&s->console, signals_ending_pending, &err);
-    if (!print_summary(&s->results, s->request.format, s->request.output, &failed, &err) &&
+    if (!print_summary(s, s->request.format, s->request.output, &failed, &err) &&
         verdict.status == STATUS_OK)
         return (struct verdict){err.status, verdict.signal, err};
     verdict.status = status_worse(verdict.status, failed ? STATUS_WORKLOAD_FAILED : STATUS_OK);
     return verdict;
 }
 
-static struct verdict perform(struct session *s)
+static struct verdict conduct(struct session *s, struct supervisor *supervisor,
+                              const struct journal *journal)
+{
+    const struct study_observer observer = begin(s);
+    struct host host;
+
+    host_read(s->pad->arena, &host);
+    catalog_probe_pmu(s->pad->pmus, &host);
+    return conclude(s,
+                    conduct_study(supervisor, &s->design, &host, journal, &s->results, &observer));
+}
+
+static struct verdict perform_here(struct session *s)
 {
     struct journal journal = {.fd = -1};
     struct error err;
     struct supervisor *supervisor = supervisor_start(s->pad->caller, s->pad->pmus, &err);
     const bool ready =
         supervisor && probe_events(&s->design, supervisor, &err) && open_results(s, &journal, &err);
-
-    if (ready)
-        console_open(&s->console);
-
     const struct verdict verdict = ready ? conduct(s, supervisor, &journal) : verdict_of(&err);
+
     fd_close(&journal.fd);
     supervisor_end(supervisor);
+    return verdict;
+}
+
+static struct verdict perform_on_cluster(struct session *s)
+{
+    struct arena *arena = s->pad->arena;
+    const char *folder = s->design.options.folder;
+    const bool had_folder = access(folder, F_OK) == 0;
+    const bool had_plan = folder_shards(folder) > 0;
+    struct slurm slurm;
+    struct error err;
+    bool began = false;
+
+    if (!task_settle(&s->invocation, &s->design, &err) || !claim_folder(s, &err))
+        return verdict_of(&err);
+
+    const struct study_observer observer = begin(s);
+    const struct verdict verdict = task_write(arena, &s->invocation, &s->design, &slurm, &err)
+                                       ? cluster_study(arena, &s->design, &slurm, &observer, &began)
+                                       : verdict_of(&err);
+    if (began || (had_plan && verdict.status == STATUS_OK))
+        return conclude(s, verdict);
+    console_close(&s->console, signals_ending_pending, &err);
+    if (!had_plan)
+        folder_release(folder, had_folder);
     return verdict;
 }
 
@@ -181,11 +231,10 @@ static bool preview(const struct session *s, struct error *err)
 struct verdict command_study(const struct launchpad *pad)
 {
     struct session s = {.pad = pad, .results.arena = pad->arena};
-    struct invocation invocation;
     struct error err;
 
-    if (!arguments_parse(pad, SCOPE_STUDY, doc, &invocation, &err) ||
-        !sweep_design(pad, &invocation, &s.design, &s.request, &err))
+    if (!arguments_parse(pad, SCOPE_STUDY, doc, &s.invocation, &err) ||
+        !sweep_design(pad, &s.invocation, &s.design, &s.request, &err))
         return verdict_of(&err);
     if (s.request.format == FORMAT_DEFAULT)
         s.request.format = format_of_path(s.request.output);
@@ -196,5 +245,7 @@ struct verdict command_study(const struct launchpad *pad)
     }
     if (s.request.dry_run)
         return preview(&s, &err) ? (struct verdict){0} : verdict_of(&err);
-    return perform(&s);
+    if (!s.design.options.folder)
+        s.design.options.folder = new_folder_name(pad->arena);
+    return s.design.options.slurm.wanted ? perform_on_cluster(&s) : perform_here(&s);
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/shell.h"
 #include "base/units.h"
 #include "base/utf8.h"
 #include "report/phrases.h"

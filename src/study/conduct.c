@@ -4,10 +4,10 @@
 
 #include "base/buffer.h"
 #include "base/random.h"
+#include "base/shell.h"
 #include "record/json.h"
 #include "study/blame.h"
 #include "study/schedule.h"
-#include "study/shard.h"
 #include "study/summary.h"
 #include "study/witness.h"
 
@@ -73,8 +73,8 @@ static void take(void *context, const struct record *record)
     c->tag.last_words = NULL;
     c->tag.failure = witness_testify(&scratch, record, &c->tag.last_words);
     c->suspended = record->paused_ns > 0;
-    /* Whoever ends a job may signal its workloads too, and that is no failure of theirs. */
-    if (!c->suspended && !(record->signal && c->tag.failure))
+    /* Whoever ends a job may signal its workloads too, which then fail or finish early. */
+    if (!c->suspended && !record->signal)
         store(c, *record);
 }
 
@@ -227,21 +227,18 @@ static void profile_mix(struct conductor *c, const struct trial *mix)
         store_tag(c, &mix->plan, ENDING_ALL_EXITED);
 }
 
-/* Sampling slows a workload, so it comes after the rounds. The shard with a mix's first round does
- * it. */
+/* Sampling slows a workload, so it comes after the rounds. */
 static void profile_mixes(struct conductor *c)
 {
     const struct design *design = c->design;
-    const struct cells share =
-        shard_cells(design->options.shard, design->options.rounds * design->mix_count);
 
     c->unrecorded = true;
     c->tag.kind = TRIAL_PROFILE;
     c->tag.round = 0;
     c->tag.failure = c->tag.last_words = NULL;
-    for (uint64_t m = share.first; m < share.end && m < design->mix_count && goes_on(c); m++) {
+    for (size_t m = 0; m < design->mix_count && goes_on(c); m++) {
         c->tag.mix = (int64_t)m;
-        if (!pairs_find(&c->results->profiles, 0, m))
+        if (schedule_owes_profile(design, c->results, m))
             profile_mix(c, &design->mixes[m]);
     }
 }
@@ -294,8 +291,7 @@ struct verdict conduct_study(struct supervisor *supervisor, const struct design 
         c.total += round < options->rounds ? 0 : schedule.count;
         run_round(&c, schedule, round);
     }
-    if (options->profile)
-        profile_mixes(&c);
+    profile_mixes(&c);
     witness_close(&c.witness);
     sync_journal(&c);
     return c.verdict;

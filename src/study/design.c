@@ -162,6 +162,15 @@ static size_t baseline_for(const struct point *p, const struct workload *workloa
     return *position - 1;
 }
 
+/* A cluster's login host need not have the CPUs of its nodes. */
+static bool leave_to_nodes(const struct point *p)
+{
+    if (p->design->options.slurm.wanted)
+        strings_add_once(p->arena, &p->pool->notes,
+                         "the nodes must allow what this host does not: %s", p->err->message);
+    return p->design->options.slurm.wanted;
+}
+
 /* `chosen` are positions among the pool's measured workloads, ascending. Background joins every
  * mix. */
 static bool add_mix(const struct point *p, const size_t *chosen, size_t size)
@@ -183,7 +192,7 @@ static bool add_mix(const struct point *p, const size_t *chosen, size_t size)
             enrol(p, &mix, *workload, (uint32_t)mix.plan.count);
         position += !workload->background;
     }
-    if (!cpus_assign(p->arena, &mix.plan, p->err))
+    if (!cpus_assign(p->arena, &mix.plan, p->err) && !leave_to_nodes(p))
         return false;
     mix.setting.sharing_known =
         cpus_shared(p->arena, &mix.plan, &shared, &mix.setting.shared_count, &unused);

@@ -3,6 +3,7 @@
 
 #include "base/names.h"
 #include "record/record.h"
+#include "study/slurm.h"
 
 enum {
     MIXES_ALL = 0,
@@ -14,6 +15,7 @@ struct study_options {
     uint64_t rounds, most_rounds, warmup, seed;
     double precision; /* 0: none */
     struct shard shard;
+    struct slurm_options slurm;
     const char *folder;
     bool resume, profile;
 };

@@ -120,13 +120,47 @@ bool folder_claim(struct arena *arena, struct design *design, bool seed_given, c
         if (!stored || first)
             return stored;
     }
-    if (!options->resume && options->shard.count == 1)
+    if (!options->resume && (options->shard.count == 1 || options->slurm.wanted))
         return in_use(options->folder, err);
 
     json_t *stored = json_load_file(path, 0, NULL);
     const bool ok = compare_plan(arena, design, seed_given, stored, err);
     json_decref(stored);
     return ok;
+}
+
+void folder_release(const char *folder, bool keep_empty)
+{
+    SCOPED_ARENA(scratch);
+
+    unlink(path_join(&scratch, folder, FOLDER_SCRIPT));
+    unlink(path_join(&scratch, folder, "plan.json"));
+    if (!keep_empty)
+        rmdir(folder);
+}
+
+uint64_t folder_shards(const char *folder)
+{
+    SCOPED_ARENA(scratch);
+    json_t *plan = json_load_file(path_join(&scratch, folder, "plan.json"), 0, NULL);
+    const json_int_t shards = json_integer_value(json_object_get(plan, "shards"));
+
+    json_decref(plan);
+    return shards > 0 && shards <= STUDY_MOST_SHARDS ? (uint64_t)shards : 0;
+}
+
+bool folder_store_script(const char *path, const char *text, struct error *err)
+{
+    SCOPED_FD fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0777);
+
+    return (fd >= 0 && fd_write_all(fd, text, strlen(text))) || unwritable(path, err);
+}
+
+bool folder_read(const char *folder, struct results *results, struct error *err)
+{
+    const struct stored_reader reader = results_reader(results);
+
+    return stored_read(folder, &reader, err);
 }
 
 bool folder_owns(const char *folder, const char *path)
@@ -159,16 +193,20 @@ static bool cut_torn_end(int fd)
     return end == size || ftruncate(fd, end) == 0;
 }
 
-bool journal_open(struct arena *arena, const struct study_options *options, struct journal *journal,
-                  struct error *err)
+const char *journal_path(struct arena *arena, const struct study_options *options)
 {
     const struct shard shard = options->shard;
 
-    journal->path = shard.count == 1
-                        ? path_join(arena, options->folder, "runs.jsonl")
-                        : path_join(arena, options->folder,
-                                    arena_printf(arena, "runs-%" PRIu64 "-of-%" PRIu64 ".jsonl",
-                                                 shard.index, shard.count));
+    return path_join(arena, options->folder,
+                     shard.count == 1 ? "runs.jsonl"
+                                      : arena_printf(arena, "runs-%" PRIu64 "-of-%" PRIu64 ".jsonl",
+                                                     shard.index, shard.count));
+}
+
+bool journal_open(struct arena *arena, const struct study_options *options, struct journal *journal,
+                  struct error *err)
+{
+    journal->path = journal_path(arena, options);
     journal->fd =
         open(journal->path,
              O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC | (options->resume ? 0 : O_EXCL), 0666);

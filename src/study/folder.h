@@ -2,6 +2,9 @@
 #pragma once
 
 #include "study/design.h"
+#include "study/results.h"
+
+#define FOLDER_SCRIPT "slurm.sh"
 
 /*
  * Makes the folder and stores the plan; or, if it has one, makes sure that it is this study's, and
@@ -9,6 +12,17 @@
  */
 bool folder_claim(struct arena *arena, struct design *design, bool seed_given, const char *command,
                   struct error *err);
+
+/* Undoes a claim after which nothing has run, so that the same command can be tried again. */
+void folder_release(const char *folder, bool keep_empty);
+
+/* How many shards its plan has; 0 if that cannot be read. */
+uint64_t folder_shards(const char *folder);
+
+bool folder_store_script(const char *path, const char *text, struct error *err);
+
+/* The runs of all shards. */
+bool folder_read(const char *folder, struct results *results, struct error *err);
 
 /* Whether writing to `path` would destroy, or pass for, one of the files of `folder`. */
 bool folder_owns(const char *folder, const char *path);
@@ -18,6 +32,8 @@ struct journal {
     const char *path;
     int fd;
 };
+
+const char *journal_path(struct arena *arena, const struct study_options *options);
 
 /* Locks it against a second writer, and cuts off a torn last line. */
 bool journal_open(struct arena *arena, const struct study_options *options, struct journal *journal,

@@ -50,6 +50,8 @@ static void note_missing(struct arena *arena, struct summary *summary,
     for (struct shard shard = {1, study->shard.count}; shard.index <= shard.count; shard.index++) {
         const struct cells share = shard_cells(shard, cells);
 
+        if (summary->results->own_shard && summary->results->own_shard != shard.index)
+            continue;
         summary->missing += share.end - share.first - present[shard.index];
         if (present[shard.index] < share.end - share.first)
             cpuset_add(&scratch, &shards, (uint32_t)shard.index);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "base/shell.h"
+
 /* The place for the one thing that is kept under a key; NULL there at first. */
 static void **kept(struct results *results, const char *kind, const char *key)
 {

@@ -44,6 +44,7 @@ struct tallied_warning {
 /* Set `arena`. */
 struct results {
     struct arena *arena;
+    uint64_t own_shard;     /* if not 0, the others' runs were not read, and so are not missing */
     struct study_tag study; /* of the first run, for what holds for all */
     struct budget_result budget;
     time_t started;

@@ -3,16 +3,32 @@
 #include "base/random.h"
 #include "study/shard.h"
 
+static struct names cells_of(struct arena *arena, const struct results *results, bool whole_only)
+{
+    struct names cells = {0};
+
+    for (size_t i = 0; i < results->count; i++) {
+        const struct trial_result *trial = results->trials[i];
+
+        if (whole_only ? results_is_whole(results, trial) : trial->kind == TRIAL_MIX)
+            *names_entry(arena, &cells, cell_key(arena, trial->round, (uint64_t)trial->mix)) = 1;
+    }
+    return cells;
+}
+
 struct names schedule_done(struct arena *arena, const struct results *results)
 {
-    struct names done = {0};
+    return cells_of(arena, results, true);
+}
 
-    for (size_t i = 0; i < results->count; i++)
-        if (results_is_whole(results, results->trials[i]))
-            *names_entry(
-                arena, &done,
-                cell_key(arena, results->trials[i]->round, (uint64_t)results->trials[i]->mix)) = 1;
-    return done;
+struct names schedule_tried(struct arena *arena, const struct results *results)
+{
+    return cells_of(arena, results, false);
+}
+
+static struct cells own_cells(const struct design *design)
+{
+    return shard_cells(design->options.shard, design->options.rounds * design->mix_count);
 }
 
 static void shuffle(struct schedule schedule, uint64_t seed, uint64_t round)
@@ -32,7 +48,7 @@ struct schedule schedule_round(struct arena *arena, const struct design *design,
                                const struct names *done, uint64_t round)
 {
     const struct study_options *options = &design->options;
-    const struct cells share = shard_cells(options->shard, options->rounds * design->mix_count);
+    const struct cells share = own_cells(design);
     bool *needed = NEW_ARRAY(arena, bool, design->baseline_count);
     struct schedule schedule = {0};
 
@@ -56,12 +72,24 @@ struct schedule schedule_round(struct arena *arena, const struct design *design,
 
 uint64_t schedule_count(const struct design *design, const struct names *done)
 {
+    const struct cells share = own_cells(design);
     uint64_t count = 0;
 
-    for (uint64_t round = 0; round < design->options.rounds; round++) {
+    for (uint64_t round = share.first / design->mix_count; round * design->mix_count < share.end;
+         round++) {
         SCOPED_ARENA(scratch);
 
         count += schedule_round(&scratch, design, done, round).count;
     }
     return count;
+}
+
+bool schedule_owes_profile(const struct design *design, const struct results *results, size_t mix)
+{
+    const struct cells share = own_cells(design);
+
+    for (size_t machine = 0; machine < results->machine_count; machine++)
+        if (pairs_find(&results->profiles, machine, mix))
+            return false;
+    return design->options.profile && mix >= share.first && mix < share.end;
 }

@@ -18,9 +18,15 @@ struct schedule {
 /* The cells that have a whole run, for schedule_round. */
 struct names schedule_done(struct arena *arena, const struct results *results);
 
+/* Those whose mix has run at all. */
+struct names schedule_tried(struct arena *arena, const struct results *results);
+
 /* This shard's mixes of the round that are not done, with fresh baselines; shuffled by the seed. */
 struct schedule schedule_round(struct arena *arena, const struct design *design,
                                const struct names *done, uint64_t round);
 
 /* The runs that are left of the planned rounds. */
 uint64_t schedule_count(const struct design *design, const struct names *done);
+
+/* Whether this shard has yet to sample the mix. That falls to the one with its first round. */
+bool schedule_owes_profile(const struct design *design, const struct results *results, size_t mix);

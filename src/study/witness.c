@@ -47,22 +47,7 @@ void witness_close(struct witness *witness)
 
 const char *witness_last_words(struct arena *arena, const struct workload *workload)
 {
-    enum {
-        MOST_BYTES = 1000,
-        MOST_LINES = 5
-    };
-    SCOPED_FD fd = open(workload->errors ? workload->errors : workload->output,
-                        O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    const off_t size = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
-    char *text = NEW_ARRAY(arena, char, MOST_BYTES + 1);
-    ssize_t length =
-        size > 0 ? pread(fd, text, MOST_BYTES, size > MOST_BYTES ? size - MOST_BYTES : 0) : 0;
-
-    while (length > 0 && text[length - 1] == '\n')
-        text[--length] = '\0';
-    for (int lines = 0; length > 0 && (text[length - 1] != '\n' || ++lines < MOST_LINES);)
-        length--;
-    return length >= 0 && text[length] ? text + length : NULL;
+    return file_tail(arena, workload->errors ? workload->errors : workload->output);
 }
 
 static const char *fault_of(struct arena *arena, const struct workload_record *w)

@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include "base/quantity.h"
+#include "base/shell.h"
 #include "base/units.h"
 #include "base/utf8.h"
 #include "plan/cpumap.h"

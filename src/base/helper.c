@@ -1,0 +1,74 @@
+#include "base/helper.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+static char *const *terminated(struct arena *arena, struct strings list)
+{
+    char **copy = NEW_ARRAY(arena, char *, list.count + 1);
+
+    for (size_t i = 0; i < list.count; i++)
+        copy[i] = (char *)list.at[i];
+    return copy;
+}
+
+/* Gives an errno, or 0. */
+static int spawn(pid_t *pid, struct strings argv, struct strings environment, int output,
+                 int errors)
+{
+    SCOPED_ARENA(scratch);
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t none;
+
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
+
+    const int cause = posix_spawnp(pid, argv.at[0], &actions, &attributes,
+                                   terminated(&scratch, argv), terminated(&scratch, environment));
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return cause;
+}
+
+static const char *contents(struct arena *arena, int fd)
+{
+    return file_text(arena, "/proc/self/fd/%d", fd);
+}
+
+const char *helper_ask(struct arena *arena, struct strings argv, struct strings environment,
+                       struct error *err)
+{
+    SCOPED_FD output = memfd_create("output", MFD_CLOEXEC);
+    SCOPED_FD errors = memfd_create("errors", MFD_CLOEXEC);
+    const char *answer = NULL;
+    int status = 0;
+    pid_t pid = 0;
+
+    if (output >= 0 && errors >= 0 && !(errno = spawn(&pid, argv, environment, output, errors)) &&
+        waitpid(pid, &status, 0) == pid)
+        answer = contents(arena, status ? errors : output);
+    if (!answer)
+        error_set(err, errno == ENOENT ? STATUS_NOT_FOUND : STATUS_FAILED, "cannot run '%s': %s",
+                  argv.at[0], strerror(errno));
+    else if (status && *answer)
+        error_set(err, STATUS_FAILED, "%s",
+                  strings_join(arena, strings_split(arena, answer, '\n'), "; "));
+    else if (status)
+        error_set(err, STATUS_FAILED, "%s %s, and did not say why", argv.at[0],
+                  WIFSIGNALED(status) ? "was killed" : "failed");
+    return status ? NULL : answer;
+}

@@ -18,10 +18,27 @@ dist_doc_DATA = \
 	README docs/architecture.md docs/benchmarks.md docs/classic.md docs/events.md docs/formats.md \
 	docs/measuring.md docs/profiles.md docs/studies.md docs/study.png docs/testing.md
 
+bashcompletiondir = $(datadir)/bash-completion/completions
+dist_bashcompletion_DATA = completions/perfgroup
+zshcompletiondir = $(datadir)/zsh/site-functions
+dist_zshcompletion_DATA = completions/_perfgroup
+dist_pkgdata_DATA = schema/perfgroup.schema.json
+
 EXTRA_DIST = README.md bootstrap examples
 CLEANFILES =
 
 include tests/tests.am
+
+EXTRA_DIST += debian
+
+# The package is built from the tarball, and left here.
+.PHONY: deb
+deb: dist
+	rm -rf deb && mkdir deb && tar -xf $(distdir).tar.gz -C deb
+	sed -i '1s/(.*)/($(VERSION))/' deb/$(distdir)/debian/changelog
+	cd deb/$(distdir) && env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage --build=binary --no-sign
+	mv deb/$(PACKAGE)_*.deb . && rm -rf deb
+CLEANFILES += *.deb
 
 EXTRA_DIST += \
 	bench/harness.py bench/probe.c bench/profiles.py bench/run bench/studies.py bench/ticks.c \

@@ -21,9 +21,12 @@ PG_WARNINGS([-Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes
 
 dnl These four are loaded at first use, so only their headers are needed here.
 PG_NEED_HEADER([perfmon/pfmlib_perf_event.h], [libpfm4-dev], [libpfm-devel])
-PG_NEED_HEADER([hwloc.h], [libhwloc-dev], [hwloc-devel])
-PG_NEED_HEADER([elfutils/libdwfl.h], [libdw-dev], [elfutils-devel])
-PG_NEED_HEADER([curses.h], [libncurses-dev], [ncurses-devel])
+PG_UNLESS_WITHOUT([hwloc], [--place, --membind and topology],
+                  [PG_NEED_HEADER([hwloc.h], [libhwloc-dev], [hwloc-devel])])
+PG_UNLESS_WITHOUT([libdw], [profile, top and study --profile],
+                  [PG_NEED_HEADER([elfutils/libdwfl.h], [libdw-dev], [elfutils-devel])])
+PG_UNLESS_WITHOUT([ncurses], [the full screen of top],
+                  [PG_NEED_HEADER([curses.h], [libncurses-dev], [ncurses-devel])])
 PG_NEED_LIBRARY([config], [config_init], [libconfig.h], [libconfig-dev], [libconfig-devel])
 PG_NEED_LIBRARY([jansson], [json_sprintf], [jansson.h], [libjansson-dev], [jansson-devel])
 PG_REPORT_MISSING

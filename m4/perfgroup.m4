@@ -27,10 +27,19 @@ AC_DEFUN([PG_NEED_LIBRARY], [
                     [PG_MISSING([$4], [$5])])
 ])
 
+# PG_UNLESS_WITHOUT(NAME, WHAT-NEEDS-IT, CHECKS)
+# A part is left out only on request, never because its library happens to be missing.
+AC_DEFUN([PG_UNLESS_WITHOUT], [
+    AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [leave out $2])])
+    AS_IF([test "$with_$1" = no], [pg_with=0], [pg_with=1; $3])
+    AM_CONDITIONAL(m4_toupper([WITH_$1]), [test $pg_with = 1])
+])
+
 # PG_REPORT_MISSING
 # Fails with the names of all the packages at once.
 AC_DEFUN([PG_REPORT_MISSING], [
     AS_IF([test -n "$pg_debian"], [AC_MSG_ERROR([libraries are missing. Install them:
   Debian, Ubuntu:  apt-get install$pg_debian
-  Fedora:          dnf install$pg_fedora])])
+  Fedora:          dnf install$pg_fedora
+--without-hwloc, --without-libdw and --without-ncurses leave those out.])])
 ])

@@ -123,3 +123,10 @@ all_gone() {
 
 # on_terminal COMMAND-LINE: runs it on a pseudo-terminal, whose screen goes to the file out.
 on_terminal() { TERM=xterm timeout 120 script -qec "$1" /dev/null >out 2>err 3>&-; }
+
+subcommands() { perfgroup --help | sed -n '/^Other subcommands/,$ s/^  \([a-z]*\) .*/\1/p; $ a run' | sort; }
+
+# options_of SUBCOMMAND: the long options in its --help.
+options_of() {
+    perfgroup "$1" --help | sed -nE 's/^ {2,6}(-., )?(--[a-z-]+).*/\2/p' | grep -vE '^--(help|usage|version)$' | sort
+}

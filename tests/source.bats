@@ -2,11 +2,6 @@
 # The source and its manuals keep in step.
 load common
 
-# options_of SUBCOMMAND: the long options in its --help.
-options_of() {
-    perfgroup "$1" --help | sed -nE 's/^ {2,6}(-., )?(--[a-z-]+).*/\2/p' | grep -vE '^--(help|usage|version)$' | sort
-}
-
 # options_in PAGE: those that it has a paragraph for.
 options_in() {
     grep -A 1 '^\.TP' "$top_srcdir/man/$1.1" | sed 's/\\-/-/g' | grep -oE -- '--[a-z-]+' | sort
@@ -16,7 +11,7 @@ options_in() {
     diff <(options_of run) <(options_in perfgroup)
     local name
     diff <(options_of study) <({ options_in perfgroup-study && comm -12 <(options_of run) <(options_of study); } | sort -u)
-    for name in list check report load profile top; do
+    for name in $(subcommands | grep -vE 'run|study'); do
         diff <(options_of "$name") <(options_in "perfgroup-$name")
     done
 }

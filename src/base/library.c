@@ -19,3 +19,10 @@ bool library_load(const char *soname, const char *package, const struct library_
     return found == count ||
            FAIL(err, STATUS_FAILED, "cannot load %s. Install the package %s", dlerror(), package);
 }
+
+bool library_left_out(const char *name, const char *purpose, struct error *err)
+{
+    return FAIL(err, STATUS_FAILED,
+                "this perfgroup was built --without-%s, so it cannot %s. Use a full build", name,
+                purpose);
+}

@@ -22,3 +22,6 @@ struct library_symbol {
 
 bool library_load(const char *soname, const char *package, const struct library_symbol *symbols,
                   size_t count, struct error *err);
+
+/* For one that configure was told to leave out. Always false. */
+bool library_left_out(const char *name, const char *purpose, struct error *err);

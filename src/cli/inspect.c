@@ -9,11 +9,12 @@
 #include "report/events.h"
 
 enum {
-    KEY_FORMAT = 256
+    KEY_FORMAT = 256,
+    KEY_NAMES
 };
 
 struct inspection {
-    bool takes_pattern;
+    bool takes_pattern, names_only;
     const char *pattern;
     enum format format;
 };
@@ -26,6 +27,10 @@ static error_t parse_option(int key, char *value,
 
     if (key == ARGP_KEY_ARG && inspection->takes_pattern && !inspection->pattern)
         inspection->pattern = value;
+    else if (key == ARGP_KEY_END && inspection->names_only && inspection->format)
+        argp_failure(state, STATUS_USAGE, 0, "--names contradicts --format. Leave one out");
+    else if (key == KEY_NAMES)
+        inspection->names_only = true;
     else if (key != KEY_FORMAT)
         return ARGP_ERR_UNKNOWN;
     else if (!format_parse(value, FORMAT_BIT(FORMAT_TABLE) | FORMAT_BIT(FORMAT_JSON),
@@ -37,13 +42,16 @@ static error_t parse_option(int key, char *value,
 static struct inspection parse(const struct launchpad *pad, const char *arguments, const char *doc)
 {
     static const struct argp_option options[] = {
-        {"format", KEY_FORMAT, "FORMAT", 0, "table (the default) or json", 0}, {0}};
+        {"names", KEY_NAMES, NULL, 0, "Print just the names, a line each, and try none", 0},
+        {"format", KEY_FORMAT, "FORMAT", 0, "table (the default) or json", 0},
+        {0}};
     struct inspection inspection = {.takes_pattern = arguments != NULL};
 
-    argp_parse(
-        &(struct argp){
-            .options = options, .parser = parse_option, .args_doc = arguments, .doc = doc},
-        pad->argc, pad->argv, 0, NULL, &inspection);
+    argp_parse(&(struct argp){.options = inspection.takes_pattern ? options : options + 1,
+                              .parser = parse_option,
+                              .args_doc = arguments,
+                              .doc = doc},
+               pad->argc, pad->argv, 0, NULL, &inspection);
     return inspection;
 }
 
@@ -57,7 +65,11 @@ struct verdict command_list(const struct launchpad *pad)
     struct error err;
     SCOPED_BUFFER(buffer);
 
-    if (inspection.format == FORMAT_JSON)
+    if (!inspection.names_only)
+        catalog_try_all(pad->arena, pad->pmus, catalog);
+    if (inspection.names_only)
+        events_print_names(buffer.stream, catalog);
+    else if (inspection.format == FORMAT_JSON)
         events_print_json(buffer.stream, catalog);
     else if (catalog.count)
         events_print_table(destination_page(&buffer, NULL), catalog, !inspection.pattern);
@@ -102,7 +114,7 @@ struct verdict command_check(const struct launchpad *pad)
     host_read(pad->arena, &checkup.host);
     catalog_probe_pmu(pad->pmus, &checkup.host);
     if (!topology_load(pad->arena, &checkup.topology, &err))
-        return verdict_of(&err);
+        checkup.no_topology = arena_strdup(pad->arena, err.message);
     checkup.busy = busy_share(pad->arena, checkup.allowed);
     if (inspection.format == FORMAT_JSON)
         checkup_print_json(buffer.stream, &checkup);

@@ -8,6 +8,7 @@
 #include "cli/task.h"
 #include "perf/catalog.h"
 #include "plan/files.h"
+#include "profile/profile.h"
 #include "report/console.h"
 #include "report/destination.h"
 #include "report/findings.h"
@@ -104,8 +105,9 @@ static bool probe_events(const struct design *design, struct supervisor *supervi
     for (size_t i = 0; i < design->mix_count; i++)
         if (!supervisor_probe(supervisor, &design->mixes[i].plan, err))
             return false;
-    return !design->options.profile || sampling_probe(&scratch, &design->pools[0]->sampling,
-                                                      THREAD_TARGET(0), &events, &count, err);
+    return !design->options.profile ||
+           (profile_available(err) && sampling_probe(&scratch, &design->pools[0]->sampling,
+                                                     THREAD_TARGET(0), &events, &count, err));
 }
 
 static bool claim_folder(struct session *s, struct error *err)

@@ -1,6 +1,7 @@
 /* `perfgroup top`. A group is run by a second perfgroup, whose recording comes through a pipe. */
 #include <fcntl.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -13,6 +14,10 @@
 #include "report/destination.h"
 #include "report/screen.h"
 #include "run/signals.h"
+
+enum {
+    PLAIN_LINES = 24
+};
 
 enum {
     KEY_ACCUMULATE = 256,
@@ -52,7 +57,7 @@ struct top {
 
     struct profile *recent, *whole; /* the first feeds both */
     void (*take)(void *context, const struct perf_record *record);
-    struct screen screen;
+    struct screen *screen; /* NULL for plain frames */
     pid_t runner;
     int report; /* that the runner writes */
     int signal;
@@ -136,15 +141,21 @@ static void draw(const struct top *top)
     for (size_t c = 0; c < profile->count; c++)
         channels += profile->channels[c] != NULL;
 
-    const size_t room = screen_lines(&top->screen) / (channels ? channels : 1);
+    const size_t room =
+        (top->screen ? screen_lines(top->screen) : PLAIN_LINES) / (channels ? channels : 1);
     limits.lines = room > 4 ? room - 3 : 1;
     limits.threshold = top->viewing.threshold_given ? limits.threshold : 0;
     fprintf(frame.stream, "perfgroup top: %s samples, %ju lost%s\n",
             top->accumulates ? "all" : "recent", (uintmax_t)top->whole->lost,
-            top->screen.curses ? "    a: all or recent, c: callers, q: quit" : "");
+            top->screen ? "    a: all or recent, c: callers, q: quit" : "");
     (top->callers ? view_callers : view_flat)(frame.stream, profile, limits);
     buffer_end(&frame);
-    screen_show(&top->screen, frame.bytes);
+    if (top->screen) {
+        screen_show(top->screen, frame.bytes);
+    } else {
+        puts(frame.bytes);
+        fflush(stdout);
+    }
 }
 
 static void take_requests(struct top *top, int signals)
@@ -152,7 +163,7 @@ static void take_requests(struct top *top, int signals)
     struct signal_event event;
     bool quits = false;
 
-    for (int key; (key = screen_key(&top->screen));) {
+    for (int key; top->screen && (key = screen_key(top->screen));) {
         quits |= key == 'q';
         top->accumulates ^= key == 'a';
         top->callers ^= key == 'c';
@@ -166,13 +177,27 @@ static void take_requests(struct top *top, int signals)
     top->quitting |= quits || top->signal;
 }
 
+static struct screen *open_screen(void)
+{
+    const char *terminal = getenv("TERM");
+    struct error err;
+
+    if (!isatty(STDOUT_FILENO) || !terminal || same(terminal, "dumb"))
+        return NULL;
+
+    struct screen *screen = screen_open(&err);
+    if (!screen)
+        fprintf(stderr, "perfgroup: warning: the frames are plain: %s\n", err.message);
+    return screen;
+}
+
 static bool watch(struct top *top, int fd, int signals, struct error *err)
 {
     enum perfdata_progress progress = PERFDATA_MORE;
     int64_t due_ns = clock_now() + top->refresh_ns;
 
-    top->screen = screen_open();
-    if (top->screen.curses)
+    top->screen = open_screen();
+    if (top->screen)
         draw(top);
     /* A runner is read to its end, so that the totals are whole. */
     while (progress == PERFDATA_MORE && (!top->quitting || top->runner)) {
@@ -185,7 +210,8 @@ static bool watch(struct top *top, int fd, int signals, struct error *err)
             due_ns = clock_now() + top->refresh_ns;
         }
     }
-    screen_close(&top->screen);
+    if (top->screen)
+        screen_close(top->screen);
     return progress != PERFDATA_FAILED;
 }
 

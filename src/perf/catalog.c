@@ -92,23 +92,24 @@ struct catalog catalog_find(struct arena *arena, struct pmus *pmus, const char *
 {
     const struct listing listing = list_all(arena, pmus, pattern != NULL);
     struct catalog catalog = {0};
+
+    for (size_t i = 0; i < listing.count; i++)
+        if (matches(&listing.at[i], pattern))
+            APPEND(arena, catalog.at, catalog.count, {.event = listing.at[i]});
+    return catalog;
+}
+
+void catalog_try_all(struct arena *arena, struct pmus *pmus, struct catalog catalog)
+{
     size_t tracepoints = 0;
 
-    for (size_t i = 0; i < listing.count; i++) {
-        struct catalog_entry entry = {.event = listing.at[i]};
-
-        if (!matches(&entry.event, pattern))
-            continue;
-        if (same(entry.event.kind, "tracepoint") && ++tracepoints > MOST_TRACEPOINTS_TRIED) {
-            entry = catalog.at[catalog.count - 1];
-            entry.event = listing.at[i];
-            entry.tried = false;
-        } else {
-            try_entry(arena, pmus, &entry);
-        }
-        APPEND(arena, catalog.at, catalog.count, entry);
+    for (struct catalog_entry *entry = catalog.at; entry != catalog.at + catalog.count; entry++) {
+        if (same(entry->event.kind, "tracepoint") && ++tracepoints > MOST_TRACEPOINTS_TRIED)
+            *entry = (struct catalog_entry){entry->event, entry[-1].status, entry[-1].modes,
+                                            entry[-1].reason, .tried = false};
+        else
+            try_entry(arena, pmus, entry);
     }
-    return catalog;
 }
 
 void catalog_probe_pmu(struct pmus *pmus, struct host *host)

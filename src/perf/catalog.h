@@ -25,6 +25,9 @@ struct catalog {
  */
 struct catalog catalog_find(struct arena *arena, struct pmus *pmus, const char *pattern);
 
+/* Fills in what this user can count. */
+void catalog_try_all(struct arena *arena, struct pmus *pmus, struct catalog catalog);
+
 /* Tries one event. */
 struct catalog_entry catalog_try(struct arena *arena, struct pmus *pmus, const char *name);
 

@@ -103,11 +103,16 @@ static void take(void *context, const struct perf_record *record)
     p->throttled += record->type == PERF_RECORD_THROTTLE;
 }
 
+bool profile_available(struct error *err)
+{
+    return libdw_load(err);
+}
+
 struct profile *profile_new(const char *name, struct profile_options options, struct error *err)
 {
     struct arena arena = {0};
 
-    if (!libdw_load(err))
+    if (!profile_available(err))
         return NULL;
 
     struct profile *p = NEW(&arena, struct profile);

@@ -48,7 +48,10 @@ struct profile {
     uint64_t lost, throttled;
 };
 
-/* Feed it with perfdata_read(&profile->reader, ...). NULL if libdw is missing. */
+/* Whether profiles can be made at all, which takes libdw. */
+bool profile_available(struct error *err);
+
+/* Feed it with perfdata_read(&profile->reader, ...). NULL if they cannot. */
 struct profile *profile_new(const char *name, struct profile_options options, struct error *err);
 void profile_free(struct profile *profile);
 

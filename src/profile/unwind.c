@@ -72,10 +72,11 @@ static Dwfl *session_for(struct unwinder *unwinder, const struct objects *object
             unwinder->sessions[i].count == space->count)
             return unwinder->sessions[i].dwfl;
 
-    struct session *session =
+    struct unwind_session *session =
         &unwinder->sessions[unwinder->oldest++ % COUNT_OF(unwinder->sessions)];
     libdw.dwfl_end(session->dwfl);
-    *session = (struct session){space->mappings, space->count, libdw_begin(objects->sysroot)};
+    *session =
+        (struct unwind_session){space->mappings, space->count, libdw_begin(objects->sysroot)};
     for (const struct mapping *m = space->mappings; m < space->mappings + space->count; m++) {
         uint64_t linked;
 

@@ -5,7 +5,7 @@
 
 /* Ready for use when zeroed. */
 struct unwinder {
-    struct session {
+    struct unwind_session {
         const struct mapping *mappings; /* that it knows */
         size_t count;
         struct Dwfl *dwfl;

@@ -208,7 +208,10 @@ void checkup_print_table(struct page page, const struct checkup *checkup)
     fputc('\n', page.out);
     for (size_t i = 0; i < checkup->topology.count; i++)
         cpuset_add(&scratch, &cpus, checkup->topology.sites[i].cpu);
-    print_tree(page, &checkup->topology, cpus, levels, 2);
+    if (checkup->no_topology)
+        page_paragraph(page, STYLE_WARNING, "No topology: ", checkup->no_topology);
+    else
+        print_tree(page, &checkup->topology, cpus, levels, 2);
     fputc('\n', page.out);
     for (const struct finding *f = findings; f < findings + FINDINGS; f++) {
         page_paragraph(page, styles[f->grade],
@@ -241,7 +244,12 @@ void checkup_print_json(FILE *out, const struct checkup *checkup)
     json_host_fields(&json, &checkup->host, true);
     emit_object_end(&json);
     emit_cpus(&json, "allowed_cpus", checkup->allowed);
-    emit_topology(&json, &checkup->topology);
+    if (checkup->no_topology) {
+        emit_null(&json, "topology");
+        emit_text(&json, "reason", checkup->no_topology);
+    } else {
+        emit_topology(&json, &checkup->topology);
+    }
     emit_array(&json, "findings");
     for (const struct finding *f = findings; f < findings + FINDINGS; f++) {
         emit_object(&json, NULL);

@@ -8,6 +8,7 @@
 struct checkup {
     struct host host;
     struct topology topology;
+    const char *no_topology; /* why there is none, or NULL */
     struct cpuset allowed;
     struct catalog_entry software, kernel, hardware; /* one event that stands for each kind */
     double busy; /* the allowed CPUs' load just now, or UNKNOWN */

@@ -92,6 +92,12 @@ void events_print_json(FILE *out, struct catalog catalog)
     emit_line_end(&json);
 }
 
+void events_print_names(FILE *out, struct catalog catalog)
+{
+    for (size_t i = 0; i < catalog.count; i++)
+        fprintf(out, "%s\n", catalog.at[i].event.name);
+}
+
 void events_print_classic(struct page page)
 {
     SCOPED_ARENA(scratch);

@@ -3,7 +3,6 @@
 #define NCURSES_NOMACROS
 #include <curses.h>
 #include <locale.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/library.h"
@@ -21,62 +20,52 @@ static struct {
     FUNCTIONS(LIBRARY_POINTER)
 } lib;
 
-struct screen_state {
-    SCREEN *screen;
+struct screen {
+    SCREEN *terminal;
     WINDOW *window;
 };
 
-struct screen screen_open(void)
+struct screen *screen_open(struct error *err)
 {
     static const struct library_symbol symbols[] = {FUNCTIONS(LIBRARY_SYMBOL)};
-    static struct screen_state state;
-    const char *terminal = getenv("TERM");
-    struct error unused;
+    static struct screen screen;
 
-    if (!isatty(STDOUT_FILENO) || !terminal || same(terminal, "dumb") ||
-        !library_load("libncursesw.so.6", "libncursesw6", symbols, COUNT_OF(symbols), &unused))
-        return (struct screen){0};
+    if (!library_load("libncursesw.so.6", "libncursesw6", symbols, COUNT_OF(symbols), err))
+        return NULL;
     setlocale(LC_CTYPE, "");
 
     /* Standard input may be where the samples come from. */
     FILE *keys = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
-    state.screen = keys ? lib.newterm(NULL, stdout, keys) : NULL;
-    if (!state.screen)
-        return (struct screen){0};
-    state.window = lib.newwin(0, 0, 0, 0);
+    screen.terminal = keys ? lib.newterm(NULL, stdout, keys) : NULL;
+    if (!screen.terminal) {
+        error_set(err, STATUS_FAILED, "cannot take over the terminal. Check TERM");
+        return NULL;
+    }
+    screen.window = lib.newwin(0, 0, 0, 0);
     lib.cbreak();
     lib.noecho();
-    lib.nodelay(state.window, true);
+    lib.nodelay(screen.window, true);
     lib.curs_set(0);
-    return (struct screen){&state};
+    return &screen;
 }
 
 void screen_close(struct screen *screen)
 {
-    if (!screen->curses)
-        return;
     lib.endwin();
-    lib.delscreen(screen->curses->screen);
-    screen->curses = NULL;
+    lib.delscreen(screen->terminal);
 }
 
 size_t screen_lines(const struct screen *screen)
 {
-    return screen->curses ? (size_t)lib.getmaxy(screen->curses->window) : 24;
+    return (size_t)lib.getmaxy(screen->window);
 }
 
 void screen_show(const struct screen *screen, const char *text)
 {
     SCOPED_ARENA(scratch);
     const struct strings lines = strings_split(&scratch, text, '\n');
+    WINDOW *window = screen->window;
 
-    if (!screen->curses) {
-        puts(text);
-        fflush(stdout);
-        return;
-    }
-
-    WINDOW *window = screen->curses->window;
     lib.werase(window);
     for (size_t i = 0; i < lines.count && i < screen_lines(screen); i++) {
         (i ? lib.wattroff : lib.wattron)(window, A_REVERSE);
@@ -88,7 +77,7 @@ void screen_show(const struct screen *screen, const char *text)
 
 int screen_key(const struct screen *screen)
 {
-    const int key = screen->curses ? lib.wgetch(screen->curses->window) : ERR;
+    const int key = lib.wgetch(screen->window);
 
     return key == KEY_RESIZE ? SCREEN_RESIZED : key == ERR ? 0 : key;
 }

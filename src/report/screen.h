@@ -1,15 +1,14 @@
-/* Frames of text, one after another: through ncurses, or plainly where the terminal cannot. */
+/* Frames of text on a whole terminal, through ncurses. */
 #pragma once
 
 #include <stddef.h>
 
 #include "base/error.h"
 
-struct screen {
-    struct screen_state *curses; /* NULL for plain frames */
-};
+struct screen;
 
-struct screen screen_open(void);
+/* NULL on failure. */
+struct screen *screen_open(struct error *err);
 
 /* Restores the terminal. */
 void screen_close(struct screen *screen);

@@ -201,3 +201,36 @@ END
     ends 0
     holds '.ended_by == "first-exit"'
 }
+
+@test "an exit that a held-up supervisor sees late keeps its wall time, and no interval is negative" {
+    need_counters
+    start perfgroup -o r.json -I 5ms -- sh -c 'echo $$ >self; exec workload await:go'
+    eventually test -s self
+    eventually test -s r.json
+    local began=$EPOCHREALTIME
+    kill -STOP "$pid"
+    eventually is_stopped "$pid"
+    touch go
+    eventually is_gone "$(cat self)"
+    local lived
+    lived=$(jq -s "last.time_ns + ($EPOCHREALTIME - $began) * 1e9" r.json)
+    sleep 2
+    kill -CONT "$pid"
+    ends 0
+    holds "w(0).wall_ns < $lived + 1.5e9 and all(\$all | of(\"interval\")[]; .interval_ns >= 0)"
+}
+
+@test "a queue that cannot start leaves an earlier report as it was" {
+    need_two_cpus
+    need_counters
+    local limit refusals=0
+    for limit in {8..20}; do
+        echo old >r.json
+        rm -f ran
+        (ulimit -n "$limit" && perfgroup --queue -e faults -o r.json -- workload touch:ran -- true) 3>&- 4>&- || true
+        [[ -e ran ]] && continue
+        is "$(cat r.json)" old
+        ((++refusals))
+    done
+    ((refusals > 0))
+}

@@ -1,5 +1,6 @@
 #include "base/error.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -63,4 +64,20 @@ static int gravity(enum status status)
 enum status status_worse(enum status a, enum status b)
 {
     return gravity(b) > gravity(a) ? b : a;
+}
+
+const char *errno_remedy(int cause, const char *usual)
+{
+    switch (cause) {
+    case EMFILE:
+    case ENFILE:
+        return "Raise the limit on open files (ulimit -Hn)";
+    case ENOMEM:
+        return "Free some memory, or raise ulimit -v";
+    case ENOSPC:
+    case EDQUOT:
+        return "Make room, or choose another place";
+    default:
+        return usual;
+    }
 }

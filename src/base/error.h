@@ -32,5 +32,8 @@ void error_add_context(struct error *err, const char *format, ...) PRINTF_LIKE(2
 #define FAIL(...) (error_set(__VA_ARGS__), false)
 #define FAIL_WITHIN(...) (error_add_context(__VA_ARGS__), false)
 
+/* The remedy, if that errno says that something has run out; and otherwise `usual`. */
+const char *errno_remedy(int cause, const char *usual);
+
 /* The one to exit with when both apply. */
 enum status status_worse(enum status a, enum status b);

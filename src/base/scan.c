@@ -9,7 +9,7 @@ struct scanner {
     struct arena *arena;
     char *next;
     struct value *spare; /* allocated ahead, many at a time */
-    size_t spare_count;
+    size_t spare_count, total;
 };
 
 static bool take(struct scanner *s, char c)
@@ -152,6 +152,8 @@ static bool take_members(struct scanner *s, struct value *parent, unsigned depth
 
 static struct value *take_value(struct scanner *s, unsigned depth)
 {
+    if (++s->total > SCAN_MOST_VALUES)
+        return NULL;
     if (!s->spare_count) {
         s->spare_count = 64;
         s->spare = NEW_ARRAY(s->arena, struct value, s->spare_count);

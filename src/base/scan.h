@@ -9,7 +9,8 @@
 #include "base/arena.h"
 
 enum {
-    SCAN_DEEPEST = 32
+    SCAN_DEEPEST = 32,
+    SCAN_MOST_VALUES = 10000000
 };
 
 enum value_type {
@@ -30,8 +31,8 @@ struct value {
     const struct value *first, *next;
 };
 
-/* `text` is one value and a NUL; it is overwritten, and must outlive the result. NULL if malformed.
- */
+/* `text` is one value and a NUL; it is overwritten, and must outlive the result.
+ * NULL if it is malformed, or beyond those limits. */
 const struct value *scan_json(struct arena *arena, char *text);
 
 /* NULL if there is no such member, or `object` is none. */

@@ -371,8 +371,9 @@ bool experiment_read(struct arena *arena, const char *path, struct experiment *e
         return FAIL(err, STATUS_USAGE, "%s: it is larger than %zu MiB. Split it", path,
                     EXPERIMENT_MOST_BYTES >> 20);
     if (!bytes)
-        return FAIL(err, STATUS_USAGE, "cannot read the experiment file '%s': %s. Check the path",
-                    path, strerror(errno));
+        return FAIL(err, errno_remedy(errno, NULL) || errno == EIO ? STATUS_FAILED : STATUS_USAGE,
+                    "cannot read the experiment file '%s': %s. %s", path, strerror(errno),
+                    errno_remedy(errno, "Check the path"));
     /* A pipe lies in no folder of the user's. */
     *experiment = (struct experiment){.folder = same(folder, ".") || same(folder, "/dev") ||
                                                         same(folder, "/dev/fd") ||

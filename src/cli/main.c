@@ -5,6 +5,7 @@
 #include "base/utf8.h"
 #include "cli/commands.h"
 #include "perf/pmu.h"
+#include "plan/files.h"
 #include "run/signals.h"
 
 const char *argp_program_version = "perfgroup " PACKAGE_VERSION;
@@ -24,6 +25,7 @@ static void out_of_memory(void)
     static const char message[] = "perfgroup: out of memory. Free some, or raise ulimit -v\n";
 
     (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    files_remove_unused();
     _exit(STATUS_FAILED);
 }
 

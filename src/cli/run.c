@@ -66,9 +66,8 @@ static bool settle_report(struct arena *arena, struct request *request, struct e
     if (request->format != FORMAT_CLASSIC)
         return true;
     plan->scale &= givens_find(request->givens, "scale") != NULL;
-    return !beyond ||
-           FAIL(err, STATUS_USAGE, "--format classic cannot carry %s. Choose another format",
-                given_name(arena, beyond));
+    return !beyond || FAIL(err, STATUS_USAGE, "--format classic cannot carry %s. %s",
+                           given_name(arena, beyond), errno_remedy(errno, "Choose another format"));
 }
 
 static bool settle_recording(struct request *request, struct error *err)
@@ -102,8 +101,8 @@ static bool open_recording(const struct plan *plan, int *fd, struct recorder **r
         *fd = net_connect(after_prefix(destination, "tcp:"), err);
     else if ((*fd = plan->recording ? open(destination, O_WRONLY | O_CLOEXEC | O_NOCTTY)
                                     : fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)) < 0)
-        error_set(err, STATUS_FAILED, "cannot write '%s': %s. Choose another path", destination,
-                  strerror(errno));
+        error_set(err, STATUS_FAILED, "cannot write '%s': %s. %s", destination, strerror(errno),
+                  errno_remedy(errno, "Choose another path"));
     return *fd >= 0 && (*recorder = recorder_open(plan, *fd, !plan->recording, err));
 }
 
@@ -180,19 +179,17 @@ static struct verdict perform(const struct launchpad *pad, const struct request 
     struct live live = {
         plan, setting, &console,
         .printer = {.format = request->format, .table = {pad->arena, .repeats = plan->repeat > 1}}};
-    struct strings created = {0};
     struct error err;
 
     console_open(&console);
-    if (files_create(pad->arena, plan, &created, &err) &&
+    if (files_create(pad->arena, plan, &err) &&
         open_recording(plan, &recording, &live.recorder, &err))
         live.output = apart ? output_open(plan->report, STDOUT_FILENO, &err) : console.output;
 
     struct verdict verdict = live.output ? repeat(pad, &live) : verdict_of(&err);
     if (!recorder_close(live.recorder, &err))
         add_failure(&verdict, &err);
-    if (!live.begun)
-        files_remove(created);
+    files_remove_unused();
     if (apart && !output_close(live.output, signals_ending_pending, &err))
         add_failure(&verdict, &err);
     if (!console_close(&console, signals_ending_pending, &err) && !apart)

@@ -50,8 +50,8 @@ static bool set(struct viewing *v, int key, const char *value, struct error *err
     default:
         *(key == KEY_SYSROOT ? &v->options.sysroot : &v->options.kallsyms) = value;
         return access(value, R_OK) == 0 ||
-               FAIL(err, STATUS_FAILED, "cannot read '%s': %s. Check the path", value,
-                    strerror(errno));
+               FAIL(err, STATUS_FAILED, "cannot read '%s': %s. %s", value, strerror(errno),
+                    errno_remedy(errno, "Check the path"));
     }
 }
 
@@ -81,7 +81,7 @@ int source_open(const char *source, struct error *err)
     const int fd = same(source, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                      : open(source, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        error_set(err, STATUS_FAILED, "cannot read '%s': %s. Check the path", source,
-                  strerror(errno));
+        error_set(err, STATUS_FAILED, "cannot read '%s': %s. %s", source, strerror(errno),
+                  errno_remedy(errno, "Check the path"));
     return fd;
 }

@@ -1,5 +1,6 @@
 #include "machine/process.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -158,11 +159,17 @@ void process_add_descendants(struct arena *arena, struct pids *family)
         add_children(arena, family, family->at[i]);
 }
 
+/* After a failure to read /proc, which may also be for want of a descriptor. */
+static bool may_exist(void)
+{
+    return errno != ENOENT && errno != ESRCH;
+}
+
 static bool is_live(pid_t pid, pid_t tid)
 {
     struct process thread;
 
-    return process_read_thread(pid, tid, &thread) && !thread.dying;
+    return process_read_thread(pid, tid, &thread) ? !thread.dying : may_exist();
 }
 
 pid_t process_live_thread(pid_t pid)
@@ -171,13 +178,17 @@ pid_t process_live_thread(pid_t pid)
     struct process first;
     struct pids seen = {0};
 
-    if (!process_read_thread(pid, pid, &first) || (first.dying && first.threads <= 1))
+    if (!process_read_thread(pid, pid, &first))
+        return may_exist() ? pid : 0;
+    if (first.dying && first.threads <= 1)
         return 0;
 
     /* A thread may start another and end behind our back, so look until there is no new one. */
     for (size_t before = SIZE_MAX; before != seen.count;) {
         const struct pids tids = process_threads(&scratch, pid);
 
+        if (!tids.count && errno && may_exist())
+            return pid;
         before = seen.count;
         for (size_t i = 0; i < tids.count; i++) {
             if (pids_have(seen, tids.at[i]))

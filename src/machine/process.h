@@ -37,7 +37,7 @@ struct pids process_children(struct arena *arena, pid_t pid);
 /* Adds to `family` all descendants of those in it. */
 void process_add_descendants(struct arena *arena, struct pids *family);
 
-/* A thread that may yet run user code, or 0 if the whole process is on its way out. */
+/* A thread that may yet run user code; 0 only if the whole process is surely on its way out. */
 pid_t process_live_thread(pid_t pid);
 
 /* The CPU time of a process and its descendants, in whole clock ticks. */

@@ -77,7 +77,8 @@ static bool check_input(struct checker *c, const struct plan *plan, const struct
 static bool unwritable(const char *path, int cause, struct error *err)
 {
     return FAIL(err, STATUS_FAILED, "cannot write '%s': %s. %s", path, strerror(cause),
-                cause == ENOENT ? "Create its directory first" : "Choose another path");
+                cause == ENOENT ? "Create its directory first"
+                                : errno_remedy(cause, "Choose another path"));
 }
 
 static bool check_output(struct checker *c, const char *path, enum use use)
@@ -155,27 +156,30 @@ static struct strings outputs(struct arena *arena, const struct plan *plan)
     return paths;
 }
 
-bool files_create(struct arena *arena, const struct plan *plan, struct strings *created,
-                  struct error *err)
+/* Here, so that they can be removed even when memory has run out. */
+static struct strings unused_files;
+
+bool files_create(struct arena *arena, const struct plan *plan, struct error *err)
 {
     SCOPED_ARENA(scratch);
     const struct strings paths = outputs(&scratch, plan);
 
+    unused_files = (struct strings){NEW_ARRAY(arena, const char *, paths.count), 0};
     for (size_t i = 0; i < paths.count; i++) {
         SCOPED_FD fd = open(paths.at[i], O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 
         if (fd >= 0)
-            strings_add(arena, created, paths.at[i]);
+            unused_files.at[unused_files.count++] = paths.at[i];
         else if (errno != EEXIST)
             return unwritable(paths.at[i], errno, err);
     }
     return true;
 }
 
-void files_remove(struct strings created)
+void files_remove_unused(void)
 {
-    for (size_t i = 0; i < created.count; i++)
-        unlink(created.at[i]);
+    while (unused_files.count)
+        unlink(unused_files.at[--unused_files.count]);
 }
 
 /* /dev/stderr may lead to a file that the caller opened, and that others write to. */
@@ -194,9 +198,13 @@ bool files_empty(const struct plan *plan, struct error *err)
         const char *path = paths.at[i];
         struct stat info;
 
-        if (!is_callers(path) && stat(path, &info) == 0 && S_ISREG(info.st_mode) && info.st_size &&
-            truncate(path, 0) != 0)
+        if (is_callers(path))
+            continue;
+        if (stat(path, &info) != 0
+                ? errno != ENOENT
+                : S_ISREG(info.st_mode) && info.st_size && truncate(path, 0) != 0)
             return unwritable(path, errno, err);
     }
+    unused_files.count = 0;
     return true;
 }

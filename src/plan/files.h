@@ -11,9 +11,10 @@ bool files_check(const struct plan *plan, struct error *err);
 /* Whether the workload may start more than once, and so read its input again. */
 bool files_read_again(const struct plan *plan, const struct workload *workload);
 
-/* Creates the outputs that do not exist, and lists them in `created`, after a failure too. */
-bool files_create(struct arena *arena, const struct plan *plan, struct strings *created,
-                  struct error *err);
-void files_remove(struct strings created);
+/* Creates the outputs that do not exist. */
+bool files_create(struct arena *arena, const struct plan *plan, struct error *err);
+
+/* Removes them again, unless files_empty has put them to use. It needs no memory. */
+void files_remove_unused(void);
 
 bool files_empty(const struct plan *plan, struct error *err);

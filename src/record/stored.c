@@ -20,7 +20,8 @@ struct source {
 static bool malformed(struct error *err)
 {
     return FAIL(err, STATUS_BAD_DATA,
-                "it is not JSON. Give what --format json wrote, or remove this line");
+                "it is not JSON, or too deep or wide for a record. Give what --format json wrote, "
+                "or remove this line");
 }
 
 static bool take_text(const char *text, const struct stored_reader *reader, bool *is_json,
@@ -113,8 +114,8 @@ static bool read_stream(const char *path, FILE *in, const struct stored_reader *
         strings_add_once(reader->arena, reader->notes,
                          "%s:%zu: the last line is torn, and is left out", path, source.first_line);
     }
-    return !ferror(in) ||
-           FAIL(err, STATUS_FAILED, "cannot read '%s': %s. Check the path", path, strerror(errno));
+    return !ferror(in) || FAIL(err, STATUS_FAILED, "cannot read '%s': %s. %s", path,
+                               strerror(errno), errno_remedy(errno, "Check the path"));
 }
 
 static bool read_file(const char *path, const struct stored_reader *reader, struct error *err)
@@ -122,8 +123,8 @@ static bool read_file(const char *path, const struct stored_reader *reader, stru
     FILE *in = fopen(same(path, "-") ? "/dev/stdin" : path, "re");
 
     if (!in)
-        return FAIL(err, STATUS_FAILED, "cannot read '%s': %s. Check the path", path,
-                    strerror(errno));
+        return FAIL(err, STATUS_FAILED, "cannot read '%s': %s. %s", path, strerror(errno),
+                    errno_remedy(errno, "Check the path"));
 
     const bool ok = read_stream(path, in, reader, err);
     fclose(in);
@@ -142,8 +143,8 @@ bool stored_read(const char *path, const struct stored_reader *reader, struct er
 
     const struct strings names = file_list(&scratch, "%s", path);
     if (!names.count && errno)
-        return FAIL(err, STATUS_FAILED, "cannot read '%s': %s. Check the path", path,
-                    strerror(errno));
+        return FAIL(err, STATUS_FAILED, "cannot read '%s': %s. %s", path, strerror(errno),
+                    errno_remedy(errno, "Check the path"));
     for (size_t i = 0; i < names.count; i++)
         if (has_suffix(names.at[i], ".jsonl") &&
             !read_file(path_join(&scratch, path, names.at[i]), reader, err))

@@ -28,6 +28,7 @@ bool destination_write(struct buffer *buffer, const char *path, struct error *er
     bool ok = fd >= 0 && fd_write_all(fd, buffer->bytes, buffer->size);
     if (fd >= 0 && !standard)
         ok &= close(fd) == 0;
-    return ok || FAIL(err, STATUS_FAILED, "cannot write to %s: %s. Choose another place",
-                      standard ? "standard output" : path, strerror(errno));
+    return ok || FAIL(err, STATUS_FAILED, "cannot write to %s: %s. %s",
+                      standard ? "standard output" : path, strerror(errno),
+                      errno_remedy(errno, "Choose another place"));
 }

@@ -41,8 +41,8 @@ struct output *output_open(const char *path, int fd, struct error *err)
     if (path)
         fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
     if (fd < 0) {
-        error_set(err, STATUS_FAILED, "cannot write '%s': %s. Choose another path", path,
-                  strerror(errno));
+        error_set(err, STATUS_FAILED, "cannot write '%s': %s. %s", path, strerror(errno),
+                  errno_remedy(errno, "Choose another path"));
         return NULL;
     }
 

@@ -190,15 +190,16 @@ bool child_explain(const struct workload *workload, const struct berth *berth, s
         return FAIL(err, STATUS_FAILED,
                     "cannot bind its memory to its CPUs' node: %s. Leave out --membind", cause);
     case STEP_INPUT:
-        return FAIL(err, STATUS_FAILED, "cannot read the input '%s': %s. Check the path",
-                    workload->input, cause);
+        return FAIL(err, STATUS_FAILED, "cannot read the input '%s': %s. %s", workload->input,
+                    cause, errno_remedy(berth->cause, "Check the path"));
     case STEP_OUTPUT:
     case STEP_ERRORS:
-        return FAIL(err, STATUS_FAILED, "cannot open its standard %s: %s. Choose another path",
-                    berth->failed == STEP_OUTPUT ? "output" : "error", cause);
+        return FAIL(err, STATUS_FAILED, "cannot open its standard %s: %s. %s",
+                    berth->failed == STEP_OUTPUT ? "output" : "error", cause,
+                    errno_remedy(berth->cause, "Choose another path"));
     case STEP_ENTER:
-        return FAIL(err, STATUS_FAILED, "cannot enter the directory '%s': %s. Check the path",
-                    workload->dir, cause);
+        return FAIL(err, STATUS_FAILED, "cannot enter the directory '%s': %s. %s", workload->dir,
+                    cause, errno_remedy(berth->cause, "Check the path"));
     case STEP_NONE:
     case STEP_EXEC:
         break;

@@ -76,28 +76,35 @@ static void count_wall_time(struct member *member, int64_t until_ns)
     meter_sum(&member->meter);
 }
 
-static bool read_counters(struct member *member, enum patience patience)
+/* Gives what member_last_sign does, in `*end_ns`. */
+static bool read_counters(struct member *member, enum patience patience, int64_t *end_ns)
 {
     /* Processes that end later must report no more than the total holds. */
     for (size_t i = 0; member->census && patience == READ_LAST && i < member->meter.count; i++)
         counters_freeze(member->meter.counters[i]);
     if (!meter_read(&member->meter, patience))
         return false;
-    member_last_sign(member);
+    *end_ns = member_last_sign(member);
     return true;
 }
 
 bool member_read(struct member *member, enum patience patience)
 {
-    if (!read_counters(member, patience))
+    int64_t end_ns;
+
+    if (!read_counters(member, patience, &end_ns))
         return false;
-    count_wall_time(member, member->meter.read_ns);
+
+    /* It may have exited unnoticed; long ago, if the supervisor was held up. */
+    const bool ended = patience == READ_WAITING && end_ns != UNKNOWN &&
+                       end_ns < member->meter.read_ns && !process_live_thread(member->pid);
+    count_wall_time(member, ended ? end_ns : member->meter.read_ns);
     return true;
 }
 
 void member_read_at_exit(struct member *member, int64_t end_ns)
 {
-    read_counters(member, READ_LAST);
+    read_counters(member, READ_LAST, &(int64_t){0});
     sampler_close_window(member->sampler, member->meter.read_ns);
     member->phase = PHASE_EXITING;
     member->counted_to_exit = !member->meter.sealed;

@@ -12,7 +12,8 @@ void publish_check_sink(struct run *run)
 
 static void hand_over(struct run *run, const struct record *record)
 {
-    run->sink->take(run->sink->context, record);
+    if (!run->aborted)
+        run->sink->take(run->sink->context, record);
     publish_check_sink(run);
 }
 

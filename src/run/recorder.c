@@ -8,7 +8,6 @@
 #include <sys/param.h>
 
 #include "base/file.h"
-#include "base/pairs.h"
 #include "base/thread.h"
 #include "machine/affinity.h"
 #include "record/perfdata_out.h"
@@ -18,13 +17,16 @@
 
 struct sampler {
     struct recorder *recorder;
+    struct sampler *next;
     _Atomic int64_t from_ns, until_ns;
-    int *fds;
+    uint64_t last_pass; /* that may still find records of it; under the lock */
     size_t count;
+    int fds[];
 };
 
 /* Every life has events with new IDs, and a file's are fixed at its start. So each is rewritten. */
 struct origin {
+    uint64_t id;
     const struct sampler *sampler;
     size_t stream;
 };
@@ -44,7 +46,9 @@ struct recorder {
 
     pthread_mutex_t lock; /* over the rest */
     struct arena arena;
-    struct pairs origins;
+    struct sampler *samplers;
+    struct origin *origins; /* by ID, as the kernel counts those up */
+    size_t origin_count;
     struct buffer pending;
     struct sample_totals totals;
     uint64_t lost_by_count;
@@ -137,13 +141,22 @@ static void judge_stack(struct sample_totals *totals, const uint64_t *chain)
         (chain[0] - first < 2 || chain[first + 2] < 0x10000 || chain[first + 2] >> 48);
 }
 
+static int by_id(const void *id, const void *origin)
+{
+    const uint64_t left = *(const uint64_t *)id;
+    const uint64_t right = ((const struct origin *)origin)->id;
+
+    return (left > right) - (left < right);
+}
+
 /* A sample's words are its header, ID, address, task, time, CPU, perhaps its period, and its chain.
  */
 static bool admit(struct recorder *r, uint64_t *words, const struct perf_event_header *header)
 {
     uint64_t *id =
         &words[header->type == PERF_RECORD_SAMPLE ? 1 : header->size / sizeof *words - 1];
-    const struct origin *origin = pairs_find(&r->origins, *id, 0);
+    const struct origin *origin =
+        r->origins ? bsearch(id, r->origins, r->origin_count, sizeof *origin, by_id) : NULL;
 
     if (!origin)
         return false;
@@ -183,6 +196,24 @@ static void empty_ring(struct recorder *r, struct ring *ring, FILE *out)
     }
 }
 
+static void forget_samplers(struct recorder *r, uint64_t before_pass)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < r->origin_count; i++)
+        if (r->origins[i].sampler->last_pass >= before_pass)
+            r->origins[kept++] = r->origins[i];
+    r->origin_count = kept;
+    for (struct sampler **link = &r->samplers, *sampler; (sampler = *link);) {
+        if (sampler->last_pass >= before_pass) {
+            link = &sampler->next;
+        } else {
+            *link = sampler->next;
+            free(sampler);
+        }
+    }
+}
+
 static void pass(struct recorder *r, struct buffer *round)
 {
     buffer_clear(round);
@@ -190,6 +221,7 @@ static void pass(struct recorder *r, struct buffer *round)
     buffer_end(&r->pending);
     fwrite(r->pending.bytes, 1, r->pending.size, round->stream);
     buffer_clear(&r->pending);
+    forget_samplers(r, r->passes);
     pthread_mutex_unlock(&r->lock);
 
     for (size_t i = 0; i < r->cpus.count; i++)
@@ -287,6 +319,8 @@ bool recorder_close(struct recorder *r, struct error *err)
                             r->plan->sampling.destination, strerror(r->failure),
                             r->writer.piped ? "Its reader must take it to the end" : "Make room");
     close_rings(r);
+    forget_samplers(r, UINT64_MAX);
+    free(r->origins);
     buffer_free(&r->pending);
     arena_free(&r->arena);
     free(r);
@@ -304,9 +338,9 @@ static bool add_event(struct sampler *sampler, size_t stream, struct target targ
     if (fd < 0)
         return errno == ESRCH || FAIL(err, STATUS_FAILED, "cannot sample it: %s",
                                       perf_explain(&r->arena, attr, target, errno).reason);
-    APPEND(&r->arena, sampler->fds, sampler->count, fd);
-    *pairs_thing(&r->arena, &r->origins, id, 0) =
-        arena_copy(&r->arena, &(struct origin){sampler, stream}, 1, sizeof(struct origin));
+    sampler->fds[sampler->count++] = fd;
+    r->origins = memory_checked(reallocarray(r->origins, r->origin_count + 1, sizeof *r->origins));
+    r->origins[r->origin_count++] = (struct origin){id, sampler, stream};
     return true;
 }
 
@@ -328,8 +362,10 @@ struct sampler *sampler_open(struct recorder *r, size_t index, struct pids tids,
 
     pthread_mutex_lock(&r->lock);
 
-    struct sampler *sampler = NEW(&r->arena, struct sampler);
-    *sampler = (struct sampler){.recorder = r, .from_ns = NEVER, .until_ns = NEVER};
+    struct sampler *sampler = memory_checked(
+        malloc(sizeof *sampler + r->cpus.count * tids.count * r->events * sizeof(int)));
+    *sampler = (struct sampler){r, r->samplers, NEVER, NEVER, .last_pass = UINT64_MAX};
+    r->samplers = sampler;
     for (size_t c = 0; c < r->cpus.count; c++)
         for (size_t i = 0; ok && cpuset_has(cpus, r->cpus.at[c]) && i < tids.count * r->events; i++)
             ok = add_event(sampler, index * r->events + i % r->events,
@@ -356,6 +392,13 @@ void sampler_close_window(struct sampler *sampler, int64_t at_ns)
 
 void sampler_close(struct sampler *sampler)
 {
-    for (; sampler && sampler->count; fd_close(&sampler->fds[sampler->count]))
-        sampler->recorder->lost_by_count += sampling_lost(sampler->fds[--sampler->count]);
+    if (!sampler)
+        return;
+
+    struct recorder *r = sampler->recorder;
+    for (; sampler->count; fd_close(&sampler->fds[sampler->count]))
+        r->lost_by_count += sampling_lost(sampler->fds[--sampler->count]);
+    pthread_mutex_lock(&r->lock);
+    sampler->last_pass = r->passes + 1; /* the one under way may have passed its rings */
+    pthread_mutex_unlock(&r->lock);
 }

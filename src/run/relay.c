@@ -62,8 +62,8 @@ static bool open_channel(struct relay *relay, size_t index, int destination, str
 
     channel->destination = destination;
     if (destination < 0 || pipe2(ends, O_CLOEXEC) != 0)
-        return FAIL(err, STATUS_FAILED, "cannot pass on its output: %s. Choose another path",
-                    strerror(errno));
+        return FAIL(err, STATUS_FAILED, "cannot pass on its output: %s. %s", strerror(errno),
+                    errno_remedy(errno, "Choose another path"));
     channel->source = ends[0];
     relay->inlets[index] = ends[1];
     channel->buffer = memory_checked(malloc(strlen(relay->text) + CHUNK_BYTES));

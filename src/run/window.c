@@ -127,7 +127,8 @@ void window_close(struct run *run, enum ending ending, int64_t due_ns)
         return;
 
     const int64_t last_ns = read_survivors(run, due_ns);
-    window->closed_ns = MAX(due_ns, last_ns);
+    /* What ended the window may be noticed only after a later tick. */
+    window->closed_ns = MAX(MAX(due_ns, last_ns), window->ticked_ns);
     window->stop_lag_ns = last_ns ? last_ns - due_ns : UNKNOWN;
     if (run->system.count)
         window->closed_ns = MAX(window->closed_ns, run->system.rows[0].meter.read_ns);

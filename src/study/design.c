@@ -179,10 +179,6 @@ static bool add_mix(const struct point *p, const size_t *chosen, size_t size)
     struct sharing *shared;
     struct error unused;
 
-    if (p->design->mix_count == STUDY_MOST_MIXES)
-        return FAIL(p->err, STATUS_USAGE,
-                    "the study has more than %d mixes. Use fewer workloads or values",
-                    STUDY_MOST_MIXES);
     for (size_t i = 0, position = 0, next = 0; i < p->pool->count; i++) {
         const struct workload *workload = &p->pool->workloads[i];
 
@@ -204,6 +200,15 @@ static bool add_mix(const struct point *p, const size_t *chosen, size_t size)
                    baseline_for(p, &mix.plan.workloads[slot], slot));
     APPEND(p->arena, p->design->mixes, p->design->mix_count, mix);
     return true;
+}
+
+static size_t *first_choice(struct arena *arena, size_t size, size_t step)
+{
+    size_t *chosen = NEW_ARRAY(arena, size_t, size);
+
+    for (size_t i = 0; i < size; i++)
+        chosen[i] = i * step;
+    return chosen;
 }
 
 /* The next choice of `size` among `count`, in lexical order. `step` is 0 if one may be taken twice.
@@ -240,9 +245,16 @@ static bool add_mixes(const struct point *p)
                     "a mix of one workload has nothing to slow it. Add another, or use --mixes "
                     "pairs to run it beside itself");
 
-    size_t *chosen = NEW_ARRAY(p->arena, size_t, size);
-    for (size_t i = 0; i < size; i++)
-        chosen[i] = i * step;
+    size_t *chosen = first_choice(p->arena, size, step);
+    for (size_t total = p->design->mix_count + 1;; total++) {
+        if (total > STUDY_MOST_MIXES)
+            return FAIL(p->err, STATUS_USAGE,
+                        "the study has more than %d mixes. Use fewer workloads or values",
+                        STUDY_MOST_MIXES);
+        if (!next_choice(chosen, size, measured, step))
+            break;
+    }
+    chosen = first_choice(p->arena, size, step);
     do {
         if (!add_mix(p, chosen, size))
             return false;

@@ -16,7 +16,7 @@ static bool unwritable(const char *path, struct error *err)
     return FAIL(err, STATUS_FAILED, "cannot write '%s': %s. %s", path, strerror(errno),
                 errno == ENOSPC || errno == EDQUOT || errno == EFBIG
                     ? "Make room, and go on with --resume"
-                    : "Choose another folder with --results");
+                    : errno_remedy(errno, "Choose another folder with --results"));
 }
 
 static json_t *describe(struct arena *arena, const struct design *design, const char *command)

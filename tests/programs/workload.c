@@ -9,6 +9,7 @@
  *   term       wait for SIGTERM            pause      wait for ever
  *   storm      fork children for ever      exec       run the rest as a command
  *   threads:N  the rest, in each of N threads; forks:N likewise in processes
+ *   deaf       ignore SIGTERM              daemon     leave one behind, in its own session
  *   leave      the rest in a new thread, while the first thread exits
  */
 #include <fcntl.h>
@@ -102,6 +103,17 @@ static bool in_processes(size_t count)
     return false;
 }
 
+static void leave_daemon(void)
+{
+    if (fork() != 0)
+        return;
+    setsid();
+    if (fork() != 0)
+        _exit(0);
+    for (;;)
+        pause();
+}
+
 static bool take_plain_step(const char *step, const char *value, size_t number)
 {
     if (after_prefix(step, "faults:"))
@@ -125,6 +137,10 @@ static bool take_plain_step(const char *step, const char *value, size_t number)
         exit((int)number);
     else if (after_prefix(step, "raise:"))
         raise((int)number);
+    else if (same(step, "daemon"))
+        leave_daemon();
+    else if (same(step, "deaf"))
+        signal(SIGTERM, SIG_IGN);
     else if (same(step, "term"))
         await_term();
     else if (same(step, "pause"))

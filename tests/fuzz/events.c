@@ -1,0 +1,38 @@
+/* Lists of events. Nothing is opened. */
+#include "fuzz.h"
+
+#include "perf/layout.h"
+#include "perf/pmu.h"
+
+/* A list means the same wherever it stands. */
+static void require_repeatable(struct arena *arena, struct pmus *pmus, const char *list,
+                               struct events once)
+{
+    struct events twice = {0};
+    struct error err;
+
+    REQUIRE(events_parse(arena, pmus, "dummy", &twice, &err));
+    REQUIRE(events_parse(arena, pmus, list, &twice, &err) && twice.count == once.count + 1);
+    for (size_t i = 0; i < once.count; i++)
+        REQUIRE(*once.at[i].name && same(once.at[i].name, twice.at[i + 1].name) &&
+                once.at[i].attr.type == twice.at[i + 1].attr.type &&
+                once.at[i].attr.config == twice.at[i + 1].attr.config);
+}
+
+void fuzz_events(struct arena *arena, const char *bytes, size_t size)
+{
+    struct pmus pmus = {.arena = arena, .root = pmu_fixture(arena)};
+    struct layout_request request = {.cpus = cpuset_of(arena, (uint32_t)size % 8),
+                                     .machine_wide = size % 3 == 0};
+    struct layout layout;
+    struct error err = {0};
+
+    if (!events_parse(arena, &pmus, bytes, &request.events, &err)) {
+        REQUIRE(is_refusal(&err, STATUS_USAGE));
+        return;
+    }
+    REQUIRE(request.events.count > 0);
+    require_repeatable(arena, &pmus, bytes, request.events);
+    REQUIRE(layout_resolve(arena, &pmus, &request, &layout, &err) ||
+            is_refusal(&err, STATUS_USAGE));
+}

@@ -13,7 +13,8 @@ from scenes import SCENES, judge, set_stage
 # and the limits make brk fail in its own way.
 INFALLIBLE = set("""brk close exit exit_group futex getegid geteuid getgid getpgid getpid getppid
     getrusage gettid getuid kill munmap rseq rt_sigaction rt_sigpending rt_sigprocmask
-    rt_sigtimedwait sched_yield set_robust_list tgkill timerfd_settime uname wait4 waitid""".split())
+    rt_sigtimedwait sched_yield set_robust_list tgkill timerfd_settime uname wait4
+    waitid""".split())
 ERRORS = {"EMFILE": "epoll_create1 eventfd2 memfd_create openat perf_event_open pipe2 signalfd4 "
                     "timerfd_create dup2",
           "EAGAIN": "clone clone3", "ENOSPC": "write pwrite64 ftruncate mkdir link",

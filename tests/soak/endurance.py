@@ -3,7 +3,6 @@
 import os
 import pathlib
 import signal
-import subprocess
 import time
 
 from harness import CPUS, finish, require, require_no_survivors, start, trial
@@ -31,10 +30,10 @@ def lives():
 def one_long_run(case):
     seconds, extra = case
     with trial(f"a run of {seconds} s {extra}"):
-        process = start(["perfgroup", "-o", "/dev/null", "--format", "json", "-I", "2ms", "-l", "log",
-                         "--completions", "1G", "-c", f"{CPUS[0]},{CPUS[-1]}", *extra.split(),
-                         "--", "workload", "say:x", "--", "workload", "forks:2", "sleep:5"],
-                        stderr=subprocess.PIPE)
+        process = start(["perfgroup", "-o", "/dev/null", "--format", "json", "-I", "2ms",
+                         "-l", "log", "--completions", "1G", "-c", f"{CPUS[0]},{CPUS[-1]}",
+                         *extra.split(), "--", "workload", "say:x",
+                         "--", "workload", "forks:2", "sleep:5"])
         time.sleep(seconds / 5)
         (size, descriptors), earlier = footprint(process.pid), lives()
         time.sleep(seconds * 4 / 5)
@@ -42,8 +41,8 @@ def one_long_run(case):
         process.terminate()
         require(finish(process).status == -signal.SIGTERM and restarts, "it did not last")
         require_no_survivors()
-        figures = (f"{extra or 'plain'}: {size >> 10} to {last_size >> 10} KiB and {descriptors} to "
-                   f"{last_descriptors} descriptors over {restarts} restarts")
+        figures = (f"{extra or 'plain'}: {size >> 10} to {last_size >> 10} KiB, "
+                   f"{descriptors} to {last_descriptors} descriptors over {restarts} restarts")
         require(last_size <= size + SLACK_BYTES + 2 * BYTES_A_COMPLETION * restarts
                 and last_descriptors <= descriptors + 30, figures)
         return figures

@@ -98,9 +98,11 @@ def check_workloads(final, conducts, options):
 
 
 def check_intervals(records):
+    ticked = [each for record in records if record["type"] == "interval"
+              for each in record["workloads"]]
     for workload in records[-1]["workloads"]:
-        parts = [count_of(each, "page-faults") for record in records if record["type"] == "interval"
-                 for each in record["workloads"] if each["index"] == workload["index"]]
+        parts = [count_of(each, "page-faults") for each in ticked
+                 if each["index"] == workload["index"]]
         total = count_of(workload, "page-faults")
         require(sum(filter(None, parts)) == (total or 0),
                 f"the intervals of {workload['name']} are {parts}, and its total {total}")
@@ -111,7 +113,7 @@ def status_for(final):
         return -final["interrupted_by"]
     if final["ended_by"] == "timeout":
         return 124
-    return int(any(each["outcome"] == "signaled" or (each["outcome"] == "exited" and each["exit_code"])
+    return int(any(each["outcome"] in ("exited", "signaled") and each["exit_code"] != 0
                    for each in final["workloads"]))
 
 
@@ -124,8 +126,9 @@ def one_run(seed):
     conducts = [conduct(dice, nap, daemons=not killed) for _ in range(count)]
     options = options_for(dice, count, endless=not all(fate for _, fate in conducts))
     specs = [word for steps, _ in conducts for word in ("--", "workload", *steps)]
+    what = f"run {seed}: {' '.join(options[:-2])}, signals {[*map(int, numbers)]}"
 
-    with trial(f"run {seed}, {count} workloads, {' '.join(options[:-2])}, signals {[*map(int, numbers)]}"):
+    with trial(what):
         process = start(["perfgroup", "-o", "r.json", *options, *specs])
         in_time = pester(dice, process.pid, numbers + [signal.SIGKILL] * killed,
                          0.04 + 0.002 * count)
@@ -142,7 +145,8 @@ def one_run(seed):
         if interrupted and not records:
             return "interrupted before the start"
         require(finals == records[-1:] != [], f"it exited {status} without one final record")
-        require(status == status_for(finals[0]) or (interrupted and not finals[0]["interrupted_by"]),
+        came_late = interrupted and not finals[0]["interrupted_by"]
+        require(status == status_for(finals[0]) or came_late,
                 f"it exited {status}, and its report implies {status_for(finals[0])}")
         check_workloads(finals[0], conducts, options)
         if "-I" in options and "--completions" not in options:

@@ -119,7 +119,8 @@ checked = set()
 
 
 def require_valid(record):
-    shape = shape_of({**record, "warnings": [], **({"workloads": []} if "workloads" in record else {})})
+    shape = shape_of({key: [] if key in ("warnings", "workloads") else value
+                      for key, value in record.items()})
     shape.get("host", {}).pop("started", None)
     for workload in record.get("workloads") or [None]:
         if workload:

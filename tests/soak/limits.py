@@ -58,7 +58,8 @@ def shortages(seed, short):
 
 def sweep(names):
     values = "; ".join(f"{name} = [ {', '.join(map(str, range(1000)))} ]" for name in names)
-    return f'workloads = ({{ command = [ "true", "{{{"}{".join(names)}}}" ]; sweep = {{ {values} }}; }});'
+    uses = "".join(f"{{{name}}}" for name in names)
+    return f'workloads = ({{ command = [ "true", "{uses}" ]; sweep = {{ {values} }}; }});'
 
 
 # A name, the status, the file x, and the arguments.

@@ -20,7 +20,8 @@ SCENES = {
 }
 
 EXPERIMENT = f"""workloads = ({{ command = [ {", ".join(f'"{word}"' for word in WORK)} ]; }},
-    {{ command = [ "workload", "touch:ran", "say:up", "pause" ]; background = true; ready = "up"; }});
+    {{ command = [ "workload", "touch:ran", "say:up", "pause" ];
+       background = true; ready = "up"; }});
 ready_timeout = 5;
 """
 

@@ -16,7 +16,8 @@ dist_man_MANS = \
 	man/perfgroup-experiment.5
 dist_doc_DATA = \
 	README docs/architecture.md docs/benchmarks.md docs/classic.md docs/events.md docs/formats.md \
-	docs/measuring.md docs/profiles.md docs/studies.md docs/study.png docs/testing.md
+	docs/installing.md docs/measuring.md docs/profiles.md docs/studies.md docs/study.png \
+	docs/testing.md
 
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = completions/perfgroup
@@ -36,7 +37,8 @@ EXTRA_DIST += debian
 deb: dist
 	rm -rf deb && mkdir deb && tar -xf $(distdir).tar.gz -C deb
 	sed -i '1s/(.*)/($(VERSION))/' deb/$(distdir)/debian/changelog
-	cd deb/$(distdir) && env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage --build=binary --no-sign
+	cd deb/$(distdir) && env -u MAKEFLAGS -u MAKELEVEL \
+	    dpkg-buildpackage --build=binary --no-sign
 	mv deb/$(PACKAGE)_*.deb . && rm -rf deb
 CLEANFILES += *.deb
 

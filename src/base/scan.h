@@ -31,8 +31,10 @@ struct value {
     const struct value *first, *next;
 };
 
-/* `text` is one value and a NUL; it is overwritten, and must outlive the result.
- * NULL if it is malformed, or beyond those limits. */
+/*
+ * `text` is one value and a NUL; it is overwritten, and must outlive the result. NULL if it is
+ * malformed, or beyond those limits.
+ */
 const struct value *scan_json(struct arena *arena, char *text);
 
 /* NULL if there is no such member, or `object` is none. */

@@ -96,16 +96,14 @@ bool arguments_parse(const struct launchpad *pad, enum scope scope, const char *
         .args_doc = "-- [@DIR] COMMAND [ARG...] ['<' FILE] [-- ...]\n-f FILE",
         .doc = doc,
     };
-    int options_end = 1;
+    const int end = options_end(pad);
 
     *invocation = (struct invocation){.scope = scope, .environment = pad->environment};
-    while (options_end < pad->argc && !same(pad->argv[options_end], "--"))
-        options_end++;
-    for (int i = options_end + 1; i < pad->argc; i++)
+    for (int i = end + 1; i < pad->argc; i++)
         strings_add(pad->arena, &invocation->specs, pad->argv[i]);
 
     error_set(err, STATUS_FAILED, "out of memory");
-    if (argp_parse(&argp, options_end, pad->argv, ARGP_IN_ORDER, NULL,
+    if (argp_parse(&argp, end, pad->argv, ARGP_IN_ORDER, NULL,
                    &(struct reader){pad->arena, invocation, err}) != 0)
         return false;
 

@@ -23,6 +23,16 @@ struct verdict command_load(const struct launchpad *pad);
 struct verdict command_list(const struct launchpad *pad);
 struct verdict command_check(const struct launchpad *pad);
 
+/* Where the first "--" is in argv; or argc. */
+static inline int options_end(const struct launchpad *pad)
+{
+    int end = 1;
+
+    while (end < pad->argc && !same(pad->argv[end], "--"))
+        end++;
+    return end;
+}
+
 static inline struct verdict verdict_of(const struct error *err)
 {
     return (struct verdict){.status = err->status, .error = *err};

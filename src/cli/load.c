@@ -117,9 +117,8 @@ struct verdict command_load(const struct launchpad *pad)
         options, parse_option, "cache|bandwidth|cpu",
         .doc = "Be a co-runner of known pressure, or a victim with a fixed amount of work.\v"
                "cache chases pointers at random, bandwidth streams through memory, and cpu only "
-               "computes. It prints "
-               "'ready' once its memory is touched, and its rate when it ends, at SIGTERM or "
-               "SIGINT too."};
+               "computes. It prints 'ready' once its memory is touched, and its rate when it ends, "
+               "at SIGTERM or SIGINT too."};
     struct wish wish = {.spec.intensity = 1};
     struct load_state load;
     struct error err;

@@ -5,25 +5,22 @@
 #include "cli/request.h"
 #include "plan/place.h"
 
-#define SETTER(name)                                                                  \
-    static bool name(struct arena *arena, struct request *request, const char *value, \
+#define SETTER(name)                                                                          \
+    static bool name(IGNORED struct arena *arena, struct request *request, const char *value, \
                      struct error *err)
 
 SETTER(set_format)
 {
-    (void)arena;
     return format_parse(value, ~0U, &request->format, err);
 }
 
 SETTER(set_place)
 {
-    (void)arena;
     return placement_parse(value, &request->plan.placement, err);
 }
 
 SETTER(set_until)
 {
-    (void)arena;
     request->plan.until = same(value, "first") ? UNTIL_FIRST
                           : same(value, "all") ? UNTIL_ALL
                                                : UNTIL_NAMED;
@@ -53,7 +50,6 @@ SETTER(set_budget)
 
 SETTER(set_interval)
 {
-    (void)arena;
     return parse_duration(value, &request->plan.interval_ns, err) &&
            (request->plan.interval_ns >= 100 * MICROSECOND ||
             FAIL(err, STATUS_USAGE, "'%s' is too short. The least is 100us", value));
@@ -61,7 +57,6 @@ SETTER(set_interval)
 
 SETTER(set_call_graph)
 {
-    (void)arena;
     request->plan.sampling.call_graph = same(value, "dwarf")   ? CALLS_DWARF
                                         : same(value, "false") ? CALLS_NONE
                                                                : CALLS_FRAME_POINTERS;
@@ -74,7 +69,6 @@ SETTER(set_mixes)
 {
     uint64_t size = 0;
 
-    (void)arena;
     if (!same(value, "all") && !same(value, "pairs") &&
         (!parse_unsigned(value, 10, &size) || !size || size > INT32_MAX))
         return FAIL(err, STATUS_USAGE,
@@ -85,7 +79,6 @@ SETTER(set_mixes)
 
 SETTER(set_precision)
 {
-    (void)arena;
     return parse_percent(value, &request->study.precision, err) &&
            (request->study.precision > 0 ||
             FAIL(err, STATUS_USAGE, "no interval is that narrow. Give more than 0"));
@@ -229,7 +222,7 @@ const struct option_def option_defs[] = {
     HEADING("Output:"),
     {"output", 'o', "FILE", OPTION_PATH, AT(output),
      .doc = "Write the report here; - is standard output"},
-    {"format", 0, "FORMAT", OPTION_SPECIAL, 0, 
+    {"format", 0, "FORMAT", OPTION_SPECIAL, 0,
      "table, json, csv; classic for a run, html for a study (default: by FILE's suffix)",
      .set = set_format},
     {"log-base", 'l', "PATH", OPTION_PATH, AT(plan.log_base),

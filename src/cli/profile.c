@@ -180,8 +180,8 @@ struct verdict command_profile(const struct launchpad *pad)
     static const struct argp_child children[] = {{.argp = &viewing_argp}, {0}};
     static const struct argp argp = {options, parse_option, "SOURCE\n--diff BEFORE AFTER",
                                      "Show where the samples of a recording fell.\vSOURCE is a "
-                                     "file of --record's or of perf record's, - "
-                                     "for standard input, or listen:[ADDRESS:]PORT.",
+                                     "file of --record's or of perf record's, - for standard "
+                                     "input, or listen:[ADDRESS:]PORT.",
                                      .children = children};
     struct wish wish = {.viewing.arena = pad->arena};
     struct profile *profiles[2] = {0};

@@ -18,8 +18,7 @@
 static const char doc[] =
     "Run commands together, each pinned to its CPU, and report their counters.\v"
     "Durations are like 500ms, 1.5s or 2m; counts like 5e9 or 5G. The report goes to standard "
-    "error "
-    "unless -o says otherwise. SIGUSR1 writes a snapshot.\n"
+    "error unless -o says otherwise. SIGUSR1 writes a snapshot.\n"
     "\n"
     "Example:\n"
     "  perfgroup -c 0,1 -- xz -6 -c '<' corpus.txt -- sort big.txt\n"

@@ -18,8 +18,7 @@
 static const char doc[] =
     "Run workloads alone and together, in rounds, and say who slows whom, and how surely.\v"
     "Each run is stored as it ends; 'perfgroup report' reads them again. The summary goes to "
-    "standard "
-    "output, and SIGUSR1 prints it so far.\n"
+    "standard output, and SIGUSR1 prints it so far.\n"
     "\n"
     "Example:\n"
     "  perfgroup study --mixes pairs -- xz -c '<' a.txt -- sort b.txt";

@@ -39,14 +39,12 @@ static bool check_stop_rule(const struct request *request, struct error *err)
     if (plan->until == UNTIL_FIRST || plan->until == UNTIL_NAMED)
         return FAIL(err, STATUS_USAGE,
                     "--until %s would cut the other workloads short, and a slowdown must compare "
-                    "the same work. "
-                    "Leave it out",
+                    "the same work. Leave it out",
                     plan->until_name);
     if (plan->budget && !measures_work(plan))
         return FAIL(err, STATUS_USAGE,
                     "a workload that is slowed does less work within a budget of '%s', and a "
-                    "slowdown must compare "
-                    "the same work. Use instructions",
+                    "slowdown must compare the same work. Use instructions",
                     plan->budget_event);
     if (plan->delay_ns && (plan->budget || !plan->restart))
         return FAIL(err, STATUS_USAGE,

@@ -3,7 +3,8 @@
 
 #include "cli/request.h"
 
-/* Before the folder is claimed: chooses the number of shards, and checks that tasks can repeat us.
+/*
+ * Before the folder is claimed: chooses the number of shards, and checks that tasks can repeat us.
  */
 bool task_settle(const struct invocation *invocation, struct design *design, struct error *err);
 

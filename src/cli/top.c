@@ -55,8 +55,7 @@ struct top {
     bool accumulates, callers;
     int64_t refresh_ns;
 
-    struct profile *recent, *whole; /* the first feeds both */
-    void (*take)(void *context, const struct perf_record *record);
+    struct profile *profile;
     struct screen *screen; /* NULL for plain frames */
     pid_t runner;
     int report; /* that the runner writes */
@@ -123,18 +122,12 @@ static int start_runner(const struct launchpad *pad, struct top *top, struct err
     return ends[0];
 }
 
-static void take_twice(void *context, const struct perf_record *record)
-{
-    const struct top *top = context;
-
-    top->take(top->recent, record);
-    top->take(top->whole, record);
-}
-
 static void draw(const struct top *top)
 {
+    SCOPED_ARENA(scratch);
     SCOPED_BUFFER(frame);
-    const struct profile *profile = top->accumulates ? top->whole : top->recent;
+    const struct profile *profile =
+        top->accumulates ? top->profile : profile_since_mark(&scratch, top->profile);
     struct view_limits limits = top->viewing.limits;
     size_t channels = 0;
 
@@ -146,7 +139,7 @@ static void draw(const struct top *top)
     limits.lines = room > 4 ? room - 3 : 1;
     limits.threshold = top->viewing.threshold_given ? limits.threshold : 0;
     fprintf(frame.stream, "perfgroup top: %s samples, %ju lost%s\n",
-            top->accumulates ? "all" : "recent", (uintmax_t)top->whole->lost,
+            top->accumulates ? "all" : "recent", (uintmax_t)top->profile->lost,
             top->screen ? "    a: all or recent, c: callers, q: quit" : "");
     (top->callers ? view_callers : view_flat)(frame.stream, profile, limits);
     buffer_end(&frame);
@@ -202,11 +195,11 @@ static bool watch(struct top *top, int fd, int signals, struct error *err)
     /* A runner is read to its end, so that the totals are whole. */
     while (progress == PERFDATA_MORE && (!top->quitting || top->runner)) {
         if (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, 20) > 0)
-            progress = perfdata_read(&top->recent->reader, fd, err);
+            progress = perfdata_read(&top->profile->reader, fd, err);
         take_requests(top, signals);
         if (clock_now() >= due_ns) {
             draw(top);
-            profile_forget_samples(top->recent);
+            profile_mark(top->profile);
             due_ns = clock_now() + top->refresh_ns;
         }
     }
@@ -240,18 +233,14 @@ static struct verdict perform(const struct launchpad *pad, struct top *top)
         return verdict_of(&err);
 
     SCOPED_FD signals = signals_take_over();
-    top->take = top->recent->reader.take;
-    top->recent->reader.take = take_twice;
-    top->recent->reader.context = top;
-
     bool ok = watch(top, fd, signals, &err);
     fd_close(&fd);
 
     const enum status status = top->runner ? end_runner(top) : STATUS_OK;
     if (!ok && status != STATUS_OK)
         return (struct verdict){.status = status, .signal = top->signal};
-    view_flat(totals.stream, top->whole, top->viewing.limits);
-    page_warnings((struct page){totals.stream, false}, profile_warnings(pad->arena, top->whole));
+    view_flat(totals.stream, top->profile, top->viewing.limits);
+    page_warnings((struct page){totals.stream, false}, profile_warnings(pad->arena, top->profile));
     ok = destination_write(&totals, NULL, &err) && ok;
     return (struct verdict){ok ? status : err.status, top->signal, ok ? (struct error){0} : err};
 }
@@ -266,10 +255,8 @@ struct verdict command_top(const struct launchpad *pad)
         .children = children};
     struct top top = {.viewing = {pad->arena, .options.stacks = true}, .refresh_ns = SECOND};
     struct error err;
-    int end = 1;
+    int end = options_end(pad);
 
-    while (end < pad->argc && !same(pad->argv[end], "--"))
-        end++;
     argp_parse(&argp, end, pad->argv, 0, NULL, &top);
     for (; end < pad->argc; end++)
         strings_add(pad->arena, &top.for_run, pad->argv[end]);
@@ -279,12 +266,10 @@ struct verdict command_top(const struct launchpad *pad)
             "top takes either commands after '--' or processes to watch, or a recording. Give one");
         return verdict_of(&err);
     }
-    top.recent =
+    top.profile =
         profile_new(top.source ? top.source : "the run's recording", top.viewing.options, &err);
-    top.whole = top.recent ? profile_new(top.recent->reader.name, top.viewing.options, &err) : NULL;
 
-    const struct verdict verdict = top.whole ? perform(pad, &top) : verdict_of(&err);
-    profile_free(top.whole);
-    profile_free(top.recent);
+    const struct verdict verdict = top.profile ? perform(pad, &top) : verdict_of(&err);
+    profile_free(top.profile);
     return verdict;
 }

@@ -37,6 +37,8 @@ const struct reading *counters_readings(const struct counters *counters);
 /* From the latest read: how long the target has been on a CPU, or UNKNOWN with no events. */
 int64_t counters_cpu_ns(const struct counters *counters);
 
-/* The descriptor of an entry, or -1. With `per_task`, one past the last is a group that always
- * runs. */
+/*
+ * The descriptor of an entry, or -1. With `per_task`, one past the last is a group that always
+ * runs.
+ */
 int counters_fd(const struct counters *counters, size_t entry);

@@ -1,4 +1,5 @@
-/* A workload's counts, stint by stint: a copy of its events, read each time a thread leaves a CPU.
+/*
+ * A workload's counts, stint by stint: a copy of its events, read each time a thread leaves a CPU.
  */
 #pragma once
 

@@ -8,7 +8,8 @@
 
 #include "base/file.h"
 
-/* Where tracefs is not mounted, perf mounts it. This mount is attached nowhere, and ends with us.
+/*
+ * Where tracefs is not mounted, perf mounts it. This mount is attached nowhere, and ends with us.
  */
 static const char *mount_privately(void)
 {

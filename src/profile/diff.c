@@ -46,7 +46,8 @@ struct gains gains_between(struct arena *arena, const struct channel *before, do
     return gains;
 }
 
-/* The one of the same workload; or, if neither recording has a choice, the one of the same event.
+/*
+ * The one of the same workload; or, if neither recording has a choice, the one of the same event.
  */
 static const struct channel *counterpart(const struct profile *among, const struct profile *own,
                                          const struct channel *channel)

@@ -22,7 +22,8 @@ static Dwarf_Die *unit_at(Dwfl_Module *module, uint64_t address, Dwarf_Addr *bia
     return unit;
 }
 
-/* Collects the inlined calls around the address, outermost first. False if nothing here holds it.
+/*
+ * Collects the inlined calls around the address, outermost first. False if nothing here holds it.
  */
 static bool descend(Dwarf_Die *parent, Dwarf_Addr address, Dwarf_Die *calls, size_t *count,
                     unsigned depth)

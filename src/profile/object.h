@@ -78,7 +78,8 @@ struct site *object_site(struct object *object, uint64_t offset);
 /* The link-time address of an offset in its file. False if the file is not to be had. */
 bool object_address(struct object *object, uint64_t offset, uint64_t *address);
 
-/* Sets the site's frames, innermost first: one for each level of inlining, and then its function.
+/*
+ * Sets the site's frames, innermost first: one for each level of inlining, and then its function.
  */
 void site_frames(struct site *site);
 

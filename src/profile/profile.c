@@ -32,7 +32,8 @@ static struct channel *channel_of(struct profile *p, const struct recorded_strea
     return p->channels[stream->index];
 }
 
-/* Innermost first. A return address may belong to the next line or function, so it is moved back.
+/*
+ * Innermost first. A return address may belong to the next line or function, so it is moved back.
  */
 static size_t sites_of(struct profile *p, const struct perf_record *sample, bool in_kernel,
                        struct site **sites)
@@ -147,16 +148,56 @@ bool profile_read(struct profile *p, int fd, struct error *err)
     return progress == PERFDATA_DONE;
 }
 
-void profile_forget_samples(struct profile *p)
+static struct amount amount_since(struct amount now, struct amount before)
+{
+    return (struct amount){now.samples - before.samples, now.weight - before.weight};
+}
+
+static struct channel *channel_since_mark(struct arena *arena, const struct channel *channel)
+{
+    struct channel *since = arena_copy(arena, channel, 1, sizeof *channel);
+    const struct channel *marked = channel->marked;
+
+    if (!marked)
+        return since;
+    since->total = amount_since(channel->total, marked->total);
+    since->in_kernel = amount_since(channel->in_kernel, marked->in_kernel);
+    for (enum cause cause = 0; cause < CAUSES; cause++)
+        since->unresolved[cause] =
+            amount_since(channel->unresolved[cause], marked->unresolved[cause]);
+    since->bins = NEW_ARRAY(arena, struct bin *, channel->count);
+    for (size_t i = 0; i < channel->count; i++) {
+        const struct bin *bin = channel->bins[i];
+
+        since->bins[i] = NEW(arena, struct bin);
+        *since->bins[i] =
+            (struct bin){bin->stack, .amount = amount_since(bin->amount, bin->marked)};
+    }
+    return since;
+}
+
+const struct profile *profile_since_mark(struct arena *arena, const struct profile *p)
+{
+    struct profile *since = arena_copy(arena, p, 1, sizeof *p);
+
+    since->channels = NEW_ARRAY(arena, struct channel *, p->count);
+    for (size_t c = 0; c < p->count; c++)
+        since->channels[c] = p->channels[c] ? channel_since_mark(arena, p->channels[c]) : NULL;
+    return since;
+}
+
+void profile_mark(struct profile *p)
 {
     for (size_t c = 0; c < p->count; c++) {
         struct channel *channel = p->channels[c];
 
-        for (size_t i = 0; channel && i < channel->count; i++)
-            channel->bins[i]->amount = (struct amount){0};
-        if (channel)
-            *channel = (struct channel){channel->workload, channel->event, channel->is_time,
-                                        .bins = channel->bins, .count = channel->count};
+        if (!channel)
+            continue;
+        if (!channel->marked)
+            channel->marked = NEW(&p->arena, struct channel);
+        *channel->marked = *channel;
+        for (size_t i = 0; i < channel->count; i++)
+            channel->bins[i]->marked = channel->bins[i]->amount;
     }
 }
 

@@ -15,7 +15,7 @@ struct amount {
 
 struct bin {
     const struct stack *stack;
-    struct amount amount;
+    struct amount amount, marked;
 };
 
 /* The samples of one event of one workload. */
@@ -26,6 +26,7 @@ struct channel {
     struct amount total, in_kernel, unresolved[CAUSES];
     struct bin **bins;
     size_t count;
+    struct channel *marked; /* itself at profile_mark, or NULL */
 };
 
 struct profile_options {
@@ -58,8 +59,9 @@ void profile_free(struct profile *profile);
 /* Reads to the end. After a failure it holds what came before. */
 bool profile_read(struct profile *profile, int fd, struct error *err);
 
-/* Keeps the symbols and mappings. */
-void profile_forget_samples(struct profile *profile);
+/* The samples since the last mark, as a profile that serves only for views. */
+const struct profile *profile_since_mark(struct arena *arena, const struct profile *profile);
+void profile_mark(struct profile *profile);
 
 struct strings profile_warnings(struct arena *arena, const struct profile *profile);
 
@@ -73,8 +75,10 @@ static inline double channel_share(const struct channel *channel, uint64_t weigh
     return channel->total.weight ? (double)weight / (double)channel->total.weight : 0;
 }
 
-/* As so many samples of the mean period: periods vary unless --sample-period fixes them. At
- * least 1. */
+/*
+ * As so many samples of the mean period: periods vary unless --sample-period fixes them. At least
+ * 1.
+ */
 static inline uint64_t channel_samples(const struct channel *channel, struct amount amount)
 {
     const double samples =

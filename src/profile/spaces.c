@@ -4,9 +4,7 @@ struct space *spaces_of(struct spaces *spaces, uint32_t pid)
 {
     void **place = pairs_thing(spaces->objects->arena, &spaces->processes, pid, 0);
 
-    return *place ? *place
-                  : (*place = arena_copy(spaces->objects->arena, &(struct space){.command = "?"}, 1,
-                                         sizeof(struct space)));
+    return *place ? *place : (*place = NEW(spaces->objects->arena, struct space));
 }
 
 /* What the new mapping overlaps is cut away. */
@@ -46,12 +44,9 @@ void spaces_follow(struct spaces *spaces, const struct perf_record *record)
                     (struct mapping){record->address, record->address + record->amount,
                                      record->offset,
                                      object_for(spaces->objects, record->name, record->build_id)});
-    } else if (record->type == PERF_RECORD_COMM && record->pid == record->tid) {
-        struct space *space = spaces_of(spaces, record->pid);
-
-        space->command = arena_strdup(arena, record->name);
-        if (record->misc & PERF_RECORD_MISC_COMM_EXEC)
-            space->count = 0;
+    } else if (record->type == PERF_RECORD_COMM && record->pid == record->tid &&
+               record->misc & PERF_RECORD_MISC_COMM_EXEC) {
+        spaces_of(spaces, record->pid)->count = 0;
     } else if (record->type == PERF_RECORD_FORK && record->pid != record->parent) {
         const struct space parent = *spaces_of(spaces, record->parent);
 

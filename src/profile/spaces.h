@@ -10,7 +10,6 @@ struct mapping {
 };
 
 struct space {
-    const char *command;
     const struct mapping *mappings; /* ascending; shared with its children until either changes */
     size_t count;
 };

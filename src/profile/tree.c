@@ -38,18 +38,18 @@ static const struct branch *sorted(struct branch *branch)
     return branch;
 }
 
-static void add_flat(struct grower *g, struct branch *root, const struct bin *bin, size_t depth)
+static void add_flat(struct grower *g, struct branch *root, const struct bin *bin,
+                     IGNORED size_t depth)
 {
-    (void)depth;
     amount_add(&grow(g, root, bin->stack->site->function, bin->amount)->self, bin->amount);
 }
 
-static void add_calls(struct grower *g, struct branch *branch, const struct bin *bin, size_t depth)
+static void add_calls(struct grower *g, struct branch *branch, const struct bin *bin,
+                      IGNORED size_t depth)
 {
     SCOPED_ARENA(scratch);
     const struct frames frames = stack_frames(&scratch, bin->stack);
 
-    (void)depth;
     for (size_t i = frames.count; i--;)
         branch = grow(g, branch, frames.at[i]->function, bin->amount);
     amount_add(&branch->self, bin->amount);

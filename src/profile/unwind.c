@@ -28,21 +28,19 @@ static uint64_t register_of(const struct perf_record *sample, unsigned bit)
                : 0;
 }
 
-static pid_t next_thread(Dwfl *dwfl, void *unwinder, void **thread)
+static pid_t next_thread(IGNORED Dwfl *dwfl, void *unwinder, void **thread)
 {
     const bool first = !*thread;
 
-    (void)dwfl;
     *thread = unwinder;
     return first;
 }
 
-static bool read_memory(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *unwinder)
+static bool read_memory(IGNORED Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *unwinder)
 {
     const struct perf_record *sample = ((const struct unwinder *)unwinder)->sample;
     const uint64_t offset = address - register_of(sample, STACK_BIT);
 
-    (void)dwfl;
     if (offset >= sample->stack_bytes || sample->stack_bytes - offset < sizeof *word)
         return false;
     memcpy(word, sample->stack + offset, sizeof *word);

@@ -239,7 +239,8 @@ static bool take_record(struct perfdata_reader *r, const struct perf_event_heade
     const uint64_t *words = (const uint64_t *)body;
 
     if (header->type == PERFDATA_FINISHED_ROUND) {
-        /* Each ring has been emptied since the round before, so nothing older than that can follow.
+        /*
+         * Each ring has been emptied since the round before, so nothing older than that can follow.
          */
         give_until(r, r->safe_ns);
         r->safe_ns = r->latest_ns;

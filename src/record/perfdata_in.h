@@ -1,5 +1,7 @@
-/* Reads perf.data, from perfgroup or from `perf record`, and gives its records in the order of
- * time. */
+/*
+ * Reads perf.data, from perfgroup or from `perf record`, and gives its records in the order of
+ * time.
+ */
 #pragma once
 
 #include <sys/types.h>
@@ -68,7 +70,8 @@ enum perfdata_progress {
     PERFDATA_FAILED
 };
 
-/* One read. After a failure, which is mostly STATUS_BAD_DATA, all before the damage has been given.
+/*
+ * One read. After a failure, which is mostly STATUS_BAD_DATA, all before the damage has been given.
  */
 enum perfdata_progress perfdata_read(struct perfdata_reader *reader, int fd, struct error *err);
 void perfdata_reader_free(struct perfdata_reader *reader);

@@ -75,7 +75,8 @@ static int append_line(struct source *source)
     return first;
 }
 
-/* One line; or, as jq prints them, the lines from a lone '{' to the next '}' in the first column.
+/*
+ * One line; or, as jq prints them, the lines from a lone '{' to the next '}' in the first column.
  */
 static const char *next_text(struct source *source)
 {

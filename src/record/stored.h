@@ -19,7 +19,8 @@ struct stored_reader {
     bool (*take)(void *context, const struct stored_record *stored, struct error *err);
 };
 
-/* `path` is a file, "-", or a folder, of which the *.jsonl files are read. A torn end adds a note.
+/*
+ * `path` is a file, "-", or a folder, of which the *.jsonl files are read. A torn end adds a note.
  */
 bool stored_read(const char *path, const struct stored_reader *reader, struct error *err);
 

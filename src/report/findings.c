@@ -118,14 +118,24 @@ const char *findings_gain(struct arena *arena, const struct blame *blame)
                         format_duration(arena, fabs(blame->mixed_ns - blame->solo_ns)));
 }
 
-size_t findings_group_size(const struct summary *summary, const struct mix_summary *first)
+static size_t run_of(const struct summary *summary, const struct mix_summary *first, bool by_params)
 {
     const struct mix_summary *end = first;
 
     while (end < summary->mixes + summary->count && end->machine == first->machine &&
-           end->params == first->params)
+           (!by_params || end->params == first->params))
         end++;
     return (size_t)(end - first);
+}
+
+size_t findings_machine_size(const struct summary *summary, const struct mix_summary *first)
+{
+    return run_of(summary, first, false);
+}
+
+size_t findings_group_size(const struct summary *summary, const struct mix_summary *first)
+{
+    return run_of(summary, first, true);
 }
 
 static bool pair_of(const struct mix_summary *mix, const struct member_summary **pair)

@@ -8,7 +8,8 @@
 
 void findings_print(struct page page, const struct summary *summary, enum format format);
 
-/* Puts failures and warnings on standard error, if the summary cannot hold them or goes to a file.
+/*
+ * Puts failures and warnings on standard error, if the summary cannot hold them or goes to a file.
  */
 void findings_echo_troubles(const struct summary *summary, enum format format, const char *path);
 
@@ -51,7 +52,10 @@ struct matrix {
     } * cells; /* a row for each victim */
 };
 
-/* How many mixes from `first` on have its machine and parameters. */
+/* How many mixes from `first` on have its machine. */
+size_t findings_machine_size(const struct summary *summary, const struct mix_summary *first);
+
+/* How many of those have its parameters too. */
 size_t findings_group_size(const struct summary *summary, const struct mix_summary *first);
 
 /* False unless they are several pairs. */

@@ -99,12 +99,12 @@ void charts_heat_map(FILE *out, const struct matrix *matrix, const struct params
     draw_scale(chart.stream, left + extent + 40, top + 16, fmin(fmax(extent - 16, 110), 240),
                reach);
     chart_end(chart.stream);
-    html_figure(out, &chart, "matrix.svg",
-                arena_printf(&scratch,
-                             "Wall time beside the aggressor, over wall time alone%s%s. Brackets "
-                             "mark what the data does not "
-                             "resolve. Beside itself, the slower copy is shown.",
-                             params->names.count ? ", at " : "", params_format(&scratch, *params)));
+    html_figure(
+        out, &chart, "matrix.svg",
+        arena_printf(&scratch,
+                     "Wall time beside the aggressor, over wall time alone%s%s. Brackets mark what "
+                     "the data does not resolve. Beside itself, the slower copy is shown.",
+                     params->names.count ? ", at " : "", params_format(&scratch, *params)));
 }
 
 struct entry {

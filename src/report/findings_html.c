@@ -157,14 +157,11 @@ static void print_method(FILE *out, const struct summary *summary)
         out, "p",
         arena_printf(&scratch,
                      "Each round ran every workload alone, alone again as a control, and in each "
-                     "mix, in an order shuffled "
-                     "from the seed %" PRIu64
+                     "mix, in an order shuffled from the seed %" PRIu64
                      ": %zu runs in all. Each workload was measured over %s. A slowdown is the "
                      "geometric mean over rounds of its wall time in the mix over its wall time "
-                     "alone on the same CPUs in "
-                     "the same round, with a 95%% t interval on the log ratios. Verdicts are "
-                     "corrected for %zu comparisons "
-                     "by Holm's method.",
+                     "alone on the same CPUs in the same round, with a 95%% t interval on the log "
+                     "ratios. Verdicts are corrected for %zu comparisons by Holm's method.",
                      results->study.seed, results->count,
                      results->budget.event
                          ? arena_printf(&scratch, "its first %s %s",
@@ -192,10 +189,9 @@ void findings_html(FILE *out, const struct summary *summary)
     html_begin(out, title);
     print_failures(out, summary);
     html_warnings(out, summary->warnings);
-    for (size_t first = 0, end = 0; first < summary->count; first = end) {
-        while (end < summary->count && summary->mixes[end].machine == summary->mixes[first].machine)
-            end++;
-        print_machine(out, summary, &summary->mixes[first], end - first);
+    for (size_t done = 0, size; done < summary->count; done += size) {
+        size = findings_machine_size(summary, summary->mixes + done);
+        print_machine(out, summary, summary->mixes + done, size);
     }
     print_method(out, summary);
     html_end(out);

@@ -1,5 +1,6 @@
 /* A study's summary, for people. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "report/destination.h"
 #include "report/figures.h"
@@ -223,13 +224,13 @@ void findings_table(struct page page, const struct summary *summary)
     size_t least = SIZE_MAX;
     size_t most = 0;
 
-    for (size_t first = 0, end = 0; first < summary->count; first = end) {
-        for (; end < summary->count && summary->mixes[end].machine == summary->mixes[first].machine;
-             end++) {
-            least = summary->mixes[end].rounds < least ? summary->mixes[end].rounds : least;
-            most = summary->mixes[end].rounds > most ? summary->mixes[end].rounds : most;
-        }
-        print_machine(page, summary, &summary->mixes[first], end - first);
+    for (size_t done = 0, size; done < summary->count; done += size) {
+        size = findings_machine_size(summary, summary->mixes + done);
+        print_machine(page, summary, summary->mixes + done, size);
+    }
+    for (size_t i = 0; i < summary->count; i++) {
+        least = MIN(least, summary->mixes[i].rounds);
+        most = MAX(most, summary->mixes[i].rounds);
     }
     if (summary->count)
         page_paragraph(

@@ -33,11 +33,10 @@ static struct page table_page(const struct replay *replay)
                                          : replay->page;
 }
 
-static bool print(void *context, const struct stored_record *stored, struct error *err)
+static bool print(void *context, const struct stored_record *stored, IGNORED struct error *err)
 {
     struct replay *replay = context;
 
-    (void)err;
     printer_print(table_page(replay), &replay->printer, &stored->record, &stored->setting);
     return true;
 }
@@ -89,9 +88,8 @@ void replay_add(struct replay *replay, const struct stored_record *stored)
         print(replay, stored, NULL);
 }
 
-static bool print_host(void *context, const struct stored_record *stored, struct error *err)
+static bool print_host(void *context, const struct stored_record *stored, IGNORED struct error *err)
 {
-    (void)err;
     html_element(context, "h2", "Machine");
     html_host(context, &stored->setting.host, stored->setting.host.name);
     return true;

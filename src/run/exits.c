@@ -47,7 +47,8 @@ static bool follow_threads(struct run *run, struct member *member)
     return false;
 }
 
-/* With no CPU of its own, the supervisor buries and restarts a workload at that one's cost alone.
+/*
+ * With no CPU of its own, the supervisor buries and restarts a workload at that one's cost alone.
  */
 static void take_its_cpu(const struct run *run, const struct member *member)
 {
@@ -276,8 +277,10 @@ static void bury_orphan(struct run *run, pid_t pid)
 
 void exits_reap(struct run *run)
 {
-    /* Bounded, so that workloads which end as fast as they start cannot keep the loop from its
-     * turn. */
+    /*
+     * Bounded, so that workloads which end as fast as they start cannot keep the loop from its
+     * turn.
+     */
     for (size_t turns = run->active_count + 16; turns; turns--) {
         siginfo_t info = {0};
 

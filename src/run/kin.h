@@ -19,6 +19,7 @@ void kin_forget(struct kin *kin, pid_t pid);
 struct pids kin_list(struct arena *arena, const struct kin *kin);
 bool kin_remain(const struct kin *kin);
 
-/* Sends each signal of a list that ends with 0, once, to the `groups` and to all kin outside them.
+/*
+ * Sends each signal of a list that ends with 0, once, to the `groups` and to all kin outside them.
  */
 void kin_signal(const struct kin *kin, struct pids groups, const int *signals);

@@ -244,7 +244,7 @@ static bool fork_and_gather(struct run *run, struct error *err)
         return out_of_descriptors(err);
     run->launched = launched[0];
 
-    __attribute__((unused)) SCOPED_FD until_exec = launched[1];
+    IGNORED SCOPED_FD until_exec = launched[1];
     if (pipe2(arrival, O_CLOEXEC) != 0)
         return out_of_descriptors(err);
 

@@ -6,7 +6,8 @@
 #include "machine/cputime.h"
 #include "perf/lifeline.h"
 
-/* A lone thread's counters start just before the stamp of its exec, and stop after that of its end.
+/*
+ * A lone thread's counters start just before the stamp of its exec, and stop after that of its end.
  */
 #define STAMP_TOLERANCE (100 * MICROSECOND)
 

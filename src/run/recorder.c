@@ -149,7 +149,8 @@ static int by_id(const void *id, const void *origin)
     return (left > right) - (left < right);
 }
 
-/* A sample's words are its header, ID, address, task, time, CPU, perhaps its period, and its chain.
+/*
+ * A sample's words are its header, ID, address, task, time, CPU, perhaps its period, and its chain.
  */
 static bool admit(struct recorder *r, uint64_t *words, const struct perf_event_header *header)
 {

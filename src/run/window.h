@@ -16,6 +16,7 @@ void window_read(struct run *run);
  */
 void window_peek(struct run *run, const struct member *except, int64_t due_ns);
 
-/* Ends the measuring, as of `due_ns` or as soon after as is possible. Only the first call counts.
+/*
+ * Ends the measuring, as of `due_ns` or as soon after as is possible. Only the first call counts.
  */
 void window_close(struct run *run, enum ending ending, int64_t due_ns);

@@ -79,7 +79,8 @@ void blame_compare(struct arena *arena, const struct sampled_run *solo,
         !isfinite(solo->cpu_ns[0] + mix->cpu_ns[slot]))
         return;
 
-    /* Where only user mode was sampled, the kernel's time is known from rusage, and stands apart.
+    /*
+     * Where only user mode was sampled, the kernel's time is known from rusage, and stands apart.
      */
     const bool user_only = solo->profile->reader.streams[0]->attr.exclude_kernel;
     const struct blame kernel = {slot, "[kernel]", "[kernel]",

@@ -78,11 +78,8 @@ static void take(void *context, const struct record *record)
         store(c, *record);
 }
 
-static bool begin(void *context, struct strings notes, struct error *err)
+static bool begin(IGNORED void *context, IGNORED struct strings notes, IGNORED struct error *err)
 {
-    (void)context;
-    (void)notes;
-    (void)err;
     return true;
 }
 
@@ -93,9 +90,8 @@ static void alert(void *context, const char *message)
     c->observer->say(c->observer->context, message);
 }
 
-static enum sink_state state(void *context)
+static enum sink_state state(IGNORED void *context)
 {
-    (void)context;
     return SINK_READY;
 }
 

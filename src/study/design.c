@@ -171,8 +171,10 @@ static bool leave_to_nodes(const struct point *p)
     return p->design->options.slurm.wanted;
 }
 
-/* `chosen` are positions among the pool's measured workloads, ascending. Background joins every
- * mix. */
+/*
+ * `chosen` are positions among the pool's measured workloads, ascending. Background joins every
+ * mix.
+ */
 static bool add_mix(const struct point *p, const size_t *chosen, size_t size)
 {
     struct trial mix = empty_trial(p);
@@ -211,7 +213,8 @@ static size_t *first_choice(struct arena *arena, size_t size, size_t step)
     return chosen;
 }
 
-/* The next choice of `size` among `count`, in lexical order. `step` is 0 if one may be taken twice.
+/*
+ * The next choice of `size` among `count`, in lexical order. `step` is 0 if one may be taken twice.
  */
 static bool next_choice(size_t *chosen, size_t size, size_t count, size_t step)
 {

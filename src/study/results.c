@@ -193,8 +193,7 @@ static bool check_study(struct results *results, const struct record *record, st
             results->study.planned_mixes == tag->planned_mixes) ||
            FAIL(err, STATUS_BAD_DATA,
                 "this run belongs to a study with another plan, or other programs, than those "
-                "before it. "
-                "Report each study by itself");
+                "before it. Report each study by itself");
 }
 
 bool results_add(struct results *results, const struct stored_record *stored, struct error *err)

@@ -249,8 +249,7 @@ static void gather_warnings(struct arena *arena, struct summary *summary)
         if (summary->floors[i].verdict != EFFECT_UNRESOLVED)
             strings_add_once(arena, &summary->warnings,
                              "the control of '%s' differs from its solo runs (%.3fx), so "
-                             "differences of that size mean "
-                             "nothing here",
+                             "differences of that size mean nothing here",
                              summary->floors[i].name, summary->floors[i].ratio.value);
     if (results->machine_count > 1)
         strings_add_once(arena, &summary->warnings,

@@ -80,15 +80,16 @@ static bool alike(char a, char b)
            (strchr("-_", a) && strchr("-_", b));
 }
 
-/* Insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`. */
-static size_t edit_distance(const char *a, const char *b)
+/* How many insertions, deletions, replacements and swaps turn `a` into `b`; or `enough`. */
+static size_t edit_distance(const char *a, const char *b, size_t enough)
 {
     const size_t a_length = strlen(a);
     const size_t b_length = strlen(b);
     size_t rows[3][LONGEST_SUGGESTION + 1] = {{0}};
 
-    if (a_length > LONGEST_SUGGESTION || b_length > LONGEST_SUGGESTION)
-        return SIZE_MAX;
+    if (a_length > LONGEST_SUGGESTION || b_length > LONGEST_SUGGESTION ||
+        MAX(a_length, b_length) - MIN(a_length, b_length) >= enough)
+        return enough;
     for (size_t j = 0; j <= b_length; j++)
         rows[0][j] = j;
     for (size_t i = 1; i <= a_length; i++) {
@@ -113,7 +114,7 @@ const char *strings_suggest(struct arena *arena, struct strings candidates, cons
     const char *best = NULL;
 
     for (size_t i = 0; i < candidates.count; i++) {
-        const size_t distance = edit_distance(word, candidates.at[i]);
+        const size_t distance = edit_distance(word, candidates.at[i], nearest);
 
         if (distance < nearest) {
             nearest = distance;

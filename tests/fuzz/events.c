@@ -3,6 +3,23 @@
 
 #include "perf/layout.h"
 #include "perf/pmu.h"
+#include "perf/tracepoint.h"
+
+/* These three replace perf/tracepoint.c: walking the kernel's list would take all the time. */
+bool tracepoints_visible(void)
+{
+    return true;
+}
+
+void tracepoints_list(IGNORED struct arena *arena, IGNORED struct listing *listing)
+{
+}
+
+void tracepoints_find(struct arena *arena, const char *pattern, struct events *events)
+{
+    if (same(pattern, "sched:sched_switch"))
+        APPEND(arena, events->at, events->count, event_make(pattern, PERF_TYPE_TRACEPOINT, 1));
+}
 
 /* A list means the same wherever it stands. */
 static void require_repeatable(struct arena *arena, struct pmus *pmus, const char *list,

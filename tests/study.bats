@@ -186,9 +186,17 @@ END
     exits 0 perfgroup study --results t -c "$A,$B,$B" --rounds 3 --mixes pairs --shard 2/2 "${two[@]}"
     exits 0 perfgroup report --format json s t t
     holds '.missing == 0 and [.mixes[].rounds] == [3, 3, 3]' out
-    jq -c '.host.cpu = "another"' t/*.jsonl >other.jsonl
+    jq -c '.host += {cpu: "another", name: "far"}' t/*.jsonl >other.jsonl
     exits 0 perfgroup report --format json s other.jsonl
     holds '(.machines | length == 2) and ([.mixes[].rounds] | add == 9 and max < 3)' out
+    exits 0 perfgroup report --format json s t other.jsonl
+    holds '.missing == 0 and ([.mixes[].rounds] | add == 14)' out
+    jq -c '.workloads[].cpus = [7] | .host.started = "2000-01-01T00:00:01Z"' t/*.jsonl >other.jsonl
+    jq -c '.host.started = "2000-01-01T00:00:00Z" | .time_ns = 5e9' s/*.jsonl >>other.jsonl
+    exits 0 perfgroup report other.jsonl
+    has out "did not all run on the same CPUs"
+    has out "shards ran on '.*' at the same time"
+    refused 64 "has 2 shards. Go on with" study --results s -c "$A,$B,$B" --rounds 3 --mixes pairs --resume "${two[@]}"
     exits 0 perfgroup study --results u -c "$A,$B" --rounds 1 -- true -- true
     refused 65 "another plan" report s u
 }
@@ -201,6 +209,10 @@ END
     refused 64 "--array=0-3 does not number the shares from 1" study --slurm='-a0-3' "${two[@]}"
     echo 'workloads = ({ command = [ "true" ]; });' >x.cfg
     refused 64 "could not read '-' again" study --slurm --mixes pairs -c "$A,$B" -f - <x.cfg
+    refused 64 "could not read '/dev/stdin' again" study --slurm -c "$A,$B" -- cat '<' /dev/stdin -- true <x.cfg
+    exits 0 perfgroup study --dry-run --slurm=-a1-6 --rounds 2 --mixes pairs -c "$A,$B" "${two[@]}"
+    has out "2 rounds: 30 runs"
+    has out "job array of 6 shards"
     exits 125 env PATH=/none "$top_builddir/perfgroup" study --slurm -c "$A,$B" -- /bin/true -- /bin/true
     has err "not on the PATH.*--shard"
     is "$(echo perfgroup-*)" "perfgroup-*"

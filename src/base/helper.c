@@ -8,7 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
+
+#define LAST_CHANCE (5 * SECOND)
 
 static char *const *terminated(struct arena *arena, struct strings list)
 {
@@ -30,7 +33,7 @@ static int spawn(pid_t *pid, struct strings argv, struct strings environment, in
 
     sigemptyset(&none);
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
@@ -44,13 +47,27 @@ static int spawn(pid_t *pid, struct strings argv, struct strings environment, in
     return cause;
 }
 
+static bool await(pid_t pid, int *status, bool (*impatient)(void))
+{
+    for (int64_t deadline_ns = NEVER;; clock_sleep(5 * MILLISECOND)) {
+        const pid_t found = waitpid(pid, status, WNOHANG);
+
+        if (found)
+            return found == pid;
+        if (deadline_ns == NEVER && impatient())
+            deadline_ns = clock_now() + LAST_CHANCE;
+        if (clock_now() > deadline_ns)
+            kill(-pid, SIGKILL);
+    }
+}
+
 static const char *contents(struct arena *arena, int fd)
 {
     return file_text(arena, "/proc/self/fd/%d", fd);
 }
 
 const char *helper_ask(struct arena *arena, struct strings argv, struct strings environment,
-                       struct error *err)
+                       bool (*impatient)(void), struct error *err)
 {
     SCOPED_FD output = memfd_create("output", MFD_CLOEXEC);
     SCOPED_FD errors = memfd_create("errors", MFD_CLOEXEC);
@@ -59,7 +76,7 @@ const char *helper_ask(struct arena *arena, struct strings argv, struct strings 
     pid_t pid = 0;
 
     if (output >= 0 && errors >= 0 && !(errno = spawn(&pid, argv, environment, output, errors)) &&
-        waitpid(pid, &status, 0) == pid)
+        await(pid, &status, impatient))
         answer = contents(arena, status ? errors : output);
     if (!answer)
         error_set(err, errno == ENOENT ? STATUS_NOT_FOUND : STATUS_FAILED, "cannot run '%s': %s",

@@ -5,7 +5,8 @@
 
 /*
  * Finds `argv` on the PATH, and waits for it. Gives its standard output; or NULL, with what it said
- * on standard error as the message. It gets no input, and no blocked signals.
+ * on standard error as the message. It gets no input, and the terminal's keys do not reach it. Once
+ * `impatient` is true, it has a few seconds more.
  */
 const char *helper_ask(struct arena *arena, struct strings argv, struct strings environment,
-                       struct error *err);
+                       bool (*impatient)(void), struct error *err);

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-/* The thread never has real-time priority. It blocks the signals that its creator blocks. */
+/* The thread never has real-time priority. It blocks every signal. */
 bool thread_start(pthread_t *thread, void *(*function)(void *), void *argument, struct error *err);
 
 /* False if it still runs after that time. */

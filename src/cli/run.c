@@ -65,8 +65,9 @@ static bool settle_report(struct arena *arena, struct request *request, struct e
     if (request->format != FORMAT_CLASSIC)
         return true;
     plan->scale &= givens_find(request->givens, "scale") != NULL;
-    return !beyond || FAIL(err, STATUS_USAGE, "--format classic cannot carry %s. %s",
-                           given_name(arena, beyond), errno_remedy(errno, "Choose another format"));
+    return !beyond ||
+           FAIL(err, STATUS_USAGE, "--format classic cannot carry %s. Choose another format",
+                given_name(arena, beyond));
 }
 
 static bool settle_recording(struct request *request, struct error *err)

@@ -119,6 +119,18 @@ static bool claim_folder(struct session *s, struct error *err)
                         err);
 }
 
+static bool empty_logs(const struct design *design, struct error *err)
+{
+    for (size_t i = 0; i < design->pool_count; i++) {
+        struct plan logs = *design->pools[i];
+
+        logs.report = NULL;
+        if (!files_empty(&logs, err))
+            return false;
+    }
+    return true;
+}
+
 static bool open_results(struct session *s, struct journal *journal, struct error *err)
 {
     struct design *design = &s->design;
@@ -129,15 +141,7 @@ static bool open_results(struct session *s, struct journal *journal, struct erro
         !stored_read(journal->path, &reader, err))
         return false;
     /* Logs go on where an earlier attempt, or another shard, has written. */
-    for (size_t i = 0;
-         i < design->pool_count && !s->results.count && design->options.shard.count == 1; i++) {
-        struct plan logs = *design->pools[i];
-
-        logs.report = NULL;
-        if (!files_empty(&logs, err))
-            return false;
-    }
-    return true;
+    return s->results.count || design->options.shard.count > 1 || empty_logs(design, err);
 }
 
 static struct study_observer begin(struct session *s)
@@ -206,7 +210,7 @@ static struct verdict perform_on_cluster(struct session *s)
     struct error err;
     bool began = false;
 
-    if (!task_settle(&s->invocation, &s->design, &err) || !claim_folder(s, &err))
+    if (!claim_folder(s, &err) || (!had_plan && !empty_logs(&s->design, &err)))
         return verdict_of(&err);
 
     const struct study_observer observer = begin(s);
@@ -217,7 +221,7 @@ static struct verdict perform_on_cluster(struct session *s)
         return conclude(s, verdict);
     console_close(&s->console, signals_ending_pending, &err);
     if (!had_plan)
-        folder_release(folder, had_folder);
+        folder_release(&s->design, had_folder);
     return verdict;
 }
 
@@ -244,6 +248,8 @@ struct verdict command_study(const struct launchpad *pad)
                   "--format classic cannot carry a study. Give table, json, csv or html");
         return verdict_of(&err);
     }
+    if (s.design.options.slurm.wanted && !task_settle(&s.invocation, &s.design, &err))
+        return verdict_of(&err);
     if (s.request.dry_run)
         return preview(&s, &err) ? (struct verdict){0} : verdict_of(&err);
     if (!s.design.options.folder)

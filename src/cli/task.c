@@ -12,12 +12,16 @@ enum {
 };
 
 /* A pipe is read once, and a descriptor's name means something else on a node. */
-static bool is_lasting_file(const char *path)
+static bool check_lasting(const char *path, const char *what, struct error *err)
 {
     struct stat info;
 
-    return !same(path, "-") && !after_prefix(path, "/dev/fd/") && !same(path, "/dev/stdin") &&
-           !after_prefix(path, "/proc/") && stat(path, &info) == 0 && S_ISREG(info.st_mode);
+    return !path ||
+           (!same(path, "-") && !after_prefix(path, "/dev/fd/") && !same(path, "/dev/stdin") &&
+            !after_prefix(path, "/proc/self/") && stat(path, &info) == 0 &&
+            !S_ISFIFO(info.st_mode)) ||
+           FAIL(err, STATUS_USAGE, "Slurm's tasks could not read '%s' again. Save %s in a file",
+                path, what);
 }
 
 bool task_settle(const struct invocation *invocation, struct design *design, struct error *err)
@@ -30,10 +34,11 @@ bool task_settle(const struct invocation *invocation, struct design *design, str
         shards = folder_shards(options->folder);
     /* Whole rounds need no more baselines than a study on one machine. */
     options->shard = (struct shard){1, shards ? shards : MIN(options->rounds, MOST_DEFAULT_TASKS)};
-    return !file || is_lasting_file(file->value) ||
-           FAIL(err, STATUS_USAGE,
-                "Slurm's tasks could not read '%s' again. Save the experiment in a file",
-                file->value);
+    for (size_t p = 0; p < design->pool_count; p++)
+        for (size_t i = 0; i < design->pools[p]->count; i++)
+            if (!check_lasting(design->pools[p]->workloads[i].input, "the input", err))
+                return false;
+    return !file || check_lasting(file->value, "the experiment", err);
 }
 
 static bool is_the_submitters(const struct option_def *option)
@@ -85,7 +90,7 @@ bool task_write(struct arena *arena, const struct invocation *invocation,
     if (!command[0] || !dir || !folder)
         return false;
     *slurm = (struct slurm){&design->options.slurm, invocation->environment, folder,
-                            .script = path_join(arena, folder, FOLDER_SCRIPT)};
+                            .script = folder_script(arena, folder, design)};
 
     const struct slurm_task task = {dir,
                                     folder,

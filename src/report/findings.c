@@ -58,6 +58,17 @@ static void print_design_json(FILE *out, const struct design *design, uint64_t r
     emit_line_end(&json);
 }
 
+/* On a cluster, of all shards. */
+static uint64_t runs_of(const struct design *design)
+{
+    struct design share = *design;
+    uint64_t runs = schedule_count(&share, &(struct names){0});
+
+    while (design->options.slurm.wanted && ++share.options.shard.index <= share.options.shard.count)
+        runs += schedule_count(&share, &(struct names){0});
+    return runs;
+}
+
 void findings_print_design(struct page page, const struct design *design, enum format format)
 {
     enum {
@@ -65,7 +76,7 @@ void findings_print_design(struct page page, const struct design *design, enum f
     };
     SCOPED_ARENA(scratch);
     const struct study_options *options = &design->options;
-    const uint64_t runs = schedule_count(design, &(struct names){0});
+    const uint64_t runs = runs_of(design);
 
     if (format == FORMAT_JSON) {
         print_design_json(page.out, design, runs);
@@ -79,10 +90,14 @@ void findings_print_design(struct page page, const struct design *design, enum f
     fprintf(page.out,
             "%s %" PRIu64 " rounds: %" PRIu64 " runs, after %" PRIu64
             " of each workload to warm up.\n",
-            options->shard.count > 1 ? "This shard's share of"
-            : options->precision > 0 ? "At least"
-                                     : "In all,",
+            options->shard.count > 1 && !options->slurm.wanted ? "This shard's share of"
+            : options->precision > 0                           ? "At least"
+                                                               : "In all,",
             options->rounds, runs, options->warmup);
+    if (options->slurm.wanted)
+        fprintf(page.out,
+                "Slurm would get a job array of %" PRIu64 " shards, on exclusive nodes.\n",
+                options->shard.count);
     fputs("This is a dry run: nothing was opened or started.\n", page.out);
 }
 

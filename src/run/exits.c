@@ -229,6 +229,11 @@ static void bury(struct run *run, struct member *member)
     } else if (member->whole && member->counted_to_exit && run->plan->restart) {
         member_add_completion(&run->arena, member, usage);
     }
+    /* SIGKILL cuts a core dump short, and takes the place of the signal that caused it. */
+    if (member->outstayed && member->outcome == OUTCOME_SIGNALED && member->signal == SIGKILL)
+        warn_of(run, member,
+                "was still dying when the grace time ended, so SIGKILL may hide the real cause. "
+                "Raise --grace");
     check_coverage(run, member, usage);
     move_on(run, member);
 }

@@ -61,6 +61,7 @@ struct member {
     bool whole;       /* this life began inside the window */
     bool counted_to_exit;
     bool signalled; /* by perfgroup */
+    bool outstayed; /* it was still there when the grace time ended */
     struct berth *berth;
     struct tether tether;
     struct ring lifeline;

@@ -84,6 +84,8 @@ static void kill_all(struct run *run)
     const int64_t deadline_ns = clock_now() + LONGEST_KILL;
     pid_t survivor = 0;
 
+    for (size_t i = 0; i < run->active_count; i++)
+        run->active[i]->outstayed = true;
     while (anyone_remains(run)) {
         if (!anyone_mortal(run, &survivor) || clock_now() > deadline_ns) {
             run_warn(run, "process %d could not be killed, and still runs. End it as its owner",

@@ -31,12 +31,12 @@ void blame_note_times(struct sampled_run *run, const struct record *record)
 {
     SCOPED_ARENA(scratch);
     const char *unused;
-    const bool failed = witness_testify(&scratch, record, &unused) != NULL;
 
+    run->failed = witness_testify(&scratch, record, &unused) != NULL;
     for (size_t i = 0; i < record->count; i++) {
         const struct usage usage = record->workloads[i].usage;
 
-        run->cpu_ns[i] = failed ? NAN : results_cpu_ns(&record->workloads[i]);
+        run->cpu_ns[i] = run->failed ? NAN : results_cpu_ns(&record->workloads[i]);
         run->kernel_shares[i] = usage.system_ns > 0 ? (double)usage.system_ns /
                                                           (double)(usage.user_ns + usage.system_ns)
                                                     : 0;

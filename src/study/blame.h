@@ -9,6 +9,7 @@ struct sampled_run {
     int fd;
     struct recorder *recorder;
     struct profile *profile;
+    bool failed;
     double *cpu_ns;        /* for each workload: of one completion, or of its budget */
     double *kernel_shares; /* of that */
 };

@@ -32,6 +32,7 @@ struct campaign {
     struct share *shares; /* that lacked anything at the start */
     size_t count;
     uint64_t done, total; /* runs */
+    struct names earlier; /* the attempts from before the start */
     struct strings said;
 };
 
@@ -85,6 +86,8 @@ static bool take_stock(struct campaign *c, struct error *err)
         return false;
 
     const struct names done = schedule_done(&scratch, &results);
+    for (size_t i = 0; i < results.count; i++)
+        *names_entry(c->arena, &c->earlier, results.trials[i]->attempt_id) = 1;
     for (uint32_t index = 1; index <= c->design->options.shard.count; index++) {
         const struct design design = share_of(c->design, index);
         const uint64_t runs = schedule_count(&design, &done);
@@ -99,6 +102,21 @@ static bool take_stock(struct campaign *c, struct error *err)
     return true;
 }
 
+/* sbatch may have timed out after the controller took the job. */
+static bool arrived_anyway(struct campaign *c, size_t jobs_before, bool *began, struct error *err)
+{
+    struct slurm_queue queue;
+
+    if (!slurm_look(c->arena, c->slurm, &queue, &(struct error){0})) {
+        *began = true;
+        return FAIL_WITHIN(err, "the job may be in the queue or not. --resume finds out");
+    }
+    if (queue.jobs.count <= jobs_before)
+        return FAIL_WITHIN(err, "nothing was submitted. Check the options of --slurm");
+    say_once(c, "warning: the job is in the queue, in spite of this: %s", err->message);
+    return true;
+}
+
 static bool submit(struct campaign *c, bool *began, struct error *err)
 {
     struct slurm_queue queue;
@@ -108,21 +126,18 @@ static bool submit(struct campaign *c, bool *began, struct error *err)
         return false;
     *began = queue.jobs.count > 0;
     if (*began)
-        say_once(c, "following job %s, which is still at work on this study",
+        say_once(c, "following job %s, which is still at work on this study with its own options",
                  strings_join(c->arena, queue.jobs, ", "));
     for (size_t i = 0; i < c->count; i++)
         if (!cpuset_has(queue.tasks, c->shares[i].index))
             cpuset_add(c->arena, &tasks, c->shares[i].index);
     if (!tasks.count || signals_ending_pending())
         return true;
-
-    const bool submitted = slurm_submit(c->arena, c->slurm, tasks, err);
-    /* Ctrl-C reaches sbatch too, and may have ended it just before it gave the job's number. */
-    if (!submitted && !signals_ending_pending())
-        return false;
-    if (submitted)
+    if (slurm_submit(c->arena, c->slurm, tasks, err))
         say_once(c, "submitted job %s, for shard%s %s of %zu", c->slurm->job, plural(tasks.count),
                  cpuset_format(c->arena, tasks), (size_t)c->design->options.shard.count);
+    else if (!arrived_anyway(c, queue.jobs.count, began, err))
+        return false;
     return *began = true;
 }
 
@@ -176,7 +191,8 @@ static bool cancel(struct campaign *c, struct error *err)
     struct slurm_queue queue;
 
     if (!slurm_look(c->arena, c->slurm, &queue, err) || !slurm_cancel(c->slurm, queue.jobs, err))
-        return FAIL_WITHIN(err, "the tasks may still run. Cancel them with scancel");
+        return FAIL_WITHIN(err, "the tasks may still run. Try: scancel %s",
+                           c->slurm->job ? c->slurm->job : "JOB");
     if (queue.jobs.count)
         say_once(c, "cancelled job %s", strings_join(c->arena, queue.jobs, ", "));
     while (queue.jobs.count && pause_for(c, SHORTEST_PAUSE) != SIGINT)
@@ -209,13 +225,13 @@ static bool check_finished(struct campaign *c, struct error *err)
     if (!folder_read(c->design->options.folder, &results, err))
         return false;
 
-    const struct names settled = summary_of(&scratch, &results).failure_count
-                                     ? schedule_tried(&scratch, &results)
-                                     : schedule_done(&scratch, &results);
+    const bool failures = summary_of(&scratch, &results).failure_count > 0;
+    const struct names settled = failures ? schedule_tried(&scratch, &results, &c->earlier)
+                                          : schedule_done(&scratch, &results);
     for (size_t i = 0; i < c->count; i++) {
         const struct design design = share_of(c->design, c->shares[i].index);
 
-        if (schedule_count(&design, &settled))
+        if (schedule_count(&design, &settled) || (!failures && owes_profiles(&design, &results)))
             cpuset_add(&scratch, &unfinished, c->shares[i].index);
     }
     if (!unfinished.count)

@@ -214,12 +214,15 @@ static void profile_mix(struct conductor *c, const struct trial *mix)
             blame_compare(&scratch, &solo, &mixed, baseline->slots[0], &c->tag);
         blame_close(&solo);
     }
+
+    /* A run that was too short for a sample would be no better the next time. */
+    const bool succeeded = mixed.profile && !mixed.failed;
     c->sampled = NULL;
     blame_close(&mixed);
 
     c->trial = mix;
     c->tag.slots = mix->slots;
-    if (goes_on(c) && c->tag.blame_count)
+    if (goes_on(c) && succeeded)
         store_tag(c, &mix->plan, ENDING_ALL_EXITED);
 }
 

@@ -75,11 +75,16 @@ static bool compare_plan(struct arena *arena, struct design *design, bool seed_g
         return FAIL(err, STATUS_BAD_DATA,
                     "'%s/plan.json' cannot be understood. Choose another folder", options->folder);
     if (!same(hash, arena_printf(arena, "%016" PRIx64, design->hash)) ||
-        (uint64_t)shards != options->shard.count || (seed_given && (uint64_t)seed != options->seed))
+        (seed_given && (uint64_t)seed != options->seed))
         return FAIL(
             err, STATUS_USAGE,
             "'%s' holds a study with another plan. Choose a new folder, or give its plan: %s",
             options->folder, command);
+    if ((uint64_t)shards != options->shard.count)
+        return FAIL(err, STATUS_USAGE,
+                    "the study in '%s' has %lld shard%s. Go on with --slurm and no --array, or "
+                    "with --shard I/%lld",
+                    options->folder, (long long)shards, plural((size_t)shards), (long long)shards);
     if (!same(id, design_id(arena, design)))
         return FAIL(
             err, STATUS_USAGE,
@@ -129,11 +134,17 @@ bool folder_claim(struct arena *arena, struct design *design, bool seed_given, c
     return ok;
 }
 
-void folder_release(const char *folder, bool keep_empty)
+const char *folder_script(struct arena *arena, const char *folder, const struct design *design)
+{
+    return path_join(arena, folder, arena_printf(arena, "slurm-%s.sh", design_id(arena, design)));
+}
+
+void folder_release(const struct design *design, bool keep_empty)
 {
     SCOPED_ARENA(scratch);
+    const char *folder = design->options.folder;
 
-    unlink(path_join(&scratch, folder, FOLDER_SCRIPT));
+    unlink(folder_script(&scratch, folder, design));
     unlink(path_join(&scratch, folder, "plan.json"));
     if (!keep_empty)
         rmdir(folder);

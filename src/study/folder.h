@@ -4,8 +4,6 @@
 #include "study/design.h"
 #include "study/results.h"
 
-#define FOLDER_SCRIPT "slurm.sh"
-
 /*
  * Makes the folder and stores the plan; or, if it has one, makes sure that it is this study's, and
  * takes over its seed. `command` is kept for whoever comes to resume.
@@ -14,11 +12,13 @@ bool folder_claim(struct arena *arena, struct design *design, bool seed_given, c
                   struct error *err);
 
 /* Undoes a claim after which nothing has run, so that the same command can be tried again. */
-void folder_release(const char *folder, bool keep_empty);
+void folder_release(const struct design *design, bool keep_empty);
 
 /* How many shards its plan has; 0 if that cannot be read. */
 uint64_t folder_shards(const char *folder);
 
+/* What Slurm's tasks run. It is named after the plan, so that another study's tasks differ. */
+const char *folder_script(struct arena *arena, const char *folder, const struct design *design);
 bool folder_store_script(const char *path, const char *text, struct error *err);
 
 /* The runs of all shards. */

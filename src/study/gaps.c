@@ -1,6 +1,8 @@
 #include "study/gaps.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
 
 #include "study/shard.h"
 
@@ -12,6 +14,52 @@ static bool same_members(const struct trial_result *a, const struct trial_result
             a->samples[i].background != b->samples[i].background)
             return false;
     return a->count == b->count;
+}
+
+static bool same_places(const struct trial_result *a, const struct trial_result *b)
+{
+    for (size_t i = 0; i < a->count; i++)
+        if (a->samples[i].cpus != b->samples[i].cpus)
+            return false;
+    return true;
+}
+
+static int by_host_and_time(const void *left, const void *right)
+{
+    const struct trial_result *a = left;
+    const struct trial_result *b = right;
+
+    return a->host != b->host ? strcmp(a->host, b->host)
+                              : (a->started > b->started) - (a->started < b->started);
+}
+
+/* Shards that run on one host at once are each other's neighbours, even when they run "alone". */
+static void note_overlaps(struct arena *arena, struct summary *summary)
+{
+    SCOPED_ARENA(scratch);
+    const struct results *results = summary->results;
+    struct trial_result *attempts = NULL; /* the first run of each, stretched over the others */
+    struct names positions = {0};
+    size_t count = 0;
+
+    for (size_t t = 0; t < results->count; t++) {
+        const struct trial_result *trial = results->trials[t];
+        size_t *position = names_entry(&scratch, &positions, trial->attempt_id);
+
+        if (!*position) {
+            APPEND(&scratch, attempts, count, *trial);
+            *position = count;
+        }
+        attempts[*position - 1].ended = MAX(attempts[*position - 1].ended, trial->ended);
+    }
+    if (count)
+        qsort(attempts, count, sizeof *attempts, by_host_and_time);
+    for (size_t i = 1; i < count; i++)
+        if (attempts[i].host == attempts[i - 1].host && attempts[i].started < attempts[i - 1].ended)
+            strings_add_once(arena, &summary->warnings,
+                             "shards ran on '%s' at the same time, and may have slowed each other. "
+                             "Give each a host to itself",
+                             attempts[i].host);
 }
 
 static void add_failure(struct arena *arena, struct summary *summary, struct names *positions,
@@ -71,28 +119,42 @@ struct counted_trials gaps_survey(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
     const struct results *results = summary->results;
-    const struct trial_result **models =
-        NEW_ARRAY(&scratch, const struct trial_result *, results->study.planned_mixes);
     struct counted_trials counted = {NEW_ARRAY(arena, const struct trial_result *, results->count),
                                      0};
+    struct counted_trials distinct = {
+        NEW_ARRAY(&scratch, const struct trial_result *, results->count), 0};
+    struct pairs models = {0}; /* by machine and mix: its first run */
+    struct pairs taken = {0};  /* by that run, and round */
     struct names cells = {0};
     struct names failures = {0};
     size_t repeated = 0;
 
     for (size_t t = 0; t < results->count; t++) {
-        const struct trial_result *trial = results->trials[t];
+        struct trial_result *trial = results->trials[t];
 
         if (!results_is_whole(results, trial))
             continue;
-        models[trial->mix] = models[trial->mix] ? models[trial->mix] : trial;
-        if (!same_members(trial, models[trial->mix]) ||
-            (*names_entry(&scratch, &cells,
-                          cell_key(&scratch, trial->round, (uint64_t)trial->mix)))++)
+
+        void **first = pairs_thing(&scratch, &models, trial->machine, (uint64_t)trial->mix);
+        const struct trial_result *model = *first ? *first : (*first = trial);
+        void **holder = pairs_thing(&scratch, &taken, (uintptr_t)model, trial->round);
+        if (*holder || !same_members(trial, model)) {
             repeated++;
-        else
-            counted.at[counted.count++] = trial;
+            continue;
+        }
+        *holder = trial;
+        counted.at[counted.count++] = trial;
+        if (!(*names_entry(&scratch, &cells,
+                           cell_key(&scratch, trial->round, (uint64_t)trial->mix)))++)
+            distinct.at[distinct.count++] = trial;
+        if (!same_places(trial, model))
+            strings_add_once(
+                arena, &summary->warnings,
+                "the rounds of a mix did not all run on the same CPUs, and are pooled. "
+                "Fix the CPUs with -c");
     }
-    note_missing(arena, summary, counted);
+    note_missing(arena, summary, distinct);
+    note_overlaps(arena, summary);
 
     /* A failure that a later attempt has made good is no longer news. */
     for (size_t t = 0; t < results->count; t++) {

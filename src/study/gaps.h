@@ -8,5 +8,5 @@ struct counted_trials {
     size_t count;
 };
 
-/* One whole run for each mix and round that has any. Adds failures and warnings to the summary. */
+/* One whole run for each machine, mix and round that has any. Adds failures and warnings. */
 struct counted_trials gaps_survey(struct arena *arena, struct summary *summary);

@@ -212,6 +212,8 @@ bool results_add(struct results *results, const struct stored_record *stored, st
         .machine = machine_of(results, stored->setting.host),
         .attempt_id = shared_text(results, tag->attempt_id),
         .host = shared_text(results, stored->setting.host.name),
+        .started = record->started,
+        .ended = record->started + (time_t)(record->time_ns / SECOND),
         .params = shared_params(results, tag->params),
         .failure = shared_text(results, tag->failure),
         .last_words = shared_text(results, tag->last_words),

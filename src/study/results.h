@@ -21,6 +21,7 @@ struct trial_result {
     int32_t mix;
     uint32_t machine; /* in results.machines */
     const char *attempt_id, *host;
+    time_t started, ended; /* both rounded down */
     const struct params *params;
     const char *failure, *last_words;
     struct sample *samples;

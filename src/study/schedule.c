@@ -3,14 +3,16 @@
 #include "base/random.h"
 #include "study/shard.h"
 
-static struct names cells_of(struct arena *arena, const struct results *results, bool whole_only)
+struct names schedule_tried(struct arena *arena, const struct results *results,
+                            const struct names *earlier)
 {
     struct names cells = {0};
 
     for (size_t i = 0; i < results->count; i++) {
         const struct trial_result *trial = results->trials[i];
 
-        if (whole_only ? results_is_whole(results, trial) : trial->kind == TRIAL_MIX)
+        if (results_is_whole(results, trial) ||
+            (earlier && trial->kind == TRIAL_MIX && !names_find(earlier, trial->attempt_id)))
             *names_entry(arena, &cells, cell_key(arena, trial->round, (uint64_t)trial->mix)) = 1;
     }
     return cells;
@@ -18,12 +20,7 @@ static struct names cells_of(struct arena *arena, const struct results *results,
 
 struct names schedule_done(struct arena *arena, const struct results *results)
 {
-    return cells_of(arena, results, true);
-}
-
-struct names schedule_tried(struct arena *arena, const struct results *results)
-{
-    return cells_of(arena, results, false);
+    return schedule_tried(arena, results, NULL);
 }
 
 static struct cells own_cells(const struct design *design)

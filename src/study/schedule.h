@@ -18,8 +18,9 @@ struct schedule {
 /* The cells that have a whole run, for schedule_round. */
 struct names schedule_done(struct arena *arena, const struct results *results);
 
-/* Those whose mix has run at all. */
-struct names schedule_tried(struct arena *arena, const struct results *results);
+/* Those, and the ones whose mix has run at all in an attempt that is not among `earlier`. */
+struct names schedule_tried(struct arena *arena, const struct results *results,
+                            const struct names *earlier);
 
 /* This shard's mixes of the round that are not done, with fresh baselines; shuffled by the seed. */
 struct schedule schedule_round(struct arena *arena, const struct design *design,

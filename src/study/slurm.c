@@ -8,6 +8,7 @@
 #include "base/quantity.h"
 #include "base/shell.h"
 #include "record/record.h"
+#include "run/signals.h"
 
 #define DIGITS "0123456789"
 
@@ -107,7 +108,7 @@ static const char *ask(struct arena *arena, const struct slurm *slurm, struct st
         if (!after_prefix(*entry, "SQUEUE_") && !after_prefix(*entry, "SCANCEL_"))
             strings_add(arena, &environment, *entry);
 
-    const char *answer = helper_ask(arena, argv, environment, err);
+    const char *answer = helper_ask(arena, argv, environment, signals_ending_pending, err);
     if (!answer && err->status == STATUS_NOT_FOUND)
         error_set(err, STATUS_FAILED,
                   "--slurm needs Slurm's '%s', which is not on the PATH. Use a host that submits "
@@ -138,29 +139,31 @@ static bool take_receipt(struct arena *arena, struct slurm *slurm, const char *a
     return true;
 }
 
-bool slurm_submit(struct arena *arena, struct slurm *slurm, struct cpuset tasks, struct error *err)
+static struct strings sbatch_command(struct arena *arena, const struct slurm *slurm,
+                                     struct cpuset tasks)
 {
     const struct slurm_options *options = slurm->options;
     const char *limit = options->at_once ? arena_printf(arena, "%%%" PRIu64, options->at_once) : "";
     struct strings argv =
         command_for(arena, slurm,
-                    "sbatch --exclusive --nodes=1 --job-name=perfgroup --export=ALL "
-                    "--open-mode=append --output=/dev/null");
+                    "sbatch --parsable --exclusive --nodes=1 --job-name=perfgroup "
+                    "--export=ALL --open-mode=append --output=/dev/null");
 
     strings_add(arena, &argv, arena_printf(arena, "--error=%s", log_pattern(arena, slurm->folder)));
-    for (size_t i = 0; i < options->words.count; i++)
-        strings_add(arena, &argv, options->words.at[i]);
-    strings_add(arena, &argv, "--parsable");
     strings_add(arena, &argv,
                 arena_printf(arena, "--array=%s%s", cpuset_format(arena, tasks), limit));
+    for (size_t i = 0; i < options->words.count; i++)
+        strings_add(arena, &argv, options->words.at[i]);
     strings_add(arena, &argv, slurm->script);
+    return argv;
+}
 
-    const char *answer = ask(arena, slurm, argv, err);
-    if (!answer)
-        return FAIL_WITHIN(err, "nothing was submitted. Check the options of --slurm");
-    return take_receipt(arena, slurm, answer) ||
-           FAIL(err, STATUS_FAILED,
-                "sbatch gave no job number, but '%s'. Check the options of --slurm", answer);
+bool slurm_submit(struct arena *arena, struct slurm *slurm, struct cpuset tasks, struct error *err)
+{
+    const char *answer = ask(arena, slurm, sbatch_command(arena, slurm, tasks), err);
+
+    return answer && (take_receipt(arena, slurm, answer) ||
+                      FAIL(err, STATUS_FAILED, "sbatch gave no job number, but '%s'", answer));
 }
 
 const char *slurm_log(struct arena *arena, const char *folder, const char *job, uint32_t task)

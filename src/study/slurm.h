@@ -32,6 +32,7 @@ struct slurm_task {
 
 const char *slurm_script(struct arena *arena, const struct slurm_task *task);
 
+/* After a failure, the job may be there all the same. */
 bool slurm_submit(struct arena *arena, struct slurm *slurm, struct cpuset tasks, struct error *err);
 
 /* Where a task's messages go. */

@@ -153,3 +153,29 @@ END
     start perfgroup study --results s --slurm=--hold -- true -- true
     eventually grep -q "cannot start yet.*JobHeldUser" err
 }
+
+@test "Ctrl-C on a terminal cancels the array" {
+    press() {
+        eventually grep -q "cannot start yet" out
+        printf '\003'
+        eventually grep -q interrupted out
+    }
+    press | on_terminal "exec perfgroup study --slurm=--hold -- true -- true" || true
+    has out "cancelled job"
+    queue_is_empty
+}
+
+@test "a job that got through although sbatch failed is followed" {
+    mkdir bin
+    printf '#!/bin/sh\n%s "$@" >/dev/null; echo timed out >&2; exit 1\n' "$(command -v sbatch)" >bin/sbatch
+    chmod +x bin/sbatch
+    PATH=$PWD/bin:$PATH exits 0 "${study[@]}" -- workload sleep:100 -- true
+    has err "in the queue, in spite of this: timed out"
+    whole
+}
+
+@test "an old failure does not pass for the work of tasks that never ran" {
+    exits 1 "${study[@]}" -- false -- true
+    exits 125 "${study[@]}" --slurm='--export=PATH=/none' --resume -- false -- true
+    has err "\\| perfgroup: .*not found"
+}

@@ -88,6 +88,8 @@ def check_workloads(final, conducts, options):
     require(len(final["workloads"]) == len(conducts), "workloads are missing from the report")
     for workload, (_, fate) in zip(final["workloads"], conducts):
         told = (workload["outcome"], workload["exit_code"], workload["signal"])
+        if any(f"'{workload['name']}' was still dying" in each for each in final["warnings"]):
+            fate = fate and (fate[0], None, signal.SIGKILL)
         require(told == fate or (told[0] in ("stopped", "not-started")
                                  and final["ended_by"] != "all-exited")
                 or (told[0] == "stopped" and "--completions" in options),

@@ -37,7 +37,7 @@ EXTRA_DIST += debian
 deb: dist
 	rm -rf deb && mkdir deb && tar -xf $(distdir).tar.gz -C deb
 	sed -i '1s/(.*)/($(VERSION))/' deb/$(distdir)/debian/changelog
-	cd deb/$(distdir) && env -u MAKEFLAGS -u MAKELEVEL \
+	cd deb/$(distdir) && env -u MAKEFLAGS -u MAKELEVEL DEB_BUILD_OPTIONS="terse $$DEB_BUILD_OPTIONS" \
 	    dpkg-buildpackage --build=binary --no-sign
 	mv deb/$(PACKAGE)_*.deb . && rm -rf deb
 CLEANFILES += *.deb

@@ -24,8 +24,9 @@ static void print_causes(FILE *out, const struct channel *channel)
 {
     for (enum cause cause = CAUSE_NO_MAPPING; cause < CAUSES; cause++)
         if (channel->unresolved[cause].samples)
-            fprintf(out, "  unresolved: %ju %s\n", (uintmax_t)channel->unresolved[cause].samples,
-                    cause_name(cause));
+            fprintf(out, "  unresolved: %ju %s%s\n", (uintmax_t)channel->unresolved[cause].samples,
+                    cause_name(cause),
+                    cause == CAUSE_NO_SYMBOL ? "; install its debug symbols" : "");
 }
 
 static bool is_shown(const struct channel *channel, const struct branch *branch,

@@ -6,12 +6,17 @@
 #include "report/findings_charts.h"
 #include "report/html.h"
 
+static const char *unbroken(struct arena *arena, const char *text)
+{
+    return strings_join(arena, strings_split(arena, text, ' '), "\u00a0");
+}
+
 static const char *with_interval(struct arena *arena, struct estimate estimate)
 {
     return isnan(estimate.low)
                ? findings_ratio(arena, estimate.value)
                : arena_printf(arena, "%s (%s)", findings_ratio(arena, estimate.value),
-                              findings_interval(arena, estimate));
+                              unbroken(arena, findings_interval(arena, estimate)));
 }
 
 static void begin_details(FILE *out, const char *title, bool open)

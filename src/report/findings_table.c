@@ -218,6 +218,15 @@ void findings_echo_troubles(const struct summary *summary, enum format format, c
     page_warnings((struct page){stderr, false}, summary->warnings);
 }
 
+static bool resolves_nothing(const struct summary *summary)
+{
+    for (size_t m = 0; m < summary->count; m++)
+        for (size_t i = 0; i < summary->mixes[m].count; i++)
+            if (summary->mixes[m].members[i].verdict != EFFECT_UNRESOLVED)
+                return false;
+    return summary->count > 0;
+}
+
 void findings_table(struct page page, const struct summary *summary)
 {
     SCOPED_ARENA(scratch);
@@ -241,7 +250,11 @@ void findings_table(struct page page, const struct summary *summary)
                          least < most ? arena_printf(&scratch, "%zu to ", least) : "", most,
                          plural(most), summary->comparisons, plural(summary->comparisons),
                          summary->count > 1 ? " JSON, CSV and HTML have every figure." : ""));
-    else
+    if (resolves_nothing(summary))
+        page_paragraph(page, STYLE_PLAIN, "",
+                       "No slowdown stands out from the noise. More --rounds, or a --precision, "
+                       "narrow the intervals.");
+    if (!summary->count)
         fputs("No mix has a whole round.\n", page.out);
     print_failures(page, summary);
     page_warnings(page, summary->warnings);

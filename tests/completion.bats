@@ -49,7 +49,7 @@ completes() {
 
 # choices ARG...: the values that perfgroup names when it refuses one.
 choices() {
-    perfgroup "$@" 2>&1 | sed -E 's/.*(Choose|Give|one of:) //; s/,| or / /g' | xargs -n 1 | sort
+    perfgroup "$@" 2>&1 | sed -E 's/.*(Choose|Give|:) //; s/,| or / /g' | xargs -n 1 | sort
 }
 
 keeps_in_step() {

@@ -73,6 +73,6 @@ is_whole() {
     dpkg-deb --field "${deb[0]}" Depends >depends
     # Without the C++ library, names merely stay mangled.
     for library in $(strings "$installed" | grep -E '^lib.*\.so\.[0-9]+$' | grep -v 'stdc++'); do
-        has depends "\\b$(dpkg --search "*/$library" | sed -n '/-cross:/d; s/:.*//p' | head -n 1)\\b"
+        has depends "\\b$(dpkg --search "*/$(gcc -print-multiarch)/$library" | cut -d : -f 1)\\b"
     done
 }

@@ -172,8 +172,7 @@ struct census *census_open(const struct layout *layout, struct counters *const *
     census->arena = arena;
     census->first = resident_new(census, pid);
     census->poller = epoll_create1(EPOLL_CLOEXEC);
-    if (census->poller >= 0 && open_reports(census, cpus.count) &&
-        open_news(census, pid, cpus))
+    if (census->poller >= 0 && open_reports(census, cpus.count) && open_news(census, pid, cpus))
         return census;
     error_set(err, STATUS_FAILED,
               "--per-process: cannot follow its processes: %s. Count fewer events, or raise the "

@@ -38,7 +38,8 @@ static void note_overlaps(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
     const struct results *results = summary->results;
-    struct trial_result *attempts = NULL; /* the first run of each, stretched over the others */
+    /* The first run of each, stretched over the others. */
+    struct trial_result *attempts = NEW(&scratch, struct trial_result);
     struct names positions = {0};
     size_t count = 0;
 
@@ -52,8 +53,7 @@ static void note_overlaps(struct arena *arena, struct summary *summary)
         }
         attempts[*position - 1].ended = MAX(attempts[*position - 1].ended, trial->ended);
     }
-    if (count)
-        qsort(attempts, count, sizeof *attempts, by_host_and_time);
+    qsort(attempts, count, sizeof *attempts, by_host_and_time);
     for (size_t i = 1; i < count; i++)
         if (attempts[i].host == attempts[i - 1].host && attempts[i].started < attempts[i - 1].ended)
             strings_add_once(arena, &summary->warnings,

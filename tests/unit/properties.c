@@ -17,8 +17,8 @@ static struct input pick(struct arena *arena, const char *folder, size_t index)
     struct input input = {0};
 
     assert_true(names.count > 0);
-    input.bytes = file_read(arena, path_join(arena, folder, names.at[index % names.count]), 1 << 20,
-                            &input.size);
+    input.bytes = file_read(arena, path_join(arena, folder, names.at[index % MAX(names.count, 1)]),
+                            1 << 20, &input.size);
     assert_non_null(input.bytes);
     return input;
 }

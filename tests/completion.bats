@@ -9,7 +9,7 @@ shows() { screen | grep -q "$1"; }
 open_shell() {
     need tmux
     need "$1"
-    mkdir folder
+    mkdir folder 'my files'
     cat >bashrc <<END
 PS1='ready> '
 bind 'set show-all-if-ambiguous on' 'set completion-query-items 0' 'set page-completions off'
@@ -71,6 +71,13 @@ completes_words() {
     completes "study --event=task-clock,cpu-mi" "study --event=task-clock,cpu-migrations"
     completes "--system @sch" "--system @sched"
     completes "--call-graph=d" "--call-graph=dwarf"
+    completes "-qe minor-f" "-qe minor-faults"
+    completes "-eminor-f" "-eminor-faults"
+    completes "-e 'minor-f" "-e 'minor-faults'?"
+    completes "--budget minor-f" "--budget minor-faults=?"
+    completes "-o 'a -- b' --membi" "-o 'a -- b' --membind"
+    completes "-- @fol" "-- @folder"
+    completes "-- ./my" '-- ./my\\ files'
     completes "--quiet -o fol" "--quiet -o folder"
     completes "report fol" "report folder"
     completes "-- true -- forbid-p" "-- true -- forbid-perf"

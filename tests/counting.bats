@@ -125,6 +125,14 @@ setup() {
         | ($p | length) == 221 and ($p | add) == (w(0) | count("page-faults"))'
 }
 
+@test "--per-process says that it includes the time before a workload was ready" {
+    need_per_process
+    echo 'workloads = ({ command = [ "workload", "say:up", "pause" ]; background = true; ready = "up"; },
+        { command = [ "true" ]; });' >x.cfg
+    measure --per-process -c "$A,$B" -f x.cfg
+    holds 'any(.warnings[]; test("before it was ready"))'
+}
+
 @test "attaching counts present and future threads, and leaves the process alone" {
     workload threads:2 touch:up await:go threads:2 faults:1000 touch:done pause 3>&- &
     local server=$! before

@@ -116,3 +116,13 @@ bad() {
     refused 64 "no workloads" -f /dev/null
     bad "nested more than 16" "events = $(printf '(%.0s' {1..100})"
 }
+
+@test "a list with a likely decimal comma is refused, and so is a restart that is off" {
+    echo 'workloads = ({ command = [ "sleep", 0,5 ]; });' >x.cfg
+    refused 64 "x.cfg:1: is that a decimal comma" -f x.cfg
+    printf 'workloads = ({ command = ["seq",1,2, # and\n 9]; });' >x.cfg
+    measure -f x.cfg
+    is "$(xargs <out)" "1 3 5 7 9"
+    echo 'restart = false; completions = 3;' >x.cfg
+    refused 64 "'restart' at x.cfg:1 is false, which contradicts 'completions'" -f x.cfg -- true
+}

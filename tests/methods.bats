@@ -234,3 +234,16 @@ END
     done
     ((refusals > 0))
 }
+
+@test "figures that leave something out, or cover unlike spans, say so" {
+    measure --until all -c "$A,$B" -- sh -c 'workload pause & echo $$ >self' \
+        -- sh -c 'until test -s self && ! test -e "/proc/$(cat self)"; do sleep 0.01; done'
+    holds '[.warnings[] | select(test("left processes running"))] | length == 1'
+    exits 0 perfgroup -r 2 --duration 2 -- sh -c 'test -e again && exec workload pause; touch again'
+    has err "duration ended 1 of them"
+    echo 'workloads = ({ command = [ "workload", "pause" ]; background = true; ready = "x"; },
+        { command = [ "true" ]; });' >x.cfg
+    exits 124 perfgroup -o r.json -c "$A,$B" --timeout 50ms -f x.cfg
+    holds 'any(.warnings[]; test("before a background workload was ready"))'
+    refused 64 "--budget needs a workload" --system faults --budget faults=100
+}

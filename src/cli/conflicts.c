@@ -66,6 +66,11 @@ bool conflicts_check(struct givens givens, struct error *err)
                             described(&scratch, one), described(&scratch, other), c->why);
         }
     }
+    for (size_t i = 0; i < givens.count && givens_find(givens, "completions"); i++)
+        if (same(givens.at[i].option->name, "restart") && !givens_find(givens, "restart"))
+            return FAIL(err, STATUS_USAGE, "%s is false, which contradicts %s. Leave one out",
+                        given_name(&scratch, &givens.at[i]),
+                        given_name(&scratch, givens_find(givens, "completions")));
     for (size_t i = 0; i < COUNT_OF(requirements); i++) {
         const struct given *given = givens_find(givens, requirements[i].option);
 

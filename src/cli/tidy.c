@@ -22,6 +22,8 @@ struct bracket {
     char closer;
     size_t line;
     size_t keys;
+    size_t tight_line; /* of a comma between two digits, or 0 */
+    bool spaced;       /* a comma has a blank between it and the next value */
 };
 
 struct lexer {
@@ -246,7 +248,7 @@ static bool take_opener(struct lexer *l, char opener)
     l->open[++l->depth] = (struct bracket){(char)(opener == '{'   ? '}'
                                                   : opener == '[' ? ']'
                                                                   : ')'),
-                                           l->line, 0};
+                                           .line = l->line};
     fputc(opener == '{' ? '{' : '(', l->out);
     l->last = TOKEN_OPEN;
     return true;
@@ -269,11 +271,27 @@ static bool take_closer(struct lexer *l, char closer)
                       open.line, open.closer);
     if (!check_complete(l))
         return false;
+    if (open.tight_line && open.spaced)
+        return refuse(l, open.tight_line,
+                      "is that a decimal comma? Write a decimal point, or a blank after each comma "
+                      "of this list");
     fputc(closer == '}' ? '}' : ')', l->out);
     l->depth--;
     l->comma_held = false;
     l->last = TOKEN_VALUE;
     return true;
+}
+
+/* [1,2,4] is three numbers, but [0,5, 1,5] may well be two. */
+static void hold_comma(struct lexer *l)
+{
+    struct bracket *list = &l->open[l->depth];
+    const size_t blanks = strspn(l->next, " \t");
+
+    if (isdigit((unsigned char)l->next[-2]) && isdigit((unsigned char)l->next[0]))
+        list->tight_line = l->line;
+    list->spaced |= blanks && !strchr("\n#/])", l->next[blanks]);
+    l->comma_held = true;
 }
 
 static bool take_separator(struct lexer *l, char separator)
@@ -287,7 +305,7 @@ static bool take_separator(struct lexer *l, char separator)
                             l->open[l->depth].line)
                    : refuse(l, l->line, "a comma too many. Remove it");
     if (!in_group(l))
-        l->comma_held = true;
+        hold_comma(l);
     else if (follows_value(l))
         fputc(';', l->out);
     l->last = TOKEN_END;

@@ -151,10 +151,24 @@ static bool check_role(const struct plan *plan, const struct workload *workload,
     return true;
 }
 
+static const char *rule_for_workloads(const struct plan *plan)
+{
+    return plan->until != UNTIL_DEFAULT ? "until"
+           : plan->budget               ? "budget"
+           : plan->completions          ? "completions"
+           : plan->restart              ? "restart"
+           : plan->queue                ? "queue"
+                                        : NULL;
+}
+
 static bool settle_ending(struct plan *plan, struct error *err)
 {
     size_t background = 0;
 
+    if (!plan->count && rule_for_workloads(plan))
+        return FAIL(err, STATUS_USAGE,
+                    "--%s needs a workload, and --system alone has none. Use --duration",
+                    rule_for_workloads(plan));
     for (size_t i = 0; i < plan->count; i++) {
         if (!check_role(plan, &plan->workloads[i], err))
             return workload_blame(&plan->workloads[i], err);

@@ -76,6 +76,7 @@ void spread_add(struct spread *spread, const struct record *record, const struct
                                          phrase_ending(&scratch, record)));
         return;
     }
+    spread->by_duration += record->ended_by == ENDING_DURATION;
     if (!spread->runs++)
         spread->sharing = phrase_sharing(spread->arena, record, setting);
     for (; index < record->count; index++) {
@@ -150,6 +151,12 @@ void spread_print(struct page page, const struct spread *spread)
     for (size_t i = 0; i < spread->count; i++)
         print_subject(page, &spread->subjects[i], spread->runs);
     fprintf(page.out, "Over %zu run%s.\n", spread->runs, plural(spread->runs));
+    if (spread->by_duration && spread->by_duration < spread->runs)
+        page_paragraph(page, STYLE_WARNING, "warning: ",
+                       arena_printf(spread->arena,
+                                    "--duration ended %zu of them, and the others finished "
+                                    "sooner, so the means are over unlike runs",
+                                    spread->by_duration));
     if (spread->sharing)
         page_paragraph(page, STYLE_PLAIN, "", spread->sharing);
     legend_print(page, &spread->legend);

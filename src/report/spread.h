@@ -9,7 +9,8 @@ struct spread {
     struct subject *subjects; /* the workloads, then the CPUs */
     size_t count;
     size_t runs;
-    size_t cut_short; /* runs that were interrupted or timed out, and are left out */
+    size_t cut_short;   /* runs that were interrupted or timed out, and are left out */
+    size_t by_duration; /* those of `runs` that --duration ended */
     const char *sharing;
     struct strings warnings;
     struct legend legend;

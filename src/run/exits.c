@@ -110,6 +110,20 @@ static void warn_of_absence(struct run *run, struct member *member)
                 "exited early, and was no load from then on. --restart keeps it running");
 }
 
+static bool leaves_workers(const struct run *run, const struct member *member)
+{
+    SCOPED_ARENA(scratch);
+
+    if (member->workload->attached || kill(-member->pid, 0) != 0)
+        return false;
+
+    const struct pids family = kin_list(&scratch, &run->supervisor->kin);
+    for (size_t i = 0; i < family.count; i++)
+        if (getpgid(family.at[i]) == member->pid && process_live_thread(family.at[i]))
+            return true;
+    return false;
+}
+
 static void move_on(struct run *run, struct member *member)
 {
     const struct stop_action action =
@@ -124,6 +138,10 @@ static void move_on(struct run *run, struct member *member)
     else if (!run_is_over(run) && !action.restart)
         warn_of_absence(run, member);
 
+    if (!run_is_over(run) && leaves_workers(run, member))
+        warn_of(run, member,
+                "exited and left processes running, whose later work is not in its counts. Have "
+                "it wait for them");
     /* What it left running would disturb its successor. */
     if (!run_is_over(run) && (action.restart || run->plan->queue))
         tether_cut(&member->tether);

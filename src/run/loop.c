@@ -100,6 +100,9 @@ static void meet_deadline(struct run *run, enum deadline deadline, int64_t now_n
 {
     switch (deadline) {
     case DUE_TIMEOUT:
+        if (!run->released_ns)
+            run_warn(run, "the timeout came before a background workload was ready, so the others "
+                          "never started");
         run->verdict.status = status_worse(run->verdict.status, STATUS_TIMEOUT);
         window_close(run, ENDING_TIMEOUT, run->due_ns[deadline]);
         break;

@@ -318,6 +318,11 @@ void publish_last_processes(struct run *run, struct member *member)
     const struct census_doubts doubts =
         census_finish(member->census, member->meter.life.readings,
                       (struct census_reader){&(struct counted){run, member}, publish_process});
+    if (member->workload->ready)
+        strings_add_once(&run->arena, &member->warnings,
+                         "'%s': its processes' records include their work before it was ready, "
+                         "and its total does not",
+                         member->workload->name);
     if (doubts.merged)
         strings_add_once(&run->arena, &member->warnings,
                          "'%s': some processes outlived the first, or ended too fast to follow. "

@@ -54,7 +54,10 @@ def has_reached_main(pid):
 
 
 def has_reported():
-    return os.path.exists("r.json") and b'"type":"final"' in pathlib.Path("r.json").read_bytes()
+    try:
+        return b'"type":"final"' in pathlib.Path("r.json").read_bytes()
+    except FileNotFoundError:
+        return False
 
 
 def pester(dice, pid, numbers, span):

@@ -58,23 +58,20 @@ void gate_release(struct gate *gate)
     gate->releasing = false;
 }
 
-/* CPUs wake from idle at different speeds. Once all are running, they set off within a cycle. */
-static void meet(struct gate *gate)
-{
-    const int64_t deadline = clock_now() + LONGEST_MEETING;
-
-    /* This child may have taken the CPU from the supervisor, which has others still to wake. */
-    while (gate->releasing && clock_now() < deadline)
-        sched_yield();
-    gate->missing--;
-    while (gate->missing && clock_now() < deadline)
-        continue;
-}
-
 void gate_wait(struct gate *gate, struct berth *berth)
 {
     for (uint32_t seen = gate->releases; !berth->open; seen = gate->releases)
         syscall(SYS_futex, &gate->releases, FUTEX_WAIT, seen, NULL, NULL, 0);
-    if (berth->meets)
-        meet(gate);
+
+    /* This child may have taken the CPU from the supervisor, which has others to see to. */
+    const int64_t deadline = clock_now() + LONGEST_MEETING;
+    while (gate->releasing && clock_now() < deadline)
+        sched_yield();
+    if (!berth->meets)
+        return;
+
+    /* CPUs wake from idle at different speeds. Once all are running, they set off together. */
+    gate->missing--;
+    while (gate->missing && clock_now() < deadline)
+        continue;
 }

@@ -7,9 +7,13 @@ import time
 
 from harness import CPUS, finish, require, require_no_survivors, start, trial
 
-# The report lists each completion's time, in a list that doubles as it grows.
-BYTES_A_COMPLETION = 32
-SLACK_BYTES = 256 << 10
+# The report lists each completion's time, in lists that double as they grow.
+BYTES_A_COMPLETION = 64
+SLACK_BYTES = 512 << 10
+
+EXPERIMENT = """workloads = ({ command = [ "workload", "say:x" ]; ROLE },
+    { command = [ "workload", "forks:2", "sleep:5" ]; ROLE });
+"""
 
 
 def footprint(pid):
@@ -29,11 +33,13 @@ def lives():
 
 def one_long_run(case):
     seconds, extra = case
-    with trial(f"a run of {seconds} s {extra}"):
-        process = start(["perfgroup", "-o", "/dev/null", "--format", "json", "-I", "2ms",
-                         "-l", "log", "--completions", "1G", "-c", f"{CPUS[0]},{CPUS[-1]}",
-                         *extra.split(), "--", "workload", "say:x",
-                         "--", "workload", "forks:2", "sleep:5"])
+    measured = "--completions" in extra
+    role = "" if measured else "background = true;"
+    with trial(f"a run of {seconds} s with {extra}"):
+        pathlib.Path("x.cfg").write_text(EXPERIMENT.replace("ROLE", role))
+        process = start(["perfgroup", "-o", "/dev/null", "--format", "json", "-I", "2ms", "-l",
+                         "log", "-c", f"{CPUS[0]},{CPUS[-1]}", "--timeout", "1h", "-f", "x.cfg",
+                         *extra.split()])
         time.sleep(seconds / 5)
         (size, descriptors), earlier = footprint(process.pid), lives()
         time.sleep(seconds * 4 / 5)
@@ -41,12 +47,13 @@ def one_long_run(case):
         process.terminate()
         require(finish(process).status == -signal.SIGTERM and restarts, "it did not last")
         require_no_survivors()
-        figures = (f"{extra or 'plain'}: {size >> 10} to {last_size >> 10} KiB, "
+        figures = (f"{extra}: {size >> 10} to {last_size >> 10} KiB, "
                    f"{descriptors} to {last_descriptors} descriptors over {restarts} restarts")
-        require(last_size <= size + SLACK_BYTES + 2 * BYTES_A_COMPLETION * restarts
+        require(last_size <= size + SLACK_BYTES + measured * BYTES_A_COMPLETION * restarts
                 and last_descriptors <= descriptors + 30, figures)
         return figures
 
 
 def endurance(_, short):
-    return [(one_long_run, (5 if short else 300, extra)) for extra in ("", "--record /dev/null")]
+    return [(one_long_run, (5 if short else 300, extra))
+            for extra in ("--completions 1G", "--record /dev/null")]

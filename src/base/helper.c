@@ -13,15 +13,6 @@
 
 #define LAST_CHANCE (5 * SECOND)
 
-static char *const *terminated(struct arena *arena, struct strings list)
-{
-    char **copy = NEW_ARRAY(arena, char *, list.count + 1);
-
-    for (size_t i = 0; i < list.count; i++)
-        copy[i] = (char *)list.at[i];
-    return copy;
-}
-
 /* Gives an errno, or 0. */
 static int spawn(pid_t *pid, struct strings argv, struct strings environment, int output,
                  int errors)
@@ -40,8 +31,9 @@ static int spawn(pid_t *pid, struct strings argv, struct strings environment, in
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
 
-    const int cause = posix_spawnp(pid, argv.at[0], &actions, &attributes,
-                                   terminated(&scratch, argv), terminated(&scratch, environment));
+    const int cause =
+        posix_spawnp(pid, argv.at[0], &actions, &attributes, strings_for_exec(&scratch, argv),
+                     strings_for_exec(&scratch, environment));
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     return cause;

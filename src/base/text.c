@@ -74,6 +74,15 @@ char *strings_join(struct arena *arena, struct strings list, const char *separat
     return text;
 }
 
+char *const *strings_for_exec(struct arena *arena, struct strings list)
+{
+    char **copy = NEW_ARRAY(arena, char *, list.count + 1);
+
+    for (size_t i = 0; i < list.count; i++)
+        copy[i] = arena_strdup(arena, list.at[i]);
+    return copy;
+}
+
 static bool alike(char a, char b)
 {
     return tolower((unsigned char)a) == tolower((unsigned char)b) ||

@@ -24,6 +24,9 @@ void strings_sort(struct strings list);
 struct strings strings_split(struct arena *arena, const char *text, char separator);
 char *strings_join(struct arena *arena, struct strings list, const char *separator);
 
+/* A copy of the list and of its strings, which ends with NULL. */
+char *const *strings_for_exec(struct arena *arena, struct strings list);
+
 /* " Did you mean 'X'?" for the candidate that `word` is a likely slip of, or "". */
 const char *strings_suggest(struct arena *arena, struct strings candidates, const char *word);
 

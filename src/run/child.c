@@ -117,15 +117,6 @@ static _Noreturn void live(const struct child *child, const struct luggage *lugg
     __builtin_unreachable();
 }
 
-static char *const *pack_words(struct arena *arena, struct strings words)
-{
-    char **packed = NEW_ARRAY(arena, char *, words.count + 1);
-
-    for (size_t i = 0; i < words.count; i++)
-        packed[i] = arena_strdup(arena, words.at[i]);
-    return packed;
-}
-
 static struct workload pack_workload(struct arena *arena, struct workload workload)
 {
     const char **paths[] = {&workload.program, &workload.dir, &workload.input, &workload.output,
@@ -133,7 +124,7 @@ static struct workload pack_workload(struct arena *arena, struct workload worklo
 
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         *paths[i] = *paths[i] ? arena_strdup(arena, *paths[i]) : NULL;
-    workload.env.at = (const char **)pack_words(arena, workload.env);
+    workload.env.at = (const char **)strings_for_exec(arena, workload.env);
     return workload;
 }
 
@@ -142,7 +133,7 @@ static struct luggage pack(struct arena *arena, const struct child *child)
     struct luggage luggage = {
         .plan = *child->plan,
         .workload = pack_workload(arena, *child->workload),
-        .argv = pack_words(arena, child->workload->argv),
+        .argv = strings_for_exec(arena, child->workload->argv),
         .cpus = cpuset_mask(arena, child->cpus),
         .supervisor = getpid(),
     };

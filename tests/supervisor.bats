@@ -174,7 +174,7 @@ load common
 
 @test "a workload starts as it would from the shell" {
     local state='grep -E "^SigIgn|^Umask" /proc/self/status; cat /proc/$$/limits
-        ls /proc/$$/fd; env | grep -v ^_=; chrt -p $$ | cut -d: -f2; nice
+        ls /proc/self/fd; env | grep -v ^_=; chrt -p $$ | cut -d: -f2; nice
         cat /proc/$$/timerslack_ns; grep -s slice /proc/$$/sched'
     local caller=(env "--ignore-signal=USR2,CHLD" --block-signal=ALRM nice -n 3 prlimit --nofile=200:)
     exits 0 "${caller[@]}" bash -c "{ $state; } | cat" 7</dev/null

@@ -202,6 +202,23 @@ END
     holds '.ended_by == "first-exit"'
 }
 
+@test "a pipe that takes part of a line, and the rest later, gets every line whole and in order" {
+    need_counters
+    # Each line holds the padding, and so is longer than the pipe.
+    perfgroup -o - --format json -I 5ms -e faults -- sh -c \
+        'exec workload faults:500 sleep:30 touch:full await:drained faults:500 sleep:30' \
+        "$(printf '%070000d' 0)" |
+        {
+            eventually test -e full
+            dd bs=1K count=66 iflag=fullblock status=none
+            touch drained
+            cat
+        } >r.json
+    holds '($all | of("interval")) as $ticks | ($ticks | map(.time_ns)) as $times
+        | $times == ($times | sort) and ($ticks | map(.interval_ns) | add) == .time_ns
+        and ($ticks | map(w(0) | count("faults") // 0) | add) == (w(0) | count("faults"))'
+}
+
 @test "an exit that a held-up supervisor sees late keeps its wall time, and no interval is negative" {
     need_counters
     start perfgroup -o r.json -I 5ms -- sh -c 'echo $$ >self; exec workload await:go'

@@ -1,6 +1,6 @@
 /*
- * Where a report goes. A regular file is written at once. Anything else may have a slow reader, and
- * is written by a thread, so that output_write never waits.
+ * Where a report goes. A regular file is written at once. Anything else may have a slow reader:
+ * what it does not take at once is left to a thread, so that output_write never waits.
  */
 #pragma once
 

@@ -17,7 +17,7 @@ bool lifeline_open(struct ring *ring, pid_t tid)
     return ring_open(ring, &attr, THREAD_TARGET(tid), PAGES);
 }
 
-struct life lifeline_read(const struct ring *ring)
+struct life lifeline_read(const struct ring *ring, bool seek_exec)
 {
     struct life life = {UNKNOWN, UNKNOWN, false};
 
@@ -27,7 +27,8 @@ struct life lifeline_read(const struct ring *ring)
     /* The head counts down from 0, so the newest record comes first. */
     const uint64_t head = ring_head(ring);
     const uint64_t written = -head;
-    const bool whole = written <= ring->size / 2; /* and safe from a writer that still runs */
+    /* Half a ring is safe from a writer that still runs. */
+    const bool whole = seek_exec && written <= ring->size / 2;
     struct perf_event_header header;
 
     for (uint64_t at = 0, age = 0; at < written && (whole || age < 2); at += header.size, age++) {

@@ -19,4 +19,5 @@ struct life {
 /* Poll ring->fd for no events: POLLHUP needs no asking. */
 bool lifeline_open(struct ring *ring, pid_t tid);
 
-struct life lifeline_read(const struct ring *ring);
+/* Without `seek_exec`, only the newest records are read, and `exec_ns` is UNKNOWN. */
+struct life lifeline_read(const struct ring *ring, bool seek_exec);

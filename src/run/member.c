@@ -36,12 +36,14 @@ struct member member_for(size_t index, const struct plan *plan, struct berth *be
 
 int64_t member_last_sign(struct member *member)
 {
-    const struct life life = lifeline_read(&member->lifeline);
+    const bool seek_exec =
+        member->exec_ns == UNKNOWN && !member->lifeline_moved && !member->workload->attached;
+    const struct life life = lifeline_read(&member->lifeline, seek_exec);
 
     if (!member->workload->attached) {
         const int64_t left_ns = member->berth->left_ns ? member->berth->left_ns : UNKNOWN;
 
-        if (member->exec_ns == UNKNOWN && !member->lifeline_moved)
+        if (seek_exec)
             member->exec_ns = life.exec_ns;
         member->began_ns = member->exec_ns != UNKNOWN ? member->exec_ns : left_ns;
         if (member->lives == 1) {

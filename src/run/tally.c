@@ -13,8 +13,10 @@ void tally_clear(struct tally *tally)
 
 void tally_assign(struct tally *to, const struct tally *from)
 {
-    tally_clear(to);
-    tally_add(to, from);
+    struct reading *readings = to->readings;
+
+    *to = *from;
+    to->readings = memcpy(readings, from->readings, from->count * sizeof *readings);
 }
 
 void tally_add(struct tally *sum, const struct tally *added)
@@ -44,7 +46,7 @@ struct tally tally_since(struct arena *arena, const struct tally *after, const s
 
 void tally_spoil(struct tally *tally, enum flaw flaw)
 {
-    for (size_t i = 0; i < tally->count; i++)
+    for (size_t i = 0; flaw != FLAW_NONE && i < tally->count; i++)
         reading_add(&tally->readings[i], (struct reading){.flaw = flaw});
 }
 

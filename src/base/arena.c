@@ -24,10 +24,16 @@ enum {
     MAPPED_CHUNK_BYTES = 64 * 1024
 };
 
+enum origin {
+    ORIGIN_HEAP,
+    ORIGIN_MAPPING,
+    ORIGIN_LOAN
+};
+
 struct arena_chunk {
     struct arena_chunk *next;
     size_t size, used;
-    bool mapped;
+    enum origin origin;
     alignas(max_align_t) unsigned char bytes[];
 };
 
@@ -70,8 +76,17 @@ static void add_chunk(struct arena *arena, size_t least)
     const size_t bytes = sizeof(struct arena_chunk) + size;
     struct arena_chunk *chunk = memory_checked(mapped ? map_unforked(bytes) : malloc(bytes));
 
-    *chunk = (struct arena_chunk){.next = arena->chunks, .size = size, .mapped = mapped};
+    *chunk = (struct arena_chunk){
+        .next = arena->chunks, .size = size, .origin = mapped ? ORIGIN_MAPPING : ORIGIN_HEAP};
     arena->chunks = chunk;
+}
+
+struct arena arena_in(struct arena_room *room)
+{
+    struct arena_chunk *chunk = (struct arena_chunk *)room;
+
+    *chunk = (struct arena_chunk){.size = sizeof *room - sizeof *chunk, .origin = ORIGIN_LOAN};
+    return (struct arena){.chunks = FIRST_CHUNK_BYTES ? chunk : NULL};
 }
 
 void *arena_alloc(struct arena *arena, size_t count, size_t size)
@@ -116,9 +131,9 @@ void arena_free(struct arena *arena)
         struct arena_chunk *chunk = arena->chunks;
 
         arena->chunks = chunk->next;
-        if (chunk->mapped)
+        if (chunk->origin == ORIGIN_MAPPING)
             munmap(chunk, sizeof *chunk + chunk->size);
-        else
+        else if (chunk->origin == ORIGIN_HEAP)
             free(chunk);
     }
 }
@@ -131,6 +146,14 @@ char *arena_strndup(struct arena *arena, const char *text, size_t length)
 char *arena_strdup(struct arena *arena, const char *text)
 {
     return arena_strndup(arena, text, strlen(text));
+}
+
+char *arena_concat(struct arena *arena, const char *first, const char *second)
+{
+    char *text = NEW_ARRAY(arena, char, strlen(first) + strlen(second) + 1);
+
+    stpcpy(stpcpy(text, first), second);
+    return text;
 }
 
 char *arena_vprintf(struct arena *arena, const char *format, va_list args)

@@ -21,6 +21,18 @@ struct arena {
 /* An arena that is freed at the end of the scope. */
 #define SCOPED_ARENA(name) __attribute__((cleanup(arena_free))) struct arena name = {0}
 
+struct arena_room {
+    _Alignas(max_align_t) unsigned char bytes[4096];
+};
+
+/* An arena that fills `room` before it asks for more. */
+struct arena arena_in(struct arena_room *room);
+
+/* A SCOPED_ARENA that starts on the stack: for what runs at every tick, where malloc would show. */
+#define STACK_ARENA(name)          \
+    struct arena_room name##_room; \
+    __attribute__((cleanup(arena_free))) struct arena name = arena_in(&name##_room)
+
 /* `handler` must not return. */
 void memory_on_exhaustion(void (*handler)(void));
 
@@ -35,6 +47,8 @@ void arena_free(struct arena *arena);
 
 char *arena_strdup(struct arena *arena, const char *text) __attribute__((returns_nonnull));
 char *arena_strndup(struct arena *arena, const char *text, size_t length)
+    __attribute__((returns_nonnull));
+char *arena_concat(struct arena *arena, const char *first, const char *second)
     __attribute__((returns_nonnull));
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3)
     __attribute__((returns_nonnull));

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 
+#include "base/digits.h"
 #include "base/quantity.h"
 #include "base/text.h"
 
@@ -125,17 +126,17 @@ struct cpuset cpuset_parse(struct arena *arena, const char *text)
 
 const char *cpuset_format(struct arena *arena, struct cpuset set)
 {
-    SCOPED_ARENA(scratch);
-    struct strings items = {0};
+    char *text = NEW_ARRAY(arena, char, set.count * sizeof "4294967295" + 1);
+    char *end = text;
 
     for (size_t first = 0, last = 0; first < set.count; first = ++last) {
         while (last + 1 < set.count && set.at[last + 1] == set.at[last] + 1)
             last++;
-        strings_add(&scratch, &items,
-                    last == first ? arena_printf(&scratch, "%u", set.at[first])
-                                  : arena_printf(&scratch, "%u-%u", set.at[first], set.at[last]));
+        end = stpcpy(stpcpy(end, first ? "," : ""), DIGITS(set.at[first]));
+        if (last > first)
+            end = stpcpy(stpcpy(end, "-"), DIGITS(set.at[last]));
     }
-    return strings_join(arena, items, ",");
+    return text;
 }
 
 struct cpu_mask cpuset_mask(struct arena *arena, struct cpuset set)

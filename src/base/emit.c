@@ -2,100 +2,118 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/clock.h"
+#include "base/digits.h"
 #include "base/utf8.h"
 
-static void put(struct emitter *json, const char *text)
+enum {
+    FIRST_ROOM = 4096,
+    SLACK = 32, /* holds any number, with the punctuation around it and its key */
+};
+
+void emit_free(struct emitter *json)
 {
-    while (*text)
-        putc_unlocked(*text++, json->out);
+    free(json->bytes);
 }
 
-static void start(struct emitter *json, const char *key)
+/* Returns the end of the text, with room there for `size` bytes and the slack. */
+static char *reserve(struct emitter *json, size_t size)
 {
-    put(json, json->after_value ? "," : "");
-    json->after_value = true;
-    if (key) {
-        put(json, "\"");
-        put(json, key);
-        put(json, "\":");
+    const size_t needed = json->size + size + SLACK;
+
+    if (needed > json->room) {
+        json->room = MAX(2 * needed, FIRST_ROOM);
+        json->bytes = memory_checked(realloc(json->bytes, json->room));
     }
+    return json->bytes + json->size;
 }
 
-static void bracket(struct emitter *json, const char *text, bool closes)
+/* Returns where the value goes, with room for `size` bytes and the slack. */
+static char *start(struct emitter *json, const char *key, size_t size)
 {
-    put(json, text);
-    json->after_value = closes;
+    const size_t length = key ? strlen(key) : 0;
+    char *at = reserve(json, length + size);
+
+    if (json->after_value)
+        *at++ = ',';
+    if (key) {
+        *at++ = '"';
+        at = mempcpy(at, key, length);
+        *at++ = '"';
+        *at++ = ':';
+    }
+    return at;
+}
+
+static void finish(struct emitter *json, const char *end)
+{
+    json->size = (size_t)(end - json->bytes);
+    json->after_value = true;
+}
+
+static void emit_word(struct emitter *json, const char *key, const char *word)
+{
+    finish(json, stpcpy(start(json, key, 0), word));
 }
 
 void emit_object(struct emitter *json, const char *key)
 {
-    start(json, key);
-    bracket(json, "{", false);
+    emit_word(json, key, "{");
+    json->after_value = false;
 }
 
 void emit_object_end(struct emitter *json)
 {
-    bracket(json, "}", true);
+    finish(json, stpcpy(reserve(json, 0), "}"));
 }
 
 void emit_array(struct emitter *json, const char *key)
 {
-    start(json, key);
-    bracket(json, "[", false);
+    emit_word(json, key, "[");
+    json->after_value = false;
 }
 
 void emit_array_end(struct emitter *json)
 {
-    bracket(json, "]", true);
+    finish(json, stpcpy(reserve(json, 0), "]"));
 }
 
 void emit_line_end(struct emitter *json)
 {
-    bracket(json, "}\n", false);
+    finish(json, stpcpy(reserve(json, 0), "}\n"));
+    json->after_value = false;
 }
 
 void emit_null(struct emitter *json, const char *key)
 {
-    start(json, key);
-    put(json, "null");
+    emit_word(json, key, "null");
 }
 
 void emit_bool(struct emitter *json, const char *key, bool value)
 {
-    start(json, key);
-    put(json, value ? "true" : "false");
-}
-
-static void put_digits(struct emitter *json, uint64_t value)
-{
-    char digits[sizeof "18446744073709551615"] = {0};
-    char *first = digits + sizeof digits - 1;
-
-    do
-        *--first = (char)('0' + value % 10);
-    while (value /= 10);
-    put(json, first);
+    emit_word(json, key, value ? "true" : "false");
 }
 
 void emit_integer(struct emitter *json, const char *key, int64_t value)
 {
-    start(json, key);
-    put(json, value < 0 ? "-" : "");
-    put_digits(json, value < 0 ? -(uint64_t)value : (uint64_t)value);
+    emit_word(json, key, SIGNED_DIGITS(value));
 }
 
 void emit_unsigned(struct emitter *json, const char *key, uint64_t value)
 {
-    start(json, key);
-    put_digits(json, value);
+    emit_word(json, key, DIGITS(value));
 }
 
 void emit_hex(struct emitter *json, const char *key, uint64_t value)
 {
-    start(json, key);
-    fprintf(json->out, "\"0x%" PRIx64 "\"", value);
+    char word[sizeof "'0xffffffffffffffff'"];
+
+    snprintf(word, sizeof word, "\"0x%" PRIx64 "\"", value);
+    emit_word(json, key, word);
 }
 
 void emit_unsigned_if(struct emitter *json, const char *key, bool present, uint64_t value)
@@ -116,42 +134,54 @@ void emit_known(struct emitter *json, const char *key, int64_t value)
 
 void emit_real(struct emitter *json, const char *key, double value)
 {
-    start(json, key);
+    char word[sizeof "-1.23456789012e-308"] = "null";
+
     if (isfinite(value))
-        fprintf(json->out, "%.12g", value);
-    else
-        put(json, "null");
+        snprintf(word, sizeof word, "%.12g", value);
+    emit_word(json, key, word);
 }
 
-/* Returns how many bytes it took. */
-static size_t put_character(struct emitter *json, const char *text)
+static bool is_plain(char byte)
 {
-    const unsigned char first = (unsigned char)*text;
+    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+}
+
+/* Writes the character at `text`, whatever it is, and gives its length in `*length`. */
+static char *put_character(char *at, const char *text, size_t *length)
+{
     uint32_t code;
 
-    if (first < ' ') {
-        fprintf(json->out, "\\u%04x", first);
-        return 1;
+    *length = utf8_decode(text, &code);
+    if (!*length) {
+        *length = 1;
+        return stpcpy(at, "\\ufffd");
     }
-    if (first < 0x80) {
-        put(json, first == '"' || first == '\\' ? "\\" : "");
-        putc_unlocked(first, json->out);
-        return 1;
-    }
-
-    const size_t length = utf8_decode(text, &code);
-    fwrite(text, 1, length, json->out);
-    put(json, length ? "" : "\\ufffd");
-    return length ? length : 1;
+    if (code < ' ')
+        return at + snprintf(at, sizeof "\\u0000", "\\u%04" PRIx32, code);
+    if (code == '"' || code == '\\')
+        *at++ = '\\';
+    return mempcpy(at, text, *length);
 }
 
 void emit_text(struct emitter *json, const char *key, const char *text)
 {
-    start(json, key);
-    put(json, text ? "\"" : "null");
-    while (text && *text)
-        text += put_character(json, text);
-    put(json, text ? "\"" : "");
+    if (!text) {
+        emit_null(json, key);
+        return;
+    }
+
+    char *at = start(json, key, strlen(text) * (sizeof "\\ufffd" - 1));
+    *at++ = '"';
+    for (size_t length; *text;) {
+        if (is_plain(*text)) {
+            *at++ = *text++;
+        } else {
+            at = put_character(at, text, &length);
+            text += length;
+        }
+    }
+    *at++ = '"';
+    finish(json, at);
 }
 
 void emit_strings(struct emitter *json, const char *key, struct strings list)

@@ -1,20 +1,24 @@
 /*
- * Writes JSON as it goes. Building a tree first, as jansson must, would take most of the
+ * Writes JSON to memory as it goes. Building a tree first, as jansson must, would take most of the
  * supervisor's time at short intervals, and most of its memory for a long queue.
  */
 #pragma once
 
 #include <stdint.h>
-#include <stdio.h>
 
 #include "base/cpuset.h"
 #include "base/text.h"
 
-/* Set `out`. Keys are ASCII, and NULL within an array. */
+/* Ready for use when zeroed. Keys are ASCII, and NULL within an array. */
 struct emitter {
-    FILE *out;
+    char *bytes; /* with a NUL after a whole line */
+    size_t size, room;
     bool after_value;
 };
+
+void emit_free(struct emitter *json);
+
+#define SCOPED_EMITTER(name) __attribute__((cleanup(emit_free))) struct emitter name = {0}
 
 void emit_object(struct emitter *json, const char *key);
 void emit_object_end(struct emitter *json);

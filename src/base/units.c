@@ -1,20 +1,43 @@
 #include "base/units.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include <string.h>
+
+#include "base/digits.h"
 
 const char *format_grouped(struct arena *arena, uint64_t value)
 {
-    char digits[24];
-    const int length = snprintf(digits, sizeof digits, "%" PRIu64, value);
-    char *text = NEW_ARRAY(arena, char, 2 * sizeof digits);
+    const char *digits = DIGITS(value);
+    const size_t length = strlen(digits);
+    char *text = NEW_ARRAY(arena, char, length + length / 3 + 1);
 
-    for (int from = 0, to = 0; from < length; from++) {
+    for (size_t from = 0, to = 0; from < length; from++) {
         if (from && (length - from) % 3 == 0)
             text[to++] = ',';
         text[to++] = digits[from];
     }
     return text;
+}
+
+const char *format_fixed(struct arena *arena, double value, uint32_t decimals, const char *unit)
+{
+    uint64_t scale = 1;
+
+    for (uint32_t i = 0; i < decimals; i++)
+        scale *= 10;
+
+    const double scaled = value * (double)scale;
+    if (!(scaled >= 0 && scaled < 1e15))
+        return arena_printf(arena, "%.*f%s", (int)decimals, value, unit);
+
+    const uint64_t rounded = (uint64_t)(scaled + 0.5);
+    char text[2 * sizeof(struct digits)];
+    char *point = stpcpy(text, DIGITS(rounded / scale));
+    if (decimals) {
+        /* A leading 1 keeps the fraction's zeros, and gives way to the point. */
+        stpcpy(point, DIGITS(scale + rounded % scale));
+        *point = '.';
+    }
+    return arena_concat(arena, text, unit);
 }
 
 /* `units` ends with NULL. A value in the first unit is whole unless `fractional`. */
@@ -24,11 +47,11 @@ static const char *format_in(struct arena *arena, double value, double step,
     for (; units[1] && value >= step - 0.05; units++, fractional = true)
         value /= step;
 
-    const int decimals = !fractional || value >= 999.95 ? 0
-                         : value >= 99.995              ? 1
-                         : value >= 9.9995              ? 2
-                                                        : 3;
-    return arena_printf(arena, "%.*f%s", decimals, value, *units);
+    const uint32_t decimals = !fractional || value >= 999.95 ? 0
+                              : value >= 99.995              ? 1
+                              : value >= 9.9995              ? 2
+                                                             : 3;
+    return format_fixed(arena, value, decimals, *units);
 }
 
 const char *format_duration(struct arena *arena, double ns)

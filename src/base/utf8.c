@@ -28,8 +28,19 @@ size_t utf8_decode(const char *text, uint32_t *code)
     return *code < least[length] || *code > 0x10ffff || surrogate ? 0 : length;
 }
 
+/* How many bytes of printable ASCII it starts with. Most text is nothing else. */
+static size_t plain_length(const char *text)
+{
+    size_t length = 0;
+
+    while (text[length] >= ' ' && text[length] <= '~')
+        length++;
+    return length;
+}
+
 bool utf8_valid(const char *text)
 {
+    text += plain_length(text);
     for (uint32_t code; *text;) {
         const size_t length = utf8_decode(text, &code);
 
@@ -70,7 +81,7 @@ const char *utf8_repair(struct arena *arena, const char *text)
 
 const char *utf8_printable(struct arena *arena, const char *text)
 {
-    return rewrite(arena, text, true);
+    return text[plain_length(text)] ? rewrite(arena, text, true) : text;
 }
 
 /* The program stays in the C locale, for its numbers; widths come from a locale of their own. */
@@ -109,7 +120,10 @@ static size_t advance(const char **text, size_t columns)
 
 size_t utf8_width(const char *text)
 {
-    return advance(&text, SIZE_MAX);
+    const size_t plain = plain_length(text);
+
+    text += plain;
+    return plain + advance(&text, SIZE_MAX);
 }
 
 size_t utf8_fit(const char *text, size_t columns)
@@ -122,6 +136,10 @@ size_t utf8_fit(const char *text, size_t columns)
 
 const char *utf8_shorten(struct arena *arena, const char *text, size_t columns)
 {
+    const size_t plain = plain_length(text);
+
+    if (!text[plain] && plain <= columns)
+        return text;
     text = utf8_printable(arena, text);
     if (utf8_width(text) <= columns)
         return text;

@@ -1,4 +1,7 @@
-/* Text from users may hold any bytes. These make it fit for a report. */
+/*
+ * Text from users may hold any bytes. These make it fit for a report. Text that is fit already is
+ * returned as it is, not copied.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -21,5 +24,5 @@ size_t utf8_width(const char *text);
 /* How many bytes of printable text fit in `columns`. */
 size_t utf8_fit(const char *text, size_t columns);
 
-/* Printable text, cut with "..." if it is wider than `columns`, which is at least 3. */
+/* Made printable, and cut with "..." if it is wider than `columns`, which is at least 3. */
 const char *utf8_shorten(struct arena *arena, const char *text, size_t columns);

@@ -3,17 +3,12 @@
 #include "base/utf8.h"
 #include "profile/views.h"
 
-static const char *printable(struct arena *arena, const char *text, size_t columns)
-{
-    return utf8_shorten(arena, utf8_printable(arena, text), columns);
-}
-
 static void print_heading(FILE *out, const struct channel *channel, bool *follows)
 {
     SCOPED_ARENA(scratch);
 
     fprintf(out, "%s%s: %s samples, %.1f%% in the kernel, %.1f%% unresolved\n",
-            *follows ? "\n" : "", printable(&scratch, channel_title(&scratch, channel), 60),
+            *follows ? "\n" : "", utf8_shorten(&scratch, channel_title(&scratch, channel), 60),
             format_grouped(&scratch, channel->total.samples),
             100 * channel_share(channel, channel->in_kernel.weight),
             100 * channel_share(channel, channel_unresolved(channel).weight));
@@ -57,7 +52,7 @@ void view_flat(FILE *out, const struct profile *profile, struct view_limits limi
             fprintf(out, "%7.2f%% %9ju  %-21s %s\n",
                     100 * channel_share(channel, branch->amount.weight),
                     (uintmax_t)branch->amount.samples,
-                    printable(&scratch, branch->function->object->name, 21),
+                    utf8_shorten(&scratch, branch->function->object->name, 21),
                     utf8_printable(&scratch, branch->function->name));
         }
         if (!limits.lines)

@@ -4,14 +4,18 @@
 
 #include "base/utf8.h"
 
-struct emitter json_begin(FILE *out, const char *type)
+void json_begin(struct emitter *json, const char *type)
 {
-    struct emitter json = {.out = out};
+    json->size = 0;
+    emit_object(json, NULL);
+    emit_integer(json, "schema", SCHEMA);
+    emit_text(json, "type", type);
+}
 
-    emit_object(&json, NULL);
-    emit_integer(&json, "schema", SCHEMA);
-    emit_text(&json, "type", type);
-    return json;
+void json_print(FILE *out, struct emitter *json)
+{
+    emit_line_end(json);
+    fputs(json->bytes, out);
 }
 
 static void put_share(struct emitter *json, const char *key, double share)
@@ -332,48 +336,58 @@ static void put_study(struct emitter *json, const struct study_tag *tag, size_t 
     emit_object_end(json);
 }
 
-static void put_host(struct emitter *json, const struct host *host, time_t started, bool whole)
+/* Every record of a run has the same one, and the calendar is slow: the last is kept. */
+static const char *date_of(time_t time)
 {
-    char date[sizeof "2026-01-01T00:00:00Z"] = "";
+    static _Thread_local time_t last;
+    static _Thread_local char date[sizeof "2026-01-01T00:00:00Z"];
     struct tm fields;
 
-    if (gmtime_r(&started, &fields))
-        strftime(date, sizeof date, "%FT%TZ", &fields);
+    if ((time != last || !*date) &&
+        !(gmtime_r(&time, &fields) && strftime(date, sizeof date, "%FT%TZ", &fields)))
+        *date = '\0';
+    last = time;
+    return date;
+}
+
+static void put_host(struct emitter *json, const struct host *host, time_t started, bool whole)
+{
     emit_object(json, "host");
     json_host_fields(json, host, whole);
-    emit_text(json, "started", date);
+    emit_text(json, "started", date_of(started));
     emit_object_end(json);
 }
 
-void json_print_record(FILE *out, const struct record *record, const struct setting *setting)
+void json_of_record(struct emitter *json, const struct record *record,
+                    const struct setting *setting)
 {
     const bool whole = record->type == RECORD_FINAL || record->type == RECORD_PLAN;
-    struct emitter json = json_begin(out, record_type_name(record->type));
 
-    emit_unsigned(&json, "run", record->run);
-    emit_integer(&json, "time_ns", record->time_ns);
-    emit_text(&json, "ended_by", ending_name(record->ended_by));
+    json_begin(json, record_type_name(record->type));
+    emit_unsigned(json, "run", record->run);
+    emit_integer(json, "time_ns", record->time_ns);
+    emit_text(json, "ended_by", ending_name(record->ended_by));
     if (record->type == RECORD_FINAL)
-        put_window(&json, record);
+        put_window(json, record);
     if (record->type == RECORD_INTERVAL)
-        emit_integer(&json, "interval_ns", record->interval_ns);
+        emit_integer(json, "interval_ns", record->interval_ns);
     if (record->type == RECORD_PLAN)
-        put_rules(&json, record->plan);
+        put_rules(json, record->plan);
     if (record->study)
-        put_study(&json, record->study, record->count);
-    put_host(&json, &setting->host, record->started, whole);
-    emit_strings(&json, "warnings", record->warnings);
+        put_study(json, record->study, record->count);
+    put_host(json, &setting->host, record->started, whole);
+    emit_strings(json, "warnings", record->warnings);
     if (whole)
-        put_sharing(&json, setting);
+        put_sharing(json, setting);
     if (record_is_of_task(record)) {
-        put_process(&json, record);
+        put_process(json, record);
     } else {
-        emit_array(&json, "workloads");
+        emit_array(json, "workloads");
         for (size_t i = 0; i < record->count; i++)
-            put_workload(&json, &record->workloads[i], record->type);
-        emit_array_end(&json);
+            put_workload(json, &record->workloads[i], record->type);
+        emit_array_end(json);
     }
     if (record->system_count)
-        put_system(&json, record);
-    emit_line_end(&json);
+        put_system(json, record);
+    emit_line_end(json);
 }

@@ -1,13 +1,20 @@
 /* Writes records as JSON, a line each. */
 #pragma once
 
+#include <stdio.h>
+
 #include "base/emit.h"
 #include "record/record.h"
 
-void json_print_record(FILE *out, const struct record *record, const struct setting *setting);
+/* The whole line, in place of whatever `json` held. */
+void json_of_record(struct emitter *json, const struct record *record,
+                    const struct setting *setting);
 
-/* Opens a line's object, with the fields that every kind starts with. */
-struct emitter json_begin(FILE *out, const char *type);
+/* Starts afresh, and opens a line's object with the fields that every kind has. */
+void json_begin(struct emitter *json, const char *type);
+
+/* Ends the line, and prints it. */
+void json_print(FILE *out, struct emitter *json);
 
 void json_params(struct emitter *json, struct params params);
 void json_blame(struct emitter *json, const struct blame *blame);

@@ -238,8 +238,9 @@ void checkup_print_json(FILE *out, const struct checkup *checkup)
 {
     SCOPED_ARENA(scratch);
     const struct finding *findings = findings_of(&scratch, checkup);
-    struct emitter json = json_begin(out, "check");
+    SCOPED_EMITTER(json);
 
+    json_begin(&json, "check");
     emit_object(&json, "host");
     json_host_fields(&json, &checkup->host, true);
     emit_object_end(&json);
@@ -260,5 +261,5 @@ void checkup_print_json(FILE *out, const struct checkup *checkup)
         emit_object_end(&json);
     }
     emit_array_end(&json);
-    emit_line_end(&json);
+    json_print(out, &json);
 }

@@ -3,48 +3,61 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/digits.h"
 #include "base/utf8.h"
 
-void csv_text(FILE *out, const char *text)
+/* Most fields are empty or a few bytes long, and for those this is far faster than fputs. */
+static void put(FILE *out, const char *text)
+{
+    while (*text)
+        putc_unlocked(*text++, out);
+}
+
+static void field(FILE *out, const char *text)
+{
+    putc_unlocked(',', out);
+    put(out, text);
+}
+
+static void put_text(FILE *out, const char *text)
 {
     SCOPED_ARENA(scratch);
 
-    fputc(',', out);
-    if (!text || !*text)
-        return;
     text = utf8_repair(&scratch, text);
 
     /* A spreadsheet would run these as formulas. */
     const char *guard = strchr("=+-@\t\r", *text) ? "'" : "";
-    if (strpbrk(text, ",\"\r\n"))
+    if (strpbrk(text, ",\"\r\n")) {
         fprintf(out, "\"%s%s\"", guard,
                 strings_join(&scratch, strings_split(&scratch, text, '"'), "\"\""));
-    else
-        fprintf(out, "%s%s", guard, text);
+    } else {
+        put(out, guard);
+        put(out, text);
+    }
+}
+
+void csv_text(FILE *out, const char *text)
+{
+    field(out, "");
+    if (text && *text)
+        put_text(out, text);
 }
 
 void csv_known(FILE *out, int64_t value)
 {
-    if (value == UNKNOWN)
-        fputc(',', out);
-    else
-        fprintf(out, ",%" PRId64, value);
+    field(out, value == UNKNOWN ? "" : SIGNED_DIGITS(value));
 }
 
 void csv_real(FILE *out, double value)
 {
+    field(out, "");
     if (isfinite(value))
-        fprintf(out, ",%.9g", value);
-    else
-        fputc(',', out);
+        fprintf(out, "%.9g", value);
 }
 
 static void number_if(FILE *out, bool present, uint64_t value)
 {
-    if (present)
-        fprintf(out, ",%" PRIu64, value);
-    else
-        fputc(',', out);
+    field(out, present ? DIGITS(value) : "");
 }
 
 void csv_print_heading(FILE *out)
@@ -60,7 +73,7 @@ void csv_print_heading(FILE *out)
 struct row {
     const struct record *record;
     const char *name;
-    struct cpuset cpus;
+    const char *cpus;
     const struct workload_record *life; /* all unknown where the row is not about one */
     int64_t workload, pid;
     const char *warnings; /* only a record's first row has them */
@@ -89,7 +102,7 @@ static void print_meaning(FILE *out, const struct count *count, bool encoded)
     if (encoded)
         fprintf(out, ",%" PRIu32 ",0x%" PRIx64, count->type, count->config);
     else
-        fputs(",,", out);
+        put(out, ",,");
 }
 
 static void print_life(FILE *out, const struct row *row, bool has_life)
@@ -111,16 +124,16 @@ static void print_life(FILE *out, const struct row *row, bool has_life)
 
 static void print_row(FILE *out, struct row *row, const struct count *count)
 {
-    SCOPED_ARENA(scratch);
     const struct record *record = row->record;
     const bool planned = record->type == RECORD_PLAN;
     const bool has_life = row->workload != UNKNOWN && !planned && !record_is_of_task(record);
 
-    fprintf(out, "%s,%" PRIu64 ",%" PRId64, record_type_name(record->type), record->run,
-            record->time_ns);
+    put(out, record_type_name(record->type));
+    field(out, DIGITS(record->run));
+    field(out, SIGNED_DIGITS(record->time_ns));
     csv_known(out, row->workload);
     csv_text(out, row->name);
-    csv_text(out, cpuset_format(&scratch, row->cpus));
+    csv_text(out, row->cpus);
     print_values(out, count, count->event && !planned);
     csv_text(out, has_life ? outcome_name(row->life->outcome) : NULL);
     csv_known(out, row->life->exit_code);
@@ -132,7 +145,7 @@ static void print_row(FILE *out, struct row *row, const struct count *count)
     csv_known(out, record->start_skew_ns);
     csv_known(out, record->stop_lag_ns);
     csv_text(out, row->warnings);
-    fputs(CSV_END, out);
+    put(out, CSV_END);
     row->warnings = NULL;
 }
 
@@ -146,7 +159,7 @@ static void print_rows(FILE *out, struct row *row, struct counts counts)
 
 void csv_print(FILE *out, const struct record *record)
 {
-    SCOPED_ARENA(scratch);
+    STACK_ARENA(scratch);
     const struct workload_record lifeless = workload_record_blank(0, &(struct workload){0});
     const bool of_process = record_is_of_task(record);
     struct row row = {.record = record,
@@ -158,26 +171,27 @@ void csv_print(FILE *out, const struct record *record)
 
         row = (struct row){record,
                            w->workload->name,
-                           w->cpus,
+                           cpuset_format(&scratch, w->cpus),
                            of_process ? &lifeless : w,
                            (int64_t)w->index,
                            of_process ? record->process.pid : w->pid,
                            row.warnings};
         if (record->type == RECORD_SWITCH) {
-            row.cpus = cpuset_of(&scratch, record->process.cpu);
+            row.cpus = arena_strdup(&scratch, DIGITS(record->process.cpu));
             row.pid = record->process.tid;
         }
         print_rows(out, &row, of_process ? record->process.counts : w->counts);
     }
     for (size_t i = 0; i < record->system_count; i++) {
-        row = (struct row){record,      "system", cpuset_of(&scratch, record->system[i].cpu),
-                           &lifeless,   UNKNOWN,  UNKNOWN,
-                           row.warnings};
+        row = (struct row){record,  "system",    DIGITS(record->system[i].cpu), &lifeless, UNKNOWN,
+                           UNKNOWN, row.warnings};
         cpuset_add(&scratch, &all, record->system[i].cpu);
         print_rows(out, &row, record->system[i].counts);
     }
     if (record->system_total.count) {
-        row = (struct row){record, "system-total", all, &lifeless, UNKNOWN, UNKNOWN, NULL};
+        row = (struct row){record,    "system-total", cpuset_format(&scratch, all),
+                           &lifeless, UNKNOWN,        UNKNOWN,
+                           NULL};
         print_rows(out, &row, record->system_total);
     }
 }

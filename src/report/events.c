@@ -70,8 +70,9 @@ void events_print_table(struct page page, struct catalog catalog, bool whole)
 
 void events_print_json(FILE *out, struct catalog catalog)
 {
-    struct emitter json = json_begin(out, "list");
+    SCOPED_EMITTER(json);
 
+    json_begin(&json, "list");
     emit_array(&json, "events");
     for (size_t i = 0; i < catalog.count; i++) {
         const struct catalog_entry *entry = &catalog.at[i];
@@ -89,7 +90,7 @@ void events_print_json(FILE *out, struct catalog catalog)
         emit_object_end(&json);
     }
     emit_array_end(&json);
-    emit_line_end(&json);
+    json_print(out, &json);
 }
 
 void events_print_names(FILE *out, struct catalog catalog)

@@ -33,7 +33,7 @@ static const char *label_of(struct arena *arena, const struct count *count)
     const char *label = count->event;
 
     if (count_has_value(count) && same(count->modes, "u") && !names_user_mode(label))
-        label = arena_printf(arena, "%s:u", label);
+        label = arena_concat(arena, label, ":u");
     if (count->factor_unit && *count->factor_unit)
         label = arena_printf(arena, "%s (%s)", label, count->factor_unit);
     return count->socket_wide ? arena_printf(arena, "%s (socket)", label) : label;
@@ -262,8 +262,10 @@ void legend_add(struct legend *legend, struct figures figures)
             strings_add(legend->arena, &legend->reasons,
                         arena_strdup(legend->arena, figure->reason));
         }
-        strings_add_once(legend->arena, &legend->labels[r], "%s",
-                         figure->absent ? figure->label : "*");
+
+        const char *label = figure->absent ? figure->label : "*";
+        if (!strings_have(legend->labels[r], label))
+            strings_add(legend->arena, &legend->labels[r], arena_strdup(legend->arena, label));
     }
 }
 

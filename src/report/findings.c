@@ -34,8 +34,9 @@ static const char *describe_mix(struct arena *arena, const struct trial *mix)
 
 static void print_design_json(FILE *out, const struct design *design, uint64_t runs)
 {
-    struct emitter json = json_begin(out, "plan");
+    SCOPED_EMITTER(json);
 
+    json_begin(&json, "plan");
     emit_unsigned(&json, "runs", runs);
     emit_unsigned(&json, "rounds", design->options.rounds);
     emit_unsigned(&json, "baselines", design->baseline_count);
@@ -55,7 +56,7 @@ static void print_design_json(FILE *out, const struct design *design, uint64_t r
         emit_object_end(&json);
     }
     emit_array_end(&json);
-    emit_line_end(&json);
+    json_print(out, &json);
 }
 
 /* On a cluster, of all shards. */

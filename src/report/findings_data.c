@@ -110,8 +110,9 @@ static void put_background(struct emitter *json, const struct summary *summary)
 
 void findings_json(FILE *out, const struct summary *summary)
 {
-    struct emitter json = json_begin(out, "study");
+    SCOPED_EMITTER(json);
 
+    json_begin(&json, "study");
     emit_text(&json, "plan", summary->results->study.plan);
     emit_unsigned(&json, "seed", summary->results->study.seed);
     emit_unsigned(&json, "runs", summary->results->count);
@@ -123,7 +124,7 @@ void findings_json(FILE *out, const struct summary *summary)
         put_mix(&json, &summary->mixes[i]);
     emit_array_end(&json);
     put_background(&json, summary);
-    emit_line_end(&json);
+    json_print(out, &json);
 }
 
 struct row {

@@ -66,8 +66,7 @@ static void draw(FILE *out, const struct channel *channel, const struct branch *
         fputs("</rect>\n", out);
         if (width > 36)
             chart_text(out, x + 3, y - 5, "pointer-events='none'",
-                       utf8_shorten(&scratch, utf8_printable(&scratch, branch->function->name),
-                                    (size_t)(width / 7.2)));
+                       utf8_shorten(&scratch, branch->function->name, (size_t)(width / 7.2)));
         draw(out, channel, branch, x, y - ROW);
         x += width;
     }

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "base/digits.h"
 #include "base/hash.h"
 #include "base/units.h"
 #include "base/utf8.h"
@@ -40,7 +41,8 @@ static struct line *add_line(struct sheet *sheet, const char *name, struct count
     const struct figures figures = figures_of_counts(sheet->arena, counts);
 
     for (size_t i = 0; i < figures.count; i++)
-        strings_add_once(sheet->arena, &sheet->labels, "%s", figures.at[i].label);
+        if (!strings_have(sheet->labels, figures.at[i].label))
+            strings_add(sheet->arena, &sheet->labels, figures.at[i].label);
     APPEND(sheet->arena, sheet->lines, sheet->count, {.name = name, .figures = figures});
     return &sheet->lines[sheet->count - 1];
 }
@@ -54,13 +56,13 @@ static void lay_out_interval(struct sheet *sheet, const struct record *record, b
     for (size_t i = 0; !system && i < record->count; i++)
         add_line(sheet, record->workloads[i].workload->name, record->workloads[i].counts);
     for (size_t i = 0; system && i < record->system_count; i++)
-        add_line(sheet, arena_printf(sheet->arena, "CPU %u", record->system[i].cpu),
+        add_line(sheet, arena_concat(sheet->arena, "CPU ", DIGITS(record->system[i].cpu)),
                  record->system[i].counts);
     if (system && record->system_count > 1)
         add_line(sheet, "all CPUs", record->system_total);
     for (size_t i = 0; i < sheet->count; i++)
         sheet->lines[i].leads[0].text =
-            arena_printf(sheet->arena, "%.4f s", (double)record->time_ns / 1e9);
+            format_fixed(sheet->arena, (double)record->time_ns / 1e9, 4, " s");
 }
 
 static void lay_out_job(struct sheet *sheet, const struct workload_record *job)
@@ -106,7 +108,7 @@ static void lay_out_switch(struct sheet *sheet, const struct record *record)
 static struct cell fitted(struct arena *arena, struct cell cell, size_t width)
 {
     if (cell.text)
-        cell.text = utf8_shorten(arena, utf8_printable(arena, cell.text), width);
+        cell.text = utf8_shorten(arena, cell.text, width);
     return cell;
 }
 
@@ -130,7 +132,7 @@ static void print_line(struct page page, const struct sheet *sheet, const struct
     size_t used = NAME_WIDTH;
 
     page_put(page, line ? STYLE_PLAIN : STYLE_BOLD, name.text);
-    fprintf(page.out, "%*s", (int)(NAME_WIDTH - utf8_width(name.text)), "");
+    page_pad(page, NAME_WIDTH - utf8_width(name.text));
     for (size_t i = 0; sheet->leads[i].title; i++) {
         const struct lead lead = sheet->leads[i];
         const struct cell cell =
@@ -146,7 +148,8 @@ static void print_line(struct page page, const struct sheet *sheet, const struct
         const size_t width = MAX(utf8_width(title.text), VALUE_WIDTH);
 
         if (used + width >= PAGE_WIDTH) {
-            fprintf(page.out, "\n%*s", NAME_WIDTH, "");
+            fputc('\n', page.out);
+            page_pad(page, NAME_WIDTH);
             used = NAME_WIDTH;
         }
         used += width + 1;
@@ -179,7 +182,7 @@ static void print_sheet(struct page page, struct ledger *ledger, const struct sh
 void ledger_print(struct page page, struct ledger *ledger, const struct record *record,
                   bool follows)
 {
-    SCOPED_ARENA(scratch);
+    STACK_ARENA(scratch);
     struct sheet sheet = {.arena = &scratch};
     struct sheet system = {.arena = &scratch};
 

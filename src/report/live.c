@@ -1,6 +1,7 @@
 #include "report/live.h"
 
 #include "plan/files.h"
+#include "record/json.h"
 #include "report/classic.h"
 
 static struct page page_for(const struct live *live)
@@ -9,15 +10,30 @@ static struct page page_for(const struct live *live)
                          output_is_terminal(live->output) && page_colour_wanted()};
 }
 
-static void deliver(struct live *live)
+static void deliver(struct live *live, const char *bytes, size_t size)
 {
-    struct buffer *buffer = &live->buffer;
-
-    buffer_end(buffer);
-    if (buffer->size && output_is_terminal(live->output))
+    if (size && output_is_terminal(live->output))
         console_clear(live->console);
-    output_write(live->output, buffer->bytes, buffer->size);
-    buffer_clear(buffer);
+    output_write(live->output, bytes, size);
+}
+
+static void deliver_page(struct live *live)
+{
+    buffer_end(&live->buffer);
+    deliver(live, live->buffer.bytes, live->buffer.size);
+    buffer_clear(&live->buffer);
+}
+
+/* JSON has the longest lines, and a second copy of them would show in the cost of a tick. */
+static void print(struct live *live, const struct record *record)
+{
+    if (live->printer.format == FORMAT_JSON) {
+        json_of_record(&live->json, record, live->setting);
+        deliver(live, live->json.bytes, live->json.size);
+    } else {
+        printer_print(page_for(live), &live->printer, record, live->setting);
+        deliver_page(live);
+    }
 }
 
 static void show_progress(struct live *live)
@@ -57,8 +73,7 @@ static void take(void *context, const struct record *record)
     struct live *live = context;
     SCOPED_ARENA(scratch);
 
-    printer_print(page_for(live), &live->printer, record, live->setting);
-    deliver(live);
+    print(live, record);
     if (live->printer.format == FORMAT_CLASSIC) {
         const struct strings warnings = classic_warnings(&scratch, record);
 
@@ -93,6 +108,7 @@ void live_finish(struct live *live)
 {
     console_clear(live->console);
     printer_finish(page_for(live), &live->printer);
-    deliver(live);
+    deliver_page(live);
     buffer_free(&live->buffer);
+    emit_free(&live->json);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/emit.h"
 #include "report/console.h"
 #include "report/printer.h"
 #include "run/supervisor.h"
@@ -16,6 +17,7 @@ struct live {
     struct recorder *recorder; /* or NULL */
 
     struct buffer buffer;
+    struct emitter json;
     bool begun; /* the outputs have been emptied */
     uint64_t done;
 };

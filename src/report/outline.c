@@ -26,7 +26,7 @@ static void heading(struct page page, const char *text)
 {
     SCOPED_ARENA(scratch);
 
-    page_put(page, STYLE_BOLD, utf8_shorten(&scratch, utf8_printable(&scratch, text), PAGE_WIDTH));
+    page_put(page, STYLE_BOLD, utf8_shorten(&scratch, text, PAGE_WIDTH));
     fputc('\n', page.out);
 }
 

@@ -29,9 +29,10 @@ void page_put(struct page page, enum style style, const char *text)
         fputs(text, page.out);
 }
 
-static void pad(struct page page, size_t columns)
+void page_pad(struct page page, size_t columns)
 {
-    fprintf(page.out, "%*s", (int)columns, "");
+    while (columns--)
+        putc_unlocked(' ', page.out);
 }
 
 void page_paragraph(struct page page, enum style style, const char *lead, const char *text)
@@ -50,7 +51,7 @@ void page_paragraph(struct page page, enum style style, const char *lead, const 
         fprintf(page.out, "%.*s\n", (int)length, rest);
         rest += length + (rest[length] == ' ');
         if (*rest)
-            pad(page, indent);
+            page_pad(page, indent);
     } while (*rest);
 }
 
@@ -69,7 +70,7 @@ void page_warnings(struct page page, struct strings warnings)
 
 static const char *shown(struct arena *arena, struct cell cell, size_t width)
 {
-    return utf8_shorten(arena, utf8_printable(arena, cell.text ? cell.text : ""), MAX(width, 3));
+    return utf8_shorten(arena, cell.text ? cell.text : "", MAX(width, 3));
 }
 
 void page_cell(struct page page, struct cell cell, size_t width, bool last)
@@ -77,18 +78,18 @@ void page_cell(struct page page, struct cell cell, size_t width, bool last)
     SCOPED_ARENA(scratch);
     const char *text = shown(&scratch, cell, MAX(width, WIDEST_CELL));
 
-    pad(page, width - MIN(utf8_width(text), width));
+    page_pad(page, width - MIN(utf8_width(text), width));
     page_put(page, cell.style, text);
     if (cell.mark)
         page_put(page, STYLE_WARNING, (const char[]){cell.mark, '\0'});
     else if (!last)
-        pad(page, 1);
+        page_pad(page, 1);
 }
 
 struct cell *grid_add(struct grid *grid, const char *label)
 {
     APPEND(grid->arena, grid->rows, grid->row_count,
-           {label ? utf8_printable(grid->arena, label) : NULL,
+           {label ? arena_strdup(grid->arena, utf8_printable(grid->arena, label)) : NULL,
             NEW_ARRAY(grid->arena, struct cell, grid->columns)});
     return grid->rows[grid->row_count - 1].cells;
 }
@@ -115,10 +116,10 @@ static void print_row(struct page page, struct grid_row row, size_t label_width,
         return;
     if (row.label && utf8_width(row.label) > label_width) {
         page_paragraph(page, STYLE_PLAIN, "", row.label);
-        pad(page, label_width);
+        page_pad(page, label_width);
     } else if (row.label) {
         fputs(row.label, page.out);
-        pad(page, label_width - utf8_width(row.label));
+        page_pad(page, label_width - utf8_width(row.label));
     }
     for (size_t c = first; c < end; c++)
         page_cell(page, row.cells[c], widths[c], c + 1 == end);

@@ -8,7 +8,10 @@ void printer_print(struct page page, struct printer *printer, const struct recor
                    const struct setting *setting)
 {
     if (printer->format == FORMAT_JSON) {
-        json_print_record(page.out, record, setting);
+        SCOPED_EMITTER(json);
+
+        json_of_record(&json, record, setting);
+        fputs(json.bytes, page.out);
     } else if (printer->format == FORMAT_CSV) {
         if (!printer->has_heading)
             csv_print_heading(page.out);

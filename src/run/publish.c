@@ -187,7 +187,7 @@ void publish_snapshot(struct run *run)
 
 void publish_interval(struct run *run)
 {
-    SCOPED_ARENA(scratch);
+    STACK_ARENA(scratch);
     const struct plan *plan = run->plan;
     const enum span span = plan->cumulative ? SPAN_WINDOW : SPAN_INTERVAL;
     const int64_t now_ns = read_now(run);

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/buffer.h"
 #include "base/random.h"
 #include "base/shell.h"
 #include "record/json.h"
@@ -47,12 +46,11 @@ static void store(struct conductor *c, struct record record)
     const struct stored_reader reader = results_reader(c->results);
     struct setting setting = c->trial->setting;
     struct error err;
-    SCOPED_BUFFER(line);
+    SCOPED_EMITTER(line);
 
     setting.host = *c->host;
     record.study = &c->tag;
-    json_print_record(line.stream, &record, &setting);
-    buffer_end(&line);
+    json_of_record(&line, &record, &setting);
     if (!journal_append(c->journal, line.bytes, line.size, &err) ||
         !stored_read_text(line.bytes, &reader, &err))
         stop_for(c, &err);

@@ -4,7 +4,6 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "base/buffer.h"
 #include "base/emit.h"
 #include "base/random.h"
 #include "base/scan.h"
@@ -66,17 +65,15 @@ TEST(jansson_reads_back_any_bytes_that_are_written)
 
     for (int trial = 0; trial < 5000; trial++) {
         SCOPED_ARENA(arena);
-        SCOPED_BUFFER(buffer);
-        struct emitter json = {.out = buffer.stream};
+        SCOPED_EMITTER(json);
         const uint64_t bytes[2] = {random_next(&seed), 0};
 
         emit_object(&json, NULL);
         emit_text(&json, "text", (const char *)bytes);
         emit_integer(&json, "number", (int64_t)bytes[0]);
         emit_line_end(&json);
-        buffer_end(&buffer);
 
-        json_t *read = json_loads(buffer.bytes, 0, NULL);
+        json_t *read = json_loads(json.bytes, 0, NULL);
         assert_non_null(read);
         assert_string_equal(json_string_value(json_object_get(read, "text")),
                             utf8_repair(&arena, (const char *)bytes));

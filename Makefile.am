@@ -5,6 +5,8 @@ ARFLAGS = cr
 bin_PROGRAMS = perfgroup
 perfgroup_SOURCES = src/cli/main.c
 perfgroup_LDADD = libperfgroup.a
+# Otherwise each forked child looks its functions up again, in the gap before a restart.
+perfgroup_LDFLAGS = -Wl,-z,now
 
 noinst_LIBRARIES = libperfgroup.a
 include src/sources.am

@@ -143,7 +143,7 @@ def cpu_seconds_of(pid):
 
 
 def intervals(bench):
-    busy = ["workload", "spin:1500"]
+    busy = ["workload", "spin:1300"]
 
     def share(*command, endless=False):
         with subprocess.Popen(command, stderr=subprocess.DEVNULL) as tool:
@@ -160,14 +160,18 @@ def intervals(bench):
         with subprocess.Popen(first) as a, subprocess.Popen(second) as b:
             return share("ticks", "r.json", str(a.pid), str(b.pid), endless=True)
 
+    def ours(report):
+        return share("perfgroup", "-o", report, "-I", "10ms", "--", *busy, "--", *busy)
+
     results = bench.interleave(
-        15, ours=lambda: share("perfgroup", "-o", "r.json", "-I", "10ms", "--", *busy, "--", *busy),
-        least=least,
+        15, json=lambda: ours("r.json"), table=lambda: ours("r.txt"), least=least,
         theirs=lambda: share("perf", "stat", "-o", "r.csv", "-x,", "-I", "10", "-e",
                              "task-clock,cs,faults", *busy))
-    for peer, name in (("theirs", "perf stat -I, with one"), ("least", "its system calls alone")):
-        show("CPU at -I 10ms, two workloads", "%", median(results["ours"]), median(results[peer]),
-             name)
+    for report, peer, name in (("table", "theirs", "perf stat -I, with one"),
+                               ("json", "theirs", "perf stat -I, with one"),
+                               ("json", "least", "its system calls alone")):
+        show(f"CPU at -I 10ms, two workloads, {report}", "%", median(results[report]),
+             median(results[peer]), name)
 
 
 FOR_EACH_USER = [skew, lag, cost, wakeups, scale, restarts, queue, intervals]

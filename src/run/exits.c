@@ -11,11 +11,6 @@
 #include "run/publish.h"
 #include "run/window.h"
 
-static void warn_of(struct run *run, struct member *member, const char *what)
-{
-    strings_add_once(&run->arena, &member->warnings, "'%s' %s", member->workload->name, what);
-}
-
 /* Survivors are read first: each moment that they run alone is an error in their counts. */
 static void see_exit(struct run *run, struct member *member, int64_t end_ns)
 {
@@ -102,12 +97,12 @@ static void start_next_job(struct run *run, struct cpuset lane)
 static void warn_of_absence(struct run *run, struct member *member)
 {
     if (budget_applies(run->plan, member->workload) && member->meter.sealed)
-        warn_of(run, member,
-                "exited while others were still measured, and was no load from then on. "
-                "--restart keeps it running");
+        run_warn_of(run, member,
+                    "exited while others were still measured, and was no load from then on. "
+                    "--restart keeps it running");
     else if (run->plan->until == UNTIL_NAMED)
-        warn_of(run, member,
-                "exited early, and was no load from then on. --restart keeps it running");
+        run_warn_of(run, member,
+                    "exited early, and was no load from then on. --restart keeps it running");
 }
 
 static bool leaves_workers(const struct run *run, const struct member *member)
@@ -139,9 +134,10 @@ static void move_on(struct run *run, struct member *member)
         warn_of_absence(run, member);
 
     if (!run_is_over(run) && leaves_workers(run, member))
-        warn_of(run, member,
-                "exited and left processes running, whose later work is not in its counts. Have "
-                "it wait for them");
+        run_warn_of(
+            run, member,
+            "exited and left processes running, whose later work is not in its counts. Have "
+            "it wait for them");
     /* What it left running would disturb its successor. */
     if (!run_is_over(run) && (action.restart || run->plan->queue))
         tether_cut(&member->tether);
@@ -214,9 +210,10 @@ static void check_coverage(struct run *run, struct member *member, struct usage 
     if (member->counted_to_exit && meter->layout->group_count && !meter->flaw &&
         !run->plan->no_descendants &&
         usage.user_ns > meter->life.cpu_ns + meter->life.cpu_ns / 4 + 50 * MILLISECOND)
-        warn_of(run, member,
-                "used far more CPU time than its counters saw, so its counts are too low. Does it "
-                "start a setuid program?");
+        run_warn_of(
+            run, member,
+            "used far more CPU time than its counters saw, so its counts are too low. Does it "
+            "start a setuid program?");
 }
 
 static void bury(struct run *run, struct member *member)
@@ -249,9 +246,10 @@ static void bury(struct run *run, struct member *member)
     }
     /* SIGKILL cuts a core dump short, and takes the place of the signal that caused it. */
     if (member->outstayed && member->outcome == OUTCOME_SIGNALED && member->signal == SIGKILL)
-        warn_of(run, member,
-                "was still dying when the grace time ended, so SIGKILL may hide the real cause. "
-                "Raise --grace");
+        run_warn_of(
+            run, member,
+            "was still dying when the grace time ended, so SIGKILL may hide the real cause. "
+            "Raise --grace");
     check_coverage(run, member, usage);
     move_on(run, member);
 }
@@ -270,8 +268,7 @@ static void on_stop(struct run *run, struct member *member, int signal)
                          "--log-base); Ctrl-C ends the run",
                          member->workload->name, name));
     if (!run_is_over(run))
-        warn_of(run, member,
-                arena_printf(&scratch, "was stopped by %s; its wall time includes the stop", name));
+        run_warn_of(run, member, "was stopped by %s; its wall time includes the stop", name);
 }
 
 static struct member *member_with(const struct run *run, pid_t pid)

@@ -319,18 +319,15 @@ void publish_last_processes(struct run *run, struct member *member)
         census_finish(member->census, member->meter.life.readings,
                       (struct census_reader){&(struct counted){run, member}, publish_process});
     if (member->workload->ready)
-        strings_add_once(&run->arena, &member->warnings,
-                         "'%s': its processes' records include their work before it was ready, "
-                         "and its total does not",
-                         member->workload->name);
+        run_warn_of(run, member,
+                    "worked before it was ready. Its processes' records include that, and its "
+                    "total does not");
     if (doubts.merged)
-        strings_add_once(&run->arena, &member->warnings,
-                         "'%s': some processes outlived the first, or ended too fast to follow. "
-                         "Their counts are in the first process's record",
-                         member->workload->name);
+        run_warn_of(run, member,
+                    "had processes that outlived the first, or ended too fast to follow. Their "
+                    "counts are in the first process's record");
     if (doubts.overran)
-        strings_add_once(&run->arena, &member->warnings,
-                         "'%s' forked just as its counting stopped, and the kernel counted on. The "
-                         "total is right, but its last processes include work from after the end",
-                         member->workload->name);
+        run_warn_of(run, member,
+                    "forked just as its counting stopped, and the kernel counted on. The total is "
+                    "right, but its last processes include work from after the end");
 }

@@ -31,6 +31,17 @@ void run_warn(struct run *run, const char *format, ...)
     va_end(args);
 }
 
+void run_warn_of(struct run *run, struct member *member, const char *format, ...)
+{
+    SCOPED_ARENA(scratch);
+    va_list args;
+
+    va_start(args, format);
+    strings_add_once(&run->arena, &member->warnings, "'%s' %s", member->workload->name,
+                     arena_vprintf(&scratch, format, args));
+    va_end(args);
+}
+
 void run_fail(struct run *run, const struct error *err)
 {
     if (run->verdict.error.status == STATUS_OK)

@@ -86,6 +86,9 @@ void poller_remove(const struct supervisor *supervisor, int fd);
 
 void run_warn(struct run *run, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* A sentence whose subject is the workload: its name is put in front. */
+void run_warn_of(struct run *run, struct member *member, const char *format, ...) PRINTF_LIKE(3, 4);
+
 /* Keeps the error and ends the run. run_abort also withholds the report. */
 void run_fail(struct run *run, const struct error *err);
 void run_abort(struct run *run, const struct error *err);

@@ -202,18 +202,14 @@ END
     holds '.ended_by == "first-exit"'
 }
 
-@test "a pipe that takes part of a line, and the rest later, gets every line whole and in order" {
+@test "nor does one that stalls inside splice, as pv can; and it gets every line whole" {
     need_counters
-    # Each line holds the padding, and so is longer than the pipe.
-    perfgroup -o - --format json -I 5ms -e faults -- sh -c \
-        'exec workload faults:500 sleep:30 touch:full await:drained faults:500 sleep:30' \
-        "$(printf '%070000d' 0)" |
-        {
-            eventually test -e full
-            dd bs=1K count=66 iflag=fullblock status=none
-            touch drained
-            cat
-        } >r.json
+    python3 -c 'from os import splice' || skip "needs Python 3.10"
+    # Each line holds the padding, so a few of them fill the socket.
+    perfgroup -o - --format json -I 5ms -e faults -c "$A,$B" \
+        -- sh -c 'exec workload await:up faults:500 sleep:300' "$(printf '%070000d' 0)" \
+        -- workload touch:up term touch:stopped |
+        timeout 60 python3 "$BATS_TEST_DIRNAME/splicer.py" stopped >r.json
     holds '($all | of("interval")) as $ticks | ($ticks | map(.time_ns)) as $times
         | $times == ($times | sort) and ($ticks | map(.interval_ns) | add) == .time_ns
         and ($ticks | map(w(0) | count("faults") // 0) | add) == (w(0) | count("faults"))'

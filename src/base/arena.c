@@ -7,23 +7,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* Under AddressSanitizer each allocation is a chunk of its own, so that overruns are seen. */
-#ifdef __SANITIZE_ADDRESS__
-enum {
-    FIRST_CHUNK_BYTES = 0,
-    LARGEST_CHUNK_BYTES = 0
-};
-#else
-enum {
-    FIRST_CHUNK_BYTES = 512,
-    LARGEST_CHUNK_BYTES = 64 * 1024
-};
-#endif
-
-enum {
-    MAPPED_CHUNK_BYTES = 64 * 1024
-};
-
 enum origin {
     ORIGIN_HEAP,
     ORIGIN_MAPPING,
@@ -35,6 +18,25 @@ struct arena_chunk {
     size_t size, used;
     enum origin origin;
     alignas(max_align_t) unsigned char bytes[];
+};
+
+/* Under AddressSanitizer each allocation is a chunk of its own, so that overruns are seen. */
+#ifdef __SANITIZE_ADDRESS__
+enum {
+    FIRST_CHUNK_BYTES = 0,
+    LARGEST_CHUNK_BYTES = 0,
+    LENT_BYTES = 0
+};
+#else
+enum {
+    FIRST_CHUNK_BYTES = 512,
+    LARGEST_CHUNK_BYTES = 64 * 1024,
+    LENT_BYTES = sizeof(struct arena_room) - sizeof(struct arena_chunk)
+};
+#endif
+
+enum {
+    MAPPED_CHUNK_BYTES = 64 * 1024
 };
 
 static void (*exhausted)(void);
@@ -85,8 +87,8 @@ struct arena arena_in(struct arena_room *room)
 {
     struct arena_chunk *chunk = (struct arena_chunk *)room;
 
-    *chunk = (struct arena_chunk){.size = sizeof *room - sizeof *chunk, .origin = ORIGIN_LOAN};
-    return (struct arena){.chunks = FIRST_CHUNK_BYTES ? chunk : NULL};
+    *chunk = (struct arena_chunk){.size = LENT_BYTES, .origin = ORIGIN_LOAN};
+    return (struct arena){.chunks = chunk};
 }
 
 void *arena_alloc(struct arena *arena, size_t count, size_t size)

@@ -15,6 +15,11 @@ enum {
     SLACK = 32, /* holds any number, with the punctuation around it and its key */
 };
 
+void emit_clear(struct emitter *json)
+{
+    *json = (struct emitter){.bytes = json->bytes, .room = json->room};
+}
+
 void emit_free(struct emitter *json)
 {
     free(json->bytes);

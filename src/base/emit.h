@@ -16,6 +16,8 @@ struct emitter {
     bool after_value;
 };
 
+/* Keeps the memory for the next text. */
+void emit_clear(struct emitter *json);
 void emit_free(struct emitter *json);
 
 #define SCOPED_EMITTER(name) __attribute__((cleanup(emit_free))) struct emitter name = {0}

@@ -1,5 +1,6 @@
 #include "base/units.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/digits.h"
@@ -26,10 +27,15 @@ const char *format_fixed(struct arena *arena, double value, uint32_t decimals, c
         scale *= 10;
 
     const double scaled = value * (double)scale;
-    if (!(scaled >= 0 && scaled < 1e15))
+    const bool in_range = !signbit(scaled) && scaled < 1e15;
+    const uint64_t whole = in_range ? (uint64_t)scaled : 0;
+    const double rest = scaled - (double)whole;
+
+    /* Which way a half goes depends on digits that the product has lost. */
+    if (!in_range || rest == 0.5)
         return arena_printf(arena, "%.*f%s", (int)decimals, value, unit);
 
-    const uint64_t rounded = (uint64_t)(scaled + 0.5);
+    const uint64_t rounded = whole + (rest > 0.5);
     char text[2 * sizeof(struct digits)];
     char *point = stpcpy(text, DIGITS(rounded / scale));
     if (decimals) {

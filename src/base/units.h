@@ -8,7 +8,7 @@
 /* "1,234,567". */
 const char *format_grouped(struct arena *arena, uint64_t value);
 
-/* "1.2500 s", from 1.25, 4 and " s". At most 9 decimals; a half goes up. */
+/* As "%.*f%s" would give it, but faster. At most 9 decimals. */
 const char *format_fixed(struct arena *arena, double value, uint32_t decimals, const char *unit);
 
 /* With about four significant digits: "812.0 ms", "1.235 s"; "93.5 MiB"; "1.235M". */

@@ -6,7 +6,7 @@
 
 void json_begin(struct emitter *json, const char *type)
 {
-    json->size = 0;
+    emit_clear(json);
     emit_object(json, NULL);
     emit_integer(json, "schema", SCHEMA);
     emit_text(json, "type", type);

@@ -53,7 +53,7 @@ void chart_line(FILE *out, double x1, double y1, double x2, double y2, const cha
 
 const char *chart_label(struct arena *arena, const char *text)
 {
-    return arena_strdup(arena, utf8_shorten(arena, text, LONGEST_LABEL));
+    return utf8_shorten(arena, text, LONGEST_LABEL);
 }
 
 double chart_label_width(struct strings labels)

@@ -13,13 +13,13 @@ static void put(FILE *out, const char *text)
         putc_unlocked(*text++, out);
 }
 
-static void field(FILE *out, const char *text)
+static void plain_field(FILE *out, const char *text)
 {
     putc_unlocked(',', out);
     put(out, text);
 }
 
-static void put_text(FILE *out, const char *text)
+static void put_guarded(FILE *out, const char *text)
 {
     SCOPED_ARENA(scratch);
 
@@ -38,26 +38,26 @@ static void put_text(FILE *out, const char *text)
 
 void csv_text(FILE *out, const char *text)
 {
-    field(out, "");
+    putc_unlocked(',', out);
     if (text && *text)
-        put_text(out, text);
+        put_guarded(out, text);
 }
 
 void csv_known(FILE *out, int64_t value)
 {
-    field(out, value == UNKNOWN ? "" : SIGNED_DIGITS(value));
+    plain_field(out, value == UNKNOWN ? "" : SIGNED_DIGITS(value));
 }
 
 void csv_real(FILE *out, double value)
 {
-    field(out, "");
+    putc_unlocked(',', out);
     if (isfinite(value))
         fprintf(out, "%.9g", value);
 }
 
 static void number_if(FILE *out, bool present, uint64_t value)
 {
-    field(out, present ? DIGITS(value) : "");
+    plain_field(out, present ? DIGITS(value) : "");
 }
 
 void csv_print_heading(FILE *out)
@@ -129,8 +129,8 @@ static void print_row(FILE *out, struct row *row, const struct count *count)
     const bool has_life = row->workload != UNKNOWN && !planned && !record_is_of_task(record);
 
     put(out, record_type_name(record->type));
-    field(out, DIGITS(record->run));
-    field(out, SIGNED_DIGITS(record->time_ns));
+    plain_field(out, DIGITS(record->run));
+    plain_field(out, SIGNED_DIGITS(record->time_ns));
     csv_known(out, row->workload);
     csv_text(out, row->name);
     csv_text(out, row->cpus);
@@ -157,6 +157,11 @@ static void print_rows(FILE *out, struct row *row, struct counts counts)
         print_row(out, row, &(struct count){0});
 }
 
+static const char *cpu_name(struct arena *arena, uint32_t cpu)
+{
+    return arena_strdup(arena, DIGITS(cpu));
+}
+
 void csv_print(FILE *out, const struct record *record)
 {
     STACK_ARENA(scratch);
@@ -177,14 +182,15 @@ void csv_print(FILE *out, const struct record *record)
                            of_process ? record->process.pid : w->pid,
                            row.warnings};
         if (record->type == RECORD_SWITCH) {
-            row.cpus = arena_strdup(&scratch, DIGITS(record->process.cpu));
+            row.cpus = cpu_name(&scratch, record->process.cpu);
             row.pid = record->process.tid;
         }
         print_rows(out, &row, of_process ? record->process.counts : w->counts);
     }
     for (size_t i = 0; i < record->system_count; i++) {
-        row = (struct row){record,  "system",    DIGITS(record->system[i].cpu), &lifeless, UNKNOWN,
-                           UNKNOWN, row.warnings};
+        row = (struct row){record,      "system", cpu_name(&scratch, record->system[i].cpu),
+                           &lifeless,   UNKNOWN,  UNKNOWN,
+                           row.warnings};
         cpuset_add(&scratch, &all, record->system[i].cpu);
         print_rows(out, &row, record->system[i].counts);
     }

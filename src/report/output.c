@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -24,7 +23,6 @@ struct output {
     const char *path; /* NULL for a standard stream */
     int fd;
     bool direct, terminal;
-    bool always_waits;  /* the kernel cannot write to it without the risk of waiting */
     atomic_int failure; /* an errno */
     atomic_size_t backlog;
 
@@ -96,29 +94,17 @@ static void *drain(void *argument)
     return NULL;
 }
 
-/*
- * Returns how many bytes went without a wait, which spares the writer a wake-up. Sockets can do
- * this, and pipes since Linux 6.4. The writer meets any real error again, and reports it.
- */
-static size_t offer(struct output *output, const char *bytes, size_t size)
-{
-    if (output->always_waits || output->backlog)
-        return 0;
-
-    const struct iovec all = {(void *)bytes, size};
-    const ssize_t written = pwritev2(output->fd, &all, 1, -1, RWF_NOWAIT);
-    output->always_waits = written < 0 && errno != EAGAIN;
-    return written < 0 ? 0 : (size_t)written;
-}
-
-static void leave_to_writer(struct output *output, const char *bytes, size_t size)
+void output_write(struct output *output, const char *bytes, size_t size)
 {
     struct error unused;
 
-    if (!output->has_writer)
+    if (!size || output->failure)
+        return;
+    if (!output->direct && !output->has_writer) {
         output->has_writer = thread_start(&output->writer, drain, output, &unused);
-    if (!output->has_writer) {
-        output->direct = true; /* better to wait than to lose the report */
+        output->direct = !output->has_writer; /* better to wait than to lose the report */
+    }
+    if (output->direct) {
         write_now(output, bytes, size);
         return;
     }
@@ -132,20 +118,6 @@ static void leave_to_writer(struct output *output, const char *bytes, size_t siz
     output->end = &piece->next;
     pthread_mutex_unlock(&output->lock);
     pthread_cond_signal(&output->changed);
-}
-
-void output_write(struct output *output, const char *bytes, size_t size)
-{
-    if (!size || output->failure)
-        return;
-    if (output->direct) {
-        write_now(output, bytes, size);
-        return;
-    }
-
-    const size_t taken = offer(output, bytes, size);
-    if (taken < size)
-        leave_to_writer(output, bytes + taken, size - taken);
 }
 
 bool output_is_terminal(const struct output *output)

@@ -1,6 +1,7 @@
 /*
- * Where a report goes. A regular file is written at once. Anything else may have a slow reader:
- * what it does not take at once is left to a thread, so that output_write never waits.
+ * Where a report goes. A regular file is written at once. Anything else may have a slow reader, and
+ * is written by a thread, so that output_write never waits. A non-blocking write would not do: a
+ * reader that splices, as pv does, holds the pipe's lock for as long as its own reader stalls.
  */
 #pragma once
 

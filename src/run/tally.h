@@ -15,6 +15,8 @@ struct tally {
 
 struct tally tally_zero(struct arena *arena, size_t count);
 void tally_clear(struct tally *tally);
+
+/* Here and below, both have the same count. */
 void tally_assign(struct tally *to, const struct tally *from);
 void tally_add(struct tally *sum, const struct tally *added);
 struct tally tally_since(struct arena *arena, const struct tally *after,

@@ -10,8 +10,6 @@
 #include "record/record.h"
 #include "run/signals.h"
 
-#define DIGITS "0123456789"
-
 static bool parse_array(struct arena *arena, const char *text, struct slurm_options *options,
                         struct error *err)
 {
@@ -130,7 +128,7 @@ static struct strings command_for(struct arena *arena, const struct slurm *slurm
 static bool take_receipt(struct arena *arena, struct slurm *slurm, const char *answer)
 {
     const char *line = strrchr(answer, '\n') ? strrchr(answer, '\n') + 1 : answer;
-    const size_t length = strspn(line, DIGITS);
+    const size_t length = strspn(line, "0123456789");
 
     if (!length || (line[length] && line[length] != ';'))
         return false;

@@ -135,7 +135,7 @@ TEST(numbers_are_written_as_printf_writes_them)
     for (uint32_t trial = 0; trial < 20000; trial++) {
         STACK_ARENA(arena);
         const int64_t whole = (int64_t)random_next(&seed) / (INT64_C(1) << trial % 63);
-        const double real = (double)(whole % 100000000) / 7001; /* never near a half */
+        const double real = (double)(whole % 100000000) / (trial % 2 ? 1000 : 1024);
         const uint32_t decimals = trial % 5;
 
         assert_string_equal(SIGNED_DIGITS(whole), arena_printf(&arena, "%jd", (intmax_t)whole));

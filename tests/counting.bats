@@ -125,6 +125,46 @@ setup() {
         | ($p | length) == 221 and ($p | add) == (w(0) | count("page-faults"))'
 }
 
+@test "--per-process reads a steady total while relatives take turns on a CPU" {
+    need_per_process
+    need_two_cpus
+    measure --per-process -c "$A" -e page-faults -I 1ms --cumulative --duration 500ms -- \
+        sh -c 'sh -c "dd if=/dev/zero ibs=2M obs=64K | cat >/dev/null"; true'
+    if grep -q "can miscount" r.json; then skip "needs Linux 6.12"; fi
+    holds '($all | of("interval") | map(w(0) | count("page-faults") // 0)) as $v
+        | $v == ($v | sort) and (w(0) | count("page-faults")) > 0'
+}
+
+@test "--per-process gives no count where a process left the workload's CPUs" {
+    need_per_process
+    need_two_cpus
+    local script="workload faults:500; taskset -c $B workload faults:5000; true"
+    measure --per-process -c "$A" -e page-faults -- sh -c "$script"
+    holds '(w(0) | counter("page-faults") | .value == null and (.reason | test("left the work")))
+        and ($all | of("process") | map(count("page-faults"))
+            | (.[0] | between(500; 700)) and .[1:] == [null, null])'
+    measure --per-process -c "$A,$B:" -e page-faults -- sh -c "$script"
+    holds 'w(0) | count("page-faults") | between(5500; 6200)'
+}
+
+@test "--per-process gives no partial record when it falls behind" {
+    need_per_process
+    start perfgroup -o r.json --per-process -e page-faults -- sh -c \
+        'workload touch:up await:go; workload forks:40 threads:60 faults:20
+        workload touch:done; true'
+    eventually test -e up
+    kill -STOP "$pid"
+    touch go
+    eventually test -e "done"
+    kill -CONT "$pid"
+    ends 0
+    holds '($all | of("process")) as $p | ($p | map(count("page-faults") // empty)) as $counts
+        | any(.warnings[]; test("too fast")) and ($p | map(.pid) | length == (unique | length))
+        and ($counts | add) == (w(0) | count("page-faults"))
+        and all($p[].counters[]; .status == "counted" or (.reason | test("too fast")))
+        and all($counts[]; . < 200 or . > 1200)'
+}
+
 @test "--per-process says that it includes the time before a workload was ready" {
     need_per_process
     echo 'workloads = ({ command = [ "workload", "say:up", "pause" ]; background = true; ready = "up"; },

@@ -10,36 +10,25 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "perf/ring.h"
+#include "perf/news.h"
 
 enum {
     MOST_PAGES = 16,
-    PAGE_ALLOWANCE = 256,
-    COMMAND_BYTES = 16
+    PAGE_ALLOWANCE = 256
 };
 
 struct resident {
     struct resident *next;
     pid_t pid;
     char command[COMMAND_BYTES];
-    size_t threads; /* that it ever had; 0 if its birth was missed */
-    size_t reports; /* one comes for each thread, CPU and event */
+    int64_t born_ns;      /* 0 if its birth was missed */
+    size_t births, exits; /* of its threads, on the workload's CPUs */
+    size_t reports;       /* one comes for each thread, CPU and event */
     uint64_t cpu_ns;
     struct reading readings[];
 };
 
-/* A fork, or a change of name. */
-struct news {
-    int64_t time_ns;
-    pid_t pid;
-    pid_t parent; /* 0 for a name */
-    char command[COMMAND_BYTES];
-};
-
-/*
- * Writers on several CPUs may not share a ring. Reports on one event are written under that event's
- * lock, so a ring for each event is safe; news needs one for each CPU.
- */
+/* Writers may share a ring only under one lock. The reports on one event are written under its. */
 struct census {
     struct arena arena;
     const struct layout *layout;
@@ -48,13 +37,9 @@ struct census {
     struct ring *reports; /* for each CPU: the entries, and the clock */
     size_t report_count;
     size_t counted; /* how many of them are open */
-    struct ring *news;
-    size_t news_count;
-    struct news *unread;
-    size_t unread_count;
+    struct news news;
     struct resident *first, *others;
     struct reading *handed; /* the sum of all that were handed over */
-    bool lost;
 };
 
 bool census_check_kernel(struct error *err)
@@ -143,16 +128,11 @@ static bool open_reports(struct census *census, size_t cpus)
 
 static bool open_news(struct census *census, pid_t pid, struct cpuset cpus)
 {
-    struct perf_event_attr attr = ring_carrier();
-
-    attr.inherit = attr.task = attr.comm = 1;
-    for (size_t i = 0; i < cpus.count; i++) {
-        struct ring *ring = &census->news[census->news_count++];
-
-        if (!ring_open(ring, &attr, (struct target){pid, (int)cpus.at[i]}, pages_for(cpus.count)) ||
-            !watch(census, ring->fd))
+    if (!news_open(&census->arena, &census->news, pid, cpus, pages_for(cpus.count)))
+        return false;
+    for (size_t i = 0; i < cpus.count; i++)
+        if (!watch(census, census->news.rings[i].fd))
             return false;
-    }
     return true;
 }
 
@@ -166,7 +146,6 @@ struct census *census_open(const struct layout *layout, struct counters *const *
         .layout = layout,
         .counters = counters,
         .reports = NEW_ARRAY(&arena, struct ring, cpus.count * (layout->count + 1)),
-        .news = NEW_ARRAY(&arena, struct ring, cpus.count),
         .handed = NEW_ARRAY(&arena, struct reading, layout->count),
     };
     census->arena = arena;
@@ -191,14 +170,12 @@ void census_close(struct census *census)
     fd_close(&census->poller);
     for (size_t i = 0; i < census->report_count; i++)
         ring_close(&census->reports[i]);
-    for (size_t i = 0; i < census->news_count; i++)
-        ring_close(&census->news[i]);
+    news_close(&census->news);
     for (struct resident *next; census->others; census->others = next) {
         next = census->others->next;
         free(census->others);
     }
     free(census->first);
-    free(census->unread);
     arena_free(&arena);
 }
 
@@ -222,7 +199,6 @@ static void take_reports(struct census *census, size_t ring)
     } record = {0};
 
     while (ring_take(&census->reports[ring], &record, sizeof record)) {
-        census->lost |= record.header.type == PERF_RECORD_LOST;
         if (record.header.type != PERF_RECORD_READ)
             continue;
 
@@ -237,80 +213,62 @@ static void take_reports(struct census *census, size_t ring)
     }
 }
 
-static void take_news(struct census *census, struct ring *ring)
+static void take_tidings(void *context, const struct tidings *tidings)
 {
-    union {
-        struct {
-            struct perf_event_header header;
-            uint32_t pid, parent_or_tid;
-            char command[COMMAND_BYTES];
-        };
-        char bytes[64];
-    } record;
+    struct census *census = context;
+    struct resident *resident = resident_of(census, tidings->pid);
 
-    while (ring_take(ring, &record, sizeof record)) {
-        const bool forked = record.header.type == PERF_RECORD_FORK;
-        struct news news = {.pid = (pid_t)record.pid};
-
-        census->lost |= record.header.type == PERF_RECORD_LOST;
-        if (!forked &&
-            (record.header.type != PERF_RECORD_COMM || record.pid != record.parent_or_tid))
-            continue;
-        memcpy(&news.time_ns, record.bytes + record.header.size - sizeof news.time_ns,
-               sizeof news.time_ns);
-        if (forked)
-            news.parent = (pid_t)record.parent_or_tid;
-        else
-            memccpy(news.command, record.command, '\0', COMMAND_BYTES - 1);
-        census->unread =
-            memory_checked(reallocarray(census->unread, census->unread_count + 1, sizeof news));
-        census->unread[census->unread_count++] = news;
+    switch (tidings->kind) {
+    case TIDINGS_PROCESS:
+        memcpy(resident->command, resident_of(census, tidings->parent)->command, COMMAND_BYTES);
+        resident->born_ns = tidings->time_ns;
+        resident->births++;
+        break;
+    case TIDINGS_THREAD:
+        resident->births++;
+        break;
+    case TIDINGS_NAME:
+        memcpy(resident->command, tidings->command, COMMAND_BYTES);
+        break;
+    case TIDINGS_EXIT:
+        resident->exits++;
+        break;
     }
 }
 
-static int older_first(const void *a, const void *b)
+/* Whether all its threads are known, ended on the workload's CPUs, and have reported everything. */
+static bool is_whole(const struct census *census, const struct resident *resident)
 {
-    const int64_t left = ((const struct news *)a)->time_ns;
-    const int64_t right = ((const struct news *)b)->time_ns;
-
-    return (left > right) - (left < right);
+    return resident->born_ns > census->news.lost_until_ns && resident->exits == resident->births &&
+           resident->reports == resident->births * census->counted;
 }
 
-/* News from after `cutoff_ns` waits: what led to it may be in a ring that was already passed. */
-static void read_news(struct census *census, int64_t cutoff_ns)
+static void announce(const struct resident *resident, struct census_reader reader)
 {
-    size_t done = 0;
+    reader.take(reader.context,
+                &(struct census_entry){resident->pid, *resident->command ? resident->command : NULL,
+                                       resident->readings});
+}
 
-    if (!census->unread_count)
-        return;
-    qsort(census->unread, census->unread_count, sizeof *census->unread, older_first);
-    for (; done < census->unread_count && census->unread[done].time_ns <= cutoff_ns; done++) {
-        const struct news *news = &census->unread[done];
-        struct resident *resident = resident_of(census, news->pid);
-
-        resident->threads += news->parent != 0;
-        if (news->parent != news->pid)
-            memcpy(resident->command,
-                   news->parent ? resident_of(census, news->parent)->command : news->command,
-                   COMMAND_BYTES);
-    }
-    census->unread_count -= done;
-    memmove(census->unread, census->unread + done, census->unread_count * sizeof *census->unread);
+static void hand_over_uncounted(const struct census *census, struct resident *resident,
+                                enum flaw flaw, struct census_reader reader)
+{
+    for (size_t i = 0; i < census->layout->count; i++)
+        resident->readings[i] = (struct reading){.flaw = flaw};
+    announce(resident, reader);
 }
 
 /*
- * Between relatives the kernel swaps events instead of switching them, and the enabled time of one
+ * Where the kernel swaps the events of relatives instead of switching them, the enabled time of one
  * that is not running may then go to the wrong task. The clock's running time is always right.
  */
 static void hand_over(struct census *census, struct resident *resident, struct census_reader reader)
 {
-    for (size_t i = 0; resident != census->first && i < census->layout->count; i++) {
+    for (size_t i = 0; i < census->layout->count; i++) {
         resident->readings[i].enabled_ns = resident->cpu_ns;
         reading_add(&census->handed[i], resident->readings[i]);
     }
-    reader.take(reader.context,
-                &(struct census_entry){resident->pid, *resident->command ? resident->command : NULL,
-                                       resident->readings});
+    announce(resident, reader);
 }
 
 void census_collect(struct census *census, struct census_reader reader)
@@ -323,14 +281,10 @@ void census_collect(struct census *census, struct census_reader reader)
     for (size_t i = 0; i < census->report_count; i++)
         if (census->reports[i].page)
             take_reports(census, i);
-
-    const int64_t cutoff_ns = clock_now();
-    for (size_t i = 0; i < census->news_count; i++)
-        take_news(census, &census->news[i]);
-    read_news(census, cutoff_ns);
+    news_collect(&census->news, take_tidings, census);
 
     for (struct resident **link = &census->others, *resident; (resident = *link);) {
-        if (resident->reports && resident->reports == resident->threads * census->counted) {
+        if (is_whole(census, resident)) {
             hand_over(census, resident, reader);
             *link = resident->next;
             free(resident);
@@ -345,10 +299,10 @@ static const struct reading *read_again(struct arena *arena, const struct census
 {
     struct reading *sum = NEW_ARRAY(arena, struct reading, census->layout->count);
 
-    for (size_t cpu = 0; cpu < census->news_count; cpu++) {
+    for (size_t cpu = 0; cpu < census->news.count; cpu++) {
         counters_read(census->counters[cpu], READ_WAITING);
         for (size_t i = 0; i < census->layout->count; i++)
-            reading_add_copy(&sum[i], counters_readings(census->counters[cpu])[i], cpu);
+            reading_add(&sum[i], counters_readings(census->counters[cpu])[i]);
     }
     return sum;
 }
@@ -373,20 +327,22 @@ struct census_doubts census_finish(struct census *census, const struct reading *
 
     census_collect(census, reader);
 
-    struct census_doubts doubts = {.merged = census->lost};
-    for (struct resident *resident = census->others; resident; resident = resident->next) {
-        doubts.merged |= resident->reports < resident->threads * census->counted;
+    struct census_doubts doubts = {.strayed = total[0].flaw == FLAW_STRAYED};
+    doubts.merged = !doubts.strayed && (census->others || census->news.lost_until_ns);
+    for (struct resident *resident = census->others; resident; resident = resident->next)
         if (resident->reports)
-            hand_over(census, resident, reader);
-    }
+            hand_over_uncounted(census, resident, doubts.strayed ? FLAW_STRAYED : FLAW_MERGED,
+                                reader);
 
     const struct reading *now = read_again(&scratch, census);
     for (size_t i = 0; i < census->layout->count; i++) {
         const bool overran = !total[i].flaw && !now[i].flaw && now[i].raw > total[i].raw;
+        const struct reading all = {overran ? now[i].raw : total[i].raw, total[i].enabled_ns,
+                                    total[i].running_ns, total[i].flaw};
 
         doubts.overran |= overran;
-        census->first->readings[i] = what_is_left(overran ? now[i] : total[i], census->handed[i]);
+        census->first->readings[i] = what_is_left(all, census->handed[i]);
     }
-    hand_over(census, census->first, reader);
+    announce(census->first, reader);
     return doubts;
 }

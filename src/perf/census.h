@@ -34,17 +34,18 @@ void census_close(struct census *census);
 /* Readable when there is something to collect. */
 int census_fd(const struct census *census);
 
-/* Hands over each process that has ended. */
+/* Hands over each process that has ended, and of which nothing was missed. */
 void census_collect(struct census *census, struct census_reader reader);
 
 struct census_doubts {
     bool merged;  /* the first process includes others, who have not ended or were not followed */
+    bool strayed; /* some left the CPUs, and one that came back was handed over as whole */
     bool overran; /* some counting went on after the freeze, so the entries exceed the total */
 };
 
 /*
- * Hands over the rest. `total` is what the frozen counters read. The kernel gives no report for the
- * first thread, so the first process gets what the others leave.
+ * Hands over the rest, without counts. `total` is what the frozen counters read. The kernel gives
+ * no report for the first thread, so the first process gets what the others leave.
  */
 struct census_doubts census_finish(struct census *census, const struct reading *total,
                                    struct census_reader reader);

@@ -11,13 +11,6 @@ void reading_add(struct reading *sum, struct reading added)
         sum->flaw = added.flaw;
 }
 
-void reading_add_copy(struct reading *sum, struct reading added, size_t copy)
-{
-    if (copy)
-        added.enabled_ns = 0;
-    reading_add(sum, added);
-}
-
 struct reading reading_since(struct reading after, struct reading before)
 {
     if (after.flaw != FLAW_NONE)
@@ -53,8 +46,14 @@ static const char *flaw_reason(enum flaw flaw)
         return "it comes from rusage, which covers a whole life and not this span. Use task-clock";
     case FLAW_WHOLE_WORKLOAD:
         return "it is known only for a whole workload";
+    case FLAW_MERGED:
+        return "it outlived the first process, or ended too fast to follow, and is counted in that "
+               "one's record";
     case FLAW_UNREADABLE:
         return "the kernel did not let the group be read";
+    case FLAW_STRAYED:
+        return "a process left the workload's CPUs, and --per-process counts only on those. Give "
+               "it all that it uses (-c 0-3:), or --no-pin";
     case FLAW_OFFLINE:
         return "the CPU went offline, which ends its counters";
     case FLAW_EVICTED:

@@ -22,7 +22,9 @@ enum flaw {
     FLAW_PAST_BUDGET,
     FLAW_NO_USAGE,
     FLAW_WHOLE_WORKLOAD,
+    FLAW_MERGED,
     FLAW_UNREADABLE,
+    FLAW_STRAYED,
     FLAW_OFFLINE,
     FLAW_EVICTED,
     FLAW_DROPPED_AT_EXEC,
@@ -49,12 +51,6 @@ struct count {
 };
 
 void reading_add(struct reading *sum, struct reading added);
-
-/*
- * Adds one of the copies of an event that each count on one CPU. All are enabled for the whole
- * time, so only the first gives that.
- */
-void reading_add_copy(struct reading *sum, struct reading added, size_t copy);
 
 /* What was gained from `before` to `after`. */
 struct reading reading_since(struct reading after, struct reading before);

@@ -11,6 +11,14 @@
 #define TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 #define LONGEST_WAIT (2 * SECOND)
 
+/*
+ * At a switch between relatives the kernel swaps their events, and with `per_task` their values
+ * too. A read that walks the tasks just then counts one twice and misses the other. Since
+ * Linux 6.12, one inherited event with this sample type stops the swapping; earlier kernels refuse
+ * it.
+ */
+#define NO_SWAPPING (PERF_SAMPLE_READ | PERF_SAMPLE_TID)
+
 struct group_read {
     uint64_t count, enabled_ns, running_ns;
     uint64_t values[];
@@ -25,6 +33,8 @@ struct counters {
     struct group_read *buffer;
     struct reading *readings;
     int64_t cpu_ns;
+    uint64_t present_ns;
+    bool unsteady;
 };
 
 static int leader_fd(const struct counters *counters, size_t group)
@@ -74,7 +84,7 @@ static bool open_group(struct counters *counters, size_t index, struct target ta
 /* An evicted group's own times stand still, and in a descendant nothing else shows it. */
 static bool open_clock(struct counters *counters, struct target target, struct error *err)
 {
-    const struct perf_event_attr dummy = {
+    struct perf_event_attr dummy = {
         .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY, .exclude_kernel = 1};
     bool pinned = false;
 
@@ -82,7 +92,13 @@ static bool open_clock(struct counters *counters, struct target target, struct e
         pinned |= counters->layout->groups[i].pinned;
     if ((!pinned || !counters->counting.descendants) && !counters->counting.per_task)
         return true;
+    dummy.sample_type = counters->counting.per_task ? NO_SWAPPING : 0;
     counters->clock = open_member(dummy, target, -1, counters->counting);
+    if (counters->clock < 0 && errno == EINVAL && dummy.sample_type) {
+        dummy.sample_type = 0;
+        counters->unsteady = true;
+        counters->clock = open_member(dummy, target, -1, counters->counting);
+    }
     return counters->clock >= 0 ||
            FAIL(err, STATUS_FAILED, "cannot time the counters: %s",
                 perf_explain(&counters->arena, &dummy, target, errno).reason);
@@ -127,6 +143,14 @@ struct counters *counters_open(const struct layout *layout, struct target target
     if (!counting.from_exec)
         control(counters, PERF_EVENT_IOC_ENABLE);
     return counters;
+}
+
+struct counters *counters_open_clock(struct target target, struct counting counting,
+                                     struct error *err)
+{
+    static const struct layout no_events;
+
+    return counters_open(&no_events, target, counting, err);
 }
 
 void counters_close(struct counters *counters)
@@ -192,6 +216,7 @@ bool counters_read(struct counters *counters, enum patience patience)
     if (counters->clock >= 0 && read_group(counters, counters->clock, 1, patience) > 0) {
         clock_ns = result->enabled_ns;
         counters->cpu_ns = (int64_t)clock_ns;
+        counters->present_ns = result->running_ns;
     }
     for (size_t g = 0; g < counters->layout->group_count; g++) {
         const struct layout_group *group = &counters->layout->groups[g];
@@ -220,6 +245,16 @@ const struct reading *counters_readings(const struct counters *counters)
 int64_t counters_cpu_ns(const struct counters *counters)
 {
     return counters->cpu_ns;
+}
+
+uint64_t counters_present_ns(const struct counters *counters)
+{
+    return counters->present_ns;
+}
+
+bool counters_are_steady(const struct counters *counters)
+{
+    return !counters->unsteady;
 }
 
 int counters_fd(const struct counters *counters, size_t entry)

@@ -14,6 +14,10 @@ struct counters;
 /* NULL on failure, with errno as the kernel gave it. */
 struct counters *counters_open(const struct layout *layout, struct target target,
                                struct counting counting, struct error *err);
+
+/* With no events: only the clock that `per_task` adds. */
+struct counters *counters_open_clock(struct target target, struct counting counting,
+                                     struct error *err);
 void counters_close(struct counters *counters);
 
 enum patience {
@@ -37,8 +41,11 @@ const struct reading *counters_readings(const struct counters *counters);
 /* From the latest read: how long the target has been on a CPU, or UNKNOWN with no events. */
 int64_t counters_cpu_ns(const struct counters *counters);
 
-/*
- * The descriptor of an entry, or -1. With `per_task`, one past the last is a group that always
- * runs.
- */
+/* From the latest read, with `per_task`: how much of that time it was where these count. */
+uint64_t counters_present_ns(const struct counters *counters);
+
+/* False if a read may be wrong while the tasks run: with `per_task`, before Linux 6.12. */
+bool counters_are_steady(const struct counters *counters);
+
+/* The descriptor of an entry, or -1. With `per_task`, one past the last is the clock. */
 int counters_fd(const struct counters *counters, size_t entry);

@@ -71,6 +71,11 @@ uint64_t ring_head(const struct ring *ring)
     return __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
 }
 
+uint64_t ring_room(const struct ring *ring)
+{
+    return ring->size - (ring_head(ring) - ring->page->data_tail);
+}
+
 bool ring_take(struct ring *ring, void *record, size_t size)
 {
     const uint64_t tail = ring->page->data_tail;

@@ -112,10 +112,12 @@ static bool open_counters(struct run *run, struct member *member, struct error *
 
     if (!plan->per_process)
         return meter_attach(&member->meter, THREAD_TARGET(member->pid), counting, err);
-    for (size_t i = 0; i < member->cpus.count; i++)
-        if (!meter_attach(&member->meter, (struct target){member->pid, (int)member->cpus.at[i]},
-                          counting, err))
-            return false;
+    if (!meter_attach_by_cpu(&member->meter, member->pid, member->cpus, counting, err))
+        return false;
+    if (!counters_are_steady(member->meter.anywhere))
+        run_warn(run, "with --per-process, this kernel can miscount a workload that is read while "
+                      "several of its processes run. Trust only the totals of those that exit, or "
+                      "use Linux 6.12 or later");
     member->census =
         census_open(member->meter.layout, member->meter.counters, member->pid, member->cpus, err);
     return member->census &&

@@ -82,9 +82,6 @@ static void count_wall_time(struct member *member, int64_t until_ns)
 /* Gives what member_last_sign does, in `*end_ns`. */
 static bool read_counters(struct member *member, enum patience patience, int64_t *end_ns)
 {
-    /* Processes that end later must report no more than the total holds. */
-    for (size_t i = 0; member->census && patience == READ_LAST && i < member->meter.count; i++)
-        counters_freeze(member->meter.counters[i]);
     if (!meter_read(&member->meter, patience))
         return false;
     *end_ns = member_last_sign(member);

@@ -22,25 +22,68 @@ bool meter_attach(struct meter *meter, struct target target, struct counting cou
 
     if (!counters)
         return false;
-    meter->by_cpu = target.cpu >= 0;
     meter->counters =
         memory_checked(reallocarray(meter->counters, meter->count + 1, sizeof(struct counters *)));
     meter->counters[meter->count++] = counters;
     return true;
 }
 
+bool meter_attach_by_cpu(struct meter *meter, pid_t pid, struct cpuset cpus,
+                         struct counting counting, struct error *err)
+{
+    for (size_t i = 0; i < cpus.count; i++)
+        if (!meter_attach(meter, (struct target){pid, (int)cpus.at[i]}, counting, err))
+            return false;
+    meter->anywhere = counters_open_clock(THREAD_TARGET(pid), counting, err);
+    return meter->anywhere != NULL;
+}
+
 void meter_detach(struct meter *meter)
 {
+    counters_close(meter->anywhere);
+    meter->anywhere = NULL;
     while (meter->count)
         counters_close(meter->counters[--meter->count]);
     free(meter->counters);
     meter->counters = NULL;
 }
 
+/*
+ * The clock for any CPU is read and stopped before the others, so that only time elsewhere puts it
+ * ahead of them. They stop because processes that end later must report no more than the total.
+ */
+static void read_anywhere(struct meter *meter, enum patience patience)
+{
+    counters_read(meter->anywhere, patience);
+    if (patience != READ_LAST)
+        return;
+    counters_freeze(meter->anywhere);
+    for (size_t c = 0; c < meter->count; c++)
+        counters_freeze(meter->counters[c]);
+}
+
+/* The kernel does not keep up the enabled time of a task that exits on another CPU. */
+static void join_cpus(struct meter *meter, enum patience patience)
+{
+    struct tally *life = &meter->life;
+    uint64_t present_ns = 0;
+
+    for (size_t c = 0; c < meter->count; c++)
+        present_ns += counters_present_ns(meter->counters[c]);
+    for (size_t i = 0; i < life->count; i++)
+        life->readings[i].enabled_ns = MAX(present_ns, life->readings[i].running_ns);
+    life->cpu_ns = (int64_t)MAX(present_ns, counters_present_ns(meter->anywhere));
+    if (counters_present_ns(meter->anywhere) > present_ns &&
+        (patience == READ_LAST || counters_are_steady(meter->anywhere)))
+        meter->flaw = MAX(meter->flaw, FLAW_STRAYED);
+}
+
 bool meter_read(struct meter *meter, enum patience patience)
 {
     struct tally *life = &meter->life;
 
+    if (meter->anywhere)
+        read_anywhere(meter, patience);
     for (size_t c = 0; c < meter->count; c++)
         if (!counters_read(meter->counters[c], patience))
             return false;
@@ -49,12 +92,12 @@ bool meter_read(struct meter *meter, enum patience patience)
     memset(life->readings, 0, life->count * sizeof *life->readings);
     life->cpu_ns = 0;
     for (size_t c = 0; c < meter->count; c++) {
-        const size_t copy = meter->by_cpu ? c : 0;
-
         for (size_t i = 0; i < life->count; i++)
-            reading_add_copy(&life->readings[i], counters_readings(meter->counters[c])[i], copy);
-        life->cpu_ns += copy ? 0 : MAX(counters_cpu_ns(meter->counters[c]), 0);
+            reading_add(&life->readings[i], counters_readings(meter->counters[c])[i]);
+        life->cpu_ns += MAX(counters_cpu_ns(meter->counters[c]), 0);
     }
+    if (meter->anywhere)
+        join_cpus(meter, patience);
     return true;
 }
 

@@ -8,7 +8,8 @@ struct meter {
     const struct layout *layout;
     struct counters **counters; /* of this life: one for each thread that was attached to */
     size_t count;
-    bool by_cpu;     /* or else for each CPU */
+    /* If not NULL, there are counters for each CPU instead, and this clock that counts on any. */
+    struct counters *anywhere;
     int64_t read_ns; /* when they were last read */
     enum flaw flaw;  /* that spoils every reading of this life */
     bool sealed;     /* the measuring is over, and `total` stands */
@@ -30,6 +31,10 @@ void meter_init(struct arena *arena, struct meter *meter, const struct layout *l
 /* Opens the layout on one more target. Sets errno too. */
 bool meter_attach(struct meter *meter, struct target target, struct counting counting,
                   struct error *err);
+
+/* Opens it on a process once for each of `cpus`, with `per_task`. */
+bool meter_attach_by_cpu(struct meter *meter, pid_t pid, struct cpuset cpus,
+                         struct counting counting, struct error *err);
 void meter_detach(struct meter *meter);
 
 /* Renews the counts of `life`. Only READ_AT_ONCE can fail, and then changes nothing. */

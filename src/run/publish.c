@@ -326,6 +326,10 @@ void publish_last_processes(struct run *run, struct member *member)
         run_warn_of(run, member,
                     "had processes that outlived the first, or ended too fast to follow. Their "
                     "counts are in the first process's record");
+    if (doubts.strayed)
+        run_warn_of(run, member,
+                    "ran on CPUs that are not its own, so its total is unknown. The record of a "
+                    "process that left them and came back lacks its work there");
     if (doubts.overran)
         run_warn_of(run, member,
                     "forked just as its counting stopped, and the kernel counted on. The total is "

@@ -123,6 +123,7 @@ bad() {
     printf 'workloads = ({ command = ["seq",1,2, # and\n 9]; });' >x.cfg
     measure -f x.cfg
     is "$(xargs <out)" "1 3 5 7 9"
+    has err "x.cfg:1: a comma between digits"
     echo 'restart = false; completions = 3;' >x.cfg
     refused 64 "'restart' at x.cfg:1 is false, which contradicts 'completions'" -f x.cfg -- true
 }

@@ -339,7 +339,7 @@ bool experiment_parse(struct arena *arena, const char *path, const char *bytes, 
     const char *text = encoding_decode(arena, path, bytes, size, &experiment->notes, err);
     config_t config;
 
-    experiment->text = text = text ? tidy(arena, path, text, err) : NULL;
+    experiment->text = text = text ? tidy(arena, path, text, &experiment->notes, err) : NULL;
     if (!text)
         return false;
     config_init(&config);

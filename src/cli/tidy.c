@@ -23,7 +23,8 @@ struct bracket {
     size_t line;
     size_t keys;
     size_t tight_line; /* of a comma between two digits, or 0 */
-    bool spaced;       /* a comma has a blank between it and the next value */
+    bool has_string;
+    bool spaced; /* a comma has a blank between it and the next value */
 };
 
 struct lexer {
@@ -31,6 +32,8 @@ struct lexer {
     const char *next;
     size_t line;
     FILE *out;
+    struct arena *arena;
+    struct strings *notes;
     struct error *err;
     struct bracket open[TIDY_DEEPEST + 1]; /* the first is the file itself */
     size_t depth;
@@ -162,6 +165,7 @@ static bool take_string(struct lexer *l)
     fwrite(l->next, 1, (size_t)(end + 1 - l->next), l->out);
     l->next = end + 1;
     l->last = TOKEN_STRING;
+    l->open[l->depth].has_string = true;
     return true;
 }
 
@@ -192,8 +196,8 @@ static bool take_key(struct lexer *l, size_t length)
     if (!is_key(l->next, length) || l->last == TOKEN_KEY)
         return refuse(
             l, l->line,
-            "'%.*s' cannot stand here. Write KEY = \"VALUE\"; with a plain word as the key", shown,
-            l->next);
+            "'%.*s' cannot stand here. Write KEY = \"VALUE\"; with a plain word as the key%s",
+            shown, l->next, *l->next == '_' ? ", or env = [ \"NAME=value\" ]" : "");
     if (++l->open[l->depth].keys > TIDY_MOST_KEYS)
         return refuse(l, l->line, "more than %d keys in one group. Use fewer", TIDY_MOST_KEYS);
     fprintf(l->out, " %.*s", (int)length, l->next);
@@ -275,6 +279,11 @@ static bool take_closer(struct lexer *l, char closer)
         return refuse(l, open.tight_line,
                       "is that a decimal comma? Write a decimal point, or a blank after each comma "
                       "of this list");
+    if (open.tight_line && open.has_string)
+        strings_add_once(l->arena, l->notes,
+                         "%s:%zu: a comma between digits parts two values. If it is a decimal "
+                         "comma, write a point; if not, a blank after each comma",
+                         l->path, open.tight_line);
     fputc(closer == '}' ? '}' : ')', l->out);
     l->depth--;
     l->comma_held = false;
@@ -282,7 +291,7 @@ static bool take_closer(struct lexer *l, char closer)
     return true;
 }
 
-/* [1,2,4] is three numbers, but [0,5, 1,5] may well be two. */
+/* [1,2,4] is three numbers, but [0,5, 1,5] may well be two, and ["sleep",0,5] have one. */
 static void hold_comma(struct lexer *l)
 {
     struct bracket *list = &l->open[l->depth];
@@ -335,10 +344,17 @@ static bool take_token(struct lexer *l)
     return true;
 }
 
-const char *tidy(struct arena *arena, const char *path, const char *text, struct error *err)
+const char *tidy(struct arena *arena, const char *path, const char *text, struct strings *notes,
+                 struct error *err)
 {
     SCOPED_BUFFER(buffer);
-    struct lexer l = {.path = path, .next = text, .line = 1, .out = buffer.stream, .err = err};
+    struct lexer l = {.path = path,
+                      .next = text,
+                      .line = 1,
+                      .out = buffer.stream,
+                      .arena = arena,
+                      .notes = notes,
+                      .err = err};
     bool ok = skip_blanks(&l);
 
     while (ok && *l.next)

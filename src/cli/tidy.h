@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/arena.h"
+#include "base/text.h"
 
 enum {
     TIDY_DEEPEST = 16,
@@ -14,6 +14,8 @@ enum {
 
 /*
  * The same settings on the same lines, with no comments or trailing commas, and with every number
- * and truth value as a string of the very text that was typed. NULL on failure.
+ * and truth value as a string of the very text that was typed. What is only doubtful goes to
+ * `notes`. NULL on failure.
  */
-const char *tidy(struct arena *arena, const char *path, const char *text, struct error *err);
+const char *tidy(struct arena *arena, const char *path, const char *text, struct strings *notes,
+                 struct error *err);

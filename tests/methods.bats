@@ -91,6 +91,21 @@ END
     absent ran
 }
 
+@test "a watched process that ends the run before that is an error too" {
+    need_counters
+    start workload await:begun
+    echo 'workloads = ({ command = [ "workload", "touch:begun", "pause" ]; background = true; ready = "go"; },
+        { command = [ "true" ]; });' >x.cfg
+    refused 125 "nothing was measured" -c "$A,$B" -f x.cfg -p "$pid"
+}
+
+@test "options for launched workloads get a warning where there are none" {
+    need_counters
+    start workload pause
+    measure -p "$pid" -c "$A" --restart --duration 20ms
+    holds '.warnings | any(test("--cpu-list is for commands")) and any(test("--restart is for commands"))'
+}
+
 @test "--delay leaves out a warm-up, and --duration ends the run as planned" {
     measure --delay 1s --duration 100ms -e faults -- workload faults:500 pause
     holds '.ended_by == "duration" and .time_ns >= 1.1e9 and w(0).wall_ns >= 99e6

@@ -161,6 +161,30 @@ static bool settle_events(const struct builder *b)
     return add_budget_event(b, &plan->events);
 }
 
+static void note_idle(const struct builder *b, const char *option, const char *purpose)
+{
+    const struct given *given = givens_find(b->request->givens, option);
+
+    if (given)
+        strings_add_once(b->arena, &b->request->plan.notes, "%s is for %s",
+                         given_name(b->arena, given), purpose);
+}
+
+static void note_idle_options(const struct builder *b)
+{
+    static const char *const for_launched[] = {"cpu-list", "place", "membind", "restart",
+                                               "completions"};
+    const struct plan *plan = &b->request->plan;
+
+    if (plan->count)
+        return;
+    for (size_t i = 0; i < COUNT_OF(for_launched); i++)
+        note_idle(b, for_launched[i], "commands that perfgroup starts, and there are none");
+    if (!plan->attach_pids.count && !plan->attach_patterns.count)
+        note_idle(b, "event",
+                  "workloads, and there are none. Name machine-wide events in --system");
+}
+
 bool request_check_sampling(const struct request *request, struct error *err)
 {
     const struct sampling *sampling = &request->plan.sampling;
@@ -187,5 +211,8 @@ bool request_build(struct arena *arena, struct pmus *pmus, const struct invocati
     request->plan.file = request->file;
     for (size_t i = 0; i < experiment->notes.count; i++)
         strings_add(arena, &request->plan.notes, experiment->notes.at[i]);
-    return conflicts_check(request->givens, err) && settle_events(&b) && add_workloads(&b);
+    if (!conflicts_check(request->givens, err) || !settle_events(&b) || !add_workloads(&b))
+        return false;
+    note_idle_options(&b);
+    return true;
 }

@@ -42,7 +42,7 @@ const char *phrase_ending(struct arena *arena, const struct record *record)
         [ENDING_ALL_EXITED] = "when all had finished",
         [ENDING_NAMED_EXIT] = "when the named workload had finished",
         [ENDING_DURATION] = "as planned",
-        [ENDING_BUDGET] = "when the budget was reached",
+        [ENDING_BUDGET] = "when the last one measured reached its budget",
         [ENDING_FAILURE] = "because of a failure",
     };
     const char *time = format_duration(arena, (double)record->time_ns);

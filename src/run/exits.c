@@ -11,6 +11,17 @@
 #include "run/publish.h"
 #include "run/window.h"
 
+static void leave_unmeasured(struct run *run, const struct member *member)
+{
+    struct error err;
+
+    error_set(&err, STATUS_FAILED,
+              "it exited before a background workload was ready, so nothing was measured. Watch a "
+              "process that lives longer");
+    workload_blame(member->workload, &err);
+    run_abort(run, &err);
+}
+
 /* Survivors are read first: each moment that they run alone is an error in their counts. */
 static void see_exit(struct run *run, struct member *member, int64_t end_ns)
 {
@@ -20,7 +31,9 @@ static void see_exit(struct run *run, struct member *member, int64_t end_ns)
     budget_look_at(run, member);
 
     const enum ending ending = stop_foresee(&run->rule, member->index);
-    if (ending != ENDING_NONE)
+    if (ending != ENDING_NONE && !run->released_ns)
+        leave_unmeasured(run, member);
+    else if (ending != ENDING_NONE)
         window_close(run, ending, end_ns);
     else
         member_read_schedule(member);
@@ -96,13 +109,14 @@ static void start_next_job(struct run *run, struct cpuset lane)
 
 static void warn_of_absence(struct run *run, struct member *member)
 {
+    const char *remedy = member->workload->attached ? "" : ". --restart keeps it running";
+
     if (budget_applies(run->plan, member->workload) && member->meter.sealed)
         run_warn_of(run, member,
-                    "exited while others were still measured, and was no load from then on. "
-                    "--restart keeps it running");
+                    "exited while others were still measured, and was no load from then on%s",
+                    remedy);
     else if (run->plan->until == UNTIL_NAMED)
-        run_warn_of(run, member,
-                    "exited early, and was no load from then on. --restart keeps it running");
+        run_warn_of(run, member, "exited early, and was no load from then on%s", remedy);
 }
 
 static bool leaves_workers(const struct run *run, const struct member *member)

@@ -149,6 +149,7 @@ setup() {
 
 @test "--per-process gives no partial record when it falls behind" {
     need_per_process
+    (($(getconf PAGESIZE) == 4096)) || skip "needs small pages, to fill a ring"
     start perfgroup -o r.json --per-process -e page-faults -- sh -c \
         'workload touch:up await:go; workload forks:40 threads:60 faults:20
         workload touch:done; true'
@@ -163,6 +164,12 @@ setup() {
         and ($counts | add) == (w(0) | count("page-faults"))
         and all($p[].counters[]; .status == "counted" or (.reason | test("too fast")))
         and all($counts[]; . < 200 or . > 1200)'
+}
+
+@test "--per-process needs no counter" {
+    need_per_process
+    exits 0 taskset -c "$A" perfgroup -o r.json --per-process -r 20 -e duration_time -- sh -c 'workload; true'
+    holds '$all | of("process") | length == 40'
 }
 
 @test "--per-process says that it includes the time before a workload was ready" {

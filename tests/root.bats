@@ -111,6 +111,19 @@ with_pmus() {
     lacks out ' 0\.0% in the kernel'
 }
 
+@test "--per-switch warns of records that were lost just before the end" {
+    start perfgroup -o r.json --per-switch -e cs -- sh -c 'workload touch:up await:go
+        dd if=/dev/zero bs=64K count=20000 | cat >/dev/null; echo $$ >self'
+    eventually test -e up
+    kill -STOP "$pid"
+    touch go
+    eventually test -s self
+    eventually is_gone "$(cat self)"
+    kill -CONT "$pid"
+    ends 0
+    holds 'any(.warnings[]; test("too fast")) or ($all | of("switch") | length) > (w(0) | count("cs")) - 100'
+}
+
 @test "--per-switch gives the counts of each stint" {
     exits 0 perfgroup -o r.json --per-switch -e page-faults \
         -- workload faults:1000 sleep:20 faults:300 sleep:20 threads:1 faults:500 sleep:20

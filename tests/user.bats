@@ -43,6 +43,16 @@ need_setuid() {
     holds 'any(.warnings[]; test("too low"))'
 }
 
+@test "--per-process gives a setuid descendant no false zero" {
+    need_setuid
+    need_per_process
+    # It lives until its record is there.
+    measure --per-process -e page-faults \
+        -- sh -c 'setuid-workload await:seen & until test -s r.json; do :; done; : >seen; wait'
+    holds '($all[0] | .command == "setuid-workload" and .counters[0].status == "denied")
+        and any(.warnings[]; test("not in its total"))'
+}
+
 @test "an output that this user may not write starts nothing" {
     mkdir locked
     chmod a-w locked

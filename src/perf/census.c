@@ -10,6 +10,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "machine/process.h"
 #include "perf/news.h"
 
 enum {
@@ -40,6 +41,7 @@ struct census {
     struct news news;
     struct resident *first, *others;
     struct reading *handed; /* the sum of all that were handed over */
+    bool dropped;
 };
 
 bool census_check_kernel(struct error *err)
@@ -49,11 +51,14 @@ bool census_check_kernel(struct error *err)
                                          .exclude_kernel = 1,
                                          .inherit = 1,
                                          .inherit_stat = 1};
+    const struct perf_event_attr uninherited = ring_carrier();
     const struct target target = {0, sched_getcpu()};
     SCOPED_ARENA(scratch);
     struct ring ring;
 
-    if (!ring_open(&ring, &attr, target, 1))
+    /* With an event that the child lacks, the kernel cannot swap ours for the child's. */
+    SCOPED_FD own = perf_open(&uninherited, target, -1);
+    if (own < 0 || !ring_open(&ring, &attr, target, 1))
         return FAIL(err, STATUS_FAILED, "--per-process: %s",
                     perf_explain(&scratch, &attr, target, errno).reason);
 
@@ -243,6 +248,14 @@ static bool is_whole(const struct census *census, const struct resident *residen
            resident->reports == resident->births * census->counted;
 }
 
+/* At a privileged exec the kernel drops the events, and reports that as an exit. */
+static bool was_dropped(const struct resident *resident)
+{
+    struct process process;
+
+    return process_read(resident->pid, &process) && !process.dying;
+}
+
 static void announce(const struct resident *resident, struct census_reader reader)
 {
     reader.take(reader.context,
@@ -264,6 +277,11 @@ static void hand_over_uncounted(const struct census *census, struct resident *re
  */
 static void hand_over(struct census *census, struct resident *resident, struct census_reader reader)
 {
+    if (was_dropped(resident)) {
+        census->dropped = true;
+        hand_over_uncounted(census, resident, FLAW_DROPPED_AT_EXEC, reader);
+        return;
+    }
     for (size_t i = 0; i < census->layout->count; i++) {
         resident->readings[i].enabled_ns = resident->cpu_ns;
         reading_add(&census->handed[i], resident->readings[i]);
@@ -327,7 +345,8 @@ struct census_doubts census_finish(struct census *census, const struct reading *
 
     census_collect(census, reader);
 
-    struct census_doubts doubts = {.strayed = total[0].flaw == FLAW_STRAYED};
+    struct census_doubts doubts = {.strayed = total[0].flaw == FLAW_STRAYED,
+                                   .dropped = census->dropped};
     doubts.merged = !doubts.strayed && (census->others || census->news.lost_until_ns);
     for (struct resident *resident = census->others; resident; resident = resident->next)
         if (resident->reports)

@@ -40,6 +40,7 @@ void census_collect(struct census *census, struct census_reader reader);
 struct census_doubts {
     bool merged;  /* the first process includes others, who have not ended or were not followed */
     bool strayed; /* some left the CPUs, and one that came back was handed over as whole */
+    bool dropped; /* one started a privileged program, whose work nothing counted */
     bool overran; /* some counting went on after the freeze, so the entries exceed the total */
 };
 

@@ -57,14 +57,13 @@ static void keep(struct news *news, const union record *record)
     news->unread[news->unread_count++] = tidings;
 }
 
-/* The kernel tells of a loss only with the next record that fits, which is too late. */
 static void empty(struct news *news, struct ring *ring)
 {
     union record record;
     bool was_full = false;
 
     while (ring_take(ring, &record, sizeof record)) {
-        was_full |= ring_room(ring) < 4 * sizeof record;
+        was_full |= ring_was_full(ring, sizeof record);
         keep(news, &record);
     }
     if (was_full)

@@ -71,11 +71,6 @@ uint64_t ring_head(const struct ring *ring)
     return __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
 }
 
-uint64_t ring_room(const struct ring *ring)
-{
-    return ring->size - (ring_head(ring) - ring->page->data_tail);
-}
-
 bool ring_take(struct ring *ring, void *record, size_t size)
 {
     const uint64_t tail = ring->page->data_tail;
@@ -89,4 +84,10 @@ bool ring_take(struct ring *ring, void *record, size_t size)
     ring_copy(ring, tail, record, MIN(size, header.size));
     __atomic_store_n(&ring->page->data_tail, tail + header.size, __ATOMIC_RELEASE);
     return true;
+}
+
+/* The record just taken has made room; and a new one must fit with the notice of the loss. */
+bool ring_was_full(const struct ring *ring, size_t largest)
+{
+    return ring->size - (ring_head(ring) - ring->page->data_tail) < 4 * largest;
 }

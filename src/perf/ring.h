@@ -31,8 +31,11 @@ void ring_copy(const struct ring *ring, uint64_t position, void *bytes, size_t s
 
 uint64_t ring_head(const struct ring *ring);
 
-/* The bytes that a forward ring has free. */
-uint64_t ring_room(const struct ring *ring);
-
 /* Takes the oldest record, cut to `size`, off a forward ring. False if there is none. */
 bool ring_take(struct ring *ring, void *record, size_t size);
+
+/*
+ * After each ring_take: whether records of up to `largest` bytes may have been lost. The kernel
+ * tells of a loss only with the next record that fits, and there may be none.
+ */
+bool ring_was_full(const struct ring *ring, size_t largest);

@@ -143,7 +143,7 @@ bool stints_collect(struct stints *s, void (*take)(void *context, const struct s
     for (struct ring *ring = s->rings; ring < s->rings + s->ring_count; ring++) {
         for (size_t taken = 0; taken < ring->size && ring_take(ring, sample, bytes);
              taken += sample->header.size) {
-            whole &= sample->header.type != PERF_RECORD_LOST;
+            whole &= !ring_was_full(ring, bytes);
             if (sample->header.type != PERF_RECORD_SAMPLE)
                 continue;
             take_difference(s, sample, bytes, readings);

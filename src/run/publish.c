@@ -330,6 +330,10 @@ void publish_last_processes(struct run *run, struct member *member)
         run_warn_of(run, member,
                     "ran on CPUs that are not its own, so its total is unknown. The record of a "
                     "process that left them and came back lacks its work there");
+    if (doubts.dropped)
+        run_warn_of(
+            run, member,
+            "started a setuid or otherwise privileged program, whose work is not in its total");
     if (doubts.overran)
         run_warn_of(run, member,
                     "forked just as its counting stopped, and the kernel counted on. The total is "

@@ -291,7 +291,7 @@ static bool take_closer(struct lexer *l, char closer)
     return true;
 }
 
-/* [1,2,4] is three numbers, but [0,5, 1,5] may well be two, and ["sleep",0,5] have one. */
+/* [1,2,4] is three numbers, but [0,5, 1,5] may well be two, and ["sleep",0,5] may hold one. */
 static void hold_comma(struct lexer *l)
 {
     struct bracket *list = &l->open[l->depth];

@@ -29,7 +29,7 @@ struct resident {
     struct reading readings[];
 };
 
-/* Writers may share a ring only under one lock. The reports on one event are written under its. */
+/* A ring for each event is safe from any CPU: reports are written under that event's lock. */
 struct census {
     struct arena arena;
     const struct layout *layout;
@@ -273,7 +273,7 @@ static void hand_over_uncounted(const struct census *census, struct resident *re
 
 /*
  * Where the kernel swaps the events of relatives instead of switching them, the enabled time of one
- * that is not running may then go to the wrong task. The clock's running time is always right.
+ * that is not running may go to the wrong task. The clock's running time is always right.
  */
 static void hand_over(struct census *census, struct resident *resident, struct census_reader reader)
 {

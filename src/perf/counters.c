@@ -13,9 +13,8 @@
 
 /*
  * At a switch between relatives the kernel swaps their events, and with `per_task` their values
- * too. A read that walks the tasks just then counts one twice and misses the other. Since
- * Linux 6.12, one inherited event with this sample type stops the swapping; earlier kernels refuse
- * it.
+ * too. A read that walks the tasks just then counts one twice and misses the other. One inherited
+ * event with this sample type stops the swapping. Kernels before 6.12 refuse it.
  */
 #define NO_SWAPPING (PERF_SAMPLE_READ | PERF_SAMPLE_TID)
 

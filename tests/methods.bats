@@ -220,10 +220,8 @@ END
 @test "nor does one that stalls inside splice, as pv can; and it gets every line whole" {
     need_counters
     python3 -c 'from os import splice' || skip "needs Python 3.10"
-    # Each line holds the padding, so a few of them fill the socket.
     perfgroup -o - --format json -I 5ms -e faults -c "$A,$B" \
-        -- sh -c 'exec workload await:up faults:500 sleep:300' "$(printf '%070000d' 0)" \
-        -- workload touch:up term touch:stopped |
+        -- workload await:up faults:500 sleep:300 -- workload touch:up term touch:stopped |
         timeout 60 python3 "$BATS_TEST_DIRNAME/splicer.py" stopped >r.json
     holds '($all | of("interval")) as $ticks | ($ticks | map(.time_ns)) as $times
         | $times == ($times | sort) and ($ticks | map(.interval_ns) | add) == .time_ns

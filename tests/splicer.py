@@ -8,6 +8,7 @@ import threading
 import time
 
 near, far = socket.socketpair()
+near.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1)  # so that a few lines fill it
 
 
 def pump():

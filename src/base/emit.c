@@ -90,7 +90,6 @@ void emit_array_end(struct emitter *json)
 void emit_line_end(struct emitter *json)
 {
     finish(json, stpcpy(reserve(json, 0), "}\n"));
-    json->after_value = false;
 }
 
 void emit_null(struct emitter *json, const char *key)

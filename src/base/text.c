@@ -15,16 +15,20 @@ void strings_add(struct arena *arena, struct strings *list, const char *text)
     list->at[list->count++] = text;
 }
 
+void strings_include(struct arena *arena, struct strings *list, const char *text)
+{
+    if (!strings_have(*list, text))
+        strings_add(arena, list, arena_strdup(arena, text));
+}
+
 void strings_add_once(struct arena *arena, struct strings *list, const char *format, ...)
 {
     SCOPED_ARENA(scratch);
     va_list args;
 
     va_start(args, format);
-    const char *text = arena_vprintf(&scratch, format, args);
+    strings_include(arena, list, arena_vprintf(&scratch, format, args));
     va_end(args);
-    if (!strings_have(*list, text))
-        strings_add(arena, list, arena_strdup(arena, text));
 }
 
 bool strings_have(struct strings list, const char *text)

@@ -13,7 +13,10 @@ struct strings {
 /* The list refers to `text`; it does not copy it. */
 void strings_add(struct arena *arena, struct strings *list, const char *text);
 
-/* Adds the formatted text unless the list has it already. */
+/* Adds a copy of `text` unless the list has it already. */
+void strings_include(struct arena *arena, struct strings *list, const char *text);
+
+/* The same for formatted text. */
 void strings_add_once(struct arena *arena, struct strings *list, const char *format, ...)
     PRINTF_LIKE(3, 4);
 

@@ -95,7 +95,7 @@ static const char *governors(struct arena *arena)
         const char *name = file_text(arena, CPUS "/cpufreq/%s/scaling_governor", policies.at[i]);
 
         if (name)
-            strings_add_once(arena, &found, "%s", name);
+            strings_include(arena, &found, name);
     }
     return found.count ? strings_join(arena, found, ",") : NULL;
 }

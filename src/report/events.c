@@ -29,7 +29,7 @@ static const char *verdict_of(struct arena *arena, const struct catalog_entry *e
     if (!entry->reason)
         return arena_printf(arena, "%-4s%-4s", same(entry->modes, "u") ? "user" : "yes",
                             entry->tried ? "" : "?");
-    strings_add_once(arena, reasons, "%s", entry->reason);
+    strings_include(arena, reasons, entry->reason);
     while (!same(reasons->at[number], entry->reason))
         number++;
     return arena_printf(arena, "%-8s", arena_printf(arena, "no [%zu]", number + 1));

@@ -262,10 +262,7 @@ void legend_add(struct legend *legend, struct figures figures)
             strings_add(legend->arena, &legend->reasons,
                         arena_strdup(legend->arena, figure->reason));
         }
-
-        const char *label = figure->absent ? figure->label : "*";
-        if (!strings_have(legend->labels[r], label))
-            strings_add(legend->arena, &legend->labels[r], arena_strdup(legend->arena, label));
+        strings_include(legend->arena, &legend->labels[r], figure->absent ? figure->label : "*");
     }
 }
 

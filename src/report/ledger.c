@@ -41,8 +41,7 @@ static struct line *add_line(struct sheet *sheet, const char *name, struct count
     const struct figures figures = figures_of_counts(sheet->arena, counts);
 
     for (size_t i = 0; i < figures.count; i++)
-        if (!strings_have(sheet->labels, figures.at[i].label))
-            strings_add(sheet->arena, &sheet->labels, figures.at[i].label);
+        strings_include(sheet->arena, &sheet->labels, figures.at[i].label);
     APPEND(sheet->arena, sheet->lines, sheet->count, {.name = name, .figures = figures});
     return &sheet->lines[sheet->count - 1];
 }

@@ -189,7 +189,7 @@ static void on_false_start(struct run *run, struct member *member)
     run->verdict.status = status_worse(run->verdict.status, err.status);
     workload_blame(member->workload, &err);
     if (run->plan->queue)
-        strings_add_once(&run->arena, &member->warnings, "%s", err.message);
+        strings_include(&run->arena, &member->warnings, err.message);
     else if (member->lives > 1)
         run_fail(run, &err);
     else

@@ -27,7 +27,7 @@ void run_warn(struct run *run, const char *format, ...)
     va_list args;
 
     va_start(args, format);
-    strings_add_once(&run->arena, &run->warnings, "%s", arena_vprintf(&scratch, format, args));
+    strings_include(&run->arena, &run->warnings, arena_vprintf(&scratch, format, args));
     va_end(args);
 }
 

@@ -46,7 +46,7 @@ PRINTF_LIKE(2, 3) static void say_once(struct campaign *c, const char *format, .
     va_end(args);
     if (!strings_have(c->said, text))
         c->observer->say(c->observer->context, text);
-    strings_add_once(c->arena, &c->said, "%s", text);
+    strings_include(c->arena, &c->said, text);
 }
 
 static struct design share_of(const struct design *design, uint64_t index)

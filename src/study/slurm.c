@@ -196,7 +196,7 @@ static void take_line(struct arena *arena, const struct slurm *slurm, const char
     const char *rest = after_prefix(line, slurm->script);
     if (!(rest && (!*rest || *rest == '\n')) && !(slurm->job && same(fields[0], slurm->job)))
         return;
-    strings_add_once(arena, &queue->jobs, "%s", fields[0]);
+    strings_include(arena, &queue->jobs, fields[0]);
     if (parse_unsigned(fields[1], 10, &task) && task <= STUDY_MOST_SHARDS)
         cpuset_add(arena, &queue->tasks, (uint32_t)task);
     if (same(fields[2], "PD") && !is_in_turn(fields[3]))

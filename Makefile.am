@@ -19,7 +19,7 @@ dist_man_MANS = \
 dist_doc_DATA = \
 	README docs/architecture.md docs/benchmarks.md docs/classic.md docs/events.md docs/formats.md \
 	docs/installing.md docs/measuring.md docs/profiles.md docs/studies.md docs/study.png \
-	docs/testing.md
+	docs/testing.md docs/warnings.md
 
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = completions/perfgroup

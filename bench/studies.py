@@ -46,6 +46,16 @@ def report(bench):
     os.remove("many.jsonl")
 
 
+def planning(bench):
+    def sweep(points):
+        with open("sweep.cfg", "w") as file:
+            file.write(f"sweep = {{ n = {list(range(points))}; }}; workloads = ("
+                       '{ command = [ "echo", "{n}" ]; }, { command = [ "true" ]; });')
+        return seconds("perfgroup", "study", "--dry-run", "-f", "sweep.cfg")
+
+    show("planning a sweep of 10,000 points", "s", sweep(10000), sweep(1000), "1,000 points")
+
+
 def bandwidth(bench):
     def output(*command):
         done = run("taskset", "-c", bench.cpus[0], *command, stdout=-1)
@@ -68,4 +78,4 @@ def bandwidth(bench):
              median(results[best]), f"the better of stress-ng and memset: {best}")
 
 
-ONCE = [overhead, report, bandwidth]
+ONCE = [overhead, report, planning, bandwidth]

@@ -75,15 +75,20 @@ absent() { [[ ! -e $1 ]] || fail "$1 exists"; }
 fits() { lacks "$1" '^.{81}'; }
 
 # holds EXPRESSION [FILE]: true of the last record. $all is the list of all records.
+# To jq, null is less than any number. So each side of a comparison is multiplied, which null fails.
 holds() {
+    local strict
+    strict=$(sed -E 's/(^|[[:space:]])([<>]=?)([[:space:]]|$)/\1* 1 \2 1 *\3/g' <<<"$1")
     jq -es '
         def w(i): .workloads[i];
         def counter(name): first(.counters[] | select(.event == name));
         def count(name): counter(name).value;
         def between(low; high): type == "number" and . >= low and . <= high;
         def near(truth; share): between(truth * (1 - share); truth * (1 + share));
+        def warns(code): any(.warning_codes[]; . == code);
+        def warning(code): .warnings[.warning_codes | index(code)];
         def of(kind): map(select(.type == kind));
-        . as $all | last | '"$1" "${2:-r.json}" >/dev/null ||
+        . as $all | last | '"$strict" "${2:-r.json}" >/dev/null ||
         fail "not true: $1"$'\n'"$(tail -n 1 "${2:-r.json}" | cut -c 1-5000)"
 }
 

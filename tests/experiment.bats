@@ -2,7 +2,7 @@
 # Experiment files.
 load common
 
-plan_of() { perfgroup --dry-run --format json -f "$1" | jq -c 'del(.host, .warnings)'; }
+plan_of() { perfgroup --dry-run --format json -f "$1" | jq -c 'del(.host, .warnings, .warning_codes)'; }
 
 @test "a file gives workloads and options, with paths from its own folder" {
     need_counters

@@ -132,3 +132,21 @@ with_pmus() {
     exits 0 perfgroup report r.json
     has out '^switch +time +thread +CPU +page-faults'
 }
+
+@test "a full disk is not blamed on the workload" {
+    unshare -m true || skip "cannot make a mount namespace"
+    mkdir small
+    # shellcheck disable=SC2016
+    local there=(unshare -m sh -c 'mount -t tmpfs -o size=256k none small && TMPDIR=$PWD/small exec "$@"' sh)
+    local chatty=(sh -c 'head -c 1000000 /dev/zero >&2')
+    exits 125 "${there[@]}" perfgroup study --results s -c "$A,$B" -- true -- "${chatty[@]}"
+    has err "the disk of '$PWD/small' is full.*TMPDIR"
+    lacks s/runs.jsonl 'exited with status'
+    exits 1 "${there[@]}" perfgroup -o r.json -l small/log -- "${chatty[@]}"
+    holds 'warns("disk-full")'
+}
+
+@test "--system with repeats uses no memory that was freed" {
+    MALLOC_PERTURB_=165 measure --system cs -r 3 -c "$A,$B" -- true -- true
+    holds '$all | length == 3 and all(.system_total[0].event == "cs")'
+}

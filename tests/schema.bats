@@ -13,10 +13,12 @@ add() {
     cat out >>all
 }
 
-# conforms TYPE...: those are the kinds of record there.
+# conforms TYPE...: those are the kinds of record there, and nothing of a run's is lost in reading.
 conforms() {
     exits 0 "$top_srcdir/tests/schema.py" all
     is "$(jq -r .type all | sort -u | xargs)" "$*"
+    exits 0 rewrite all
+    diff <(grep -vE '^\{"schema":1,"type":"(plan|study|list|check)"' all) out
 }
 
 @test "runs" {
@@ -28,6 +30,7 @@ conforms() {
     add 0 run -o - --budget faults=100 --no-pin -- workload faults:5000 sleep:50
     add 124 run -o - --timeout 20ms --delay 1 -p $$ -- workload pause
     add 0 run -o - --record p.data -- true
+    add 0 run -o - -- sh -c 'sleep 5 &'
     add 0 run -o - -c "$A,$B" -f "$top_srcdir/examples/background.cfg"
     conforms final interval job snapshot
 }
@@ -58,8 +61,8 @@ END
     add 0 study --results s --rounds 2 --profile -c "$A,$B" -f x.cfg
     add 1 study --results t --rounds 1 -c "$A,$B" -- true -- sh -c 'echo no >&2; false'
     cat s/runs.jsonl t/runs.jsonl >>all
-    find "$top_srcdir"/tests/data/stored-* -name '*.jsonl' -exec jq -c 'select(.study)' {} + >>all
     conforms final study
+    exits 0 find "$top_srcdir"/tests/data/stored-* -name '*.jsonl' -exec "$top_srcdir/tests/schema.py" {} +
 }
 
 @test "a false zero, a missing field and an unknown one are all caught" {

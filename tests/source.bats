@@ -34,3 +34,8 @@ options_in() {
     done < <(sed -nE 's/^\| `([a-z]+)\/` .*/\1/p' "$top_srcdir/docs/architecture.md")
     is "$(tr '|' '\n' <<<"${above#|}" | sort)" "$(find "$top_srcdir/src" -mindepth 1 -maxdepth 1 -type d -printf '%f\n' | sort)"
 }
+
+@test "each code of a warning is in the manual, and no other" {
+    diff <(sed -nE 's/^ +\[WARN_[A-Z_]+\] = \{"([a-z-]+)".*/\1/p' "$top_srcdir/src/base/warning.c" | sort) \
+        <(sed -nE 's/^\| .([a-z-]{4,}). \|.*/\1/p' "$top_srcdir/docs/warnings.md" | sort)
+}

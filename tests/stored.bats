@@ -3,7 +3,8 @@
 load common
 
 @test "the studies, runs and recordings of every release open" {
-    local release figures='[.mixes[] | .stp, (.workloads[] | .name, .slowdown, .counters)]'
+    local release figures='[.mixes[] | .stp, (.workloads[] | .name, .slowdown,
+        (.counters[] | .event, .solo, .mix, .ratio, .difference))]'
     for release in "$top_srcdir"/tests/data/stored-*; do
         exits 0 perfgroup report --format json "$release/study"
         is "$(jq -c "$figures" out)" "$(jq -c "$figures" "$release/summary.json")"
@@ -13,4 +14,14 @@ load common
         exits 0 perfgroup profile "$release/faults.data"
         has out "^sleep, page-faults:u: $(jq -s 'last.recording.samples' "$release/run.json") samples"
     done
+}
+
+@test "a study that the first release began is resumed, and keeps its runs" {
+    cp -R "$top_srcdir/tests/data/stored-0.1/unfinished" . && chmod -R u+w unfinished && cd unfinished
+    cp study/runs.jsonl before
+    exits 0 perfgroup study --resume --format json -f study.cfg
+    holds ".missing == 0 and .plan == $(jq .plan study/plan.json) and ([.mixes[].rounds] | add >= 3)" out
+    cmp -n "$(wc -c <before)" before study/runs.jsonl
+    holds '$all | map(.study.attempt) | unique == [0, 1]' study/runs.jsonl
+    exits 0 perfgroup study --resume -f "$PWD/study.cfg"
 }

@@ -174,7 +174,7 @@ load common
 
 @test "a workload starts as it would from the shell" {
     local state='grep -E "^SigIgn|^Umask" /proc/self/status; cat /proc/$$/limits
-        ls /proc/self/fd; env | grep -v ^_=; chrt -p $$ | cut -d: -f2; nice
+        ls /proc/self/fd; env | grep -vE "^(_=|PERFGROUP_)"; chrt -p $$ | cut -d: -f2; nice
         cat /proc/$$/timerslack_ns; grep -s slice /proc/$$/sched'
     local caller=(env "--ignore-signal=USR2,CHLD" --block-signal=ALRM nice -n 3 prlimit --nofile=200:)
     exits 0 "${caller[@]}" bash -c "{ $state; } | cat" 7</dev/null
@@ -245,10 +245,25 @@ load common
 
 @test "the final record says how good the window was" {
     measure -c "$A,$B" -- workload await:up spin:150 -- workload touch:up spin:60000
-    holds '(.start_skew_ns | between(0; 60e9)) and (.stop_lag_ns | between(0; 60e9))
+    holds '.start_skew_ns == ([.workloads[].start_ns] | max - min)
+        and .stop_lag_ns >= 0 and .stop_lag_ns < .time_ns - w(0).start_ns - w(0).wall_ns + 1e6
         and all(.workloads[]; .cpu_wait_ns >= 0 and (.other_load | between(0; 1)))'
     measure -- sh -c 'workload spin:150; true'
     holds 'w(0).cpu_wait_ns == null'
+}
+
+@test "a supervisor that was held up reports that as its stop lag" {
+    start perfgroup -o r.json -c "$A,$B" -- workload touch:up await:go touch:ended -- workload pause
+    eventually test -e up
+    kill -STOP "$pid"
+    touch go
+    eventually test -e ended
+    sleep 0.5
+    kill -CONT "$pid"
+    ends 0
+    holds '.stop_lag_ns > 0.2e9 and warns("window-edges")
+        and (w(1).start_ns + w(1).wall_ns - w(0).start_ns - w(0).wall_ns) / .stop_lag_ns > 0.9
+        and (w(1).start_ns + w(1).wall_ns - w(0).start_ns - w(0).wall_ns) / .stop_lag_ns < 1.1'
 }
 
 @test "other load on a workload's CPU is measured and warned of" {
@@ -258,5 +273,6 @@ load common
     measure -c "$A" -- workload spin:300
     holds 'w(0).other_load > 0.2 and w(0).cpu_wait_ns > 50e6 and any(.warnings[]; test("other load"))'
     exits 0 perfgroup -c "$A" -- workload spin:300
-    has err "^warning: other load took CPU time \([0-9]+% for 'workload'\): use quieter CPUs$"
+    has err "^warning: other load took CPU time \([0-9]+% for 'workload'\): use quieter"
+    has err '\[other-load\]$'
 }

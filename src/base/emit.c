@@ -160,7 +160,7 @@ static char *put_character(char *at, const char *text, size_t *length)
         *length = 1;
         return stpcpy(at, "\\ufffd");
     }
-    if (code < ' ')
+    if (utf8_is_control(code))
         return at + snprintf(at, sizeof "\\u0000", "\\u%04" PRIx32, code);
     if (code == '"' || code == '\\')
         *at++ = '\\';

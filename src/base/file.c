@@ -6,6 +6,8 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <sys/param.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum {
@@ -111,6 +113,14 @@ int64_t file_number(const char *path, int64_t absent)
 
     const int64_t value = strtoll(text, &end, 10);
     return end == text ? absent : value;
+}
+
+bool file_system_is_full(const char *path)
+{
+    struct statvfs disk;
+
+    return statvfs(path, &disk) == 0 && disk.f_blocks &&
+           (geteuid() ? disk.f_bavail : disk.f_bfree) <= MIN(disk.f_blocks / 100, 16);
 }
 
 struct strings file_list(struct arena *arena, const char *format, ...)

@@ -27,6 +27,9 @@ const char *file_tail(struct arena *arena, const char *path);
 /* The number that a file starts with, or `absent`. */
 int64_t file_number(const char *path, int64_t absent);
 
+/* Whether this user has next to no room left where `path` lies. */
+bool file_system_is_full(const char *path);
+
 /* The names in a directory, sorted, without hidden ones. Empty, with errno, on failure. */
 struct strings file_list(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -51,7 +51,20 @@ bool utf8_valid(const char *text)
     return true;
 }
 
-static const char *rewrite(struct arena *arena, const char *text, bool for_terminal)
+bool utf8_is_control(uint32_t code)
+{
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) || code == 0x61c || code == 0x200e ||
+           code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+enum purpose {
+    FOR_DATA,
+    FOR_FIELD,
+    FOR_TERMINAL
+};
+
+static const char *rewrite(struct arena *arena, const char *text, enum purpose purpose)
 {
     char *result = NEW_ARRAY(arena, char, 4 * strlen(text) + 1);
     char *end = result;
@@ -59,29 +72,35 @@ static const char *rewrite(struct arena *arena, const char *text, bool for_termi
     while (*text) {
         uint32_t code;
         const size_t length = utf8_decode(text, &code);
-        const bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
+        const bool kept = length && (purpose == FOR_DATA || !utf8_is_control(code) ||
+                                     (purpose == FOR_FIELD && strchr("\t\n\r", *text)));
+        const char *next = text + (length ? length : 1);
 
-        if (length && !(control && for_terminal)) {
+        if (kept)
             end = mempcpy(end, text, length);
-            text += length;
-        } else if (for_terminal) {
-            end += snprintf(end, sizeof "\\xff", "\\x%02x", (unsigned char)*text++);
-        } else {
+        else if (!length && purpose != FOR_TERMINAL)
             end = stpcpy(end, "\xef\xbf\xbd");
-            text++;
-        }
+        else
+            for (; text < next; text++)
+                end += snprintf(end, sizeof "\\xff", "\\x%02x", (unsigned char)*text);
+        text = next;
     }
     return result;
 }
 
 const char *utf8_repair(struct arena *arena, const char *text)
 {
-    return utf8_valid(text) ? text : rewrite(arena, text, false);
+    return utf8_valid(text) ? text : rewrite(arena, text, FOR_DATA);
 }
 
 const char *utf8_printable(struct arena *arena, const char *text)
 {
-    return text[plain_length(text)] ? rewrite(arena, text, true) : text;
+    return text[plain_length(text)] ? rewrite(arena, text, FOR_TERMINAL) : text;
+}
+
+const char *utf8_for_field(struct arena *arena, const char *text)
+{
+    return text[plain_length(text)] ? rewrite(arena, text, FOR_FIELD) : text;
 }
 
 /* The program stays in the C locale, for its numbers; widths come from a locale of their own. */

@@ -1,6 +1,7 @@
 #include "cli/encoding.h"
 
 #include <iconv.h>
+#include <limits.h>
 
 #include "base/utf8.h"
 
@@ -45,24 +46,50 @@ static const char *with_unix_lines(struct arena *arena, const char *text)
     return result;
 }
 
+/* One editor may have added a comment to what another wrote, so what is UTF-8 stays as it is. */
+static const char *with_strays_converted(struct arena *arena, const char *text, size_t *first_line)
+{
+    const char *meanings[UCHAR_MAX + 1] = {0};
+    char *result = NEW_ARRAY(arena, char, 3 * strlen(text) + 1);
+    char *end = result;
+
+    for (size_t line = 1; *text; line += text[-1] == '\n') {
+        const char **meaning = &meanings[(unsigned char)*text];
+        const size_t length = utf8_decode(text, &(uint32_t){0});
+
+        if (!length && !*meaning && !(*meaning = convert(arena, "WINDOWS-1252", text, 1)))
+            return NULL;
+        if (!length && !*first_line)
+            *first_line = line;
+        end = length ? mempcpy(end, text, length) : stpcpy(end, *meaning);
+        text += length ? length : 1;
+    }
+    return result;
+}
+
 const char *encoding_decode(struct arena *arena, const char *path, const char *bytes, size_t size,
-                            struct strings *notes, struct error *err)
+                            struct warnings *notes, struct error *err)
 {
     SCOPED_ARENA(scratch);
+    size_t line = 0;
     const char *wide = wide_encoding(bytes, size);
     const char *text = wide                    ? convert(&scratch, wide, bytes, size)
                        : strlen(bytes) == size ? bytes
                                                : NULL;
 
-    if (text && !utf8_valid(text)) {
-        text = convert(&scratch, "WINDOWS-1252", bytes, size);
-        strings_add_once(arena, notes, "%s is not UTF-8, and was read as Windows-1252", path);
-    }
+    if (text)
+        text = with_unix_lines(&scratch, text);
+    if (text && !utf8_valid(text))
+        text = with_strays_converted(&scratch, text, &line);
+    if (text && line)
+        warnings_add(arena, notes, WARN_ENCODING,
+                     "%s:%zu: it is not UTF-8 here, and such bytes were read as Windows-1252", path,
+                     line);
     if (!text) {
         error_set(err, STATUS_USAGE, "%s: it is not a text file. Save it as UTF-8", path);
         return NULL;
     }
     while (after_prefix(text, BYTE_ORDER_MARK))
         text += strlen(BYTE_ORDER_MARK);
-    return with_unix_lines(arena, text);
+    return arena_strdup(arena, text);
 }

@@ -27,7 +27,7 @@ struct experiment {
     size_t count;
     struct sweep *sweeps;
     size_t sweep_count;
-    struct strings notes;
+    struct warnings notes;
 };
 
 /* `path` may be "-". */

@@ -143,6 +143,10 @@ static bool show(const struct wish *wish, struct profile *const *profiles, struc
         limits.threshold = 0;
     if (wish->view == VIEW_GMON)
         return view_gmon(wish->output, profiles[0], err);
+    if (wish->view == VIEW_FLAT || wish->view == VIEW_CALLERS)
+        view_loss(out, wish->diff ? "warning: before: " : "warning: ", profiles[0]);
+    if (wish->diff)
+        view_loss(out, "warning: after: ", profiles[1]);
     if (wish->diff)
         view_diff(out, profiles[0], profiles[1], limits);
     else if (wish->view == VIEW_FLAT || wish->view == VIEW_CALLERS)
@@ -157,13 +161,12 @@ static bool show(const struct wish *wish, struct profile *const *profiles, struc
 static void warn(const struct wish *wish, const struct profile *profile)
 {
     SCOPED_ARENA(scratch);
-    struct strings warnings = profile_warnings(&scratch, profile);
+    struct warnings warnings = profile_warnings(&scratch, profile);
 
     if (!profile->count && wish->view != VIEW_DUMP)
-        strings_add_once(&scratch, &warnings, "%s has no such samples. Was the run too short?",
-                         profile->reader.name);
-    for (size_t i = 0; i < warnings.count; i++)
-        fprintf(stderr, "perfgroup: warning: %s\n", utf8_printable(&scratch, warnings.at[i]));
+        warnings_add(&scratch, &warnings, WARN_MISSING,
+                     "%s has no such samples. Was the run too short?", profile->reader.name);
+    destination_warn(warnings);
 }
 
 struct verdict command_profile(const struct launchpad *pad)
@@ -191,6 +194,8 @@ struct verdict command_profile(const struct launchpad *pad)
     SCOPED_BUFFER(buffer);
 
     argp_parse(&argp, pad->argc, pad->argv, 0, NULL, &wish);
+    if (wish.view != VIEW_GMON)
+        destination_check_suffix(wish.output, wish.view == VIEW_FLAME ? ".svg" : NULL);
     for (size_t i = 0; ok && i < wish.sources.count; i++)
         ok = load(&wish, wish.sources.at[i], buffer.stream, &profiles[i], &err);
 

@@ -128,6 +128,8 @@ struct verdict command_report(const struct launchpad *pad)
     argp_parse(&argp, pad->argc, pad->argv, 0, NULL, &wish);
     if (wish.format == FORMAT_DEFAULT)
         wish.format = format_of_path(wish.output);
+    if (wish.format == FORMAT_DEFAULT)
+        destination_check_suffix(wish.output, NULL);
     return check_output(&wish, &err) && report(&wish, &err) ? (struct verdict){0}
                                                             : verdict_of(&err);
 }

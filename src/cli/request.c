@@ -105,6 +105,8 @@ static bool add_draft(const struct builder *b, const struct draft *draft)
     workload.name = params_fill(b->arena, b->params, workload.name);
     workload.argv = fill_all(b, workload.argv);
     workload.env = fill_all(b, workload.env);
+    workload.written.dir = params_fill(b->arena, b->params, workload.dir);
+    workload.written.input = params_fill(b->arena, b->params, workload.input);
     workload.dir = workload.dir ? fill_path(b, workload.dir) : b->invocation->experiment.folder;
     workload.input = fill_path(b, workload.input);
     workload.output = fill_path(b, workload.output);
@@ -166,8 +168,8 @@ static void note_idle(const struct builder *b, const char *option, const char *p
     const struct given *given = givens_find(b->request->givens, option);
 
     if (given)
-        strings_add_once(b->arena, &b->request->plan.notes, "%s is for %s",
-                         given_name(b->arena, given), purpose);
+        warnings_add(b->arena, &b->request->plan.notes, WARN_IDLE_OPTION, "%s is for %s",
+                     given_name(b->arena, given), purpose);
 }
 
 static void note_idle_options(const struct builder *b)
@@ -209,8 +211,8 @@ bool request_build(struct arena *arena, struct pmus *pmus, const struct invocati
         if (!given_apply(arena, &request->givens.at[i], experiment->folder, request, err))
             return false;
     request->plan.file = request->file;
-    for (size_t i = 0; i < experiment->notes.count; i++)
-        strings_add(arena, &request->plan.notes, experiment->notes.at[i]);
+    request->plan.folder = invocation->specs.count ? NULL : experiment->folder;
+    warnings_merge(arena, &request->plan.notes, experiment->notes);
     if (!conflicts_check(request->givens, err) || !settle_events(&b) || !add_workloads(&b))
         return false;
     note_idle_options(&b);

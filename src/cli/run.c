@@ -55,8 +55,10 @@ static bool settle_report(struct arena *arena, struct request *request, struct e
         plan->report = request->output;
     if (request->format == FORMAT_DEFAULT)
         request->format = format_of_path(plan->report);
-    if (request->format == FORMAT_DEFAULT)
+    if (request->format == FORMAT_DEFAULT) {
+        destination_check_suffix(plan->report, NULL);
         request->format = is_all_classic(plan) && !beyond ? FORMAT_CLASSIC : FORMAT_TABLE;
+    }
 
     if (request->format == FORMAT_HTML)
         return FAIL(
@@ -111,7 +113,6 @@ static struct setting gather_setting(const struct launchpad *pad, struct request
 {
     struct setting setting = {0};
     struct sharing *shared = NULL;
-    struct error unused;
 
     if (request->format == FORMAT_JSON) {
         host_read(pad->arena, &setting.host);
@@ -120,12 +121,11 @@ static struct setting gather_setting(const struct launchpad *pad, struct request
     }
     if (request->format == FORMAT_JSON || request->format == FORMAT_TABLE)
         setting.sharing_known =
-            cpus_shared(pad->arena, &request->plan, &shared, &setting.shared_count, &unused);
+            cpus_shared(pad->arena, &request->plan, &shared, &setting.shared_count);
     setting.shared = shared;
     return setting;
 }
 
-/* A report file is left alone: it may hold the results of the real run. */
 static bool preview(const struct launchpad *pad, const struct request *request,
                     const struct setting *setting, struct error *err)
 {
@@ -135,8 +135,8 @@ static bool preview(const struct launchpad *pad, const struct request *request,
 
     if (!supervisor_preview(pad->arena, pad->pmus, &request->plan, &record, err))
         return false;
-    printer_print(destination_page(&buffer, NULL), &printer, &record, setting);
-    return destination_write(&buffer, NULL, err);
+    printer_print(destination_page(&buffer, request->plan.report), &printer, &record, setting);
+    return destination_write_plan(&buffer, request->plan.report, err);
 }
 
 static void add_failure(struct verdict *verdict, const struct error *err)

@@ -30,6 +30,10 @@ struct session {
     struct design design;
     struct results results;
     struct console console;
+
+    /* The answer to SIGUSR1. To work it out takes time, so that is done between the runs. */
+    struct buffer so_far;
+    int64_t so_far_due_ns;
 };
 
 /* On a cluster, the runs are in the folder alone. */
@@ -51,14 +55,42 @@ static bool print_summary(const struct session *s, enum format format, const cha
     return destination_write(&buffer, path, err);
 }
 
+static enum format format_so_far(const struct session *s)
+{
+    return destination_is_stdout(s->request.output) && s->request.format != FORMAT_HTML
+               ? s->request.format
+               : FORMAT_TABLE;
+}
+
+/* In a large study it may lag a little, so as to take no more than a fiftieth of the time. */
+static void prepare_answer(struct session *s)
+{
+    enum {
+        ALWAYS_UP_TO = 32,
+        SHARE = 50
+    };
+    SCOPED_ARENA(scratch);
+    const int64_t start_ns = clock_now();
+
+    if (s->results.count > ALWAYS_UP_TO && start_ns < s->so_far_due_ns)
+        return;
+
+    const struct summary summary = summary_of(&scratch, &s->results);
+    buffer_clear(&s->so_far);
+    findings_print(destination_page(&s->so_far, NULL), &summary, format_so_far(s));
+    s->so_far_due_ns = start_ns + SHARE * (clock_now() - start_ns);
+}
+
 static void on_progress(void *context, uint64_t done, uint64_t total)
 {
-    struct console *console = &((struct session *)context)->console;
+    struct session *s = context;
 
     /* A wait in a cluster's queue says nothing about the time that is left. */
     if (!done)
-        console->began_ns = clock_now();
-    console_progress(console, "runs", done, total);
+        s->console.began_ns = clock_now();
+    console_progress(&s->console, "runs", done, total);
+    if (!s->design.options.slurm.wanted)
+        prepare_answer(s);
 }
 
 static void on_message(void *context, const char *message)
@@ -69,13 +101,12 @@ static void on_message(void *context, const char *message)
 static void on_asked(void *context)
 {
     struct session *s = context;
-    const bool as_at_end =
-        destination_is_stdout(s->request.output) && s->request.format != FORMAT_HTML;
     struct error err;
     bool failed;
 
     console_clear(&s->console);
-    if (!print_summary(s, as_at_end ? s->request.format : FORMAT_TABLE, NULL, &failed, &err))
+    if (!(s->design.options.slurm.wanted ? print_summary(s, format_so_far(s), NULL, &failed, &err)
+                                         : destination_write(&s->so_far, NULL, &err)))
         console_say(&s->console, "warning", err.message);
 }
 
@@ -109,6 +140,16 @@ static bool probe_events(const struct design *design, struct supervisor *supervi
                                                      THREAD_TARGET(0), &events, &count, err));
 }
 
+/* Other shards' runs count too. What is wrong with their files is for them, or `report`, to say. */
+static bool check_inputs(const struct design *design, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    struct results stored = {.arena = &scratch};
+
+    folder_read(design->options.folder, &stored, &(struct error){0});
+    return folder_check_inputs(design, &stored, err);
+}
+
 static bool claim_folder(struct session *s, struct error *err)
 {
     struct arena *arena = s->pad->arena;
@@ -116,7 +157,8 @@ static bool claim_folder(struct session *s, struct error *err)
 
     return folder_claim(arena, &s->design, givens_find(s->request.givens, "seed") != NULL,
                         arena_printf(arena, "perfgroup study %s", shell_command(arena, arguments)),
-                        err);
+                        err) &&
+           check_inputs(&s->design, err);
 }
 
 static bool empty_logs(const struct design *design, struct error *err)
@@ -146,11 +188,8 @@ static bool open_results(struct session *s, struct journal *journal, struct erro
 
 static struct study_observer begin(struct session *s)
 {
-    const struct plan *pool = s->design.pools[0];
-
     console_open(&s->console);
-    for (size_t i = 0; i < pool->notes.count; i++)
-        console_say(&s->console, "warning", pool->notes.at[i]);
+    console_warn(&s->console, s->design.notes);
     console_say(&s->console, NULL,
                 arena_printf(s->pad->arena, "results go to %s", s->design.options.folder));
     return (struct study_observer){s, on_progress, on_message, on_asked};
@@ -182,8 +221,12 @@ static struct verdict conduct(struct session *s, struct supervisor *supervisor,
 
     host_read(s->pad->arena, &host);
     catalog_probe_pmu(s->pad->pmus, &host);
-    return conclude(s,
-                    conduct_study(supervisor, &s->design, &host, journal, &s->results, &observer));
+    buffer_begin(&s->so_far);
+
+    const struct verdict verdict =
+        conduct_study(supervisor, &s->design, &host, journal, &s->results, &observer);
+    buffer_free(&s->so_far);
+    return conclude(s, verdict);
 }
 
 static struct verdict perform_here(struct session *s)
@@ -229,8 +272,12 @@ static bool preview(const struct session *s, struct error *err)
 {
     SCOPED_BUFFER(buffer);
 
-    findings_print_design(destination_page(&buffer, NULL), &s->design, s->request.format);
-    return destination_write(&buffer, NULL, err);
+    findings_print_design(destination_page(&buffer, s->request.output), &s->design,
+                          s->request.format);
+    destination_warn(s->design.notes);
+    if (s->request.format == FORMAT_CSV || s->request.format == FORMAT_HTML)
+        destination_check_suffix(s->request.output, NULL);
+    return destination_write_plan(&buffer, s->request.output, err);
 }
 
 struct verdict command_study(const struct launchpad *pad)
@@ -243,6 +290,8 @@ struct verdict command_study(const struct launchpad *pad)
         return verdict_of(&err);
     if (s.request.format == FORMAT_DEFAULT)
         s.request.format = format_of_path(s.request.output);
+    if (s.request.format == FORMAT_DEFAULT)
+        destination_check_suffix(s.request.output, NULL);
     if (s.request.format == FORMAT_CLASSIC) {
         error_set(&err, STATUS_USAGE,
                   "--format classic cannot carry a study. Give table, json, csv or html");

@@ -75,12 +75,44 @@ static bool settle_options(struct study_options *options, struct givens givens, 
                 "--max-rounds contradicts --rounds, which is then the least number. Raise it");
 }
 
-static bool mentions_restart(struct givens givens)
+/* The last use of the option, even one that sets it to false; or NULL. */
+static const struct given *last_mention(struct givens givens, const char *name)
 {
-    for (size_t i = 0; i < givens.count; i++)
-        if (same(givens.at[i].option->name, "restart"))
-            return true;
-    return false;
+    for (size_t i = givens.count; i--;)
+        if (same(givens.at[i].option->name, name))
+            return &givens.at[i];
+    return NULL;
+}
+
+static bool settle_restart(struct request *request, enum method method, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const struct given *given = last_mention(request->givens, "restart");
+
+    request->plan.restart |= !given;
+    return request->plan.restart || request->plan.budget || method == METHOD_FIRST ||
+           FAIL(err, STATUS_USAGE,
+                "%s is false, so the slowest workload would finish alone, and seem less slowed "
+                "than it is. Leave it out, or add --restart",
+                given_name(&scratch, given));
+}
+
+/* These hold for the whole study, so all points would get the first one's value. */
+static bool check_not_swept(const struct experiment *experiment, struct params params,
+                            struct error *err)
+{
+    SCOPED_ARENA(scratch);
+
+    for (const struct given *given = experiment->givens.at;
+         given < experiment->givens.at + experiment->givens.count; given++)
+        if ((given->option->only == SCOPE_STUDY || same(given->option->name, "output") ||
+             same(given->option->name, "format")) &&
+            !same(given->value, params_fill(&scratch, params, given->value)))
+            return FAIL(err, STATUS_USAGE,
+                        "%s holds for the whole study, and cannot be swept. Give it one value, or "
+                        "make a study for each",
+                        given_name(&scratch, given));
+    return true;
 }
 
 /* CPU slowdowns come from it. */
@@ -119,8 +151,13 @@ static bool add_point(const struct launchpad *pad, const struct invocation *invo
 
     if (!request_build(pad->arena, pad->pmus, invocation, params, request, err))
         return false;
-    plan->restart |= !mentions_restart(request->givens);
-    if (!check_stop_rule(request, err) || !settle_options(&request->study, request->givens, err))
+    request->study.method =
+        design->pool_count ? design->options.method : folder_method(request->study.folder);
+    if (!design->pool_count && request->study.method != METHOD_FIRST &&
+        !check_not_swept(&invocation->experiment, params, err))
+        return false;
+    if (!settle_restart(request, request->study.method, err) || !check_stop_rule(request, err) ||
+        !settle_options(&request->study, request->givens, err))
         return false;
     if (request->study.profile && !request_check_sampling(request, err))
         return false;
@@ -137,28 +174,48 @@ static bool add_point(const struct launchpad *pad, const struct invocation *invo
     return design_add_point(pad->arena, design, plan, params, err);
 }
 
+/* The option of the command line that silences a use of the parameter in the file, or NULL. */
+static const struct given *overruling(const struct invocation *invocation, const char *use)
+{
+    SCOPED_ARENA(scratch);
+    const struct experiment *experiment = &invocation->experiment;
+    struct strings topics = {0};
+
+    for (size_t i = 0; i < experiment->givens.count; i++)
+        if (strstr(experiment->givens.at[i].value, use))
+            strings_add(&scratch, &topics, option_topic(experiment->givens.at[i].option));
+    for (const struct draft *draft = experiment->drafts;
+         draft < experiment->drafts + experiment->count; draft++) {
+        if (draft->workload.cpu_list && strstr(draft->workload.cpu_list, use))
+            strings_include(&scratch, &topics, "cpus");
+        if (strstr(strings_join(&scratch, draft->event_lists, ","), use))
+            strings_include(&scratch, &topics, "event");
+    }
+    for (size_t i = 0; i < invocation->givens.count; i++)
+        if (strings_have(topics, option_topic(invocation->givens.at[i].option)))
+            return &invocation->givens.at[i];
+    return NULL;
+}
+
 static bool check_used(const struct invocation *invocation, const struct sweep *sweep,
                        struct error *err)
 {
     SCOPED_ARENA(scratch);
     const struct experiment *experiment = &invocation->experiment;
     const char *use = arena_printf(&scratch, "{%s}", sweep->name);
+    const struct given *rival = overruling(invocation, use);
+    struct names values = {0};
 
     /* The command line would win, and leave points that differ only in their labels. */
-    for (size_t i = 0; i < experiment->givens.count; i++)
-        for (size_t j = 0;
-             j < invocation->givens.count && strstr(experiment->givens.at[i].value, use); j++)
-            if (same(option_topic(experiment->givens.at[i].option),
-                     option_topic(invocation->givens.at[j].option)))
-                return FAIL(
-                    err, STATUS_USAGE, "%s contradicts the sweep of '%s' at %s. Leave one out",
-                    given_name(&scratch, &invocation->givens.at[j]), sweep->name, sweep->origin);
+    if (rival)
+        return FAIL(err, STATUS_USAGE, "%s contradicts the sweep of '%s' at %s. Leave one out",
+                    given_name(&scratch, rival), sweep->name, sweep->origin);
     if (invocation->specs.count && !sweep->sets_option)
         return FAIL(err, STATUS_USAGE,
                     "%s: commands on the command line take no {%s}. Put them into the file",
                     sweep->origin, sweep->name);
-    for (size_t i = 1; i < sweep->values.count; i++)
-        if (strings_have((struct strings){sweep->values.at, i}, sweep->values.at[i]))
+    for (size_t i = 0; i < sweep->values.count; i++)
+        if ((*names_entry(&scratch, &values, sweep->values.at[i]))++)
             return FAIL(err, STATUS_USAGE, "%s: '%s' has the value '%s' twice. Keep one",
                         sweep->origin, sweep->name, sweep->values.at[i]);
     return sweep->sets_option || strstr(experiment->text, use) ||

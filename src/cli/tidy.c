@@ -33,7 +33,7 @@ struct lexer {
     size_t line;
     FILE *out;
     struct arena *arena;
-    struct strings *notes;
+    struct warnings *notes;
     struct error *err;
     struct bracket open[TIDY_DEEPEST + 1]; /* the first is the file itself */
     size_t depth;
@@ -280,10 +280,10 @@ static bool take_closer(struct lexer *l, char closer)
                       "is that a decimal comma? Write a decimal point, or a blank after each comma "
                       "of this list");
     if (open.tight_line && open.has_string)
-        strings_add_once(l->arena, l->notes,
-                         "%s:%zu: a comma between digits parts two values. If it is a decimal "
-                         "comma, write a point; if not, a blank after each comma",
-                         l->path, open.tight_line);
+        warnings_add(l->arena, l->notes, WARN_DECIMAL_COMMA,
+                     "%s:%zu: a comma between digits parts two values. If it is a decimal "
+                     "comma, write a point; if not, a blank after each comma",
+                     l->path, open.tight_line);
     fputc(closer == '}' ? '}' : ')', l->out);
     l->depth--;
     l->comma_held = false;
@@ -344,7 +344,7 @@ static bool take_token(struct lexer *l)
     return true;
 }
 
-const char *tidy(struct arena *arena, const char *path, const char *text, struct strings *notes,
+const char *tidy(struct arena *arena, const char *path, const char *text, struct warnings *notes,
                  struct error *err)
 {
     SCOPED_BUFFER(buffer);

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/text.h"
+#include "base/warning.h"
 
 enum {
     TIDY_DEEPEST = 16,
@@ -17,5 +17,5 @@ enum {
  * and truth value as a string of the very text that was typed. What is only doubtful goes to
  * `notes`. NULL on failure.
  */
-const char *tidy(struct arena *arena, const char *path, const char *text, struct strings *notes,
+const char *tidy(struct arena *arena, const char *path, const char *text, struct warnings *notes,
                  struct error *err);

@@ -126,3 +126,64 @@ void host_read(struct arena *arena, struct host *host)
     if (host->turbo == STATE_UNKNOWN)
         host->turbo = read_switch(CPUS "/cpufreq/boost", false);
 }
+
+static bool same_or_unknown(const char *a, const char *b)
+{
+    return a && b ? same(a, b) : a == b;
+}
+
+static bool same_cpus(struct cpuset a, struct cpuset b)
+{
+    return a.count == b.count && cpuset_within(a, b);
+}
+
+struct strings host_differences(struct arena *arena, const struct host *a, const struct host *b)
+{
+    const struct {
+        const char *name;
+        bool same;
+    } facts[] = {
+        {"CPU model", same_or_unknown(a->cpu, b->cpu)},
+        {"online CPUs", same_cpus(a->online, b->online)},
+        {"isolated CPUs", same_cpus(a->isolated, b->isolated)},
+        {"SMT", a->smt == b->smt},
+        {"turbo", a->turbo == b->turbo},
+        {"governor", same_or_unknown(a->governor, b->governor)},
+        {"virtualisation", same_or_unknown(a->virtualization, b->virtualization)},
+        {"PMU", same_or_unknown(a->pmu, b->pmu) && a->pmu_counters == b->pmu_counters},
+        {"NMI watchdog", a->nmi_watchdog == b->nmi_watchdog},
+        {"perf_event_paranoid", a->paranoid == b->paranoid},
+        {"kernel", same_or_unknown(a->kernel, b->kernel)},
+        {"version of perfgroup", same_or_unknown(a->version, b->version)},
+    };
+    struct strings differences = {0};
+
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        if (!facts[i].same)
+            strings_add(arena, &differences, facts[i].name);
+    return differences;
+}
+
+static struct host host_copy(struct arena *arena, struct host host)
+{
+    const char **texts[] = {&host.name,     &host.kernel,         &host.cpu, &host.version,
+                            &host.governor, &host.virtualization, &host.pmu};
+
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = *texts[i] ? arena_strdup(arena, *texts[i]) : NULL;
+    host.online.at = arena_copy(arena, host.online.at, host.online.count, sizeof(uint32_t));
+    host.isolated.at = arena_copy(arena, host.isolated.at, host.isolated.count, sizeof(uint32_t));
+    return host;
+}
+
+void host_list_add(struct arena *arena, struct host_list *list, const struct host *host)
+{
+    SCOPED_ARENA(scratch);
+    size_t i = 0;
+
+    while (i < list->count && host_differences(&scratch, &list->at[i].host, host).count)
+        i++;
+    if (i == list->count)
+        APPEND(arena, list->at, list->count, {.host = host_copy(arena, *host)});
+    strings_include(arena, &list->at[i].names, host->name);
+}

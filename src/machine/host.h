@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/cpuset.h"
+#include "base/text.h"
 
 enum tristate {
     STATE_UNKNOWN,
@@ -29,5 +30,19 @@ struct host {
 };
 
 void host_read(struct arena *arena, struct host *host);
+
+/* What differs between two hosts and may bear on a measurement, in words: "kernel", "governor". */
+struct strings host_differences(struct arena *arena, const struct host *a, const struct host *b);
+
+/* Hosts, with one description for those that do not differ. Ready for use when zeroed. */
+struct host_list {
+    struct like_hosts {
+        struct host host;
+        struct strings names;
+    } * at;
+    size_t count;
+};
+
+void host_list_add(struct arena *arena, struct host_list *list, const struct host *host);
 
 int32_t host_paranoid(void);

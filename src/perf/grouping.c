@@ -191,10 +191,10 @@ static bool form_several_groups(struct packer *p, const struct layout_request *r
         APPEND(p->arena, p->layout->groups, p->layout->group_count, bin->group);
     }
     if (hardware_groups > 1)
-        strings_add_once(p->arena, &p->layout->notes,
-                         "the hardware events do not fit the counters at once, so they are split "
-                         "into %zu groups%s. Braces keep events together",
-                         hardware_groups, request->pinned ? "" : " that take turns");
+        warnings_add(p->arena, &p->layout->notes, WARN_MULTIPLEXED,
+                     "the hardware events do not fit the counters at once, so they are split "
+                     "into %zu groups%s. Braces keep events together",
+                     hardware_groups, request->pinned ? "" : " that take turns");
     return true;
 }
 

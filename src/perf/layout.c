@@ -199,7 +199,8 @@ static void tidy_defaults(struct arena *arena, struct layout *layout)
     for (size_t i = 0; i < layout->count; i++)
         any_opens |= layout->entries[i].opens;
     if (!any_opens && layout->count && layout->entries[0].event->need == NEED_DEFAULT)
-        strings_add_once(arena, &layout->notes, "no counters: %s", layout->entries[0].blank.reason);
+        warnings_add(arena, &layout->notes, WARN_NO_COUNTERS, "no counters: %s",
+                     layout->entries[0].blank.reason);
 
     for (size_t i = 0; i < layout->count; i++) {
         const struct layout_entry entry = layout->entries[i];

@@ -3,6 +3,7 @@
 
 #include "base/cpuset.h"
 #include "base/text.h"
+#include "base/warning.h"
 #include "perf/open.h"
 
 struct layout_request {
@@ -31,7 +32,7 @@ struct layout {
     size_t count;
     struct layout_group *groups;
     size_t group_count;
-    struct strings notes; /* what the user should be told */
+    struct warnings notes; /* what the user should be told */
 
     /*
      * Events that stay open, disabled, on perfgroup itself. While one exists the kernel keeps the

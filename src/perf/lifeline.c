@@ -49,3 +49,18 @@ struct life lifeline_read(const struct ring *ring, bool seek_exec)
     }
     return life;
 }
+
+bool lifeline_may_have_forked(const struct ring *ring)
+{
+    const uint64_t head = ring->page ? ring_head(ring) : 0;
+    struct perf_event_header header;
+
+    if (!ring->page || -head > ring->size)
+        return true;
+    for (uint64_t at = 0; at < -head; at += header.size) {
+        ring_copy(ring, head + at, &header, sizeof header);
+        if (header.type == PERF_RECORD_FORK || !header.size)
+            return true;
+    }
+    return false;
+}

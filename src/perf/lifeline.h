@@ -21,3 +21,6 @@ bool lifeline_open(struct ring *ring, pid_t tid);
 
 /* Without `seek_exec`, only the newest records are read, and `exec_ns` is UNKNOWN. */
 struct life lifeline_read(const struct ring *ring, bool seek_exec);
+
+/* False only if the thread has surely started no other thread or process. */
+bool lifeline_may_have_forked(const struct ring *ring);

@@ -138,3 +138,8 @@ uint64_t sampling_lost(int fd)
 
     return read(fd, value_and_lost, sizeof value_and_lost) > 0 ? value_and_lost[1] : 0;
 }
+
+bool sampling_counts_losses(const struct perf_event_attr *attr)
+{
+    return attr->read_format & FORMAT_LOST;
+}

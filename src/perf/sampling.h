@@ -33,3 +33,5 @@ int sampling_open(struct perf_event_attr attr, struct target target, const struc
 
 /* How many records the kernel has dropped for it; 0 before Linux 6.0, which does not say. */
 uint64_t sampling_lost(int fd);
+
+bool sampling_counts_losses(const struct perf_event_attr *attr);

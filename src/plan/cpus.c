@@ -53,10 +53,10 @@ static bool slots_from_map(struct arena *arena, struct plan *plan, size_t count,
                     map.count, map.count == 1 ? "y" : "ies", count,
                     sharing_example(arena, plan->allowed, count));
     if (map.cut_range)
-        strings_add_once(arena, &plan->notes,
-                         "-c gives each workload one CPU, so part of %s is unused. To give one "
-                         "workload the whole set, write '%s:'",
-                         map.cut_range, map.cut_range);
+        warnings_add(arena, &plan->notes, WARN_PLACEMENT,
+                     "-c gives each workload one CPU, so part of %s is unused. To give one "
+                     "workload the whole set, write '%s:'",
+                     map.cut_range, map.cut_range);
     *slots = map.entries;
     return true;
 }
@@ -186,8 +186,18 @@ bool cpus_assign(struct arena *arena, struct plan *plan, struct error *err)
     return true;
 }
 
-static void share_level(struct arena *arena, const struct plan *plan, enum level level,
-                        struct sharing **shared, size_t *count)
+/* In a queue, only jobs of different lanes ever run at the same time. */
+static bool can_meet(const struct plan *plan, const struct cpuset *cpus, struct sharing sharing)
+{
+    for (size_t i = 1; i < sharing.count; i++)
+        if (!plan->queue ||
+            !cpuset_overlaps(cpus[sharing.workloads[0]], cpus[sharing.workloads[i]]))
+            return true;
+    return false;
+}
+
+static void share_level(struct arena *arena, const struct plan *plan, const struct cpuset *cpus,
+                        enum level level, struct sharing **shared, size_t *count)
 {
     SCOPED_ARENA(scratch);
     struct cpuset *units = NEW_ARRAY(&scratch, struct cpuset, plan->count);
@@ -195,7 +205,7 @@ static void share_level(struct arena *arena, const struct plan *plan, enum level
     struct sharing last = {0};
 
     for (size_t i = 0; i < plan->count; i++) {
-        units[i] = topology_units(&scratch, plan->topology, plan->workloads[i].cpus, level);
+        units[i] = topology_units(&scratch, plan->topology, cpus[i], level);
         cpuset_merge(&scratch, &all, units[i]);
     }
     for (size_t u = 0; u < all.count; u++) {
@@ -204,7 +214,7 @@ static void share_level(struct arena *arena, const struct plan *plan, enum level
         for (size_t i = 0; i < plan->count; i++)
             if (cpuset_has(units[i], all.at[u]))
                 APPEND(arena, sharing.workloads, sharing.count, i);
-        if (sharing.count < 2 ||
+        if (sharing.count < 2 || !can_meet(plan, cpus, sharing) ||
             (sharing.count == last.count &&
              memcmp(sharing.workloads, last.workloads, last.count * sizeof(size_t)) == 0))
             continue;
@@ -213,20 +223,28 @@ static void share_level(struct arena *arena, const struct plan *plan, enum level
     }
 }
 
-bool cpus_shared(struct arena *arena, struct plan *plan, struct sharing **shared, size_t *count,
-                 struct error *err)
+bool cpus_shared_on(struct arena *arena, const struct plan *plan, const struct cpuset *cpus,
+                    struct sharing **shared, size_t *count)
 {
-    size_t pinned = 0;
-
     *shared = NULL;
     *count = 0;
-    for (size_t i = 0; i < plan->count; i++)
-        pinned += plan->workloads[i].cpus.count > 0;
-    if (pinned < 2)
-        return true;
-    if (!plan_topology(arena, plan, err))
-        return false;
-    for (enum level level = LEVEL_CPU; level <= LEVEL_NODE; level++)
-        share_level(arena, plan, level, shared, count);
-    return true;
+    for (enum level level = LEVEL_CPU; plan->topology && level <= LEVEL_NODE; level++)
+        share_level(arena, plan, cpus, level, shared, count);
+    return plan->topology || plan->count < 2 || plan->lane_count == 1;
+}
+
+bool cpus_shared(struct arena *arena, struct plan *plan, struct sharing **shared, size_t *count)
+{
+    SCOPED_ARENA(scratch);
+    struct cpuset *cpus = NEW_ARRAY(&scratch, struct cpuset, plan->count);
+    size_t pinned = 0;
+
+    for (size_t i = 0; i < plan->count; i++) {
+        cpus[i] = plan->workloads[i].cpus;
+        pinned += cpus[i].count > 0;
+    }
+    if (pinned > 1 || plan->lane_count > 1)
+        plan_topology(arena, plan, &(struct error){0});
+    return cpus_shared_on(arena, plan, cpus, shared, count) &&
+           (pinned > 1 || plan->count < 2 || plan->lane_count == 1);
 }

@@ -1,13 +1,12 @@
 #include "plan/plan.h"
 
-#include <unistd.h>
-
 #include "base/names.h"
 #include "machine/affinity.h"
 #include "machine/topology.h"
 #include "plan/attach.h"
 #include "plan/cpus.h"
 #include "plan/files.h"
+#include "plan/input.h"
 #include "plan/program.h"
 
 struct plan plan_start(char *const *environment)
@@ -187,12 +186,10 @@ static bool settle_ending(struct plan *plan, struct error *err)
     return plan->until != UNTIL_NAMED || find_until(plan, err);
 }
 
-static void route_streams(struct arena *arena, const struct plan *plan, size_t index, bool terminal)
+static void route_outputs(struct arena *arena, const struct plan *plan, size_t index)
 {
     struct workload *workload = &plan->workloads[index];
 
-    if (!workload->input && (terminal || files_read_again(plan, workload)))
-        workload->input = NULL_DEVICE;
     if (!workload->output && plan->quiet)
         workload->output = NULL_DEVICE;
     if (!workload->output && plan->log_base)
@@ -203,14 +200,13 @@ static void route_streams(struct arena *arena, const struct plan *plan, size_t i
 
 bool plan_check(struct arena *arena, struct plan *plan, struct error *err)
 {
-    const bool terminal = isatty(STDIN_FILENO);
-
     plan->allowed = affinity_get(arena, 0);
     if (!attach_resolve(arena, plan, err) || !name_workloads(arena, plan, err) ||
         !settle_ending(plan, err) || (!plan->is_pool && !cpus_assign(arena, plan, err)))
         return false;
     if (plan->membind && !plan_topology(arena, plan, err))
         return false;
+    input_route(arena, plan);
 
     for (size_t i = 0; i < plan->count; i++) {
         struct workload *workload = &plan->workloads[i];
@@ -219,7 +215,7 @@ bool plan_check(struct arena *arena, struct plan *plan, struct error *err)
             workload->events = plan->events;
         if (workload->attached)
             continue;
-        route_streams(arena, plan, i, terminal);
+        route_outputs(arena, plan, i);
         if (!program_resolve(arena, workload, err))
             return workload_blame(workload, err);
     }

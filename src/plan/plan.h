@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/cpuset.h"
 #include "base/text.h"
+#include "base/warning.h"
 #include "perf/sampling.h"
 
 #define NULL_DEVICE "/dev/null"
@@ -16,17 +17,23 @@ struct workload {
     struct strings argv;
     const char *dir;                     /* NULL: perfgroup's own */
     const char *input, *output, *errors; /* NULL: inherited */
-    struct strings env;                  /* NAME=VALUE, over the caller's */
-    const char *cpu_list;                /* its own set of CPUs as typed, or NULL */
+    struct {
+        const char *dir, *input;
+    } written;            /* those two as they were typed, which is from the plan's `folder` */
+    struct strings env;   /* NAME=VALUE, over the caller's */
+    const char *cpu_list; /* its own set of CPUs as typed, or NULL */
     struct events events;
     bool background;
     const char *ready;
     pid_t attached; /* a process that already runs, or 0 */
 
     /* Found by plan_check. */
-    const char *program; /* the path to execute, from `dir` */
-    bool privileged;     /* executing it makes the kernel drop the counters */
-    struct cpuset cpus;  /* empty if it is not pinned, or will take a lane */
+    const char *program;  /* the path to execute, from `dir` */
+    bool privileged;      /* executing it makes the kernel drop the counters */
+    const char *pwd;      /* "PWD=" and `dir` in full, if it is to get that */
+    bool inherits_input;  /* it names none, and so `input` stands for perfgroup's own */
+    int64_t input_offset; /* where it starts to read */
+    struct cpuset cpus;   /* empty if it is not pinned, or will take a lane */
 };
 
 enum placement {
@@ -56,6 +63,7 @@ struct sharing {
 struct plan {
     char *const *environment; /* the caller's */
     const char *file;         /* the experiment file, or NULL */
+    const char *folder;       /* where the workloads' paths start from; NULL for perfgroup's own */
     struct workload *workloads;
     size_t count;
     struct strings names; /* for the workloads, in order */
@@ -76,7 +84,8 @@ struct plan {
     const char *recording; /* a path, or NULL if the samples go elsewhere */
     const char *log_base;
     bool merge_logs, quiet;
-    bool stdout_taken; /* by the report: the workloads get standard error in its place */
+    bool withholds_input; /* no workload gets perfgroup's standard input */
+    bool stdout_taken;    /* by the report: the workloads get standard error in its place */
 
     enum until until;
     const char *until_name;
@@ -86,6 +95,7 @@ struct plan {
     const char *budget_event;
     uint64_t budget;
     int64_t grace_ns, ready_timeout_ns;
+    int64_t least_ns; /* with `restart`: completions go on for at least this long */
     int64_t timeout_ns, duration_ns, delay_ns, interval_ns; /* 0: none */
 
     /* Found by plan_check. */
@@ -93,9 +103,10 @@ struct plan {
     struct cpuset *lanes;  /* with `queue`: where jobs run */
     size_t lane_count;
     struct cpuset system_cpus;
+    struct cpuset reserved; /* the supervisor treats these as taken, though no workload is there */
     size_t until_index;
     const struct topology *topology; /* NULL until something needs it */
-    struct strings notes;            /* for the user */
+    struct warnings notes;           /* for the user */
 };
 
 /* A plan with nothing in it, and the defaults. */

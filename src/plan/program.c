@@ -224,8 +224,10 @@ static bool enter(struct arena *arena, struct workload *workload, struct error *
                     "cannot enter the directory '%s': %s. Create it, or correct the path",
                     workload->dir, strerror(*workload->dir ? errno : ENOENT));
     /* As the shell's cd would. */
-    if (getenv("PWD") && !own_variable(workload, "PWD="))
-        strings_add(arena, &workload->env, arena_printf(arena, "PWD=%s", absolute));
+    if (getenv("PWD") && !own_variable(workload, "PWD=")) {
+        workload->pwd = arena_concat(arena, "PWD=", absolute);
+        strings_add(arena, &workload->env, workload->pwd);
+    }
     return true;
 }
 

@@ -22,6 +22,8 @@ static bool parse_spec(struct arena *arena, struct strings words, struct workloa
         return FAIL(err, STATUS_USAGE, "it has no command. Write -- [@DIR] COMMAND [ARG...]");
     for (size_t i = 0; i < words.count; i++)
         strings_add(arena, &workload->argv, words.at[i]);
+    workload->written.dir = workload->dir;
+    workload->written.input = workload->input;
     return true;
 }
 

@@ -79,8 +79,9 @@ void view_callgrind(FILE *out, const struct profile *profile)
     struct costs costs = {0};
     struct strings totals = {0};
 
-    fputs("# callgrind format\nversion: 1\ncreator: perfgroup\npositions: instr line\nevents:",
-          out);
+    fputs("# callgrind format\nversion: 1\ncreator: perfgroup\n", out);
+    view_loss(out, "desc: Warning: ", profile);
+    fputs("positions: instr line\nevents:", out);
     for (size_t c = 0; c < profile->count; c++) {
         const struct channel *channel = profile->channels[c];
         uint64_t total = 0;

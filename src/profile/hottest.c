@@ -7,10 +7,13 @@ static void print_heading(FILE *out, const struct channel *channel, bool *follow
 {
     SCOPED_ARENA(scratch);
 
-    fprintf(out, "%s%s: %s samples, %.1f%% in the kernel, %.1f%% unresolved\n",
-            *follows ? "\n" : "", utf8_shorten(&scratch, channel_title(&scratch, channel), 60),
+    fprintf(out, "%s%s: %s samples, %s, %.1f%% unresolved\n", *follows ? "\n" : "",
+            utf8_shorten(&scratch, channel_title(&scratch, channel), 60),
             format_grouped(&scratch, channel->total.samples),
-            100 * channel_share(channel, channel->in_kernel.weight),
+            channel->user_only
+                ? "the kernel not sampled"
+                : arena_printf(&scratch, "%.1f%% in the kernel",
+                               100 * channel_share(channel, channel->in_kernel.weight)),
             100 * channel_share(channel, channel_unresolved(channel).weight));
     *follows = true;
 }
@@ -29,6 +32,14 @@ static bool is_shown(const struct channel *channel, const struct branch *branch,
 {
     return channel_share(channel, branch->amount.weight) >= limits.threshold &&
            (!limits.lines || lines < limits.lines);
+}
+
+void view_loss(FILE *out, const char *lead, const struct profile *profile)
+{
+    SCOPED_ARENA(scratch);
+
+    if (profile->has_loss)
+        fprintf(out, "%s%s\n", lead, profile_loss(&scratch, profile));
 }
 
 void view_flat(FILE *out, const struct profile *profile, struct view_limits limits)

@@ -88,9 +88,9 @@ static void sort_functions(struct object *object, bool sized)
 
 static enum cause other_build(struct object *object, const char *remedy)
 {
-    strings_add_once(object->owner->arena, &object->owner->warnings,
-                     "%s is not the build that was recorded, so its samples have no names. %s",
-                     object->file ? object->file : object->name, remedy);
+    warnings_add(object->owner->arena, &object->owner->warnings, WARN_SYMBOLS,
+                 "%s is not the build that was recorded, so its samples have no names. %s",
+                 object->file ? object->file : object->name, remedy);
     return CAUSE_OTHER_BUILD;
 }
 
@@ -171,10 +171,9 @@ static enum cause load_file(struct object *object)
     if (!is_recorded_build(object))
         return other_build(object, "Give that one's root with --sysroot");
     if (!object->build_id.size && object->memory < 0)
-        strings_add_once(
-            owner->arena, &owner->warnings,
-            "no build ID was recorded for %s: its names are wrong if it has changed since",
-            object->file);
+        warnings_add(owner->arena, &owner->warnings, WARN_SYMBOLS,
+                     "no build ID was recorded for %s: its names are wrong if it has changed since",
+                     object->file);
     for (int i = libdw.dwfl_module_getsymtab(object->module); i-- > 0;) {
         GElf_Sym symbol;
         GElf_Addr address;

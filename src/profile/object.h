@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "base/pairs.h"
 #include "base/text.h"
+#include "base/warning.h"
 #include "machine/image.h"
 
 /* Why a place has no name. */
@@ -44,7 +45,7 @@ struct site {
 struct objects {
     struct arena *arena;
     const char *sysroot, *kallsyms;
-    struct strings warnings;
+    struct warnings warnings;
     struct object *all;
     struct pairs sites;
 };

@@ -1,6 +1,7 @@
 #include "profile/profile.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "perf/event.h"
 #include "profile/libdw.h"
@@ -24,11 +25,13 @@ static struct channel *channel_of(struct profile *p, const struct recorded_strea
     while (p->count <= stream->index)
         APPEND(&p->arena, p->channels, p->count, NULL);
     if (!p->channels[stream->index])
-        p->channels[stream->index] =
-            arena_copy(&p->arena,
-                       &(struct channel){stream->workload, stream->event,
-                                         .is_time = event_is_clock(&stream->attr)},
-                       1, sizeof(struct channel));
+        p->channels[stream->index] = arena_copy(
+            &p->arena,
+            &(struct channel){stream->workload, stream->event,
+                              .is_time = event_is_clock(&stream->attr),
+                              .user_only = stream->attr.exclude_kernel &&
+                                           !(stream->workload && has_suffix(stream->event, ":u"))},
+            1, sizeof(struct channel));
     return p->channels[stream->index];
 }
 
@@ -101,6 +104,8 @@ static void take(void *context, const struct perf_record *record)
     else if (is_wanted(&p->options, record))
         take_sample(p, record);
     p->lost += record->type == PERF_RECORD_LOST ? record->amount : 0;
+    p->lost_samples += record->type == PERF_RECORD_LOST_SAMPLES ? record->amount : 0;
+    p->has_loss |= record->type == PERF_RECORD_LOST || p->lost_samples;
     p->throttled += record->type == PERF_RECORD_THROTTLE;
 }
 
@@ -201,21 +206,30 @@ void profile_mark(struct profile *p)
     }
 }
 
-struct strings profile_warnings(struct arena *arena, const struct profile *p)
+const char *profile_loss(struct arena *arena, const struct profile *p)
 {
-    struct strings warnings = {0};
+    const uint64_t lost = MAX(p->lost, p->lost_samples);
 
-    for (size_t i = 0; i < p->objects.warnings.count; i++)
-        strings_add(arena, &warnings, p->objects.warnings.at[i]);
-    if (p->lost)
-        strings_add_once(arena, &warnings, "%" PRIu64 " records were lost while recording",
-                         p->lost);
+    if (!p->has_loss)
+        return NULL;
+    return arena_printf(arena, "%s were lost while recording, so shares may be wrong",
+                        lost ? arena_printf(arena, "%" PRIu64 " records", lost)
+                             : "an unknown number of records");
+}
+
+struct warnings profile_warnings(struct arena *arena, const struct profile *p)
+{
+    struct warnings warnings = {0};
+
+    warnings_merge(arena, &warnings, p->objects.warnings);
+    if (p->has_loss)
+        warnings_add(arena, &warnings, WARN_SAMPLES_LOST, "%s", profile_loss(arena, p));
     if (p->throttled)
-        strings_add_once(arena, &warnings, "the kernel throttled the sampling %" PRIu64 " times",
-                         p->throttled);
+        warnings_add(arena, &warnings, WARN_THROTTLED,
+                     "the kernel throttled the sampling %" PRIu64 " times", p->throttled);
     if (p->reader.unknown)
-        strings_add_once(arena, &warnings, "records of unknown kinds were skipped: %" PRIu64,
-                         p->reader.unknown);
+        warnings_add(arena, &warnings, WARN_UNKNOWN_RECORDS,
+                     "records of unknown kinds were skipped: %" PRIu64, p->reader.unknown);
     return warnings;
 }
 

@@ -22,7 +22,8 @@ struct bin {
 struct channel {
     const char *workload; /* NULL if perf recorded it */
     const char *event;
-    bool is_time; /* its weights are nanoseconds */
+    bool is_time;   /* its weights are nanoseconds */
+    bool user_only; /* the kernel was not sampled, and not because the user said so */
     struct amount total, in_kernel, unresolved[CAUSES];
     struct bin **bins;
     size_t count;
@@ -46,7 +47,8 @@ struct profile {
     struct channel **channels; /* in the recording's order; NULL for one without samples */
     size_t count;
     struct pairs stacks, bins;
-    uint64_t lost, throttled;
+    uint64_t lost, lost_samples, throttled; /* the first two count one loss in two ways */
+    bool has_loss;
 };
 
 /* Whether profiles can be made at all, which takes libdw. */
@@ -63,7 +65,9 @@ bool profile_read(struct profile *profile, int fd, struct error *err);
 const struct profile *profile_since_mark(struct arena *arena, const struct profile *profile);
 void profile_mark(struct profile *profile);
 
-struct strings profile_warnings(struct arena *arena, const struct profile *profile);
+/* A sentence on the samples that were lost while recording, or NULL. */
+const char *profile_loss(struct arena *arena, const struct profile *profile);
+struct warnings profile_warnings(struct arena *arena, const struct profile *profile);
 
 /* "xz, cpu-clock". */
 const char *channel_title(struct arena *arena, const struct channel *channel);

@@ -11,6 +11,9 @@ struct view_limits {
     size_t lines;     /* for each channel; 0: no limit */
 };
 
+/* A line after `lead`, if samples were lost: standard error does not stay with a file. */
+void view_loss(FILE *out, const char *lead, const struct profile *profile);
+
 /* For people. */
 void view_flat(FILE *out, const struct profile *profile, struct view_limits limits);
 void view_callers(FILE *out, const struct profile *profile, struct view_limits limits);

@@ -161,6 +161,8 @@ static void put_end(struct emitter *json, const struct workload_record *w)
             emit_integer(json, NULL, w->completion_wall_ns[i]);
         emit_array_end(json);
     }
+    if (w->unfinished_wall_ns != UNKNOWN)
+        emit_integer(json, "unfinished_wall_ns", w->unfinished_wall_ns);
     if (w->budget.event) {
         emit_object(json, "budget");
         emit_text(json, "event", w->budget.event);
@@ -286,6 +288,28 @@ static void put_process(struct emitter *json, const struct record *record)
     put_counts(json, "counters", record->process.counts, record->type);
 }
 
+void json_warnings(struct emitter *json, struct warnings warnings)
+{
+    bool has_subject = false;
+
+    emit_array(json, "warnings");
+    for (size_t i = 0; i < warnings.count; i++)
+        emit_text(json, NULL, warnings.at[i].text);
+    emit_array_end(json);
+    emit_array(json, "warning_codes");
+    for (size_t i = 0; i < warnings.count; i++) {
+        emit_text(json, NULL, warning_code_name(warnings.at[i].code));
+        has_subject |= warnings.at[i].subject && warnings.at[i].code != WARN_OTHER;
+    }
+    emit_array_end(json);
+    if (!has_subject)
+        return;
+    emit_array(json, "warning_subjects");
+    for (size_t i = 0; i < warnings.count; i++)
+        emit_text(json, NULL, warnings.at[i].code != WARN_OTHER ? warnings.at[i].subject : NULL);
+    emit_array_end(json);
+}
+
 void json_params(struct emitter *json, struct params params)
 {
     emit_object(json, "params");
@@ -324,6 +348,16 @@ static void put_study(struct emitter *json, const struct study_tag *tag, size_t 
     emit_unsigned(json, "seed", tag->seed);
     emit_unsigned(json, "planned_rounds", tag->planned_rounds);
     emit_unsigned(json, "planned_mixes", tag->planned_mixes);
+    if (tag->precision > 0)
+        emit_real(json, "precision", tag->precision);
+    emit_array(json, "inputs");
+    for (size_t i = 0; i < tag->input_count; i++) {
+        emit_object(json, NULL);
+        emit_text(json, "path", tag->inputs[i].path);
+        emit_text(json, "fingerprint", tag->inputs[i].fingerprint);
+        emit_object_end(json);
+    }
+    emit_array_end(json);
     emit_text(json, "failure", tag->failure);
     if (tag->last_words)
         emit_text(json, "stderr", tag->last_words);
@@ -376,7 +410,7 @@ void json_of_record(struct emitter *json, const struct record *record,
     if (record->study)
         put_study(json, record->study, record->count);
     put_host(json, &setting->host, record->started, whole);
-    emit_strings(json, "warnings", record->warnings);
+    json_warnings(json, record->warnings);
     if (whole)
         put_sharing(json, setting);
     if (record_is_of_task(record)) {

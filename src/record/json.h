@@ -16,6 +16,8 @@ void json_begin(struct emitter *json, const char *type);
 /* Ends the line, and prints it. */
 void json_print(FILE *out, struct emitter *json);
 
+/* As lists in the same order: the texts, their codes, and their subjects if any has one. */
+void json_warnings(struct emitter *json, struct warnings warnings);
 void json_params(struct emitter *json, struct params params);
 void json_blame(struct emitter *json, const struct blame *blame);
 

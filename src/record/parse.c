@@ -142,6 +142,26 @@ static struct cpuset cpus(struct parser *p, const struct value *object, const ch
     return set;
 }
 
+/* One without a code says what it is about before its first bracket, and its figures after. */
+static struct warnings warnings_of(struct parser *p, const struct value *object)
+{
+    const struct strings texts = strings(p, object, "warnings");
+    const struct strings codes = strings(p, object, "warning_codes");
+    const struct value *subject = items(p, object, "warning_subjects");
+    struct warnings list = {0};
+
+    for (size_t i = 0; i < texts.count; i++, subject = subject ? subject->next : NULL) {
+        struct warning warning = {i < codes.count ? warning_code_named(codes.at[i]) : WARN_OTHER,
+                                  subject && subject->type == VALUE_STRING ? subject->text : NULL,
+                                  texts.at[i]};
+
+        if (warning.code == WARN_OTHER)
+            warning.subject = arena_strndup(p->arena, warning.text, strcspn(warning.text, "("));
+        APPEND(p->arena, list.at, list.count, warning);
+    }
+    return list;
+}
+
 /* Derived figures go by the encoding, which a stored count has only in its name. */
 static void encode(struct arena *arena, struct count *count)
 {
@@ -207,9 +227,25 @@ static void read_ending(struct parser *p, const struct value *object, struct wor
         APPEND(p->arena, times, w->completions,
                (int64_t)bounded(p, item, "completion_wall_ns", INT64_MAX));
     w->completion_wall_ns = times;
+    w->unfinished_wall_ns = known(p, object, "unfinished_wall_ns");
     if (budget)
         w->budget = (struct budget_result){text(p, budget, "event"), number(p, budget, "target"),
                                            known(p, budget, "overshoot")};
+}
+
+static struct strings arguments_of(struct parser *p, const struct value *object)
+{
+    const struct strings exact = strings(p, object, "argv_hex");
+
+    for (size_t i = 0; i < exact.count; i++) {
+        const char *digits = exact.at[i];
+        char *bytes = NEW_ARRAY(p->arena, char, strlen(digits) / 2 + 1);
+
+        for (size_t j = 0; digits[2 * j] && digits[2 * j + 1]; j++)
+            bytes[j] = (char)strtoul((char[]){digits[2 * j], digits[2 * j + 1], '\0'}, NULL, 16);
+        exact.at[i] = bytes;
+    }
+    return exact.count ? exact : strings(p, object, "argv");
 }
 
 static struct workload_record workload_of(struct parser *p, const struct value *object,
@@ -219,7 +255,7 @@ static struct workload_record workload_of(struct parser *p, const struct value *
 
     *workload = (struct workload){
         .name = text(p, object, "name"),
-        .argv = strings(p, object, "argv"),
+        .argv = arguments_of(p, object),
         .dir = text_or_null(p, object, "dir"),
         .cpus = cpus(p, object, "cpus"),
         .background = truth(object, "background"),
@@ -274,6 +310,19 @@ static void read_host(struct parser *p, const struct value *object, struct recor
         record->started = timegm(&fields);
 }
 
+static const struct sample_totals *samples_of(struct parser *p, const struct value *object)
+{
+    if (!object)
+        return NULL;
+
+    struct sample_totals *totals = NEW(p->arena, struct sample_totals);
+    totals->partial = !optional(p, object, "samples", VALUE_NUMBER);
+    totals->samples = totals->partial ? 0 : number(p, object, "samples");
+    totals->lost = number(p, object, "lost");
+    totals->throttled = number(p, object, "throttled");
+    return totals;
+}
+
 static void read_sharing(struct parser *p, const struct value *json, size_t workloads,
                          struct setting *setting)
 {
@@ -320,8 +369,12 @@ static const struct study_tag *study_of(struct parser *p, const struct value *ob
         .slots = slots,
         .failure = text_or_null(p, object, "failure"),
         .last_words = text_or_null(p, object, "stderr"),
+        .precision = real(p, object, "precision", 0),
     };
     CHOOSE(tag->kind, p, object, "kind", trial_kind_name, TRIAL_SOLO, TRIAL_PROFILE);
+    for (const struct value *item = items(p, object, "inputs"); item; item = item->next)
+        APPEND(p->arena, tag->inputs, tag->input_count,
+               {text(p, item, "path"), text_or_null(p, item, "fingerprint")});
     for (const struct value *item = items(p, object, "functions"); item; item = item->next)
         APPEND(p->arena, tag->blames, tag->blame_count,
                {(uint32_t)small(p, item, "slot"), text(p, item, "function"),
@@ -408,12 +461,14 @@ bool record_parse(struct arena *arena, const struct value *json, struct record *
     record->run = number(p, json, "run");
     record->time_ns = (int64_t)bounded(p, value_member(json, "time_ns"), "time_ns", INT64_MAX);
     record->interval_ns = known(p, json, "interval_ns");
-    record->signal = value_member(json, "interrupted_by") ? small(p, json, "interrupted_by") : 0;
+    record->signal =
+        optional(p, json, "interrupted_by", VALUE_NUMBER) ? small(p, json, "interrupted_by") : 0;
+    record->samples = samples_of(p, optional(p, json, "recording", VALUE_OBJECT));
     record->start_skew_ns = known(p, json, "start_skew_ns");
     record->stop_lag_ns = known(p, json, "stop_lag_ns");
     record->paused_ns = known(p, json, "paused_ns");
     record->queued = truth(json, "queued");
-    record->warnings = strings(p, json, "warnings");
+    record->warnings = warnings_of(p, json);
     read_host(p, optional(p, json, "host", VALUE_OBJECT), record, &setting->host);
     if (record_is_of_task(record))
         read_process(p, json, record);

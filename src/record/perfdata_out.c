@@ -6,6 +6,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "machine/process.h"
 
@@ -217,6 +218,14 @@ void perfdata_describe_process(FILE *out, pid_t pid)
     }
     for (size_t i = 0; i < lines.count; i++)
         describe_mapping(out, (uint32_t)pid, task, lines.at[i]);
+}
+
+void perfdata_describe_loss(FILE *out, uint64_t count)
+{
+    put_header(out, PERF_RECORD_LOST, 2 * sizeof(uint64_t) + sizeof(struct trailer));
+    PUT(out, uint64_t, 1);
+    PUT(out, uint64_t, count);
+    PUT(out, struct trailer, .time_ns = (uint64_t)clock_now(), .id = 1);
 }
 
 void perfdata_end_round(FILE *out)

@@ -32,4 +32,6 @@ bool perfdata_finish(struct perfdata_writer *writer);
 void perfdata_describe_kernel(FILE *out);
 void perfdata_describe_process(FILE *out, pid_t pid);
 
+/* For a loss that the kernel left no record of. A count of 0 means that its size is unknown. */
+void perfdata_describe_loss(FILE *out, uint64_t count);
 void perfdata_end_round(FILE *out);

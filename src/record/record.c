@@ -18,6 +18,7 @@ struct workload_record workload_record_blank(size_t index, const struct workload
         .start_ns = UNKNOWN,
         .wall_ns = UNKNOWN,
         .cpu_wait_ns = UNKNOWN,
+        .unfinished_wall_ns = UNKNOWN,
         .other_load = UNKNOWN,
         .usage = NO_USAGE,
     };

@@ -78,6 +78,7 @@ struct workload_record {
     bool means; /* the figures are means over these completions */
     const int64_t *completion_wall_ns;
     size_t completions;
+    int64_t unfinished_wall_ns; /* of one more that the end cut short, if the mean counts it */
     struct budget_result budget;
 };
 
@@ -98,7 +99,8 @@ struct process_record {
 struct sample_totals {
     uint64_t samples, lost, throttled;
     uint64_t stacks, broken_stacks; /* of user mode, by frame pointers */
-    bool partial;                   /* the reader is behind, so not all samples have been seen */
+    bool overflowed; /* a buffer was full, and the kernel did not say what that cost */
+    bool partial;    /* the reader is behind, so not all samples have been seen */
 };
 
 /* What holds for every record of one invocation. */
@@ -133,6 +135,12 @@ struct shard {
     uint64_t index, count; /* from 1 */
 };
 
+/* A file that a workload's arguments or standard input name. */
+struct input {
+    const char *path;        /* as it was typed */
+    const char *fingerprint; /* of its contents; NULL if the run wrote it */
+};
+
 /* A run's place in a study. */
 struct study_tag {
     const char *plan; /* a hash */
@@ -149,6 +157,9 @@ struct study_tag {
     const char *last_words; /* the end of the failing workload's standard error, or NULL */
     struct blame *blames;   /* of a profile; the greatest gain of each slot first */
     size_t blame_count;
+    double precision; /* that was asked for, or 0 */
+    struct input *inputs;
+    size_t input_count;
 };
 
 struct record {
@@ -161,7 +172,7 @@ struct record {
     bool queued; /* the workloads are the jobs of a queue */
     int signal;  /* that interrupted perfgroup, or 0 */
     int64_t start_skew_ns, stop_lag_ns, paused_ns;
-    struct strings warnings;
+    struct warnings warnings;
 
     struct workload_record *workloads; /* in a process record, the one that it belongs to */
     size_t count;

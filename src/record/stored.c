@@ -112,8 +112,8 @@ static bool read_stream(const char *path, FILE *in, const struct stored_reader *
             continue;
         if (is_json || source.ended || (text[0] != '{' && source.first_line == 1))
             return FAIL_WITHIN(err, "%s:%zu", path, source.first_line);
-        strings_add_once(reader->arena, reader->notes,
-                         "%s:%zu: the last line is torn, and is left out", path, source.first_line);
+        warnings_add(reader->arena, reader->notes, WARN_TORN,
+                     "%s:%zu: the last line is torn, and is left out", path, source.first_line);
     }
     return !ferror(in) || FAIL(err, STATUS_FAILED, "cannot read '%s': %s. %s", path,
                                strerror(errno), errno_remedy(errno, "Check the path"));

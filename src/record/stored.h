@@ -14,7 +14,7 @@ struct stored_record {
 /* What `take` gets is gone when it returns. Its failure ends the reading. */
 struct stored_reader {
     struct arena *arena; /* for the notes */
-    struct strings *notes;
+    struct warnings *notes;
     void *context;
     bool (*take)(void *context, const struct stored_record *stored, struct error *err);
 };

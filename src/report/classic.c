@@ -61,5 +61,8 @@ struct strings classic_warnings(struct arena *arena, const struct record *record
                                  count->reason));
         }
     }
+    for (size_t i = 0; is_printed(record) && i < record->warnings.count; i++)
+        if (doubts_from((struct warnings){&record->warnings.at[i], 1}).codes)
+            strings_add(arena, &warnings, warning_line(arena, record->warnings.at[i]));
     return warnings;
 }

@@ -44,6 +44,14 @@ void console_say(struct console *console, const char *kind, const char *text)
                               utf8_printable(&scratch, text)));
 }
 
+void console_warn(struct console *console, struct warnings warnings)
+{
+    SCOPED_ARENA(scratch);
+
+    for (size_t i = 0; i < warnings.count; i++)
+        console_say(console, "warning", warning_line(&scratch, warnings.at[i]));
+}
+
 static const char *time_left(struct arena *arena, int64_t spent_ns, uint64_t done, uint64_t to_do)
 {
     if (!done)

@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include "base/warning.h"
 #include "report/output.h"
 
 struct console {
@@ -17,6 +18,8 @@ bool console_close(struct console *console, bool (*impatient)(void), struct erro
 
 /* "perfgroup: KIND: TEXT", on one line. `kind` may be NULL. */
 void console_say(struct console *console, const char *kind, const char *text);
+
+void console_warn(struct console *console, struct warnings warnings);
 
 /* Only on a terminal. */
 void console_progress(struct console *console, const char *noun, uint64_t done, uint64_t total);

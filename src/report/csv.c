@@ -23,7 +23,7 @@ static void put_guarded(FILE *out, const char *text)
 {
     SCOPED_ARENA(scratch);
 
-    text = utf8_repair(&scratch, text);
+    text = utf8_for_field(&scratch, text);
 
     /* A spreadsheet would run these as formulas. */
     const char *guard = strchr("=+-@\t\r", *text) ? "'" : "";
@@ -60,13 +60,27 @@ static void number_if(FILE *out, bool present, uint64_t value)
     plain_field(out, present ? DIGITS(value) : "");
 }
 
+struct csv_warnings csv_warnings_of(struct arena *arena, struct warnings warnings)
+{
+    struct strings texts = {0};
+    struct strings codes = {0};
+
+    for (size_t i = 0; i < warnings.count; i++) {
+        strings_add(arena, &texts, warnings.at[i].text);
+        strings_add(arena, &codes, warning_code_name(warnings.at[i].code));
+    }
+    return (struct csv_warnings){strings_join(arena, texts, " | "),
+                                 strings_join(arena, codes, " ")};
+}
+
 void csv_print_heading(FILE *out)
 {
     fputs(
         "type,run,time_ns,workload,name,cpus,event,value,raw,enabled_ns,running_ns,status,outcome,"
         "exit_code,wall_ns,unit,modes,reason,factor,factor_unit,perf_type,config,signal,restarts,"
         "completions,pid,command,user_ns,system_ns,max_rss_bytes,cpu_wait_ns,other_load,"
-        "budget_overshoot,interval_ns,ended_by,start_skew_ns,stop_lag_ns,warnings" CSV_END,
+        "budget_overshoot,interval_ns,ended_by,start_skew_ns,stop_lag_ns,warnings,"
+        "warning_codes,unfinished_wall_ns,samples,lost,throttled" CSV_END,
         out);
 }
 
@@ -76,7 +90,7 @@ struct row {
     const char *cpus;
     const struct workload_record *life; /* all unknown where the row is not about one */
     int64_t workload, pid;
-    const char *warnings; /* only a record's first row has them */
+    struct csv_warnings warnings; /* only a record's first row has them */
 };
 
 static void print_values(FILE *out, const struct count *count, bool measured)
@@ -122,6 +136,13 @@ static void print_life(FILE *out, const struct row *row, bool has_life)
     csv_known(out, life->budget.event ? life->budget.overshoot : UNKNOWN);
 }
 
+static void print_samples(FILE *out, const struct sample_totals *totals)
+{
+    number_if(out, totals && !totals->partial, totals ? totals->samples : 0);
+    number_if(out, totals, totals ? totals->lost : 0);
+    number_if(out, totals, totals ? totals->throttled : 0);
+}
+
 static void print_row(FILE *out, struct row *row, const struct count *count)
 {
     const struct record *record = row->record;
@@ -144,9 +165,12 @@ static void print_row(FILE *out, struct row *row, const struct count *count)
     csv_text(out, ending_name(record->ended_by));
     csv_known(out, record->start_skew_ns);
     csv_known(out, record->stop_lag_ns);
-    csv_text(out, row->warnings);
+    csv_text(out, row->warnings.texts);
+    csv_text(out, row->warnings.codes);
+    csv_known(out, row->life->unfinished_wall_ns);
+    print_samples(out, record->samples);
     put(out, CSV_END);
-    row->warnings = NULL;
+    row->warnings = (struct csv_warnings){0};
 }
 
 static void print_rows(FILE *out, struct row *row, struct counts counts)
@@ -167,8 +191,7 @@ void csv_print(FILE *out, const struct record *record)
     STACK_ARENA(scratch);
     const struct workload_record lifeless = workload_record_blank(0, &(struct workload){0});
     const bool of_process = record_is_of_task(record);
-    struct row row = {.record = record,
-                      .warnings = strings_join(&scratch, record->warnings, " | ")};
+    struct row row = {.record = record, .warnings = csv_warnings_of(&scratch, record->warnings)};
     struct cpuset all = {0};
 
     for (size_t i = 0; i < record->count; i++) {
@@ -195,9 +218,9 @@ void csv_print(FILE *out, const struct record *record)
         print_rows(out, &row, record->system[i].counts);
     }
     if (record->system_total.count) {
-        row = (struct row){record,    "system-total", cpuset_format(&scratch, all),
-                           &lifeless, UNKNOWN,        UNKNOWN,
-                           NULL};
+        row =
+            (struct row){record,  "system-total", cpuset_format(&scratch, all), &lifeless, UNKNOWN,
+                         UNKNOWN, row.warnings};
         print_rows(out, &row, record->system_total);
     }
 }

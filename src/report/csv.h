@@ -13,4 +13,11 @@ void csv_text(FILE *out, const char *text);
 void csv_known(FILE *out, int64_t value);
 void csv_real(FILE *out, double value);
 
+/* Two fields each: the warnings' texts, and their codes. */
+struct csv_warnings {
+    const char *texts, *codes;
+};
+
+struct csv_warnings csv_warnings_of(struct arena *arena, struct warnings warnings);
+
 #define CSV_END "\r\n"

@@ -39,7 +39,7 @@ static const char *label_of(struct arena *arena, const struct count *count)
     return count->socket_wide ? arena_printf(arena, "%s (socket)", label) : label;
 }
 
-static struct figure figure_of(struct arena *arena, const struct count *count)
+struct figure figure_of_count(struct arena *arena, const struct count *count)
 {
     static const char *const words[] = {[COUNT_NOT_COUNTED] = "not counted",
                                         [COUNT_UNSUPPORTED] = "unsupported",
@@ -65,7 +65,7 @@ struct figures figures_of_counts(struct arena *arena, struct counts counts)
     struct figures figures = {0};
 
     for (size_t i = 0; i < counts.count; i++)
-        add(arena, &figures, figure_of(arena, &counts.at[i]));
+        add(arena, &figures, figure_of_count(arena, &counts.at[i]));
     return figures;
 }
 
@@ -161,7 +161,7 @@ static void add_counts(struct arena *arena, struct figures *figures, struct coun
         .type = PERF_TYPE_MAX, .modes = "uk", .value = wall_ns > 0 ? (uint64_t)wall_ns : 0};
 
     for (size_t i = 0; i < counts.count; i++)
-        add(arena, figures, figure_of(arena, &counts.at[i]));
+        add(arena, figures, figure_of_count(arena, &counts.at[i]));
     for (size_t i = 0; i < COUNT_OF(derivations); i++)
         derive(arena, figures, &derivations[i], counts, &wall);
 }

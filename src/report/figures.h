@@ -20,6 +20,7 @@ enum section {
 
 #define MARK_SCALED '~'
 #define MARK_PARTIAL '*'
+#define MARK_DOUBTED '!'
 
 struct figure {
     const char *label; /* unique in its list */
@@ -36,6 +37,8 @@ struct figures {
     struct figure *at;
     size_t count;
 };
+
+struct figure figure_of_count(struct arena *arena, const struct count *count);
 
 /* One for each count, and no more. */
 struct figures figures_of_counts(struct arena *arena, struct counts counts);

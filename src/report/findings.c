@@ -5,6 +5,7 @@
 
 #include "base/units.h"
 #include "record/json.h"
+#include "report/figures.h"
 #include "report/phrases.h"
 #include "study/schedule.h"
 
@@ -99,7 +100,7 @@ void findings_print_design(struct page page, const struct design *design, enum f
         fprintf(page.out,
                 "Slurm would get a job array of %" PRIu64 " shards, on exclusive nodes.\n",
                 options->shard.count);
-    fputs("This is a dry run: nothing was opened or started.\n", page.out);
+    fputs(DRY_RUN_NOTICE, page.out);
 }
 
 struct named_metric findings_metric(const struct mix_summary *mix, size_t index)
@@ -126,6 +127,24 @@ const char *findings_interval(struct arena *arena, struct estimate estimate)
                ? "-"
                : arena_printf(arena, "%s .. %s", findings_ratio(arena, estimate.low),
                               findings_ratio(arena, estimate.high));
+}
+
+char findings_mark(struct doubts doubts)
+{
+    return (char)(doubts.codes == doubt(WARN_SCALED).codes ? MARK_SCALED
+                  : doubts.codes                           ? MARK_DOUBTED
+                                                           : '\0');
+}
+
+const char *findings_doubts(struct arena *arena, struct doubts doubts)
+{
+    return strings_join(arena, doubts_names(arena, doubts), " ");
+}
+
+const char *findings_count(struct arena *arena, const struct count *counter, double mean)
+{
+    return figure_format(arena, figure_of_count(arena, counter).kind,
+                         counter->factor_unit ? mean * counter->factor : mean);
 }
 
 const char *findings_gain(struct arena *arena, const struct blame *blame)

@@ -39,6 +39,15 @@ struct named_metric findings_metric(const struct mix_summary *mix, size_t index)
 const char *findings_interval(struct arena *arena, struct estimate estimate);
 const char *findings_ratio(struct arena *arena, double ratio);
 
+/* What stands beside a figure with these doubts, or 0. */
+char findings_mark(struct doubts doubts);
+
+/* Their codes, with blanks between. */
+const char *findings_doubts(struct arena *arena, struct doubts doubts);
+
+/* One of a counter's means, in its unit. */
+const char *findings_count(struct arena *arena, const struct count *counter, double mean);
+
 /* "+1.200 ms". */
 const char *findings_gain(struct arena *arena, const struct blame *blame);
 

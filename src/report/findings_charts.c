@@ -40,7 +40,9 @@ static void draw_cell(FILE *out, const struct matrix *matrix, size_t index,
             &scratch,
             "text-anchor='middle' pointer-events='none' font-size='%d' fill='%s' font-weight='%s'",
             side > 45 ? 14 : 11, fabs(heat) > 0.7 ? "#fff" : "#111", open ? "normal" : "bold"),
-        cell.member ? arena_printf(&scratch, open ? "(%.2f)" : "%.2f", cell.slowdown) : "-");
+        cell.member ? arena_printf(&scratch, open ? "(%.2f)%s" : "%.2f%s", cell.slowdown,
+                                   cell.member->doubts.codes ? "!" : "")
+                    : "-");
 }
 
 static void draw_scale(FILE *out, double x, double top, double height, double reach)
@@ -103,7 +105,8 @@ void charts_heat_map(FILE *out, const struct matrix *matrix, const struct params
         out, &chart, "matrix.svg",
         arena_printf(&scratch,
                      "Wall time beside the aggressor, over wall time alone%s%s. Brackets mark what "
-                     "the data does not resolve. Beside itself, the slower copy is shown.",
+                     "the data does not resolve, and ! what a warning puts in doubt. Beside "
+                     "itself, the slower copy is shown.",
                      params->names.count ? ", at " : "", params_format(&scratch, *params)));
 }
 
@@ -177,9 +180,9 @@ static void draw_entry(FILE *out, struct entry entry, struct axis axis, double y
     fprintf(out, "<circle cx='%.1f' cy='%.1f' r='4' stroke='%s' stroke-width='1.5' fill='%s'/>\n",
             axis_place(axis, member->slowdown.value), y, colour,
             member->verdict == EFFECT_UNRESOLVED ? "#fff" : colour);
-    chart_text(
-        out, axis.to + 14, y + 4, "",
-        arena_printf(&scratch, "%.2f %s", member->slowdown.value, effect_name(member->verdict)));
+    chart_text(out, axis.to + 14, y + 4, "",
+               arena_printf(&scratch, "%.2f%s %s", member->slowdown.value,
+                            member->doubts.codes ? "!" : "", effect_name(member->verdict)));
 }
 
 void charts_slowdowns(FILE *out, const struct mix_summary *mixes, size_t count)
@@ -223,14 +226,14 @@ void charts_slowdowns(FILE *out, const struct mix_summary *mixes, size_t count)
         draw_entry(chart.stream, entries[i], axis, TOP + ROW * ((double)i + 0.5));
     }
     chart_end(chart.stream);
-    html_figure(
-        out, &chart, "slowdowns.svg",
-        arena_printf(
-            &scratch,
-            "%s with 95%% intervals. Grey dots are single rounds; a hollow mark is unresolved.",
-            found > MOST_SHOWN
-                ? arena_printf(&scratch, "The %d greatest of %zu slowdowns,", MOST_SHOWN, found)
-                : "Slowdowns"));
+    html_figure(out, &chart, "slowdowns.svg",
+                arena_printf(&scratch,
+                             "%s with 95%% intervals. Grey dots are single rounds; a hollow mark "
+                             "is unresolved; ! is in doubt.",
+                             found > MOST_SHOWN
+                                 ? arena_printf(&scratch, "The %d greatest of %zu slowdowns,",
+                                                MOST_SHOWN, found)
+                                 : "Slowdowns"));
 }
 
 static void chart_sweep(FILE *out, const struct entry *entries, size_t count, size_t parameter)

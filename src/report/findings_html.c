@@ -1,8 +1,10 @@
 /* A study's summary, as a page. */
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/units.h"
+#include "report/figures.h"
 #include "report/findings_charts.h"
 #include "report/html.h"
 
@@ -40,11 +42,14 @@ static void print_members(FILE *out, const struct mix_summary *mix, bool counter
         if (!counters && !m->background)
             html_row(out, "td", title, m->name, m->cpus, format_duration(&scratch, m->solo_wall_ns),
                      with_interval(&scratch, m->slowdown), with_interval(&scratch, m->cpu_slowdown),
-                     effect_name(m->verdict), NULL);
+                     effect_name(m->verdict), findings_doubts(&scratch, m->doubts), NULL);
         for (const struct change *c = m->changes; counters && c < m->changes + m->change_count; c++)
-            if (!isnan(c->solo))
-                html_row(out, "td", title, m->name, c->event, format_brief(&scratch, c->solo),
-                         format_brief(&scratch, c->mixed), with_interval(&scratch, c->ratio), NULL);
+            if (c->rounds)
+                html_row(out, "td", title, m->name, figure_of_count(&scratch, &c->counter).label,
+                         findings_count(&scratch, &c->counter, c->solo),
+                         findings_count(&scratch, &c->counter, c->mixed),
+                         with_interval(&scratch, c->ratio), findings_doubts(&scratch, c->doubts),
+                         NULL);
     }
 }
 
@@ -55,37 +60,40 @@ static void print_tables(FILE *out, const struct summary *summary, const struct 
     const bool few = count <= 10;
 
     begin_details(out, "Slowdowns, with 95% intervals", few);
-    html_row(out, "th", "mix", "workload", "CPUs", "alone", "wall", "CPU time", "verdict", NULL);
+    html_row(out, "th", "mix", "workload", "CPUs", "alone", "wall", "CPU time", "verdict", "doubts",
+             NULL);
     for (size_t i = 0; i < count; i++)
         print_members(out, &mixes[i], false);
     end_details(out);
 
     begin_details(out, "Throughput and fairness", few);
     html_row(out, "th", "mix", "rounds", "STP", "ANTT", "harmonic speedup", "fairness",
-             "max slowdown", NULL);
+             "max slowdown", "doubts", NULL);
     for (const struct mix_summary *mix = mixes; mix < mixes + count; mix++) {
         fputs("<tr>", out);
         html_element(out, "td", mix_title(&scratch, mix));
         html_element(out, "td", format_grouped(&scratch, mix->rounds));
         for (size_t i = 0; i < MIX_METRICS; i++)
             html_element(out, "td", with_interval(&scratch, findings_metric(mix, i).estimate));
+        html_element(out, "td", findings_doubts(&scratch, mix->doubts));
         fputs("</tr>\n", out);
     }
     end_details(out);
 
     begin_details(out, "Counters", false);
-    html_row(out, "th", "mix", "workload", "event", "alone", "in the mix", "ratio", NULL);
+    html_row(out, "th", "mix", "workload", "event", "alone", "in the mix", "ratio", "doubts", NULL);
     for (size_t i = 0; i < count; i++)
         print_members(out, &mixes[i], true);
     end_details(out);
 
     begin_details(out, "Noise floor: a second run alone, over the first", few);
-    html_row(out, "th", "workload", "pairs", "ratio", NULL);
+    html_row(out, "th", "workload", "pairs", "ratio", "doubts", NULL);
     for (const struct noise_floor *floor = summary->floors;
          floor < summary->floors + summary->floor_count; floor++)
         if (floor->machine == mixes->machine)
             html_row(out, "td", floor->name, format_grouped(&scratch, floor->pairs),
-                     with_interval(&scratch, floor->ratio), NULL);
+                     with_interval(&scratch, floor->ratio),
+                     findings_doubts(&scratch, floor->doubts), NULL);
     end_details(out);
 }
 
@@ -152,6 +160,35 @@ static void print_failures(FILE *out, const struct summary *summary)
     }
 }
 
+static int by_name_and_point(const void *left, const void *right)
+{
+    const struct command_line *a = left;
+    const struct command_line *b = right;
+
+    return a->name != b->name ? strverscmp(a->name, b->name) : strverscmp(a->line, b->line);
+}
+
+static void print_commands(FILE *out, const struct results *results)
+{
+    SCOPED_ARENA(scratch);
+    const size_t count = results->command_count;
+    struct command_line *all = arena_copy(&scratch, results->commands, count, sizeof *all);
+
+    qsort(all, count, sizeof *all, by_name_and_point);
+    fputs("<table>\n", out);
+    for (size_t i = 0; i < count; i++) {
+        const bool swept = (i && all[i - 1].name == all[i].name) ||
+                           (i + 1 < count && all[i + 1].name == all[i].name);
+
+        html_row(out, "td",
+                 swept ? arena_printf(&scratch, "%s, %s", all[i].name,
+                                      params_format(&scratch, *all[i].params))
+                       : all[i].name,
+                 all[i].line, NULL);
+    }
+    fputs("</table>\n", out);
+}
+
 static void print_method(FILE *out, const struct summary *summary)
 {
     SCOPED_ARENA(scratch);
@@ -174,14 +211,10 @@ static void print_method(FILE *out, const struct summary *summary)
                                         results->budget.event)
                          : "whole completions",
                      summary->comparisons));
-    fputs("<table>\n", out);
-    for (size_t i = 0; i + 1 < results->commands.count; i += 2)
-        html_row(out, "td", results->commands.at[i], results->commands.at[i + 1], NULL);
-    fputs("</table>\n", out);
+    print_commands(out, results);
     html_element(out, "h2", "Machine");
     for (size_t i = 0; i < results->machine_count; i++)
-        html_host(out, &results->machines[i].host,
-                  strings_join(&scratch, results->machines[i].names, ", "));
+        html_hosts(out, results->machines[i].hosts);
 }
 
 void findings_html(FILE *out, const struct summary *summary)

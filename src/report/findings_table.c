@@ -36,11 +36,12 @@ static void print_matrix(struct page page, const struct matrix *matrix, const st
             const struct matrix_cell cell = matrix->cells[v * count + a];
             const bool open = cell.verdict == EFFECT_UNRESOLVED;
 
-            cells[a] = cell.member
-                           ? (struct cell){arena_printf(&scratch, "%s%.2f%s", open ? "(" : "",
-                                                        cell.slowdown, open ? ")" : " "),
-                                           style_of(cell.verdict), '\0'}
-                           : (struct cell){"-", STYLE_DIM, '\0'};
+            cells[a] =
+                cell.member
+                    ? (struct cell){arena_printf(&scratch, "%s%.2f%s", open ? "(" : "",
+                                                 cell.slowdown, open ? ")" : " "),
+                                    style_of(cell.verdict), findings_mark(cell.member->doubts)}
+                    : (struct cell){"-", STYLE_DIM, '\0'};
         }
     }
     grid_print(page, &grid);
@@ -55,11 +56,12 @@ enum {
 };
 
 static struct cell *add_estimate(struct grid *grid, const char *indent, const char *label,
-                                 struct estimate estimate)
+                                 struct estimate estimate, struct doubts doubts)
 {
     struct cell *cells = grid_add(grid, arena_printf(grid->arena, "%s%s", indent, label));
 
     cells[VALUE].text = findings_ratio(grid->arena, estimate.value);
+    cells[VALUE].mark = findings_mark(doubts);
     cells[INTERVAL].text = findings_interval(grid->arena, estimate);
     return cells;
 }
@@ -71,9 +73,20 @@ static struct cell from_to(struct arena *arena, enum figure_kind kind, double so
                          STYLE_DIM, '\0'};
 }
 
+static void add_change(struct grid *grid, const struct change *change)
+{
+    struct arena *arena = grid->arena;
+
+    add_estimate(grid, "    ", figure_of_count(arena, &change->counter).label, change->ratio,
+                 change->doubts)[REMARK] = (struct cell){
+        arena_printf(arena, "%s -> %s", findings_count(arena, &change->counter, change->solo),
+                     findings_count(arena, &change->counter, change->mixed)),
+        STYLE_DIM, '\0'};
+}
+
 static void add_member(struct grid *grid, const struct member_summary *member, bool in_full)
 {
-    struct cell *cells = add_estimate(grid, "  ", member->name, member->slowdown);
+    struct cell *cells = add_estimate(grid, "  ", member->name, member->slowdown, member->doubts);
 
     cells[VALUE].style = STYLE_BOLD;
     cells[REMARK] = (struct cell){effect_name(member->verdict), style_of(member->verdict), '\0'};
@@ -82,12 +95,11 @@ static void add_member(struct grid *grid, const struct member_summary *member, b
     grid_add(grid, "    wall time")[REMARK] =
         from_to(grid->arena, FIGURE_TIME, member->solo_wall_ns, member->wall_ns);
     if (!isnan(member->cpu_slowdown.value))
-        add_estimate(grid, "    ", "CPU time", member->cpu_slowdown);
+        add_estimate(grid, "    ", "CPU time", member->cpu_slowdown, member->doubts);
     for (const struct change *change = member->changes;
          change < member->changes + member->change_count; change++)
-        if (!isnan(change->solo) && !same(change->event, "task-clock"))
-            add_estimate(grid, "    ", change->event, change->ratio)[REMARK] =
-                from_to(grid->arena, FIGURE_COUNT, change->solo, change->mixed);
+        if (change->rounds && !same(change->counter.event, "task-clock"))
+            add_change(grid, change);
 }
 
 static void print_mixes(struct page page, const struct mix_summary *mixes, size_t count,
@@ -111,7 +123,7 @@ static void print_mixes(struct page page, const struct mix_summary *mixes, size_
         /* Of one measured workload, these would only repeat its slowdown. */
         for (size_t i = 0; in_full && measured > 1 && i < MIX_METRICS; i++)
             add_estimate(&grid, "  ", findings_metric(mix, i).label,
-                         findings_metric(mix, i).estimate);
+                         findings_metric(mix, i).estimate, mix->doubts);
         grid_add(&grid, NULL);
     }
     grid_print(page, &grid);
@@ -157,7 +169,8 @@ static void print_floors(struct page page, const struct summary *summary,
     heading[INTERVAL] = (struct cell){"95% interval", STYLE_BOLD, '\0'};
     for (size_t i = 0; i < summary->floor_count; i++)
         if (summary->floors[i].machine == machine)
-            add_estimate(&grid, "  ", summary->floors[i].name, summary->floors[i].ratio);
+            add_estimate(&grid, "  ", summary->floors[i].name, summary->floors[i].ratio,
+                         summary->floors[i].doubts);
     grid_add(&grid, NULL);
     if (grid.row_count > 2)
         grid_print(page, &grid);
@@ -218,6 +231,29 @@ void findings_echo_troubles(const struct summary *summary, enum format format, c
     page_warnings((struct page){stderr, false}, summary->warnings);
 }
 
+static void print_doubts(struct page page, const struct summary *summary)
+{
+    SCOPED_ARENA(scratch);
+    struct doubts all = {0};
+
+    for (const struct mix_summary *mix = summary->mixes; mix < summary->mixes + summary->count;
+         mix++) {
+        doubts_add(&all, mix->doubts);
+        for (size_t i = 0; i < mix->count; i++)
+            for (size_t c = 0; c < mix->members[i].change_count; c++)
+                doubts_add(&all, mix->members[i].changes[c].doubts);
+    }
+    for (size_t i = 0; i < summary->floor_count; i++)
+        doubts_add(&all, summary->floors[i].doubts);
+    if (all.codes)
+        page_paragraph(page, STYLE_WARNING,
+                       findings_mark(all) == MARK_SCALED      ? "~ "
+                       : all.codes & doubt(WARN_SCALED).codes ? "! ~ "
+                                                              : "! ",
+                       arena_printf(&scratch, "in doubt; the warnings say why: %s",
+                                    findings_doubts(&scratch, all)));
+}
+
 static bool resolves_nothing(const struct summary *summary)
 {
     for (size_t m = 0; m < summary->count; m++)
@@ -250,6 +286,7 @@ void findings_table(struct page page, const struct summary *summary)
                          least < most ? arena_printf(&scratch, "%zu to ", least) : "", most,
                          plural(most), summary->comparisons, plural(summary->comparisons),
                          summary->count > 1 ? " JSON, CSV and HTML have every figure." : ""));
+    print_doubts(page, summary);
     if (resolves_nothing(summary))
         page_paragraph(page, STYLE_PLAIN, "",
                        "No slowdown stands out from the noise. More --rounds, or a --precision, "

@@ -76,6 +76,7 @@ void flame_print(FILE *out, const struct profile *profile)
 {
     SCOPED_ARENA(scratch);
     SCOPED_BUFFER(body);
+    const char *loss = profile_loss(&scratch, profile);
     double y = 0;
 
     for (size_t c = 0; c < profile->count; c++) {
@@ -86,8 +87,10 @@ void flame_print(FILE *out, const struct profile *profile)
 
         const struct branch *root = tree_of_calls(&scratch, channel);
         chart_text(body.stream, MARGIN, y + HEADING - 12, "font-size='15' font-weight='bold'",
-                   arena_printf(&scratch, "%s: %ju samples", channel_title(&scratch, channel),
-                                (uintmax_t)channel->total.samples));
+                   arena_printf(&scratch, "%s: %ju samples%s%s%s", channel_title(&scratch, channel),
+                                (uintmax_t)channel->total.samples,
+                                channel->user_only ? ", the kernel not sampled" : "",
+                                loss ? "; " : "", loss ? loss : ""));
         y += HEADING + height_of(channel, root);
         draw(body.stream, channel, root, MARGIN, y);
     }

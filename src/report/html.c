@@ -85,10 +85,12 @@ void html_figure(FILE *out, struct buffer *chart, const char *file_name, const c
     fputs("\">Save as SVG</a></figcaption>\n</figure>\n", out);
 }
 
-void html_warnings(FILE *out, struct strings warnings)
+void html_warnings(FILE *out, struct warnings warnings)
 {
+    SCOPED_ARENA(scratch);
+
     for (size_t i = 0; i < warnings.count; i++)
-        html_element(out, "p class=\"warning\"", warnings.at[i]);
+        html_element(out, "p class=\"warning\"", warning_line(&scratch, warnings.at[i]));
 }
 
 static void fact(FILE *out, const char *label, const char *value)
@@ -101,7 +103,7 @@ static const char *switch_word(enum tristate state)
     return state == STATE_UNKNOWN ? NULL : state == STATE_ON ? "on" : "off";
 }
 
-void html_host(FILE *out, const struct host *host, const char *names)
+static void print_host(FILE *out, const struct host *host, const char *names)
 {
     SCOPED_ARENA(scratch);
 
@@ -109,12 +111,25 @@ void html_host(FILE *out, const struct host *host, const char *names)
     fact(out, "Host", names);
     fact(out, "CPU", host->cpu);
     fact(out, "Online CPUs", cpuset_format(&scratch, host->online));
+    fact(out, "Isolated CPUs",
+         host->isolated.count ? cpuset_format(&scratch, host->isolated) : "none");
     fact(out, "SMT", switch_word(host->smt));
     fact(out, "Turbo", switch_word(host->turbo));
     fact(out, "Governor", host->governor);
     fact(out, "Virtualisation", host->virtualization);
     fact(out, "PMU", host->pmu ? host->pmu : "none");
+    fact(out, "NMI watchdog", switch_word(host->nmi_watchdog));
+    fact(out, "perf_event_paranoid",
+         host->paranoid == PARANOID_UNKNOWN ? NULL : arena_printf(&scratch, "%d", host->paranoid));
     fact(out, "Kernel", host->kernel);
     fact(out, "perfgroup", host->version);
     fputs("</table>\n", out);
+}
+
+void html_hosts(FILE *out, struct host_list hosts)
+{
+    SCOPED_ARENA(scratch);
+
+    for (size_t i = 0; i < hosts.count; i++)
+        print_host(out, &hosts.at[i].host, strings_join(&scratch, hosts.at[i].names, ", "));
 }

@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "base/warning.h"
 #include "machine/host.h"
 
 /* Any bytes, as text or as an attribute's value, in HTML or XML. */
@@ -22,5 +23,5 @@ void html_row(FILE *out, const char *cell_tag, ...) __attribute__((sentinel));
 /* The SVG in `chart`, with a link that saves it as a file of its own. */
 void html_figure(FILE *out, struct buffer *chart, const char *file_name, const char *caption);
 
-void html_warnings(FILE *out, struct strings warnings);
-void html_host(FILE *out, const struct host *host, const char *names);
+void html_warnings(FILE *out, struct warnings warnings);
+void html_hosts(FILE *out, struct host_list hosts);

@@ -1,5 +1,6 @@
 #include "report/live.h"
 
+#include "plan/cpus.h"
 #include "plan/files.h"
 #include "record/json.h"
 #include "report/classic.h"
@@ -24,14 +25,35 @@ static void deliver_page(struct live *live)
     buffer_clear(&live->buffer);
 }
 
+static struct setting setting_of(struct arena *arena, const struct live *live,
+                                 const struct record *record)
+{
+    struct setting setting = *live->setting;
+    struct sharing *shared;
+
+    if (!record->queued || record->type != RECORD_FINAL)
+        return setting;
+
+    struct cpuset *lanes = NEW_ARRAY(arena, struct cpuset, record->count);
+    for (size_t i = 0; i < record->count; i++)
+        lanes[i] = record->workloads[i].cpus;
+    setting.sharing_known =
+        cpus_shared_on(arena, live->plan, lanes, &shared, &setting.shared_count);
+    setting.shared = shared;
+    return setting;
+}
+
 /* JSON has the longest lines, and a second copy of them would show in the cost of a tick. */
 static void print(struct live *live, const struct record *record)
 {
+    SCOPED_ARENA(scratch);
+    const struct setting setting = setting_of(&scratch, live, record);
+
     if (live->printer.format == FORMAT_JSON) {
-        json_of_record(&live->json, record, live->setting);
+        json_of_record(&live->json, record, &setting);
         deliver(live, live->json.bytes, live->json.size);
     } else {
-        printer_print(page_for(live), &live->printer, record, live->setting);
+        printer_print(page_for(live), &live->printer, record, &setting);
         deliver_page(live);
     }
 }
@@ -50,7 +72,7 @@ static void show_progress(struct live *live)
         console_progress(live->console, "runs", live->done, plan->repeat);
 }
 
-static bool begin(void *context, struct strings notes, struct error *err)
+static bool begin(void *context, struct warnings notes, struct error *err)
 {
     struct live *live = context;
 
@@ -60,10 +82,9 @@ static bool begin(void *context, struct strings notes, struct error *err)
         return false;
     live->begun = true;
     /* The report has them too, but nobody may look at it for hours. */
-    for (size_t i = 0; i < notes.count; i++)
-        if (live->output != live->console->output && !output_is_terminal(live->output) &&
-            live->printer.format != FORMAT_CLASSIC)
-            console_say(live->console, "warning", notes.at[i]);
+    if (live->output != live->console->output && !output_is_terminal(live->output) &&
+        live->printer.format != FORMAT_CLASSIC)
+        console_warn(live->console, notes);
     show_progress(live);
     return true;
 }

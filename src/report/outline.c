@@ -102,7 +102,7 @@ void outline_print(struct page page, const struct record *record, const struct s
         print_events(page, record->system[i].counts);
     }
     print_rules(page, record->plan);
-    fputs("\nThis is a dry run: nothing was opened or started.\n", page.out);
+    fputs("\n" DRY_RUN_NOTICE, page.out);
     if (sharing)
         page_paragraph(page, STYLE_PLAIN, "", sharing);
     page_warnings(page, record->warnings);

@@ -55,14 +55,15 @@ void page_paragraph(struct page page, enum style style, const char *lead, const 
     } while (*rest);
 }
 
-void page_warnings(struct page page, struct strings warnings)
+void page_warnings(struct page page, struct warnings warnings)
 {
     enum {
         MOST_SHOWN = 20
     };
+    SCOPED_ARENA(scratch);
 
     for (size_t i = 0; i < MIN(warnings.count, MOST_SHOWN); i++)
-        page_paragraph(page, STYLE_WARNING, "warning: ", warnings.at[i]);
+        page_paragraph(page, STYLE_WARNING, "warning: ", warning_line(&scratch, warnings.at[i]));
     if (warnings.count > MOST_SHOWN)
         fprintf(page.out, "and %zu more warnings, which --format json lists\n",
                 warnings.count - MOST_SHOWN);

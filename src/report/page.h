@@ -4,10 +4,13 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "base/warning.h"
 
 enum {
     PAGE_WIDTH = 80
 };
+
+#define DRY_RUN_NOTICE "This is a dry run: nothing was opened or started.\n"
 
 enum style {
     STYLE_PLAIN,
@@ -34,7 +37,7 @@ void page_pad(struct page page, size_t columns);
 /* Any bytes, wrapped. The lines after the first are indented as far as `lead` is wide. */
 void page_paragraph(struct page page, enum style style, const char *lead, const char *text);
 
-void page_warnings(struct page page, struct strings warnings);
+void page_warnings(struct page page, struct warnings warnings);
 
 struct cell {
     const char *text; /* any bytes; NULL for none */

@@ -99,7 +99,8 @@ const char *phrase_sharing(struct arena *arena, const struct record *record,
 
     for (size_t i = 0; i < record->count; i++)
         pinned += record->workloads[i].workload->cpus.count > 0;
-    if (!setting->sharing_known || pinned < 2)
+    /* The first release stored an empty list for every queue. */
+    if (!setting->sharing_known || (record->queued ? !setting->shared_count : pinned < 2))
         return NULL;
 
     /* Each set of workloads is named once, with the innermost thing that it shares. */
@@ -119,4 +120,14 @@ const char *phrase_sharing(struct arena *arena, const struct record *record,
     return arena_printf(arena, "Placement: %s.",
                         parts.count ? strings_join(arena, parts, "; ")
                                     : "they share no core, cache or node");
+}
+
+const char *phrase_samples(struct arena *arena, struct sample_totals totals)
+{
+    const char *kept =
+        totals.partial ? "an unknown number of" : format_grouped(arena, totals.samples);
+
+    return totals.lost ? arena_printf(arena, "Recorded %s samples, and lost %s.", kept,
+                                      format_grouped(arena, totals.lost))
+                       : arena_printf(arena, "Recorded %s samples.", kept);
 }

@@ -16,3 +16,6 @@ const char *phrase_ending(struct arena *arena, const struct record *record);
 /* A sentence on what the workloads share, or NULL. */
 const char *phrase_sharing(struct arena *arena, const struct record *record,
                            const struct setting *setting);
+
+/* A sentence on how many samples were recorded, and lost. */
+const char *phrase_samples(struct arena *arena, struct sample_totals totals);

@@ -24,7 +24,6 @@ void replay_free(struct replay *replay)
 {
     buffer_free(replay->tables);
     free(replay->held);
-    free(replay->last);
 }
 
 static struct page table_page(const struct replay *replay)
@@ -71,10 +70,10 @@ void replay_add(struct replay *replay, const struct stored_record *stored)
     }
     if (replay->format == FORMAT_HTML) {
         series_add(&replay->series, record);
-        if (record->type == RECORD_FINAL || !replay->last) {
-            free(replay->last);
-            replay->last = memory_checked(strdup(stored->text));
-        }
+        if (record->type == RECORD_FINAL || replay->records == 1)
+            host_list_add(replay->arena,
+                          record->type == RECORD_FINAL ? &replay->hosts : &replay->unfinished,
+                          &stored->setting.host);
         if (record->type == RECORD_INTERVAL)
             return;
     }
@@ -88,18 +87,10 @@ void replay_add(struct replay *replay, const struct stored_record *stored)
         print(replay, stored, NULL);
 }
 
-static bool print_host(void *context, const struct stored_record *stored, IGNORED struct error *err)
-{
-    html_element(context, "h2", "Machine");
-    html_host(context, &stored->setting.host, stored->setting.host.name);
-    return true;
-}
-
 void replay_finish(struct replay *replay)
 {
     SCOPED_ARENA(scratch);
     FILE *out = replay->page.out;
-    struct error unused;
 
     end_series(replay);
     if (replay->format != FORMAT_HTML)
@@ -113,7 +104,7 @@ void replay_finish(struct replay *replay)
         fprintf(out, "%s\n", html_escaped(&scratch, lines.at[i]));
     fputs("</pre>\n", out);
     series_print(out, &replay->series);
-    stored_read_text(replay->last, &(struct stored_reader){.context = out, .take = print_host},
-                     &unused);
+    html_element(out, "h2", "Machine");
+    html_hosts(out, replay->hosts.count ? replay->hosts : replay->unfinished);
     html_end(out);
 }

@@ -12,9 +12,10 @@ struct replay {
     enum format format;
     size_t records;
     struct printer printer;
-    char *held;            /* a first run's final record, until it is known whether more follow */
-    char *last;            /* for a page: the record whose host it shows */
-    struct buffer *tables; /* for a page */
+    char *held;             /* a first run's final record, until it is known whether more follow */
+    struct host_list hosts; /* of the final records */
+    struct host_list unfinished; /* of the first record, for want of those */
+    struct buffer *tables;       /* for a page */
     struct series_set series;
 };
 

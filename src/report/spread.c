@@ -47,21 +47,22 @@ static struct subject *add_figures(struct spread *spread, size_t index, const ch
 }
 
 /* Warnings differ from run to run in their numbers. The first of each kind stands for the rest. */
-static void add_warning(struct spread *spread, const char *warning)
+static void add_warning(struct spread *spread, struct warning warning)
 {
     static const char again[] = "; likewise in other runs";
-    const size_t stem = strcspn(warning, "(");
+    SCOPED_ARENA(scratch);
+    const char *kind = warning_kind(&scratch, warning);
 
     for (size_t i = 0; i < spread->warnings.count; i++) {
-        const char **known = &spread->warnings.at[i];
+        struct warning *known = &spread->warnings.at[i];
 
-        if (strncmp(*known, warning, stem) != 0)
+        if (known->code != warning.code || !same(warning_kind(&scratch, *known), kind))
             continue;
-        if (!same(*known, warning) && !has_suffix(*known, again))
-            *known = arena_printf(spread->arena, "%s%s", *known, again);
+        if (!same(known->text, warning.text) && !has_suffix(known->text, again))
+            known->text = arena_concat(spread->arena, known->text, again);
         return;
     }
-    strings_add(spread->arena, &spread->warnings, arena_strdup(spread->arena, warning));
+    warnings_include(spread->arena, &spread->warnings, warning);
 }
 
 void spread_add(struct spread *spread, const struct record *record, const struct setting *setting)
@@ -70,10 +71,17 @@ void spread_add(struct spread *spread, const struct record *record, const struct
     size_t index = 0;
 
     spread->legend.arena = spread->arena;
+    if (record->samples) {
+        spread->sampled = true;
+        spread->samples.samples += record->samples->samples;
+        spread->samples.lost += record->samples->lost;
+        spread->samples.partial |= record->samples->partial;
+    }
     if (record->ended_by == ENDING_SIGNAL || record->ended_by == ENDING_TIMEOUT) {
         spread->cut_short++;
-        add_warning(spread, arena_printf(&scratch, "a run is left out (%s)",
-                                         phrase_ending(&scratch, record)));
+        add_warning(spread, (struct warning){WARN_CENSORED, NULL,
+                                             arena_printf(&scratch, "a run is left out (%s)",
+                                                          phrase_ending(&scratch, record))});
         return;
     }
     spread->by_duration += record->ended_by == ENDING_DURATION;
@@ -148,17 +156,21 @@ static void print_subject(struct page page, const struct subject *subject, size_
 
 void spread_print(struct page page, const struct spread *spread)
 {
+    struct warnings warnings = {0};
+
+    if (spread->by_duration && spread->by_duration < spread->runs)
+        warnings_add(spread->arena, &warnings, WARN_UNLIKE_RUNS,
+                     "--duration ended %zu of them, and the others finished sooner, so the means "
+                     "are over unlike runs",
+                     spread->by_duration);
+    warnings_merge(spread->arena, &warnings, spread->warnings);
     for (size_t i = 0; i < spread->count; i++)
         print_subject(page, &spread->subjects[i], spread->runs);
     fprintf(page.out, "Over %zu run%s.\n", spread->runs, plural(spread->runs));
-    if (spread->by_duration && spread->by_duration < spread->runs)
-        page_paragraph(page, STYLE_WARNING, "warning: ",
-                       arena_printf(spread->arena,
-                                    "--duration ended %zu of them, and the others finished "
-                                    "sooner, so the means are over unlike runs",
-                                    spread->by_duration));
+    if (spread->sampled)
+        page_paragraph(page, STYLE_PLAIN, "", phrase_samples(spread->arena, spread->samples));
     if (spread->sharing)
         page_paragraph(page, STYLE_PLAIN, "", spread->sharing);
     legend_print(page, &spread->legend);
-    page_warnings(page, spread->warnings);
+    page_warnings(page, warnings);
 }

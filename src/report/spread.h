@@ -12,7 +12,9 @@ struct spread {
     size_t cut_short;   /* runs that were interrupted or timed out, and are left out */
     size_t by_duration; /* those of `runs` that --duration ended */
     const char *sharing;
-    struct strings warnings;
+    struct warnings warnings;
+    struct sample_totals samples; /* of all runs */
+    bool sampled;
     struct legend legend;
 };
 

@@ -135,9 +135,8 @@ static void print_whole(struct page page, struct table *table, const struct reco
     page_paragraph(page, STYLE_PLAIN, "", phrase_ending(&scratch, record));
     if (sharing)
         page_paragraph(page, STYLE_PLAIN, "", sharing);
-    if (record->samples && !record->samples->partial)
-        fprintf(page.out, "Recorded %s samples.\n",
-                format_grouped(&scratch, record->samples->samples));
+    if (record->samples)
+        page_paragraph(page, STYLE_PLAIN, "", phrase_samples(&scratch, *record->samples));
     legend_print(page, legend);
     page_warnings(page, record->warnings);
 }

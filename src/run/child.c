@@ -117,14 +117,20 @@ static _Noreturn void live(const struct child *child, const struct luggage *lugg
     __builtin_unreachable();
 }
 
-static struct workload pack_workload(struct arena *arena, struct workload workload)
+static struct workload pack_workload(struct arena *arena, struct workload workload,
+                                     const char *mark)
 {
+    struct strings env = {0};
     const char **paths[] = {&workload.program, &workload.dir, &workload.input, &workload.output,
                             &workload.errors};
 
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         *paths[i] = *paths[i] ? arena_strdup(arena, *paths[i]) : NULL;
-    workload.env.at = (const char **)strings_for_exec(arena, workload.env);
+    for (size_t i = 0; i < workload.env.count; i++)
+        strings_add(arena, &env, arena_strdup(arena, workload.env.at[i]));
+    if (mark)
+        strings_add(arena, &env, mark);
+    workload.env = env;
     return workload;
 }
 
@@ -132,7 +138,7 @@ static struct luggage pack(struct arena *arena, const struct child *child)
 {
     struct luggage luggage = {
         .plan = *child->plan,
-        .workload = pack_workload(arena, *child->workload),
+        .workload = pack_workload(arena, *child->workload, child->mark),
         .argv = strings_for_exec(arena, child->workload->argv),
         .cpus = cpuset_mask(arena, child->cpus),
         .supervisor = getpid(),

@@ -14,6 +14,7 @@ struct child {
     struct berth *berth;
     const int *relays; /* NULL, or what takes the place of standard output and error */
     int arrival;       /* a descriptor to close on reaching the gate, or -1 */
+    const char *mark;  /* one more variable for its environment, or NULL */
 };
 
 /* Forks a process that leads a group of its own and waits at the gate. -1 on failure. */

@@ -3,11 +3,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "machine/affinity.h"
 #include "run/budget.h"
 #include "run/child.h"
 #include "run/crowding.h"
 #include "run/launch.h"
+#include "run/leftovers.h"
+#include "run/overtime.h"
 #include "run/publish.h"
 #include "run/window.h"
 
@@ -29,6 +32,7 @@ static void see_exit(struct run *run, struct member *member, int64_t end_ns)
         window_peek(run, member, end_ns);
     member_read_at_exit(member, end_ns);
     budget_look_at(run, member);
+    overtime_consider(run, member, end_ns);
 
     const enum ending ending = stop_foresee(&run->rule, member->index);
     if (ending != ENDING_NONE && !run->released_ns)
@@ -37,6 +41,7 @@ static void see_exit(struct run *run, struct member *member, int64_t end_ns)
         window_close(run, ending, end_ns);
     else
         member_read_schedule(member);
+    member_read_whereabouts(member);
 }
 
 /* Confirms that the whole process is ending; or else moves the lifeline to a thread that lives. */
@@ -112,29 +117,30 @@ static void warn_of_absence(struct run *run, struct member *member)
     const char *remedy = member->workload->attached ? "" : ". --restart keeps it running";
 
     if (budget_applies(run->plan, member->workload) && member->meter.sealed)
-        run_warn_of(run, member,
+        run_warn_of(run, member, WARN_ABSENT_NEIGHBOUR,
                     "exited while others were still measured, and was no load from then on%s",
                     remedy);
-    else if (run->plan->until == UNTIL_NAMED)
-        run_warn_of(run, member, "exited early, and was no load from then on%s", remedy);
+    else if (run->plan->until == UNTIL_NAMED || run->plan->is_pool)
+        run_warn_of(run, member, WARN_ABSENT_NEIGHBOUR,
+                    "exited early, and was no load from then on%s", remedy);
 }
 
-static bool leaves_workers(const struct run *run, const struct member *member)
+static void blame_full_disk(struct run *run, struct member *member)
 {
-    SCOPED_ARENA(scratch);
+    const char *const paths[] = {member->workload->output, member->workload->errors};
 
-    if (member->workload->attached || kill(-member->pid, 0) != 0)
-        return false;
-
-    const struct pids family = kin_list(&scratch, &run->supervisor->kin);
-    for (size_t i = 0; i < family.count; i++)
-        if (getpgid(family.at[i]) == member->pid && process_live_thread(family.at[i]))
-            return true;
-    return false;
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (paths[i] && file_system_is_full(paths[i]))
+            run_warn_of(run, member, WARN_DISK_FULL,
+                        "failed, and the disk that its output goes to is full. Make room for '%s'",
+                        paths[i]);
 }
 
 static void move_on(struct run *run, struct member *member)
 {
+    /* Two that exit at the same moment each take the other for unfinished, until now. */
+    overtime_consider(run, member, clock_now());
+
     const struct stop_action action =
         stop_on_exit(&run->rule, member->index, member_failed(member));
 
@@ -147,14 +153,14 @@ static void move_on(struct run *run, struct member *member)
     else if (!run_is_over(run) && !action.restart)
         warn_of_absence(run, member);
 
-    if (!run_is_over(run) && leaves_workers(run, member))
-        run_warn_of(
-            run, member,
-            "exited and left processes running, whose later work is not in its counts. Have "
-            "it wait for them");
     /* What it left running would disturb its successor. */
-    if (!run_is_over(run) && (action.restart || run->plan->queue))
+    const bool successor = !run_is_over(run) && (action.restart || run->plan->queue);
+    if (!run_is_over(run) || (member->counted_to_exit && !run->signalling))
+        leftovers_check(run, member, successor);
+    if (successor)
         tether_cut(&member->tether);
+    if (member_failed(member))
+        blame_full_disk(run, member);
     if (!run_is_over(run) || !member->census) {
         publish_last_processes(run, member);
         launch_unequip(run, member);
@@ -189,7 +195,7 @@ static void on_false_start(struct run *run, struct member *member)
     run->verdict.status = status_worse(run->verdict.status, err.status);
     workload_blame(member->workload, &err);
     if (run->plan->queue)
-        strings_include(&run->arena, &member->warnings, err.message);
+        warnings_add(&run->arena, &member->warnings, WARN_NOT_STARTED, "%s", err.message);
     else if (member->lives > 1)
         run_fail(run, &err);
     else
@@ -225,7 +231,7 @@ static void check_coverage(struct run *run, struct member *member, struct usage 
         !run->plan->no_descendants &&
         usage.user_ns > meter->life.cpu_ns + meter->life.cpu_ns / 4 + 50 * MILLISECOND)
         run_warn_of(
-            run, member,
+            run, member, WARN_UNDERCOUNTED,
             "used far more CPU time than its counters saw, so its counts are too low. Does it "
             "start a setuid program?");
 }
@@ -261,7 +267,7 @@ static void bury(struct run *run, struct member *member)
     /* SIGKILL cuts a core dump short, and takes the place of the signal that caused it. */
     if (member->outstayed && member->outcome == OUTCOME_SIGNALED && member->signal == SIGKILL)
         run_warn_of(
-            run, member,
+            run, member, WARN_UNKILLED,
             "was still dying when the grace time ended, so SIGKILL may hide the real cause. "
             "Raise --grace");
     check_coverage(run, member, usage);
@@ -282,7 +288,8 @@ static void on_stop(struct run *run, struct member *member, int signal)
                          "--log-base); Ctrl-C ends the run",
                          member->workload->name, name));
     if (!run_is_over(run))
-        run_warn_of(run, member, "was stopped by %s; its wall time includes the stop", name);
+        run_warn_of(run, member, WARN_SUSPENDED,
+                    "was stopped by %s; its wall time includes the stop", name);
 }
 
 static struct member *member_with(const struct run *run, pid_t pid)

@@ -30,7 +30,7 @@ void kin_forget(struct kin *kin, pid_t pid)
 }
 
 /* No workload is in perfgroup's own process group, but a stranger's orphan is. */
-static struct pids own_children(struct arena *arena, const struct kin *kin)
+struct pids kin_children(struct arena *arena, const struct kin *kin)
 {
     struct pids own = {0};
 
@@ -47,7 +47,7 @@ static struct pids own_children(struct arena *arena, const struct kin *kin)
 
 struct pids kin_list(struct arena *arena, const struct kin *kin)
 {
-    struct pids family = own_children(arena, kin);
+    struct pids family = kin_children(arena, kin);
 
     process_add_descendants(arena, &family);
     return family;
@@ -57,7 +57,7 @@ bool kin_remain(const struct kin *kin)
 {
     SCOPED_ARENA(scratch);
 
-    return kin->strangers.count ? own_children(&scratch, kin).count > 0 : has_children();
+    return kin->strangers.count ? kin_children(&scratch, kin).count > 0 : has_children();
 }
 
 static void send_all(pid_t target, const int *signals)

@@ -16,6 +16,8 @@ void kin_adopt(struct arena *arena, struct kin *kin);
 /* Forgets a stranger that has been reaped, whose number may come again. */
 void kin_forget(struct kin *kin, pid_t pid);
 
+/* Those that are perfgroup's own children: the workloads, and orphans. */
+struct pids kin_children(struct arena *arena, const struct kin *kin);
 struct pids kin_list(struct arena *arena, const struct kin *kin);
 bool kin_remain(const struct kin *kin);
 

@@ -11,6 +11,7 @@
 #include "run/budget.h"
 #include "run/child.h"
 #include "run/crowding.h"
+#include "run/leftovers.h"
 #include "run/watch.h"
 #include "run/window.h"
 
@@ -42,6 +43,7 @@ void launch_unequip(struct run *run, struct member *member)
         poller_remove(run->supervisor, stints_fd(member->stints));
     stints_close(member->stints);
     member->stints = NULL;
+    presence_close(&member->presence);
     sampler_close(member->sampler);
     member->sampler = NULL;
     meter_detach(&member->meter);
@@ -64,8 +66,8 @@ static const struct layout *layout_on(struct run *run, const struct member *memb
 
     if (!layout && member->workload->events.at != run->plan->events.at)
         workload_blame(member->workload, err);
-    for (size_t i = 0; layout && i < layout->notes.count; i++)
-        run_warn(run, "%s", layout->notes.at[i]);
+    if (layout)
+        warnings_merge(&run->arena, &run->warnings, layout->notes);
     return layout;
 }
 
@@ -82,6 +84,7 @@ static bool give_meter(struct run *run, struct member *member, struct error *err
 
 static bool fork_child(struct run *run, struct member *member, int arrival, struct error *err)
 {
+    SCOPED_ARENA(scratch);
     const struct child child = {
         .caller = run->supervisor->caller,
         .plan = run->plan,
@@ -91,6 +94,7 @@ static bool fork_child(struct run *run, struct member *member, int arrival, stru
         .berth = member->berth,
         .relays = member->relay ? relay_inlets(member->relay) : NULL,
         .arrival = arrival,
+        .mark = leftovers_mark(&scratch, run, member),
     };
     const pid_t pid = child_start(&child, err);
 
@@ -100,6 +104,7 @@ static bool fork_child(struct run *run, struct member *member, int arrival, stru
     member->phase = PHASE_HELD;
     member->exec_ns = member->began_ns = UNKNOWN;
     member->whole = member->counted_to_exit = member->lifeline_moved = false;
+    member->childless = member->located = false;
     run->active[run->active_count++] = member;
     return true;
 }
@@ -115,9 +120,10 @@ static bool open_counters(struct run *run, struct member *member, struct error *
     if (!meter_attach_by_cpu(&member->meter, member->pid, member->cpus, counting, err))
         return false;
     if (!counters_are_steady(member->meter.anywhere))
-        run_warn(run, "with --per-process, this kernel can miscount a workload that is read while "
-                      "several of its processes run. Trust only the totals of those that exit, or "
-                      "use Linux 6.12 or later");
+        run_warn(run, WARN_MISATTRIBUTED,
+                 "with --per-process, this kernel can miscount a workload that is read while "
+                 "several of its processes run. Trust only the totals of those that exit, or "
+                 "use Linux 6.12 or later");
     member->census =
         census_open(member->meter.layout, member->meter.counters, member->pid, member->cpus, err);
     return member->census &&
@@ -151,6 +157,9 @@ static bool equip(struct run *run, struct member *member, struct error *err)
         return member->berth->failed != STEP_NONE;
     if (!launch_tie_lifeline(run, member, member->pid) && member->workload->privileged)
         member->meter.flaw = FLAW_DROPPED_AT_EXEC;
+    if (!member->census && member->meter.layout->group_count &&
+        member->cpus.count < run->supervisor->online_count)
+        presence_open(&member->presence, member->pid, member->cpus, !run->plan->no_descendants);
     return true;
 }
 
@@ -204,6 +213,7 @@ static void step_aside(struct run *run)
     const struct plan *plan = run->plan;
     struct cpuset taken = {0};
 
+    cpuset_merge(&scratch, &taken, plan->reserved);
     for (size_t i = 0; i < plan->lane_count; i++)
         cpuset_merge(&scratch, &taken, plan->lanes[i]);
     for (size_t i = 0; i < plan->count; i++)

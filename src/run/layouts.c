@@ -46,7 +46,11 @@ const struct layout *layouts_find(struct layouts *layouts, const struct layout_r
 
     known = NEW(layouts->arena, struct known_layout);
     *known = (struct known_layout){.next = layouts->known, .request = *request};
-    if (!layout_probe(layouts->arena, layouts->pmus, request, &known->layout, err)) {
+    known->request.events.at =
+        arena_copy(layouts->arena, request->events.at, request->events.count, sizeof(struct event));
+    known->request.cpus.at =
+        arena_copy(layouts->arena, request->cpus.at, request->cpus.count, sizeof(uint32_t));
+    if (!layout_probe(layouts->arena, layouts->pmus, &known->request, &known->layout, err)) {
         layout_close(&known->layout);
         return NULL;
     }

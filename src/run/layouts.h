@@ -14,7 +14,7 @@ struct layouts {
 struct layout_request layouts_request(const struct plan *plan, struct events events,
                                       struct cpuset cpus);
 
-/* NULL on failure. The events and CPUs must outlive `layouts`. */
+/* NULL on failure. The request's lists are copied; the events' names must outlive `layouts`. */
 const struct layout *layouts_find(struct layouts *layouts, const struct layout_request *request,
                                   struct error *err);
 

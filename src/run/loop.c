@@ -69,8 +69,9 @@ static void tick(struct run *run, int64_t now_ns)
     /* Ticks keep to their grid. One that is missed goes into the next. */
     run->due_ns[DUE_TICK] += ((now_ns - run->due_ns[DUE_TICK]) / interval_ns + 1) * interval_ns;
     if (run->sink->state(run->sink->context) == SINK_CONGESTED)
-        run_warn(run, "the report's reader fell behind, so some intervals were merged into later "
-                      "ones. Read faster, or write to a file");
+        run_warn(run, WARN_SLOW_READER,
+                 "the report's reader fell behind, so some intervals were merged into later "
+                 "ones. Read faster, or write to a file");
     else
         publish_interval(run);
 }
@@ -101,8 +102,9 @@ static void meet_deadline(struct run *run, enum deadline deadline, int64_t now_n
     switch (deadline) {
     case DUE_TIMEOUT:
         if (!run->released_ns)
-            run_warn(run, "the timeout came before a background workload was ready, so the others "
-                          "never started");
+            run_warn(run, WARN_NOT_STARTED,
+                     "the timeout came before a background workload was ready, so the others "
+                     "never started");
         run->verdict.status = status_worse(run->verdict.status, STATUS_TIMEOUT);
         window_close(run, ENDING_TIMEOUT, run->due_ns[deadline]);
         break;
@@ -114,6 +116,9 @@ static void meet_deadline(struct run *run, enum deadline deadline, int64_t now_n
         break;
     case DUE_DURATION:
         window_close(run, ENDING_DURATION, run->due_ns[deadline]);
+        break;
+    case DUE_OVERTIME:
+        window_close(run, ENDING_ALL_EXITED, run->due_ns[deadline]);
         break;
     case DUE_BUDGET:
         budget_look(run);

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 #include <sys/wait.h>
 
+#include "machine/affinity.h"
 #include "machine/cputime.h"
 #include "perf/lifeline.h"
 
@@ -107,6 +108,8 @@ void member_read_at_exit(struct member *member, int64_t end_ns)
     read_counters(member, READ_LAST, &(int64_t){0});
     sampler_close_window(member->sampler, member->meter.read_ns);
     member->phase = PHASE_EXITING;
+    member->childless = !member->lifeline_moved && !member->meter.flaw &&
+                        !lifeline_may_have_forked(&member->lifeline);
     member->counted_to_exit = !member->meter.sealed;
     count_wall_time(member, end_ns);
 }
@@ -124,6 +127,29 @@ void member_read_schedule(struct member *member)
     if (!life->cpu_ns || life->cpu_ns > life->sched.ran_ns + CPU_TIME_STEP)
         life->others_ns = MAX(process_family_cpu_ns(member->pid) - now.ran_ns - CPU_TIME_STEP, 0);
     meter_sum(&member->meter);
+}
+
+/* The presence is read after the counters, so only time elsewhere puts those ahead of it. */
+void member_read_whereabouts(struct member *member)
+{
+    SCOPED_ARENA(scratch);
+    const int64_t present_ns = presence_ns(&member->presence);
+
+    if (member->located)
+        return;
+    member->located = true;
+    if (present_ns != UNKNOWN)
+        member->elsewhere_ns += MAX(member->meter.life.cpu_ns - present_ns, 0);
+    else if (!member->census)
+        member->moved |= !cpuset_within(affinity_get(&scratch, member->pid), member->cpus);
+}
+
+bool member_is_overdue(const struct member *member, int64_t wall_ns)
+{
+    const struct completions *done = &member->completions;
+
+    return done->count && member->whole && !member->counted_to_exit &&
+           wall_ns > MIN(done->longest_ns, 2 * done->tally.wall_ns / (int64_t)done->count);
 }
 
 int64_t member_spent_ns(const struct member *member, const struct plan *plan)
@@ -196,5 +222,6 @@ void member_add_completion(struct arena *arena, struct member *member, struct us
         done->tally = tally_zero(arena, member->meter.life.count);
     tally_add(&done->tally, &member->meter.life);
     add_usage(&done->usage, usage);
+    done->longest_ns = MAX(done->longest_ns, member->meter.life.wall_ns);
     APPEND(arena, done->wall_ns, done->count, member->meter.life.wall_ns);
 }

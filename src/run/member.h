@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "perf/census.h"
+#include "perf/presence.h"
 #include "perf/ring.h"
 #include "perf/stints.h"
 #include "run/gate.h"
@@ -26,6 +27,7 @@ struct completions {
     struct usage usage;
     int64_t *wall_ns;
     size_t count;
+    int64_t longest_ns;
 };
 
 struct budget_progress {
@@ -62,11 +64,14 @@ struct member {
     bool counted_to_exit;
     bool signalled; /* by perfgroup */
     bool outstayed; /* it was still there when the grace time ended */
+    bool childless; /* it is known to have started nothing */
+    bool located;   /* its whereabouts have been read */
     struct berth *berth;
     struct tether tether;
     struct ring lifeline;
     bool lifeline_moved; /* to a thread other than the first */
     int pidfd;
+    struct presence presence;
     struct census *census;
     struct stints *stints;
     struct sampler *sampler;
@@ -83,12 +88,14 @@ struct member {
     int64_t spent_ns;   /* their CPU time */
     bool missed_window; /* it was gone before the window opened */
     bool last_tick_done;
+    int64_t elsewhere_ns; /* the CPU time that it used outside `cpus` */
+    bool moved;           /* its affinity was seen to reach outside them */
     struct completions completions;
 
     struct budget_progress budget;
     struct load_mark load_mark;
     struct load load;
-    struct strings warnings;
+    struct warnings warnings;
 };
 
 struct member member_for(size_t index, const struct plan *plan, struct berth *berth);
@@ -101,6 +108,12 @@ void member_read_at_exit(struct member *member, int64_t end_ns);
 
 /* Adds what the scheduler knows, which is too slow to ask for at every read. */
 void member_read_schedule(struct member *member);
+
+/* After the last read of a life: finds out whether it stayed on its CPUs. */
+void member_read_whereabouts(struct member *member);
+
+/* Whether a life of this length has outlasted its completions, and so is no ordinary one. */
+bool member_is_overdue(const struct member *member, int64_t wall_ns);
 
 /* When the thread under the lifeline ended, or UNKNOWN. */
 int64_t member_last_sign(struct member *member);

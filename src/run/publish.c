@@ -109,6 +109,19 @@ static void divide(int64_t *total, size_t n)
         *total = (int64_t)reading_scale((uint64_t)*total, 1, n);
 }
 
+/* An overdue completion that the end cut short took at least that long. Its counts stay out. */
+static void count_unfinished(const struct member *member, struct workload_record *w)
+{
+    const struct completions *done = &member->completions;
+    const int64_t unfinished_ns = member->meter.life.wall_ns;
+    const int64_t mean_ns = (done->tally.wall_ns + unfinished_ns) / (int64_t)(done->count + 1);
+
+    if (member_is_overdue(member, unfinished_ns) && mean_ns > w->wall_ns + w->wall_ns / 50) {
+        w->unfinished_wall_ns = unfinished_ns;
+        w->wall_ns = mean_ns;
+    }
+}
+
 static struct workload_record describe_means(struct arena *arena, const struct run *run,
                                              const struct member *member)
 {
@@ -138,13 +151,14 @@ static struct workload_record describe_means(struct arena *arena, const struct r
         divide(totals[i], done->count);
     for (size_t i = 0; i < w.counts.count; i++)
         count_divide(&w.counts.at[i], done->count);
+    count_unfinished(member, &w);
     return w;
 }
 
-static void add_warnings(struct arena *arena, struct record *record, struct strings warnings)
+static void add_warnings(struct arena *arena, struct record *record, struct warnings warnings)
 {
     for (size_t i = 0; i < warnings.count; i++)
-        strings_add(arena, &record->warnings, warnings.at[i]);
+        APPEND(arena, record->warnings.at, record->warnings.count, warnings.at[i]);
 }
 
 static void add_everyone(struct arena *arena, const struct run *run, struct record *record)
@@ -288,7 +302,7 @@ static void publish_switch(void *context, const struct stint *stint)
         (run_is_over(run) && stint->time_ns > run->window.closed_ns))
         return;
     if (run->sink->state(run->sink->context) == SINK_CONGESTED)
-        run_warn(run,
+        run_warn(run, WARN_SLOW_READER,
                  "the report's reader fell behind, so some switches are left out. Write to a file");
     else
         publish_task(counted, record, stint->readings);
@@ -298,7 +312,8 @@ void publish_switches(struct run *run, struct member *member)
 {
     if (member->stints && !run->aborted &&
         !stints_collect(member->stints, publish_switch, &(struct counted){run, member}))
-        run_warn(run, "some switches came too fast to follow; their counts are in later records");
+        run_warn(run, WARN_MISATTRIBUTED,
+                 "some switches came too fast to follow; their counts are in later records");
 }
 
 void publish_processes(struct run *run, struct member *member)
@@ -319,23 +334,23 @@ void publish_last_processes(struct run *run, struct member *member)
         census_finish(member->census, member->meter.life.readings,
                       (struct census_reader){&(struct counted){run, member}, publish_process});
     if (member->workload->ready)
-        run_warn_of(run, member,
+        run_warn_of(run, member, WARN_MISATTRIBUTED,
                     "worked before it was ready. Its processes' records include that, and its "
                     "total does not");
     if (doubts.merged)
-        run_warn_of(run, member,
+        run_warn_of(run, member, WARN_MISATTRIBUTED,
                     "had processes that outlived the first, or ended too fast to follow. Their "
                     "counts are in the first process's record");
     if (doubts.strayed)
-        run_warn_of(run, member,
+        run_warn_of(run, member, WARN_MOVED,
                     "ran on CPUs that are not its own, so its total is unknown. The record of a "
                     "process that left them and came back lacks its work there");
     if (doubts.dropped)
         run_warn_of(
-            run, member,
+            run, member, WARN_UNDERCOUNTED,
             "started a setuid or otherwise privileged program, whose work is not in its total");
     if (doubts.overran)
-        run_warn_of(run, member,
+        run_warn_of(run, member, WARN_MISATTRIBUTED,
                     "forked just as its counting stopped, and the kernel counted on. The total is "
                     "right, but its last processes include work from after the end");
 }

@@ -61,9 +61,9 @@ static void judge_load(struct arena *arena, const struct run *run, struct record
     if (count > MOST_NAMED)
         strings_add(arena, &victims, arena_printf(arena, "and %zu more", count - MOST_NAMED));
     if (count)
-        strings_add_once(arena, &record->warnings,
-                         "other load took CPU time (%s): use quieter CPUs",
-                         strings_join(arena, victims, ", "));
+        warnings_add(arena, &record->warnings, WARN_OTHER_LOAD,
+                     "other load took CPU time (%s): use quieter CPUs",
+                     strings_join(arena, victims, ", "));
 }
 
 static void judge_edges(struct arena *arena, const struct run *run, struct record *record)
@@ -75,11 +75,11 @@ static void judge_edges(struct arena *arena, const struct run *run, struct recor
 
     if (record->count > 1 && run->window.opened_ns && !run->plan->queue &&
         skew_ns + lag_ns > MAX(2 * MILLISECOND, span_ns / 50))
-        strings_add_once(arena, &record->warnings,
-                         "start skew (%s) and stop lag (%s) are %.0f%% of the window: run longer",
-                         format_duration(arena, (double)skew_ns),
-                         format_duration(arena, (double)lag_ns),
-                         MIN(100 * (double)(skew_ns + lag_ns) / (double)span_ns, 100));
+        warnings_add(arena, &record->warnings, WARN_WINDOW_EDGES,
+                     "start skew (%s) and stop lag (%s) are %.0f%% of the window: run longer",
+                     format_duration(arena, (double)skew_ns),
+                     format_duration(arena, (double)lag_ns),
+                     MIN(100 * (double)(skew_ns + lag_ns) / (double)span_ns, 100));
 }
 
 static void judge_supervisor(struct arena *arena, const struct run *run, struct record *record)
@@ -90,10 +90,9 @@ static void judge_supervisor(struct arena *arena, const struct run *run, struct 
     if (record->type == RECORD_FINAL && !run->has_own_cpu &&
         (run->plan->interval_ns || run->plan->per_process) && window->opened_ns &&
         span_ns >= 100 * MILLISECOND && window->supervisor_ns > span_ns / 50)
-        strings_add_once(
-            arena, &record->warnings,
-            "perfgroup itself took CPU time from the workloads (%.0f%%): leave it a CPU",
-            100 * (double)window->supervisor_ns / (double)span_ns);
+        warnings_add(arena, &record->warnings, WARN_OWN_LOAD,
+                     "perfgroup itself took CPU time from the workloads (%.0f%%): leave it a CPU",
+                     100 * (double)window->supervisor_ns / (double)span_ns);
 }
 
 static void judge_overshoots(struct arena *arena, struct record *record)
@@ -101,9 +100,9 @@ static void judge_overshoots(struct arena *arena, struct record *record)
     for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
          w++)
         if (w->budget.event && w->budget.overshoot > (int64_t)(w->budget.target / 100))
-            strings_add_once(
-                arena, &record->warnings, "'%s' overshot its budget (by %.1f%%): raise the budget",
-                w->workload->name, 100 * (double)w->budget.overshoot / (double)w->budget.target);
+            warnings_add_about(arena, &record->warnings, WARN_OVERSHOOT, w->workload->name,
+                               "overshot its budget (by %.1f%%): raise the budget",
+                               100 * (double)w->budget.overshoot / (double)w->budget.target);
 }
 
 static void judge_cpus(struct arena *arena, const struct run *run, struct record *record)
@@ -118,10 +117,67 @@ static void judge_cpus(struct arena *arena, const struct run *run, struct record
             continue;
         online = online.count ? online : cpus_online(arena);
         if (online.count && !cpuset_within(w->cpus, online))
-            strings_add_once(arena, &record->warnings,
-                             "a CPU of '%s' went offline, so it did not stay where it was pinned",
-                             w->workload->name);
+            warnings_add_about(
+                arena, &record->warnings, WARN_MOVED, w->workload->name,
+                "had a CPU that went offline, so it did not stay where it was pinned");
     }
+}
+
+static void judge_whereabouts(struct arena *arena, const struct run *run, struct record *record)
+{
+    for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
+         w++) {
+        const struct member *member = &run->members[w->index];
+        const int64_t all_ns = member->meter.earlier.cpu_ns + member->meter.life.cpu_ns;
+
+        if (!w->cpus.count)
+            continue;
+        if (member->elsewhere_ns > MAX(all_ns / 50, MILLISECOND))
+            warnings_add_about(arena, &record->warnings, WARN_MOVED, w->workload->name,
+                               "did %.0f%% of its work on other CPUs than %s. Give it the CPUs "
+                               "that it chooses, with -c",
+                               100 * (double)member->elsewhere_ns / (double)all_ns,
+                               cpuset_format(arena, w->cpus));
+        else if (member->moved)
+            warnings_add_about(arena, &record->warnings, WARN_MOVED, w->workload->name,
+                               "had its affinity changed, and may have run on other CPUs than %s",
+                               cpuset_format(arena, w->cpus));
+    }
+}
+
+/* Between an exit and the next exec, the others have the machine to themselves. */
+static void judge_absences(struct arena *arena, const struct run *run, struct record *record)
+{
+    const int64_t span_ns = run->window.closed_ns - run->window.opened_ns;
+    size_t measured = 0;
+
+    for (size_t i = 0; i < record->count; i++)
+        measured += !record->workloads[i].workload->background;
+    for (size_t i = 0; run->window.opened_ns && i < record->count; i++) {
+        const struct member *member = &run->members[record->workloads[i].index];
+        const struct meter *meter = &member->meter;
+        const int64_t away_ns =
+            span_ns - (meter->earlier.wall_ns + meter->life.wall_ns - meter->opening.wall_ns);
+
+        if (member->lives > 1 && measured > !member->workload->background &&
+            away_ns > MAX(span_ns / 10, 5 * MILLISECOND))
+            warnings_add_about(arena, &record->warnings, WARN_ABSENT_NEIGHBOUR,
+                               member->workload->name,
+                               "was away between its restarts for %.0f%% of the time, and was no "
+                               "load on the others then. Give it more work for each start",
+                               100 * (double)away_ns / (double)span_ns);
+    }
+}
+
+static void judge_unfinished(struct arena *arena, struct record *record)
+{
+    for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
+         w++)
+        if (w->unfinished_wall_ns != UNKNOWN)
+            warnings_add_about(arena, &record->warnings, WARN_CENSORED, w->workload->name,
+                               "had a completion that was unfinished after %s, far longer than "
+                               "usual. Its mean wall time counts that much, and is still too low",
+                               format_duration(arena, (double)w->unfinished_wall_ns));
 }
 
 static void judge_shortfalls(struct arena *arena, const struct run *run, struct record *record)
@@ -129,16 +185,15 @@ static void judge_shortfalls(struct arena *arena, const struct run *run, struct 
     for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
          w++)
         if (w->budget.event && w->budget.overshoot == UNKNOWN)
-            strings_add_once(arena, &record->warnings,
-                             "'%s' did not reach its budget, so its figures cover less work%s",
-                             w->workload->name,
-                             w->outcome == OUTCOME_EXITED && !run->plan->restart
-                                 ? ". Lower the budget, or add --restart"
-                                 : "");
+            warnings_add_about(arena, &record->warnings, WARN_BUDGET_MISSED, w->workload->name,
+                               "did not reach its budget, so its figures cover less work%s",
+                               w->outcome == OUTCOME_EXITED && !run->plan->restart
+                                   ? ". Lower the budget, or add --restart"
+                                   : "");
     if (run->paused_ns)
-        strings_add_once(arena, &record->warnings,
-                         "the run was suspended for %s, which wall times include",
-                         format_duration(arena, (double)run->paused_ns));
+        warnings_add(arena, &record->warnings, WARN_SUSPENDED,
+                     "the run was suspended for %s, which wall times include",
+                     format_duration(arena, (double)run->paused_ns));
 }
 
 static void judge_samples(struct arena *arena, struct record *record)
@@ -146,19 +201,23 @@ static void judge_samples(struct arena *arena, struct record *record)
     const struct sample_totals *totals = record->samples;
 
     if (totals->partial)
-        strings_add_once(arena, &record->warnings,
-                         "the recording's reader is behind, so its samples cannot be counted yet");
+        warnings_add(arena, &record->warnings, WARN_SLOW_READER,
+                     "the recording's reader is behind, so its samples cannot be counted yet");
     if (totals->lost)
-        strings_add_once(arena, &record->warnings,
-                         "samples were lost (%ju): sample less often, or read faster",
-                         (uintmax_t)totals->lost);
+        warnings_add(arena, &record->warnings, WARN_SAMPLES_LOST,
+                     "samples were lost (%ju): sample less often, or read faster",
+                     (uintmax_t)totals->lost);
+    else if (totals->overflowed)
+        warnings_add(arena, &record->warnings, WARN_SAMPLES_LOST,
+                     "samples may have been lost, and this kernel does not count them: sample less "
+                     "often, or read faster");
     if (totals->throttled)
-        strings_add_once(arena, &record->warnings,
-                         "the kernel throttled the sampling (%ju times): sample less often",
-                         (uintmax_t)totals->throttled);
+        warnings_add(arena, &record->warnings, WARN_THROTTLED,
+                     "the kernel throttled the sampling (%ju times): sample less often",
+                     (uintmax_t)totals->throttled);
     if (totals->stacks >= 20 && 2 * totals->broken_stacks > totals->stacks)
-        strings_add_once(arena, &record->warnings,
-                         "most stacks look broken (no frame pointers?): use --call-graph=dwarf");
+        warnings_add(arena, &record->warnings, WARN_BROKEN_STACKS,
+                     "most stacks look broken (no frame pointers?): use --call-graph=dwarf");
 }
 
 void quality_judge(struct arena *arena, const struct run *run, struct record *record)
@@ -168,6 +227,9 @@ void quality_judge(struct arena *arena, const struct run *run, struct record *re
     judge_supervisor(arena, run, record);
     judge_overshoots(arena, record);
     judge_cpus(arena, run, record);
+    judge_whereabouts(arena, run, record);
+    judge_absences(arena, run, record);
+    judge_unfinished(arena, record);
     judge_shortfalls(arena, run, record);
     if (record->samples)
         judge_samples(arena, record);

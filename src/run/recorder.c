@@ -51,7 +51,10 @@ struct recorder {
     size_t origin_count;
     struct buffer pending;
     struct sample_totals totals;
-    uint64_t lost_by_count;
+    uint64_t lost_by_count; /* since the totals were taken */
+    int64_t loss_unwritten; /* ever: lost by the events' counts, less what LOST records tell */
+    bool *unexplained;      /* for each ring: it was full, and no LOST record has come since */
+    bool overflowed;        /* ever, without such a record */
 };
 
 static bool add_streams(struct recorder *r, struct error *err)
@@ -95,6 +98,7 @@ static bool add_rings(struct recorder *r, struct error *err)
 
     r->cpus.at = cpus.at;
     r->rings = NEW_ARRAY(&r->arena, struct ring, cpus.count);
+    r->unexplained = NEW_ARRAY(&r->arena, bool, cpus.count);
     r->polled = NEW_ARRAY(&r->arena, struct pollfd, cpus.count + 1);
     for (size_t pages = r->plan->sampling.call_graph == CALLS_DWARF ? 2048 : 256; pages >= 16;
          pages /= 2) {
@@ -165,6 +169,7 @@ static bool admit(struct recorder *r, uint64_t *words, const struct perf_event_h
     if (header->type == PERF_RECORD_LOST) {
         words[1] = *id;
         r->totals.lost += words[2];
+        r->loss_unwritten -= (int64_t)words[2];
     } else if (header->type == PERF_RECORD_THROTTLE || header->type == PERF_RECORD_UNTHROTTLE) {
         words[2] = words[3] = *id;
         r->totals.throttled += header->type == PERF_RECORD_THROTTLE;
@@ -191,6 +196,10 @@ static void empty_ring(struct recorder *r, struct ring *ring, FILE *out)
         pthread_mutex_lock(&r->lock);
 
         const bool kept = admit(r, record.words, &record.header);
+        bool *unexplained = &r->unexplained[ring - r->rings];
+        if (!sampling_counts_losses(&r->writer.streams[0].attr))
+            *unexplained = record.header.type != PERF_RECORD_LOST &&
+                           (*unexplained || ring_was_full(ring, record.header.size));
         pthread_mutex_unlock(&r->lock);
         if (kept)
             fwrite(&record, record.header.size, 1, out);
@@ -215,7 +224,16 @@ static void forget_samplers(struct recorder *r, uint64_t before_pass)
     }
 }
 
-static void pass(struct recorder *r, struct buffer *round)
+/* The kernel tells of a loss only with the next record that fits, and at the end there is none. */
+static void write_last_loss(struct recorder *r, FILE *out)
+{
+    pthread_mutex_lock(&r->lock);
+    if (r->loss_unwritten > 0 || r->overflowed)
+        perfdata_describe_loss(out, (uint64_t)MAX(r->loss_unwritten, 0));
+    pthread_mutex_unlock(&r->lock);
+}
+
+static void pass(struct recorder *r, struct buffer *round, bool last)
 {
     buffer_clear(round);
     pthread_mutex_lock(&r->lock);
@@ -227,6 +245,8 @@ static void pass(struct recorder *r, struct buffer *round)
 
     for (size_t i = 0; i < r->cpus.count; i++)
         empty_ring(r, &r->rings[i], round->stream);
+    if (last)
+        write_last_loss(r, round->stream);
     /* Also when empty: a reader holds a round back until it has seen the next. */
     perfdata_end_round(round->stream);
     buffer_end(round);
@@ -250,7 +270,7 @@ static void *record(void *argument)
     pthread_cleanup_push(free_round, &round);
     if (!perfdata_begin(&r->writer))
         r->failure = errno;
-    for (bool last = false; !last; pass(r, &round)) {
+    for (bool last = false; !last; pass(r, &round, last)) {
         poll(r->polled, r->cpus.count + 1, r->ending ? 0 : FLUSH_PERIOD_MS);
         eventfd_read(r->polled[r->cpus.count].fd, &rung);
         last = r->ending;
@@ -285,6 +305,9 @@ struct sample_totals recorder_take_totals(struct recorder *r)
     struct sample_totals totals = r->totals;
     totals.lost = MAX(totals.lost, r->lost_by_count);
     totals.partial |= r->passes < goal;
+    for (size_t i = 0; i < r->cpus.count; r->unexplained[i++] = false)
+        totals.overflowed |= r->unexplained[i];
+    r->overflowed |= totals.overflowed;
     r->totals =
         (struct sample_totals){.partial = r->passes < goal}; /* the rest goes to the next run */
     r->lost_by_count = 0;
@@ -397,9 +420,12 @@ void sampler_close(struct sampler *sampler)
         return;
 
     struct recorder *r = sampler->recorder;
+    uint64_t lost = 0;
     for (; sampler->count; fd_close(&sampler->fds[sampler->count]))
-        r->lost_by_count += sampling_lost(sampler->fds[--sampler->count]);
+        lost += sampling_lost(sampler->fds[--sampler->count]);
     pthread_mutex_lock(&r->lock);
+    r->lost_by_count += lost;
+    r->loss_unwritten += (int64_t)lost;
     sampler->last_pass = r->passes + 1; /* the one under way may have passed its rings */
     pthread_mutex_unlock(&r->lock);
 }

@@ -21,24 +21,25 @@ void poller_remove(const struct supervisor *supervisor, int fd)
         epoll_ctl(supervisor->poller, EPOLL_CTL_DEL, fd, NULL);
 }
 
-void run_warn(struct run *run, const char *format, ...)
+void run_warn(struct run *run, enum warning_code code, const char *format, ...)
 {
     SCOPED_ARENA(scratch);
     va_list args;
 
     va_start(args, format);
-    strings_include(&run->arena, &run->warnings, arena_vprintf(&scratch, format, args));
+    warnings_add(&run->arena, &run->warnings, code, "%s", arena_vprintf(&scratch, format, args));
     va_end(args);
 }
 
-void run_warn_of(struct run *run, struct member *member, const char *format, ...)
+void run_warn_of(struct run *run, struct member *member, enum warning_code code, const char *format,
+                 ...)
 {
     SCOPED_ARENA(scratch);
     va_list args;
 
     va_start(args, format);
-    strings_add_once(&run->arena, &member->warnings, "'%s' %s", member->workload->name,
-                     arena_vprintf(&scratch, format, args));
+    warnings_add_about(&run->arena, &member->warnings, code, member->workload->name, "%s",
+                       arena_vprintf(&scratch, format, args));
     va_end(args);
 }
 

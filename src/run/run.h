@@ -15,6 +15,7 @@ struct supervisor {
     struct kin kin;
     int signals, timer, poller;
     int64_t timer_due_ns;
+    size_t online_count; /* of CPUs */
 };
 
 /* All on the monotonic clock; NEVER if there is none. */
@@ -23,6 +24,7 @@ enum deadline {
     DUE_READY,
     DUE_OPENING,
     DUE_DURATION,
+    DUE_OVERTIME,
     DUE_BUDGET,
     DUE_TICK,
     DEADLINES
@@ -47,7 +49,9 @@ struct run {
     bool has_own_cpu;     /* the supervisor runs where no workload is pinned */
     bool aborted;         /* there is no result to report */
     bool out_of_patience; /* skip the grace time */
-    struct strings warnings;
+    bool signalling;      /* the workloads have been told to end */
+    bool in_overtime;     /* all have finished, and the end waits for overdue completions */
+    struct warnings warnings;
 
     struct member *members; /* one for each workload */
     struct member **active; /* those that have a process, in no order */
@@ -84,10 +88,11 @@ bool poller_add(const struct supervisor *supervisor, int fd, enum source source,
 /* Closing is not enough while a child that has yet to exec holds a copy. */
 void poller_remove(const struct supervisor *supervisor, int fd);
 
-void run_warn(struct run *run, const char *format, ...) PRINTF_LIKE(2, 3);
+void run_warn(struct run *run, enum warning_code code, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* A sentence whose subject is the workload: its name is put in front. */
-void run_warn_of(struct run *run, struct member *member, const char *format, ...) PRINTF_LIKE(3, 4);
+void run_warn_of(struct run *run, struct member *member, enum warning_code code, const char *format,
+                 ...) PRINTF_LIKE(4, 5);
 
 /* Keeps the error and ends the run. run_abort also withholds the report. */
 void run_fail(struct run *run, const struct error *err);

@@ -63,3 +63,8 @@ enum ending stop_on_budget(struct stop_rule *rule, size_t index)
     rule->owed[index] = 0;
     return --rule->awaited ? ENDING_NONE : ENDING_BUDGET;
 }
+
+void stop_await(struct stop_rule *rule, size_t index)
+{
+    rule->awaited += !rule->owed[index]++;
+}

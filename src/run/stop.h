@@ -22,3 +22,6 @@ enum ending stop_foresee(const struct stop_rule *rule, size_t index);
 
 struct stop_action stop_on_exit(struct stop_rule *rule, size_t index, bool failed);
 enum ending stop_on_budget(struct stop_rule *rule, size_t index);
+
+/* Makes the end wait for one more completion of this workload. */
+void stop_await(struct stop_rule *rule, size_t index);

@@ -12,7 +12,12 @@ static int append_to(const char *path)
 
 int streams_input(const struct workload *workload)
 {
-    return workload->input ? open(workload->input, O_RDONLY | O_CLOEXEC | O_NOCTTY) : STDIN_FILENO;
+    const int fd =
+        workload->input ? open(workload->input, O_RDONLY | O_CLOEXEC | O_NOCTTY) : STDIN_FILENO;
+
+    return fd >= 0 && workload->input_offset && lseek(fd, workload->input_offset, SEEK_SET) < 0
+               ? -1
+               : fd;
 }
 
 int streams_output(const struct plan *plan, const struct workload *workload)

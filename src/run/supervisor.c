@@ -39,6 +39,7 @@ struct supervisor *supervisor_start(const struct caller *caller, struct pmus *pm
         supervisor_end(supervisor);
         return NULL;
     }
+    supervisor->online_count = cpus_online(&supervisor->arena).count;
     kin_adopt(&supervisor->arena, &supervisor->kin);
     return supervisor;
 }
@@ -85,8 +86,7 @@ static bool set_up(struct run *run, struct error *err)
         run->members[i] = member_for(i, plan, gate_berth(run->gate, i));
     for (enum deadline d = 0; d < DEADLINES; d++)
         run->due_ns[d] = NEVER;
-    for (size_t i = 0; i < plan->notes.count; i++)
-        run_warn(run, "%s", plan->notes.at[i]);
+    warnings_merge(&run->arena, &run->warnings, plan->notes);
     return launch_prepare(run, err);
 }
 
@@ -118,7 +118,8 @@ static void dismantle(struct run *run)
         launch_unequip(run, member);
         tether_cut(&member->tether);
         if (!relay_end(member->relay))
-            run_warn(run, "some output of '%s' could not be passed on", member->workload->name);
+            run_warn(run, WARN_OUTPUT_LOST, "some output of '%s' could not be passed on",
+                     member->workload->name);
     }
     sampler_close(run->system_sampler);
     system_close(&run->system);

@@ -15,7 +15,7 @@ enum sink_state {
 struct sink {
     void *context;
     /* All is ready, and no workload has run yet. `notes` are about the plan and the events. */
-    bool (*begin)(void *context, struct strings notes, struct error *err);
+    bool (*begin)(void *context, struct warnings notes, struct error *err);
     void (*take)(void *context, const struct record *record);
     /* Something that the user must hear before the report. */
     void (*alert)(void *context, const char *message);

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "run/exits.h"
+#include "run/leftovers.h"
 #include "run/loop.h"
 
 /* How long SIGKILL gets, and how often it is sent again to catch those forked meanwhile. */
@@ -88,7 +89,8 @@ static void kill_all(struct run *run)
         run->active[i]->outstayed = true;
     while (anyone_remains(run)) {
         if (!anyone_mortal(run, &survivor) || clock_now() > deadline_ns) {
-            run_warn(run, "process %d could not be killed, and still runs. End it as its owner",
+            run_warn(run, WARN_UNKILLED,
+                     "process %d could not be killed, and still runs. End it as its owner",
                      survivor);
             return;
         }
@@ -111,6 +113,10 @@ void teardown(struct run *run)
         loop_once(run, due_ns);
 
     if (anyone_remains(run)) {
+        for (size_t i = 0; i < run->active_count; i++)
+            if (run->active[i]->phase == PHASE_EXITING)
+                leftovers_check(run, run->active[i], false);
+        run->signalling = true;
         signal_all(run, (const int[]){SIGTERM, SIGCONT, 0});
 
         const int64_t due_ns = clock_now() + run->plan->grace_ns;

@@ -51,7 +51,8 @@ static bool attach_process(struct run *run, struct member *member, struct error 
         if (!has_new_thread(member->pid, tids))
             return true;
     }
-    run_warn(run, "'%s' started threads all the while that perfgroup attached; a few may be missed",
+    run_warn(run, WARN_UNDERCOUNTED,
+             "'%s' started threads all the while that perfgroup attached; a few may be missed",
              member->workload->name);
     return true;
 }
@@ -67,7 +68,7 @@ static void warn_of_children(struct run *run, const struct member *member)
     for (size_t i = 0; i < children.count; i++)
         if (children.at[i] != getpid() && !pids_have(attached, children.at[i]))
             run_warn(
-                run,
+                run, WARN_UNDERCOUNTED,
                 "'%s' already has children, which are not counted. Add them with --pid or --match",
                 member->workload->name);
 }

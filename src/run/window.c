@@ -137,6 +137,9 @@ void window_close(struct run *run, enum ending ending, int64_t due_ns)
     sampler_close_window(run->system_sampler, window->closed_ns);
     crowding_measure(run);
     read_schedules(run);
+    for (size_t i = 0; i < run->active_count; i++)
+        if (run->active[i]->phase == PHASE_RUNNING || run->active[i]->phase == PHASE_EXITING)
+            member_read_whereabouts(run->active[i]);
     for (size_t i = 0; i < run->plan->count; i++)
         run->members[i].meter.sealed = true;
 }

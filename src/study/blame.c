@@ -8,7 +8,6 @@
 #include "base/file.h"
 #include "profile/views.h"
 #include "study/results.h"
-#include "study/witness.h"
 
 enum {
     MOST_KEPT = 10
@@ -29,14 +28,10 @@ bool blame_begin(struct arena *arena, struct plan *plan, struct sampled_run *run
 
 void blame_note_times(struct sampled_run *run, const struct record *record)
 {
-    SCOPED_ARENA(scratch);
-    const char *unused;
-
-    run->failed = witness_testify(&scratch, record, &unused) != NULL;
     for (size_t i = 0; i < record->count; i++) {
         const struct usage usage = record->workloads[i].usage;
 
-        run->cpu_ns[i] = run->failed ? NAN : results_cpu_ns(&record->workloads[i]);
+        run->cpu_ns[i] = results_cpu_ns(&record->workloads[i]);
         run->kernel_shares[i] = usage.system_ns > 0 ? (double)usage.system_ns /
                                                           (double)(usage.user_ns + usage.system_ns)
                                                     : 0;
@@ -75,8 +70,7 @@ void blame_compare(struct arena *arena, const struct sampled_run *solo,
     const struct channel *before = channel_of(solo, 0, events);
     const struct channel *after = channel_of(mix, slot, events);
 
-    if (!before || !after || !before->total.weight || !after->total.weight ||
-        !isfinite(solo->cpu_ns[0] + mix->cpu_ns[slot]))
+    if (!isfinite(solo->cpu_ns[0] + mix->cpu_ns[slot]))
         return;
 
     /*
@@ -89,9 +83,12 @@ void blame_compare(struct arena *arena, const struct sampled_run *solo,
     bool kernel_listed = !user_only;
 
     /* The runs have different numbers of completions, so shares are turned into the time of one. */
-    const struct gains gains = gains_between(
-        arena, before, (solo->cpu_ns[0] - kernel.solo_ns) / (double)before->total.weight, after,
-        (mix->cpu_ns[slot] - kernel.mixed_ns) / (double)after->total.weight);
+    const struct gains gains =
+        before && after && before->total.weight && after->total.weight
+            ? gains_between(
+                  arena, before, (solo->cpu_ns[0] - kernel.solo_ns) / (double)before->total.weight,
+                  after, (mix->cpu_ns[slot] - kernel.mixed_ns) / (double)after->total.weight)
+            : (struct gains){0};
     for (const struct gain *gain = gains.at;
          gain < gains.at + gains.count && gain < gains.at + MOST_KEPT; gain++) {
         if (!kernel_listed && kernel.mixed_ns - kernel.solo_ns >= gain->after - gain->before) {
@@ -101,4 +98,16 @@ void blame_compare(struct arena *arena, const struct sampled_run *solo,
         APPEND(arena, tag->blames, tag->blame_count,
                {slot, gain->function, gain->object, gain->before, gain->after});
     }
+    if (!kernel_listed && kernel.solo_ns + kernel.mixed_ns > 0)
+        APPEND(arena, tag->blames, tag->blame_count, kernel);
+}
+
+void blame_add_warnings(struct arena *arena, const struct sampled_run *run,
+                        struct warnings *warnings)
+{
+    warnings_merge(arena, warnings, run->profile->objects.warnings);
+    if (run->profile->reader.streams[0]->attr.exclude_kernel)
+        warnings_add(arena, warnings, WARN_USER_ONLY,
+                     "the kernel was not sampled, so its time stands as one function, [kernel]. "
+                     "Root sees its parts");
 }

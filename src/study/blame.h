@@ -9,7 +9,7 @@ struct sampled_run {
     int fd;
     struct recorder *recorder;
     struct profile *profile;
-    bool failed;
+
     double *cpu_ns;        /* for each workload: of one completion, or of its budget */
     double *kernel_shares; /* of that */
 };
@@ -24,3 +24,7 @@ void blame_close(struct sampled_run *run);
 /* Adds the functions of the mix's workload `slot` that gained most over `solo`. */
 void blame_compare(struct arena *arena, const struct sampled_run *solo,
                    const struct sampled_run *mix, uint32_t slot, struct study_tag *tag);
+
+/* What limits the profile of a run that was read. */
+void blame_add_warnings(struct arena *arena, const struct sampled_run *run,
+                        struct warnings *warnings);

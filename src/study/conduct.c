@@ -6,6 +6,7 @@
 #include "base/shell.h"
 #include "record/json.h"
 #include "study/blame.h"
+#include "study/inputs.h"
 #include "study/schedule.h"
 #include "study/summary.h"
 #include "study/witness.h"
@@ -18,14 +19,17 @@ struct conductor {
     struct results *results;
     const struct study_observer *observer;
     struct witness witness;
+    struct input_watch inputs;
     struct verdict verdict;
     uint64_t done, total;
     int64_t synced_ns;
+    struct warnings pending; /* of runs that are not stored, for the next that is */
 
     /* The present run. */
+    struct arena *arena; /* lasts at least until it is stored */
     const struct trial *trial;
     struct study_tag tag;
-    bool unrecorded, stored, suspended;
+    bool unrecorded, settled, suspended;
     struct sampled_run *sampled; /* or NULL */
 };
 
@@ -48,35 +52,45 @@ static void store(struct conductor *c, struct record record)
     struct error err;
     SCOPED_EMITTER(line);
 
+    warnings_merge(c->arena, &c->pending, c->design->notes);
+    warnings_merge(c->arena, &c->pending, record.warnings);
+    record.warnings = c->pending;
+    c->pending = (struct warnings){0};
     setting.host = *c->host;
     record.study = &c->tag;
     json_of_record(&line, &record, &setting);
     if (!journal_append(c->journal, line.bytes, line.size, &err) ||
         !stored_read_text(line.bytes, &reader, &err))
         stop_for(c, &err);
-    c->stored = true;
 }
 
 static void take(void *context, const struct record *record)
 {
-    SCOPED_ARENA(scratch);
     struct conductor *c = context;
+    struct error err;
 
     if (record->type == RECORD_SNAPSHOT)
         c->observer->asked(c->observer->context);
-    if (c->sampled && record->type == RECORD_FINAL)
-        blame_note_times(c->sampled, record);
-    if (record->type != RECORD_FINAL || c->unrecorded)
+    if (record->type != RECORD_FINAL)
         return;
-    c->tag.last_words = NULL;
-    c->tag.failure = witness_testify(&scratch, record, &c->tag.last_words);
+    c->settled = true;
     c->suspended = record->paused_ns > 0;
+    inputs_after_run(c->arena, &c->inputs, &c->tag);
     /* Whoever ends a job may signal its workloads too, which then fail or finish early. */
-    if (!c->suspended && !record->signal)
+    if (c->suspended || record->signal)
+        return;
+    c->tag.failure = witness_testify(c->arena, record, &c->tag.last_words);
+    if (!witness_check_room(record, &err)) {
+        stop_for(c, &err);
+    } else if (c->sampled) {
+        blame_note_times(c->sampled, record);
+        warnings_merge(c->arena, &c->pending, record->warnings);
+    } else if (!c->unrecorded) {
         store(c, *record);
+    }
 }
 
-static bool begin(IGNORED void *context, IGNORED struct strings notes, IGNORED struct error *err)
+static bool begin(IGNORED void *context, IGNORED struct warnings notes, IGNORED struct error *err)
 {
     return true;
 }
@@ -108,18 +122,16 @@ static void store_tag(struct conductor *c, const struct plan *plan, enum ending 
 }
 
 /* A run that never began has no record of its own. */
-static void store_false_start(struct conductor *c, const struct plan *plan, const char *message)
+static void note_false_start(struct conductor *c, const struct plan *plan, const char *message)
 {
-    SCOPED_ARENA(scratch);
-
-    c->tag.failure = message;
-    c->tag.last_words = NULL;
+    c->tag.failure = arena_strdup(c->arena, message);
     for (size_t i = 0; i < plan->count && !c->tag.last_words; i++)
-        c->tag.last_words = witness_last_words(&scratch, &plan->workloads[i]);
-    store_tag(c, plan, ENDING_FAILURE);
+        c->tag.last_words = witness_last_words(c->arena, &plan->workloads[i]);
+    if (!c->unrecorded)
+        store_tag(c, plan, ENDING_FAILURE);
 }
 
-static void run_once(struct conductor *c, const struct trial *trial)
+static void attempt_run(struct conductor *c, const struct trial *trial)
 {
     SCOPED_ARENA(scratch);
     struct sink sink = {c, begin, take, alert, state, NULL};
@@ -129,21 +141,42 @@ static void run_once(struct conductor *c, const struct trial *trial)
     c->trial = trial;
     c->tag.slots = trial->slots;
     c->tag.params = trial->params;
-    c->stored = c->suspended = false;
+    c->tag.failure = c->tag.last_words = NULL;
+    c->tag.input_count = 0;
+    c->settled = c->suspended = false;
     if (!witness_prepare(&scratch, &c->witness, &plan, &err) ||
         (c->sampled && !blame_begin(c->results->arena, &plan, c->sampled, &err))) {
         stop_for(c, &err);
         return;
     }
     sink.recorder = c->sampled ? c->sampled->recorder : NULL;
+    inputs_before_run(&scratch, &c->inputs, &plan);
 
     const struct verdict verdict = supervisor_run(c->supervisor, &plan, c->done, &sink);
     c->verdict.signal = verdict.signal;
     if (c->sampled && !blame_read(c->sampled, &err) && goes_on(c) &&
         verdict.error.status == STATUS_OK)
         stop_for(c, &err);
-    if (goes_on(c) && !c->stored && !c->unrecorded && verdict.error.status != STATUS_OK)
-        store_false_start(c, &plan, verdict.error.message);
+    if (goes_on(c) && !c->settled && verdict.error.status != STATUS_OK)
+        note_false_start(c, &plan, verdict.error.message);
+}
+
+/* A run that Ctrl-Z fell into measures the pause, so it is done again. */
+static void run_once(struct conductor *c, const struct trial *trial)
+{
+    do
+        attempt_run(c, trial);
+    while (c->suspended && !c->sampled && goes_on(c));
+}
+
+static void warm_up_once(struct conductor *c, const struct trial *trial)
+{
+    run_once(c, trial);
+    if (c->tag.failure)
+        warnings_add(c->arena, &c->pending, WARN_WARM_UP_FAILED,
+                     "the warm-up of '%s' failed: %s%s%s", trial->plan.workloads->name,
+                     c->tag.failure, c->tag.last_words ? ", after: " : "",
+                     c->tag.last_words ? c->tag.last_words : "");
 }
 
 static void warm_up(struct conductor *c, struct schedule schedule)
@@ -161,7 +194,7 @@ static void warm_up(struct conductor *c, struct schedule schedule)
 
         for (; schedule.at[i].kind == TRIAL_SOLO && *runs < c->design->options.warmup && goes_on(c);
              ++*runs)
-            run_once(c, trial);
+            warm_up_once(c, trial);
     }
     c->unrecorded = false;
 }
@@ -177,20 +210,31 @@ static void sync_journal(struct conductor *c)
 
 static void run_round(struct conductor *c, struct schedule schedule, uint64_t round)
 {
+    SCOPED_ARENA(scratch);
+
+    c->arena = &scratch;
     if (!c->done)
         warm_up(c, schedule);
     for (size_t i = 0; i < schedule.count && goes_on(c); i++) {
         c->tag.round = round;
         c->tag.kind = schedule.at[i].kind;
         c->tag.mix = schedule.at[i].mix;
-        /* A run that Ctrl-Z fell into measures the pause, so it is done again. */
-        do
-            run_once(c, schedule.at[i].trial);
-        while (c->suspended && goes_on(c));
+        run_once(c, schedule.at[i].trial);
         c->observer->progress(c->observer->context, ++c->done, c->total);
     }
     if (clock_now() > c->synced_ns + SECOND)
         sync_journal(c);
+    c->arena = NULL;
+}
+
+static bool sample_run(struct conductor *c, const struct trial *trial, struct sampled_run *sampled)
+{
+    c->sampled = sampled;
+    run_once(c, trial);
+    c->sampled = NULL;
+    if (c->suspended)
+        c->tag.failure = "it was suspended";
+    return sampled->profile && !c->tag.failure && goes_on(c);
 }
 
 static void profile_mix(struct conductor *c, const struct trial *mix)
@@ -198,30 +242,29 @@ static void profile_mix(struct conductor *c, const struct trial *mix)
     SCOPED_ARENA(scratch);
     struct sampled_run mixed = {.fd = -1};
 
+    c->arena = &scratch;
+    c->pending = (struct warnings){0};
     c->tag.blames = NULL;
     c->tag.blame_count = 0;
-    c->sampled = &mixed;
-    run_once(c, mix);
-    for (size_t b = 0; b < mix->baseline_count && mixed.profile && goes_on(c); b++) {
+
+    bool ok = sample_run(c, mix, &mixed);
+    for (size_t b = 0; ok && b < mix->baseline_count; b++) {
         const struct trial *baseline = &c->design->baselines[mix->baselines[b]];
         struct sampled_run solo = {.fd = -1};
 
-        c->sampled = &solo;
-        run_once(c, baseline);
-        if (solo.profile)
+        if ((ok = sample_run(c, baseline, &solo)))
             blame_compare(&scratch, &solo, &mixed, baseline->slots[0], &c->tag);
         blame_close(&solo);
     }
-
-    /* A run that was too short for a sample would be no better the next time. */
-    const bool succeeded = mixed.profile && !mixed.failed;
-    c->sampled = NULL;
+    if (ok)
+        blame_add_warnings(&scratch, &mixed, &c->pending);
     blame_close(&mixed);
-
     c->trial = mix;
     c->tag.slots = mix->slots;
-    if (goes_on(c) && succeeded)
-        store_tag(c, &mix->plan, ENDING_ALL_EXITED);
+    c->tag.input_count = 0;
+    if (goes_on(c))
+        store_tag(c, &mix->plan, ok ? ENDING_ALL_EXITED : ENDING_FAILURE);
+    c->arena = NULL;
 }
 
 /* Sampling slows a workload, so it comes after the rounds. */
@@ -232,7 +275,6 @@ static void profile_mixes(struct conductor *c)
     c->unrecorded = true;
     c->tag.kind = TRIAL_PROFILE;
     c->tag.round = 0;
-    c->tag.failure = c->tag.last_words = NULL;
     for (size_t m = 0; m < design->mix_count && goes_on(c); m++) {
         c->tag.mix = (int64_t)m;
         if (schedule_owes_profile(design, c->results, m))
@@ -274,10 +316,12 @@ struct verdict conduct_study(struct supervisor *supervisor, const struct design 
         journal,
         results,
         observer,
+        .inputs.arena = &arena,
         .total = schedule_count(design, &done),
         .tag = {design_id(&arena, design), options->rounds, design->mix_count, options->seed,
                 options->shard, results->attempts,
-                .attempt_id = arena_printf(&arena, "%016" PRIx64, random_seed())},
+                .attempt_id = arena_printf(&arena, "%016" PRIx64, random_seed()),
+                .precision = options->precision},
     };
 
     observer->progress(observer->context, 0, c.total);

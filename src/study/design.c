@@ -3,11 +3,19 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "plan/cpus.h"
+
+/*
+ * A first start is slower than those that follow it. In a mix a short workload has many, so it must
+ * have many alone too.
+ */
+#define SHORTEST_RUN (50 * MILLISECOND)
 
 struct point {
     struct arena *arena;
@@ -33,20 +41,24 @@ static void hash_strings(uint64_t *hash, struct strings list)
         *hash = hash_text(*hash, list.at[i] ? list.at[i] : "");
 }
 
-static void hash_workload(uint64_t *hash, const struct workload *workload)
+static void hash_workload(uint64_t *hash, const struct workload *workload, bool resolved)
 {
-    const char *texts[] = {workload->name, workload->dir, workload->input, workload->cpu_list,
+    const char *input = resolved ? workload->input : workload->written.input;
+    const char *texts[] = {workload->name, resolved ? workload->dir : workload->written.dir,
+                           workload->inherits_input ? NULL_DEVICE : input, workload->cpu_list,
                            workload->ready};
+    struct strings env = workload->env;
 
+    env.count -= workload->pwd && !resolved;
     hash_strings(hash, (struct strings){texts, COUNT_OF(texts)});
     hash_strings(hash, workload->argv);
-    hash_strings(hash, workload->env);
+    hash_strings(hash, env);
     hash_number(hash, workload->background);
     for (size_t i = 0; i < workload->events.count; i++)
         *hash = hash_text(*hash, workload->events.at[i].name);
 }
 
-static void hash_point(const struct point *p)
+static void hash_point(const struct point *p, uint64_t *hash, bool resolved)
 {
     const struct plan *pool = p->pool;
     const struct study_options *options = &p->design->options;
@@ -69,7 +81,6 @@ static void hash_point(const struct point *p)
         (uint64_t)pool->delay_ns,
         pool->count,
     };
-    uint64_t *hash = &p->design->hash;
 
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         hash_number(hash, numbers[i]);
@@ -78,22 +89,21 @@ static void hash_point(const struct point *p)
     hash_strings(hash, p->params.names);
     hash_strings(hash, p->params.values);
     for (size_t i = 0; i < pool->count; i++)
-        hash_workload(hash, &pool->workloads[i]);
+        hash_workload(hash, &pool->workloads[i], resolved);
 }
 
-static void add_program(struct arena *arena, struct strings *programs, const char *path)
+static void add_program(struct arena *arena, struct design *design, const char *path)
 {
     uint64_t hash = HASH_START;
     char bytes[64 * 1024];
 
-    for (size_t i = 0; i < programs->count; i++)
-        if (same(strchr(programs->at[i], ' ') + 1, path))
-            return;
+    if ((*names_entry(arena, &design->program_paths, path))++)
+        return;
 
     SCOPED_FD fd = open(path, O_RDONLY | O_CLOEXEC);
     for (ssize_t got; fd >= 0 && (got = read(fd, bytes, sizeof bytes)) > 0;)
         hash = hash_bytes(hash, bytes, (size_t)got);
-    strings_add(arena, programs, arena_printf(arena, "%016" PRIx64 " %s", hash, path));
+    strings_add(arena, &design->programs, arena_printf(arena, "%016" PRIx64 " %s", hash, path));
 }
 
 /* A script that the program is given to run: `sh -c './a.sh x'`, `python3 a.py`. Or NULL. */
@@ -129,7 +139,7 @@ static struct trial empty_trial(const struct point *p)
 
     trial.plan.workloads = NULL;
     trial.plan.count = 0;
-    trial.plan.notes = (struct strings){0};
+    trial.plan.notes = (struct warnings){0};
     return trial;
 }
 
@@ -142,9 +152,10 @@ static void enrol(const struct point *p, struct trial *trial, struct workload wo
     APPEND(p->arena, trial->plan.workloads, trial->plan.count, workload);
 }
 
-static size_t baseline_for(const struct point *p, const struct workload *workload, uint32_t slot)
+static size_t baseline_for(const struct point *p, const struct plan *mix, uint32_t slot)
 {
     SCOPED_ARENA(scratch);
+    const struct workload *workload = &mix->workloads[slot];
     struct design *design = p->design;
     size_t *position =
         names_entry(p->arena, &design->baseline_keys,
@@ -159,6 +170,10 @@ static size_t baseline_for(const struct point *p, const struct workload *workloa
         APPEND(p->arena, design->baselines, design->baseline_count, trial);
         *position = design->baseline_count;
     }
+    /* perfgroup itself must run where it does in the mix, or a restart would cost less in one. */
+    for (size_t i = 0; i < mix->count; i++)
+        cpuset_merge(p->arena, &design->baselines[*position - 1].plan.reserved,
+                     mix->workloads[i].cpus);
     return *position - 1;
 }
 
@@ -166,9 +181,27 @@ static size_t baseline_for(const struct point *p, const struct workload *workloa
 static bool leave_to_nodes(const struct point *p)
 {
     if (p->design->options.slurm.wanted)
-        strings_add_once(p->arena, &p->pool->notes,
-                         "the nodes must allow what this host does not: %s", p->err->message);
+        warnings_add(p->arena, &p->design->notes, WARN_PLACEMENT,
+                     "the nodes must allow what this host does not: %s", p->err->message);
     return p->design->options.slurm.wanted;
+}
+
+/* Beside itself, a workload is to have a neighbour where it has the others: not on its own CPUs. */
+static struct workload second_copy(const struct point *p, struct workload workload)
+{
+    if (!workload.cpu_list || p->design->options.method == METHOD_FIRST)
+        return workload;
+    for (const struct workload *other = p->pool->workloads;
+         other < p->pool->workloads + p->pool->count; other++) {
+        if (!other->background && (!other->cpu_list || !same(other->cpu_list, workload.cpu_list))) {
+            warnings_add(p->arena, &p->design->notes, WARN_PLACEMENT,
+                         "where a workload with 'cpus' runs beside itself, its second copy takes "
+                         "the CPUs of another workload. -c places all pairs alike");
+            workload.cpu_list = other->cpu_list;
+            break;
+        }
+    }
+    return workload;
 }
 
 /*
@@ -179,7 +212,6 @@ static bool add_mix(const struct point *p, const size_t *chosen, size_t size)
 {
     struct trial mix = empty_trial(p);
     struct sharing *shared;
-    struct error unused;
 
     for (size_t i = 0, position = 0, next = 0; i < p->pool->count; i++) {
         const struct workload *workload = &p->pool->workloads[i];
@@ -187,19 +219,22 @@ static bool add_mix(const struct point *p, const size_t *chosen, size_t size)
         if (workload->background)
             enrol(p, &mix, *workload, (uint32_t)mix.plan.count);
         for (; !workload->background && next < size && chosen[next] == position; next++)
-            enrol(p, &mix, *workload, (uint32_t)mix.plan.count);
+            enrol(p, &mix,
+                  next && chosen[next - 1] == position ? second_copy(p, *workload) : *workload,
+                  (uint32_t)mix.plan.count);
         position += !workload->background;
     }
     if (!cpus_assign(p->arena, &mix.plan, p->err) && !leave_to_nodes(p))
         return false;
     mix.setting.sharing_known =
-        cpus_shared(p->arena, &mix.plan, &shared, &mix.setting.shared_count, &unused);
+        cpus_shared(p->arena, &mix.plan, &shared, &mix.setting.shared_count);
     mix.setting.shared = shared;
     p->pool->topology = mix.plan.topology;
+    warnings_merge(p->arena, &p->design->notes, mix.plan.notes);
+    mix.plan.notes = (struct warnings){0};
     for (uint32_t slot = 0; slot < mix.plan.count; slot++)
         if (!mix.plan.workloads[slot].background)
-            APPEND(p->arena, mix.baselines, mix.baseline_count,
-                   baseline_for(p, &mix.plan.workloads[slot], slot));
+            APPEND(p->arena, mix.baselines, mix.baseline_count, baseline_for(p, &mix.plan, slot));
     APPEND(p->arena, p->design->mixes, p->design->mix_count, mix);
     return true;
 }
@@ -272,17 +307,23 @@ bool design_add_point(struct arena *arena, struct design *design, struct plan *p
 
     pool->is_pool = true;
     pool->quiet |= !pool->log_base;
+    pool->withholds_input = design->options.slurm.wanted || design->options.method == METHOD_FIRST;
+    pool->least_ns = pool->timeout_ns ? MIN(SHORTEST_RUN, pool->timeout_ns / 4) : SHORTEST_RUN;
+    if (design->pool_count)
+        pool->topology = design->pools[design->pool_count - 1]->topology;
     if (!plan_check(arena, pool, err))
         return false;
     APPEND(arena, design->pools, design->pool_count, pool);
-    hash_point(&p);
+    warnings_merge(arena, &design->notes, pool->notes);
+    hash_point(&p, &design->hash, false);
+    hash_point(&p, &design->resolved_hash, true);
     for (size_t i = 0; i < pool->count; i++) {
         const struct workload *workload = &pool->workloads[i];
         const char *script = script_of(arena, workload);
 
-        add_program(arena, &design->programs, path_join(arena, workload->dir, workload->program));
+        add_program(arena, design, path_join(arena, workload->dir, workload->program));
         if (script)
-            add_program(arena, &design->programs, script);
+            add_program(arena, design, script);
     }
     return add_mixes(&p);
 }

@@ -10,6 +10,15 @@ enum {
     MIXES_PAIRS = -1
 };
 
+/*
+ * A stored study goes on by the method that began it. Since the first, a workload's second copy has
+ * CPUs of its own, workloads get standard input, and options that would void a study are refused.
+ */
+enum method {
+    METHOD_FIRST = 1,
+    METHOD_LATEST = 2
+};
+
 struct study_options {
     int64_t mixes; /* one of those, or a number of workloads */
     uint64_t rounds, most_rounds, warmup, seed;
@@ -18,6 +27,7 @@ struct study_options {
     struct slurm_options slurm;
     const char *folder;
     bool resume, profile;
+    enum method method;
 };
 
 /* What one run of the study is. */
@@ -39,7 +49,10 @@ struct design {
     size_t mix_count, baseline_count;
     struct names baseline_keys;
     uint64_t hash;           /* of all that makes it this study, but for its programs */
+    uint64_t resolved_hash;  /* the same, with paths as the first method had them: not as typed */
     struct strings programs; /* "HASH PATH" for each program */
+    struct names program_paths;
+    struct warnings notes; /* of all pools */
 };
 
 /* Checks the plan of one point, and adds its mixes. */

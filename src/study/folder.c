@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/random.h"
 #include "base/utf8.h"
+#include "plan/input.h"
 
 static bool unwritable(const char *path, struct error *err)
 {
@@ -26,11 +27,12 @@ static json_t *describe(struct arena *arena, const struct design *design, const 
     for (size_t i = 0; i < design->programs.count; i++)
         json_array_append_new(programs, json_string(utf8_repair(arena, design->programs.at[i])));
     return memory_checked(json_pack(
-        "{si ss ss ss so sI sI sI sI}", "schema", SCHEMA, "plan", design_id(arena, design),
-        "without_programs", arena_printf(arena, "%016" PRIx64, design->hash), "command",
-        utf8_repair(arena, command), "programs", programs, "seed", (json_int_t)design->options.seed,
-        "rounds", (json_int_t)design->options.rounds, "mixes", (json_int_t)design->mix_count,
-        "shards", (json_int_t)design->options.shard.count));
+        "{si si ss ss ss so sI sI sI sI}", "schema", SCHEMA, "method", design->options.method,
+        "plan", design_id(arena, design), "without_programs",
+        arena_printf(arena, "%016" PRIx64, design->hash), "command", utf8_repair(arena, command),
+        "programs", programs, "seed", (json_int_t)design->options.seed, "rounds",
+        (json_int_t)design->options.rounds, "mixes", (json_int_t)design->mix_count, "shards",
+        (json_int_t)design->options.shard.count));
 }
 
 /* Shards may start at the same moment on many hosts. A link is atomic, over NFS too. */
@@ -49,13 +51,12 @@ static bool store_plan(struct arena *arena, const char *path, json_t *plan, bool
     return ok;
 }
 
-static const char *changed_program(struct arena *arena, const struct design *design,
-                                   const json_t *programs)
+static const char *changed_program(const struct design *design, const json_t *programs)
 {
     for (size_t i = 0; i < design->programs.count; i++) {
         const char *stored = json_string_value(json_array_get(programs, i));
 
-        if (!stored || !same(stored, utf8_repair(arena, design->programs.at[i])))
+        if (!stored || strncmp(stored, design->programs.at[i], strcspn(stored, " ")) != 0)
             return strchr(design->programs.at[i], ' ') + 1;
     }
     return "?";
@@ -74,6 +75,9 @@ static bool compare_plan(struct arena *arena, struct design *design, bool seed_g
                                "shards", &shards) != 0)
         return FAIL(err, STATUS_BAD_DATA,
                     "'%s/plan.json' cannot be understood. Choose another folder", options->folder);
+    if (options->method == METHOD_FIRST &&
+        same(hash, arena_printf(arena, "%016" PRIx64, design->resolved_hash)))
+        design->hash = design->resolved_hash;
     if (!same(hash, arena_printf(arena, "%016" PRIx64, design->hash)) ||
         (seed_given && (uint64_t)seed != options->seed))
         return FAIL(
@@ -89,7 +93,7 @@ static bool compare_plan(struct arena *arena, struct design *design, bool seed_g
         return FAIL(
             err, STATUS_USAGE,
             "the program '%s' has changed since the study in '%s' began. Choose a new folder",
-            changed_program(arena, design, programs), options->folder);
+            changed_program(design, programs), options->folder);
     options->seed = (uint64_t)seed;
     return true;
 }
@@ -158,6 +162,38 @@ uint64_t folder_shards(const char *folder)
 
     json_decref(plan);
     return shards > 0 && shards <= STUDY_MOST_SHARDS ? (uint64_t)shards : 0;
+}
+
+enum method folder_method(const char *folder)
+{
+    SCOPED_ARENA(scratch);
+    json_t *plan =
+        folder ? json_load_file(path_join(&scratch, folder, "plan.json"), 0, NULL) : NULL;
+    const enum method method =
+        plan && !json_object_get(plan, "method") ? METHOD_FIRST : METHOD_LATEST;
+
+    json_decref(plan);
+    return method;
+}
+
+bool folder_check_inputs(const struct design *design, const struct results *stored,
+                         struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    struct input_watch watch = {.arena = &scratch};
+
+    for (size_t i = 0; stored->inputs.count && i < design->pool_count; i++) {
+        const char *path = inputs_changed(&watch, &stored->inputs, design->pools[i]);
+
+        if (path)
+            return FAIL(
+                err, STATUS_USAGE,
+                "%s has changed since the study in '%s' began. Restore it, or choose a new folder",
+                same(path, STANDARD_INPUT) ? "standard input"
+                                           : arena_printf(&scratch, "the input '%s'", path),
+                design->options.folder);
+    }
+    return true;
 }
 
 bool folder_store_script(const char *path, const char *text, struct error *err)

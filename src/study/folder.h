@@ -17,6 +17,13 @@ void folder_release(const struct design *design, bool keep_empty);
 /* How many shards its plan has; 0 if that cannot be read. */
 uint64_t folder_shards(const char *folder);
 
+/* The method that a study in this folder goes by. `folder` may be NULL, or have no plan yet. */
+enum method folder_method(const char *folder);
+
+/* Fails, naming the file, if the plan's inputs are not those that the stored runs read. */
+bool folder_check_inputs(const struct design *design, const struct results *stored,
+                         struct error *err);
+
 /* What Slurm's tasks run. It is named after the plan, so that another study's tasks differ. */
 const char *folder_script(struct arena *arena, const char *folder, const struct design *design);
 bool folder_store_script(const char *path, const char *text, struct error *err);

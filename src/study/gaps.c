@@ -56,22 +56,16 @@ static void note_overlaps(struct arena *arena, struct summary *summary)
     qsort(attempts, count, sizeof *attempts, by_host_and_time);
     for (size_t i = 1; i < count; i++)
         if (attempts[i].host == attempts[i - 1].host && attempts[i].started < attempts[i - 1].ended)
-            strings_add_once(arena, &summary->warnings,
-                             "shards ran on '%s' at the same time, and may have slowed each other. "
-                             "Give each a host to itself",
-                             attempts[i].host);
+            warnings_add(arena, &summary->warnings, WARN_OVERLAP,
+                         "shards ran on '%s' at the same time, and may have slowed each other. "
+                         "Give each a host to itself",
+                         attempts[i].host);
 }
 
 static void add_failure(struct arena *arena, struct summary *summary, struct names *positions,
                         const struct trial_result *trial)
 {
-    struct mix_summary mix = {.params = trial->params};
-
-    for (size_t i = 0; i < trial->count; i++)
-        APPEND(arena, mix.members, mix.count, {.name = trial->samples[i].name});
-
-    const char *what = arena_printf(arena, "%s%s", mix_title(arena, &mix),
-                                    trial->kind == TRIAL_MIX ? "" : " alone");
+    const char *what = trial_title(arena, trial);
     size_t *position = names_entry(arena, positions, what);
     if (!*position) {
         APPEND(arena, summary->failures, summary->failure_count,
@@ -105,14 +99,60 @@ static void note_missing(struct arena *arena, struct summary *summary,
             cpuset_add(&scratch, &shards, (uint32_t)shard.index);
     }
     if (summary->missing)
-        strings_add_once(
-            arena, &summary->warnings,
-            "%" PRIu64 " of %" PRIu64 " runs of mixes are missing%s. --resume runs them",
-            summary->missing, cells,
-            study->shard.count == 1
-                ? ""
-                : arena_printf(&scratch, ", in shard%s %s of %" PRIu64, plural(shards.count),
-                               cpuset_format(&scratch, shards), study->shard.count));
+        warnings_add(arena, &summary->warnings, WARN_MISSING,
+                     "%" PRIu64 " of %" PRIu64 " runs of mixes are missing%s. --resume runs them",
+                     summary->missing, cells,
+                     study->shard.count == 1
+                         ? ""
+                         : arena_printf(&scratch, ", in shard%s %s of %" PRIu64,
+                                        plural(shards.count), cpuset_format(&scratch, shards),
+                                        study->shard.count));
+}
+
+static const char *control_key(struct arena *arena, const struct trial_result *trial)
+{
+    return arena_printf(arena, "%u %p %u %s", trial->round, (const void *)trial->params,
+                        trial->samples->slot, trial->samples->name);
+}
+
+/* One that a later attempt has made good is no longer a failure of the study; but it did happen. */
+static void note_failures(struct arena *arena, struct summary *summary, const struct names *cells)
+{
+    SCOPED_ARENA(scratch);
+    const struct results *results = summary->results;
+    const struct trial_result *first_redone = NULL;
+    struct names failures = {0};
+    struct names controls = {0};
+    size_t redone = 0;
+
+    for (size_t t = 0; t < results->count; t++)
+        if (results->trials[t]->kind == TRIAL_CONTROL && !results->trials[t]->failure)
+            *names_entry(&scratch, &controls, control_key(&scratch, results->trials[t])) = 1;
+
+    for (size_t t = 0; t < results->count; t++) {
+        const struct trial_result *trial = results->trials[t];
+
+        if (!trial->failure)
+            continue;
+        if (trial->kind == TRIAL_MIX
+                ? !names_find(cells, cell_key(&scratch, trial->round, (uint64_t)trial->mix))
+            : trial->kind == TRIAL_SOLO ? summary->missing > 0
+                                        : !names_find(&controls, control_key(&scratch, trial)))
+            add_failure(arena, summary, &failures, trial);
+        else if (!trial->cut_short && !redone++)
+            first_redone = trial;
+    }
+    for (size_t i = 0; i < results->failed_profile_count; i++) {
+        const struct trial_result *trial = results->failed_profiles[i];
+
+        if (!pairs_find(&results->profiles, trial->machine, (uint64_t)trial->mix))
+            add_failure(arena, summary, &failures, trial);
+    }
+    if (first_redone)
+        warnings_add(arena, &summary->warnings, WARN_REDONE,
+                     "%zu run%s failed, and %s done again. The first was %s: %s", redone,
+                     plural(redone), redone == 1 ? "was" : "were",
+                     trial_title(&scratch, first_redone), first_redone->failure);
 }
 
 struct counted_trials gaps_survey(struct arena *arena, struct summary *summary)
@@ -126,7 +166,6 @@ struct counted_trials gaps_survey(struct arena *arena, struct summary *summary)
     struct pairs models = {0}; /* by machine and mix: its first run */
     struct pairs taken = {0};  /* by that run, and round */
     struct names cells = {0};
-    struct names failures = {0};
     size_t repeated = 0;
 
     for (size_t t = 0; t < results->count; t++) {
@@ -148,27 +187,17 @@ struct counted_trials gaps_survey(struct arena *arena, struct summary *summary)
                            cell_key(&scratch, trial->round, (uint64_t)trial->mix)))++)
             distinct.at[distinct.count++] = trial;
         if (!same_places(trial, model))
-            strings_add_once(
-                arena, &summary->warnings,
-                "the rounds of a mix did not all run on the same CPUs, and are pooled. "
-                "Fix the CPUs with -c");
+            warnings_add(arena, &summary->warnings, WARN_CPUS_DIFFER,
+                         "the rounds of a mix did not all run on the same CPUs, and are pooled. "
+                         "Fix the CPUs with -c");
     }
     note_missing(arena, summary, distinct);
     note_overlaps(arena, summary);
 
-    /* A failure that a later attempt has made good is no longer news. */
-    for (size_t t = 0; t < results->count; t++) {
-        const struct trial_result *trial = results->trials[t];
-
-        if (trial->failure &&
-            (trial->kind == TRIAL_MIX
-                 ? !names_find(&cells, cell_key(&scratch, trial->round, (uint64_t)trial->mix))
-                 : summary->missing || trial->kind == TRIAL_CONTROL))
-            add_failure(arena, summary, &failures, trial);
-    }
+    note_failures(arena, summary, &cells);
     if (repeated)
-        strings_add_once(arena, &summary->warnings,
-                         "%zu run%s of a mix and round that another already gives %s left out",
-                         repeated, plural(repeated), repeated == 1 ? "is" : "are");
+        warnings_add(arena, &summary->warnings, WARN_REPEATED,
+                     "%zu run%s of a mix and round that another already gives %s left out",
+                     repeated, plural(repeated), repeated == 1 ? "is" : "are");
     return counted;
 }

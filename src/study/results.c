@@ -33,20 +33,32 @@ static struct strings shared_texts(struct results *results, struct strings texts
     return copy;
 }
 
-static const struct strings *shared_events(struct results *results, struct counts counts)
+static const struct counts *shared_counters(struct results *results, struct counts counts)
 {
     SCOPED_ARENA(scratch);
-    struct strings names = {0};
+    struct strings parts = {0};
 
-    for (size_t i = 0; i < counts.count; i++)
-        strings_add(&scratch, &names, counts.at[i].event);
+    for (const struct count *c = counts.at; c < counts.at + counts.count; c++) {
+        const char *facts[] = {c->event, c->modes, count_status_name(c->status),
+                               c->reason ? c->reason : ""};
 
-    const char *key = strings_join(&scratch, names, "\n");
-    const struct strings *events = *kept(results, "e", key);
-    if (events && events->count == names.count)
-        return events;
-    names = shared_texts(results, names);
-    return *kept(results, "e", key) = arena_copy(results->arena, &names, 1, sizeof names);
+        strings_add(&scratch, &parts,
+                    strings_join(&scratch, (struct strings){facts, COUNT_OF(facts)}, "\t"));
+    }
+
+    const char *key = strings_join(&scratch, parts, "\n");
+    const struct counts *known = *kept(results, "e", key);
+    if (known && known->count == counts.count)
+        return known;
+
+    struct counts *copy = NEW(results->arena, struct counts);
+    for (const struct count *c = counts.at; c < counts.at + counts.count; c++)
+        APPEND(results->arena, copy->at, copy->count,
+               {shared_text(results, c->event), shared_text(results, c->unit),
+                shared_text(results, c->modes), .factor = c->factor,
+                .factor_unit = shared_text(results, c->factor_unit), .status = c->status,
+                .reason = shared_text(results, c->reason)});
+    return *kept(results, "e", key) = copy;
 }
 
 static const struct params *shared_params(struct results *results, struct params params)
@@ -68,40 +80,68 @@ static uint32_t machine_of(struct results *results, struct host host)
     const char *label = shared_text(
         results, arena_printf(&scratch, "%s, %zu CPU%s%s", host.cpu, host.online.count,
                               plural(host.online.count), host.smt == STATE_ON ? " with SMT" : ""));
-    const char **texts[] = {&host.name,     &host.kernel,         &host.cpu, &host.version,
-                            &host.governor, &host.virtualization, &host.pmu};
     uint32_t index = 0;
 
     while (index < results->machine_count && results->machines[index].label != label)
         index++;
-    if (index == results->machine_count) {
-        for (size_t i = 0; i < COUNT_OF(texts); i++)
-            *texts[i] = shared_text(results, *texts[i]);
-        host.online.at =
-            arena_copy(results->arena, host.online.at, host.online.count, sizeof(uint32_t));
-        host.isolated.at =
-            arena_copy(results->arena, host.isolated.at, host.isolated.count, sizeof(uint32_t));
-        APPEND(results->arena, results->machines, results->machine_count, {label, host, {0}});
-    }
-    if (!strings_have(results->machines[index].names, host.name))
-        strings_add(results->arena, &results->machines[index].names,
-                    shared_text(results, host.name));
+    if (index == results->machine_count)
+        APPEND(results->arena, results->machines, results->machine_count, {.label = label});
+    host_list_add(results->arena, &results->machines[index].hosts, &host);
     return index;
 }
 
-/* Warnings of one kind differ in what follows their first bracket. */
-static void tally_warning(struct results *results, const char *text)
+static void tally_warning(struct results *results, struct warning warning, bool timed)
 {
     SCOPED_ARENA(scratch);
-    size_t *number = names_entry(results->arena, &results->known,
-                                 arena_printf(&scratch, "w%.*s", (int)strcspn(text, "("), text));
+    size_t *number =
+        names_entry(results->arena, &results->known,
+                    arena_concat(&scratch, timed ? "w" : "W", warning_kind(&scratch, warning)));
 
     if (!*number) {
-        APPEND(results->arena, results->warnings, results->warning_count,
-               {arena_strdup(results->arena, text), 0});
+        warning.subject = warning.subject ? arena_strdup(results->arena, warning.subject) : NULL;
+        warning.text = arena_strdup(results->arena, warning.text);
+        APPEND(results->arena, results->warnings, results->warning_count, {.first = warning});
         *number = results->warning_count;
     }
-    results->warnings[*number - 1].runs++;
+    results->warnings[*number - 1].runs += timed;
+    results->warnings[*number - 1].varies |=
+        !same(results->warnings[*number - 1].first.text, warning.text);
+}
+
+/* A run that failed gives no figure to warn of; but it may be the one that tells of the warm-up. */
+static void tally_warnings(struct results *results, const struct trial_result *trial,
+                           struct warnings warnings)
+{
+    SCOPED_ARENA(scratch);
+
+    for (size_t i = 0; i < warnings.count; i++) {
+        struct warning warning = warnings.at[i];
+        const bool of_run = warning_is_of_run(warning.code);
+
+        if (of_run && trial->kind == TRIAL_PROFILE)
+            warning.text = arena_concat(&scratch, "in a sampled run: ", warning.text);
+        if (!of_run || !trial->failure)
+            tally_warning(results, warning, of_run && trial->kind != TRIAL_PROFILE);
+    }
+}
+
+static void note_command(struct results *results, const struct workload *workload, const char *name,
+                         const struct params *params)
+{
+    SCOPED_ARENA(scratch);
+    void **described =
+        pairs_thing(results->arena, &results->described, (uintptr_t)name, (uintptr_t)params);
+
+    if (*described)
+        return;
+    *described = results;
+
+    const char *line = shell_command(&scratch, workload->argv);
+    void **listed = kept(results, "c", arena_printf(&scratch, "%s\n%s", name, line));
+    if (!*listed)
+        APPEND(results->arena, results->commands, results->command_count,
+               {name, arena_strdup(results->arena, line), params});
+    *listed = results;
 }
 
 static double whole_value(const struct count *count)
@@ -130,17 +170,16 @@ static struct sample sample_of(struct results *results, const struct workload_re
         .background = w->workload->background,
         .wall_ns = w->wall_ns > 0 ? (double)w->wall_ns : NAN,
         .cpu_ns = results_cpu_ns(w),
-        .events = shared_events(results, w->counts),
-        .counts = NEW_ARRAY(results->arena, double, w->counts.count),
+        .counters = shared_counters(results, w->counts),
+        .counts = NEW_ARRAY(results->arena, struct sample_count, w->counts.count),
     };
 
-    for (size_t i = 0; i < w->counts.count; i++)
-        sample.counts[i] = whole_value(&w->counts.at[i]);
-    if (!*kept(results, "c", sample.name)) {
-        *kept(results, "c", sample.name) = results;
-        strings_add(results->arena, &results->commands, sample.name);
-        strings_add(results->arena, &results->commands,
-                    shell_command(results->arena, w->workload->argv));
+    for (size_t i = 0; i < w->counts.count; i++) {
+        const struct count *count = &w->counts.at[i];
+
+        sample.counts[i] = (struct sample_count){
+            whole_value(count),
+            count->enabled_ns ? (double)count->running_ns / (double)count->enabled_ns : 1};
     }
     if (w->budget.event && !results->budget.event)
         results->budget =
@@ -187,6 +226,7 @@ static bool check_study(struct results *results, const struct record *record, st
     }
     results->started = MIN(results->started, record->started);
     results->attempts = MAX(results->attempts, tag->attempt + 1);
+    results->study.precision = MAX(results->study.precision, tag->precision);
     if (tag->shard.count > results->study.shard.count)
         results->study.shard = tag->shard;
     return (same(results->study.plan, tag->plan) &&
@@ -194,6 +234,20 @@ static bool check_study(struct results *results, const struct record *record, st
            FAIL(err, STATUS_BAD_DATA,
                 "this run belongs to a study with another plan, or other programs, than those "
                 "before it. Report each study by itself");
+}
+
+static void add_profile(struct results *results, struct trial_result *trial,
+                        const struct study_tag *tag)
+{
+    for (const struct blame *b = tag->blames; b < tag->blames + tag->blame_count; b++)
+        APPEND(results->arena, trial->blames, trial->blame_count,
+               {b->slot, shared_text(results, b->function), shared_text(results, b->object),
+                b->solo_ns, b->mixed_ns});
+    if (trial->failure)
+        APPEND(results->arena, results->failed_profiles, results->failed_profile_count, trial);
+    else
+        *pairs_thing(results->arena, &results->profiles, trial->machine, (uint64_t)trial->mix) =
+            trial;
 }
 
 bool results_add(struct results *results, const struct stored_record *stored, struct error *err)
@@ -217,22 +271,23 @@ bool results_add(struct results *results, const struct stored_record *stored, st
         .params = shared_params(results, tag->params),
         .failure = shared_text(results, tag->failure),
         .last_words = shared_text(results, tag->last_words),
+        .cut_short = tag->failure &&
+                     (record->ended_by == ENDING_TIMEOUT || record->ended_by == ENDING_DURATION),
         .samples = NEW_ARRAY(results->arena, struct sample, record->count),
         .count = record->count,
     };
     for (size_t i = 0; i < record->count; i++) {
         trial->samples[i] = sample_of(results, &record->workloads[i], tag->slots[i]);
-        if (isnan(trial->samples[i].wall_ns) && !trial->samples[i].background && !trial->failure)
+        trial->samples[i].doubts = doubts_from(record->warnings);
+        note_command(results, record->workloads[i].workload, trial->samples[i].name, trial->params);
+        if (isnan(trial->samples[i].wall_ns) && !trial->samples[i].background && !trial->failure &&
+            trial->kind != TRIAL_PROFILE)
             trial->failure = "a workload has no wall time";
     }
 
     if (trial->kind == TRIAL_PROFILE) {
-        for (const struct blame *b = tag->blames; b < tag->blames + tag->blame_count; b++)
-            APPEND(results->arena, trial->blames, trial->blame_count,
-                   {b->slot, shared_text(results, b->function), shared_text(results, b->object),
-                    b->solo_ns, b->mixed_ns});
-        *pairs_thing(results->arena, &results->profiles, trial->machine, (uint64_t)trial->mix) =
-            trial;
+        add_profile(results, trial, tag);
+        tally_warnings(results, trial, record->warnings);
         return true;
     }
 
@@ -242,8 +297,8 @@ bool results_add(struct results *results, const struct stored_record *stored, st
         return true;
     APPEND(results->arena, results->trials, results->count, trial);
     *position = results->count;
-    for (size_t i = 0; i < record->warnings.count && !trial->failure; i++)
-        tally_warning(results, record->warnings.at[i]);
+    tally_warnings(results, trial, record->warnings);
+    input_histories_add(results->arena, &results->inputs, tag);
     return true;
 }
 

@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "base/pairs.h"
 #include "record/stored.h"
+#include "study/inputs.h"
 
 /* One workload in one run. Equal strings are the same pointer. A figure that it lacks is NaN. */
 struct sample {
@@ -11,8 +12,12 @@ struct sample {
     uint32_t slot;
     bool background;
     double wall_ns, cpu_ns;
-    const struct strings *events;
-    double *counts; /* one for each of those */
+    const struct counts *counters; /* what was counted, and how; shared, and so without values */
+    struct sample_count {
+        double value;
+        double running;   /* the share of the time for which it was counted */
+    } * counts;           /* one for each of those */
+    struct doubts doubts; /* about the whole run */
 };
 
 struct trial_result {
@@ -24,6 +29,7 @@ struct trial_result {
     time_t started, ended; /* both rounded down */
     const struct params *params;
     const char *failure, *last_words;
+    bool cut_short; /* it failed for being too slow */
     struct sample *samples;
     size_t count;
     struct blame *blames;
@@ -33,13 +39,18 @@ struct trial_result {
 /* Hosts of like hardware. */
 struct machine {
     const char *label;
-    struct host host; /* the first that was seen */
-    struct strings names;
+    struct host_list hosts;
 };
 
 struct tallied_warning {
-    const char *text; /* the first of its kind */
-    size_t runs;
+    struct warning first; /* of its kind */
+    size_t runs;          /* 0 if it is not about the timed runs */
+    bool varies;          /* in its text */
+};
+
+struct command_line {
+    const char *name, *line;
+    const struct params *params; /* of the first run that had it */
 };
 
 /* Set `arena`. */
@@ -55,12 +66,17 @@ struct results {
     size_t machine_count;
     struct tallied_warning *warnings;
     size_t warning_count;
-    struct strings notes;    /* from reading */
-    struct strings commands; /* a workload's name, then its command line, and so on */
-    struct pairs profiles;   /* the latest run of that kind, by machine and mix */
-    uint64_t attempts;       /* one more than the greatest number seen */
-    struct names known;      /* for sharing what recurs */
-    struct names runs;       /* the position in `trials`, plus 1, by what identifies a run */
+    struct warnings notes;         /* from reading */
+    struct command_line *commands; /* each that a workload has had */
+    size_t command_count;
+    struct input_histories inputs;
+    struct trial_result **failed_profiles;
+    size_t failed_profile_count;
+    struct pairs profiles;  /* the latest run of that kind, by machine and mix */
+    uint64_t attempts;      /* one more than the greatest number seen */
+    struct names known;     /* for sharing what recurs */
+    struct pairs described; /* the workloads and points whose commands are known */
+    struct names runs;      /* the position in `trials`, plus 1, by what identifies a run */
 };
 
 /* Task-clock, or what stands in for it; NaN if nothing does. */

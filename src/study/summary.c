@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "study/gaps.h"
+#include "study/qualify.h"
 
 const char *effect_name(enum effect effect)
 {
@@ -22,6 +23,18 @@ const char *mix_title(struct arena *arena, const struct mix_summary *mix)
                         mix->params->names.count ? ", " : "", params_format(arena, *mix->params));
 }
 
+const char *trial_title(struct arena *arena, const struct trial_result *trial)
+{
+    struct mix_summary mix = {.params = trial->params};
+
+    for (size_t i = 0; i < trial->count; i++)
+        APPEND(arena, mix.members, mix.count, {.name = trial->samples[i].name});
+    return arena_concat(arena, mix_title(arena, &mix),
+                        trial->kind == TRIAL_MIX       ? ""
+                        : trial->kind == TRIAL_PROFILE ? " sampled"
+                                                       : " alone");
+}
+
 /* One workload's samples in a mix and alone, round by round. */
 struct pairing {
     const struct sample **mixed, **solo;
@@ -33,30 +46,67 @@ enum {
     CPU_TIME = -1
 };
 
-/* `figure` is one of those, or the position of an event. */
-static double figure_of(const struct sample *sample, const struct strings *events, ptrdiff_t figure)
+/* Where a sample has the same event in the same modes, most likely at `hint`; or -1. */
+static ptrdiff_t position_of(const struct sample *sample, const struct count *counter, size_t hint)
+{
+    for (size_t n = 0; n < sample->counters->count; n++) {
+        const size_t i = (hint + n) % sample->counters->count;
+
+        if (sample->counters->at[i].event == counter->event &&
+            sample->counters->at[i].modes == counter->modes)
+            return (ptrdiff_t)i;
+    }
+    return -1;
+}
+
+/* `figure` is one of those, or the position of the counter. */
+static struct sample_count figure_of(const struct sample *sample, const struct count *counter,
+                                     ptrdiff_t figure)
 {
     if (figure < 0)
-        return figure == WALL_TIME ? sample->wall_ns : sample->cpu_ns;
-    return sample->events == events ? sample->counts[figure] : NAN;
+        return (struct sample_count){figure == WALL_TIME ? sample->wall_ns : sample->cpu_ns, 1};
+    figure = position_of(sample, counter, (size_t)figure);
+    return figure < 0 ? (struct sample_count){NAN, 1} : sample->counts[figure];
+}
+
+static void settle_status(struct change *change, size_t rounds)
+{
+    struct count *counter = &change->counter;
+
+    if (change->rounds) {
+        counter->status = change->least_running < 1 ? COUNT_SCALED : COUNT_COUNTED;
+        counter->reason = NULL;
+    } else if (count_has_value(counter)) {
+        counter->status = COUNT_NOT_COUNTED;
+        counter->reason =
+            counter->reason ? counter->reason : "no round has it both alone and in the mix";
+    }
+    if (counter->status == COUNT_SCALED)
+        doubts_add(&change->doubts, doubt(WARN_SCALED));
+    if (change->rounds && change->rounds < rounds)
+        doubts_add(&change->doubts, doubt(WARN_PARTIAL));
 }
 
 /* A round that lacks the figure is left out. Sets `logs`, which has room for every round. */
 static struct change compare(struct pairing pairing, ptrdiff_t figure, double *logs)
 {
     SCOPED_ARENA(scratch);
-    const struct strings *events = pairing.mixed[0]->events;
+
     double *differences = NEW_ARRAY(&scratch, double, pairing.rounds);
-    struct change change = {.event = figure < 0 ? NULL : events->at[figure]};
+    struct change change = {figure < 0 ? (struct count){0} : pairing.mixed[0]->counters->at[figure],
+                            .least_running = 1};
     bool positive = true;
     size_t count = 0;
 
     for (size_t r = 0; r < pairing.rounds; r++) {
-        const double mixed = figure_of(pairing.mixed[r], events, figure);
-        const double solo = figure_of(pairing.solo[r], events, figure);
+        const struct sample_count in_mix = figure_of(pairing.mixed[r], &change.counter, figure);
+        const struct sample_count alone = figure_of(pairing.solo[r], &change.counter, figure);
+        const double mixed = in_mix.value;
+        const double solo = alone.value;
 
         if (isnan(mixed) || isnan(solo))
             continue;
+        change.least_running = fmin(change.least_running, fmin(in_mix.running, alone.running));
         change.mixed += mixed;
         change.solo += solo;
         positive &= mixed > 0 && solo > 0;
@@ -67,6 +117,8 @@ static struct change compare(struct pairing pairing, ptrdiff_t figure, double *l
     change.solo = count ? change.solo / (double)count : NAN;
     change.ratio = estimate_ratio(logs, positive ? count : 0);
     change.difference = estimate_mean(differences, count);
+    change.rounds = count;
+    settle_status(&change, pairing.rounds);
     return change;
 }
 
@@ -78,8 +130,12 @@ static struct member_summary summarise_member(struct arena *arena, const struct 
     const struct sample *first = &trials[0]->samples[index];
     const struct trial_result *profile =
         pairs_find(&results->profiles, trials[0]->machine, (uint64_t)trials[0]->mix);
-    struct member_summary member = {first->name,       first->cpus, first->slot,
-                                    first->background, NO_ESTIMATE, .cpu_slowdown = NO_ESTIMATE};
+    struct member_summary member = {first->name,
+                                    first->cpus,
+                                    first->slot,
+                                    first->background,
+                                    .slowdown = NO_ESTIMATE,
+                                    .cpu_slowdown = NO_ESTIMATE};
     const struct pairing pairing = {NEW_ARRAY(&scratch, const struct sample *, rounds),
                                     NEW_ARRAY(&scratch, const struct sample *, rounds), rounds};
     double *logs = NEW_ARRAY(arena, double, rounds);
@@ -89,8 +145,10 @@ static struct member_summary summarise_member(struct arena *arena, const struct 
     for (size_t r = 0; r < rounds; r++) {
         pairing.mixed[r] = &trials[r]->samples[index];
         pairing.solo[r] = results_baseline(results, trials[r], pairing.mixed[r], TRIAL_SOLO);
+        doubts_add(&member.doubts, pairing.mixed[r]->doubts);
+        doubts_add(&member.doubts, pairing.solo[r]->doubts);
     }
-    for (size_t e = 0; e < first->events->count; e++)
+    for (size_t e = 0; e < first->counters->count; e++)
         APPEND(arena, member.changes, member.change_count, compare(pairing, (ptrdiff_t)e, logs));
     for (size_t i = 0; profile && i < profile->blame_count; i++)
         if (profile->blames[i].slot == member.slot)
@@ -222,6 +280,8 @@ static void find_noise_floors(struct arena *arena, struct summary *summary)
         }
         APPEND(&scratch, logs[*position - 1], summary->floors[*position - 1].pairs,
                log(control->wall_ns / solo->wall_ns));
+        doubts_add(&summary->floors[*position - 1].doubts, control->doubts);
+        doubts_add(&summary->floors[*position - 1].doubts, solo->doubts);
     }
     for (size_t i = 0; i < summary->floor_count; i++) {
         struct noise_floor *floor = &summary->floors[i];
@@ -241,58 +301,35 @@ static int by_machine_and_name(const void *left, const void *right)
     return a->machine != b->machine ? ORDER(a->machine, b->machine) : strcmp(a->name, b->name);
 }
 
-static void gather_warnings(struct arena *arena, struct summary *summary)
-{
-    const struct results *results = summary->results;
-
-    for (size_t i = 0; i < summary->floor_count; i++)
-        if (summary->floors[i].verdict != EFFECT_UNRESOLVED)
-            strings_add_once(arena, &summary->warnings,
-                             "the control of '%s' differs from its solo runs (%.3fx), so "
-                             "differences of that size mean nothing here",
-                             summary->floors[i].name, summary->floors[i].ratio.value);
-    if (results->machine_count > 1)
-        strings_add_once(arena, &summary->warnings,
-                         "the runs come from %zu kinds of machine, which are kept apart",
-                         results->machine_count);
-    for (size_t i = 0; i < results->warning_count; i++)
-        strings_add(
-            arena, &summary->warnings,
-            arena_printf(arena, "in %zu of %zu runs%s: %s", results->warnings[i].runs,
-                         results->count,
-                         results->warnings[i].runs > 1 && strchr(results->warnings[i].text, '(')
-                             ? ", as in this first"
-                             : "",
-                         results->warnings[i].text));
-}
-
 struct summary summary_of(struct arena *arena, const struct results *results)
 {
     struct summary summary = {.results = results};
 
-    for (size_t i = 0; i < results->notes.count; i++)
-        strings_add(arena, &summary.warnings, results->notes.at[i]);
+    warnings_merge(arena, &summary.warnings, results->notes);
     summarise_mixes(arena, &summary, gaps_survey(arena, &summary));
     judge_slowdowns(&summary);
     find_noise_floors(arena, &summary);
     if (summary.floor_count)
         qsort(summary.floors, summary.floor_count, sizeof *summary.floors, by_machine_and_name);
-    gather_warnings(arena, &summary);
+    qualify(arena, &summary);
     return summary;
+}
+
+double member_precision(const struct member_summary *member)
+{
+    const struct estimate slowdown = member->slowdown;
+
+    return member->background     ? 0
+           : isnan(slowdown.high) ? INFINITY
+                                  : slowdown.high / slowdown.value - 1;
 }
 
 double summary_precision(const struct summary *summary)
 {
     double widest = 0;
 
-    for (size_t m = 0; m < summary->count; m++) {
-        for (size_t i = 0; i < summary->mixes[m].count; i++) {
-            const struct estimate slowdown = summary->mixes[m].members[i].slowdown;
-
-            if (!summary->mixes[m].members[i].background)
-                widest = isnan(slowdown.high) ? INFINITY
-                                              : fmax(widest, slowdown.high / slowdown.value - 1);
-        }
-    }
+    for (size_t m = 0; m < summary->count; m++)
+        for (size_t i = 0; i < summary->mixes[m].count; i++)
+            widest = fmax(widest, member_precision(&summary->mixes[m].members[i]));
     return widest;
 }

@@ -11,7 +11,11 @@ enum effect {
 };
 
 struct change {
-    const char *event;
+    struct count
+        counter; /* without a value. Its status is the worst of the counts that were used */
+    double least_running; /* the share of the time for which it was counted, in the worst run */
+    size_t rounds;        /* that have it */
+    struct doubts doubts;
     double solo, mixed;         /* means */
     struct estimate ratio;      /* unless a count was 0 */
     struct estimate difference; /* mixed - solo */
@@ -21,6 +25,7 @@ struct member_summary {
     const char *name, *cpus;
     uint32_t slot;
     bool background; /* then there is nothing more */
+    struct doubts doubts;
     struct estimate slowdown, cpu_slowdown;
     enum effect verdict;
     const double *logs; /* of the slowdown, in each round */
@@ -39,6 +44,7 @@ struct mix_summary {
     size_t count;
     size_t rounds;
     struct mix_metrics metrics;
+    struct doubts doubts; /* those of all its workloads */
 };
 
 /* A workload's second run alone, against its first. */
@@ -48,6 +54,7 @@ struct noise_floor {
     size_t pairs;
     struct estimate ratio;
     enum effect verdict;
+    struct doubts doubts;
 };
 
 struct failure_summary {
@@ -65,13 +72,18 @@ struct summary {
     struct failure_summary *failures;
     size_t failure_count;
     uint64_t missing; /* runs of mixes that were planned, and are not there whole */
-    struct strings warnings;
+    struct warnings warnings;
 };
 
 struct summary summary_of(struct arena *arena, const struct results *results);
 
 /* The furthest that any slowdown's interval reaches from its estimate, as a share of that. */
 double summary_precision(const struct summary *summary);
+
+double member_precision(const struct member_summary *member);
+
+/* "xz alone", "xz + sort, size=8M". */
+const char *trial_title(struct arena *arena, const struct trial_result *trial);
 
 /* "xz + sort size=8M". */
 const char *mix_title(struct arena *arena, const struct mix_summary *mix);

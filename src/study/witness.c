@@ -8,10 +8,18 @@
 
 #include "base/file.h"
 
-static int open_unnamed(void)
+static const char *temporary_folder(void)
 {
     const char *folder = getenv("TMPDIR");
-    const int fd = open(folder ? folder : "/tmp", O_RDWR | O_TMPFILE | O_CLOEXEC, 0600);
+
+    return folder ? folder : "/tmp";
+}
+
+static int open_unnamed(void)
+{
+    const char *folder = temporary_folder();
+    const int fd =
+        file_system_is_full(folder) ? -1 : open(folder, O_RDWR | O_TMPFILE | O_CLOEXEC, 0600);
 
     return fd >= 0 ? fd : memfd_create("stderr", MFD_CLOEXEC);
 }
@@ -43,6 +51,24 @@ void witness_close(struct witness *witness)
     while (witness->count)
         fd_close(&witness->fds[--witness->count]);
     free(witness->fds);
+}
+
+bool witness_check_room(const struct record *record, struct error *err)
+{
+    for (size_t i = 0; i < record->count; i++) {
+        const struct workload *workload = record->workloads[i].workload;
+        const char *const paths[] = {workload->output, workload->errors, temporary_folder()};
+
+        for (size_t p = 0; workload_record_failed(&record->workloads[i]) && p < COUNT_OF(paths);
+             p++)
+            if (paths[p] && !after_prefix(paths[p], "/proc/self/") && file_system_is_full(paths[p]))
+                return FAIL(err, STATUS_FAILED,
+                            "the disk of '%s' is full, which may be why '%s' failed. Make room%s, "
+                            "and go on with --resume",
+                            paths[p], workload->name,
+                            p + 1 == COUNT_OF(paths) ? " or set TMPDIR" : "");
+    }
+    return true;
 }
 
 const char *witness_last_words(struct arena *arena, const struct workload *workload)

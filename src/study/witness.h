@@ -17,5 +17,8 @@ void witness_close(struct witness *witness);
 const char *witness_testify(struct arena *arena, const struct record *record,
                             const char **last_words);
 
+/* Fails if a workload did, and there is no room for its logs or for temporary files. */
+bool witness_check_room(const struct record *record, struct error *err);
+
 /* The last few lines of a workload's standard error, or NULL. */
 const char *witness_last_words(struct arena *arena, const struct workload *workload);

@@ -119,7 +119,7 @@ checked = set()
 
 
 def require_valid(record):
-    shape = shape_of({key: [] if key in ("warnings", "workloads") else value
+    shape = shape_of({key: [] if key.startswith(("warning", "workloads")) else value
                       for key, value in record.items()})
     shape.get("host", {}).pop("started", None)
     for workload in record.get("workloads") or [None]:

@@ -1,0 +1,157 @@
+#include "base/warning.h"
+
+#include <stdarg.h>
+
+_Static_assert(WARNING_CODES <= 64, "each code is a bit of struct doubts");
+
+enum {
+    OF_RUN = 1, /* one run may have it and the next not */
+    VARIES = 2, /* its text has figures of that run */
+    BIASES = 4, /* the figures of that run are too high or too low */
+};
+
+static const struct {
+    const char *name;
+    uint8_t traits;
+} codes[WARNING_CODES] = {
+    [WARN_OTHER] = {"other", OF_RUN | VARIES},
+    [WARN_DECIMAL_COMMA] = {"decimal-comma", 0},
+    [WARN_ENCODING] = {"encoding", 0},
+    [WARN_FORMAT_LACKING] = {"format-lacking", 0},
+    [WARN_IDLE_OPTION] = {"idle-option", 0},
+    [WARN_INPUT_SHARED] = {"input-shared", BIASES},
+    [WARN_INPUT_WITHHELD] = {"input-withheld", BIASES},
+    [WARN_MULTIPLEXED] = {"multiplexed", 0},
+    [WARN_NO_COUNTERS] = {"no-counters", 0},
+    [WARN_PLACEMENT] = {"placement", 0},
+    [WARN_ABSENT_NEIGHBOUR] = {"absent-neighbour", OF_RUN | VARIES | BIASES},
+    [WARN_BUDGET_MISSED] = {"budget-missed", OF_RUN | BIASES},
+    [WARN_CENSORED] = {"censored", OF_RUN | VARIES | BIASES},
+    [WARN_DISK_FULL] = {"disk-full", OF_RUN | BIASES},
+    [WARN_LEFTOVER] = {"leftover", OF_RUN | BIASES},
+    [WARN_MISATTRIBUTED] = {"misattributed", OF_RUN},
+    [WARN_MOVED] = {"moved", OF_RUN | VARIES | BIASES},
+    [WARN_NOT_STARTED] = {"not-started", OF_RUN},
+    [WARN_OTHER_LOAD] = {"other-load", OF_RUN | VARIES},
+    [WARN_OUTPUT_LOST] = {"output-lost", OF_RUN},
+    [WARN_OVERSHOOT] = {"overshoot", OF_RUN | VARIES},
+    [WARN_OWN_LOAD] = {"own-load", OF_RUN | VARIES},
+    [WARN_SLOW_READER] = {"slow-reader", OF_RUN},
+    [WARN_SUSPENDED] = {"suspended", OF_RUN | VARIES},
+    [WARN_UNDERCOUNTED] = {"undercounted", OF_RUN | BIASES},
+    [WARN_UNKILLED] = {"unkilled", OF_RUN | VARIES},
+    [WARN_WINDOW_EDGES] = {"window-edges", OF_RUN | VARIES},
+    [WARN_BROKEN_STACKS] = {"broken-stacks", OF_RUN},
+    [WARN_SAMPLES_LOST] = {"samples-lost", OF_RUN | VARIES},
+    [WARN_SYMBOLS] = {"symbols", 0},
+    [WARN_THROTTLED] = {"throttled", OF_RUN | VARIES},
+    [WARN_UNKNOWN_RECORDS] = {"unknown-records", 0},
+    [WARN_USER_ONLY] = {"user-only", 0},
+    [WARN_CONTROL_DIFFERS] = {"control-differs", 0},
+    [WARN_CPUS_DIFFER] = {"cpus-differ", 0},
+    [WARN_HARDWARE_DIFFERS] = {"hardware-differs", 0},
+    [WARN_HOSTS_DIFFER] = {"hosts-differ", 0},
+    [WARN_INPUTS_DIFFER] = {"inputs-differ", 0},
+    [WARN_MISSING] = {"missing", 0},
+    [WARN_OVERLAP] = {"overlap", 0},
+    [WARN_PARTIAL] = {"partial", 0},
+    [WARN_PRECISION_MISSED] = {"precision-missed", 0},
+    [WARN_REDONE] = {"redone", 0},
+    [WARN_REPEATED] = {"repeated", 0},
+    [WARN_SCALED] = {"scaled", 0},
+    [WARN_TORN] = {"torn", 0},
+    [WARN_UNLIKE_RUNS] = {"unlike-runs", 0},
+    [WARN_WARM_UP_FAILED] = {"warm-up-failed", 0},
+};
+
+void warnings_include(struct arena *arena, struct warnings *list, struct warning warning)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->at[i].code == warning.code && same(list->at[i].text, warning.text))
+            return;
+    warning.subject = warning.subject ? arena_strdup(arena, warning.subject) : NULL;
+    warning.text = arena_strdup(arena, warning.text);
+    APPEND(arena, list->at, list->count, warning);
+}
+
+void warnings_merge(struct arena *arena, struct warnings *list, struct warnings added)
+{
+    for (size_t i = 0; i < added.count; i++)
+        warnings_include(arena, list, added.at[i]);
+}
+
+void warnings_add(struct arena *arena, struct warnings *list, enum warning_code code,
+                  const char *format, ...)
+{
+    SCOPED_ARENA(scratch);
+    va_list args;
+
+    va_start(args, format);
+    warnings_include(arena, list,
+                     (struct warning){code, NULL, arena_vprintf(&scratch, format, args)});
+    va_end(args);
+}
+
+void warnings_add_about(struct arena *arena, struct warnings *list, enum warning_code code,
+                        const char *name, const char *format, ...)
+{
+    SCOPED_ARENA(scratch);
+    va_list args;
+
+    va_start(args, format);
+    const char *rest = arena_vprintf(&scratch, format, args);
+    va_end(args);
+    warnings_include(arena, list,
+                     (struct warning){code, name, arena_printf(&scratch, "'%s' %s", name, rest)});
+}
+
+const char *warning_code_name(enum warning_code code)
+{
+    return codes[code].name;
+}
+
+enum warning_code warning_code_named(const char *name)
+{
+    for (enum warning_code code = 0; code < WARNING_CODES; code++)
+        if (same(name, codes[code].name))
+            return code;
+    return WARN_OTHER;
+}
+
+bool warning_is_of_run(enum warning_code code)
+{
+    return codes[code].traits & OF_RUN;
+}
+
+const char *warning_kind(struct arena *arena, struct warning warning)
+{
+    const char *subject = warning.subject ? warning.subject : "";
+
+    return arena_printf(arena, "%s %s", codes[warning.code].name,
+                        codes[warning.code].traits & VARIES ? subject : warning.text);
+}
+
+const char *warning_line(struct arena *arena, struct warning warning)
+{
+    return arena_printf(arena, "%s [%s]", warning.text, codes[warning.code].name);
+}
+
+struct doubts doubts_from(struct warnings warnings)
+{
+    struct doubts doubts = {0};
+
+    for (size_t i = 0; i < warnings.count; i++)
+        if (codes[warnings.at[i].code].traits & BIASES)
+            doubts_add(&doubts, doubt(warnings.at[i].code));
+    return doubts;
+}
+
+struct strings doubts_names(struct arena *arena, struct doubts doubts)
+{
+    struct strings names = {0};
+
+    for (enum warning_code code = 0; code < WARNING_CODES; code++)
+        if (doubts.codes & doubt(code).codes)
+            strings_add(arena, &names, codes[code].name);
+    return names;
+}

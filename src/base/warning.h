@@ -1,0 +1,117 @@
+/* Warnings are values: a stable code for programs, and a sentence for people. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/text.h"
+
+/* docs/warnings.md says what each means. */
+enum warning_code {
+    WARN_OTHER, /* from a release that had no codes, or that knows more */
+    /* About what was asked for. */
+    WARN_DECIMAL_COMMA,
+    WARN_ENCODING,
+    WARN_FORMAT_LACKING,
+    WARN_IDLE_OPTION,
+    WARN_INPUT_SHARED,
+    WARN_INPUT_WITHHELD,
+    WARN_MULTIPLEXED,
+    WARN_NO_COUNTERS,
+    WARN_PLACEMENT,
+    /* About one run. */
+    WARN_ABSENT_NEIGHBOUR,
+    WARN_BUDGET_MISSED,
+    WARN_CENSORED,
+    WARN_DISK_FULL,
+    WARN_LEFTOVER,
+    WARN_MISATTRIBUTED,
+    WARN_MOVED,
+    WARN_NOT_STARTED,
+    WARN_OTHER_LOAD,
+    WARN_OUTPUT_LOST,
+    WARN_OVERSHOOT,
+    WARN_OWN_LOAD,
+    WARN_SLOW_READER,
+    WARN_SUSPENDED,
+    WARN_UNDERCOUNTED,
+    WARN_UNKILLED,
+    WARN_WINDOW_EDGES,
+    /* About samples. */
+    WARN_BROKEN_STACKS,
+    WARN_SAMPLES_LOST,
+    WARN_SYMBOLS,
+    WARN_THROTTLED,
+    WARN_UNKNOWN_RECORDS,
+    WARN_USER_ONLY,
+    /* About several runs. */
+    WARN_CONTROL_DIFFERS,
+    WARN_CPUS_DIFFER,
+    WARN_HARDWARE_DIFFERS,
+    WARN_HOSTS_DIFFER,
+    WARN_INPUTS_DIFFER,
+    WARN_MISSING,
+    WARN_OVERLAP,
+    WARN_PARTIAL,
+    WARN_PRECISION_MISSED,
+    WARN_REDONE,
+    WARN_REPEATED,
+    WARN_SCALED,
+    WARN_TORN,
+    WARN_UNLIKE_RUNS,
+    WARN_WARM_UP_FAILED,
+    WARNING_CODES
+};
+
+struct warning {
+    enum warning_code code;
+    const char *subject; /* the workload that it is about, or NULL */
+    const char *text;
+};
+
+struct warnings {
+    struct warning *at;
+    size_t count;
+};
+
+/* None of these adds what the list has already, and all copy their text. */
+void warnings_include(struct arena *arena, struct warnings *list, struct warning warning);
+void warnings_merge(struct arena *arena, struct warnings *list, struct warnings added);
+void warnings_add(struct arena *arena, struct warnings *list, enum warning_code code,
+                  const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* A sentence whose subject is a workload: its name is put in front. */
+void warnings_add_about(struct arena *arena, struct warnings *list, enum warning_code code,
+                        const char *name, const char *format, ...) PRINTF_LIKE(5, 6);
+
+const char *warning_code_name(enum warning_code code);
+
+/* WARN_OTHER if no code has this name. */
+enum warning_code warning_code_named(const char *name);
+
+/* Whether one run may have it and the next not. Otherwise it holds for a whole study. */
+bool warning_is_of_run(enum warning_code code);
+
+/* The same for warnings of several runs that differ only in their figures. */
+const char *warning_kind(struct arena *arena, struct warning warning);
+
+/* "TEXT [CODE]". */
+const char *warning_line(struct arena *arena, struct warning warning);
+
+/* The codes of the warnings that put one figure in doubt. */
+struct doubts {
+    uint64_t codes;
+};
+
+static inline struct doubts doubt(enum warning_code code)
+{
+    return (struct doubts){UINT64_C(1) << code};
+}
+
+static inline void doubts_add(struct doubts *doubts, struct doubts added)
+{
+    doubts->codes |= added.codes;
+}
+
+/* Those of a run's warnings that make its figures too high or too low, and not just noisy. */
+struct doubts doubts_from(struct warnings warnings);
+struct strings doubts_names(struct arena *arena, struct doubts doubts);

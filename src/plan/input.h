@@ -1,0 +1,12 @@
+/* What becomes of perfgroup's own standard input, for the workloads that name none. */
+#pragma once
+
+#include "plan/plan.h"
+
+#define STANDARD_INPUT "/dev/stdin"
+
+/*
+ * Each gets all of a file. A pipe can be read only once: if several get it, or none may, that adds
+ * a note.
+ */
+void input_route(struct arena *arena, struct plan *plan);

@@ -1,0 +1,106 @@
+#include "run/leftovers.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "machine/affinity.h"
+
+#define MARK "PERFGROUP_WORKLOAD="
+
+enum owner {
+    OWNER_OTHER,
+    OWNER_UNSURE,
+    OWNER_THIS
+};
+
+const char *leftovers_mark(struct arena *arena, const struct run *run, const struct member *member)
+{
+    return run->plan->restart || run->plan->queue || member->workload->background
+               ? arena_printf(arena, MARK "%d.%zu", getpid(), member->index)
+               : NULL;
+}
+
+/* The mark that this perfgroup gave to an ancestor of the process, or NULL. */
+static const char *mark_of(struct arena *arena, pid_t pid)
+{
+    const char *own = arena_printf(arena, MARK "%d.", getpid());
+    size_t size = 0;
+    const char *variables =
+        file_read(arena, arena_printf(arena, "/proc/%d/environ", pid), (size_t)16 << 20, &size);
+
+    for (size_t at = 0; variables && at < size; at += strlen(variables + at) + 1)
+        if (after_prefix(variables + at, own))
+            return variables + at;
+    return NULL;
+}
+
+/* An orphan is known by its process group; or else by its mark; or else by where it may run. */
+static enum owner owner_of(const struct run *run, const struct member *member, pid_t orphan)
+{
+    SCOPED_ARENA(scratch);
+    const pid_t group = getpgid(orphan);
+    const char *own_mark = leftovers_mark(&scratch, run, member);
+    bool has_rival = false;
+
+    if (group == member->pid)
+        return OWNER_THIS;
+
+    const struct cpuset cpus = affinity_get(&scratch, orphan);
+    for (const struct member *other = run->members; other < run->members + run->next_job; other++) {
+        if (other->pid == group || other->pid == orphan)
+            return OWNER_OTHER;
+        has_rival |= other != member && !other->workload->attached && !other->childless &&
+                     (!run->plan->queue || other->phase != PHASE_GONE) &&
+                     cpuset_overlaps(other->cpus, cpus);
+    }
+
+    const char *mark = mark_of(&scratch, orphan);
+    if (mark)
+        return own_mark && same(mark, own_mark) ? OWNER_THIS : OWNER_OTHER;
+    if (!has_rival)
+        return OWNER_THIS;
+    return cpuset_overlaps(member->cpus, cpus) ? OWNER_UNSURE : OWNER_OTHER;
+}
+
+static bool any_lives(struct pids pids)
+{
+    for (size_t i = 0; i < pids.count; i++)
+        if (process_live_thread(pids.at[i]))
+            return true;
+    return false;
+}
+
+void leftovers_check(struct run *run, struct member *member, bool successor)
+{
+    SCOPED_ARENA(scratch);
+    struct pids unsure = {0};
+
+    if (member->childless || member->workload->attached)
+        return;
+
+    /* Its children become perfgroup's late in its exit, so they are looked for in this order. */
+    struct pids own =
+        member->phase == PHASE_EXITING ? process_children(&scratch, member->pid) : (struct pids){0};
+    const struct pids orphans = kin_children(&scratch, &run->supervisor->kin);
+    for (size_t i = 0; i < orphans.count; i++) {
+        const enum owner owner =
+            orphans.at[i] == member->pid ? OWNER_OTHER : owner_of(run, member, orphans.at[i]);
+
+        if (owner == OWNER_THIS)
+            APPEND(&scratch, own.at, own.count, orphans.at[i]);
+        else if (owner == OWNER_UNSURE)
+            APPEND(&scratch, unsure.at, unsure.count, orphans.at[i]);
+    }
+    process_add_descendants(&scratch, &own);
+    if (any_lives(own))
+        run_warn_of(run, member, WARN_LEFTOVER,
+                    "exited and left processes running, whose later work is not in its counts. "
+                    "Have it wait for them");
+    else if (any_lives(unsure))
+        run_warn_of(run, member, WARN_LEFTOVER,
+                    "exited while processes ran on its CPUs that no workload waited for. If they "
+                    "are its own, their later work is not in its counts");
+    for (size_t i = 0; successor && i < own.count; i++)
+        kill(own.at[i], SIGKILL);
+}

@@ -1,0 +1,44 @@
+#include "run/overtime.h"
+
+#include <sys/param.h>
+
+/* A stalled completion gets as long again as it has had, and at least this. */
+#define SHORTEST_OVERTIME (200 * MILLISECOND)
+
+static void await_overdue(struct run *run, const struct member *last, int64_t end_ns)
+{
+    int64_t longest_ns = 0;
+
+    for (size_t i = 0; i < run->active_count; i++) {
+        struct member *other = run->active[i];
+
+        if (other == last || other->phase != PHASE_RUNNING || other->workload->background)
+            continue;
+        member_last_sign(other);
+        if (other->began_ns != UNKNOWN && member_is_overdue(other, end_ns - other->began_ns)) {
+            stop_await(&run->rule, other->index);
+            longest_ns = MAX(longest_ns, end_ns - other->began_ns);
+        }
+    }
+    if (!longest_ns)
+        return;
+    /* All that was asked for is done, so reaching the timeout is no longer a failure. */
+    run->in_overtime = true;
+    run->due_ns[DUE_OVERTIME] =
+        MIN(end_ns + MAX(longest_ns, SHORTEST_OVERTIME), run->due_ns[DUE_TIMEOUT]);
+    run->due_ns[DUE_TIMEOUT] = NEVER;
+}
+
+void overtime_consider(struct run *run, const struct member *member, int64_t end_ns)
+{
+    const struct plan *plan = run->plan;
+
+    if (!plan->restart || plan->budget || run->in_overtime || run_is_over(run) ||
+        !run->window.opened_ns || member->workload->attached ||
+        stop_foresee(&run->rule, member->index) != ENDING_ALL_EXITED)
+        return;
+    if (end_ns - run->window.opened_ns < plan->least_ns)
+        stop_await(&run->rule, member->index);
+    else
+        await_overdue(run, member, end_ns);
+}

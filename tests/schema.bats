@@ -18,7 +18,7 @@ conforms() {
     exits 0 "$top_srcdir/tests/schema.py" all
     is "$(jq -r .type all | sort -u | xargs)" "$*"
     exits 0 rewrite all
-    diff <(grep -vE '^\{"schema":1,"type":"(plan|study|list|check)"' all) out
+    diff <(grep -vE '^\{"schema":1,"type":"(plan|study|list|check|verification)"' all) out
 }
 
 @test "runs" {
@@ -49,7 +49,8 @@ conforms() {
     add 0 study --dry-run -c "$A,$B" -f "$top_srcdir/examples/sensitivity.cfg"
     add 0 list
     add 0 check
-    conforms check list plan
+    add 0 check --verify
+    conforms check list plan verification
 }
 
 @test "studies, and what earlier releases stored" {

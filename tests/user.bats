@@ -59,3 +59,19 @@ need_setuid() {
     refused 125 "Permission denied" -o locked/r.json -- touch ran
     absent ran
 }
+
+@test "a breakpoint that the CPU cannot watch is not blamed on privilege" {
+    need_counters
+    refused 125 "Align the address" -e mem:0x1001/8:w -- true
+}
+
+@test "sampling leaves locked memory for seeing exits, and says so where there is none" {
+    need_counters
+    # shellcheck disable=SC2016
+    exits 0 prlimit --memlock=0 perfgroup -o r.json --record p.data -- sh -c 'grep -c perf_event /proc/$PPID/maps'
+    holds "warns(\"late-exit\") or $(cat out) == $(getconf _NPROCESSORS_ONLN) + 1"
+    local many
+    mapfile -t many < <(yes $'--\ntrue' | head -n $((100 * $(getconf _NPROCESSORS_ONLN))))
+    exits 0 prlimit --memlock=0 perfgroup -o r.json --no-pin -e faults "${many[@]}"
+    holds 'warns("late-exit")'
+}

@@ -30,7 +30,10 @@ bool thread_start(pthread_t *thread, void *(*function)(void *), void *argument, 
 
 bool thread_join_within(pthread_t thread, int64_t ns)
 {
-    const struct timespec deadline = timespec_of(clock_now() + ns);
+    struct timespec now;
 
-    return pthread_clockjoin_np(thread, NULL, CLOCK_MONOTONIC, &deadline) == 0;
+    clock_gettime(CLOCK_REALTIME, &now);
+
+    const struct timespec deadline = timespec_of(now.tv_sec * SECOND + now.tv_nsec + ns);
+    return pthread_timedjoin_np(thread, NULL, &deadline) == 0;
 }

@@ -11,6 +11,7 @@ enum warning_code {
     /* About what was asked for. */
     WARN_DECIMAL_COMMA,
     WARN_ENCODING,
+    WARN_EVENT_DIFFERS,
     WARN_FORMAT_LACKING,
     WARN_IDLE_OPTION,
     WARN_INPUT_SHARED,
@@ -23,6 +24,7 @@ enum warning_code {
     WARN_BUDGET_MISSED,
     WARN_CENSORED,
     WARN_DISK_FULL,
+    WARN_LATE_EXIT,
     WARN_LEFTOVER,
     WARN_MISATTRIBUTED,
     WARN_MOVED,

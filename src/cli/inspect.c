@@ -1,21 +1,26 @@
 /* `perfgroup list` and `perfgroup check`, which look at the machine and change nothing. */
 #include <argp.h>
 
+#include "base/quantity.h"
 #include "cli/commands.h"
+#include "load/known.h"
 #include "machine/affinity.h"
 #include "machine/cputime.h"
 #include "report/checkup.h"
 #include "report/destination.h"
 #include "report/events.h"
+#include "report/verification.h"
 
 enum {
     KEY_FORMAT = 256,
-    KEY_NAMES
+    KEY_NAMES,
+    KEY_VERIFY,
+    KEY_KNOWN_WORK
 };
 
 struct inspection {
-    bool takes_pattern, names_only;
-    const char *pattern;
+    bool takes_pattern, names_only, verify;
+    const char *pattern, *known_work;
     enum format format;
 };
 
@@ -31,6 +36,10 @@ static error_t parse_option(int key, char *value,
         argp_failure(state, STATUS_USAGE, 0, "--names contradicts --format. Leave one out");
     else if (key == KEY_NAMES)
         inspection->names_only = true;
+    else if (key == KEY_VERIFY)
+        inspection->verify = true;
+    else if (key == KEY_KNOWN_WORK)
+        inspection->known_work = value;
     else if (key != KEY_FORMAT)
         return ARGP_ERR_UNKNOWN;
     else if (!format_parse(value, FORMAT_BIT(FORMAT_TABLE) | FORMAT_BIT(FORMAT_JSON),
@@ -41,13 +50,18 @@ static error_t parse_option(int key, char *value,
 
 static struct inspection parse(const struct launchpad *pad, const char *arguments, const char *doc)
 {
-    static const struct argp_option options[] = {
+    static const struct argp_option of_list[] = {
         {"names", KEY_NAMES, NULL, 0, "Print just the names, a line each, and try none", 0},
         {"format", KEY_FORMAT, "FORMAT", 0, "table (the default) or json", 0},
         {0}};
+    static const struct argp_option of_check[] = {
+        {"verify", KEY_VERIFY, NULL, 0, "Count work of known size, and compare", 0},
+        {"format", KEY_FORMAT, "FORMAT", 0, "table (the default) or json", 0},
+        {KNOWN_WORK_OPTION, KEY_KNOWN_WORK, "TURNS,PAGES", OPTION_HIDDEN, NULL, 0},
+        {0}};
     struct inspection inspection = {.takes_pattern = arguments != NULL};
 
-    argp_parse(&(struct argp){.options = inspection.takes_pattern ? options : options + 1,
+    argp_parse(&(struct argp){.options = inspection.takes_pattern ? of_list : of_check,
                               .parser = parse_option,
                               .args_doc = arguments,
                               .doc = doc},
@@ -97,11 +111,60 @@ static double busy_share(struct arena *arena, struct cpuset cpus)
     return idle < 1 ? 1 - idle : 0;
 }
 
+static struct verdict do_known_work(struct arena *arena, const char *amounts)
+{
+    const struct strings parts = strings_split(arena, amounts, ',');
+    struct known_work work;
+    struct error err;
+
+    return parse_count(parts.at[0], &work.turns, &err) &&
+                   parse_count(parts.at[parts.count - 1], &work.pages, &err) &&
+                   known_work_do(work, &err)
+               ? (struct verdict){0}
+               : verdict_of(&err);
+}
+
+static struct verdict verify(const struct launchpad *pad, enum format format)
+{
+    const struct plan base = plan_start(pad->environment);
+    struct verification verification = {0};
+    struct host host;
+    struct error err;
+    SCOPED_BUFFER(buffer);
+    struct supervisor *supervisor = supervisor_start(pad->caller, pad->pmus, &err);
+
+    if (!supervisor)
+        return verdict_of(&err);
+    host_read(pad->arena, &host);
+    catalog_probe_pmu(pad->pmus, &host);
+
+    const struct verdict verdict =
+        verify_counters(pad->arena, supervisor, pad->pmus, &base, &host, &verification);
+    if (format == FORMAT_JSON)
+        verification_print_json(buffer.stream, &verification, &host);
+    else
+        verification_print_table(destination_page(&buffer, NULL), &verification, &host);
+    supervisor_end(supervisor);
+    if (verdict.status != STATUS_OK || verdict.signal)
+        return verdict;
+    if (!destination_write(&buffer, NULL, &err))
+        return verdict_of(&err);
+    return (struct verdict){.status = verification_count(&verification, TEST_FAILED)
+                                          ? STATUS_WORKLOAD_FAILED
+                                          : STATUS_OK};
+}
+
 struct verdict command_check(const struct launchpad *pad)
 {
     const struct inspection inspection =
         parse(pad, NULL,
               "Say what this machine can measure, and what will add noise.\vIt changes nothing.");
+
+    if (inspection.known_work)
+        return do_known_work(pad->arena, inspection.known_work);
+    if (inspection.verify)
+        return verify(pad, inspection.format);
+
     struct checkup checkup = {
         .allowed = affinity_get(pad->arena, 0),
         .software = catalog_try(pad->arena, pad->pmus, "page-faults"),

@@ -211,6 +211,7 @@ bool request_build(struct arena *arena, struct pmus *pmus, const struct invocati
         if (!given_apply(arena, &request->givens.at[i], experiment->folder, request, err))
             return false;
     request->plan.file = request->file;
+    request->plan.sampling.pmus = pmus;
     request->plan.folder = invocation->specs.count ? NULL : experiment->folder;
     warnings_merge(arena, &request->plan.notes, experiment->notes);
     if (!conflicts_check(request->givens, err) || !settle_events(&b) || !add_workloads(&b))

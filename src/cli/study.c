@@ -136,8 +136,9 @@ static bool probe_events(const struct design *design, struct supervisor *supervi
         if (!supervisor_probe(supervisor, &design->mixes[i].plan, err))
             return false;
     return !design->options.profile ||
-           (profile_available(err) && sampling_probe(&scratch, &design->pools[0]->sampling,
-                                                     THREAD_TARGET(0), &events, &count, err));
+           (profile_available(err) &&
+            sampling_probe(&scratch, &design->pools[0]->sampling, THREAD_TARGET(0), &events, &count,
+                           &(struct warnings){0}, err));
 }
 
 /* Other shards' runs count too. What is wrong with their files is for them, or `report`, to say. */

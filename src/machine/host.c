@@ -60,6 +60,20 @@ static const char *cpu_model(struct arena *arena, const char *cpuinfo, const cha
     return name ? name : arena_strdup(arena, architecture);
 }
 
+bool host_is_zen(void)
+{
+    enum {
+        FIRST_ZEN_FAMILY = 0x17
+    };
+    SCOPED_ARENA(scratch);
+    const char *cpuinfo = read_cpuinfo(&scratch);
+    const char *vendor = cpuinfo_field(&scratch, cpuinfo, "vendor_id");
+    const char *family = cpuinfo_field(&scratch, cpuinfo, "cpu family");
+
+    return vendor && family && (same(vendor, "AuthenticAMD") || same(vendor, "HygonGenuine")) &&
+           strtol(family, NULL, 10) >= FIRST_ZEN_FAMILY;
+}
+
 static const char *virtualization(struct arena *arena, const char *cpuinfo)
 {
     const char *flags = cpuinfo_field(arena, cpuinfo, "flags");

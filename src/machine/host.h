@@ -46,3 +46,4 @@ struct host_list {
 void host_list_add(struct arena *arena, struct host_list *list, const struct host *host);
 
 int32_t host_paranoid(void);
+bool host_is_zen(void);

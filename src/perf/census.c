@@ -14,8 +14,8 @@
 #include "perf/news.h"
 
 enum {
-    MOST_PAGES = 16,
-    PAGE_ALLOWANCE = 256
+    LARGEST_RING = 64 << 10,
+    ALL_RINGS = 1 << 20
 };
 
 struct resident {
@@ -103,13 +103,13 @@ static bool watch(const struct census *census, int fd)
 }
 
 /* All rings together stay within what an ordinary user may lock. */
-static size_t pages_for(size_t rings)
+static size_t ring_bytes(size_t rings)
 {
-    size_t pages = MOST_PAGES;
+    size_t bytes = LARGEST_RING;
 
-    while (pages > 1 && pages * rings > PAGE_ALLOWANCE)
-        pages /= 2;
-    return pages;
+    while (bytes > 1 && bytes * rings > ALL_RINGS)
+        bytes /= 2;
+    return bytes;
 }
 
 static bool open_reports(struct census *census, size_t cpus)
@@ -123,7 +123,7 @@ static bool open_reports(struct census *census, size_t cpus)
         *ring = NO_RING;
         if (fd < 0)
             continue;
-        if (!ring_map(ring, fcntl(fd, F_DUPFD_CLOEXEC, 0), false, pages_for(cpus * entries)) ||
+        if (!ring_map(ring, fcntl(fd, F_DUPFD_CLOEXEC, 0), false, ring_bytes(cpus * entries)) ||
             !watch(census, fd))
             return false;
         census->counted++;
@@ -133,7 +133,7 @@ static bool open_reports(struct census *census, size_t cpus)
 
 static bool open_news(struct census *census, pid_t pid, struct cpuset cpus)
 {
-    if (!news_open(&census->arena, &census->news, pid, cpus, pages_for(cpus.count)))
+    if (!news_open(&census->arena, &census->news, pid, cpus, ring_bytes(cpus.count)))
         return false;
     for (size_t i = 0; i < cpus.count; i++)
         if (!watch(census, census->news.rings[i].fd))

@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 
-#define TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+#define TIMES ((uint64_t)PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 #define LONGEST_WAIT (2 * SECOND)
 
 /*

@@ -11,6 +11,7 @@ struct unit {
     struct layout_group group;
     bool hardware; /* it competes for counters */
     bool apart;    /* it has flags that would spread to others */
+    uint32_t bundle;
 };
 
 struct packer {
@@ -26,7 +27,7 @@ struct packer {
  * NMI watchdog's counter, and neither ever runs. So run it. Pinned, it takes precedence over
  * groups that merely take turns, and its read gives nothing if it did not get on the PMU.
  */
-static bool runs(const struct perf_event_attr *attrs, size_t count, struct target target)
+bool grouping_runs(const struct perf_event_attr *attrs, size_t count, struct target target)
 {
     SCOPED_ARENA(scratch);
     int *fds = NEW_ARRAY(&scratch, int, count);
@@ -59,22 +60,39 @@ uint32_t grouping_capacity(const struct perf_event_attr *attr)
 
     for (; count < COUNT_OF(copies); count++) {
         copies[count] = *attr;
-        if (!runs(copies, count + 1, THREAD_TARGET(0)))
+        if (!grouping_runs(copies, count + 1, THREAD_TARGET(0)))
             break;
     }
     return count;
 }
 
-static bool fit_together(const struct packer *p, const struct layout_group *a,
-                         const struct layout_group *b)
+static bool is_software(uint32_t type)
 {
-    SCOPED_ARENA(scratch);
-    const size_t count = a->count + (b ? b->count : 0);
-    struct perf_event_attr *attrs = NEW_ARRAY(&scratch, struct perf_event_attr, count);
+    return type == PERF_TYPE_SOFTWARE || type == PERF_TYPE_TRACEPOINT ||
+           type == PERF_TYPE_BREAKPOINT;
+}
 
-    for (size_t i = 0; i < count; i++)
-        attrs[i] = p->layout->entries[i < a->count ? a->members[i] : b->members[i - a->count]].attr;
-    return runs(attrs, count, p->target);
+/* To the kernel, some PMUs from sysfs are software too, like msr. */
+static int claim_to_lead(const struct layout_entry *entry)
+{
+    return !is_software(entry->attr.type) + perf_is_core_event(entry->event) +
+           (entry->role == TOPDOWN_SLOTS);
+}
+
+void grouping_choose_leader(const struct layout *layout, struct layout_group *group)
+{
+    size_t best = 0;
+
+    for (size_t i = 1; i < group->count; i++)
+        if (claim_to_lead(&layout->entries[group->members[i]]) >
+            claim_to_lead(&layout->entries[group->members[best]]))
+            best = i;
+    if (!best)
+        return;
+
+    const size_t leader = group->members[best];
+    memmove(group->members + 1, group->members, best * sizeof leader);
+    group->members[0] = leader;
 }
 
 static void join(struct arena *arena, struct layout_group *group, const struct layout_group *added)
@@ -83,24 +101,55 @@ static void join(struct arena *arena, struct layout_group *group, const struct l
         APPEND(arena, group->members, group->count, added->members[i]);
 }
 
+static bool fit_together(const struct packer *p, const struct layout_group *a,
+                         const struct layout_group *b)
+{
+    SCOPED_ARENA(scratch);
+    struct layout_group both = {0};
+
+    join(&scratch, &both, a);
+    if (b)
+        join(&scratch, &both, b);
+    grouping_choose_leader(p->layout, &both);
+
+    struct perf_event_attr *attrs = NEW_ARRAY(&scratch, struct perf_event_attr, both.count);
+    for (size_t i = 0; i < both.count; i++)
+        attrs[i] = p->layout->entries[both.members[i]].attr;
+    return grouping_runs(attrs, both.count, p->target);
+}
+
+/* Entries with the same number go together; 0 is for those that go alone. */
+static uint32_t bundle_of(const struct layout *layout, const struct layout_entry *entry)
+{
+    const uint32_t braces = entry->event->weak ? 0 : entry->event->braces;
+    bool topdown = entry->role != TOPDOWN_NONE;
+
+    for (size_t i = 0; braces && i < layout->count; i++)
+        topdown |=
+            layout->entries[i].role != TOPDOWN_NONE && layout->entries[i].event->braces == braces;
+    return topdown ? UINT32_MAX : braces;
+}
+
+static struct unit *unit_for(struct packer *p, uint32_t bundle)
+{
+    for (size_t i = 0; bundle && i < p->unit_count; i++)
+        if (p->units[i].bundle == bundle)
+            return &p->units[i];
+    APPEND(p->arena, p->units, p->unit_count, {.bundle = bundle});
+    return &p->units[p->unit_count - 1];
+}
+
 static void gather_units(struct packer *p)
 {
-    uint32_t braces = 0;
-
     for (size_t i = 0; i < p->layout->count; i++) {
         const struct layout_entry *entry = &p->layout->entries[i];
-        const uint32_t type = entry->attr.type;
 
         if (!entry->opens)
             continue;
-        if (!braces || entry->event->braces != braces)
-            APPEND(p->arena, p->units, p->unit_count, {.hardware = false});
-        braces = entry->event->weak ? 0 : entry->event->braces;
 
-        struct unit *unit = &p->units[p->unit_count - 1];
+        struct unit *unit = unit_for(p, bundle_of(p->layout, entry));
         APPEND(p->arena, unit->group.members, unit->group.count, i);
-        unit->hardware |= type != PERF_TYPE_SOFTWARE && type != PERF_TYPE_TRACEPOINT &&
-                          type != PERF_TYPE_BREAKPOINT;
+        unit->hardware |= !is_software(entry->attr.type);
         unit->group.pinned |= entry->attr.pinned;
         unit->group.exclusive |= entry->attr.exclusive;
         unit->apart = unit->group.pinned || unit->group.exclusive;
@@ -160,22 +209,19 @@ static bool may_take(const struct packer *p, const struct unit *bin, const struc
 }
 
 /* First fit, largest first. Software events get a group of their own, which always counts. */
-static bool form_several_groups(struct packer *p, const struct layout_request *request,
-                                struct error *err)
+static void form_several_groups(struct packer *p, const struct layout_request *request,
+                                bool crowded)
 {
     struct unit *bins = NEW_ARRAY(p->arena, struct unit, p->unit_count);
     size_t bin_count = 0;
     size_t hardware_groups = 0;
+    bool starved = false;
 
     qsort(p->units, p->unit_count, sizeof *p->units, larger_first);
     for (const struct unit *unit = p->units; unit < p->units + p->unit_count; unit++) {
         size_t bin = 0;
 
-        if (unit->hardware && unit->group.count > 1 && !fit_together(p, &unit->group, NULL)) {
-            if (!refuse_braces(p, unit, request->skip_unavailable, err))
-                return false;
-            continue;
-        }
+        starved |= crowded && unit->hardware && !fit_together(p, &unit->group, NULL);
         while (bin < bin_count && !may_take(p, &bins[bin], unit))
             bin++;
         if (bin == bin_count)
@@ -192,20 +238,73 @@ static bool form_several_groups(struct packer *p, const struct layout_request *r
     }
     if (hardware_groups > 1)
         warnings_add(p->arena, &p->layout->notes, WARN_MULTIPLEXED,
-                     "the hardware events do not fit the counters at once, so they are split "
+                     "the hardware events do not fit the counters at once%s, so they are split "
                      "into %zu groups%s. Braces keep events together",
-                     hardware_groups, request->pinned ? "" : " that take turns");
-    return true;
+                     crowded ? " beside those of sampling and --system" : "", hardware_groups,
+                     request->pinned ? "" : " that take turns");
+    if (starved)
+        warnings_add(p->arena, &p->layout->notes, WARN_MULTIPLEXED,
+                     "sampling and --system leave too few counters for some events, which may "
+                     "never be counted. Use fewer events");
 }
 
-bool grouping_form(struct arena *arena, struct layout *layout, const struct layout_request *request,
-                   struct target target, struct error *err)
+bool grouping_check_braces(struct arena *arena, struct layout *layout,
+                           const struct layout_request *request, struct target target,
+                           struct error *err)
 {
     struct packer p = {.arena = arena, .layout = layout, .target = target};
 
     gather_units(&p);
-    if (!form_single_group(&p, request) && !form_several_groups(&p, request, err))
-        return false;
+    for (const struct unit *unit = p.units; unit < p.units + p.unit_count; unit++)
+        if (unit->hardware && unit->group.count > 1 && !fit_together(&p, &unit->group, NULL) &&
+            !refuse_braces(&p, unit, request->skip_unavailable, err))
+            return false;
+    return true;
+}
+
+/* With the first copy on the PMU, a second of all the events has to run too. */
+static bool fits_twice(const struct packer *p)
+{
+    SCOPED_ARENA(scratch);
+    struct layout_group all = {0};
+    int *fds = NEW_ARRAY(&scratch, int, p->layout->count);
+    bool hardware = false;
+
+    for (size_t i = 0; i < p->unit_count; i++) {
+        hardware |= p->units[i].hardware;
+        join(&scratch, &all, &p->units[i].group);
+    }
+    if (!hardware)
+        return true;
+    grouping_choose_leader(p->layout, &all);
+    for (size_t i = 0; i < all.count; i++) {
+        struct perf_event_attr attr = p->layout->entries[all.members[i]].attr;
+
+        attr.disabled = attr.pinned = i == 0;
+        fds[i] = i && fds[0] < 0 ? -1 : perf_open(&attr, p->target, i ? fds[0] : -1);
+    }
+    ioctl(fds[0], PERF_EVENT_IOC_ENABLE, 0);
+
+    const bool fits = fit_together(p, &all, NULL);
+    for (size_t i = all.count; i--;)
+        fd_close(&fds[i]);
+    return fits;
+}
+
+bool grouping_form(struct arena *arena, struct layout *layout, const struct layout_request *request,
+                   struct target target, bool crowded, struct error *err)
+{
+    struct packer p = {.arena = arena, .layout = layout, .target = target};
+
+    gather_units(&p);
+    if (request->twice && !fits_twice(&p))
+        return FAIL(err, STATUS_FAILED,
+                    "--per-switch needs a second hardware counter for each event, and there are "
+                    "too few. Name fewer events with -e");
+    if (!form_single_group(&p, request))
+        form_several_groups(&p, request, crowded);
+    for (size_t g = 0; g < layout->group_count; g++)
+        grouping_choose_leader(layout, &layout->groups[g]);
     for (size_t g = 0; g < layout->group_count; g++)
         for (size_t i = 0; i < layout->groups[g].count; i++)
             layout->entries[layout->groups[g].members[i]].blank.group = (int32_t)g;

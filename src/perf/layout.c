@@ -1,23 +1,20 @@
 #include "perf/layout.h"
 
 #include <errno.h>
+#include <sys/ioctl.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "machine/affinity.h"
 #include "machine/host.h"
+#include "perf/abi.h"
 #include "perf/grouping.h"
 #include "perf/pmu.h"
-
-static bool on_core_pmu(const struct event *event)
-{
-    return event->pmu ? event->pmu->core : perf_is_core_type(event->attr.type);
-}
 
 static bool needs_core_pmu(struct events events)
 {
     for (size_t i = 0; i < events.count; i++)
-        if (on_core_pmu(&events.at[i]))
+        if (perf_is_core_event(&events.at[i]))
             return true;
     return false;
 }
@@ -34,35 +31,6 @@ static void refuse(struct layout_entry *entry, enum count_status status, const c
     entry->blank.reason = reason;
 }
 
-/* Left alone, a generic event binds to the big cores' PMU and reads 0 on the others. */
-static void bind_to_core(struct arena *arena, const struct pmu *core, struct layout_entry *entry)
-{
-    const struct event *event = entry->event;
-    struct event own = event_make(event->name, 0, 0);
-    struct error err;
-
-    if (!core) {
-        refuse(entry, COUNT_UNSUPPORTED,
-               "the workload may run on cores of several kinds, whose counts do not add up. Pin "
-               "it to one kind with -c");
-    } else if (event->core_terms && pmu_apply_terms(arena, core, event->core_terms, &own, &err)) {
-        entry->attr.type = core->type;
-        entry->attr.config = own.attr.config;
-        entry->attr.config1 = own.attr.config1;
-        entry->attr.config2 = own.attr.config2;
-    } else if (event->pmu && event->pmu != core) {
-        refuse(entry, COUNT_UNSUPPORTED,
-               arena_printf(arena,
-                            "it belongs to %s (CPUs %s), and these CPUs have %s. Choose others "
-                            "with -c",
-                            event->pmu->name, cpuset_format(arena, event->pmu->cpus), core->name));
-    } else if (event->pmu || event->attr.type == PERF_TYPE_RAW) {
-        entry->attr.type = core->type;
-    } else {
-        entry->attr.config |= (uint64_t)core->type << PERF_PMU_TYPE_SHIFT;
-    }
-}
-
 static const char *modes(const struct perf_event_attr *attr)
 {
     if (event_is_clock(attr) || (!attr->exclude_user && !attr->exclude_kernel))
@@ -74,6 +42,10 @@ static struct layout_entry resolve(struct arena *arena, struct pmus *pmus,
                                    const struct layout_request *request, const struct event *event)
 {
     struct layout_entry entry = {event, event->attr, .opens = event->source == SOURCE_KERNEL};
+    const struct pmu *core = perf_is_core_event(event) ? pmus_core_of(pmus, request->cpus) : NULL;
+    const char *misfit = perf_is_core_event(event) && pmus_hybrid(pmus)
+                             ? cores_bind(arena, core, event, &entry.attr)
+                             : NULL;
 
     entry.blank = (struct count){
         .event = event->name,
@@ -92,8 +64,10 @@ static struct layout_entry resolve(struct arena *arena, struct pmus *pmus,
         refuse(&entry, COUNT_UNSUPPORTED,
                "it counts a whole socket, and cannot tell one workload from another. Count it "
                "with --system");
-    else if (on_core_pmu(event) && pmus_hybrid(pmus))
-        bind_to_core(arena, pmus_core_of(pmus, request->cpus), &entry);
+    else if (misfit)
+        refuse(&entry, COUNT_UNSUPPORTED, misfit);
+    else
+        entry.role = cores_topdown_role(core, &entry.attr);
     entry.blank.type = entry.attr.type;
     entry.blank.config = entry.attr.config;
     entry.blank.config1 = entry.attr.config1;
@@ -129,6 +103,28 @@ static bool check_refusals(const struct layout *layout, const struct layout_requ
     return true;
 }
 
+static struct layout_entry *entry_with_role(const struct layout *layout, enum topdown_role role)
+{
+    for (size_t i = 0; i < layout->count; i++)
+        if (layout->entries[i].role == role)
+            return &layout->entries[i];
+    return NULL;
+}
+
+/* As in perf, it shows among the counts: the metrics mean little without it. */
+static void add_slots(struct arena *arena, struct pmus *pmus, const struct layout_request *request,
+                      struct layout *layout)
+{
+    const struct layout_entry *metric = entry_with_role(layout, TOPDOWN_METRIC);
+
+    if (!metric || entry_with_role(layout, TOPDOWN_SLOTS))
+        return;
+
+    struct event *slots = NEW(arena, struct event);
+    *slots = cores_slots_for(pmus_core_of(pmus, request->cpus), metric->event);
+    APPEND(arena, layout->entries, layout->count, resolve(arena, pmus, request, slots));
+}
+
 bool layout_resolve(struct arena *arena, struct pmus *pmus, const struct layout_request *request,
                     struct layout *layout, struct error *err)
 {
@@ -136,13 +132,18 @@ bool layout_resolve(struct arena *arena, struct pmus *pmus, const struct layout_
     for (size_t i = 0; i < request->events.count; i++)
         APPEND(arena, layout->entries, layout->count,
                resolve(arena, pmus, request, &request->events.at[i]));
+    add_slots(arena, pmus, request, layout);
     return check_refusals(layout, request, err);
 }
 
 static bool try_entry(struct arena *arena, struct layout *layout, struct layout_entry *entry,
                       struct target target, struct error *err)
 {
-    int fd = perf_open_leniently(entry->event, &entry->attr, target);
+    struct layout_entry *slots =
+        entry->role == TOPDOWN_METRIC ? entry_with_role(layout, TOPDOWN_SLOTS) : NULL;
+    SCOPED_FD leader = slots ? perf_open_leniently(slots->event, &slots->attr, target, -1) : -1;
+    int fd =
+        slots && leader < 0 ? -1 : perf_open_leniently(entry->event, &entry->attr, target, leader);
 
     if (fd < 0) {
         const int cause = errno;
@@ -153,6 +154,8 @@ static bool try_entry(struct arena *arena, struct layout *layout, struct layout_
                                                      entry->event->name, refusal.reason);
     }
     entry->blank.modes = modes(&entry->attr);
+    if (cores_caveat(&entry->attr))
+        warnings_add(arena, &layout->notes, WARN_EVENT_DIFFERS, "%s", cores_caveat(&entry->attr));
     if (target.tid == 0 && entry->attr.type == PERF_TYPE_SOFTWARE)
         APPEND(arena, layout->anchors, layout->anchor_count, fd);
     else
@@ -172,7 +175,7 @@ static bool happens_in_kernel(const struct layout_entry *entry)
                !after_prefix(entry->event->name, "sdt_");
     return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
                                                 attr->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
-                                                attr->config == PERF_COUNT_SW_CGROUP_SWITCHES);
+                                                attr->config == SOFTWARE_CGROUP_SWITCHES);
 }
 
 /* These open without kernel mode, and then read 0 whatever happens. */
@@ -190,32 +193,65 @@ static void refuse_false_zero(struct arena *arena, struct layout_entry *entry)
                             host_paranoid()));
 }
 
-/* Drops the default events that the machine lacks, and says so if nothing can be counted. */
-static void tidy_defaults(struct arena *arena, struct layout *layout)
+/* Drops the default events that the machine lacks; with a note, if it should have had them. */
+static void tidy_defaults(struct arena *arena, struct pmus *pmus, struct layout *layout)
 {
+    const char *dropped = NULL;
     bool any_opens = false;
+    bool hardware_opens = false;
     size_t kept = 0;
-
-    for (size_t i = 0; i < layout->count; i++)
-        any_opens |= layout->entries[i].opens;
-    if (!any_opens && layout->count && layout->entries[0].event->need == NEED_DEFAULT)
-        warnings_add(arena, &layout->notes, WARN_NO_COUNTERS, "no counters: %s",
-                     layout->entries[0].blank.reason);
 
     for (size_t i = 0; i < layout->count; i++) {
         const struct layout_entry entry = layout->entries[i];
+        const bool hardware = perf_is_core_event(entry.event);
 
-        if (entry.opens || entry.event->need != NEED_DEFAULT || !on_core_pmu(entry.event))
+        any_opens |= entry.opens;
+        hardware_opens |= entry.opens && hardware;
+        if (entry.opens || entry.event->need != NEED_DEFAULT || !hardware)
             layout->entries[kept++] = entry;
+        else if (!dropped)
+            dropped = entry.blank.reason;
     }
     layout->count = kept;
+    if (!any_opens && kept && layout->entries[0].event->need == NEED_DEFAULT)
+        warnings_add(arena, &layout->notes, WARN_NO_COUNTERS, "no counters: %s",
+                     layout->entries[0].blank.reason);
+    else if (dropped && !hardware_opens && pmus_have_core(pmus))
+        warnings_add(arena, &layout->notes, WARN_NO_COUNTERS, "no hardware counters: %s", dropped);
 }
 
-static bool probe(struct arena *arena, const struct layout_request *request, struct layout *layout,
-                  struct error *err)
+struct rivals {
+    int *fds;
+    size_t count;
+};
+
+/* Takes the counters that `events` will take in the run, so that the trials of groups find them
+ * gone. */
+static void hold_counters(struct arena *arena, struct pmus *pmus,
+                          const struct layout_request *request, struct events events,
+                          struct target target, struct rivals *rivals)
+{
+    for (size_t i = 0; i < events.count; i++) {
+        struct layout_entry entry = resolve(arena, pmus, request, &events.at[i]);
+
+        entry.attr.pinned = 1;
+
+        const int fd = entry.opens && perf_is_core_event(entry.event)
+                           ? perf_open_leniently(entry.event, &entry.attr, target, -1)
+                           : -1;
+        if (fd >= 0) {
+            ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
+            APPEND(arena, rivals->fds, rivals->count, fd);
+        }
+    }
+}
+
+static bool probe(struct arena *arena, struct pmus *pmus, const struct layout_request *request,
+                  struct layout *layout, struct error *err)
 {
     const struct target target =
         request->machine_wide ? CPU_TARGET(request->cpus.at[0]) : THREAD_TARGET(0);
+    struct rivals rivals = {0};
 
     for (size_t i = 0; i < layout->count; i++)
         if (layout->entries[i].opens && !try_entry(arena, layout, &layout->entries[i], target, err))
@@ -224,8 +260,21 @@ static bool probe(struct arena *arena, const struct layout_request *request, str
         return false;
     for (size_t i = 0; i < layout->count; i++)
         refuse_false_zero(arena, &layout->entries[i]);
-    tidy_defaults(arena, layout);
-    return grouping_form(arena, layout, request, target, err);
+    tidy_defaults(arena, pmus, layout);
+    if (!grouping_check_braces(arena, layout, request, target, err))
+        return false;
+
+    /* With --system, the machine is sampled as well as the workload. */
+    hold_counters(arena, pmus, request, request->sampled, target, &rivals);
+    if (request->system.count)
+        hold_counters(arena, pmus, request, request->sampled, target, &rivals);
+    if (!request->machine_wide)
+        hold_counters(arena, pmus, request, request->system, target, &rivals);
+
+    const bool ok = grouping_form(arena, layout, request, target, rivals.count > 0, err);
+    while (rivals.count)
+        fd_close(&rivals.fds[--rivals.count]);
+    return ok;
 }
 
 bool layout_probe(struct arena *arena, struct pmus *pmus, const struct layout_request *request,
@@ -234,13 +283,13 @@ bool layout_probe(struct arena *arena, struct pmus *pmus, const struct layout_re
     if (!layout_resolve(arena, pmus, request, layout, err))
         return false;
     if (request->machine_wide || !needs_core_pmu(request->events) || !pmus_hybrid(pmus))
-        return probe(arena, request, layout, err);
+        return probe(arena, pmus, request, layout, err);
 
     /* A trial on this thread means something only on the workload's kind of core. */
     const struct cpuset home = affinity_get(arena, 0);
     affinity_set(request->cpus);
 
-    const bool ok = probe(arena, request, layout, err);
+    const bool ok = probe(arena, pmus, request, layout, err);
     affinity_set(home);
     return ok;
 }

@@ -4,6 +4,7 @@
 #include "base/cpuset.h"
 #include "base/text.h"
 #include "base/warning.h"
+#include "perf/cores.h"
 #include "perf/open.h"
 
 struct layout_request {
@@ -12,6 +13,10 @@ struct layout_request {
     bool machine_wide;
     bool pinned, exclusive;
     bool skip_unavailable;
+
+    /* What takes hardware counters on the same CPUs at the same time. */
+    struct events sampled, system;
+    bool twice; /* each event is opened a second time, in one group */
 };
 
 struct layout_entry {
@@ -19,6 +24,7 @@ struct layout_entry {
     struct perf_event_attr attr; /* as it will be opened */
     struct count blank;          /* its count, but for the value */
     bool opens;
+    enum topdown_role role;
 };
 
 struct layout_group {

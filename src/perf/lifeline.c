@@ -3,7 +3,7 @@
 #include "base/clock.h"
 
 enum {
-    PAGES = 2
+    RING_BYTES = 8 << 10
 };
 
 bool lifeline_open(struct ring *ring, pid_t tid)
@@ -14,7 +14,7 @@ bool lifeline_open(struct ring *ring, pid_t tid)
     attr.write_backward = 1;
     attr.watermark = 1; /* the kernel wakes pollers each time that this much is written */
     attr.wakeup_watermark = UINT32_MAX;
-    return ring_open(ring, &attr, THREAD_TARGET(tid), PAGES);
+    return ring_open(ring, &attr, THREAD_TARGET(tid), RING_BYTES);
 }
 
 struct life lifeline_read(const struct ring *ring, bool seek_exec)

@@ -97,16 +97,23 @@ static bool find_alias(struct lookup *l, const char *alias, const char *extra)
     const char *terms = arena_printf(l->arena, "%s%s", alias, extra);
 
     pmus_load(l->pmus);
+    /*
+     * A core's event is meant, though Arm's DSU has some of the same names. If each kind of core
+     * has it, the workload's CPU will decide.
+     */
+    for (const struct pmu *pmu = l->pmus->at; pmu && pmu < l->pmus->at + l->pmus->count; pmu++) {
+        if (pmu->core && pmu_has_alias(pmu, alias)) {
+            const bool ok = add_from_pmu(l, pmu, l->word, terms);
+
+            if (ok)
+                l->found.at[0].core_terms = terms;
+            return ok;
+        }
+    }
     for (size_t i = 0; i < l->pmus->count; i++)
         if (pmu_has_alias(&l->pmus->at[i], alias) &&
             !add_from_pmu(l, &l->pmus->at[i], l->word, terms))
             return false;
-
-    /* Each kind of core has it: the workload's CPU will decide. */
-    if (l->found.count > 1 && l->found.at[0].pmu->core) {
-        l->found.count = 1;
-        l->found.at[0].core_terms = terms;
-    }
     name_by_pmu(l, terms);
     return true;
 }
@@ -180,7 +187,11 @@ static bool unknown(struct lookup *l, const char *base)
 
     const char *hint = strings_suggest(&scratch, names, base);
     if (!*hint && !cpu_known)
-        hint = " libpfm4 knows no model-specific events for this CPU.";
+        hint = arena_printf(
+            &scratch,
+            " libpfm4 knows no model-specific events for this CPU: give the numbers from its "
+            "maker's manual, like %s/event=0xc0,umask=0/.",
+            pmus_have_core(l->pmus) ? pmus_core_of(l->pmus, (struct cpuset){0})->name : "cpu");
     return FAIL(l->err, STATUS_USAGE, "unknown event '%s'.%s 'perfgroup list' shows what there is",
                 l->word, hint);
 }
@@ -198,7 +209,11 @@ static bool find_native(struct lookup *l, const char *base)
     const enum native_result result = native_find(name, &event, l->err);
     if (result == NATIVE_FOUND) {
         l->modifiers = *letters ? letters : NULL;
-        event.pmu = event.attr.type > PERF_TYPE_RAW ? pmus_by_type(l->pmus, event.attr.type) : NULL;
+        /* On Intel's hybrid CPUs, the raw type is that of the P-cores' PMU. */
+        event.pmu = event.attr.type > PERF_TYPE_RAW ||
+                            (event.attr.type == PERF_TYPE_RAW && pmus_hybrid(l->pmus))
+                        ? pmus_by_type(l->pmus, event.attr.type)
+                        : NULL;
         return add_as_typed(l, event);
     }
     if (result == NATIVE_FAILED)

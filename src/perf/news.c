@@ -14,7 +14,8 @@ union record {
     char bytes[64];
 };
 
-bool news_open(struct arena *arena, struct news *news, pid_t pid, struct cpuset cpus, size_t pages)
+bool news_open(struct arena *arena, struct news *news, pid_t pid, struct cpuset cpus,
+               size_t ring_bytes)
 {
     struct perf_event_attr attr = ring_carrier();
 
@@ -22,7 +23,7 @@ bool news_open(struct arena *arena, struct news *news, pid_t pid, struct cpuset 
     news->rings = NEW_ARRAY(arena, struct ring, cpus.count);
     for (size_t i = 0; i < cpus.count; i++)
         if (!ring_open(&news->rings[news->count++], &attr, (struct target){pid, (int)cpus.at[i]},
-                       pages))
+                       ring_bytes))
             return false;
     return true;
 }

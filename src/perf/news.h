@@ -33,7 +33,8 @@ struct news {
 };
 
 /* Each ring has `pages`. Sets errno on failure. */
-bool news_open(struct arena *arena, struct news *news, pid_t pid, struct cpuset cpus, size_t pages);
+bool news_open(struct arena *arena, struct news *news, pid_t pid, struct cpuset cpus,
+               size_t ring_bytes);
 void news_close(struct news *news);
 
 /* Hands over all that happened before the call. */

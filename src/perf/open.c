@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "machine/host.h"
+#include "perf/abi.h"
+#include "perf/pmu.h"
 
 int perf_open(const struct perf_event_attr *attr, struct target target, int leader)
 {
@@ -33,6 +35,11 @@ bool perf_is_core_type(uint32_t type)
     return type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE || type == PERF_TYPE_RAW;
 }
 
+bool perf_is_core_event(const struct event *event)
+{
+    return event->pmu ? event->pmu->core : perf_is_core_type(event->attr.type);
+}
+
 static bool give_way(const struct event *event, struct perf_event_attr *attr, int cause)
 {
     if (is_denial(cause) && !event->modes_given && !attr->exclude_kernel) {
@@ -42,11 +49,11 @@ static bool give_way(const struct event *event, struct perf_event_attr *attr, in
     }
     if (cause != EINVAL && cause != EOPNOTSUPP)
         return false;
-    if (attr->precise_ip) { /* it has no bearing on a count */
+    if (attr->precise_ip && !attr->sample_period) { /* it has no bearing on a count */
         attr->precise_ip = 0;
         return true;
     }
-    if (attr->exclude_guest && !event->guest_given) { /* msr and others refuse any exclusion */
+    if (attr->exclude_guest && !event->guest_given) { /* msr, IBS and others refuse any */
         attr->exclude_guest = 0;
         return true;
     }
@@ -54,8 +61,10 @@ static bool give_way(const struct event *event, struct perf_event_attr *attr, in
 }
 
 int perf_open_leniently(const struct event *event, struct perf_event_attr *attr,
-                        struct target target)
+                        struct target target, int leader)
 {
+
+    const bool is_foreign = attr->type >= PERF_TYPE_MAX && !perf_is_core_event(event);
     int denial = 0;
 
     for (;;) {
@@ -63,7 +72,7 @@ int perf_open_leniently(const struct event *event, struct perf_event_attr *attr,
 
         trial.disabled = 1;
 
-        const int fd = perf_open(&trial, target, -1);
+        const int fd = perf_open(&trial, target, leader);
         if (fd >= 0)
             return fd;
         if (is_denial(errno))
@@ -71,8 +80,12 @@ int perf_open_leniently(const struct event *event, struct perf_event_attr *attr,
         if (!give_way(event, attr, errno))
             break;
     }
-    /* A PMU that cannot leave out the kernel is closed to a user who must. */
-    if (denial && (errno == EINVAL || errno == EOPNOTSUPP)) {
+    /*
+     * A PMU that cannot leave out the kernel is closed to a user who must. That may be one from
+     * sysfs, or IBS, which takes AMD's precise events. For the others, the fault is in the event.
+     */
+    if (denial && (errno == EINVAL || errno == EOPNOTSUPP) &&
+        (is_foreign || (attr->precise_ip && errno == EINVAL))) {
         attr->exclude_kernel = 0;
         errno = denial;
     }
@@ -86,7 +99,7 @@ static bool privileged(void)
 
     return syscall(SYS_capget, &header, sets) == 0 &&
            (sets[CAP_TO_INDEX(CAP_SYS_ADMIN)].effective & CAP_TO_MASK(CAP_SYS_ADMIN) ||
-            sets[CAP_TO_INDEX(CAP_PERFMON)].effective & CAP_TO_MASK(CAP_PERFMON));
+            sets[CAP_TO_INDEX(CAPABILITY_PERFMON)].effective & CAP_TO_MASK(CAPABILITY_PERFMON));
 }
 
 static const char *explain_denial(struct arena *arena, const struct perf_event_attr *attr,
@@ -146,7 +159,12 @@ static const char *explain_lack(struct arena *arena, const struct perf_event_att
         return "this machine has no hardware PMU (a VM?). 'perfgroup list' shows what it can count";
     if (attr->type == PERF_TYPE_BREAKPOINT)
         return "the CPU cannot watch this address, length and access. Align the address; x86 has "
-               "no read-only breakpoints";
+               "no read-only breakpoints, and one in the kernel needs root";
+    if (cause == ENOENT && attr->type != PERF_TYPE_RAW && perf_is_core_type(attr->type) &&
+        attr->config >> PMU_TYPE_SHIFT)
+        return "this kind of core does not have the event; or the kernel cannot choose a kind for "
+               "generic events, as on Arm before Linux 6.6. 'perfgroup list pmu' shows each kind's "
+               "own";
     if (cause == ENOENT)
         return "this CPU does not have the event. 'perfgroup list' shows what it can count";
     return arena_printf(arena,

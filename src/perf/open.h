@@ -19,11 +19,11 @@ struct target {
 int perf_open(const struct perf_event_attr *attr, struct target target, int leader);
 
 /*
- * Opens `event` alone and disabled, giving up in *attr whatever the user did not ask for and the
+ * Opens `event` disabled, giving up in *attr whatever the user did not ask for and the
  * kernel does not allow: kernel mode above all. Returns as perf_open does.
  */
 int perf_open_leniently(const struct event *event, struct perf_event_attr *attr,
-                        struct target target);
+                        struct target target, int leader);
 
 struct refusal {
     enum count_status status; /* unsupported or denied */
@@ -38,3 +38,6 @@ bool perf_out_of_resources(int cause);
 
 /* Whether it takes one of the core PMU's counters. */
 bool perf_is_core_type(uint32_t type);
+
+/* Whether the event does, by its type or by its PMU. */
+bool perf_is_core_event(const struct event *event);

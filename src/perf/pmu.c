@@ -40,14 +40,24 @@ const struct pmu *pmus_by_type(struct pmus *pmus, uint32_t type)
     return NULL;
 }
 
-bool pmus_hybrid(struct pmus *pmus)
+static size_t kinds_of_core(struct pmus *pmus)
 {
     size_t kinds = 0;
 
     pmus_load(pmus);
     for (size_t i = 0; i < pmus->count; i++)
         kinds += pmus->at[i].core;
-    return kinds > 1;
+    return kinds;
+}
+
+bool pmus_have_core(struct pmus *pmus)
+{
+    return kinds_of_core(pmus) > 0;
+}
+
+bool pmus_hybrid(struct pmus *pmus)
+{
+    return kinds_of_core(pmus) > 1;
 }
 
 const struct pmu *pmus_core_of(struct pmus *pmus, struct cpuset cpus)

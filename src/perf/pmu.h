@@ -29,6 +29,8 @@ void pmus_load(struct pmus *pmus);
 /* The PMU with this number, or NULL. */
 const struct pmu *pmus_by_type(struct pmus *pmus, uint32_t type);
 
+bool pmus_have_core(struct pmus *pmus);
+
 /* Whether there are cores of several kinds, each with a PMU of its own. */
 bool pmus_hybrid(struct pmus *pmus);
 

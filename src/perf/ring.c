@@ -27,14 +27,14 @@ struct perf_event_attr ring_carrier(void)
 }
 
 bool ring_open(struct ring *ring, const struct perf_event_attr *attr, struct target target,
-               size_t pages)
+               size_t bytes)
 {
-    return ring_map(ring, perf_open(attr, target, -1), attr->write_backward, pages);
+    return ring_map(ring, perf_open(attr, target, -1), attr->write_backward, bytes);
 }
 
-bool ring_map(struct ring *ring, int fd, bool backward, size_t pages)
+bool ring_map(struct ring *ring, int fd, bool backward, size_t bytes)
 {
-    *ring = (struct ring){fd, NULL, pages * page_size(), backward};
+    *ring = (struct ring){fd, NULL, MAX(bytes, page_size()), backward};
     if (ring->fd < 0)
         return false;
 

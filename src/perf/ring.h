@@ -16,14 +16,15 @@ struct ring {
 struct perf_event_attr ring_carrier(void);
 
 /*
- * Opens an event and maps a ring of `pages`, a power of two. With attr->write_backward, new records
- * overwrite old ones; otherwise they are lost when it is full. Sets errno on failure.
+ * Opens an event and maps a ring of `bytes`, a power of two, or of one page if that is more. With
+ * attr->write_backward, new records overwrite old ones; otherwise they are lost when it is full.
+ * Sets errno on failure.
  */
 bool ring_open(struct ring *ring, const struct perf_event_attr *attr, struct target target,
-               size_t pages);
+               size_t bytes);
 
 /* The same for an event that is open. Takes over `fd`, which may be -1 with errno. */
-bool ring_map(struct ring *ring, int fd, bool backward, size_t pages);
+bool ring_map(struct ring *ring, int fd, bool backward, size_t bytes);
 void ring_close(struct ring *ring);
 
 /* Copies out bytes at a position that need not be wrapped. */

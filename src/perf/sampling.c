@@ -6,11 +6,22 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "perf/abi.h"
+#include "perf/cores.h"
+#include "perf/grouping.h"
 
 enum {
     DEFAULT_FREQUENCY = 4000,
-    STACK_BYTES = 8192,
-    FORMAT_LOST = 1 << 4
+    STACK_BYTES = 8192
+};
+
+static struct event defaults[] = {
+    {"cycles",
+     {.type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_CPU_CYCLES, .exclude_guest = 1},
+     .unit = ""},
+    {"cpu-clock",
+     {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK, .exclude_guest = 1},
+     .unit = "ns"},
 };
 
 /* The registers that unwinding needs; profile/unwind.c knows their order. */
@@ -40,7 +51,7 @@ static struct perf_event_attr sampling_attr(const struct sampling *sampling,
                          : most < DEFAULT_FREQUENCY ? (uint64_t)most
                                                     : DEFAULT_FREQUENCY;
     attr.precise_ip = sampling->precision ? sampling->precision & 3 : attr.precise_ip;
-    attr.mmap = attr.mmap2 = attr.build_id = attr.comm = attr.comm_exec = attr.task = first;
+    attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = first;
     /* With a period in its samples, a software event would take one at every occurrence. */
     if (sampling->period)
         attr.sample_type &= ~(uint64_t)PERF_SAMPLE_PERIOD;
@@ -78,14 +89,16 @@ static bool try_event(const struct sampling *sampling, const struct event *event
     for (int age = 0; age < 3 && !event->obstacle && event->source == SOURCE_KERNEL; age++) {
         *attr = wanted;
         attr->read_format = age ? 0 : attr->read_format;
-        attr->build_id = first && age < 2;
+        if (first && age < 2)
+            attr_ask_build_ids(attr);
 
-        SCOPED_FD fd = perf_open_leniently(event, attr, target);
+        SCOPED_FD fd = perf_open_leniently(event, attr, target, -1);
         if (fd >= 0)
-            return attr->precise_ip == wanted.precise_ip ||
-                   FAIL(err, STATUS_FAILED, "cannot sample '%s' that precisely. Lower --precise-ip",
-                        event->name);
+            return true;
     }
+    if (wanted.precise_ip && (errno == EINVAL || errno == EOPNOTSUPP))
+        return FAIL(err, STATUS_FAILED, "cannot sample '%s' that precisely. Lower --precise-ip",
+                    event->name);
     return FAIL(err, STATUS_FAILED, "cannot sample '%s': %s", event->name,
                 event->obstacle ? event->obstacle
                 : event->source != SOURCE_KERNEL
@@ -93,12 +106,42 @@ static bool try_event(const struct sampling *sampling, const struct event *event
                     : perf_explain(&scratch, attr, target, errno).reason);
 }
 
-bool sampling_probe(struct arena *arena, const struct sampling *sampling, struct target target,
-                    struct sampled_event **events, size_t *count, struct error *err)
+struct events sampling_events(const struct sampling *sampling)
 {
-    const struct event defaults[] = {
-        event_make("cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES),
-        event_make("cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK)};
+    if (!sampling->destination)
+        return (struct events){0};
+    return sampling->events.count ? sampling->events : (struct events){defaults, 1};
+}
+
+/* A sampler that takes turns with the counters misses what happens in between. */
+static void pin_hardware(struct arena *arena, struct sampled_event *events, size_t count,
+                         struct warnings *notes)
+{
+    SCOPED_ARENA(scratch);
+    struct perf_event_attr *attrs = NEW_ARRAY(&scratch, struct perf_event_attr, count);
+    size_t hardware = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        if (perf_is_core_event(events[i].event)) {
+            attrs[hardware] = events[i].event->attr;
+            attrs[hardware].precise_ip = 0;
+            attrs[hardware++].exclude_kernel = events[i].attr.exclude_kernel;
+        }
+    }
+    if (hardware > 1 && !grouping_runs(attrs, hardware, THREAD_TARGET(0))) {
+        warnings_add(arena, notes, WARN_MULTIPLEXED,
+                     "the sampled events do not fit the counters at once, so each misses part of "
+                     "the run. Sample fewer");
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        events[i].attr.pinned |= perf_is_core_event(events[i].event);
+}
+
+bool sampling_probe(struct arena *arena, const struct sampling *sampling, struct target target,
+                    struct sampled_event **events, size_t *count, struct warnings *notes,
+                    struct error *err)
+{
     const bool named = sampling->events.count;
     struct perf_event_attr attr;
 
@@ -112,11 +155,26 @@ bool sampling_probe(struct arena *arena, const struct sampling *sampling, struct
         const struct event *event = named ? &sampling->events.at[i] : &defaults[i];
 
         if (try_event(sampling, event, !*count, target, &attr, err))
-            APPEND(arena, *events, *count, {event->name, attr});
+            APPEND(arena, *events, *count, {event, attr});
         else if (named)
             return false;
+        else if (i == 0 && (sampling->precision || pmus_have_core(sampling->pmus)))
+            warnings_add(arena, notes, WARN_EVENT_DIFFERS,
+                         "cpu-clock is sampled in place of cycles%s: %s",
+                         sampling->precision ? ", and is not precise" : "", err->message);
     }
+    pin_hardware(arena, *events, *count, notes);
     return *count > 0;
+}
+
+/* For a generic event on one CPU, the kernel finds the PMU by itself. */
+const char *sampling_bind(struct arena *arena, const struct sampling *sampling,
+                          const struct event *event, uint32_t cpu, struct perf_event_attr *attr)
+{
+    if (!perf_is_core_event(event) || (!event->pmu && event->attr.type != PERF_TYPE_RAW) ||
+        !pmus_hybrid(sampling->pmus))
+        return NULL;
+    return cores_bind(arena, pmus_core_of(sampling->pmus, cpuset_of(arena, cpu)), event, attr);
 }
 
 int sampling_open(struct perf_event_attr attr, struct target target, const struct ring *ring,

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "base/cpuset.h"
+#include "base/warning.h"
+#include "perf/pmu.h"
 #include "perf/ring.h"
 
 enum call_graph {
@@ -16,16 +18,26 @@ struct sampling {
     uint64_t frequency, period; /* at most one is not 0 */
     uint64_t precision;
     enum call_graph call_graph;
+    struct pmus *pmus;
 };
 
 struct sampled_event {
-    const char *name;
+    const struct event *event;
     struct perf_event_attr attr;
 };
 
+/* Those that will be tried first; none without a destination. */
+struct events sampling_events(const struct sampling *sampling);
+
 /* Tries each event on `target`. The first also carries the records of names and mappings. */
 bool sampling_probe(struct arena *arena, const struct sampling *sampling, struct target target,
-                    struct sampled_event **events, size_t *count, struct error *err);
+                    struct sampled_event **events, size_t *count, struct warnings *notes,
+                    struct error *err);
+
+/* Fits `attr` to the kind of core that `cpu` has. Gives NULL, or why the event is not to be had
+ * there. */
+const char *sampling_bind(struct arena *arena, const struct sampling *sampling,
+                          const struct event *event, uint32_t cpu, struct perf_event_attr *attr);
 
 /* Sends the event's records to the ring, and gives its ID. -1 with errno on failure. */
 int sampling_open(struct perf_event_attr attr, struct target target, const struct ring *ring,

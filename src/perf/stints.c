@@ -1,14 +1,17 @@
 #include "perf/stints.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/epoll.h>
+#include <time.h>
 
 #include "base/file.h"
 #include "base/pairs.h"
+#include "perf/grouping.h"
 #include "perf/ring.h"
 
 enum {
-    PAGES = 64,
+    RING_BYTES = 256 << 10,
     WAKE_BYTES = 4096
 };
 
@@ -20,6 +23,8 @@ struct stints {
     size_t ring_count;
     int *fds;
     size_t fd_count;
+    struct layout_group group; /* the entries that open */
+    size_t first; /* how many of those come before the switches and the clock: a hardware leader */
     struct pairs latest; /* by thread and CPU: the values at its last switch */
 };
 
@@ -29,48 +34,60 @@ struct sample {
     uint32_t pid, tid;
     uint64_t time_ns;
     uint32_t cpu, unused;
-    uint64_t count, switches, clock_ns, values[];
+    uint64_t count, values[];
 };
 
-static bool add_member(struct stints *s, struct perf_event_attr attr,
-                       const struct perf_event_attr *leader, struct target target, int leader_fd)
+/* The first that is added for a CPU leads the others. */
+static int add_member(struct stints *s, struct perf_event_attr attr, bool descendants,
+                      struct target target, int *leader)
 {
-    attr.inherit = leader->inherit;
+    attr.inherit = descendants;
     attr.use_clockid = 1;
-    attr.clockid = leader->clockid;
-    attr.pinned = attr.exclusive = 0;
-    APPEND(&s->arena, s->fds, s->fd_count, perf_open(&attr, target, leader_fd));
-    return s->fds[s->fd_count - 1] >= 0;
+    attr.clockid = CLOCK_MONOTONIC;
+    attr.exclusive = 0;
+    attr.disabled = attr.enable_on_exec = *leader < 0;
+    attr.pinned = *leader < 0 && s->first; /* a switch is missed while the group is off the PMU */
+
+    const int fd = perf_open(&attr, target, *leader);
+    if (fd >= 0)
+        APPEND(&s->arena, s->fds, s->fd_count, fd);
+    *leader = *leader < 0 ? fd : *leader;
+    return fd;
 }
 
 static bool open_on(struct stints *s, struct target target, bool descendants, struct error *err)
 {
     const struct perf_event_attr clock = {.type = PERF_TYPE_SOFTWARE,
                                           .config = PERF_COUNT_SW_TASK_CLOCK};
+    const struct layout_entry *entries = s->layout->entries;
     struct perf_event_attr attr = ring_carrier();
+    struct ring *ring = &s->rings[s->ring_count++];
+    int leader = -1;
 
     attr.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
     attr.exclude_kernel = 0;
     attr.sample_period = 1;
     attr.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_READ;
     attr.read_format = PERF_FORMAT_GROUP;
-    attr.inherit = descendants;
-    attr.disabled = attr.enable_on_exec = attr.watermark = 1;
+    attr.watermark = 1;
     attr.wakeup_watermark = WAKE_BYTES;
 
-    struct ring *ring = &s->rings[s->ring_count++];
-    bool ok =
-        ring_open(ring, &attr, target, PAGES) && add_member(s, clock, &attr, target, ring->fd);
-    for (size_t i = 0; ok && i < s->layout->count; i++)
-        ok = !s->layout->entries[i].opens ||
-             add_member(s, s->layout->entries[i].attr, &attr, target, ring->fd);
+    bool ok = !s->first ||
+              add_member(s, entries[s->group.members[0]].attr, descendants, target, &leader) >= 0;
+    const int switches = ok ? add_member(s, attr, descendants, target, &leader) : -1;
+    const bool too_old = ok && switches < 0 && errno == EINVAL && descendants;
+
+    ok = ring_map(ring, switches < 0 ? -1 : fcntl(switches, F_DUPFD_CLOEXEC, 0), false,
+                  RING_BYTES) &&
+         add_member(s, clock, descendants, target, &leader) >= 0;
+    for (size_t i = s->first; ok && i < s->group.count; i++)
+        ok = add_member(s, entries[s->group.members[i]].attr, descendants, target, &leader) >= 0;
     if (ok && epoll_ctl(s->poller, EPOLL_CTL_ADD, ring->fd,
                         &(struct epoll_event){.events = EPOLLIN | EPOLLET}) == 0)
         return true;
     return FAIL(err, STATUS_FAILED, "--per-switch: %s",
-                errno == EINVAL && ring->fd < 0 && descendants
-                    ? "following threads needs Linux 6.12. Add --no-descendants"
-                    : perf_explain(&s->arena, &attr, target, errno).reason);
+                too_old ? "following threads needs Linux 6.12. Add --no-descendants"
+                        : perf_explain(&s->arena, &attr, target, errno).reason);
 }
 
 struct stints *stints_open(const struct layout *layout, pid_t pid, struct cpuset cpus,
@@ -83,6 +100,11 @@ struct stints *stints_open(const struct layout *layout, pid_t pid, struct cpuset
                          .poller = epoll_create1(EPOLL_CLOEXEC),
                          .rings = NEW_ARRAY(&arena, struct ring, cpus.count)};
     s->arena = arena;
+    for (size_t i = 0; i < layout->count; i++)
+        if (layout->entries[i].opens)
+            APPEND(&s->arena, s->group.members, s->group.count, i);
+    grouping_choose_leader(layout, &s->group);
+    s->first = s->group.count && perf_is_core_event(layout->entries[s->group.members[0]].event);
     for (size_t i = 0; i < cpus.count; i++) {
         if (!open_on(s, (struct target){pid, (int)cpus.at[i]}, descendants, err)) {
             stints_close(s);
@@ -117,14 +139,21 @@ static void take_difference(struct stints *s, const struct sample *now, size_t b
     void **latest = pairs_thing(&s->arena, &s->latest, now->tid, now->cpu);
     struct sample *before = *latest ? *latest : (*latest = arena_alloc(&s->arena, 1, bytes));
 
-    if (now->switches <= before->switches) /* a new thread with an old ID */
+    const size_t switches = s->first;
+    const size_t clock = s->first + 1;
+
+    if (now->values[switches] <= before->values[switches]) /* a new thread with an old ID */
         memset(before, 0, bytes);
-    for (size_t i = 0, v = 0; i < s->layout->count; v += s->layout->entries[i++].opens)
-        readings[i] = s->layout->entries[i].opens
-                          ? (struct reading){now->values[v] - before->values[v],
-                                             now->clock_ns - before->clock_ns,
-                                             now->clock_ns - before->clock_ns, FLAW_NONE}
-                          : (struct reading){.flaw = FLAW_WHOLE_WORKLOAD};
+
+    const uint64_t clock_ns = now->values[clock] - before->values[clock];
+    for (size_t i = 0; i < s->layout->count; i++)
+        readings[i] = (struct reading){.flaw = FLAW_WHOLE_WORKLOAD};
+    for (size_t i = 0; i < s->group.count; i++) {
+        const size_t v = i < s->first ? i : i + 2;
+
+        readings[s->group.members[i]] =
+            (struct reading){now->values[v] - before->values[v], clock_ns, clock_ns, FLAW_NONE};
+    }
     memcpy(before, now, bytes);
 }
 
@@ -132,7 +161,7 @@ bool stints_collect(struct stints *s, void (*take)(void *context, const struct s
                     void *context)
 {
     SCOPED_ARENA(scratch);
-    const size_t bytes = sizeof(struct sample) + s->layout->count * sizeof(uint64_t);
+    const size_t bytes = sizeof(struct sample) + (s->group.count + 2) * sizeof(uint64_t);
     struct sample *sample = arena_alloc(&scratch, 1, bytes);
     struct reading *readings = NEW_ARRAY(&scratch, struct reading, s->layout->count);
     struct epoll_event ready[16];

@@ -7,7 +7,8 @@
 static const uint8_t register_bits[] = {0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 8};
 enum {
     STACK_BIT = 7,
-    ADDRESS_BIT = 8
+    ADDRESS_BIT = 8,
+    SIGNS_ADDRESSES = false
 };
 #else
 static const uint8_t register_bits[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
@@ -15,7 +16,8 @@ static const uint8_t register_bits[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  
                                         22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
 enum {
     STACK_BIT = 31,
-    ADDRESS_BIT = 32
+    ADDRESS_BIT = 32,
+    SIGNS_ADDRESSES = true
 };
 #endif
 
@@ -26,6 +28,19 @@ static uint64_t register_of(const struct perf_record *sample, unsigned bit)
     return mask >> bit & 1
                ? sample->registers[__builtin_popcountll(mask & ((UINT64_C(1) << bit) - 1))]
                : 0;
+}
+
+/*
+ * On arm64 a saved return address carries a signature, in the bits above the address space. That
+ * ends above the stack and the mappings.
+ */
+static uint64_t address_mask(const struct space *space, const struct perf_record *sample)
+{
+    uint64_t mask = SIGNS_ADDRESSES ? register_of(sample, STACK_BIT) : UINT64_MAX;
+
+    for (size_t i = 0; SIGNS_ADDRESSES && i < space->count; i++)
+        mask |= space->mappings[i].start;
+    return UINT64_MAX >> __builtin_clzll(mask | 1);
 }
 
 static pid_t next_thread(IGNORED Dwfl *dwfl, void *unwinder, void **thread)
@@ -44,6 +59,7 @@ static bool read_memory(IGNORED Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word
     if (offset >= sample->stack_bytes || sample->stack_bytes - offset < sizeof *word)
         return false;
     memcpy(word, sample->stack + offset, sizeof *word);
+    *word &= ((const struct unwinder *)unwinder)->address_mask;
     return true;
 }
 
@@ -53,7 +69,8 @@ static bool set_registers(Dwfl_Thread *thread, void *unwinder)
     Dwarf_Word values[COUNT_OF(register_bits)];
 
     for (size_t i = 0; i < COUNT_OF(values); i++)
-        values[i] = register_of(sample, register_bits[i]);
+        values[i] = register_of(sample, register_bits[i]) &
+                    ((const struct unwinder *)unwinder)->address_mask;
     libdw.dwfl_thread_state_register_pc(thread, register_of(sample, ADDRESS_BIT));
     return libdw.dwfl_thread_state_registers(thread, 0, COUNT_OF(values), values);
 }
@@ -110,6 +127,7 @@ size_t unwind(struct unwinder *unwinder, const struct objects *objects, const st
     struct walk walk = {addresses, 0, most};
 
     unwinder->sample = sample;
+    unwinder->address_mask = address_mask(space, sample);
     if (space->count)
         libdw.dwfl_getthread_frames(session_for(unwinder, objects, space), 1, take_frame, &walk);
     addresses[0] = walk.count ? addresses[0] : register_of(sample, ADDRESS_BIT);

@@ -12,6 +12,7 @@ struct unwinder {
     } sessions[8];
     size_t oldest;
     const struct perf_record *sample;
+    uint64_t address_mask;
 };
 
 /* Innermost first; those of callers point into the call. Returns how many there are. */

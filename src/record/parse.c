@@ -428,7 +428,7 @@ static void read_body(struct parser *p, const struct value *json, struct record 
 
 bool record_is_measurement(const struct value *json)
 {
-    static const char *const others[] = {"plan", "study", "list", "check"};
+    static const char *const others[] = {"plan", "study", "list", "check", "verification"};
     const struct value *type = value_member(json, "type");
 
     for (size_t i = 0; type && type->type == VALUE_STRING && i < COUNT_OF(others); i++)

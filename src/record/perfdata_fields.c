@@ -1,5 +1,7 @@
 #include "record/perfdata_fields.h"
 
+#include "perf/abi.h"
+
 #define TRAILER_FIELDS                                                             \
     (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | \
      PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
@@ -136,7 +138,7 @@ static void decode_mapping(struct perfdata_reader *reader, struct cursor *c,
     take_name(c, record);
     if (c->overrun)
         return;
-    if (record->type == PERF_RECORD_MMAP2 && record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+    if (record->type == PERF_RECORD_MMAP2 && record->misc & MISC_MMAP_BUILD_ID) {
         record->build_id.size = identity[0] <= sizeof record->build_id.bytes ? identity[0] : 0;
         memcpy(record->build_id.bytes, identity + 4, record->build_id.size);
     } else if (reader->build_ids) {

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "machine/process.h"
+#include "perf/abi.h"
 
 #define PUT(out, type, ...) fwrite(&(type){__VA_ARGS__}, sizeof(type), 1, out)
 
@@ -146,7 +147,7 @@ bool perfdata_finish(struct perfdata_writer *writer)
 static void put_mapping(FILE *out, struct perfdata_mmap2 mapping, struct build_id id,
                         const char *path)
 {
-    mapping.header.misc |= id.size ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0;
+    mapping.header.misc |= id.size ? MISC_MMAP_BUILD_ID : 0;
     mapping.build_id_size = id.size;
     memcpy(mapping.build_id, id.bytes, sizeof id.bytes);
     mapping.header.type = PERF_RECORD_MMAP2;

@@ -1,5 +1,7 @@
 #include "record/record.h"
 
+#include <signal.h>
+
 struct record record_blank(enum record_type type)
 {
     return (struct record){
@@ -72,7 +74,16 @@ const char *trial_kind_name(enum trial_kind kind)
 
 const char *signal_name(struct arena *arena, int signal)
 {
-    const char *name = sigabbrev_np(signal);
+#define NAMED(name) [name] = #name
+    static const char *const names[] = {
+        NAMED(SIGHUP),  NAMED(SIGINT),   NAMED(SIGQUIT), NAMED(SIGILL),  NAMED(SIGTRAP),
+        NAMED(SIGABRT), NAMED(SIGBUS),   NAMED(SIGFPE),  NAMED(SIGKILL), NAMED(SIGUSR1),
+        NAMED(SIGSEGV), NAMED(SIGUSR2),  NAMED(SIGPIPE), NAMED(SIGALRM), NAMED(SIGTERM),
+        NAMED(SIGCHLD), NAMED(SIGCONT),  NAMED(SIGSTOP), NAMED(SIGTSTP), NAMED(SIGTTIN),
+        NAMED(SIGTTOU), NAMED(SIGURG),   NAMED(SIGXCPU), NAMED(SIGXFSZ), NAMED(SIGVTALRM),
+        NAMED(SIGPROF), NAMED(SIGWINCH), NAMED(SIGPOLL), NAMED(SIGPWR),  NAMED(SIGSYS)};
 
-    return name ? arena_printf(arena, "SIG%s", name) : arena_printf(arena, "signal %d", signal);
+    return (size_t)signal < COUNT_OF(names) && names[signal]
+               ? names[signal]
+               : arena_printf(arena, "signal %d", signal);
 }

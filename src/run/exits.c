@@ -279,7 +279,7 @@ static void on_stop(struct run *run, struct member *member, int signal)
     SCOPED_ARENA(scratch);
     const char *name = signal_name(&scratch, signal);
 
-    if (signal == SIGTTIN || signal == SIGTTOU)
+    if ((signal == SIGTTIN || signal == SIGTTOU) && run->sink->alert)
         run->sink->alert(
             run->sink->context,
             arena_printf(&scratch,

@@ -135,8 +135,9 @@ static bool open_samplers(struct run *run, struct member *member, struct error *
 {
     struct recorder *recorder = run->sink->recorder;
 
-    if (recorder && !(member->sampler = sampler_open(recorder, member->index,
-                                                     (struct pids){&member->pid, 1}, err)))
+    if (recorder &&
+        !(member->sampler = sampler_open(recorder, member->index, (struct pids){&member->pid, 1},
+                                         member->cpus, err)))
         return false;
     if (!run->plan->per_switch)
         return true;
@@ -155,7 +156,12 @@ static bool equip(struct run *run, struct member *member, struct error *err)
     /* Nothing opens on a child that has already given up, and its own reason is the real one. */
     if (!ok)
         return member->berth->failed != STEP_NONE;
-    if (!launch_tie_lifeline(run, member, member->pid) && member->workload->privileged)
+    const bool tied = launch_tie_lifeline(run, member, member->pid);
+    if (!tied && errno == EPERM && member->meter.layout->group_count)
+        run_warn(run, WARN_LATE_EXIT,
+                 "locked memory ran out, so some exits are seen late, and wall times may be too "
+                 "long. Raise ulimit -l");
+    if (!tied && member->workload->privileged)
         member->meter.flaw = FLAW_DROPPED_AT_EXEC;
     if (!member->census && member->meter.layout->group_count &&
         member->cpus.count < run->supervisor->online_count)
@@ -283,8 +289,9 @@ bool launch_prepare(struct run *run, struct error *err)
         }
     }
     if (run->sink->recorder && run->system.count &&
-        !(run->system_sampler = sampler_open(run->sink->recorder, run->plan->count,
-                                             (struct pids){&(pid_t){-1}, 1}, err)))
+        !(run->system_sampler =
+              sampler_open(run->sink->recorder, run->plan->count, (struct pids){&(pid_t){-1}, 1},
+                           run->plan->system_cpus, err)))
         return FAIL_WITHIN(err, "--system");
     step_aside(run);
     caller_outrank(run->supervisor->caller);

@@ -15,6 +15,9 @@ struct layout_request layouts_request(const struct plan *plan, struct events eve
         .pinned = plan->pinned,
         .exclusive = plan->exclusive,
         .skip_unavailable = plan->skip_unavailable,
+        .sampled = sampling_events(&plan->sampling),
+        .system = plan->system_events,
+        .twice = plan->per_switch,
     };
 }
 
@@ -40,6 +43,7 @@ const struct layout *layouts_find(struct layouts *layouts, const struct layout_r
 
     for (known = layouts->known; known; known = known->next)
         if (known->request.machine_wide == request->machine_wide &&
+            known->request.sampled.count == request->sampled.count &&
             same_events(known->request.events, request->events) &&
             layout_same_for(layouts->pmus, request->events, known->request.cpus, request->cpus))
             return &known->layout;

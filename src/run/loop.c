@@ -10,6 +10,7 @@
 #include "run/launch.h"
 #include "run/publish.h"
 #include "run/signals.h"
+#include "run/watch.h"
 #include "run/window.h"
 
 static void suspend(struct run *run, struct signal_event cause)
@@ -68,7 +69,7 @@ static void tick(struct run *run, int64_t now_ns)
 
     /* Ticks keep to their grid. One that is missed goes into the next. */
     run->due_ns[DUE_TICK] += ((now_ns - run->due_ns[DUE_TICK]) / interval_ns + 1) * interval_ns;
-    if (run->sink->state(run->sink->context) == SINK_CONGESTED)
+    if (run_sink_state(run) == SINK_CONGESTED)
         run_warn(run, WARN_SLOW_READER,
                  "the report's reader fell behind, so some intervals were merged into later "
                  "ones. Read faster, or write to a file");
@@ -156,7 +157,7 @@ void loop_once(struct run *run, int64_t due_ns)
         signalled |= source == SOURCE_SIGNALS;
         if (source == SOURCE_LIFELINE && member->lifeline.page)
             exits_on_hangup(run, member);
-        else if (source == SOURCE_PIDFD)
+        else if (source == SOURCE_PIDFD && watch_is_over(member))
             exits_on_pidfd(run, member);
         else if (source == SOURCE_CENSUS)
             publish_processes(run, member);

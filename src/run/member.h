@@ -71,6 +71,7 @@ struct member {
     struct ring lifeline;
     bool lifeline_moved; /* to a thread other than the first */
     int pidfd;
+    bool polled; /* `pidfd` is only a timer */
     struct presence presence;
     struct census *census;
     struct stints *stints;

@@ -6,7 +6,7 @@
 
 void publish_check_sink(struct run *run)
 {
-    if (run->sink->state(run->sink->context) == SINK_BROKEN)
+    if (run_sink_state(run) == SINK_BROKEN)
         window_close(run, ENDING_FAILURE, clock_now());
 }
 
@@ -301,7 +301,7 @@ static void publish_switch(void *context, const struct stint *stint)
     if (!run->window.opened_ns || stint->time_ns < run->window.opened_ns ||
         (run_is_over(run) && stint->time_ns > run->window.closed_ns))
         return;
-    if (run->sink->state(run->sink->context) == SINK_CONGESTED)
+    if (run_sink_state(run) == SINK_CONGESTED)
         run_warn(run, WARN_SLOW_READER,
                  "the report's reader fell behind, so some switches are left out. Write to a file");
     else

@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/thread.h"
 #include "machine/affinity.h"
+#include "perf/lifeline.h"
 #include "record/perfdata_out.h"
 
 #define FLUSH_PERIOD_MS 100
@@ -34,7 +35,9 @@ struct origin {
 struct recorder {
     const struct plan *plan;
     struct perfdata_writer writer;
+    struct sampled_event *sampled;
     size_t events; /* for each workload */
+    struct warnings notes;
     struct cpuset cpus;
     struct ring *rings;    /* for each of those */
     struct pollfd *polled; /* the rings, then the bell */
@@ -62,22 +65,22 @@ static bool add_streams(struct recorder *r, struct error *err)
     const struct plan *plan = r->plan;
     const bool system = plan->system_events.count > 0;
     struct perfdata_stream *streams = NULL;
-    struct sampled_event *events;
 
     if (!sampling_probe(&r->arena, &plan->sampling,
-                        system ? CPU_TARGET(plan->system_cpus.at[0]) : THREAD_TARGET(0), &events,
-                        &r->events, err))
+                        system ? CPU_TARGET(plan->system_cpus.at[0]) : THREAD_TARGET(0),
+                        &r->sampled, &r->events, &r->notes, err))
         return false;
     for (size_t i = 0; i < (plan->count + system) * r->events; i++) {
         const size_t index = i / r->events;
-        struct perf_event_attr attr = events[i % r->events].attr;
+        struct perf_event_attr attr = r->sampled[i % r->events].attr;
 
+        attr.pinned &= !plan->exclusive;
         attr.inherit = index < plan->count && !plan->no_descendants;
         attr.enable_on_exec = index < plan->count && !plan->workloads[index].attached;
         APPEND(&r->arena, streams, r->writer.count,
                {arena_printf(&r->arena, "%.200s/%.200s/",
                              index < plan->count ? plan->workloads[index].name : "system",
-                             events[i % r->events].name),
+                             r->sampled[i % r->events].event->name),
                 attr});
     }
     r->writer.streams = streams;
@@ -91,7 +94,7 @@ static void close_rings(struct recorder *r)
 }
 
 /* On every CPU, since a workload may move itself; and as large as this user may lock. */
-static bool add_rings(struct recorder *r, struct error *err)
+static bool map_rings(struct recorder *r)
 {
     const struct cpuset cpus = cpus_online(&r->arena);
     const struct perf_event_attr carrier = ring_carrier();
@@ -100,20 +103,46 @@ static bool add_rings(struct recorder *r, struct error *err)
     r->rings = NEW_ARRAY(&r->arena, struct ring, cpus.count);
     r->unexplained = NEW_ARRAY(&r->arena, bool, cpus.count);
     r->polled = NEW_ARRAY(&r->arena, struct pollfd, cpus.count + 1);
-    for (size_t pages = r->plan->sampling.call_graph == CALLS_DWARF ? 2048 : 256; pages >= 16;
-         pages /= 2) {
+    for (size_t bytes = r->plan->sampling.call_graph == CALLS_DWARF ? 8 << 20 : 1 << 20;
+         bytes >= 64 << 10; bytes /= 2) {
         close_rings(r);
         for (size_t i = 0; i < cpus.count && ring_open(&r->rings[i], &carrier,
-                                                       (struct target){0, (int)cpus.at[i]}, pages);
+                                                       (struct target){0, (int)cpus.at[i]}, bytes);
              i++)
             r->polled[r->cpus.count++] = (struct pollfd){.fd = r->rings[i].fd, .events = POLLIN};
         if (r->cpus.count == cpus.count)
             return true;
     }
-    return FAIL(
-        err, STATUS_FAILED,
-        "cannot get a buffer for samples: %s. Raise ulimit -l, or kernel.perf_event_mlock_kb",
-        strerror(errno));
+    close_rings(r);
+    return false;
+}
+
+/* The workloads' lifelines need locked memory too, so stand-ins keep their share meanwhile. */
+static bool add_rings(struct recorder *r, struct error *err)
+{
+    enum {
+        MOST_KEPT = 256
+    };
+    struct ring kept[MOST_KEPT];
+    const size_t wanted = MIN(r->plan->queue ? r->plan->lane_count : r->plan->count, MOST_KEPT);
+    size_t count = 0;
+
+    while (count < wanted && lifeline_open(&kept[count], 0))
+        count++;
+
+    const bool mapped = map_rings(r);
+    while (count)
+        ring_close(&kept[--count]);
+    return mapped || map_rings(r) ||
+           FAIL(err, STATUS_FAILED,
+                "cannot get a buffer for samples: %s. Raise ulimit -l, or "
+                "kernel.perf_event_mlock_kb",
+                strerror(errno));
+}
+
+struct warnings recorder_notes(const struct recorder *r)
+{
+    return r->notes;
 }
 
 struct recorder *recorder_open(const struct plan *plan, int fd, bool piped, struct error *err)
@@ -352,16 +381,25 @@ bool recorder_close(struct recorder *r, struct error *err)
 }
 
 static bool add_event(struct sampler *sampler, size_t stream, struct target target,
-                      const struct ring *ring, struct error *err)
+                      const struct ring *ring, bool needed, struct error *err)
 {
+    SCOPED_ARENA(scratch);
     struct recorder *r = sampler->recorder;
-    const struct perf_event_attr *attr = &r->writer.streams[stream].attr;
+    const struct event *event = r->sampled[stream % r->events].event;
+    struct perf_event_attr attr = r->writer.streams[stream].attr;
+    const char *misfit =
+        sampling_bind(&scratch, &r->plan->sampling, event, (uint32_t)target.cpu, &attr);
     uint64_t id;
-    const int fd = sampling_open(*attr, target, ring, &id);
+
+    if (misfit)
+        return !needed || FAIL(err, STATUS_FAILED, "cannot sample '%s': %s", event->name, misfit);
+
+    const int fd = sampling_open(attr, target, ring, &id);
 
     if (fd < 0)
-        return errno == ESRCH || FAIL(err, STATUS_FAILED, "cannot sample it: %s",
-                                      perf_explain(&r->arena, attr, target, errno).reason);
+        return errno == ESRCH || (!needed && errno == ENOENT) ||
+               FAIL(err, STATUS_FAILED, "cannot sample it: %s",
+                    perf_explain(&scratch, &attr, target, errno).reason);
     sampler->fds[sampler->count++] = fd;
     r->origins = memory_checked(reallocarray(r->origins, r->origin_count + 1, sizeof *r->origins));
     r->origins[r->origin_count++] = (struct origin){id, sampler, stream};
@@ -379,9 +417,11 @@ static void describe_existing(struct recorder *r, size_t index)
         perfdata_describe_process(r->pending.stream, r->plan->workloads[index].attached);
 }
 
-struct sampler *sampler_open(struct recorder *r, size_t index, struct pids tids, struct error *err)
+struct sampler *sampler_open(struct recorder *r, size_t index, struct pids tids, struct cpuset cpus,
+                             struct error *err)
 {
-    const struct cpuset cpus = index == r->plan->count ? r->plan->system_cpus : r->cpus;
+    /* A workload may move itself, so it is sampled wherever its events are to be had. */
+    const struct cpuset reach = index == r->plan->count ? cpus : r->cpus;
     bool ok = true;
 
     pthread_mutex_lock(&r->lock);
@@ -391,10 +431,11 @@ struct sampler *sampler_open(struct recorder *r, size_t index, struct pids tids,
     *sampler = (struct sampler){r, r->samplers, NEVER, NEVER, .last_pass = UINT64_MAX};
     r->samplers = sampler;
     for (size_t c = 0; c < r->cpus.count; c++)
-        for (size_t i = 0; ok && cpuset_has(cpus, r->cpus.at[c]) && i < tids.count * r->events; i++)
+        for (size_t i = 0; ok && cpuset_has(reach, r->cpus.at[c]) && i < tids.count * r->events;
+             i++)
             ok = add_event(sampler, index * r->events + i % r->events,
                            (struct target){tids.at[i / r->events], (int)r->cpus.at[c]},
-                           &r->rings[c], err);
+                           &r->rings[c], cpuset_has(cpus, r->cpus.at[c]), err);
     describe_existing(r, index);
     pthread_mutex_unlock(&r->lock);
     if (!ok)

@@ -98,6 +98,11 @@ void run_warn_of(struct run *run, struct member *member, enum warning_code code,
 void run_fail(struct run *run, const struct error *err);
 void run_abort(struct run *run, const struct error *err);
 
+static inline enum sink_state run_sink_state(const struct run *run)
+{
+    return run->sink->state ? run->sink->state(run->sink->context) : SINK_READY;
+}
+
 static inline bool run_is_over(const struct run *run)
 {
     return run->window.ending != ENDING_NONE;

@@ -87,6 +87,8 @@ static bool set_up(struct run *run, struct error *err)
     for (enum deadline d = 0; d < DEADLINES; d++)
         run->due_ns[d] = NEVER;
     warnings_merge(&run->arena, &run->warnings, plan->notes);
+    if (run->sink->recorder)
+        warnings_merge(&run->arena, &run->warnings, recorder_notes(run->sink->recorder));
     return launch_prepare(run, err);
 }
 
@@ -102,7 +104,7 @@ static void supervise(struct run *run)
     if (run->verdict.signal) {
         run->aborted = true;
         window_close(run, ENDING_SIGNAL, clock_now());
-    } else if (!run->sink->begin(run->sink->context, run->warnings, &err) ||
+    } else if ((run->sink->begin && !run->sink->begin(run->sink->context, run->warnings, &err)) ||
                (run->sink->recorder && !recorder_begin(run->sink->recorder, &err))) {
         run_abort(run, &err);
     } else {

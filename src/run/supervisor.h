@@ -11,7 +11,8 @@ enum sink_state {
     SINK_BROKEN,    /* the run is to end */
 };
 
-/* None of these may block for long. A sink that breaks on another thread raises SIGPIPE. */
+/* All but `take` may be NULL. None may block for long. A sink that breaks on another thread raises
+ * SIGPIPE. */
 struct sink {
     void *context;
     /* All is ready, and no workload has run yet. `notes` are about the plan and the events. */

@@ -51,6 +51,7 @@ struct system system_lay_out(struct arena *arena, const struct plan *plan)
 
         row->cpu = all.at[i];
         row->origins = NEW_ARRAY(arena, size_t, events.count);
+
         for (size_t e = 0; e < events.count; e++) {
             if (cpuset_has(where[e], row->cpu)) {
                 row->origins[own.count] = e;
@@ -59,6 +60,7 @@ struct system system_lay_out(struct arena *arena, const struct plan *plan)
         }
         row->request = layouts_request(plan, own, cpuset_of(arena, row->cpu));
         row->request.machine_wide = true;
+        row->request.twice = false;
     }
     return system;
 }
@@ -129,7 +131,8 @@ void system_report(struct arena *arena, const struct system *system, enum span s
         const struct counts counts =
             tally_counts(arena, &tally, row->meter.layout, NO_USAGE, scale);
         record->system[i] = (struct cpu_record){row->cpu, counts};
-        for (size_t e = 0; e < counts.count; e++)
+        /* One that the layout has added of itself is in no total. */
+        for (size_t e = 0; e < row->request.events.count; e++)
             add_count(&record->system_total.at[row->origins[e]], &counts.at[e]);
     }
 }

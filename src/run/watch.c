@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <sys/syscall.h>
+#include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "run/launch.h"
@@ -73,14 +74,37 @@ static void warn_of_children(struct run *run, const struct member *member)
                 member->workload->name);
 }
 
+/* Before Linux 5.3 a timer stands in for the pidfd. The lifeline still gives the time of the exit.
+ */
+static void open_exit_sign(struct member *member)
+{
+    enum {
+        PIDFD_OPEN = 434
+    }; /* on every architecture but Alpha and MIPS */
+    const struct timespec period = timespec_of(50 * MILLISECOND);
+
+    member->pidfd = (int)syscall(PIDFD_OPEN, member->pid, 0);
+    member->polled = member->pidfd < 0 && (errno == ENOSYS || errno == EPERM);
+    if (member->polled &&
+        (member->pidfd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK)) >= 0)
+        timerfd_settime(member->pidfd, 0, &(struct itimerspec){period, period}, NULL);
+}
+
+bool watch_is_over(const struct member *member)
+{
+    uint64_t ticks;
+
+    return !member->polled ||
+           (read(member->pidfd, &ticks, sizeof ticks) > 0 && !process_live_thread(member->pid));
+}
+
 bool watch_start(struct run *run, struct member *member, struct error *err)
 {
     member->pid = member->workload->attached;
-    member->pidfd = (int)syscall(SYS_pidfd_open, member->pid, 0);
+    open_exit_sign(member);
     if (member->pidfd < 0 || !poller_add(run->supervisor, member->pidfd, SOURCE_PIDFD, member))
         return FAIL(err, STATUS_FAILED, "cannot watch process %d: %s. %s", member->pid,
-                    strerror(errno),
-                    errno == ENOSYS ? "Attaching needs Linux 5.3" : "Look it up with ps");
+                    strerror(errno), errno_remedy(errno, "Look it up with ps"));
     if (!attach_process(run, member, err))
         return false;
     if (!member->meter.count)
@@ -92,7 +116,7 @@ bool watch_start(struct run *run, struct member *member, struct error *err)
               sampler_open(run->sink->recorder, member->index,
                            run->plan->no_descendants ? (struct pids){&member->pid, 1}
                                                      : process_threads(&run->arena, member->pid),
-                           err)))
+                           member->cpus, err)))
         return false;
     launch_tie_lifeline(run, member, member->pid);
     member->phase = PHASE_RUNNING;

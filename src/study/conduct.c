@@ -90,21 +90,11 @@ static void take(void *context, const struct record *record)
     }
 }
 
-static bool begin(IGNORED void *context, IGNORED struct warnings notes, IGNORED struct error *err)
-{
-    return true;
-}
-
 static void alert(void *context, const char *message)
 {
     const struct conductor *c = context;
 
     c->observer->say(c->observer->context, message);
-}
-
-static enum sink_state state(IGNORED void *context)
-{
-    return SINK_READY;
 }
 
 /* A record that only names the workloads, to carry what the tag says. */
@@ -134,7 +124,7 @@ static void note_false_start(struct conductor *c, const struct plan *plan, const
 static void attempt_run(struct conductor *c, const struct trial *trial)
 {
     SCOPED_ARENA(scratch);
-    struct sink sink = {c, begin, take, alert, state, NULL};
+    struct sink sink = {c, .take = take, .alert = alert};
     struct plan plan = trial->plan;
     struct error err;
 

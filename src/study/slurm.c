@@ -137,6 +137,19 @@ static bool take_receipt(struct arena *arena, struct slurm *slurm, const char *a
     return true;
 }
 
+static bool memory_is_given(const struct slurm *slurm)
+{
+    const struct strings words = slurm->options->words;
+
+    for (size_t i = 0; i < words.count; i++)
+        if (after_prefix(words.at[i], "--mem") && !after_prefix(words.at[i], "--mem-b"))
+            return true;
+    for (char *const *entry = slurm->environment; *entry; entry++)
+        if (after_prefix(*entry, "SBATCH_MEM_PER_"))
+            return true;
+    return false;
+}
+
 static struct strings sbatch_command(struct arena *arena, const struct slurm *slurm,
                                      struct cpuset tasks)
 {
@@ -150,6 +163,9 @@ static struct strings sbatch_command(struct arena *arena, const struct slurm *sl
     strings_add(arena, &argv, arena_printf(arena, "--error=%s", log_pattern(arena, slurm->folder)));
     strings_add(arena, &argv,
                 arena_printf(arena, "--array=%s%s", cpuset_format(arena, tasks), limit));
+    /* --exclusive gives a job all of a node's CPUs, but only this gives it the memory. */
+    if (!memory_is_given(slurm))
+        strings_add(arena, &argv, "--mem=0");
     for (size_t i = 0; i < options->words.count; i++)
         strings_add(arena, &argv, options->words.at[i]);
     strings_add(arena, &argv, slurm->script);

@@ -161,3 +161,19 @@ as_user() { guest "$2" "sysctl -qw kernel.perf_event_paranoid=$1; su user -c 'pe
     has out '^workload/cycles;.*main;take_steps.* [0-9]{2}$'
     has out '^workload/cpu-clock;.*main;take_steps.* [0-9]{2}$'
 }
+
+@test "check --verify passes" {
+    guest 0 "perfgroup check --verify --format json"
+    holds '.tests | all(.result != "fail")
+        and (map(select(.event == "instructions:u" and .result == "pass").setting) == ["alone", "in a child", "multiplexed"])' out
+}
+
+@test "--per-switch counts hardware events behind a hardware leader" {
+    guest_measure --per-switch -e faults,instructions:u -- workload loop:30000000 sleep:1 loop:10000000 sleep:1
+    holds '$all | of("switch") | map(count("instructions:u")) | add | near(4e7; 0.01)'
+}
+
+@test "counters that fill the PMU take turns beside sampling and --system, and are not starved" {
+    guest_measure --record p.data --sample instructions --system instructions -e "$(times 6 instructions:u)" -- workload loop:200000000
+    holds 'all(w(0).counters[]; .status == "scaled" and (.value | near(2e8; 0.05))) and .system_total[0].status == "counted"'
+}

@@ -40,6 +40,7 @@ start_stuck() {
     has err "submitted job [0-9]+, for shards 1-4 of 4"
     is "$(sort -u nodes | xargs)" "n1 n2"
     has <(scontrol show job "$(job)_1") "OverSubscribe=NO"
+    has <(scontrol show job "$(job)_1") "MinMemoryNode=0"
     perfgroup report --format json s | cmp - out
     refused 64 "already holds results" study --results s --rounds 4 --slurm "${specs[@]}"
     exits 0 perfgroup study --results s --format json --rounds 4 --slurm --resume "${specs[@]}"

@@ -101,7 +101,9 @@ static bool find_alias(struct lookup *l, const char *alias, const char *extra)
      * A core's event is meant, though Arm's DSU has some of the same names. If each kind of core
      * has it, the workload's CPU will decide.
      */
-    for (const struct pmu *pmu = l->pmus->at; pmu && pmu < l->pmus->at + l->pmus->count; pmu++) {
+    for (size_t i = 0; i < l->pmus->count; i++) {
+        const struct pmu *pmu = &l->pmus->at[i];
+
         if (pmu->core && pmu_has_alias(pmu, alias)) {
             const bool ok = add_from_pmu(l, pmu, l->word, terms);
 

@@ -177,13 +177,12 @@ const char *sampling_bind(struct arena *arena, const struct sampling *sampling,
     return cores_bind(arena, pmus_core_of(sampling->pmus, cpuset_of(arena, cpu)), event, attr);
 }
 
-int sampling_open(struct perf_event_attr attr, struct target target, const struct ring *ring,
-                  uint64_t *id)
+int sampling_open(struct perf_event_attr attr, struct target target, int ring_fd, uint64_t *id)
 {
     attr.disabled = 1;
 
     int fd = perf_open(&attr, target, -1);
-    if (fd >= 0 && (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) != 0 ||
+    if (fd >= 0 && (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring_fd) != 0 ||
                     ioctl(fd, PERF_EVENT_IOC_ID, id) != 0 ||
                     (!attr.enable_on_exec && ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) != 0)))
         fd_close(&fd);

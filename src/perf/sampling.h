@@ -3,8 +3,8 @@
 
 #include "base/cpuset.h"
 #include "base/warning.h"
+#include "perf/open.h"
 #include "perf/pmu.h"
-#include "perf/ring.h"
 
 enum call_graph {
     CALLS_NONE,
@@ -40,8 +40,7 @@ const char *sampling_bind(struct arena *arena, const struct sampling *sampling,
                           const struct event *event, uint32_t cpu, struct perf_event_attr *attr);
 
 /* Sends the event's records to the ring, and gives its ID. -1 with errno on failure. */
-int sampling_open(struct perf_event_attr attr, struct target target, const struct ring *ring,
-                  uint64_t *id);
+int sampling_open(struct perf_event_attr attr, struct target target, int ring_fd, uint64_t *id);
 
 /* How many records the kernel has dropped for it; 0 before Linux 6.0, which does not say. */
 uint64_t sampling_lost(int fd);

@@ -11,6 +11,7 @@
 #include "base/thread.h"
 #include "machine/affinity.h"
 #include "perf/lifeline.h"
+#include "perf/ring.h"
 #include "record/perfdata_out.h"
 
 #define FLUSH_PERIOD_MS 100
@@ -394,7 +395,7 @@ static bool add_event(struct sampler *sampler, size_t stream, struct target targ
     if (misfit)
         return !needed || FAIL(err, STATUS_FAILED, "cannot sample '%s': %s", event->name, misfit);
 
-    const int fd = sampling_open(attr, target, ring, &id);
+    const int fd = sampling_open(attr, target, ring->fd, &id);
 
     if (fd < 0)
         return errno == ESRCH || (!needed && errno == ENOENT) ||

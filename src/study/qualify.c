@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#define FOR_EACH_MEMBER(summary, mix, member)                                                     \
-    for (struct mix_summary *mix = (summary)->mixes; (mix) < (summary)->mixes + (summary)->count; \
-         (mix)++)                                                                                 \
-        for (struct member_summary *member = (mix)->members;                                      \
+#define FOR_EACH_MEMBER(summary, mix, member)                   \
+    for (struct mix_summary * (mix) = (summary)->mixes;         \
+         (mix) < (summary)->mixes + (summary)->count; (mix)++)  \
+        for (struct member_summary * (member) = (mix)->members; \
              (member) < (mix)->members + (mix)->count; (member)++)
 
 static const char *mix_key(struct arena *arena, const struct machine *machine, size_t number)

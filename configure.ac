@@ -29,6 +29,7 @@ PG_UNLESS_WITHOUT([ncurses], [the full screen of top],
                   [PG_NEED_HEADER([curses.h], [libncurses-dev], [ncurses-devel])])
 PG_NEED_LIBRARY([config], [config_init], [libconfig.h], [libconfig-dev], [libconfig-devel])
 PG_NEED_LIBRARY([jansson], [json_sprintf], [jansson.h], [libjansson-dev], [jansson-devel])
+PG_NEED_LIBRARY([unistring], [u8_strmblen], [unistr.h], [libunistring-dev], [libunistring-devel])
 PG_REPORT_MISSING
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])

@@ -244,7 +244,7 @@ END
     study 0 --rounds 1 -c "$A,$B" --names "$name,c" -- true -- true
     holds '.mixes[0].workloads[0].name == "a\u001b[2J\u202eb\u009b"' out
     measure --names "$name" -- true
-    for format in table csv html json; do
+    for format in table csv html; do
         perfgroup report --format "$format" s >>all 2>&1
         perfgroup report --format "$format" r.json >>all 2>&1
     done

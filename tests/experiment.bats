@@ -127,3 +127,27 @@ bad() {
     echo 'restart = false; completions = 3;' >x.cfg
     refused 64 "'restart' at x.cfg:1 is false, which contradicts 'completions'" -f x.cfg -- true
 }
+
+@test "--set gives any key on the command line, as the file would" {
+    mkdir sub && echo text >in
+    cat >x.cfg <<END
+workloads = ({ name = "py3.11"; command = [ "echo", "a b" ]; dir = "sub"; stdin = "in"; cpus = "$A";
+    env = { X = "1"; Y = "2=3"; }; events = "faults"; }, { shell = "true"; background = true; cpus = "$A"; });
+END
+    exits 0 perfgroup --dry-run --format json --set true.name=py3.11 --set "py3.11.command=echo 'a b'" \
+        --set py3.11.dir=sub --set py3.11.stdin=in --set "py3.11.cpus=$A" --set py3.11.env=X=0 \
+        --set py3.11.env=X=1 --set py3.11.env=Y=2=3 --set py3.11.events=faults \
+        --set sh.shell=true --set sh.background=Yes --set "sh.cpus=$A" -- true -- sh
+    is "$(jq -c .workloads out)" "$(plan_of x.cfg | jq -c .workloads)"
+    exits 0 perfgroup --dry-run --format json -f x.cfg --set py3.11.env=X=9
+    holds 'w(0).env[:2] == ["Y=2=3", "X=9"]' out
+}
+
+@test "--set says what is wrong with it" {
+    refused 64 "--set: 'cpus=0' is not WORKLOAD.KEY=VALUE" --set cpus=0 -- true
+    refused 64 "unknown key 'cpu'. Did you mean 'cpus'" --set true.cpu=0 -- true
+    refused 64 "no workload is named 'ture'. Did you mean 'true'" --set ture.cpus=0 -- true
+    refused 64 "takes true or false" --set true.background=maybe -- true
+    refused 64 "is empty" --set true.dir= -- true
+    refused 64 "never changed" -p $$ --names shell --set shell.dir=/
+}

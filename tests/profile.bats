@@ -241,7 +241,7 @@ END
     exits 0 perfgroup study --profile --rounds 1 --warmup 0 --results s --format json -c "$A,$B" -f x.cfg
     holds '.runs == 3 and (.mixes[0].workloads[0].functions[0] | .function == "touchy" and .mix_ns > .solo_ns)' out
     exits 0 perfgroup report s
-    has out '^  touchy +\+'
+    has out '^touchy +\+'
     exits 0 perfgroup report --format html s
     has out '<td>touchy</td>'
 }

@@ -31,8 +31,27 @@ options_in() {
     while read -r folder; do
         is "$(grep -rE "#include \"(none$above)/" "$top_srcdir/src/$folder")" ""
         above+="|$folder"
-    done < <(sed -nE 's/^\| `([a-z]+)\/` .*/\1/p' "$top_srcdir/docs/architecture.md")
-    is "$(tr '|' '\n' <<<"${above#|}" | sort)" "$(find "$top_srcdir/src" -mindepth 1 -maxdepth 1 -type d -printf '%f\n' | sort)"
+    done < <(sed -nE 's/^\| `([a-z/]+)\/` .*/\1/p' "$top_srcdir/docs/architecture.md")
+    is "$(tr '|' '\n' <<<"${above#|}" | sort)" "$(cd "$top_srcdir/src" && dirname -- */*.c */*/*.c | sort -u)"
+}
+
+@test "no files include each other in a circle" {
+    (cd "$top_srcdir/src" && grep -r '^#include "' -- *) | sed -E 's/\.[ch]:#include "(.*)\.h"/ \1/' >pairs
+    has_lines pairs 500
+    exits 0 tsort pairs
+}
+
+@test "analysis starts no process, and opens no file" {
+    exits 0 nm --undefined-only "$top_builddir"/src/analysis/*.o
+    has out ' log$'
+    lacks out ' (f?open|fork|f?read|f?write|f?stat|f?printf|clock_gettime|getenv|file_[a-z]+)(64)?$'
+}
+
+@test "each key of a workload is in the man page" {
+    local key
+    while read -r key; do
+        has "$top_srcdir/man/perfgroup-experiment.5" "^\.B (.*, )?$key(,|$)"
+    done < <(sed -nE 's/^ +\{"([a-z_]+)", KEY_.*/\1/p' "$top_srcdir/src/config/key_defs.c")
 }
 
 @test "each code of a warning is in the manual, and no other" {

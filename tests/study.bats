@@ -298,3 +298,18 @@ END
     study 64 --resume --rounds 1 -- sh job.sh -- true
     has err "program 'job.sh' has changed"
 }
+
+@test "--format runs has a row for each run, workload and measure" {
+    echo 'sweep = { ms = [ 1, 2 ]; kind = [ "x" ]; }; workloads = ({ name = "a,{kind}"; command = [ "true" ]; },
+        { name = "b"; command = [ "workload", "spin:{ms}" ]; });' >x.cfg
+    study 0 --rounds 2 -e task-clock -f x.cfg
+    exits 0 perfgroup report --format runs s
+    has out '^round,kind,mix,ms,param_kind,hardware,name,neighbours,measure,value,unit,status,'
+    python3 -c 'import csv, json; print(json.dumps(list(csv.DictReader(open("out")))))' >rows.json
+    holds "map(select(.measure == \"wall\") | [.kind, .round, .ms, .name, (.value | tonumber)]) | sort
+        == $(jq -s '[.[] | .study as $s | .workloads[] | [$s.kind, ($s.round | tostring), $s.params.ms, .name, .wall_ns]] | sort' s/runs.jsonl)" rows.json
+    holds 'map(select(.name == "b" and .measure == "task-clock") | [.kind, .neighbours, .unit]) | unique
+        == [["control", "", "ns"], ["mix", "a,x", "ns"], ["solo", "", "ns"]]' rows.json
+    measure -- true
+    refused 64 "is for a study" report --format runs r.json
+}

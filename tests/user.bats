@@ -71,7 +71,7 @@ need_setuid() {
     exits 0 prlimit --memlock=0 perfgroup -o r.json --record p.data -- sh -c 'grep -c perf_event /proc/$PPID/maps'
     holds "warns(\"late-exit\") or $(cat out) == $(getconf _NPROCESSORS_ONLN) + 1"
     local many
-    mapfile -t many < <(yes $'--\ntrue' | head -n $((100 * $(getconf _NPROCESSORS_ONLN))))
+    mapfile -t many < <(yes -- $'--\ntrue' | head -n $((100 * $(getconf _NPROCESSORS_ONLN))))
     exits 0 prlimit --memlock=0 perfgroup -o r.json --no-pin -e faults "${many[@]}"
     holds 'warns("late-exit")'
 }

@@ -7,16 +7,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum origin {
-    ORIGIN_HEAP,
-    ORIGIN_MAPPING,
-    ORIGIN_LOAN
-};
-
 struct arena_chunk {
     struct arena_chunk *next;
     size_t size, used;
-    enum origin origin;
+    bool mapped;
     alignas(max_align_t) unsigned char bytes[];
 };
 
@@ -24,14 +18,12 @@ struct arena_chunk {
 #ifdef __SANITIZE_ADDRESS__
 enum {
     FIRST_CHUNK_BYTES = 0,
-    LARGEST_CHUNK_BYTES = 0,
-    LENT_BYTES = 0
+    LARGEST_CHUNK_BYTES = 0
 };
 #else
 enum {
     FIRST_CHUNK_BYTES = 512,
-    LARGEST_CHUNK_BYTES = 64 * 1024,
-    LENT_BYTES = sizeof(struct arena_room) - sizeof(struct arena_chunk)
+    LARGEST_CHUNK_BYTES = 64 * 1024
 };
 #endif
 
@@ -78,17 +70,8 @@ static void add_chunk(struct arena *arena, size_t least)
     const size_t bytes = sizeof(struct arena_chunk) + size;
     struct arena_chunk *chunk = memory_checked(mapped ? map_unforked(bytes) : malloc(bytes));
 
-    *chunk = (struct arena_chunk){
-        .next = arena->chunks, .size = size, .origin = mapped ? ORIGIN_MAPPING : ORIGIN_HEAP};
+    *chunk = (struct arena_chunk){.next = arena->chunks, .size = size, .mapped = mapped};
     arena->chunks = chunk;
-}
-
-struct arena arena_in(struct arena_room *room)
-{
-    struct arena_chunk *chunk = (struct arena_chunk *)room;
-
-    *chunk = (struct arena_chunk){.size = LENT_BYTES, .origin = ORIGIN_LOAN};
-    return (struct arena){.chunks = chunk};
 }
 
 void *arena_alloc(struct arena *arena, size_t count, size_t size)
@@ -133,9 +116,9 @@ void arena_free(struct arena *arena)
         struct arena_chunk *chunk = arena->chunks;
 
         arena->chunks = chunk->next;
-        if (chunk->origin == ORIGIN_MAPPING)
+        if (chunk->mapped)
             munmap(chunk, sizeof *chunk + chunk->size);
-        else if (chunk->origin == ORIGIN_HEAP)
+        else
             free(chunk);
     }
 }

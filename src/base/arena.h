@@ -7,7 +7,8 @@
 #include <stdarg.h>
 #include <stddef.h>
 
-#include "base/error.h"
+#include "base/attributes.h"
+#include <stdbool.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 
@@ -20,18 +21,6 @@ struct arena {
 
 /* An arena that is freed at the end of the scope. */
 #define SCOPED_ARENA(name) __attribute__((cleanup(arena_free))) struct arena name = {0}
-
-struct arena_room {
-    _Alignas(max_align_t) unsigned char bytes[4096];
-};
-
-/* An arena that fills `room` before it asks for more. */
-struct arena arena_in(struct arena_room *room);
-
-/* A SCOPED_ARENA that starts on the stack: for what runs at every tick, where malloc would show. */
-#define STACK_ARENA(name)          \
-    struct arena_room name##_room; \
-    __attribute__((cleanup(arena_free))) struct arena name = arena_in(&name##_room)
 
 /* `handler` must not return. */
 void memory_on_exhaustion(void (*handler)(void));

@@ -1,8 +1,8 @@
 #include "base/cpuset.h"
 
 #include <limits.h>
+#include <stdio.h>
 
-#include "base/digits.h"
 #include "base/quantity.h"
 #include "base/text.h"
 
@@ -132,9 +132,9 @@ const char *cpuset_format(struct arena *arena, struct cpuset set)
     for (size_t first = 0, last = 0; first < set.count; first = ++last) {
         while (last + 1 < set.count && set.at[last + 1] == set.at[last] + 1)
             last++;
-        end = stpcpy(stpcpy(end, first ? "," : ""), DIGITS(set.at[first]));
+        end += sprintf(end, "%s%u", first ? "," : "", set.at[first]);
         if (last > first)
-            end = stpcpy(stpcpy(end, "-"), DIGITS(set.at[last]));
+            end += sprintf(end, "-%u", set.at[last]);
     }
     return text;
 }

@@ -2,122 +2,82 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/param.h>
+#include <string.h>
 
 #include "base/clock.h"
-#include "base/digits.h"
 #include "base/utf8.h"
-
-enum {
-    FIRST_ROOM = 4096,
-    SLACK = 32, /* holds any number, with the punctuation around it and its key */
-};
-
-void emit_clear(struct emitter *json)
-{
-    *json = (struct emitter){.bytes = json->bytes, .room = json->room};
-}
 
 void emit_free(struct emitter *json)
 {
     free(json->bytes);
+    *json = (struct emitter){0};
 }
 
-/* Returns the end of the text, with room there for `size` bytes and the slack. */
-static char *reserve(struct emitter *json, size_t size)
+static void put(struct emitter *json, const char *key, json_t *value)
 {
-    const size_t needed = json->size + size + SLACK;
+    json_t *parent = json->open[json->depth - 1];
 
-    if (needed > json->room) {
-        json->room = MAX(2 * needed, FIRST_ROOM);
-        json->bytes = memory_checked(realloc(json->bytes, json->room));
-    }
-    return json->bytes + json->size;
+    if ((key ? json_object_set_new_nocheck(parent, key, value)
+             : json_array_append_new(parent, value)) != 0)
+        memory_checked(NULL);
 }
 
-/* Returns where the value goes, with room for `size` bytes and the slack. */
-static char *start(struct emitter *json, const char *key, size_t size)
+static void begin(struct emitter *json, const char *key, json_t *container)
 {
-    const size_t length = key ? strlen(key) : 0;
-    char *at = reserve(json, length + size);
-
-    if (json->after_value)
-        *at++ = ',';
-    if (key) {
-        *at++ = '"';
-        at = mempcpy(at, key, length);
-        *at++ = '"';
-        *at++ = ':';
-    }
-    return at;
-}
-
-static void finish(struct emitter *json, const char *end)
-{
-    json->size = (size_t)(end - json->bytes);
-    json->after_value = true;
-}
-
-static void emit_word(struct emitter *json, const char *key, const char *word)
-{
-    finish(json, stpcpy(start(json, key, 0), word));
+    if (json->depth)
+        put(json, key, container);
+    json->open[json->depth++] = memory_checked(container);
 }
 
 void emit_object(struct emitter *json, const char *key)
 {
-    emit_word(json, key, "{");
-    json->after_value = false;
-}
-
-void emit_object_end(struct emitter *json)
-{
-    finish(json, stpcpy(reserve(json, 0), "}"));
+    begin(json, key, json_object());
 }
 
 void emit_array(struct emitter *json, const char *key)
 {
-    emit_word(json, key, "[");
-    json->after_value = false;
+    begin(json, key, json_array());
 }
 
-void emit_array_end(struct emitter *json)
+void emit_end(struct emitter *json)
 {
-    finish(json, stpcpy(reserve(json, 0), "]"));
+    json->depth--;
 }
 
 void emit_line_end(struct emitter *json)
 {
-    finish(json, stpcpy(reserve(json, 0), "}\n"));
+    char *text = memory_checked(json_dumps(json->open[0], JSON_COMPACT | JSON_REAL_PRECISION(12)));
+
+    json_decref(json->open[--json->depth]);
+    json->size = strlen(text) + 1;
+    json->bytes = memory_checked(realloc(text, json->size + 1));
+    memcpy(json->bytes + json->size - 1, "\n", sizeof "\n");
 }
 
 void emit_null(struct emitter *json, const char *key)
 {
-    emit_word(json, key, "null");
+    put(json, key, json_null());
 }
 
 void emit_bool(struct emitter *json, const char *key, bool value)
 {
-    emit_word(json, key, value ? "true" : "false");
+    put(json, key, json_boolean(value));
 }
 
 void emit_integer(struct emitter *json, const char *key, int64_t value)
 {
-    emit_word(json, key, SIGNED_DIGITS(value));
+    put(json, key, json_integer(value));
 }
 
 void emit_unsigned(struct emitter *json, const char *key, uint64_t value)
 {
-    emit_word(json, key, DIGITS(value));
+    put(json, key, value <= INT64_MAX ? json_integer((json_int_t)value) : json_real((double)value));
 }
 
 void emit_hex(struct emitter *json, const char *key, uint64_t value)
 {
-    char word[sizeof "'0xffffffffffffffff'"];
-
-    snprintf(word, sizeof word, "\"0x%" PRIx64 "\"", value);
-    emit_word(json, key, word);
+    put(json, key, json_sprintf("0x%" PRIx64, value));
 }
 
 void emit_unsigned_if(struct emitter *json, const char *key, bool present, uint64_t value)
@@ -130,62 +90,27 @@ void emit_unsigned_if(struct emitter *json, const char *key, bool present, uint6
 
 void emit_known(struct emitter *json, const char *key, int64_t value)
 {
-    if (value == UNKNOWN)
-        emit_null(json, key);
-    else
-        emit_integer(json, key, value);
+    put(json, key, value == UNKNOWN ? json_null() : json_integer(value));
 }
 
+/* A whole number has no ".0", which a shell's arithmetic would refuse. */
 void emit_real(struct emitter *json, const char *key, double value)
 {
-    char word[sizeof "-1.23456789012e-308"] = "null";
-
-    if (isfinite(value))
-        snprintf(word, sizeof word, "%.12g", value);
-    emit_word(json, key, word);
-}
-
-static bool is_plain(char byte)
-{
-    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
-}
-
-/* Writes the character at `text`, whatever it is, and gives its length in `*length`. */
-static char *put_character(char *at, const char *text, size_t *length)
-{
-    uint32_t code;
-
-    *length = utf8_decode(text, &code);
-    if (!*length) {
-        *length = 1;
-        return stpcpy(at, "\\ufffd");
-    }
-    if (utf8_is_control(code))
-        return at + snprintf(at, sizeof "\\u0000", "\\u%04" PRIx32, code);
-    if (code == '"' || code == '\\')
-        *at++ = '\\';
-    return mempcpy(at, text, *length);
+    if (!isfinite(value))
+        emit_null(json, key);
+    else
+        put(json, key,
+            fabs(value) < 1e15 && value == trunc(value) ? json_integer((json_int_t)value)
+                                                        : json_real(value));
 }
 
 void emit_text(struct emitter *json, const char *key, const char *text)
 {
-    if (!text) {
-        emit_null(json, key);
-        return;
-    }
+    SCOPED_ARENA(scratch);
 
-    char *at = start(json, key, strlen(text) * (sizeof "\\ufffd" - 1));
-    *at++ = '"';
-    for (size_t length; *text;) {
-        if (is_plain(*text)) {
-            *at++ = *text++;
-        } else {
-            at = put_character(at, text, &length);
-            text += length;
-        }
-    }
-    *at++ = '"';
-    finish(json, at);
+    put(json, key,
+        text ? json_string_nocheck(utf8_valid(text) ? text : utf8_repair(&scratch, text))
+             : json_null());
 }
 
 void emit_strings(struct emitter *json, const char *key, struct strings list)
@@ -193,7 +118,7 @@ void emit_strings(struct emitter *json, const char *key, struct strings list)
     emit_array(json, key);
     for (size_t i = 0; i < list.count; i++)
         emit_text(json, NULL, list.at[i]);
-    emit_array_end(json);
+    emit_end(json);
 }
 
 void emit_cpus(struct emitter *json, const char *key, struct cpuset cpus)
@@ -201,5 +126,5 @@ void emit_cpus(struct emitter *json, const char *key, struct cpuset cpus)
     emit_array(json, key);
     for (size_t i = 0; i < cpus.count; i++)
         emit_unsigned(json, NULL, cpus.at[i]);
-    emit_array_end(json);
+    emit_end(json);
 }

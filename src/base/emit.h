@@ -1,9 +1,7 @@
-/*
- * Writes JSON to memory as it goes. Building a tree first, as jansson must, would take most of the
- * supervisor's time at short intervals, and most of its memory for a long queue.
- */
+/* Builds a line of JSON with jansson, from the values that perfgroup has. */
 #pragma once
 
+#include <jansson.h>
 #include <stdint.h>
 
 #include "base/cpuset.h"
@@ -11,21 +9,20 @@
 
 /* Ready for use when zeroed. Keys are ASCII, and NULL within an array. */
 struct emitter {
-    char *bytes; /* with a NUL after a whole line */
-    size_t size, room;
-    bool after_value;
+    json_t *open[16]; /* the objects and arrays that have yet to end, outermost first */
+    size_t depth;
+    char *bytes; /* the line, once it has ended */
+    size_t size;
 };
 
-/* Keeps the memory for the next text. */
-void emit_clear(struct emitter *json);
 void emit_free(struct emitter *json);
 
 #define SCOPED_EMITTER(name) __attribute__((cleanup(emit_free))) struct emitter name = {0}
 
 void emit_object(struct emitter *json, const char *key);
-void emit_object_end(struct emitter *json);
+
 void emit_array(struct emitter *json, const char *key);
-void emit_array_end(struct emitter *json);
+void emit_end(struct emitter *json);
 
 /* Ends the outermost object, and its line. */
 void emit_line_end(struct emitter *json);

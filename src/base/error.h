@@ -3,8 +3,7 @@
 
 #include <stdbool.h>
 
-#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
-#define IGNORED __attribute__((unused))
+#include "base/attributes.h"
 
 enum status {
     STATUS_OK = 0,

@@ -115,6 +115,13 @@ int64_t file_number(const char *path, int64_t absent)
     return end == text ? absent : value;
 }
 
+const char *temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+
+    return folder && *folder ? folder : "/tmp";
+}
+
 bool file_system_is_full(const char *path)
 {
     struct statvfs disk;

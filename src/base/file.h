@@ -27,6 +27,9 @@ const char *file_tail(struct arena *arena, const char *path);
 /* The number that a file starts with, or `absent`. */
 int64_t file_number(const char *path, int64_t absent);
 
+/* TMPDIR, or /tmp. */
+const char *temporary_folder(void);
+
 /* Whether this user has next to no room left where `path` lies. */
 bool file_system_is_full(const char *path);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/arena.h"
+#include "base/error.h"
 
 struct strings {
     const char **at;

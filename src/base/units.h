@@ -8,9 +8,6 @@
 /* "1,234,567". */
 const char *format_grouped(struct arena *arena, uint64_t value);
 
-/* As "%.*f%s" would give it, but faster. At most 9 decimals. */
-const char *format_fixed(struct arena *arena, double value, uint32_t decimals, const char *unit);
-
 /* With about four significant digits: "812.0 ms", "1.235 s"; "93.5 MiB"; "1.235M". */
 const char *format_duration(struct arena *arena, double ns);
 const char *format_bytes(struct arena *arena, double bytes);

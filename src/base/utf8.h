@@ -1,6 +1,5 @@
 /*
- * Text from users may hold any bytes. These make it fit for a report. Text that is fit already is
- * returned as it is, not copied.
+ * Text from users may hold any bytes. These make it fit for a report, with libunistring.
  */
 #pragma once
 
@@ -12,13 +11,10 @@
 size_t utf8_decode(const char *text, uint32_t *code);
 bool utf8_valid(const char *text);
 
-/* Whether it tells a display what to do, or in which direction to write, and is no text itself. */
-bool utf8_is_control(uint32_t code);
-
 /* With U+FFFD for each byte that is no part of a character. */
 const char *utf8_repair(struct arena *arena, const char *text);
 
-/* For terminals: with \xNN for such bytes and for control characters. */
+/* For terminals: with \xNN for such bytes, control characters and marks of direction. */
 const char *utf8_printable(struct arena *arena, const char *text);
 
 /* For a field of a file: repaired, and with \xNN for controls but tabs and line ends. */

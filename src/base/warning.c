@@ -157,3 +157,8 @@ struct strings doubts_names(struct arena *arena, struct doubts doubts)
             strings_add(arena, &names, codes[code].name);
     return names;
 }
+
+const char *doubts_text(struct arena *arena, struct doubts doubts)
+{
+    return strings_join(arena, doubts_names(arena, doubts), " ");
+}

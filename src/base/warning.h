@@ -117,3 +117,6 @@ static inline void doubts_add(struct doubts *doubts, struct doubts added)
 /* Those of a run's warnings that make its figures too high or too low, and not just noisy. */
 struct doubts doubts_from(struct warnings warnings);
 struct strings doubts_names(struct arena *arena, struct doubts doubts);
+
+/* With blanks between them. */
+const char *doubts_text(struct arena *arena, struct doubts doubts);

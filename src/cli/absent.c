@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "profile/profile.h"
 
-struct verdict command_profile(IGNORED const struct launchpad *pad)
+struct verdict command_profile(IGNORED const struct command *command)
 {
     struct error err;
 
@@ -10,7 +10,7 @@ struct verdict command_profile(IGNORED const struct launchpad *pad)
     return verdict_of(&err);
 }
 
-struct verdict command_top(const struct launchpad *pad)
+struct verdict command_top(const struct command *command)
 {
-    return command_profile(pad);
+    return command_profile(command);
 }

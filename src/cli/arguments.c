@@ -87,29 +87,29 @@ static error_t parse_option(int key, char *value,
     return ARGP_ERR_UNKNOWN;
 }
 
-bool arguments_parse(const struct launchpad *pad, enum scope scope, const char *doc,
+bool arguments_parse(const struct command *command, enum scope scope, const char *doc,
                      struct invocation *invocation, struct error *err)
 {
     const struct argp argp = {
-        .options = argp_options(pad->arena, scope),
+        .options = argp_options(command->arena, scope),
         .parser = parse_option,
         .args_doc = "-- [@DIR] COMMAND [ARG...] ['<' FILE] [-- ...]\n-f FILE",
         .doc = doc,
     };
-    const int end = options_end(pad);
+    const int end = options_end(command);
 
-    *invocation = (struct invocation){.scope = scope, .environment = pad->environment};
-    for (int i = end + 1; i < pad->argc; i++)
-        strings_add(pad->arena, &invocation->specs, pad->argv[i]);
+    *invocation = (struct invocation){.scope = scope, .environment = command->environment};
+    for (int i = end + 1; i < command->argc; i++)
+        strings_add(command->arena, &invocation->specs, command->argv[i]);
 
     error_set(err, STATUS_FAILED, "out of memory");
-    if (argp_parse(&argp, end, pad->argv, ARGP_IN_ORDER, NULL,
-                   &(struct reader){pad->arena, invocation, err}) != 0)
+    if (argp_parse(&argp, end, command->argv, ARGP_IN_ORDER, NULL,
+                   &(struct reader){command->arena, invocation, err}) != 0)
         return false;
 
     const struct given *file = givens_find(invocation->givens, "file");
     for (const struct given *given = invocation->givens.at; file && given < file; given++)
         if (given->option == file->option)
             return FAIL(err, STATUS_USAGE, "--file is given twice. Put all into one file");
-    return !file || experiment_read(pad->arena, file->value, &invocation->experiment, err);
+    return !file || experiment_read(command->arena, file->value, &invocation->experiment, err);
 }

@@ -1,11 +1,11 @@
 /* The subcommands. Each returns how perfgroup is to end, and main prints any error. */
 #pragma once
 
-#include "report/format.h"
-#include "report/page.h"
+#include "output/format.h"
+#include "output/terminal.h"
 #include "run/supervisor.h"
 
-struct launchpad {
+struct command {
     struct arena *arena; /* lives as long as the process */
     const struct caller *caller;
     struct pmus *pmus;
@@ -14,21 +14,21 @@ struct launchpad {
     char **argv; /* argv[0] is the name for messages, like "perfgroup list" */
 };
 
-struct verdict command_run(const struct launchpad *pad);
-struct verdict command_study(const struct launchpad *pad);
-struct verdict command_report(const struct launchpad *pad);
-struct verdict command_profile(const struct launchpad *pad);
-struct verdict command_top(const struct launchpad *pad);
-struct verdict command_load(const struct launchpad *pad);
-struct verdict command_list(const struct launchpad *pad);
-struct verdict command_check(const struct launchpad *pad);
+struct verdict command_run(const struct command *command);
+struct verdict command_study(const struct command *command);
+struct verdict command_report(const struct command *command);
+struct verdict command_profile(const struct command *command);
+struct verdict command_top(const struct command *command);
+struct verdict command_load(const struct command *command);
+struct verdict command_list(const struct command *command);
+struct verdict command_check(const struct command *command);
 
 /* Where the first "--" is in argv; or argc. */
-static inline int options_end(const struct launchpad *pad)
+static inline int options_end(const struct command *command)
 {
     int end = 1;
 
-    while (end < pad->argc && !same(pad->argv[end], "--"))
+    while (end < command->argc && !same(command->argv[end], "--"))
         end++;
     return end;
 }

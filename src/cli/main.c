@@ -10,9 +10,9 @@
 
 const char *argp_program_version = "perfgroup " PACKAGE_VERSION;
 
-static const struct command {
+static const struct subcommand {
     const char *name;
-    struct verdict (*act)(const struct launchpad *pad);
+    struct verdict (*act)(const struct command *command);
 } commands[] = {
     {"run", command_run},         {"study", command_study}, {"report", command_report},
     {"profile", command_profile}, {"top", command_top},     {"load", command_load},
@@ -37,28 +37,28 @@ static void fill_closed_streams(void)
             open(NULL_DEVICE, O_RDONLY | O_CLOEXEC);
 }
 
-static struct verdict dispatch(struct launchpad pad)
+static struct verdict dispatch(struct command command)
 {
     struct strings names = {0};
     struct error err;
 
-    if (pad.argc < 2 || pad.argv[1][0] == '-') {
-        pad.argv[0] = "perfgroup";
-        return command_run(&pad);
+    if (command.argc < 2 || command.argv[1][0] == '-') {
+        command.argv[0] = "perfgroup";
+        return command_run(&command);
     }
-    pad.argc--;
-    pad.argv++;
+    command.argc--;
+    command.argv++;
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (same(pad.argv[0], commands[i].name)) {
-            pad.argv[0] = arena_printf(pad.arena, "perfgroup %s", commands[i].name);
-            return commands[i].act(&pad);
+        if (same(command.argv[0], commands[i].name)) {
+            command.argv[0] = arena_printf(command.arena, "perfgroup %s", commands[i].name);
+            return commands[i].act(&command);
         }
-        strings_add(pad.arena, &names, commands[i].name);
+        strings_add(command.arena, &names, commands[i].name);
     }
     error_set(&err, STATUS_USAGE,
               "'%s' is not a subcommand.%s To run it as a workload, write: perfgroup -- %s",
-              pad.argv[0], strings_suggest(pad.arena, names, pad.argv[0]),
-              shell_quoted(pad.arena, pad.argv[0]));
+              command.argv[0], strings_suggest(command.arena, names, command.argv[0]),
+              shell_quoted(command.arena, command.argv[0]));
     return verdict_of(&err);
 }
 
@@ -75,7 +75,7 @@ int main(int argc, char **argv, char **environment)
     fill_closed_streams();
 
     const struct verdict verdict =
-        dispatch((struct launchpad){&arena, &caller, &pmus, environment, argc, argv});
+        dispatch((struct command){&arena, &caller, &pmus, environment, argc, argv});
     if (verdict.error.status != STATUS_OK)
         fprintf(stderr, "perfgroup: %s\n", utf8_printable(&arena, verdict.error.message));
     if (verdict.signal)

@@ -2,9 +2,7 @@
 
 #include <stdlib.h>
 
-#include "machine/survey.h"
-
-static int by_cpu(const void *a, const void *b)
+int topology_site_order(const void *a, const void *b)
 {
     const struct cpu_site *left = a;
     const struct cpu_site *right = b;
@@ -12,21 +10,13 @@ static int by_cpu(const void *a, const void *b)
     return (left->cpu > right->cpu) - (left->cpu < right->cpu);
 }
 
-bool topology_load(struct arena *arena, struct topology *topology, struct error *err)
-{
-    *topology = (struct topology){0};
-    if (!survey_machine(arena, topology, err))
-        return false;
-    qsort(topology->sites, topology->count, sizeof *topology->sites, by_cpu);
-    return true;
-}
-
 const struct cpu_site *topology_site(const struct topology *topology, uint32_t cpu)
 {
     const struct cpu_site key = {.cpu = cpu};
 
-    return topology->count ? bsearch(&key, topology->sites, topology->count, sizeof key, by_cpu)
-                           : NULL;
+    return topology->count
+               ? bsearch(&key, topology->sites, topology->count, sizeof key, topology_site_order)
+               : NULL;
 }
 
 struct cpuset topology_units(struct arena *arena, const struct topology *topology,

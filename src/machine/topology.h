@@ -1,4 +1,4 @@
-/* What the CPUs share, as plain data. All contact with hwloc is here. */
+/* What the CPUs share, as plain data.  */
 #pragma once
 
 #include "base/cpuset.h"
@@ -29,8 +29,8 @@ struct topology {
     uint64_t cache_bytes[LEVELS]; /* of the first CPU's L2 and L3, or 0 */
 };
 
-/* Takes a millisecond, and far more on large machines: ask only when the answer is needed. */
-bool topology_load(struct arena *arena, struct topology *topology, struct error *err);
+/* For qsort. */
+int topology_site_order(const void *a, const void *b);
 
 /* NULL if there is no such CPU. */
 const struct cpu_site *topology_site(const struct topology *topology, uint32_t cpu);

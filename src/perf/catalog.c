@@ -5,9 +5,11 @@
 
 #include "base/file.h"
 #include "machine/affinity.h"
+#include "perf/event_list.h"
 #include "perf/generic.h"
 #include "perf/grouping.h"
 #include "perf/native.h"
+#include "perf/probe.h"
 #include "perf/sets.h"
 #include "perf/tracepoint.h"
 

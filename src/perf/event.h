@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/arena.h"
+#include "base/error.h"
 
 struct pmus;
 
@@ -46,13 +47,6 @@ struct events {
     struct event *at;
     size_t count;
 };
-
-/* Appends the events of a list such as "cycles:u,{a,b},@cache". */
-bool events_parse(struct arena *arena, struct pmus *pmus, const char *list, struct events *events,
-                  struct error *err);
-
-/* What to count when the user names nothing. */
-struct events events_default(struct arena *arena);
 
 /* An event before any modifier, with perf's defaults. */
 struct event event_make(const char *name, uint32_t type, uint64_t config);

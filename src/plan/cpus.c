@@ -10,7 +10,7 @@
 static struct cpu_map_request request_for(struct arena *arena, const struct plan *plan,
                                           size_t wanted)
 {
-    return (struct cpu_map_request){plan->allowed, affinity_reachable(arena), wanted};
+    return (struct cpu_map_request){plan->cpus.allowed, affinity_reachable(arena), wanted};
 }
 
 static bool read_map(struct arena *arena, const struct plan *plan, size_t wanted,
@@ -18,8 +18,8 @@ static bool read_map(struct arena *arena, const struct plan *plan, size_t wanted
 {
     const struct cpu_map_request request = request_for(arena, plan, wanted);
 
-    for (size_t i = 0; i < plan->cpu_maps.count; i++)
-        if (!cpu_map_parse(arena, plan->cpu_maps.at[i], &request, map, err))
+    for (size_t i = 0; i < plan->cpus.maps.count; i++)
+        if (!cpu_map_parse(arena, plan->cpus.maps.at[i], &request, map, err))
             return FAIL_WITHIN(err, "--cpu-list");
     return true;
 }
@@ -51,7 +51,7 @@ static bool slots_from_map(struct arena *arena, struct plan *plan, size_t count,
                     "--cpu-list has %zu entr%s for %zu workloads. Give each its CPU; they may "
                     "share, as in -c %s",
                     map.count, map.count == 1 ? "y" : "ies", count,
-                    sharing_example(arena, plan->allowed, count));
+                    sharing_example(arena, plan->cpus.allowed, count));
     if (map.cut_range)
         warnings_add(arena, &plan->notes, WARN_PLACEMENT,
                      "-c gives each workload one CPU, so part of %s is unused. To give one "
@@ -64,19 +64,19 @@ static bool slots_from_map(struct arena *arena, struct plan *plan, size_t count,
 bool cpus_for_slots(struct arena *arena, struct plan *plan, struct cpuset taken, size_t count,
                     struct cpuset **slots, struct error *err)
 {
-    const struct cpuset vacant = cpuset_without(arena, plan->allowed, taken);
+    const struct cpuset vacant = cpuset_without(arena, plan->cpus.allowed, taken);
     const uint32_t *chosen = vacant.at;
 
-    if (plan->cpu_maps.count)
+    if (plan->cpus.maps.count)
         return slots_from_map(arena, plan, count, slots, err);
     *slots = NEW_ARRAY(arena, struct cpuset, count);
-    if (plan->no_pin || !count)
+    if (plan->cpus.no_pin || !count)
         return true;
 
-    if (plan->placement != PLACE_NONE) {
+    if (plan->cpus.placement != PLACE_NONE) {
         const struct topology *topology = plan_topology(arena, plan, err);
 
-        chosen = topology ? place(arena, topology, vacant, plan->placement, count, err) : NULL;
+        chosen = topology ? place(arena, topology, vacant, plan->cpus.placement, count, err) : NULL;
         if (!chosen)
             return false;
     } else if (count > vacant.count) {
@@ -85,7 +85,7 @@ bool cpus_for_slots(struct arena *arena, struct plan *plan, struct cpuset taken,
                     "%s; or %s",
                     count, plural(count), vacant.count, plural(vacant.count),
                     vacant.count ? cpuset_format(arena, vacant) : "all are taken",
-                    sharing_example(arena, plan->allowed, count),
+                    sharing_example(arena, plan->cpus.allowed, count),
                     plan->is_pool ? "mix fewer at a time with --mixes"
                                   : "run them in turn with --queue");
     }
@@ -99,8 +99,8 @@ static bool assign_lanes(struct arena *arena, struct plan *plan, struct error *e
     struct cpu_map map = {0};
     struct cpuset used = {0};
 
-    if (!plan->cpu_maps.count)
-        strings_add(arena, &plan->cpu_maps, "*");
+    if (!plan->cpus.maps.count)
+        strings_add(arena, &plan->cpus.maps, "*");
     if (!read_map(arena, plan, SIZE_MAX, &map, err))
         return false;
     for (size_t i = 0; i < map.count; i++) {
@@ -110,8 +110,8 @@ static bool assign_lanes(struct arena *arena, struct plan *plan, struct error *e
                         "Name each once");
         cpuset_merge(arena, &used, map.entries[i]);
     }
-    plan->lanes = map.entries;
-    plan->lane_count = map.count;
+    plan->cpus.lanes = map.entries;
+    plan->cpus.lane_count = map.count;
     return true;
 }
 
@@ -119,10 +119,10 @@ static bool assign_lanes(struct arena *arena, struct plan *plan, struct error *e
 static bool assign_own(struct arena *arena, struct plan *plan, struct cpuset *taken,
                        struct error *err)
 {
-    const char *rival = plan->queue                     ? "--queue"
-                        : plan->no_pin                  ? "--no-pin"
-                        : plan->placement != PLACE_NONE ? "--place"
-                                                        : NULL;
+    const char *rival = plan->queue                          ? "--queue"
+                        : plan->cpus.no_pin                  ? "--no-pin"
+                        : plan->cpus.placement != PLACE_NONE ? "--place"
+                                                             : NULL;
     struct cpu_map_request request = {0};
 
     for (size_t i = 0; i < plan->count; i++) {
@@ -132,12 +132,12 @@ static bool assign_own(struct arena *arena, struct plan *plan, struct cpuset *ta
             continue;
         if (rival) {
             error_set(err, STATUS_USAGE, "'cpus' contradicts %s. Leave one out", rival);
-            return workload_blame(workload, err);
+            return workload_add_context(workload, err);
         }
         if (!request.reachable.count)
             request = request_for(arena, plan, 0);
         if (!cpu_set_parse(arena, workload->cpu_list, &request, &workload->cpus, err))
-            return workload_blame(workload, err);
+            return workload_add_context(workload, err);
         cpuset_merge(arena, taken, workload->cpus);
     }
     return true;
@@ -145,20 +145,20 @@ static bool assign_own(struct arena *arena, struct plan *plan, struct cpuset *ta
 
 static bool assign_system(struct arena *arena, struct plan *plan, struct error *err)
 {
-    if (!plan->system_events.count)
+    if (!plan->system.events.count)
         return true;
 
     const struct cpuset online = cpus_online(arena);
     const struct cpu_map_request request = {online, online, 0};
-    return cpu_set_parse(arena, plan->system_cpu_list ? plan->system_cpu_list : "*", &request,
-                         &plan->system_cpus, err) ||
+    return cpu_set_parse(arena, plan->system.cpu_list ? plan->system.cpu_list : "*", &request,
+                         &plan->system.cpus, err) ||
            FAIL_WITHIN(err, "--system-cpus");
 }
 
 /* Entry i of a map is workload i's, even if that has CPUs of its own. */
 static bool takes_slot(const struct plan *plan, const struct workload *workload)
 {
-    return !workload->attached && (!workload->cpu_list || plan->cpu_maps.count);
+    return !workload->attached && (!workload->cpu_list || plan->cpus.maps.count);
 }
 
 bool cpus_assign(struct arena *arena, struct plan *plan, struct error *err)
@@ -205,7 +205,7 @@ static void share_level(struct arena *arena, const struct plan *plan, const stru
     struct sharing last = {0};
 
     for (size_t i = 0; i < plan->count; i++) {
-        units[i] = topology_units(&scratch, plan->topology, cpus[i], level);
+        units[i] = topology_units(&scratch, plan->cpus.topology, cpus[i], level);
         cpuset_merge(&scratch, &all, units[i]);
     }
     for (size_t u = 0; u < all.count; u++) {
@@ -228,9 +228,9 @@ bool cpus_shared_on(struct arena *arena, const struct plan *plan, const struct c
 {
     *shared = NULL;
     *count = 0;
-    for (enum level level = LEVEL_CPU; plan->topology && level <= LEVEL_NODE; level++)
+    for (enum level level = LEVEL_CPU; plan->cpus.topology && level <= LEVEL_NODE; level++)
         share_level(arena, plan, cpus, level, shared, count);
-    return plan->topology || plan->count < 2 || plan->lane_count == 1;
+    return plan->cpus.topology || plan->count < 2 || plan->cpus.lane_count == 1;
 }
 
 bool cpus_shared(struct arena *arena, struct plan *plan, struct sharing **shared, size_t *count)
@@ -243,8 +243,8 @@ bool cpus_shared(struct arena *arena, struct plan *plan, struct sharing **shared
         cpus[i] = plan->workloads[i].cpus;
         pinned += cpus[i].count > 0;
     }
-    if (pinned > 1 || plan->lane_count > 1)
+    if (pinned > 1 || plan->cpus.lane_count > 1)
         plan_topology(arena, plan, &(struct error){0});
     return cpus_shared_on(arena, plan, cpus, shared, count) &&
-           (pinned > 1 || plan->count < 2 || plan->lane_count == 1);
+           (pinned > 1 || plan->count < 2 || plan->cpus.lane_count == 1);
 }

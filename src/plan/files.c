@@ -37,7 +37,7 @@ static void protect(struct checker *c, const char *path)
 
 bool files_read_again(const struct plan *plan, const struct workload *workload)
 {
-    return plan->restart || plan->repeat > 1 || plan->is_pool || workload->background;
+    return plan->stop.restart || plan->repeat > 1 || plan->is_pool || workload->background;
 }
 
 static bool is_terminal(const char *path)
@@ -124,7 +124,7 @@ bool files_check(const struct plan *plan, struct error *err)
         const struct workload *workload = &plan->workloads[i];
 
         if (workload->input && !check_input(&c, plan, workload))
-            return workload_blame(workload, err);
+            return workload_add_context(workload, err);
         if (workload->program)
             protect(&c, path_join(&scratch, workload->dir, workload->program));
     }
@@ -133,9 +133,10 @@ bool files_check(const struct plan *plan, struct error *err)
 
         if (!check_output(&c, workload->output, WRITTEN) ||
             !check_output(&c, workload->errors, WRITTEN))
-            return workload_blame(workload, err);
+            return workload_add_context(workload, err);
     }
-    return check_output(&c, plan->report, REPORTED) && check_output(&c, plan->recording, REPORTED);
+    return check_output(&c, plan->outputs.report, REPORTED) &&
+           check_output(&c, plan->outputs.recording, REPORTED);
 }
 
 static struct strings outputs(struct arena *arena, const struct plan *plan)
@@ -149,10 +150,10 @@ static struct strings outputs(struct arena *arena, const struct plan *plan)
             if (both[j] && !same(both[j], NULL_DEVICE))
                 strings_add(arena, &paths, both[j]);
     }
-    if (plan->report)
-        strings_add(arena, &paths, plan->report);
-    if (plan->recording)
-        strings_add(arena, &paths, plan->recording);
+    if (plan->outputs.report)
+        strings_add(arena, &paths, plan->outputs.report);
+    if (plan->outputs.recording)
+        strings_add(arena, &paths, plan->outputs.recording);
     return paths;
 }
 

@@ -1,5 +1,11 @@
 #include "plan/params.h"
 
+void params_add(struct arena *arena, struct params *params, const char *name, const char *value)
+{
+    strings_add(arena, &params->names, name);
+    strings_add(arena, &params->values, value);
+}
+
 /* If `text` starts with the name and then `closing`: what follows. */
 static const char *after_name(const char *text, const char *name, const char *closing)
 {
@@ -50,4 +56,19 @@ const char *params_format(struct arena *arena, struct params params)
         strings_add(arena, &pairs,
                     arena_printf(arena, "%s=%s", params.names.at[i], params.values.at[i]));
     return strings_join(arena, pairs, " ");
+}
+
+struct params params_with(struct arena *arena, struct params params, const char *name,
+                          const char *value)
+{
+    struct params copy = {0};
+    size_t i = 0;
+
+    for (; i < params.names.count && strcmp(params.names.at[i], name) < 0; i++)
+        params_add(arena, &copy, params.names.at[i], params.values.at[i]);
+    params_add(arena, &copy, name, value);
+    for (; i < params.names.count; i++)
+        if (!same(params.names.at[i], name))
+            params_add(arena, &copy, params.names.at[i], params.values.at[i]);
+    return copy;
 }

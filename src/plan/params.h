@@ -1,4 +1,4 @@
-/* The values that one point of a sweep gives to its {parameters}. */
+/* Named values, such as those that one point of a sweep gives to its {parameters}. */
 #pragma once
 
 #include "base/text.h"
@@ -9,8 +9,14 @@ struct params {
     struct strings names, values;
 };
 
+void params_add(struct arena *arena, struct params *params, const char *name, const char *value);
+
 /* Replaces {name} for the names in `params`, and {{name}} by {name}. NULL stays NULL. */
 const char *params_fill(struct arena *arena, struct params params, const char *text);
+
+/* A copy in which `name` has this value. The names stay sorted if they were. */
+struct params params_with(struct arena *arena, struct params params, const char *name,
+                          const char *value);
 
 /* "size=8M mode=write". */
 const char *params_format(struct arena *arena, struct params params);

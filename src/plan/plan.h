@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/warning.h"
 #include "perf/sampling.h"
+#include "plan/params.h"
 
 #define NULL_DEVICE "/dev/null"
 
@@ -25,7 +26,8 @@ struct workload {
     struct events events;
     bool background;
     const char *ready;
-    pid_t attached; /* a process that already runs, or 0 */
+    pid_t attached;     /* a process that already runs, or 0 */
+    struct params keys; /* the other keys that it was given, as typed */
 
     /* Found by plan_check. */
     const char *program;  /* the path to execute, from `dir` */
@@ -60,69 +62,97 @@ struct sharing {
 
 #define ENDLESS UINT64_MAX
 
-struct plan {
-    char *const *environment; /* the caller's */
-    const char *file;         /* the experiment file, or NULL */
-    const char *folder;       /* where the workloads' paths start from; NULL for perfgroup's own */
-    struct workload *workloads;
-    size_t count;
-    struct strings names; /* for the workloads, in order */
-    struct strings attach_pids, attach_patterns;
-
-    struct strings cpu_maps;
+/* Here and below, what follows a blank line is found by plan_check. */
+struct cpu_rules {
+    struct strings maps;
     enum placement placement;
     bool no_pin, membind;
-    bool is_pool; /* a study will draw its mixes from it, and give those their CPUs */
+    struct cpuset reserved; /* the supervisor treats these as taken, though no workload is there */
 
-    struct events events;
+    struct cpuset allowed; /* the caller's */
+    struct cpuset *lanes;  /* in a queue: where jobs run */
+    size_t lane_count;
+    const struct topology *topology; /* NULL until something needs it */
+};
+
+struct counting_rules {
+    struct events events; /* for the workloads that name none */
     bool scale, no_descendants, pinned, exclusive, skip_unavailable, per_process, per_switch;
-    struct events system_events;
-    const char *system_cpu_list;
-    struct sampling sampling;
+};
 
+struct machine_wide {
+    struct events events;
+    const char *cpu_list;
+
+    struct cpuset cpus;
+};
+
+struct outputs {
     const char *report;    /* a path, or NULL for a standard stream */
     const char *recording; /* a path, or NULL if the samples go elsewhere */
     const char *log_base;
     bool merge_logs, quiet;
-    bool withholds_input; /* no workload gets perfgroup's standard input */
-    bool stdout_taken;    /* by the report: the workloads get standard error in its place */
+    bool stdout_taken; /* by the report: the workloads get standard error in its place */
+};
 
+struct stop_rules {
     enum until until;
     const char *until_name;
-    bool restart, queue, cumulative;
+    bool restart;
     uint64_t completions; /* or ENDLESS */
-    uint64_t repeat;
+    int64_t least_ns;     /* with `restart`: completions go on for at least this long */
     const char *budget_event;
     uint64_t budget;
     int64_t grace_ns, ready_timeout_ns;
-    int64_t least_ns; /* with `restart`: completions go on for at least this long */
-    int64_t timeout_ns, duration_ns, delay_ns, interval_ns; /* 0: none */
+    int64_t timeout_ns, duration_ns, delay_ns; /* 0: none */
 
-    /* Found by plan_check. */
-    struct cpuset allowed; /* the caller's CPUs */
-    struct cpuset *lanes;  /* with `queue`: where jobs run */
-    size_t lane_count;
-    struct cpuset system_cpus;
-    struct cpuset reserved; /* the supervisor treats these as taken, though no workload is there */
     size_t until_index;
-    const struct topology *topology; /* NULL until something needs it */
-    struct warnings notes;           /* for the user */
+};
+
+struct plan {
+    char *const *environment; /* the caller's */
+    const char *file;         /* the experiment file, or NULL */
+    const char *folder;       /* where the workloads' paths start from; NULL for perfgroup's own */
+
+    struct workload *workloads;
+    size_t count;
+    struct strings names; /* for the workloads, in order */
+    struct strings attach_pids, attach_patterns;
+    bool is_pool;         /* a study will draw its mixes from it, and give those their CPUs */
+    bool withholds_input; /* no workload gets perfgroup's standard input */
+
+    struct cpu_rules cpus;
+    struct counting_rules counting;
+    struct machine_wide system;
+    struct sampling sampling;
+    struct outputs outputs;
+    struct stop_rules stop;
+
+    bool queue;
+    uint64_t repeat;
+    int64_t interval_ns; /* 0: none */
+    bool cumulative;
+    struct warnings notes; /* for the user */
 };
 
 /* A plan with nothing in it, and the defaults. */
 struct plan plan_start(char *const *environment);
 
-/* Resolves names, CPUs, programs and files, and checks all of them. Changes nothing outside. */
-bool plan_check(struct arena *arena, struct plan *plan, struct error *err);
-
 /* The topology, loaded at the first call; NULL on failure. */
 const struct topology *plan_topology(struct arena *arena, struct plan *plan, struct error *err);
 
-/* Where it may run. Not for a job of a queue, which runs in a lane. */
+/* The workload with this name; NULL, with the names that there are, if none has it. */
+struct workload *plan_find(const struct plan *plan, const char *name, struct error *err);
+
+/* Where it may run. For a job of a queue, the first lane stands for all. */
 struct cpuset plan_cpus_of(const struct plan *plan, const struct workload *workload);
+
+/* Whether it starts again when it exits; and whether it or another may then start in its place. */
+bool plan_restarts(const struct plan *plan, const struct workload *workload);
+bool plan_has_successor(const struct plan *plan, const struct workload *workload);
 
 /* What --until would take to say the same. */
 const char *plan_until_name(const struct plan *plan);
 
 /* Puts the workload's name, and where it was written, before the message. Always false. */
-bool workload_blame(const struct workload *workload, struct error *err);
+bool workload_add_context(const struct workload *workload, struct error *err);

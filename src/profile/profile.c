@@ -125,7 +125,7 @@ struct profile *profile_new(const char *name, struct profile_options options, st
     *p = (struct profile){
         arena,
         options,
-        {&p->arena, name, p, .take = take},
+        {&p->arena, name, p, .take = take, .index.arena = &p->arena},
         {&p->arena, options.sysroot, .kallsyms = options.kallsyms},
         .spaces = {.objects = &p->objects},
     };

@@ -1,7 +1,7 @@
 /* Stacks from a copy of the registers and of the top of the stack, by the programs' own tables. */
 #pragma once
 
-#include "profile/spaces.h"
+#include "profile/address_spaces.h"
 
 /* Ready for use when zeroed. */
 struct unwinder {

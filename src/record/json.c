@@ -6,7 +6,7 @@
 
 void json_begin(struct emitter *json, const char *type)
 {
-    emit_clear(json);
+    emit_free(json);
     emit_object(json, NULL);
     emit_integer(json, "schema", SCHEMA);
     emit_text(json, "type", type);
@@ -89,7 +89,7 @@ static void put_count(struct emitter *json, const struct count *count, enum reco
     }
     if (count->socket_wide)
         emit_bool(json, "socket_wide", true);
-    emit_object_end(json);
+    emit_end(json);
 }
 
 static void put_counts(struct emitter *json, const char *key, struct counts counts,
@@ -98,7 +98,22 @@ static void put_counts(struct emitter *json, const char *key, struct counts coun
     emit_array(json, key);
     for (size_t i = 0; i < counts.count; i++)
         put_count(json, &counts.at[i], type);
-    emit_array_end(json);
+    emit_end(json);
+}
+
+static void put_measures(struct emitter *json, struct measures measures)
+{
+    emit_array(json, "measures");
+    for (const struct measure *m = measures.at; m < measures.at + measures.count; m++) {
+        emit_object(json, NULL);
+        emit_text(json, "name", m->name);
+        emit_real(json, "value", m->value);
+        emit_text(json, "unit", m->unit);
+        if (m->reason)
+            emit_text(json, "reason", m->reason);
+        emit_end(json);
+    }
+    emit_end(json);
 }
 
 /* JSON strings are Unicode. Arguments that are not go in a second time, without loss. */
@@ -159,7 +174,7 @@ static void put_end(struct emitter *json, const struct workload_record *w)
         emit_array(json, "completion_wall_ns");
         for (size_t i = 0; i < w->completions; i++)
             emit_integer(json, NULL, w->completion_wall_ns[i]);
-        emit_array_end(json);
+        emit_end(json);
     }
     if (w->unfinished_wall_ns != UNKNOWN)
         emit_integer(json, "unfinished_wall_ns", w->unfinished_wall_ns);
@@ -169,7 +184,7 @@ static void put_end(struct emitter *json, const struct workload_record *w)
         emit_unsigned(json, "target", w->budget.target);
         emit_bool(json, "reached", w->budget.overshoot != UNKNOWN);
         emit_known(json, "overshoot", w->budget.overshoot);
-        emit_object_end(json);
+        emit_end(json);
     }
 }
 
@@ -197,7 +212,9 @@ static void put_workload(struct emitter *json, const struct workload_record *w,
     if (type == RECORD_FINAL || type == RECORD_JOB)
         put_end(json, w);
     put_counts(json, "counters", w->counts, type);
-    emit_object_end(json);
+    if (w->measures.count)
+        put_measures(json, w->measures);
+    emit_end(json);
 }
 
 static void put_sharing(struct emitter *json, const struct setting *setting)
@@ -213,24 +230,24 @@ static void put_sharing(struct emitter *json, const struct setting *setting)
         emit_array(json, "workloads");
         for (size_t j = 0; j < setting->shared[i].count; j++)
             emit_unsigned(json, NULL, setting->shared[i].workloads[j]);
-        emit_array_end(json);
-        emit_object_end(json);
+        emit_end(json);
+        emit_end(json);
     }
-    emit_array_end(json);
+    emit_end(json);
 }
 
 static void put_system(struct emitter *json, const struct record *record)
 {
     emit_array(json, "system");
-    for (size_t i = 0; i < record->system_count; i++) {
+    for (size_t i = 0; i < record->system.count; i++) {
         emit_object(json, NULL);
-        emit_unsigned(json, "cpu", record->system[i].cpu);
-        put_counts(json, "counters", record->system[i].counts, record->type);
-        emit_object_end(json);
+        emit_unsigned(json, "cpu", record->system.cpus[i].cpu);
+        put_counts(json, "counters", record->system.cpus[i].counts, record->type);
+        emit_end(json);
     }
-    emit_array_end(json);
+    emit_end(json);
     if (record->type != RECORD_PLAN)
-        put_counts(json, "system_total", record->system_total, record->type);
+        put_counts(json, "system_total", record->system.total, record->type);
 }
 
 static void put_span(struct emitter *json, const char *key, int64_t ns)
@@ -241,36 +258,38 @@ static void put_span(struct emitter *json, const char *key, int64_t ns)
 static void put_rules(struct emitter *json, const struct plan *plan)
 {
     emit_text(json, "until", plan_until_name(plan));
-    emit_bool(json, "restart", plan->restart);
-    emit_unsigned_if(json, "completions", plan->completions != ENDLESS, plan->completions);
+    emit_bool(json, "restart", plan->stop.restart);
+    emit_unsigned_if(json, "completions", plan->stop.completions != ENDLESS,
+                     plan->stop.completions);
     emit_unsigned(json, "repeat", plan->repeat);
     emit_array(json, "queue");
-    for (size_t i = 0; i < plan->lane_count; i++)
-        emit_cpus(json, NULL, plan->lanes[i]);
-    emit_array_end(json);
-    emit_text(json, "budget_event", plan->budget_event);
-    emit_unsigned_if(json, "budget", plan->budget, plan->budget);
-    put_span(json, "delay_ns", plan->delay_ns);
-    put_span(json, "duration_ns", plan->duration_ns);
+    for (size_t i = 0; i < plan->cpus.lane_count; i++)
+        emit_cpus(json, NULL, plan->cpus.lanes[i]);
+    emit_end(json);
+    emit_text(json, "budget_event", plan->stop.budget_event);
+    emit_unsigned_if(json, "budget", plan->stop.budget, plan->stop.budget);
+    put_span(json, "delay_ns", plan->stop.delay_ns);
+    put_span(json, "duration_ns", plan->stop.duration_ns);
     put_span(json, "interval_ns", plan->interval_ns);
-    put_span(json, "timeout_ns", plan->timeout_ns);
-    emit_integer(json, "grace_ns", plan->grace_ns);
-    emit_bool(json, "scale", plan->scale);
+    put_span(json, "timeout_ns", plan->stop.timeout_ns);
+    emit_integer(json, "grace_ns", plan->stop.grace_ns);
+    emit_bool(json, "scale", plan->counting.scale);
 }
 
 static void put_window(struct emitter *json, const struct record *record)
 {
-    emit_known(json, "interrupted_by", record->signal ? record->signal : UNKNOWN);
-    emit_known(json, "start_skew_ns", record->start_skew_ns);
-    emit_known(json, "stop_lag_ns", record->stop_lag_ns);
-    emit_integer(json, "paused_ns", record->paused_ns);
+    emit_known(json, "interrupted_by", record->window.signal ? record->window.signal : UNKNOWN);
+    emit_known(json, "start_skew_ns", record->window.start_skew_ns);
+    emit_known(json, "stop_lag_ns", record->window.stop_lag_ns);
+    emit_integer(json, "paused_ns", record->window.paused_ns);
     emit_bool(json, "queued", record->queued);
-    if (record->samples) {
+    if (record->window.samples) {
         emit_object(json, "recording");
-        emit_unsigned_if(json, "samples", !record->samples->partial, record->samples->samples);
-        emit_unsigned(json, "lost", record->samples->lost);
-        emit_unsigned(json, "throttled", record->samples->throttled);
-        emit_object_end(json);
+        emit_unsigned_if(json, "samples", !record->window.samples->partial,
+                         record->window.samples->samples);
+        emit_unsigned(json, "lost", record->window.samples->lost);
+        emit_unsigned(json, "throttled", record->window.samples->throttled);
+        emit_end(json);
     }
 }
 
@@ -295,19 +314,19 @@ void json_warnings(struct emitter *json, struct warnings warnings)
     emit_array(json, "warnings");
     for (size_t i = 0; i < warnings.count; i++)
         emit_text(json, NULL, warnings.at[i].text);
-    emit_array_end(json);
+    emit_end(json);
     emit_array(json, "warning_codes");
     for (size_t i = 0; i < warnings.count; i++) {
         emit_text(json, NULL, warning_code_name(warnings.at[i].code));
         has_subject |= warnings.at[i].subject && warnings.at[i].code != WARN_OTHER;
     }
-    emit_array_end(json);
+    emit_end(json);
     if (!has_subject)
         return;
     emit_array(json, "warning_subjects");
     for (size_t i = 0; i < warnings.count; i++)
         emit_text(json, NULL, warnings.at[i].code != WARN_OTHER ? warnings.at[i].subject : NULL);
-    emit_array_end(json);
+    emit_end(json);
 }
 
 void json_params(struct emitter *json, struct params params)
@@ -315,31 +334,33 @@ void json_params(struct emitter *json, struct params params)
     emit_object(json, "params");
     for (size_t i = 0; i < params.names.count; i++)
         emit_text(json, params.names.at[i], params.values.at[i]);
-    emit_object_end(json);
+    emit_end(json);
 }
 
-void json_blame(struct emitter *json, const struct blame *blame)
+void json_function_gain(struct emitter *json, const struct function_gain *gain)
 {
     emit_object(json, NULL);
-    emit_unsigned(json, "slot", blame->slot);
-    emit_text(json, "function", blame->function);
-    emit_text(json, "object", blame->object);
-    emit_real(json, "solo_ns", round(blame->solo_ns));
-    emit_real(json, "mix_ns", round(blame->mixed_ns));
-    emit_object_end(json);
+    emit_unsigned(json, "slot", gain->slot);
+    emit_text(json, "function", gain->function);
+    emit_text(json, "object", gain->object);
+    emit_real(json, "solo_ns", round(gain->solo_ns));
+    emit_real(json, "mix_ns", round(gain->mixed_ns));
+    emit_end(json);
 }
 
-static void put_study(struct emitter *json, const struct study_tag *tag, size_t workloads)
+static void put_study(struct emitter *json, const struct record *record)
 {
+    const struct study_tag *tag = record->study;
+
     emit_object(json, "study");
     emit_unsigned(json, "round", tag->round);
     emit_text(json, "kind", trial_kind_name(tag->kind));
     emit_text(json, "plan", tag->plan);
     emit_known(json, "mix", tag->mix);
     emit_array(json, "slots");
-    for (size_t i = 0; i < workloads; i++)
+    for (size_t i = 0; i < record->count; i++)
         emit_unsigned(json, NULL, tag->slots[i]);
-    emit_array_end(json);
+    emit_end(json);
     json_params(json, tag->params);
     emit_unsigned(json, "shard", tag->shard.index);
     emit_unsigned(json, "shards", tag->shard.count);
@@ -355,60 +376,52 @@ static void put_study(struct emitter *json, const struct study_tag *tag, size_t 
         emit_object(json, NULL);
         emit_text(json, "path", tag->inputs[i].path);
         emit_text(json, "fingerprint", tag->inputs[i].fingerprint);
-        emit_object_end(json);
+        emit_end(json);
     }
-    emit_array_end(json);
+    emit_end(json);
     emit_text(json, "failure", tag->failure);
     if (tag->last_words)
         emit_text(json, "stderr", tag->last_words);
-    if (tag->kind == TRIAL_PROFILE) {
+    if (record->type == RECORD_PROFILE) {
         emit_array(json, "functions");
-        for (size_t i = 0; i < tag->blame_count; i++)
-            json_blame(json, &tag->blames[i]);
-        emit_array_end(json);
+        for (size_t i = 0; i < record->gains.count; i++)
+            json_function_gain(json, &record->gains.at[i]);
+        emit_end(json);
     }
-    emit_object_end(json);
-}
-
-/* Every record of a run has the same one, and the calendar is slow: the last is kept. */
-static const char *date_of(time_t time)
-{
-    static _Thread_local time_t last;
-    static _Thread_local char date[sizeof "2026-01-01T00:00:00Z"];
-    struct tm fields;
-
-    if ((time != last || !*date) &&
-        !(gmtime_r(&time, &fields) && strftime(date, sizeof date, "%FT%TZ", &fields)))
-        *date = '\0';
-    last = time;
-    return date;
+    emit_end(json);
 }
 
 static void put_host(struct emitter *json, const struct host *host, time_t started, bool whole)
 {
+    char date[sizeof "2026-01-01T00:00:00Z"] = "";
+    struct tm fields;
+
+    if (gmtime_r(&started, &fields))
+        strftime(date, sizeof date, "%FT%TZ", &fields);
     emit_object(json, "host");
     json_host_fields(json, host, whole);
-    emit_text(json, "started", date_of(started));
-    emit_object_end(json);
+    emit_text(json, "started", date);
+    emit_end(json);
 }
 
 void json_of_record(struct emitter *json, const struct record *record,
                     const struct setting *setting)
 {
-    const bool whole = record->type == RECORD_FINAL || record->type == RECORD_PLAN;
+    const enum record_type type = record->type == RECORD_PROFILE ? RECORD_FINAL : record->type;
+    const bool whole = type == RECORD_FINAL || type == RECORD_PLAN;
 
     json_begin(json, record_type_name(record->type));
     emit_unsigned(json, "run", record->run);
     emit_integer(json, "time_ns", record->time_ns);
-    emit_text(json, "ended_by", ending_name(record->ended_by));
-    if (record->type == RECORD_FINAL)
+    emit_text(json, "ended_by", ending_name(record->window.ended_by));
+    if (type == RECORD_FINAL)
         put_window(json, record);
     if (record->type == RECORD_INTERVAL)
         emit_integer(json, "interval_ns", record->interval_ns);
     if (record->type == RECORD_PLAN)
         put_rules(json, record->plan);
     if (record->study)
-        put_study(json, record->study, record->count);
+        put_study(json, record);
     put_host(json, &setting->host, record->started, whole);
     json_warnings(json, record->warnings);
     if (whole)
@@ -418,10 +431,10 @@ void json_of_record(struct emitter *json, const struct record *record,
     } else {
         emit_array(json, "workloads");
         for (size_t i = 0; i < record->count; i++)
-            put_workload(json, &record->workloads[i], record->type);
-        emit_array_end(json);
+            put_workload(json, &record->workloads[i], type);
+        emit_end(json);
     }
-    if (record->system_count)
+    if (record->system.count)
         put_system(json, record);
     emit_line_end(json);
 }

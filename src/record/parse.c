@@ -1,6 +1,8 @@
 #include "record/parse.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "perf/generic.h"
 
@@ -15,25 +17,28 @@ static void reject(struct parser *p, const char *key)
     p->bad_key = p->bad_key ? p->bad_key : key;
 }
 
-/* NULL if it is missing, null, or of another type. */
-static const struct value *optional(struct parser *p, const struct value *object, const char *key,
-                                    enum value_type type)
+/* NULL if it is missing, null, or of another type. JSON_REAL stands for any number. */
+static const json_t *optional(struct parser *p, const json_t *object, const char *key,
+                              json_type type)
 {
-    const struct value *value = value_member(object, key);
+    const json_t *value = json_object_get(object, key);
 
-    if (value && value->type != type && value->type != VALUE_NULL)
+    const bool fits =
+        value && (json_typeof(value) == type || (type == JSON_REAL && json_is_number(value)));
+
+    if (value && !fits && !json_is_null(value))
         reject(p, key);
-    return value && value->type == type ? value : NULL;
+    return fits ? value : NULL;
 }
 
-static const char *text_or_null(struct parser *p, const struct value *object, const char *key)
+static const char *text_or_null(struct parser *p, const json_t *object, const char *key)
 {
-    const struct value *value = optional(p, object, key, VALUE_STRING);
+    const json_t *value = optional(p, object, key, JSON_STRING);
 
-    return value ? value->text : NULL;
+    return value ? json_string_value(value) : NULL;
 }
 
-static const char *text(struct parser *p, const struct value *object, const char *key)
+static const char *text(struct parser *p, const json_t *object, const char *key)
 {
     const char *found = text_or_null(p, object, key);
 
@@ -42,67 +47,68 @@ static const char *text(struct parser *p, const struct value *object, const char
     return found ? found : "";
 }
 
-static uint64_t bounded(struct parser *p, const struct value *value, const char *key, uint64_t most)
+static uint64_t bounded(struct parser *p, const json_t *value, const char *key, uint64_t most)
 {
-    uint64_t number;
+    const double real = json_real_value(value); /* jansson's integers end at 2^63 */
 
-    if (value_unsigned(value, &number) && number <= most)
-        return number;
+    if (json_is_integer(value) && json_integer_value(value) >= 0 &&
+        (uint64_t)json_integer_value(value) <= most)
+        return (uint64_t)json_integer_value(value);
+    if (json_is_real(value) && real >= 0 && real <= (double)most && real == trunc(real))
+        return real < 0x1p64 ? MIN((uint64_t)real, most) : most;
     reject(p, key);
     return 0;
 }
 
-static uint64_t number(struct parser *p, const struct value *object, const char *key)
+static uint64_t number(struct parser *p, const json_t *object, const char *key)
 {
-    return bounded(p, value_member(object, key), key, UINT64_MAX);
+    return bounded(p, json_object_get(object, key), key, UINT64_MAX);
 }
 
-static int64_t known_up_to(struct parser *p, const struct value *object, const char *key,
-                           int64_t most)
+static int64_t known_up_to(struct parser *p, const json_t *object, const char *key, int64_t most)
 {
-    const struct value *value = optional(p, object, key, VALUE_NUMBER);
+    const json_t *value = optional(p, object, key, JSON_REAL);
 
     return value ? (int64_t)bounded(p, value, key, (uint64_t)most) : UNKNOWN;
 }
 
 /* Small enough that two may be added. */
-static int64_t known(struct parser *p, const struct value *object, const char *key)
+static int64_t known(struct parser *p, const json_t *object, const char *key)
 {
     return known_up_to(p, object, key, INT64_MAX / 2);
 }
 
-static int32_t small(struct parser *p, const struct value *object, const char *key)
+static int32_t small(struct parser *p, const json_t *object, const char *key)
 {
     return (int32_t)known_up_to(p, object, key, INT32_MAX);
 }
 
-static double real(struct parser *p, const struct value *object, const char *key, double absent)
+static double real(struct parser *p, const json_t *object, const char *key, double absent)
 {
-    const struct value *value = optional(p, object, key, VALUE_NUMBER);
+    const json_t *value = optional(p, object, key, JSON_REAL);
 
-    return value ? strtod(value->text, NULL) : absent;
+    return value ? json_number_value(value) : absent;
 }
 
-static enum tristate tristate(const struct value *object, const char *key)
+static enum tristate tristate(const json_t *object, const char *key)
 {
-    const struct value *value = value_member(object, key);
+    const json_t *value = json_object_get(object, key);
 
-    return !value || value->type == VALUE_NULL ? STATE_UNKNOWN
-           : value->type == VALUE_TRUE         ? STATE_ON
-                                               : STATE_OFF;
+    return !value || json_typeof(value) == JSON_NULL ? STATE_UNKNOWN
+           : json_typeof(value) == JSON_TRUE         ? STATE_ON
+                                                     : STATE_OFF;
 }
 
-static bool truth(const struct value *object, const char *key)
+static bool truth(const json_t *object, const char *key)
 {
     return tristate(object, key) == STATE_ON;
 }
 
-static const struct value *items(struct parser *p, const struct value *object, const char *key)
-{
-    const struct value *array = optional(p, object, key, VALUE_ARRAY);
-
-    return array ? array->first : NULL;
-}
+#define FOR_EACH_ITEM(item, p, object, key)                                                     \
+    for (size_t item##_index = 0;                                                               \
+         item##_index < json_array_size(optional(p, object, key, JSON_ARRAY)); item##_index++)  \
+        for (const json_t *(item) = json_array_get(json_object_get(object, key), item##_index); \
+             item; (item) = NULL)
 
 /* Sets `result` to the member of an enumeration that has this name. */
 #define CHOOSE(result, p, object, key, name_of, first, last)                         \
@@ -114,24 +120,24 @@ static const struct value *items(struct parser *p, const struct value *object, c
             reject(p, key);                                                          \
     } while (0)
 
-static struct strings strings(struct parser *p, const struct value *object, const char *key)
+static struct strings strings(struct parser *p, const json_t *object, const char *key)
 {
     struct strings list = {0};
 
-    for (const struct value *item = items(p, object, key); item; item = item->next) {
-        if (item->type == VALUE_STRING)
-            strings_add(p->arena, &list, item->text);
+    FOR_EACH_ITEM (item, p, object, key) {
+        if (json_typeof(item) == JSON_STRING)
+            strings_add(p->arena, &list, json_string_value(item));
         else
             reject(p, key);
     }
     return list;
 }
 
-static struct cpuset cpus(struct parser *p, const struct value *object, const char *key)
+static struct cpuset cpus(struct parser *p, const json_t *object, const char *key)
 {
     struct cpuset set = {0};
 
-    for (const struct value *item = items(p, object, key); item; item = item->next) {
+    FOR_EACH_ITEM (item, p, object, key) {
         const uint32_t cpu = (uint32_t)bounded(p, item, key, INT32_MAX);
 
         if (set.count && cpu <= set.at[set.count - 1])
@@ -143,17 +149,16 @@ static struct cpuset cpus(struct parser *p, const struct value *object, const ch
 }
 
 /* One without a code says what it is about before its first bracket, and its figures after. */
-static struct warnings warnings_of(struct parser *p, const struct value *object)
+static struct warnings warnings_of(struct parser *p, const json_t *object)
 {
     const struct strings texts = strings(p, object, "warnings");
     const struct strings codes = strings(p, object, "warning_codes");
-    const struct value *subject = items(p, object, "warning_subjects");
+    const json_t *subjects = optional(p, object, "warning_subjects", JSON_ARRAY);
     struct warnings list = {0};
 
-    for (size_t i = 0; i < texts.count; i++, subject = subject ? subject->next : NULL) {
+    for (size_t i = 0; i < texts.count; i++) {
         struct warning warning = {i < codes.count ? warning_code_named(codes.at[i]) : WARN_OTHER,
-                                  subject && subject->type == VALUE_STRING ? subject->text : NULL,
-                                  texts.at[i]};
+                                  json_string_value(json_array_get(subjects, i)), texts.at[i]};
 
         if (warning.code == WARN_OTHER)
             warning.subject = arena_strndup(p->arena, warning.text, strcspn(warning.text, "("));
@@ -176,7 +181,7 @@ static void encode(struct arena *arena, struct count *count)
     count->config = event.attr.config;
 }
 
-static struct count count_of(struct parser *p, const struct value *object, bool encoded)
+static struct count count_of(struct parser *p, const json_t *object, bool encoded)
 {
     struct count count = {
         .event = text(p, object, "event"),
@@ -194,7 +199,7 @@ static struct count count_of(struct parser *p, const struct value *object, bool 
         count.value = number(p, object, "value");
         count.raw = number(p, object, "raw");
     }
-    if (optional(p, object, "enabled_ns", VALUE_NUMBER)) {
+    if (optional(p, object, "enabled_ns", JSON_REAL)) {
         count.enabled_ns = number(p, object, "enabled_ns");
         count.running_ns = number(p, object, "running_ns");
     }
@@ -203,27 +208,39 @@ static struct count count_of(struct parser *p, const struct value *object, bool 
     return count;
 }
 
-static struct counts counts(struct parser *p, const struct value *object, const char *key,
-                            bool encoded)
+static struct counts counts(struct parser *p, const json_t *object, const char *key, bool encoded)
 {
     struct counts list = {0};
 
-    for (const struct value *item = items(p, object, key); item; item = item->next)
+    FOR_EACH_ITEM (item, p, object, key)
         APPEND(p->arena, list.at, list.count, count_of(p, item, encoded));
     return list;
 }
 
-static void read_ending(struct parser *p, const struct value *object, struct workload_record *w)
+static struct measure measure_of(struct parser *p, const json_t *object)
 {
-    const struct value *budget = optional(p, object, "budget", VALUE_OBJECT);
+    const double value = real(p, object, "value", NAN);
+
+    return (struct measure){text(p, object, "name"),
+                            text(p, object, "unit"),
+                            MEASURE_OTHER,
+                            value,
+                            1,
+                            isnan(value) ? COUNT_NOT_COUNTED : COUNT_COUNTED,
+                            .reason = text_or_null(p, object, "reason")};
+}
+
+static void read_ending(struct parser *p, const json_t *object, struct workload_record *w)
+{
+    const json_t *budget = optional(p, object, "budget", JSON_OBJECT);
     int64_t *times = NULL;
 
     w->start_ns = known(p, object, "start_ns");
     w->counted_to_exit = tristate(object, "counted_to_exit") != STATE_OFF;
     w->cpu_wait_ns = known(p, object, "cpu_wait_ns");
     w->other_load = real(p, object, "other_load", UNKNOWN);
-    w->means = optional(p, object, "completion_wall_ns", VALUE_ARRAY) != NULL;
-    for (const struct value *item = items(p, object, "completion_wall_ns"); item; item = item->next)
+    w->means = optional(p, object, "completion_wall_ns", JSON_ARRAY) != NULL;
+    FOR_EACH_ITEM (item, p, object, "completion_wall_ns")
         APPEND(p->arena, times, w->completions,
                (int64_t)bounded(p, item, "completion_wall_ns", INT64_MAX));
     w->completion_wall_ns = times;
@@ -233,7 +250,7 @@ static void read_ending(struct parser *p, const struct value *object, struct wor
                                            known(p, budget, "overshoot")};
 }
 
-static struct strings arguments_of(struct parser *p, const struct value *object)
+static struct strings arguments_of(struct parser *p, const json_t *object)
 {
     const struct strings exact = strings(p, object, "argv_hex");
 
@@ -248,8 +265,7 @@ static struct strings arguments_of(struct parser *p, const struct value *object)
     return exact.count ? exact : strings(p, object, "argv");
 }
 
-static struct workload_record workload_of(struct parser *p, const struct value *object,
-                                          bool encoded)
+static struct workload_record workload_of(struct parser *p, const json_t *object, bool encoded)
 {
     struct workload *workload = NEW(p->arena, struct workload);
 
@@ -263,7 +279,7 @@ static struct workload_record workload_of(struct parser *p, const struct value *
     };
 
     struct workload_record w = workload_record_blank(
-        (size_t)bounded(p, value_member(object, "index"), "index", INT32_MAX), workload);
+        (size_t)bounded(p, json_object_get(object, "index"), "index", INT32_MAX), workload);
     CHOOSE(w.outcome, p, object, "outcome", outcome_name, OUTCOME_NOT_STARTED, OUTCOME_DETACHED);
     w.pid = small(p, object, "pid");
     w.exit_code = small(p, object, "exit_code");
@@ -276,13 +292,15 @@ static struct workload_record workload_of(struct parser *p, const struct value *
                        known(p, object, "max_rss_bytes"), known(p, object, "voluntary_switches"),
                        known(p, object, "involuntary_switches")};
     w.counts = counts(p, object, "counters", encoded);
+    FOR_EACH_ITEM (item, p, object, "measures")
+        APPEND(p->arena, w.measures.at, w.measures.count, measure_of(p, item));
     read_ending(p, object, &w);
     if (!workload->argv.count)
         reject(p, "argv");
     return w;
 }
 
-static void read_host(struct parser *p, const struct value *object, struct record *record,
+static void read_host(struct parser *p, const json_t *object, struct record *record,
                       struct host *host)
 {
     const double paranoid = real(p, object, "perf_event_paranoid", PARANOID_UNKNOWN);
@@ -310,61 +328,61 @@ static void read_host(struct parser *p, const struct value *object, struct recor
         record->started = timegm(&fields);
 }
 
-static const struct sample_totals *samples_of(struct parser *p, const struct value *object)
+static const struct sample_totals *samples_of(struct parser *p, const json_t *object)
 {
     if (!object)
         return NULL;
 
     struct sample_totals *totals = NEW(p->arena, struct sample_totals);
-    totals->partial = !optional(p, object, "samples", VALUE_NUMBER);
+    totals->partial = !optional(p, object, "samples", JSON_REAL);
     totals->samples = totals->partial ? 0 : number(p, object, "samples");
     totals->lost = number(p, object, "lost");
     totals->throttled = number(p, object, "throttled");
     return totals;
 }
 
-static void read_sharing(struct parser *p, const struct value *json, size_t workloads,
+static void read_sharing(struct parser *p, const json_t *json, size_t workloads,
                          struct setting *setting)
 {
     struct sharing *shared = NULL;
 
-    setting->sharing_known = optional(p, json, "shared", VALUE_ARRAY) != NULL;
-    for (const struct value *item = items(p, json, "shared"); item && workloads;
-         item = item->next) {
+    setting->sharing_known = optional(p, json, "shared", JSON_ARRAY) != NULL;
+    FOR_EACH_ITEM (item, p, json, "shared") {
         struct sharing sharing = {.level = text(p, item, "level")};
 
-        for (const struct value *index = items(p, item, "workloads"); index; index = index->next)
+        FOR_EACH_ITEM (index, p, item, "workloads")
             APPEND(p->arena, sharing.workloads, sharing.count,
                    (size_t)bounded(p, index, "shared", workloads - 1));
-        if (!sharing.count)
+        if (!sharing.count || !workloads)
             reject(p, "shared");
         APPEND(p->arena, shared, setting->shared_count, sharing);
     }
     setting->shared = shared;
 }
 
-static const struct study_tag *study_of(struct parser *p, const struct value *object,
-                                        size_t workloads)
+static const struct study_tag *study_of(struct parser *p, const json_t *object, size_t workloads)
 {
-    const struct value *params = optional(p, object, "params", VALUE_OBJECT);
+    const json_t *params = optional(p, object, "params", JSON_OBJECT);
     struct study_tag *tag = NEW(p->arena, struct study_tag);
     uint32_t *slots = NULL;
     size_t slot_count = 0;
+    const char *name;
+    const json_t *param;
 
-    for (const struct value *item = items(p, object, "slots"); item; item = item->next)
+    FOR_EACH_ITEM (item, p, object, "slots")
         APPEND(p->arena, slots, slot_count, (uint32_t)bounded(p, item, "slots", INT32_MAX));
     *tag = (struct study_tag){
         .plan = text(p, object, "plan"),
-        .planned_rounds =
-            bounded(p, value_member(object, "planned_rounds"), "planned_rounds", STUDY_MOST_ROUNDS),
+        .planned_rounds = bounded(p, json_object_get(object, "planned_rounds"), "planned_rounds",
+                                  STUDY_MOST_ROUNDS),
         .planned_mixes =
-            bounded(p, value_member(object, "planned_mixes"), "planned_mixes", STUDY_MOST_MIXES),
+            bounded(p, json_object_get(object, "planned_mixes"), "planned_mixes", STUDY_MOST_MIXES),
         .seed = number(p, object, "seed"),
         .shard = {number(p, object, "shard"),
-                  bounded(p, value_member(object, "shards"), "shards", STUDY_MOST_SHARDS)},
+                  bounded(p, json_object_get(object, "shards"), "shards", STUDY_MOST_SHARDS)},
         .attempt = number(p, object, "attempt"),
         .attempt_id = text(p, object, "attempt_id"),
-        .round = bounded(p, value_member(object, "round"), "round", STUDY_MOST_ROUNDS),
+        .round = bounded(p, json_object_get(object, "round"), "round", STUDY_MOST_ROUNDS),
         .mix = known(p, object, "mix"),
         .slots = slots,
         .failure = text_or_null(p, object, "failure"),
@@ -372,18 +390,15 @@ static const struct study_tag *study_of(struct parser *p, const struct value *ob
         .precision = real(p, object, "precision", 0),
     };
     CHOOSE(tag->kind, p, object, "kind", trial_kind_name, TRIAL_SOLO, TRIAL_PROFILE);
-    for (const struct value *item = items(p, object, "inputs"); item; item = item->next)
+    FOR_EACH_ITEM (item, p, object, "inputs")
         APPEND(p->arena, tag->inputs, tag->input_count,
                {text(p, item, "path"), text_or_null(p, item, "fingerprint")});
-    for (const struct value *item = items(p, object, "functions"); item; item = item->next)
-        APPEND(p->arena, tag->blames, tag->blame_count,
-               {(uint32_t)small(p, item, "slot"), text(p, item, "function"),
-                text(p, item, "object"), real(p, item, "solo_ns", 0), real(p, item, "mix_ns", 0)});
-    for (const struct value *param = params ? params->first : NULL; param; param = param->next) {
-        if (param->type != VALUE_STRING || param->key[strspn(param->key, PARAMETER_LETTERS)])
+
+    json_object_foreach ((json_t *)params, name, param) {
+        if (json_typeof(param) != JSON_STRING || name[strspn(name, PARAMETER_LETTERS)])
             reject(p, "params");
-        strings_add(p->arena, &tag->params.names, param->key);
-        strings_add(p->arena, &tag->params.values, param->text);
+        strings_add(p->arena, &tag->params.names, name);
+        strings_add(p->arena, &tag->params.values, json_string_value(param));
     }
     if (slot_count != workloads || !workloads || (tag->kind < TRIAL_MIX && workloads != 1))
         reject(p, "slots");
@@ -394,57 +409,64 @@ static const struct study_tag *study_of(struct parser *p, const struct value *ob
     return tag;
 }
 
-static void read_process(struct parser *p, const struct value *json, struct record *record)
+static void read_process(struct parser *p, const json_t *json, struct record *record)
 {
     struct workload *owner = NEW(p->arena, struct workload);
 
     owner->name = text(p, json, "name");
-    APPEND(p->arena, record->workloads, record->count,
-           workload_record_blank(
-               (size_t)bounded(p, value_member(json, "workload"), "workload", INT32_MAX), owner));
+    APPEND(
+        p->arena, record->workloads, record->count,
+        workload_record_blank(
+            (size_t)bounded(p, json_object_get(json, "workload"), "workload", INT32_MAX), owner));
     record->process = (struct process_record){
         text_or_null(p, json, "command"), small(p, json, "pid"), counts(p, json, "counters", true),
         small(p, json, "tid"), (uint32_t)small(p, json, "cpu")};
 }
 
-static void read_body(struct parser *p, const struct value *json, struct record *record)
+static void read_body(struct parser *p, const json_t *json, struct record *record)
 {
-    const struct value *study = optional(p, json, "study", VALUE_OBJECT);
+    const json_t *study = optional(p, json, "study", JSON_OBJECT);
 
-    if (!optional(p, json, "workloads", VALUE_ARRAY))
+    if (!optional(p, json, "workloads", JSON_ARRAY))
         reject(p, "workloads");
-    for (const struct value *item = items(p, json, "workloads"); item; item = item->next)
+    FOR_EACH_ITEM (item, p, json, "workloads")
         APPEND(p->arena, record->workloads, record->count, workload_of(p, item, !study));
-    for (const struct value *item = items(p, json, "system"); item; item = item->next)
-        APPEND(p->arena, record->system, record->system_count,
-               {(uint32_t)bounded(p, value_member(item, "cpu"), "cpu", INT32_MAX),
+    FOR_EACH_ITEM (item, p, json, "system")
+        APPEND(p->arena, record->system.cpus, record->system.count,
+               {(uint32_t)bounded(p, json_object_get(item, "cpu"), "cpu", INT32_MAX),
                 counts(p, item, "counters", true)});
-    record->system_total = counts(p, json, "system_total", true);
+    record->system.total = counts(p, json, "system_total", true);
     if (study && record->type == RECORD_FINAL)
         record->study = study_of(p, study, record->count);
+    if (record->study && record->study->kind == TRIAL_PROFILE)
+        record->type = RECORD_PROFILE;
+    FOR_EACH_ITEM (item, p, study, "functions")
+        APPEND(p->arena, record->gains.at, record->gains.count,
+               {(uint32_t)small(p, item, "slot"), text(p, item, "function"),
+                text(p, item, "object"), real(p, item, "solo_ns", 0), real(p, item, "mix_ns", 0)});
     if (record->type == RECORD_JOB && record->count != 1)
         reject(p, "workloads");
 }
 
-bool record_is_measurement(const struct value *json)
+bool record_is_measurement(const json_t *json)
 {
     static const char *const others[] = {"plan", "study", "list", "check", "verification"};
-    const struct value *type = value_member(json, "type");
+    const json_t *type = json_object_get(json, "type");
 
-    for (size_t i = 0; type && type->type == VALUE_STRING && i < COUNT_OF(others); i++)
-        if (same(type->text, others[i]))
+    for (size_t i = 0; type && json_typeof(type) == JSON_STRING && i < COUNT_OF(others); i++)
+        if (same(json_string_value(type), others[i]))
             return false;
     return true;
 }
 
-bool record_parse(struct arena *arena, const struct value *json, struct record *record,
+bool record_parse(struct arena *arena, const json_t *json, struct record *record,
                   struct setting *setting, struct error *err)
 {
     struct parser parser = {arena, NULL};
     struct parser *p = &parser;
-    uint64_t schema;
+    const uint64_t schema = number(p, json, "schema");
 
-    if (!value_unsigned(value_member(json, "schema"), &schema))
+    if (p->bad_key)
         return FAIL(err, STATUS_BAD_DATA,
                     "it is no record of perfgroup's. Give what --format json wrote");
     if (schema != SCHEMA)
@@ -456,20 +478,20 @@ bool record_parse(struct arena *arena, const struct value *json, struct record *
     *setting = (struct setting){0};
     CHOOSE(record->type, p, json, "type", record_type_name, RECORD_FINAL, RECORD_PLAN - 1);
     if (record->type == RECORD_FINAL)
-        CHOOSE(record->ended_by, p, json, "ended_by", ending_name, ENDING_FIRST_EXIT,
+        CHOOSE(record->window.ended_by, p, json, "ended_by", ending_name, ENDING_FIRST_EXIT,
                ENDING_FAILURE);
     record->run = number(p, json, "run");
-    record->time_ns = (int64_t)bounded(p, value_member(json, "time_ns"), "time_ns", INT64_MAX);
+    record->time_ns = (int64_t)bounded(p, json_object_get(json, "time_ns"), "time_ns", INT64_MAX);
     record->interval_ns = known(p, json, "interval_ns");
-    record->signal =
-        optional(p, json, "interrupted_by", VALUE_NUMBER) ? small(p, json, "interrupted_by") : 0;
-    record->samples = samples_of(p, optional(p, json, "recording", VALUE_OBJECT));
-    record->start_skew_ns = known(p, json, "start_skew_ns");
-    record->stop_lag_ns = known(p, json, "stop_lag_ns");
-    record->paused_ns = known(p, json, "paused_ns");
+    record->window.signal =
+        optional(p, json, "interrupted_by", JSON_REAL) ? small(p, json, "interrupted_by") : 0;
+    record->window.samples = samples_of(p, optional(p, json, "recording", JSON_OBJECT));
+    record->window.start_skew_ns = known(p, json, "start_skew_ns");
+    record->window.stop_lag_ns = known(p, json, "stop_lag_ns");
+    record->window.paused_ns = known(p, json, "paused_ns");
     record->queued = truth(json, "queued");
     record->warnings = warnings_of(p, json);
-    read_host(p, optional(p, json, "host", VALUE_OBJECT), record, &setting->host);
+    read_host(p, optional(p, json, "host", JSON_OBJECT), record, &setting->host);
     if (record_is_of_task(record))
         read_process(p, json, record);
     else

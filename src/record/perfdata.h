@@ -4,6 +4,8 @@
 #include <linux/perf_event.h>
 #include <stdint.h>
 
+#include "machine/image.h"
+
 #define PERFDATA_MAGIC "PERFILE2"
 #define KERNEL_MAPPING "[kernel.kallsyms]"
 
@@ -48,4 +50,28 @@ struct perfdata_mmap2 {
     uint64_t start, length, offset;
     uint8_t build_id_size, reserved[3], build_id[20]; /* or the device and inode */
     uint32_t protection, flags;
+};
+
+struct recorded_stream {
+    const char *workload; /* NULL if perfgroup did not write it */
+    const char *event;
+    struct perf_event_attr attr;
+    size_t index;
+};
+
+/* The fields that its type has. Its pointers hold during the call. */
+struct perf_record {
+    uint32_t type;
+    uint16_t misc;
+    const struct recorded_stream *stream;
+    uint64_t time_ns;
+    uint32_t pid, tid, parent, cpu; /* `cpu` is UINT32_MAX if it was not recorded */
+    uint64_t address;               /* of a sample, or the start of a mapping */
+    uint64_t amount; /* a sample's period, a mapping's length, or how many were lost */
+    uint64_t offset;
+    const char *name;
+    struct build_id build_id;
+    const uint64_t *chain, *registers;
+    const char *stack;
+    uint64_t chain_length, stack_bytes;
 };

@@ -51,23 +51,23 @@ static uint64_t fields_in(uint64_t type, uint64_t mask)
 }
 
 /* With several events, perf makes sure that the ID is at the same place for all. */
-static const struct recorded_stream *stream_of(struct perfdata_reader *reader, struct cursor c,
+static const struct recorded_stream *stream_of(struct perfdata_index *index, struct cursor c,
                                                bool is_sample)
 {
-    const uint64_t type = reader->streams[0]->attr.sample_type;
+    const uint64_t type = index->streams[0]->attr.sample_type;
     const uint64_t words = (uint64_t)(c.end - c.next);
     const uint64_t skipped = type & PERF_SAMPLE_IDENTIFIER ? 0
                              : is_sample ? fields_in(type, PERF_SAMPLE_IP | PERF_SAMPLE_TID |
                                                                PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR)
                                          : fields_in(type, PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU);
 
-    if (reader->stream_count == 1 || !(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)) ||
+    if (index->stream_count == 1 || !(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)) ||
         skipped >= words)
-        return reader->streams[0];
+        return index->streams[0];
 
     const struct recorded_stream *stream =
-        pairs_find(&reader->ids, c.next[is_sample ? skipped : words - 1 - skipped], 0);
-    return stream || is_sample ? stream : reader->streams[0];
+        pairs_find(&index->ids, c.next[is_sample ? skipped : words - 1 - skipped], 0);
+    return stream || is_sample ? stream : index->streams[0];
 }
 
 static void decode_stacks(struct cursor *c, const struct perf_event_attr *attr,
@@ -125,7 +125,7 @@ static void take_name(struct cursor *c, struct perf_record *record)
     c->overrun |= !memchr(c->next, '\0', (size_t)(c->end - c->next) * sizeof *c->next);
 }
 
-static void decode_mapping(struct perfdata_reader *reader, struct cursor *c,
+static void decode_mapping(struct perfdata_index *index, struct cursor *c,
                            struct perf_record *record)
 {
     take_halves(c, true, &record->pid, &record->tid);
@@ -141,16 +141,16 @@ static void decode_mapping(struct perfdata_reader *reader, struct cursor *c,
     if (record->type == PERF_RECORD_MMAP2 && record->misc & MISC_MMAP_BUILD_ID) {
         record->build_id.size = identity[0] <= sizeof record->build_id.bytes ? identity[0] : 0;
         memcpy(record->build_id.bytes, identity + 4, record->build_id.size);
-    } else if (reader->build_ids) {
+    } else if (index->build_ids) {
         const struct build_id *listed = *names_thing(
-            reader->arena, reader->build_ids,
+            index->arena, index->build_ids,
             after_prefix(record->name, KERNEL_MAPPING) ? KERNEL_MAPPING : record->name);
 
         record->build_id = listed ? *listed : record->build_id;
     }
 }
 
-bool perfdata_decode(struct perfdata_reader *reader, const struct perf_event_header *header,
+bool perfdata_decode(struct perfdata_index *index, const struct perf_event_header *header,
                      struct perf_record *record)
 {
     const uint64_t *words = (const uint64_t *)header;
@@ -159,7 +159,7 @@ bool perfdata_decode(struct perfdata_reader *reader, const struct perf_event_hea
 
     *record = (struct perf_record){.type = header->type, .misc = header->misc, .cpu = UINT32_MAX};
     record->stream =
-        reader->stream_count ? stream_of(reader, c, header->type == PERF_RECORD_SAMPLE) : NULL;
+        index->stream_count ? stream_of(index, c, header->type == PERF_RECORD_SAMPLE) : NULL;
     if (!record->stream)
         return false;
     if (header->type != PERF_RECORD_SAMPLE)
@@ -171,7 +171,7 @@ bool perfdata_decode(struct perfdata_reader *reader, const struct perf_event_hea
         break;
     case PERF_RECORD_MMAP:
     case PERF_RECORD_MMAP2:
-        decode_mapping(reader, &c, record);
+        decode_mapping(index, &c, record);
         break;
     case PERF_RECORD_COMM:
         take_halves(&c, true, &record->pid, &record->tid);

@@ -1,10 +1,22 @@
 /* The fields of one of the kernel's records. Nothing is trusted: false means that it is damaged. */
 #pragma once
 
-#include "record/perfdata_in.h"
+#include "base/names.h"
+#include "base/pairs.h"
+#include "base/text.h"
+#include "record/perfdata.h"
+
+/* What a recording says of its events and files, which its records need to be understood. */
+struct perfdata_index {
+    struct arena *arena;
+    struct recorded_stream **streams;
+    size_t stream_count;
+    struct pairs ids;
+    struct names *build_ids; /* by path, from the file's own list */
+};
 
 /* `header` is aligned, and its `size` bytes are there. */
-bool perfdata_decode(struct perfdata_reader *reader, const struct perf_event_header *header,
+bool perfdata_decode(struct perfdata_index *index, const struct perf_event_header *header,
                      struct perf_record *record);
 
 /* What in this event's samples is not supported, or NULL. */

@@ -48,15 +48,15 @@ static bool add_stream(struct perfdata_reader *r, const char *attr, size_t attr_
     struct recorded_stream *stream = NEW(r->arena, struct recorded_stream);
 
     memcpy(&stream->attr, attr, MIN(attr_bytes, sizeof stream->attr));
-    stream->index = r->stream_count;
+    stream->index = r->index.stream_count;
     stream->event =
         arena_printf(r->arena, "event %u:0x%llx", stream->attr.type, stream->attr.config);
     for (size_t at = 0; at + sizeof(uint64_t) <= id_bytes; at += sizeof(uint64_t)) {
         uint64_t id;
 
-        *pairs_thing(r->arena, &r->ids, *(uint64_t *)memcpy(&id, ids + at, sizeof id), 0) = stream;
+        *pairs_thing(r->arena, &r->index.ids, *(uint64_t *)memcpy(&id, ids + at, sizeof id), 0) = stream;
     }
-    APPEND(r->arena, r->streams, r->stream_count, stream);
+    APPEND(r->arena, r->index.streams, r->index.stream_count, stream);
     return !perfdata_unsupported(&stream->attr) ||
            unsupported(r, perfdata_unsupported(&stream->attr), err);
 }
@@ -70,13 +70,13 @@ static uint32_t word_at(const char *bytes, size_t size, size_t at)
 
 static void take_descriptions(struct perfdata_reader *r, const char *bytes, size_t size)
 {
-    for (size_t i = 0, at = 8; i < r->stream_count && i < word_at(bytes, size, 0); i++) {
+    for (size_t i = 0, at = 8; i < r->index.stream_count && i < word_at(bytes, size, 0); i++) {
         const size_t ids = word_at(bytes, size, at += word_at(bytes, size, 4));
         const size_t length = word_at(bytes, size, at + 4);
 
         if (at + 8 + length > size)
             return;
-        set_label(r, r->streams[i], bytes + at + 8, length);
+        set_label(r, r->index.streams[i], bytes + at + 8, length);
         at += 8 + length + 8 * ids;
     }
 }
@@ -90,7 +90,7 @@ static void take_build_ids(struct perfdata_reader *r, const char *bytes, size_t 
     };
     struct perf_event_header header;
 
-    r->build_ids = NEW(r->arena, struct names);
+    r->index.build_ids = NEW(r->arena, struct names);
     for (size_t at = 0; at + PATH_AT < size; at += header.size) {
         struct build_id *id = NEW(r->arena, struct build_id);
 
@@ -98,7 +98,7 @@ static void take_build_ids(struct perfdata_reader *r, const char *bytes, size_t 
         if (header.size <= PATH_AT || at + header.size > size)
             return;
         memcpy(id->bytes, bytes + at + ID_AT, id->size = sizeof id->bytes);
-        *names_thing(r->arena, r->build_ids,
+        *names_thing(r->arena, r->index.build_ids,
                      arena_strndup(r->arena, bytes + at + PATH_AT, header.size - PATH_AT)) = id;
     }
 }
@@ -209,7 +209,7 @@ static void give_until(struct perfdata_reader *r, uint64_t time_ns)
     if (in_order < r->queued)
         qsort(r->queue, r->queued, sizeof *r->queue, earlier_first);
     for (; given < r->queued && r->queue[given].time_ns <= time_ns; given++)
-        if (perfdata_decode(r, (const void *)(r->bytes + r->queue[given].at), &record))
+        if (perfdata_decode(&r->index, (const void *)(r->bytes + r->queue[given].at), &record))
             r->take(r->context, &record);
     r->queued -= given;
     memmove(r->queue, r->queue + given, r->queued * sizeof *r->queue);
@@ -220,7 +220,7 @@ static bool enqueue(struct perfdata_reader *r, const struct perf_event_header *h
 {
     struct perf_record record;
 
-    if (!perfdata_decode(r, header, &record))
+    if (!perfdata_decode(&r->index, header, &record))
         return damaged(r, "a record is damaged", err);
     if (r->queued == r->queue_room)
         r->queue = memory_checked(
@@ -250,7 +250,7 @@ static bool take_record(struct perfdata_reader *r, const struct perf_event_heade
                    : add_stream(r, body, attr_bytes, body + attr_bytes, size - attr_bytes, err);
     } else if (header->type == PERFDATA_EVENT_UPDATE && size > 16 &&
                words[0] == PERFDATA_NAME_UPDATE) {
-        struct recorded_stream *stream = pairs_find(&r->ids, words[1], 0);
+        struct recorded_stream *stream = pairs_find(&r->index.ids, words[1], 0);
 
         if (stream)
             set_label(r, stream, body + 16, size - 16);

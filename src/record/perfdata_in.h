@@ -11,44 +11,18 @@
 #include "base/text.h"
 #include "machine/image.h"
 #include "record/perfdata.h"
+#include "record/perfdata_fields.h"
 
-struct recorded_stream {
-    const char *workload; /* NULL if perfgroup did not write it */
-    const char *event;
-    struct perf_event_attr attr;
-    size_t index;
-};
-
-/* The fields that its type has. Its pointers hold during the call. */
-struct perf_record {
-    uint32_t type;
-    uint16_t misc;
-    const struct recorded_stream *stream;
-    uint64_t time_ns;
-    uint32_t pid, tid, parent, cpu; /* `cpu` is UINT32_MAX if it was not recorded */
-    uint64_t address;               /* of a sample, or the start of a mapping */
-    uint64_t amount; /* a sample's period, a mapping's length, or how many were lost */
-    uint64_t offset;
-    const char *name;
-    struct build_id build_id;
-    const uint64_t *chain, *registers;
-    const char *stack;
-    uint64_t chain_length, stack_bytes;
-};
-
-/* Set the first four. */
+/* Set the first four, and the index's arena. */
 struct perfdata_reader {
     struct arena *arena;
     const char *name; /* for messages */
     void *context;
     void (*take)(void *context, const struct perf_record *record);
 
-    struct recorded_stream **streams;
-    size_t stream_count;
+    struct perfdata_index index;
     uint64_t unknown; /* records that were skipped */
 
-    struct pairs ids;
-    struct names *build_ids; /* by path, from the file's own list */
     enum {
         AT_HEADER,
         AT_ATTRS,

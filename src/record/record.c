@@ -1,11 +1,13 @@
 #include "record/record.h"
 
 #include <signal.h>
+#include <sys/param.h>
 
 struct record record_blank(enum record_type type)
 {
-    return (struct record){
-        .type = type, .interval_ns = UNKNOWN, .start_skew_ns = UNKNOWN, .stop_lag_ns = UNKNOWN};
+    return (struct record){.type = type,
+                           .interval_ns = UNKNOWN,
+                           .window = {.start_skew_ns = UNKNOWN, .stop_lag_ns = UNKNOWN}};
 }
 
 struct workload_record workload_record_blank(size_t index, const struct workload *workload)
@@ -40,10 +42,47 @@ const struct count *counts_find(struct counts counts, const char *event)
     return NULL;
 }
 
+/* Task-clock; or else rusage, which covers the same work unless a budget cut the measuring short.
+ */
+static int64_t cpu_ns_of(const struct workload_record *w)
+{
+    const struct count *clock = counts_find(w->counts, "task-clock");
+
+    if (clock && count_has_value(clock) && !clock->reason)
+        return (int64_t)MIN(clock->value, INT64_MAX);
+    return w->budget.event || w->usage.user_ns == UNKNOWN ? UNKNOWN
+                                                          : w->usage.user_ns + w->usage.system_ns;
+}
+
+struct measures workload_record_measures(struct arena *arena, const struct workload_record *w)
+{
+    const struct usage usage = w->budget.event ? NO_USAGE : w->usage;
+    const struct measure others[] = {
+        measure_of_known("cpu_wait", "ns", w->cpu_wait_ns),
+        measure_of_known("user", "ns", usage.user_ns),
+        measure_of_known("system", "ns", usage.system_ns),
+        measure_of_known("max_rss", "B", usage.max_rss_bytes),
+    };
+    struct measures all = {0};
+
+    APPEND(arena, all.at, all.count,
+           measure_of_known("wall", "ns", w->wall_ns > 0 ? w->wall_ns : UNKNOWN));
+    APPEND(arena, all.at, all.count, measure_of_known("cpu", "ns", cpu_ns_of(w)));
+    all.at[WALL_MEASURE].kind = MEASURE_WALL;
+    all.at[CPU_MEASURE].kind = MEASURE_CPU;
+    for (size_t i = 0; i < w->counts.count; i++)
+        APPEND(arena, all.at, all.count, measure_of_count(&w->counts.at[i]));
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        APPEND(arena, all.at, all.count, others[i]);
+    for (size_t i = 0; i < w->measures.count; i++)
+        APPEND(arena, all.at, all.count, w->measures.at[i]);
+    return all;
+}
+
 const char *record_type_name(enum record_type type)
 {
     static const char *const names[] = {"final",   "snapshot", "interval", "job",
-                                        "process", "switch",   "plan"};
+                                        "process", "switch",   "plan",     "final"};
 
     return names[type];
 }

@@ -5,6 +5,7 @@
 #include "perf/count.h"
 #include "plan/params.h"
 #include "plan/plan.h"
+#include "record/measure.h"
 
 enum {
     SCHEMA = 1
@@ -18,6 +19,7 @@ enum record_type {
     RECORD_PROCESS,
     RECORD_SWITCH,
     RECORD_PLAN,
+    RECORD_PROFILE, /* what a study found by sampling a mix. It is stored as a final record */
 };
 
 enum ending {
@@ -74,8 +76,8 @@ struct workload_record {
     double other_load;
     struct usage usage;
     struct counts counts;
-
-    bool means; /* the figures are means over these completions */
+    struct measures measures; /* any others that an instrument has taken */
+    bool means;               /* the figures are means over these completions */
     const int64_t *completion_wall_ns;
     size_t completions;
     int64_t unfinished_wall_ns; /* of one more that the end cut short, if the mean counts it */
@@ -87,7 +89,7 @@ struct cpu_record {
     struct counts counts;
 };
 
-/* A process's life, or one stint of its thread `tid` on `cpu`. */
+/* A process's life, or the time of its thread `tid` on `cpu` between two switches. */
 struct process_record {
     const char *command;
     pid_t pid;
@@ -125,7 +127,7 @@ enum trial_kind {
 };
 
 /* The CPU time of one function of one workload, for the same work. */
-struct blame {
+struct function_gain {
     uint32_t slot;
     const char *function, *object;
     double solo_ns, mixed_ns;
@@ -155,11 +157,29 @@ struct study_tag {
     struct params params;
     const char *failure;    /* or NULL */
     const char *last_words; /* the end of the failing workload's standard error, or NULL */
-    struct blame *blames;   /* of a profile; the greatest gain of each slot first */
-    size_t blame_count;
+
     double precision; /* that was asked for, or 0 */
     struct input *inputs;
     size_t input_count;
+};
+
+struct function_gains {
+    struct function_gain *at; /* the greatest gain of each slot first */
+    size_t count;
+};
+
+/* How a run's window ended, and how good it was. */
+struct window_record {
+    enum ending ended_by;
+    int signal; /* that interrupted perfgroup, or 0 */
+    int64_t start_skew_ns, stop_lag_ns, paused_ns;
+    const struct sample_totals *samples; /* or NULL */
+};
+
+struct system_record {
+    struct cpu_record *cpus;
+    size_t count;
+    struct counts total;
 };
 
 struct record {
@@ -167,22 +187,19 @@ struct record {
     uint64_t run;
     time_t started;
     int64_t time_ns;
-    int64_t interval_ns; /* what an interval record covers */
-    enum ending ended_by;
     bool queued; /* the workloads are the jobs of a queue */
-    int signal;  /* that interrupted perfgroup, or 0 */
-    int64_t start_skew_ns, stop_lag_ns, paused_ns;
     struct warnings warnings;
-
-    struct workload_record *workloads; /* in a process record, the one that it belongs to */
+    struct workload_record *workloads; /* of a process or switch: the one that it belongs to */
     size_t count;
-    struct cpu_record *system;
-    size_t system_count;
-    struct counts system_total;
-    struct process_record process;
-    const struct plan *plan;             /* in a plan record */
-    const struct sample_totals *samples; /* or NULL */
-    const struct study_tag *study;       /* or NULL */
+    struct system_record system;
+
+    /* Each of these is blank but in the types named. */
+    struct window_record window;   /* final */
+    const struct study_tag *study; /* final and profile, in a study */
+    struct function_gains gains;   /* profile */
+    int64_t interval_ns;           /* interval: what it covers */
+    struct process_record process; /* process and switch */
+    const struct plan *plan;       /* plan */
 };
 
 static inline bool record_is_of_task(const struct record *record)
@@ -196,6 +213,14 @@ struct workload_record workload_record_blank(size_t index, const struct workload
 
 /* Whether it exited non-zero, or died of a signal that perfgroup did not send. */
 bool workload_record_failed(const struct workload_record *workload);
+
+enum {
+    WALL_MEASURE,
+    CPU_MEASURE
+};
+
+/* All of them: those two, the counters in their order, and then the others. */
+struct measures workload_record_measures(struct arena *arena, const struct workload_record *w);
 
 /* The first count with this name, or NULL. */
 const struct count *counts_find(struct counts counts, const char *event);

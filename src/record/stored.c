@@ -24,11 +24,30 @@ static bool malformed(struct error *err)
                 "or remove this line");
 }
 
+/* The limit on values bounds the memory. A count that is beyond jansson's integers is read as a
+ * real. */
+static json_t *load(const char *text)
+{
+    json_error_t problem;
+    size_t commas = 0;
+
+    for (const char *at = text; (at = strchr(at, ',')); at++)
+        if (++commas > STORED_MOST_VALUES)
+            return NULL;
+
+    json_t *json = json_loads(text, JSON_DECODE_ANY, &problem);
+    if (!json && json_error_code(&problem) == json_error_out_of_memory)
+        memory_checked(NULL);
+    return json || json_error_code(&problem) != json_error_numeric_overflow
+               ? json
+               : json_loads(text, JSON_DECODE_INT_AS_REAL, NULL);
+}
+
 static bool take_text(const char *text, const struct stored_reader *reader, bool *is_json,
                       struct error *err)
 {
     SCOPED_ARENA(scratch);
-    const struct value *json = scan_json(&scratch, arena_strdup(&scratch, text));
+    json_auto_t *json = load(text);
     struct stored_record stored = {.text = text};
 
     *is_json = json != NULL;

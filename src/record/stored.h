@@ -4,6 +4,7 @@
 #include "record/record.h"
 
 #define STORED_MOST_BYTES ((size_t)64 << 20) /* of one record */
+#define STORED_MOST_VALUES 10000000
 
 struct stored_record {
     struct record record;

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "run/instrument.h"
 #include "run/window.h"
 
 /*
@@ -21,17 +22,17 @@ bool budget_prepare(const struct plan *plan, struct member *member, struct error
     for (size_t i = 0; i < layout->count; i++) {
         const struct layout_entry *entry = &layout->entries[i];
 
-        if (!same(entry->event->name, plan->budget_event))
+        if (!same(entry->event->name, plan->stop.budget_event))
             continue;
         member->budget.entry = i;
         if (entry->event->source != SOURCE_KERNEL)
             return FAIL(err, STATUS_USAGE, "--budget: '%s' is no counter. For time, use --duration",
-                        plan->budget_event);
+                        plan->stop.budget_event);
         return entry->opens || FAIL(err, STATUS_FAILED, "--budget: cannot count '%s': %s",
-                                    plan->budget_event, entry->blank.reason);
+                                    plan->stop.budget_event, entry->blank.reason);
     }
     return FAIL(err, STATUS_USAGE, "--budget: '%s' is not one event. Name a single one",
-                plan->budget_event);
+                plan->stop.budget_event);
 }
 
 static int64_t pause_for(const struct budget_progress *progress, uint64_t budget)
@@ -72,22 +73,22 @@ void budget_look_at(struct run *run, struct member *member)
         meter_span(&scratch, &member->meter, SPAN_WINDOW).readings[member->budget.entry];
     struct count count = member->meter.layout->entries[member->budget.entry].blank;
 
-    count_settle(&count, reading, run->plan->scale);
+    count_settle(&count, reading, run->plan->counting.scale);
     if (reading.flaw >= FLAW_EVICTED) {
         error_set(&err, STATUS_FAILED, "--budget: lost count of '%s': %s", count.event,
                   count.reason);
-        workload_blame(member->workload, &err);
+        workload_add_context(member->workload, &err);
         run_fail(run, &err);
         return;
     }
     note_progress(run, member, count.value);
-    if (count.value < run->plan->budget)
+    if (count.value < run->plan->stop.budget)
         return;
 
-    sampler_close_window(member->sampler, member->meter.read_ns);
+    instruments_stop(run, member);
     member_read_schedule(member);
     member->meter.sealed = true;
-    member->budget.overshoot = (int64_t)(count.value - run->plan->budget);
+    member->budget.overshoot = (int64_t)(count.value - run->plan->stop.budget);
     if (stop_on_budget(&run->rule, member->index) != ENDING_NONE)
         window_close(run, ENDING_BUDGET, member->meter.read_ns);
 }
@@ -99,12 +100,12 @@ void budget_look(struct run *run)
     for (size_t i = 0; i < run->active_count; i++) {
         struct member *member = run->active[i];
 
-        if (is_pending(run, member) && member->phase == PHASE_RUNNING) {
+        if (is_pending(run, member) && member->life.phase == PHASE_RUNNING) {
             member_read(member, READ_WAITING);
             budget_look_at(run, member);
         }
         if (is_pending(run, member))
-            pause_ns = MIN(pause_ns, pause_for(&member->budget, run->plan->budget));
+            pause_ns = MIN(pause_ns, pause_for(&member->budget, run->plan->stop.budget));
     }
     run->due_ns[DUE_BUDGET] = clock_now() + pause_ns;
 }

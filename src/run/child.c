@@ -17,7 +17,7 @@
  * The supervisor may have threads, so all that needs memory is made before the fork. The plan is
  * in memory that a child does not get, so its part of that is copied.
  */
-struct luggage {
+struct setup {
     struct plan plan;
     struct workload workload;
     char *const *argv;
@@ -30,8 +30,8 @@ static void require(const struct child *child, enum step step, bool done)
 {
     if (done)
         return;
-    child->berth->cause = errno;
-    child->berth->failed = step;
+    child->slot->cause = errno;
+    child->slot->failed = step;
     _exit(STATUS_NOT_FOUND);
 }
 
@@ -54,18 +54,18 @@ static void move_in(const struct child *child)
     require(child, STEP_ENTER, !workload->dir || chdir(workload->dir) == 0);
 }
 
-static void settle(const struct child *child, const struct luggage *luggage)
+static void settle(const struct child *child, const struct setup *setup)
 {
-    const struct cpu_mask nodes = luggage->nodes;
+    const struct cpu_mask nodes = setup->nodes;
 
-    /* Until the supervisor has tied the tether, this stands in for it. */
+    /* Until the supervisor has armed kill_on_exit, this stands in for it. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != luggage->supervisor)
+    if (getppid() != setup->supervisor)
         _exit(STATUS_FAILED);
     setpgid(0, 0);
     signals_discard_pending();
     require(child, STEP_PIN,
-            syscall(SYS_sched_setaffinity, 0, luggage->cpus.bytes, luggage->cpus.words) == 0);
+            syscall(SYS_sched_setaffinity, 0, setup->cpus.bytes, setup->cpus.words) == 0);
     /* A kernel without NUMA has one node. The call takes a count of bits that is one too large. */
     require(child, STEP_BIND,
             !nodes.bytes ||
@@ -74,45 +74,45 @@ static void settle(const struct child *child, const struct luggage *luggage)
                 errno == ENOSYS);
 }
 
-static void note_size(struct berth *berth)
+static void note_size(struct gate_slot *slot)
 {
     struct rusage usage;
 
     if (getrusage(RUSAGE_SELF, &usage) == 0)
-        berth->rss_bytes = (int64_t)usage.ru_maxrss * 1024;
+        slot->rss_bytes = (int64_t)usage.ru_maxrss * 1024;
 }
 
-static void note_departure(struct berth *berth, int schedstat)
+static void note_departure(struct gate_slot *slot, int schedstat)
 {
     char text[64] = {0};
 
     if (pread(schedstat, text, sizeof text - 1, 0) > 0)
-        berth->sched = sched_times_parse(text);
-    berth->left_ns = clock_now();
+        slot->sched = sched_times_parse(text);
+    slot->left_ns = clock_now();
 }
 
-static _Noreturn void live(const struct child *child, const struct luggage *luggage)
+static _Noreturn void live(const struct child *child, const struct setup *setup)
 {
     /* A FIFO's other end may be a workload that is itself held at the gate. */
     const bool late = streams_may_block(child->workload);
     const int schedstat = open("/proc/self/schedstat", O_RDONLY | O_CLOEXEC);
 
-    settle(child, luggage);
+    settle(child, setup);
     if (!late)
         move_in(child);
-    note_size(child->berth);
+    note_size(child->slot);
     caller_restore_priority(child->caller);
     if (child->arrival >= 0)
         close(child->arrival);
 
-    gate_wait(child->gate, child->berth);
+    gate_wait(child->gate, child->slot);
     signals_discard_snapshots();
     caller_restore_signals(child->caller);
     if (late)
         move_in(child);
     caller_restore_limits(child->caller);
-    note_departure(child->berth, schedstat);
-    execve(child->workload->program, luggage->argv, luggage->environment);
+    note_departure(child->slot, schedstat);
+    execve(child->workload->program, setup->argv, setup->environment);
     require(child, STEP_EXEC, false);
     __builtin_unreachable();
 }
@@ -134,9 +134,9 @@ static struct workload pack_workload(struct arena *arena, struct workload worklo
     return workload;
 }
 
-static struct luggage pack(struct arena *arena, const struct child *child)
+static struct setup pack(struct arena *arena, const struct child *child)
 {
-    struct luggage luggage = {
+    struct setup setup = {
         .plan = *child->plan,
         .workload = pack_workload(arena, *child->workload, child->mark),
         .argv = strings_for_exec(arena, child->workload->argv),
@@ -144,27 +144,27 @@ static struct luggage pack(struct arena *arena, const struct child *child)
         .supervisor = getpid(),
     };
 
-    luggage.environment = program_environment(arena, child->plan, &luggage.workload);
-    if (child->plan->membind)
-        luggage.nodes = cpuset_mask(
-            arena, topology_units(arena, child->plan->topology, child->cpus, LEVEL_NODE));
-    return luggage;
+    setup.environment = program_environment(arena, child->plan, &setup.workload);
+    if (child->plan->cpus.membind)
+        setup.nodes = cpuset_mask(
+            arena, topology_units(arena, child->plan->cpus.topology, child->cpus, LEVEL_NODE));
+    return setup;
 }
 
 pid_t child_start(const struct child *child, struct error *err)
 {
     SCOPED_ARENA(scratch);
-    const struct luggage luggage = pack(&scratch, child);
+    const struct setup setup = pack(&scratch, child);
 
-    memset(child->berth, 0, sizeof *child->berth);
+    memset(child->slot, 0, sizeof *child->slot);
 
     const pid_t pid = fork();
     if (pid == 0) {
         struct child self = *child;
 
-        self.plan = &luggage.plan;
-        self.workload = &luggage.workload;
-        live(&self, &luggage);
+        self.plan = &setup.plan;
+        self.workload = &setup.workload;
+        live(&self, &setup);
     }
     if (pid < 0)
         error_set(err, STATUS_FAILED,
@@ -176,11 +176,11 @@ pid_t child_start(const struct child *child, struct error *err)
     return pid;
 }
 
-bool child_explain(const struct workload *workload, const struct berth *berth, struct error *err)
+bool child_explain(const struct workload *workload, const struct gate_slot *slot, struct error *err)
 {
-    const char *cause = strerror(berth->cause);
+    const char *cause = strerror(slot->cause);
 
-    switch ((enum step)berth->failed) {
+    switch ((enum step)slot->failed) {
     case STEP_PIN:
         return FAIL(err, STATUS_FAILED, "cannot pin it: %s. Check that its CPUs are online", cause);
     case STEP_BIND:
@@ -188,18 +188,18 @@ bool child_explain(const struct workload *workload, const struct berth *berth, s
                     "cannot bind its memory to its CPUs' node: %s. Leave out --membind", cause);
     case STEP_INPUT:
         return FAIL(err, STATUS_FAILED, "cannot read the input '%s': %s. %s", workload->input,
-                    cause, errno_remedy(berth->cause, "Check the path"));
+                    cause, errno_remedy(slot->cause, "Check the path"));
     case STEP_OUTPUT:
     case STEP_ERRORS:
         return FAIL(err, STATUS_FAILED, "cannot open its standard %s: %s. %s",
-                    berth->failed == STEP_OUTPUT ? "output" : "error", cause,
-                    errno_remedy(berth->cause, "Choose another path"));
+                    slot->failed == STEP_OUTPUT ? "output" : "error", cause,
+                    errno_remedy(slot->cause, "Choose another path"));
     case STEP_ENTER:
         return FAIL(err, STATUS_FAILED, "cannot enter the directory '%s': %s. %s", workload->dir,
-                    cause, errno_remedy(berth->cause, "Check the path"));
+                    cause, errno_remedy(slot->cause, "Check the path"));
     case STEP_NONE:
     case STEP_EXEC:
         break;
     }
-    return program_refused(workload->argv.at[0], berth->cause, err);
+    return program_refused(workload->argv.at[0], slot->cause, err);
 }

@@ -3,7 +3,7 @@
 
 #include "plan/plan.h"
 #include "run/caller.h"
-#include "run/gate.h"
+#include "run/start_gate.h"
 
 struct child {
     const struct caller *caller;
@@ -11,7 +11,7 @@ struct child {
     const struct workload *workload;
     struct cpuset cpus;
     struct gate *gate;
-    struct berth *berth;
+    struct gate_slot *slot;
     const int *relays; /* NULL, or what takes the place of standard output and error */
     int arrival;       /* a descriptor to close on reaching the gate, or -1 */
     const char *mark;  /* one more variable for its environment, or NULL */
@@ -20,5 +20,6 @@ struct child {
 /* Forks a process that leads a group of its own and waits at the gate. -1 on failure. */
 pid_t child_start(const struct child *child, struct error *err);
 
-/* Says what went wrong, for a berth with a failed step. Always false. */
-bool child_explain(const struct workload *workload, const struct berth *berth, struct error *err);
+/* Says what went wrong, for a slot with a failed step. Always false. */
+bool child_explain(const struct workload *workload, const struct gate_slot *slot,
+                   struct error *err);

@@ -7,11 +7,11 @@
 #include "machine/affinity.h"
 #include "run/budget.h"
 #include "run/child.h"
-#include "run/crowding.h"
+#include "run/exit_signs.h"
+#include "run/instrument.h"
 #include "run/launch.h"
 #include "run/leftovers.h"
 #include "run/overtime.h"
-#include "run/publish.h"
 #include "run/window.h"
 
 static void leave_unmeasured(struct run *run, const struct member *member)
@@ -21,7 +21,7 @@ static void leave_unmeasured(struct run *run, const struct member *member)
     error_set(&err, STATUS_FAILED,
               "it exited before a background workload was ready, so nothing was measured. Watch a "
               "process that lives longer");
-    workload_blame(member->workload, &err);
+    workload_add_context(member->workload, &err);
     run_abort(run, &err);
 }
 
@@ -41,32 +41,32 @@ static void see_exit(struct run *run, struct member *member, int64_t end_ns)
         window_close(run, ending, end_ns);
     else
         member_read_schedule(member);
-    member_read_whereabouts(member);
+    instruments_stop(run, member);
 }
 
-/* Confirms that the whole process is ending; or else moves the lifeline to a thread that lives. */
+/* Confirms that the whole process is ending; or else moves the exit watch to a thread that lives.
+ */
 static bool follow_threads(struct run *run, struct member *member)
 {
     for (int attempt = 0; attempt < 8; attempt++) {
-        const pid_t tid = process_live_thread(member->pid);
+        const pid_t tid = process_live_thread(member->life.pid);
 
         if (!tid)
             return true;
-        launch_cut_lifeline(run, member);
-        member->lifeline_moved = true;
-        if (launch_tie_lifeline(run, member, tid))
+        exit_signs_unwatch(run, member);
+
+        if (exit_signs_watch(run, member, tid))
             break;
     }
     return false;
 }
 
 /*
- * With no CPU of its own, the supervisor buries and restarts a workload at that one's cost alone.
+ * With no CPU of its own, the supervisor reaps and restarts a workload at that one's cost alone.
  */
 static void take_its_cpu(const struct run *run, const struct member *member)
 {
-    if (!run->has_own_cpu &&
-        (run->plan->restart || run->plan->queue || member->workload->background))
+    if (!run->has_own_cpu && plan_has_successor(run->plan, member->workload))
         affinity_set(member->cpus);
 }
 
@@ -74,16 +74,16 @@ void exits_on_hangup(struct run *run, struct member *member)
 {
     const int64_t end_ns = member_last_sign(member);
 
-    if (end_ns != UNKNOWN && member->phase == PHASE_RUNNING && !run_is_over(run)) {
+    if (end_ns != UNKNOWN && member->life.phase == PHASE_RUNNING && !run_is_over(run)) {
         if (stop_foresee(&run->rule, member->index) != ENDING_NONE)
             window_peek(run, member, end_ns);
         else
             take_its_cpu(run, member);
         if (!follow_threads(run, member))
             return;
-        see_exit(run, member, member->lifeline.page ? end_ns : clock_now());
+        see_exit(run, member, member->watch.exit_watch.page ? end_ns : clock_now());
     }
-    launch_cut_lifeline(run, member);
+    exit_signs_unwatch(run, member);
 }
 
 /* For an exit that gave no hint, or whose hint has yet to be taken. */
@@ -91,7 +91,7 @@ static void catch_up(struct run *run, struct member *member)
 {
     const int64_t end_ns = member_last_sign(member);
 
-    if (member->phase == PHASE_RUNNING && !run_is_over(run))
+    if (member->life.phase == PHASE_RUNNING && !run_is_over(run))
         see_exit(run, member, end_ns != UNKNOWN ? end_ns : clock_now());
 }
 
@@ -102,16 +102,6 @@ static void deactivate(struct run *run, const struct member *member)
             run->active[i] = run->active[--run->active_count];
 }
 
-static void start_next_job(struct run *run, struct cpuset lane)
-{
-    if (run->next_job == run->plan->count || run_is_over(run))
-        return;
-
-    struct member *next = &run->members[run->next_job++];
-    next->cpus = lane;
-    launch_now(run, next);
-}
-
 static void warn_of_absence(struct run *run, struct member *member)
 {
     const char *remedy = member->workload->attached ? "" : ". --restart keeps it running";
@@ -120,12 +110,12 @@ static void warn_of_absence(struct run *run, struct member *member)
         run_warn_of(run, member, WARN_ABSENT_NEIGHBOUR,
                     "exited while others were still measured, and was no load from then on%s",
                     remedy);
-    else if (run->plan->until == UNTIL_NAMED || run->plan->is_pool)
+    else if (run->plan->stop.until == UNTIL_NAMED || run->plan->is_pool)
         run_warn_of(run, member, WARN_ABSENT_NEIGHBOUR,
                     "exited early, and was no load from then on%s", remedy);
 }
 
-static void blame_full_disk(struct run *run, struct member *member)
+static void warn_of_full_disk(struct run *run, struct member *member)
 {
     const char *const paths[] = {member->workload->output, member->workload->errors};
 
@@ -145,7 +135,7 @@ static void move_on(struct run *run, struct member *member)
         stop_on_exit(&run->rule, member->index, member_failed(member));
 
     /* The window may have closed at the hint of this exit, before its status was known. */
-    if (action.ending == ENDING_FAILURE && member->counted_to_exit &&
+    if (action.ending == ENDING_FAILURE && member->life.counted_to_exit &&
         (run->window.ending == ENDING_ALL_EXITED || run->window.ending == ENDING_NAMED_EXIT))
         run->window.ending = ENDING_FAILURE;
     else if (action.ending != ENDING_NONE)
@@ -154,32 +144,26 @@ static void move_on(struct run *run, struct member *member)
         warn_of_absence(run, member);
 
     /* What it left running would disturb its successor. */
-    const bool successor = !run_is_over(run) && (action.restart || run->plan->queue);
-    if (!run_is_over(run) || (member->counted_to_exit && !run->signalling))
+    const bool successor = !run_is_over(run) && plan_has_successor(run->plan, member->workload);
+    if (!run_is_over(run) || (member->life.counted_to_exit && !run->signalling))
         leftovers_check(run, member, successor);
     if (successor)
-        tether_cut(&member->tether);
+        kill_on_exit_fire(&member->kill_on_exit);
     if (member_failed(member))
-        blame_full_disk(run, member);
-    if (!run_is_over(run) || !member->census) {
-        publish_last_processes(run, member);
+        warn_of_full_disk(run, member);
+    /* Once the run is over, its other processes have yet to end and report. */
+    if (!run_is_over(run) || !run->plan->counting.per_process)
         launch_unequip(run, member);
-    }
-    if (run->plan->queue) {
-        publish_job(run, member);
-        start_next_job(run, member->cpus);
-    } else if (action.restart && !run_is_over(run)) {
-        meter_retire(&member->meter);
-        launch_now(run, member);
-    }
+
+    struct member *next = run->policy->successor(run, member, action.restart);
+    if (next)
+        launch_now(run, next);
 }
 
 void exits_on_pidfd(struct run *run, struct member *member)
 {
     catch_up(run, member);
-    member->phase = PHASE_GONE;
-    member->outcome = OUTCOME_EXITED;
-    member->spent_ns = member->meter.life.cpu_ns;
+    member_on_detach(member, true);
     deactivate(run, member);
     move_on(run, member);
 }
@@ -188,15 +172,13 @@ static void on_false_start(struct run *run, struct member *member)
 {
     struct error err;
 
-    child_explain(member->workload, member->berth, &err);
-    member->outcome = OUTCOME_NOT_STARTED;
-    member->exit_code = UNKNOWN;
-    member->error = arena_strdup(&run->arena, err.message);
+    child_explain(member->workload, member->slot, &err);
+    member_on_false_start(member, arena_strdup(&run->arena, err.message));
     run->verdict.status = status_worse(run->verdict.status, err.status);
-    workload_blame(member->workload, &err);
-    if (run->plan->queue)
-        warnings_add(&run->arena, &member->warnings, WARN_NOT_STARTED, "%s", err.message);
-    else if (member->lives > 1)
+    workload_add_context(member->workload, &err);
+    if (run->policy->survives_false_start)
+        run_warn_of(run, member, WARN_NOT_STARTED, "was not started: %s", member->history.error);
+    else if (member->history.lives > 1)
         run_fail(run, &err);
     else
         run_abort(run, &err);
@@ -207,9 +189,9 @@ static void on_early_death(struct run *run, struct member *member, bool was_held
 {
     SCOPED_ARENA(scratch);
     const char *how =
-        member->signal != UNKNOWN
-            ? arena_printf(&scratch, "died of %s", signal_name(&scratch, member->signal))
-            : arena_printf(&scratch, "exited with status %d", member->exit_code);
+        member->history.signal != UNKNOWN
+            ? arena_printf(&scratch, "died of %s", signal_name(&scratch, member->history.signal))
+            : arena_printf(&scratch, "exited with status %d", member->history.exit_code);
     struct error err;
 
     if (was_held)
@@ -218,7 +200,7 @@ static void on_early_death(struct run *run, struct member *member, bool was_held
         error_set(&err, STATUS_FAILED,
                   "it %s before it printed '%s'. Check its output, and the text in 'ready'", how,
                   member->workload->ready);
-    workload_blame(member->workload, &err);
+    workload_add_context(member->workload, &err);
     run_abort(run, &err);
 }
 
@@ -227,8 +209,8 @@ static void check_coverage(struct run *run, struct member *member, struct usage 
 {
     const struct meter *meter = &member->meter;
 
-    if (member->counted_to_exit && meter->layout->group_count && !meter->flaw &&
-        !run->plan->no_descendants &&
+    if (member->life.counted_to_exit && meter->layout->group_count && !meter->flaw &&
+        !run->plan->counting.no_descendants &&
         usage.user_ns > meter->life.cpu_ns + meter->life.cpu_ns / 4 + 50 * MILLISECOND)
         run_warn_of(
             run, member, WARN_UNDERCOUNTED,
@@ -236,9 +218,9 @@ static void check_coverage(struct run *run, struct member *member, struct usage 
             "start a setuid program?");
 }
 
-static void bury(struct run *run, struct member *member)
+static void reap(struct run *run, struct member *member)
 {
-    const bool was_held = member->phase == PHASE_HELD;
+    const bool was_held = member->life.phase == PHASE_HELD;
     struct rusage rusage = {0};
     int status = 0;
 
@@ -246,26 +228,26 @@ static void bury(struct run *run, struct member *member)
     catch_up(run, member);
     if (!run_is_over(run))
         take_its_cpu(run, member);
-    if (run->plan->queue)
-        crowding_measure_job(run, member);
-    wait4(member->pid, &status, 0, &rusage);
+    if (run->policy->before_reaping)
+        run->policy->before_reaping(run, member);
+    wait4(member->life.pid, &status, 0, &rusage);
     deactivate(run, member);
 
-    const struct usage usage = member_bury(member, status, &rusage);
-    if (member->berth->failed != STEP_NONE) {
+    const struct usage usage = member_reap(member, status, &rusage);
+    if (member->slot->failed != STEP_NONE) {
         on_false_start(run, member);
-    } else if (was_held && member->signalled) {
-        member->outcome = member->lives ? OUTCOME_STOPPED : OUTCOME_NOT_STARTED;
-    } else if (was_held || (member->relay && !run->released_ns && !run_is_over(run) &&
-                            !relay_await(member->relay))) {
+    } else if ((was_held && !member->life.signalled) ||
+               (member->relay && !run->released_ns && !run_is_over(run) &&
+                !relay_await(member->relay))) {
         on_early_death(run, member, was_held);
     } else if (member_failed(member)) {
         run->verdict.status = status_worse(run->verdict.status, STATUS_WORKLOAD_FAILED);
-    } else if (member->whole && member->counted_to_exit && run->plan->restart) {
+    } else if (member->life.whole && member->life.counted_to_exit && run->plan->stop.restart) {
         member_add_completion(&run->arena, member, usage);
     }
     /* SIGKILL cuts a core dump short, and takes the place of the signal that caused it. */
-    if (member->outstayed && member->outcome == OUTCOME_SIGNALED && member->signal == SIGKILL)
+    if (member->life.outstayed && member->history.outcome == OUTCOME_SIGNALED &&
+        member->history.signal == SIGKILL)
         run_warn_of(
             run, member, WARN_UNKILLED,
             "was still dying when the grace time ended, so SIGKILL may hide the real cause. "
@@ -295,21 +277,21 @@ static void on_stop(struct run *run, struct member *member, int signal)
 static struct member *member_with(const struct run *run, pid_t pid)
 {
     for (size_t i = 0; i < run->active_count; i++)
-        if (run->active[i]->pid == pid && !run->active[i]->workload->attached)
+        if (run->active[i]->life.pid == pid && !run->active[i]->workload->attached)
             return run->active[i];
     return NULL;
 }
 
 /* When a shell is stopped, the command that did its work is left to us, with all its rusage. */
-static void bury_orphan(struct run *run, pid_t pid)
+static void reap_orphan(struct run *run, pid_t pid)
 {
     const pid_t group = getpgid(pid);
     struct rusage rusage = {0};
 
     wait4(pid, NULL, 0, &rusage);
-    kin_forget(&run->supervisor->kin, pid);
-    for (size_t i = run->next_job; i--;) {
-        if (run->members[i].pid == group && !run->members[i].workload->attached) {
+    descendants_forget(&run->supervisor->descendants, pid);
+    for (size_t i = run->started_count; i--;) {
+        if (run->members[i].life.pid == group && !run->members[i].workload->attached) {
             member_adopt_usage(&run->members[i], &rusage);
             return;
         }
@@ -335,9 +317,9 @@ void exits_reap(struct run *run)
                 on_stop(run, member, info.si_status);
             waitid(P_PID, (id_t)pid, &info, WSTOPPED | WNOHANG);
         } else if (member) {
-            bury(run, member);
+            reap(run, member);
         } else {
-            bury_orphan(run, pid);
+            reap_orphan(run, pid);
         }
     }
     raise(SIGCHLD);

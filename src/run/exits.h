@@ -1,4 +1,4 @@
-/* What happens when a workload ends: from the first hint, to its burial and its successor. */
+/* What happens when a workload ends: from the first hint, to its reaping and its successor. */
 #pragma once
 
 #include "run/run.h"

@@ -15,9 +15,5 @@ void launch_when_ready(struct run *run);
 /* Starts one workload at once: a restart, or a queue's next job. A failure ends the run. */
 void launch_now(struct run *run, struct member *member);
 
-/* Watches for the end of one thread of it. Without a lifeline, SIGCHLD has to do. */
-bool launch_tie_lifeline(struct run *run, struct member *member, pid_t tid);
-void launch_cut_lifeline(struct run *run, struct member *member);
-
-/* Closes all that the present life has open, but for its tether. */
+/* Closes all that the present life has open, but for its kill_on_exit. */
 void launch_unequip(struct run *run, struct member *member);

@@ -1,5 +1,7 @@
 #include "run/layouts.h"
 
+#include "perf/probe.h"
+
 struct known_layout {
     struct known_layout *next;
     struct layout_request request;
@@ -12,12 +14,12 @@ struct layout_request layouts_request(const struct plan *plan, struct events eve
     return (struct layout_request){
         .events = events,
         .cpus = cpus,
-        .pinned = plan->pinned,
-        .exclusive = plan->exclusive,
-        .skip_unavailable = plan->skip_unavailable,
+        .pinned = plan->counting.pinned,
+        .exclusive = plan->counting.exclusive,
+        .skip_unavailable = plan->counting.skip_unavailable,
         .sampled = sampling_events(&plan->sampling),
-        .system = plan->system_events,
-        .twice = plan->per_switch,
+        .system = plan->system.events,
+        .twice = plan->counting.per_switch,
     };
 }
 

@@ -16,7 +16,7 @@ enum owner {
 
 const char *leftovers_mark(struct arena *arena, const struct run *run, const struct member *member)
 {
-    return run->plan->restart || run->plan->queue || member->workload->background
+    return plan_has_successor(run->plan, member->workload)
                ? arena_printf(arena, MARK "%d.%zu", getpid(), member->index)
                : NULL;
 }
@@ -43,15 +43,16 @@ static enum owner owner_of(const struct run *run, const struct member *member, p
     const char *own_mark = leftovers_mark(&scratch, run, member);
     bool has_rival = false;
 
-    if (group == member->pid)
+    if (group == member->life.pid)
         return OWNER_THIS;
 
     const struct cpuset cpus = affinity_get(&scratch, orphan);
-    for (const struct member *other = run->members; other < run->members + run->next_job; other++) {
-        if (other->pid == group || other->pid == orphan)
+    for (const struct member *other = run->members; other < run->members + run->started_count;
+         other++) {
+        if (other->life.pid == group || other->life.pid == orphan)
             return OWNER_OTHER;
-        has_rival |= other != member && !other->workload->attached && !other->childless &&
-                     (!run->plan->queue || other->phase != PHASE_GONE) &&
+        has_rival |= other != member && !other->workload->attached && !other->life.childless &&
+                     (!run->plan->queue || other->life.phase != PHASE_GONE) &&
                      cpuset_overlaps(other->cpus, cpus);
     }
 
@@ -76,16 +77,17 @@ void leftovers_check(struct run *run, struct member *member, bool successor)
     SCOPED_ARENA(scratch);
     struct pids unsure = {0};
 
-    if (member->childless || member->workload->attached)
+    if (member->life.childless || member->workload->attached)
         return;
 
     /* Its children become perfgroup's late in its exit, so they are looked for in this order. */
-    struct pids own =
-        member->phase == PHASE_EXITING ? process_children(&scratch, member->pid) : (struct pids){0};
-    const struct pids orphans = kin_children(&scratch, &run->supervisor->kin);
+    struct pids own = member->life.phase == PHASE_EXITING
+                          ? process_children(&scratch, member->life.pid)
+                          : (struct pids){0};
+    const struct pids orphans = descendants_children(&scratch, &run->supervisor->descendants);
     for (size_t i = 0; i < orphans.count; i++) {
         const enum owner owner =
-            orphans.at[i] == member->pid ? OWNER_OTHER : owner_of(run, member, orphans.at[i]);
+            orphans.at[i] == member->life.pid ? OWNER_OTHER : owner_of(run, member, orphans.at[i]);
 
         if (owner == OWNER_THIS)
             APPEND(&scratch, own.at, own.count, orphans.at[i]);

@@ -1,16 +1,15 @@
 #include "run/loop.h"
 
-#include <sys/epoll.h>
 #include <sys/param.h>
-#include <sys/timerfd.h>
 
 #include "base/units.h"
 #include "run/budget.h"
+#include "run/exit_signs.h"
 #include "run/exits.h"
+#include "run/instrument.h"
 #include "run/launch.h"
 #include "run/publish.h"
 #include "run/signals.h"
-#include "run/watch.h"
 #include "run/window.h"
 
 static void suspend(struct run *run, struct signal_event cause)
@@ -19,9 +18,9 @@ static void suspend(struct run *run, struct signal_event cause)
     const struct pids groups = run_groups(&scratch, run);
     const int64_t start_ns = clock_now();
 
-    kin_signal(&run->supervisor->kin, groups, (const int[]){SIGSTOP, 0});
+    descendants_signal(&run->supervisor->descendants, groups, (const int[]){SIGSTOP, 0});
     signals_suspend(cause);
-    kin_signal(&run->supervisor->kin, groups, (const int[]){SIGCONT, 0});
+    descendants_signal(&run->supervisor->descendants, groups, (const int[]){SIGCONT, 0});
 
     const int64_t paused_ns = clock_now() - start_ns;
     if (!run_is_over(run))
@@ -91,8 +90,8 @@ static void give_up_on_ready(struct run *run)
                   "it did not print '%s' within %s. Check that text, and that it flushes its "
                   "output; or raise --ready-timeout",
                   member->workload->ready,
-                  format_duration(&scratch, (double)run->plan->ready_timeout_ns));
-        workload_blame(member->workload, &err);
+                  format_duration(&scratch, (double)run->plan->stop.ready_timeout_ns));
+        workload_add_context(member->workload, &err);
         run_abort(run, &err);
     }
     launch_when_ready(run);
@@ -132,37 +131,23 @@ static void meet_deadline(struct run *run, enum deadline deadline, int64_t now_n
     }
 }
 
-static void set_timer(struct supervisor *supervisor, int64_t due_ns)
-{
-    const struct itimerspec setting = {.it_value = timespec_of(due_ns == NEVER ? 0 : due_ns)};
-
-    /* Setting it also clears an expiry, so it is never read. */
-    if (due_ns != supervisor->timer_due_ns)
-        timerfd_settime(supervisor->timer, TFD_TIMER_ABSTIME, &setting, NULL);
-    supervisor->timer_due_ns = due_ns;
-}
-
 void loop_once(struct run *run, int64_t due_ns)
 {
-    struct epoll_event events[64];
+    uint64_t tags[POLLER_MOST_READY];
+    const size_t count = poller_wait(&run->supervisor->poller, due_ns, tags);
     bool signalled = false;
 
-    set_timer(run->supervisor, due_ns);
-
-    const int count = epoll_wait(run->supervisor->poller, events, COUNT_OF(events), -1);
-    for (int i = 0; i < count; i++) {
-        const enum source source = (enum source)(events[i].data.u64 % SOURCES);
-        struct member *member = &run->members[events[i].data.u64 / SOURCES];
+    for (size_t i = 0; i < count; i++) {
+        const enum source source = (enum source)(tags[i] % SOURCES);
+        struct member *member = &run->members[tags[i] / SOURCES];
 
         signalled |= source == SOURCE_SIGNALS;
-        if (source == SOURCE_LIFELINE && member->lifeline.page)
+        if (source == SOURCE_EXIT_WATCH && member->watch.exit_watch.page)
             exits_on_hangup(run, member);
-        else if (source == SOURCE_PIDFD && watch_is_over(member))
+        else if (source == SOURCE_PIDFD && exit_signs_confirm(member))
             exits_on_pidfd(run, member);
-        else if (source == SOURCE_CENSUS)
-            publish_processes(run, member);
-        else if (source == SOURCE_STINTS)
-            publish_switches(run, member);
+        else if (source == SOURCE_INSTRUMENTS)
+            instruments_read(run, member);
     }
     /* Last, because it starts new lives, which the events above are not about. */
     if (signalled)

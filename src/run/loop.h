@@ -1,4 +1,4 @@
-/* The one place where the supervisor waits. */
+/* Acts on what the poller reports, and on deadlines. */
 #pragma once
 
 #include "run/run.h"

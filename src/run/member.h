@@ -3,15 +3,11 @@
 
 #include <sys/resource.h>
 
-#include "perf/census.h"
-#include "perf/presence.h"
-#include "perf/ring.h"
-#include "perf/stints.h"
-#include "run/gate.h"
+#include "run/kill_on_exit.h"
 #include "run/meter.h"
-#include "run/recorder.h"
-#include "run/relay.h"
-#include "run/tether.h"
+#include "run/output_relay.h"
+#include "run/start_gate.h"
+#include "sampling/ring.h"
 
 enum phase {
     PHASE_WAITING, /* it has had no process yet */
@@ -23,7 +19,7 @@ enum phase {
 
 /* Whole completions, for the means of --restart. */
 struct completions {
-    struct tally tally;
+    struct totals totals;
     struct usage usage;
     int64_t *wall_ns;
     size_t count;
@@ -45,41 +41,25 @@ struct load_mark {
 };
 
 /* What became of those CPUs' time, in shares. `others` includes `stolen`. */
-struct load {
+struct cpu_shares {
     double others, stolen, idle;
     int64_t span_ns; /* 0 if it was not measured */
 };
 
-struct member {
-    size_t index;
-    const struct workload *workload;
-    struct cpuset cpus; /* where it may run */
+/* The present life, or the last. Times are on the monotonic clock. */
+struct member_life {
     enum phase phase;
-
-    /* The present life, or the last. Times are on the monotonic clock. */
     pid_t pid;
     int64_t exec_ns;  /* as the kernel stamped it, or UNKNOWN */
     int64_t began_ns; /* the best that is known; or UNKNOWN */
-    bool whole;       /* this life began inside the window */
+    bool whole;       /* it began inside the window */
     bool counted_to_exit;
     bool signalled; /* by perfgroup */
     bool outstayed; /* it was still there when the grace time ended */
     bool childless; /* it is known to have started nothing */
-    bool located;   /* its whereabouts have been read */
-    struct berth *berth;
-    struct tether tether;
-    struct ring lifeline;
-    bool lifeline_moved; /* to a thread other than the first */
-    int pidfd;
-    bool polled; /* `pidfd` is only a timer */
-    struct presence presence;
-    struct census *census;
-    struct stints *stints;
-    struct sampler *sampler;
-    struct relay *relay;
+};
 
-    /* All its lives. */
-    struct meter meter;
+struct history {
     uint64_t lives;
     int64_t first_exec_ns, first_left_ns; /* of the first life, or UNKNOWN */
     enum outcome outcome;
@@ -89,17 +69,48 @@ struct member {
     int64_t spent_ns;   /* their CPU time */
     bool missed_window; /* it was gone before the window opened */
     bool last_tick_done;
-    int64_t elsewhere_ns; /* the CPU time that it used outside `cpus` */
-    bool moved;           /* its affinity was seen to reach outside them */
     struct completions completions;
-
-    struct budget_progress budget;
-    struct load_mark load_mark;
-    struct load load;
-    struct warnings warnings;
 };
 
-struct member member_for(size_t index, const struct plan *plan, struct berth *berth);
+struct exit_signs {
+    struct ring exit_watch;
+    bool moved; /* to a thread other than the first */
+    int pidfd;
+    bool polled; /* `pidfd` is only a timer */
+};
+
+/* Each part is written by one file, which its comment names. */
+struct member {
+    size_t index;
+    const struct workload *workload;
+    struct gate_slot *slot;
+    struct cpuset cpus;               /* where it may run: policy.c */
+    struct member_life life;          /* member.c */
+    struct history history;           /* member.c */
+    struct meter meter;               /* meter.c */
+    struct exit_signs watch;          /* exit_signs.c */
+    struct kill_on_exit kill_on_exit; /* kill_on_exit.c */
+    struct relay *relay;              /* launch.c */
+    struct budget_progress budget;    /* budget.c */
+    struct load_mark load_mark;       /* other_load.c */
+    struct cpu_shares load;           /* other_load.c */
+    struct warnings warnings;         /* run.c */
+};
+
+struct member member_for(size_t index, const struct plan *plan, struct gate_slot *slot);
+
+/* What happens to it, in the order of a life. */
+void member_on_process(struct member *member, pid_t pid);
+void member_on_release(struct member *member, bool inside_window);
+void member_on_signal(struct member *member, bool after_grace);
+void member_on_false_start(struct member *member, const char *error);
+
+/* For an attached one: it has gone, or the run ends without that. */
+void member_on_detach(struct member *member, bool gone);
+
+/* `restarts` says whether it would start again after an exit. */
+void member_mark_opening(struct member *member, bool restarts);
+void member_mark_tick(struct member *member);
 
 /* Reads the counters, and counts the wall time up to now. Only READ_AT_ONCE can fail. */
 bool member_read(struct member *member, enum patience patience);
@@ -110,20 +121,17 @@ void member_read_at_exit(struct member *member, int64_t end_ns);
 /* Adds what the scheduler knows, which is too slow to ask for at every read. */
 void member_read_schedule(struct member *member);
 
-/* After the last read of a life: finds out whether it stayed on its CPUs. */
-void member_read_whereabouts(struct member *member);
-
 /* Whether a life of this length has outlasted its completions, and so is no ordinary one. */
 bool member_is_overdue(const struct member *member, int64_t wall_ns);
 
-/* When the thread under the lifeline ended, or UNKNOWN. */
+/* When the thread under the exit watch ended, or UNKNOWN. */
 int64_t member_last_sign(struct member *member);
 
 /* The CPU time of all its lives, as of the latest read. */
 int64_t member_spent_ns(const struct member *member, const struct plan *plan);
 
 /* Takes in what wait4 gave, and returns the usage of this life. */
-struct usage member_bury(struct member *member, int status, const struct rusage *rusage);
+struct usage member_reap(struct member *member, int status, const struct rusage *rusage);
 
 /* Adds what an orphan of its process group used. */
 void member_adopt_usage(struct member *member, const struct rusage *rusage);
@@ -132,6 +140,6 @@ void member_add_completion(struct arena *arena, struct member *member, struct us
 
 static inline bool member_failed(const struct member *member)
 {
-    return member->outcome == OUTCOME_SIGNALED ||
-           (member->outcome == OUTCOME_EXITED && member->exit_code > 0);
+    return member->history.outcome == OUTCOME_SIGNALED ||
+           (member->history.outcome == OUTCOME_EXITED && member->history.exit_code > 0);
 }

@@ -7,11 +7,11 @@ void meter_init(struct arena *arena, struct meter *meter, const struct layout *l
 {
     *meter = (struct meter){
         .layout = layout,
-        .life = tally_zero(arena, layout->count),
-        .earlier = tally_zero(arena, layout->count),
-        .total = tally_zero(arena, layout->count),
-        .opening = tally_zero(arena, layout->count),
-        .ticked = tally_zero(arena, layout->count),
+        .life = totals_zero(arena, layout->count),
+        .earlier = totals_zero(arena, layout->count),
+        .total = totals_zero(arena, layout->count),
+        .opening = totals_zero(arena, layout->count),
+        .ticked = totals_zero(arena, layout->count),
     };
 }
 
@@ -65,7 +65,7 @@ static void read_anywhere(struct meter *meter, enum patience patience)
 /* The kernel does not keep up the enabled time of a task that exits on another CPU. */
 static void join_cpus(struct meter *meter, enum patience patience)
 {
-    struct tally *life = &meter->life;
+    struct totals *life = &meter->life;
     uint64_t present_ns = 0;
 
     for (size_t c = 0; c < meter->count; c++)
@@ -80,7 +80,7 @@ static void join_cpus(struct meter *meter, enum patience patience)
 
 bool meter_read(struct meter *meter, enum patience patience)
 {
-    struct tally *life = &meter->life;
+    struct totals *life = &meter->life;
 
     if (meter->anywhere)
         read_anywhere(meter, patience);
@@ -103,35 +103,35 @@ bool meter_read(struct meter *meter, enum patience patience)
 
 void meter_sum(struct meter *meter)
 {
-    tally_spoil(&meter->life, meter->flaw);
+    totals_spoil(&meter->life, meter->flaw);
     if (meter->sealed)
         return;
-    tally_assign(&meter->total, &meter->earlier);
+    totals_assign(&meter->total, &meter->earlier);
     /* A restart that has yet to reach its exec adds nothing, and spoils nothing. */
     if (meter->life.wall_ns || !meter->earlier.wall_ns)
-        tally_add(&meter->total, &meter->life);
+        totals_add(&meter->total, &meter->life);
 }
 
 void meter_retire(struct meter *meter)
 {
-    tally_add(&meter->earlier, &meter->life);
-    tally_clear(&meter->life);
+    totals_add(&meter->earlier, &meter->life);
+    totals_clear(&meter->life);
     meter->flaw = FLAW_NONE;
 }
 
 void meter_mark_opening(struct meter *meter)
 {
-    tally_assign(&meter->opening, &meter->total);
+    totals_assign(&meter->opening, &meter->total);
     meter_mark_tick(meter);
 }
 
 void meter_mark_tick(struct meter *meter)
 {
-    tally_assign(&meter->ticked, &meter->total);
+    totals_assign(&meter->ticked, &meter->total);
 }
 
-struct tally meter_span(struct arena *arena, const struct meter *meter, enum span span)
+struct totals meter_span(struct arena *arena, const struct meter *meter, enum span span)
 {
-    return tally_since(arena, &meter->total,
-                       span == SPAN_WINDOW ? &meter->opening : &meter->ticked);
+    return totals_since(arena, &meter->total,
+                        span == SPAN_WINDOW ? &meter->opening : &meter->ticked);
 }

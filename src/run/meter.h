@@ -2,7 +2,7 @@
 #pragma once
 
 #include "perf/counters.h"
-#include "run/tally.h"
+#include "run/totals.h"
 
 struct meter {
     const struct layout *layout;
@@ -14,11 +14,11 @@ struct meter {
     enum flaw flaw;  /* that spoils every reading of this life */
     bool sealed;     /* the measuring is over, and `total` stands */
 
-    struct tally life;    /* at the latest read. Its wall and scheduler times are the owner's */
-    struct tally earlier; /* the lives before it */
-    struct tally total;   /* both */
-    struct tally opening; /* `total` when the window opened */
-    struct tally ticked;  /* `total` at the end of the last interval */
+    struct totals life;    /* at the latest read. Its wall and scheduler times are the owner's */
+    struct totals earlier; /* the lives before it */
+    struct totals total;   /* both */
+    struct totals opening; /* `total` when the window opened */
+    struct totals ticked;  /* `total` at the end of the last interval */
 };
 
 enum span {
@@ -48,4 +48,4 @@ void meter_retire(struct meter *meter);
 
 void meter_mark_opening(struct meter *meter);
 void meter_mark_tick(struct meter *meter);
-struct tally meter_span(struct arena *arena, const struct meter *meter, enum span span);
+struct totals meter_span(struct arena *arena, const struct meter *meter, enum span span);

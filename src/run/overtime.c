@@ -12,12 +12,13 @@ static void await_overdue(struct run *run, const struct member *last, int64_t en
     for (size_t i = 0; i < run->active_count; i++) {
         struct member *other = run->active[i];
 
-        if (other == last || other->phase != PHASE_RUNNING || other->workload->background)
+        if (other == last || other->life.phase != PHASE_RUNNING || other->workload->background)
             continue;
         member_last_sign(other);
-        if (other->began_ns != UNKNOWN && member_is_overdue(other, end_ns - other->began_ns)) {
+        if (other->life.began_ns != UNKNOWN &&
+            member_is_overdue(other, end_ns - other->life.began_ns)) {
             stop_await(&run->rule, other->index);
-            longest_ns = MAX(longest_ns, end_ns - other->began_ns);
+            longest_ns = MAX(longest_ns, end_ns - other->life.began_ns);
         }
     }
     if (!longest_ns)
@@ -33,11 +34,11 @@ void overtime_consider(struct run *run, const struct member *member, int64_t end
 {
     const struct plan *plan = run->plan;
 
-    if (!plan->restart || plan->budget || run->in_overtime || run_is_over(run) ||
+    if (!plan->stop.restart || plan->stop.budget || run->in_overtime || run_is_over(run) ||
         !run->window.opened_ns || member->workload->attached ||
         stop_foresee(&run->rule, member->index) != ENDING_ALL_EXITED)
         return;
-    if (end_ns - run->window.opened_ns < plan->least_ns)
+    if (end_ns - run->window.opened_ns < plan->stop.least_ns)
         stop_await(&run->rule, member->index);
     else
         await_overdue(run, member, end_ns);

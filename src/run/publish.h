@@ -10,12 +10,9 @@ void publish_interval(struct run *run);
 void publish_job(struct run *run, struct member *member);
 void publish_final(struct run *run);
 
-/* For --per-process: those that have ended; and, after the last read, all the rest. */
-void publish_processes(struct run *run, struct member *member);
-void publish_last_processes(struct run *run, struct member *member);
-
-/* For --per-switch. publish_last_processes does this too. */
-void publish_switches(struct run *run, struct member *member);
+/* The parts that records of every type have. */
+struct record publish_begin(const struct run *run, enum record_type type, int64_t at_ns);
+struct workload_record publish_identity(const struct run *run, const struct member *member);
 
 /* Ends the run if nothing more can be written. */
 void publish_check_sink(struct run *run);

@@ -19,11 +19,11 @@ int64_t quality_start_skew_ns(const struct run *run)
     if (run->plan->queue || !run->released_ns)
         return UNKNOWN;
     for (size_t i = 0; i < run->plan->count; i++)
-        stamped &=
-            run->members[i].first_exec_ns != UNKNOWN || run->members[i].first_left_ns == UNKNOWN;
+        stamped &= run->members[i].history.first_exec_ns != UNKNOWN ||
+                   run->members[i].history.first_left_ns == UNKNOWN;
 
     for (const struct member *m = run->members; m < run->members + run->plan->count; m++) {
-        int64_t start_ns = stamped ? m->first_exec_ns : m->first_left_ns;
+        int64_t start_ns = stamped ? m->history.first_exec_ns : m->history.first_left_ns;
 
         if (m->workload->attached || m->workload->ready)
             continue;
@@ -39,7 +39,7 @@ int64_t quality_start_skew_ns(const struct run *run)
 /* Others may use a CPU while the workload sleeps, and take nothing from it. */
 static bool was_crowded(const struct member *member, const struct workload_record *w)
 {
-    const struct load load = member->load;
+    const struct cpu_shares load = member->load;
     const double waited =
         w->cpu_wait_ns > 0 && w->wall_ns > 0 ? (double)w->cpu_wait_ns / (double)w->wall_ns : 0;
 
@@ -68,12 +68,12 @@ static void judge_load(struct arena *arena, const struct run *run, struct record
 
 static void judge_edges(struct arena *arena, const struct run *run, struct record *record)
 {
-    const int64_t skew_ns = run->plan->delay_ns ? 0 : MAX(record->start_skew_ns, 0);
+    const int64_t skew_ns = run->plan->stop.delay_ns ? 0 : MAX(record->window.start_skew_ns, 0);
     /* The completion that the end cuts short is left out, with its lag. */
-    const int64_t lag_ns = run->plan->restart ? 0 : MAX(record->stop_lag_ns, 0);
+    const int64_t lag_ns = run->plan->stop.restart ? 0 : MAX(record->window.stop_lag_ns, 0);
     const int64_t span_ns = run->window.closed_ns - run->window.opened_ns;
 
-    if (record->count > 1 && run->window.opened_ns && !run->plan->queue &&
+    if (record->count > 1 && run->window.opened_ns && !record->queued &&
         skew_ns + lag_ns > MAX(2 * MILLISECOND, span_ns / 50))
         warnings_add(arena, &record->warnings, WARN_WINDOW_EDGES,
                      "start skew (%s) and stop lag (%s) are %.0f%% of the window: run longer",
@@ -88,7 +88,7 @@ static void judge_supervisor(struct arena *arena, const struct run *run, struct 
     const int64_t span_ns = window->closed_ns - window->opened_ns;
 
     if (record->type == RECORD_FINAL && !run->has_own_cpu &&
-        (run->plan->interval_ns || run->plan->per_process) && window->opened_ns &&
+        (run->plan->interval_ns || run->plan->counting.per_process) && window->opened_ns &&
         span_ns >= 100 * MILLISECOND && window->supervisor_ns > span_ns / 50)
         warnings_add(arena, &record->warnings, WARN_OWN_LOAD,
                      "perfgroup itself took CPU time from the workloads (%.0f%%): leave it a CPU",
@@ -123,28 +123,6 @@ static void judge_cpus(struct arena *arena, const struct run *run, struct record
     }
 }
 
-static void judge_whereabouts(struct arena *arena, const struct run *run, struct record *record)
-{
-    for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
-         w++) {
-        const struct member *member = &run->members[w->index];
-        const int64_t all_ns = member->meter.earlier.cpu_ns + member->meter.life.cpu_ns;
-
-        if (!w->cpus.count)
-            continue;
-        if (member->elsewhere_ns > MAX(all_ns / 50, MILLISECOND))
-            warnings_add_about(arena, &record->warnings, WARN_MOVED, w->workload->name,
-                               "did %.0f%% of its work on other CPUs than %s. Give it the CPUs "
-                               "that it chooses, with -c",
-                               100 * (double)member->elsewhere_ns / (double)all_ns,
-                               cpuset_format(arena, w->cpus));
-        else if (member->moved)
-            warnings_add_about(arena, &record->warnings, WARN_MOVED, w->workload->name,
-                               "had its affinity changed, and may have run on other CPUs than %s",
-                               cpuset_format(arena, w->cpus));
-    }
-}
-
 /* Between an exit and the next exec, the others have the machine to themselves. */
 static void judge_absences(struct arena *arena, const struct run *run, struct record *record)
 {
@@ -159,7 +137,7 @@ static void judge_absences(struct arena *arena, const struct run *run, struct re
         const int64_t away_ns =
             span_ns - (meter->earlier.wall_ns + meter->life.wall_ns - meter->opening.wall_ns);
 
-        if (member->lives > 1 && measured > !member->workload->background &&
+        if (member->history.lives > 1 && measured > !member->workload->background &&
             away_ns > MAX(span_ns / 10, 5 * MILLISECOND))
             warnings_add_about(arena, &record->warnings, WARN_ABSENT_NEIGHBOUR,
                                member->workload->name,
@@ -187,7 +165,7 @@ static void judge_shortfalls(struct arena *arena, const struct run *run, struct 
         if (w->budget.event && w->budget.overshoot == UNKNOWN)
             warnings_add_about(arena, &record->warnings, WARN_BUDGET_MISSED, w->workload->name,
                                "did not reach its budget, so its figures cover less work%s",
-                               w->outcome == OUTCOME_EXITED && !run->plan->restart
+                               w->outcome == OUTCOME_EXITED && !run->plan->stop.restart
                                    ? ". Lower the budget, or add --restart"
                                    : "");
     if (run->paused_ns)
@@ -198,7 +176,7 @@ static void judge_shortfalls(struct arena *arena, const struct run *run, struct 
 
 static void judge_samples(struct arena *arena, struct record *record)
 {
-    const struct sample_totals *totals = record->samples;
+    const struct sample_totals *totals = record->window.samples;
 
     if (totals->partial)
         warnings_add(arena, &record->warnings, WARN_SLOW_READER,
@@ -227,10 +205,10 @@ void quality_judge(struct arena *arena, const struct run *run, struct record *re
     judge_supervisor(arena, run, record);
     judge_overshoots(arena, record);
     judge_cpus(arena, run, record);
-    judge_whereabouts(arena, run, record);
+
     judge_absences(arena, run, record);
     judge_unfinished(arena, record);
     judge_shortfalls(arena, run, record);
-    if (record->samples)
+    if (record->window.samples)
         judge_samples(arena, record);
 }

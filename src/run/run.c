@@ -1,24 +1,26 @@
 #include "run/run.h"
 
-#include <sys/epoll.h>
+#include <errno.h>
 
-#include "run/window.h"
-
-bool poller_add(const struct supervisor *supervisor, int fd, enum source source,
-                const struct member *member)
+bool run_out_of_descriptors(struct error *err)
 {
-    struct epoll_event event = {
-        .events = source == SOURCE_LIFELINE ? 0 : EPOLLIN,
-        .data.u64 = (member ? member->index : 0) * SOURCES + source,
-    };
-
-    return epoll_ctl(supervisor->poller, EPOLL_CTL_ADD, fd, &event) == 0;
+    return FAIL(err, STATUS_FAILED,
+                "cannot watch over the workloads: %s. Raise the limit on open files (ulimit -Hn), "
+                "or run fewer at once",
+                strerror(errno));
 }
 
-void poller_remove(const struct supervisor *supervisor, int fd)
+bool run_add_source(const struct run *run, int fd, enum source source, const struct member *member,
+                    struct error *err)
 {
-    if (fd >= 0)
-        epoll_ctl(supervisor->poller, EPOLL_CTL_DEL, fd, NULL);
+    return poller_add(&run->supervisor->poller, fd, source != SOURCE_EXIT_WATCH,
+                      member->index * SOURCES + source) ||
+           run_out_of_descriptors(err);
+}
+
+void run_remove_source(const struct run *run, int fd)
+{
+    poller_remove(&run->supervisor->poller, fd);
 }
 
 void run_warn(struct run *run, enum warning_code code, const char *format, ...)
@@ -43,26 +45,12 @@ void run_warn_of(struct run *run, struct member *member, enum warning_code code,
     va_end(args);
 }
 
-void run_fail(struct run *run, const struct error *err)
-{
-    if (run->verdict.error.status == STATUS_OK)
-        run->verdict.error = *err;
-    run->verdict.status = status_worse(run->verdict.status, err->status);
-    window_close(run, ENDING_FAILURE, clock_now());
-}
-
-void run_abort(struct run *run, const struct error *err)
-{
-    run->aborted = true;
-    run_fail(run, err);
-}
-
 struct pids run_groups(struct arena *arena, const struct run *run)
 {
     struct pids groups = {0};
 
     for (size_t i = 0; i < run->active_count; i++)
         if (!run->active[i]->workload->attached)
-            APPEND(arena, groups.at, groups.count, run->active[i]->pid);
+            APPEND(arena, groups.at, groups.count, run->active[i]->life.pid);
     return groups;
 }

@@ -2,19 +2,21 @@
 #pragma once
 
 #include "machine/cputime.h"
-#include "run/kin.h"
+#include "run/caller.h"
+#include "run/descendants.h"
 #include "run/member.h"
-#include "run/stop.h"
-#include "run/supervisor.h"
+#include "run/poller.h"
+#include "run/sink.h"
+#include "run/stop_rule.h"
 #include "run/system.h"
 
 struct supervisor {
     struct arena arena;
     const struct caller *caller;
     struct layouts layouts;
-    struct kin kin;
-    int signals, timer, poller;
-    int64_t timer_due_ns;
+    struct descendants descendants;
+    int signals;
+    struct poller poller;
     size_t online_count; /* of CPUs */
 };
 
@@ -39,6 +41,18 @@ struct window {
     int64_t ticked_ns; /* the end of the last interval */
 };
 
+struct run;
+
+/* Who starts when: all together, or as the jobs of a queue. */
+struct policy {
+    size_t (*starters)(struct run *run); /* how many start the run; they get their CPUs here */
+    void (*on_release)(struct run *run, struct member *member); /* these two may be NULL */
+    void (*before_reaping)(struct run *run, struct member *member);
+    /* Who starts in the place of one that has gone; or NULL. */
+    struct member *(*successor)(struct run *run, struct member *member, bool restart);
+    bool survives_false_start; /* of one workload */
+};
+
 struct run {
     struct arena arena;
     struct supervisor *supervisor;
@@ -46,6 +60,8 @@ struct run {
     const struct sink *sink;
     uint64_t number;
     struct verdict verdict;
+    const struct policy *policy;
+    struct instruments *instruments;
     bool has_own_cpu;     /* the supervisor runs where no workload is pinned */
     bool aborted;         /* there is no result to report */
     bool out_of_patience; /* skip the grace time */
@@ -56,7 +72,7 @@ struct run {
     struct member *members; /* one for each workload */
     struct member **active; /* those that have a process, in no order */
     size_t active_count;
-    size_t next_job; /* in a queue */
+    size_t started_count; /* the first so many members have had a process */
     struct system system;
     struct sampler *system_sampler;
     struct gate *gate;
@@ -73,30 +89,25 @@ struct run {
 /* What the poller reports on. */
 enum source {
     SOURCE_SIGNALS,
-    SOURCE_TIMER,
-    SOURCE_LIFELINE,
+    SOURCE_EXIT_WATCH,
     SOURCE_PIDFD,
-    SOURCE_CENSUS,
-    SOURCE_STINTS,
+    SOURCE_INSTRUMENTS,
     SOURCES
 };
 
-/* `member` is NULL for the first two. Sets errno on failure. */
-bool poller_add(const struct supervisor *supervisor, int fd, enum source source,
-                const struct member *member);
+/* Fails for want of descriptors or memory. */
+bool run_add_source(const struct run *run, int fd, enum source source, const struct member *member,
+                    struct error *err);
+void run_remove_source(const struct run *run, int fd);
 
-/* Closing is not enough while a child that has yet to exec holds a copy. */
-void poller_remove(const struct supervisor *supervisor, int fd);
+/* Describes errno. Always false. */
+bool run_out_of_descriptors(struct error *err);
 
 void run_warn(struct run *run, enum warning_code code, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* A sentence whose subject is the workload: its name is put in front. */
 void run_warn_of(struct run *run, struct member *member, enum warning_code code, const char *format,
                  ...) PRINTF_LIKE(4, 5);
-
-/* Keeps the error and ends the run. run_abort also withholds the report. */
-void run_fail(struct run *run, const struct error *err);
-void run_abort(struct run *run, const struct error *err);
 
 static inline enum sink_state run_sink_state(const struct run *run)
 {

@@ -24,14 +24,14 @@ int streams_output(const struct plan *plan, const struct workload *workload)
 {
     if (workload->output)
         return append_to(workload->output);
-    return plan->stdout_taken ? STDERR_FILENO : STDOUT_FILENO;
+    return plan->outputs.stdout_taken ? STDERR_FILENO : STDOUT_FILENO;
 }
 
 int streams_errors(const struct plan *plan, const struct workload *workload, int output)
 {
     if (workload->errors)
         return append_to(workload->errors);
-    return plan->merge_logs ? output : STDERR_FILENO;
+    return plan->outputs.merge_logs ? output : STDERR_FILENO;
 }
 
 static bool is_fifo(const char *path)

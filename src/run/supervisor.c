@@ -1,18 +1,24 @@
 #include "run/supervisor.h"
 
 #include <errno.h>
-#include <sys/epoll.h>
-#include <sys/timerfd.h>
 
 #include "base/file.h"
 #include "machine/affinity.h"
 #include "run/budget.h"
+#include "run/counting.h"
 #include "run/launch.h"
 #include "run/loop.h"
+#include "run/policy.h"
 #include "run/publish.h"
 #include "run/signals.h"
+#include "run/task_records.h"
 #include "run/teardown.h"
 #include "run/window.h"
+
+static const struct instrument *const instruments[] = {
+    &counters_instrument,   &per_process_instrument, &samples_instrument,
+    &per_switch_instrument, &whereabouts_instrument, NULL,
+};
 
 struct supervisor *supervisor_start(const struct caller *caller, struct pmus *pmus,
                                     struct error *err)
@@ -26,13 +32,10 @@ struct supervisor *supervisor_start(const struct caller *caller, struct pmus *pm
         .caller = caller,
         .layouts = {&supervisor->arena, pmus, NULL},
         .signals = signals_take_over(),
-        .timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC),
-        .poller = epoll_create1(EPOLL_CLOEXEC),
-        .timer_due_ns = NEVER,
+
     };
-    if (supervisor->signals < 0 || supervisor->timer < 0 || supervisor->poller < 0 ||
-        !poller_add(supervisor, supervisor->signals, SOURCE_SIGNALS, NULL) ||
-        !poller_add(supervisor, supervisor->timer, SOURCE_TIMER, NULL)) {
+    if (!poller_open(&supervisor->poller) || supervisor->signals < 0 ||
+        !poller_add(&supervisor->poller, supervisor->signals, true, SOURCE_SIGNALS)) {
         error_set(err, STATUS_FAILED,
                   "cannot set up the supervisor: %s. Raise the limit on open files (ulimit -Hn)",
                   strerror(errno));
@@ -40,7 +43,7 @@ struct supervisor *supervisor_start(const struct caller *caller, struct pmus *pm
         return NULL;
     }
     supervisor->online_count = cpus_online(&supervisor->arena).count;
-    kin_adopt(&supervisor->arena, &supervisor->kin);
+    descendants_adopt(&supervisor->arena, &supervisor->descendants);
     return supervisor;
 }
 
@@ -51,8 +54,7 @@ void supervisor_end(struct supervisor *supervisor)
 
     struct arena arena = supervisor->arena;
     layouts_close(&supervisor->layouts);
-    fd_close(&supervisor->poller);
-    fd_close(&supervisor->timer);
+    poller_close(&supervisor->poller);
     fd_close(&supervisor->signals);
     arena_free(&arena);
 }
@@ -80,10 +82,11 @@ static bool set_up(struct run *run, struct error *err)
         memory_checked(NULL);
     run->members = NEW_ARRAY(&run->arena, struct member, plan->count);
     run->active = NEW_ARRAY(&run->arena, struct member *, plan->count);
+    run->instruments = instruments_for(run, instruments);
     run->rule = stop_rule_for(&run->arena, plan);
     run->system = system_lay_out(&run->arena, plan);
     for (size_t i = 0; i < plan->count; i++)
-        run->members[i] = member_for(i, plan, gate_berth(run->gate, i));
+        run->members[i] = member_for(i, plan, gate_slot(run->gate, i));
     for (enum deadline d = 0; d < DEADLINES; d++)
         run->due_ns[d] = NEVER;
     warnings_merge(&run->arena, &run->warnings, plan->notes);
@@ -116,9 +119,9 @@ static void supervise(struct run *run)
 static void dismantle(struct run *run)
 {
     for (struct member *member = run->members; member < run->members + run->plan->count; member++) {
-        publish_last_processes(run, member);
+
         launch_unequip(run, member);
-        tether_cut(&member->tether);
+        kill_on_exit_fire(&member->kill_on_exit);
         if (!relay_end(member->relay))
             run_warn(run, WARN_OUTPUT_LOST, "some output of '%s' could not be passed on",
                      member->workload->name);
@@ -127,11 +130,11 @@ static void dismantle(struct run *run)
     system_close(&run->system);
     fd_close(&run->launched);
     caller_restore_priority(run->supervisor->caller);
-    affinity_set(run->plan->allowed);
+    affinity_set(run->plan->cpus.allowed);
 }
 
-struct verdict supervisor_run(struct supervisor *supervisor, const struct plan *plan,
-                              uint64_t number, const struct sink *sink)
+static struct verdict run_once(struct supervisor *supervisor, const struct plan *plan,
+                               uint64_t number, const struct sink *sink)
 {
     struct run run = {
         .arena.unforked = true,
@@ -139,6 +142,7 @@ struct verdict supervisor_run(struct supervisor *supervisor, const struct plan *
         .plan = plan,
         .sink = sink,
         .number = number,
+        .policy = policy_of(plan),
         .launched = -1,
         .started = time(NULL),
         .window.stop_lag_ns = UNKNOWN,
@@ -154,4 +158,20 @@ struct verdict supervisor_run(struct supervisor *supervisor, const struct plan *
     gate_remove(run.gate);
     arena_free(&run.arena);
     return run.verdict;
+}
+
+struct verdict supervisor_run(struct supervisor *supervisor, struct series series)
+{
+    struct verdict all = {0};
+
+    for (struct next_run next;
+         !all.signal && all.error.status == STATUS_OK && series.next(series.context, &next);) {
+        struct verdict verdict = run_once(supervisor, next.plan, next.number, &next.sink);
+
+        if (series.after)
+            series.after(series.context, &verdict);
+        all = (struct verdict){status_worse(all.status, verdict.status), verdict.signal,
+                               verdict.error};
+    }
+    return all;
 }

@@ -3,32 +3,8 @@
 
 #include "record/record.h"
 #include "run/caller.h"
-#include "run/recorder.h"
-
-enum sink_state {
-    SINK_READY,
-    SINK_CONGESTED, /* its reader is far behind: send only what cannot be left out */
-    SINK_BROKEN,    /* the run is to end */
-};
-
-/* All but `take` may be NULL. None may block for long. A sink that breaks on another thread raises
- * SIGPIPE. */
-struct sink {
-    void *context;
-    /* All is ready, and no workload has run yet. `notes` are about the plan and the events. */
-    bool (*begin)(void *context, struct warnings notes, struct error *err);
-    void (*take)(void *context, const struct record *record);
-    /* Something that the user must hear before the report. */
-    void (*alert)(void *context, const char *message);
-    enum sink_state (*state)(void *context);
-    struct recorder *recorder; /* where samples go, or NULL */
-};
-
-struct verdict {
-    enum status status;
-    int signal;         /* that perfgroup should die of, or 0 */
-    struct error error; /* the first failure of perfgroup's own, if it has a status */
-};
+#include "run/sink.h"
+#include "sampling/recorder.h"
 
 struct supervisor;
 
@@ -40,10 +16,19 @@ void supervisor_end(struct supervisor *supervisor);
 /* Whether the events of a plan can be counted, found out before any run of it. */
 bool supervisor_probe(struct supervisor *supervisor, const struct plan *plan, struct error *err);
 
-/* One run, from the first fork until nothing of it is left. */
-struct verdict supervisor_run(struct supervisor *supervisor, const struct plan *plan,
-                              uint64_t number, const struct sink *sink);
+struct next_run {
+    const struct plan *plan;
+    uint64_t number;
+    struct sink sink;
+};
 
-/* The record of a dry run. Opens and starts nothing. */
-bool supervisor_preview(struct arena *arena, struct pmus *pmus, const struct plan *plan,
-                        struct record *record, struct error *err);
+/* Repeats, or a study's rounds. */
+struct series {
+    void *context;
+    bool (*next)(void *context, struct next_run *run); /* false after the last */
+    /* May be NULL. It may change the verdict on the run, to forgive a failure or to add one. */
+    void (*after)(void *context, struct verdict *verdict);
+};
+
+/* Each run in turn, until nothing of it is left. A signal or an error ends the series. */
+struct verdict supervisor_run(struct supervisor *supervisor, struct series series);

@@ -34,12 +34,12 @@ static struct cpuset cpus_for(struct arena *arena, const struct event *event, st
 
 struct system system_lay_out(struct arena *arena, const struct plan *plan)
 {
-    const struct events events = plan->system_events;
+    const struct events events = plan->system.events;
     struct cpuset *where = NEW_ARRAY(arena, struct cpuset, events.count);
     struct cpuset all = {0};
 
     for (size_t e = 0; e < events.count; e++) {
-        where[e] = cpus_for(arena, &events.at[e], plan->system_cpus);
+        where[e] = cpus_for(arena, &events.at[e], plan->system.cpus);
         cpuset_merge(arena, &all, where[e]);
     }
 
@@ -117,22 +117,22 @@ static void add_count(struct count *sum, const struct count *part)
 void system_report(struct arena *arena, const struct system *system, enum span span, enum flaw flaw,
                    bool scale, struct record *record)
 {
-    record->system = NEW_ARRAY(arena, struct cpu_record, system->count);
-    record->system_count = system->count;
-    record->system_total =
+    record->system.cpus = NEW_ARRAY(arena, struct cpu_record, system->count);
+    record->system.count = system->count;
+    record->system.total =
         (struct counts){NEW_ARRAY(arena, struct count, system->event_count), system->event_count};
 
     for (size_t i = 0; i < system->count; i++) {
         const struct system_row *row = &system->rows[i];
-        struct tally tally = meter_span(arena, &row->meter, span);
+        struct totals totals = meter_span(arena, &row->meter, span);
 
-        tally_spoil(&tally, flaw);
+        totals_spoil(&totals, flaw);
 
         const struct counts counts =
-            tally_counts(arena, &tally, row->meter.layout, NO_USAGE, scale);
-        record->system[i] = (struct cpu_record){row->cpu, counts};
+            totals_counts(arena, &totals, row->meter.layout, NO_USAGE, scale);
+        record->system.cpus[i] = (struct cpu_record){row->cpu, counts};
         /* One that the layout has added of itself is in no total. */
         for (size_t e = 0; e < row->request.events.count; e++)
-            add_count(&record->system_total.at[row->origins[e]], &counts.at[e]);
+            add_count(&record->system.total.at[row->origins[e]], &counts.at[e]);
     }
 }

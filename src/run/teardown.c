@@ -14,9 +14,9 @@
 static void dismiss_held(struct run *run)
 {
     for (size_t i = 0; i < run->active_count; i++) {
-        if (run->active[i]->phase == PHASE_HELD) {
-            run->active[i]->signalled = true;
-            kill(run->active[i]->pid, SIGKILL);
+        if (run->active[i]->life.phase == PHASE_HELD) {
+            member_on_signal(run->active[i], false);
+            kill(run->active[i]->life.pid, SIGKILL);
         }
     }
 }
@@ -32,14 +32,9 @@ static void signal_all(struct run *run, const int *signals)
 {
     SCOPED_ARENA(scratch);
 
-    for (size_t i = 0; i < run->active_count; i++) {
-        struct member *member = run->active[i];
-
-        /* One that is on its way out by itself keeps its own outcome. */
-        if (member->phase == PHASE_RUNNING && !member->signalled && !member->workload->attached)
-            member->signalled = process_live_thread(member->pid) != 0;
-    }
-    kin_signal(&run->supervisor->kin, run_groups(&scratch, run), signals);
+    for (size_t i = 0; i < run->active_count; i++)
+        member_on_signal(run->active[i], signals[0] == SIGKILL);
+    descendants_signal(&run->supervisor->descendants, run_groups(&scratch, run), signals);
 }
 
 static bool anyone_remains(const struct run *run)
@@ -47,13 +42,13 @@ static bool anyone_remains(const struct run *run)
     for (size_t i = 0; i < run->active_count; i++)
         if (!run->active[i]->workload->attached)
             return true;
-    return kin_remain(&run->supervisor->kin);
+    return descendants_remain(&run->supervisor->descendants);
 }
 
 static bool only_exiting(const struct run *run)
 {
     for (size_t i = 0; i < run->active_count; i++)
-        if (run->active[i]->phase != PHASE_EXITING && !run->active[i]->workload->attached)
+        if (run->active[i]->life.phase != PHASE_EXITING && !run->active[i]->workload->attached)
             return false;
     return true;
 }
@@ -61,7 +56,7 @@ static bool only_exiting(const struct run *run)
 static bool has_exiting(const struct run *run)
 {
     for (size_t i = 0; i < run->active_count; i++)
-        if (run->active[i]->phase == PHASE_EXITING && !run->active[i]->workload->attached)
+        if (run->active[i]->life.phase == PHASE_EXITING && !run->active[i]->workload->attached)
             return true;
     return false;
 }
@@ -70,7 +65,7 @@ static bool has_exiting(const struct run *run)
 static bool anyone_mortal(const struct run *run, pid_t *example)
 {
     SCOPED_ARENA(scratch);
-    const struct pids family = kin_list(&scratch, &run->supervisor->kin);
+    const struct pids family = descendants_list(&scratch, &run->supervisor->descendants);
 
     for (size_t i = 0; i < family.count; i++) {
         *example = family.at[i];
@@ -85,8 +80,6 @@ static void kill_all(struct run *run)
     const int64_t deadline_ns = clock_now() + LONGEST_KILL;
     pid_t survivor = 0;
 
-    for (size_t i = 0; i < run->active_count; i++)
-        run->active[i]->outstayed = true;
     while (anyone_remains(run)) {
         if (!anyone_mortal(run, &survivor) || clock_now() > deadline_ns) {
             run_warn(run, WARN_UNKILLED,
@@ -114,18 +107,17 @@ void teardown(struct run *run)
 
     if (anyone_remains(run)) {
         for (size_t i = 0; i < run->active_count; i++)
-            if (run->active[i]->phase == PHASE_EXITING)
+            if (run->active[i]->life.phase == PHASE_EXITING)
                 leftovers_check(run, run->active[i], false);
         run->signalling = true;
         signal_all(run, (const int[]){SIGTERM, SIGCONT, 0});
 
-        const int64_t due_ns = clock_now() + run->plan->grace_ns;
+        const int64_t due_ns = clock_now() + run->plan->stop.grace_ns;
         while (anyone_remains(run) && !run->out_of_patience && clock_now() < due_ns)
             loop_once(run, due_ns);
         kill_all(run);
     }
     for (size_t i = 0; i < run->active_count; i++)
         if (run->active[i]->workload->attached)
-            run->active[i]->outcome =
-                run->active[i]->phase == PHASE_EXITING ? OUTCOME_EXITED : OUTCOME_DETACHED;
+            member_on_detach(run->active[i], false);
 }

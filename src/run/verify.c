@@ -7,6 +7,8 @@
 
 #include "load/known.h"
 #include "machine/affinity.h"
+#include "perf/event_list.h"
+#include "plan/check.h"
 
 enum setting_kind {
     ALONE,
@@ -44,7 +46,8 @@ struct verifier {
     const struct plan *base;
     const struct host *host;
     struct verdict verdict;
-    struct counts counts; /* of the latest run */
+    struct plan plan; /* of the latest run */
+    struct counts counts;
 };
 
 static void take(void *context, const struct record *record)
@@ -76,25 +79,32 @@ static bool make_plan(struct verifier *v, const struct known_case *c, struct kno
     for (size_t i = c->setting == IN_CHILD ? 0 : 4; i < COUNT_OF(words); i++)
         strings_add(v->arena, &workload.argv, words[i]);
     *plan = *v->base;
-    plan->skip_unavailable = true;
+    plan->counting.skip_unavailable = true;
     APPEND(v->arena, plan->workloads, plan->count, workload);
-    strings_add(v->arena, &plan->cpu_maps, arena_printf(v->arena, "%u", cpu));
+    strings_add(v->arena, &plan->cpus.maps, arena_printf(v->arena, "%u", cpu));
     for (int32_t i = 0; i < copies; i++)
-        if (!events_parse(v->arena, v->pmus, c->event, &plan->events, &v->verdict.error))
+        if (!events_parse(v->arena, v->pmus, c->event, &plan->counting.events, &v->verdict.error))
             return false;
     return plan_check(v->arena, plan, &v->verdict.error);
+}
+
+static bool next(void *context, struct next_run *run)
+{
+    struct verifier *v = context;
+
+    *run = (struct next_run){&v->plan, 0, {v, .take = take}};
+    return !v->counts.at;
 }
 
 static bool count_work(struct verifier *v, const struct known_case *c, struct known_work work,
                        uint32_t cpu)
 {
-    struct plan plan;
-
-    if (!make_plan(v, c, work, cpu, &plan)) {
+    if (!make_plan(v, c, work, cpu, &v->plan)) {
         v->verdict.status = v->verdict.error.status;
         return false;
     }
-    v->verdict = supervisor_run(v->supervisor, &plan, 0, &(struct sink){v, .take = take});
+    v->counts = (struct counts){0};
+    v->verdict = supervisor_run(v->supervisor, (struct series){v, next, NULL});
     if (v->verdict.status == STATUS_WORKLOAD_FAILED) {
         v->verdict.status = STATUS_FAILED;
         error_set(&v->verdict.error, STATUS_FAILED,

@@ -2,12 +2,13 @@
 
 #include <sys/param.h>
 
-#include "run/crowding.h"
+#include "run/instrument.h"
+#include "run/other_load.h"
 
 void window_read(struct run *run)
 {
     for (size_t i = 0; i < run->active_count; i++)
-        if (run->active[i]->phase == PHASE_RUNNING)
+        if (run->active[i]->life.phase == PHASE_RUNNING)
             member_read(run->active[i], READ_WAITING);
     system_read(&run->system);
 }
@@ -15,18 +16,15 @@ void window_read(struct run *run)
 static void read_schedules(struct run *run)
 {
     for (size_t i = 0; i < run->active_count; i++)
-        if (run->active[i]->phase == PHASE_RUNNING || run->active[i]->phase == PHASE_EXITING)
+        if (run->active[i]->life.phase == PHASE_RUNNING ||
+            run->active[i]->life.phase == PHASE_EXITING)
             member_read_schedule(run->active[i]);
 }
 
 static void mark_opening(struct run *run)
 {
-    for (struct member *member = run->members; member < run->members + run->plan->count; member++) {
-        meter_mark_opening(&member->meter);
-        member->missed_window =
-            member->phase == PHASE_GONE || (member->phase == PHASE_EXITING && !run->plan->restart &&
-                                            !member->workload->background);
-    }
+    for (struct member *member = run->members; member < run->members + run->plan->count; member++)
+        member_mark_opening(member, plan_restarts(run->plan, member->workload));
     for (size_t i = 0; i < run->system.count; i++)
         meter_mark_opening(&run->system.rows[i].meter);
 }
@@ -43,7 +41,7 @@ void window_open(struct run *run)
     /* The slow reads come first, so that the window starts right after the counters are read. */
     window_read(run);
     read_schedules(run);
-    crowding_mark(run);
+    other_load_mark(run);
     run->window.supervisor_ns = clock_cpu_used();
     window_read(run);
     mark_opening(run);
@@ -52,31 +50,32 @@ void window_open(struct run *run)
     run->window.opened_ns = run->window.ticked_ns = now_ns;
     sampler_open_window(run->system_sampler, now_ns);
     for (size_t i = 0; i < run->active_count; i++)
-        sampler_open_window(run->active[i]->sampler, now_ns);
+        instruments_start(run, run->active[i], now_ns);
     run->due_ns[DUE_OPENING] = NEVER;
-    run->due_ns[DUE_DURATION] = after(now_ns, plan->duration_ns);
+    run->due_ns[DUE_DURATION] = after(now_ns, plan->stop.duration_ns);
     run->due_ns[DUE_TICK] = after(now_ns, plan->interval_ns);
-    run->due_ns[DUE_BUDGET] = plan->budget ? now_ns + MILLISECOND : NEVER;
+    run->due_ns[DUE_BUDGET] = plan->stop.budget ? now_ns + MILLISECOND : NEVER;
 }
 
 void window_release(struct run *run)
 {
     run->started = time(NULL);
-    if (!run->plan->delay_ns)
+    if (!run->plan->stop.delay_ns)
         window_open(run);
     run->released_ns = run->window.opened_ns ? run->window.opened_ns : clock_now();
-    run->due_ns[DUE_OPENING] = after(run->released_ns, run->plan->delay_ns);
+    run->due_ns[DUE_OPENING] = after(run->released_ns, run->plan->stop.delay_ns);
 }
 
 static bool needs_read(const struct member *member, int64_t due_ns)
 {
-    return member->phase == PHASE_RUNNING && (member->census || member->meter.read_ns < due_ns);
+    return member->life.phase == PHASE_RUNNING &&
+           (member->meter.anywhere || member->meter.read_ns < due_ns);
 }
 
 void window_peek(struct run *run, const struct member *except, int64_t due_ns)
 {
     for (size_t i = 0; i < run->active_count; i++)
-        if (run->active[i] != except && !run->active[i]->census &&
+        if (run->active[i] != except && !run->active[i]->meter.anywhere &&
             needs_read(run->active[i], due_ns))
             member_read(run->active[i], READ_AT_ONCE);
     if (run->system.count && run->system.rows[0].meter.read_ns < due_ns)
@@ -88,7 +87,8 @@ static void notice_exit(struct member *member)
 {
     const int64_t end_ns = member_last_sign(member);
 
-    if (end_ns != UNKNOWN && end_ns <= member->meter.read_ns && !process_live_thread(member->pid)) {
+    if (end_ns != UNKNOWN && end_ns <= member->meter.read_ns &&
+        !process_live_thread(member->life.pid)) {
         member->meter.life.wall_ns = 0;
         member_read_at_exit(member, end_ns);
     }
@@ -106,10 +106,10 @@ static int64_t read_survivors(struct run *run, int64_t due_ns)
     for (size_t i = 0; i < run->active_count; i++) {
         struct member *member = run->active[i];
 
-        sampler_close_window(member->sampler, member->meter.read_ns);
-        if (member->phase == PHASE_RUNNING)
+        instruments_stop(run, member);
+        if (member->life.phase == PHASE_RUNNING)
             notice_exit(member);
-        if (member->phase == PHASE_RUNNING && !member->meter.sealed)
+        if (member->life.phase == PHASE_RUNNING && !member->meter.sealed)
             last_ns = MAX(last_ns, member->meter.read_ns);
     }
     return last_ns;
@@ -135,11 +135,21 @@ void window_close(struct run *run, enum ending ending, int64_t due_ns)
 
     window->supervisor_ns = clock_cpu_used() - window->supervisor_ns;
     sampler_close_window(run->system_sampler, window->closed_ns);
-    crowding_measure(run);
+    other_load_measure(run);
     read_schedules(run);
-    for (size_t i = 0; i < run->active_count; i++)
-        if (run->active[i]->phase == PHASE_RUNNING || run->active[i]->phase == PHASE_EXITING)
-            member_read_whereabouts(run->active[i]);
+
     for (size_t i = 0; i < run->plan->count; i++)
         run->members[i].meter.sealed = true;
+}
+
+void run_fail(struct run *run, const struct error *err)
+{
+    verdict_add(&run->verdict, err);
+    window_close(run, ENDING_FAILURE, clock_now());
+}
+
+void run_abort(struct run *run, const struct error *err)
+{
+    run->aborted = true;
+    run_fail(run, err);
 }

@@ -20,3 +20,7 @@ void window_peek(struct run *run, const struct member *except, int64_t due_ns);
  * Ends the measuring, as of `due_ns` or as soon after as is possible. Only the first call counts.
  */
 void window_close(struct run *run, enum ending ending, int64_t due_ns);
+
+/* Keeps the error and ends the run. run_abort also withholds the report. */
+void run_fail(struct run *run, const struct error *err);
+void run_abort(struct run *run, const struct error *err);

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/hash.h"
+#include "plan/check.h"
 #include "plan/cpus.h"
 
 /*
@@ -25,7 +26,10 @@ struct point {
     struct error *err;
 };
 
-/* Stored studies are resumed by these hashes, so what goes into them must never change. */
+/*
+ * Stored studies are resumed by these hashes, so what goes into them must never change. What the
+ * first release had goes in by its place; all else by its name, and only where it is given.
+ */
 static void hash_number(uint64_t *hash, uint64_t number)
 {
     char digits[24];
@@ -39,6 +43,12 @@ static void hash_strings(uint64_t *hash, struct strings list)
     hash_number(hash, list.count);
     for (size_t i = 0; i < list.count; i++)
         *hash = hash_text(*hash, list.at[i] ? list.at[i] : "");
+}
+
+static void hash_named(uint64_t *hash, struct params fields)
+{
+    for (size_t i = 0; i < fields.names.count; i++)
+        *hash = hash_text(hash_text(*hash, fields.names.at[i]), fields.values.at[i]);
 }
 
 static void hash_workload(uint64_t *hash, const struct workload *workload, bool resolved)
@@ -56,6 +66,7 @@ static void hash_workload(uint64_t *hash, const struct workload *workload, bool 
     hash_number(hash, workload->background);
     for (size_t i = 0; i < workload->events.count; i++)
         *hash = hash_text(*hash, workload->events.at[i].name);
+    hash_named(hash, workload->keys);
 }
 
 static void hash_point(const struct point *p, uint64_t *hash, bool resolved)
@@ -67,25 +78,25 @@ static void hash_point(const struct point *p, uint64_t *hash, bool resolved)
         options->rounds,
         (uint64_t)(options->precision * 1e8),
         options->warmup,
-        pool->placement,
-        pool->no_pin,
-        pool->membind,
-        pool->scale,
-        pool->no_descendants,
-        pool->pinned,
-        pool->exclusive,
-        pool->restart,
-        pool->completions,
-        pool->budget,
-        (uint64_t)pool->duration_ns,
-        (uint64_t)pool->delay_ns,
+        pool->cpus.placement,
+        pool->cpus.no_pin,
+        pool->cpus.membind,
+        pool->counting.scale,
+        pool->counting.no_descendants,
+        pool->counting.pinned,
+        pool->counting.exclusive,
+        pool->stop.restart,
+        pool->stop.completions,
+        pool->stop.budget,
+        (uint64_t)pool->stop.duration_ns,
+        (uint64_t)pool->stop.delay_ns,
         pool->count,
     };
 
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         hash_number(hash, numbers[i]);
-    *hash = hash_text(*hash, pool->budget_event ? pool->budget_event : "");
-    hash_strings(hash, pool->cpu_maps);
+    *hash = hash_text(*hash, pool->stop.budget_event ? pool->stop.budget_event : "");
+    hash_strings(hash, pool->cpus.maps);
     hash_strings(hash, p->params.names);
     hash_strings(hash, p->params.values);
     for (size_t i = 0; i < pool->count; i++)
@@ -172,7 +183,7 @@ static size_t baseline_for(const struct point *p, const struct plan *mix, uint32
     }
     /* perfgroup itself must run where it does in the mix, or a restart would cost less in one. */
     for (size_t i = 0; i < mix->count; i++)
-        cpuset_merge(p->arena, &design->baselines[*position - 1].plan.reserved,
+        cpuset_merge(p->arena, &design->baselines[*position - 1].plan.cpus.reserved,
                      mix->workloads[i].cpus);
     return *position - 1;
 }
@@ -229,7 +240,7 @@ static bool add_mix(const struct point *p, const size_t *chosen, size_t size)
     mix.setting.sharing_known =
         cpus_shared(p->arena, &mix.plan, &shared, &mix.setting.shared_count);
     mix.setting.shared = shared;
-    p->pool->topology = mix.plan.topology;
+    p->pool->cpus.topology = mix.plan.cpus.topology;
     warnings_merge(p->arena, &p->design->notes, mix.plan.notes);
     mix.plan.notes = (struct warnings){0};
     for (uint32_t slot = 0; slot < mix.plan.count; slot++)
@@ -306,11 +317,12 @@ bool design_add_point(struct arena *arena, struct design *design, struct plan *p
     const struct point p = {arena, design, pool, params, err};
 
     pool->is_pool = true;
-    pool->quiet |= !pool->log_base;
+    pool->outputs.quiet |= !pool->outputs.log_base;
     pool->withholds_input = design->options.slurm.wanted || design->options.method == METHOD_FIRST;
-    pool->least_ns = pool->timeout_ns ? MIN(SHORTEST_RUN, pool->timeout_ns / 4) : SHORTEST_RUN;
+    pool->stop.least_ns =
+        pool->stop.timeout_ns ? MIN(SHORTEST_RUN, pool->stop.timeout_ns / 4) : SHORTEST_RUN;
     if (design->pool_count)
-        pool->topology = design->pools[design->pool_count - 1]->topology;
+        pool->cpus.topology = design->pools[design->pool_count - 1]->cpus.topology;
     if (!plan_check(arena, pool, err))
         return false;
     APPEND(arena, design->pools, design->pool_count, pool);

@@ -3,7 +3,6 @@
 
 #include "base/names.h"
 #include "record/record.h"
-#include "study/slurm.h"
 
 enum {
     MIXES_ALL = 0,
@@ -17,6 +16,13 @@ enum {
 enum method {
     METHOD_FIRST = 1,
     METHOD_LATEST = 2
+};
+
+struct slurm_options {
+    bool wanted;
+    struct strings words; /* for sbatch, but for --array */
+    uint64_t tasks;       /* from --array=1-N, or 0 */
+    uint64_t at_once;     /* from its %M, or 0 */
 };
 
 struct study_options {

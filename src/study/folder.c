@@ -11,6 +11,7 @@
 #include "base/random.h"
 #include "base/utf8.h"
 #include "plan/input.h"
+#include "study/inputs.h"
 
 static bool unwritable(const char *path, struct error *err)
 {
@@ -201,6 +202,17 @@ bool folder_store_script(const char *path, const char *text, struct error *err)
     SCOPED_FD fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0777);
 
     return (fd >= 0 && fd_write_all(fd, text, strlen(text))) || unwritable(path, err);
+}
+
+static bool take(void *results, const struct stored_record *stored, struct error *err)
+{
+    return !stored->record.study ||
+           results_add(results, &stored->record, &stored->setting.host, err);
+}
+
+struct stored_reader results_reader(struct results *results)
+{
+    return (struct stored_reader){results->arena, &results->notes, results, take};
 }
 
 bool folder_read(const char *folder, struct results *results, struct error *err)

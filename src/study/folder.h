@@ -1,8 +1,9 @@
 /* A study's results folder: its plan, and a file of runs for each shard. */
 #pragma once
 
+#include "analysis/results.h"
+#include "record/stored.h"
 #include "study/design.h"
-#include "study/results.h"
 
 /*
  * Makes the folder and stores the plan; or, if it has one, makes sure that it is this study's, and
@@ -27,6 +28,9 @@ bool folder_check_inputs(const struct design *design, const struct results *stor
 /* What Slurm's tasks run. It is named after the plan, so that another study's tasks differ. */
 const char *folder_script(struct arena *arena, const char *folder, const struct design *design);
 bool folder_store_script(const char *path, const char *text, struct error *err);
+
+/* A reader that adds each record of a study, and passes over others. */
+struct stored_reader results_reader(struct results *results);
 
 /* The runs of all shards. */
 bool folder_read(const char *folder, struct results *results, struct error *err);

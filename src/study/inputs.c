@@ -18,11 +18,6 @@ enum {
     SAMPLED_BLOCKS = 64
 };
 
-/* One change during a run may be a person's edit. A workload's own output changes again. */
-enum {
-    CHANGES_OF_OUTPUT = 2
-};
-
 struct watched_file {
     const char *typed, *path;
     struct stat info;        /* zeros unless it is a regular file */
@@ -178,34 +173,6 @@ void inputs_after_run(struct arena *arena, struct input_watch *watch, struct stu
                                      ? NULL
                                      : fingerprint_of(watch->arena, file)});
     }
-}
-
-void input_histories_add(struct arena *arena, struct input_histories *histories,
-                         const struct study_tag *tag)
-{
-    for (const struct input *input = tag->inputs; input < tag->inputs + tag->input_count; input++) {
-        size_t *position = names_entry(arena, &histories->positions, input->path);
-
-        if (!*position) {
-            APPEND(arena, histories->at, histories->count,
-                   {.path = arena_strdup(arena, input->path)});
-            *position = histories->count;
-        }
-
-        struct input_history *history = &histories->at[*position - 1];
-        history->changes += !input->fingerprint;
-        /* A run that failed gives no figure, and may have failed for want of a sound input. */
-        if (!input->fingerprint || tag->failure ||
-            (history->fingerprint && same(history->fingerprint, input->fingerprint)))
-            continue;
-        history->differs |= history->fingerprint != NULL;
-        history->fingerprint = arena_strdup(arena, input->fingerprint);
-    }
-}
-
-bool input_varied(const struct input_history *history)
-{
-    return history->differs && history->changes < CHANGES_OF_OUTPUT;
 }
 
 const char *inputs_changed(struct input_watch *watch, const struct input_histories *histories,

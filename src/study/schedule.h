@@ -1,17 +1,18 @@
 /* Which runs a round has, and in what order. */
 #pragma once
 
+#include "analysis/results.h"
 #include "study/design.h"
-#include "study/results.h"
 
-struct booking {
+struct planned_run {
     const struct trial *trial;
     enum trial_kind kind;
     int64_t mix; /* UNKNOWN for a baseline */
+    bool warms_up;
 };
 
 struct schedule {
-    struct booking *at;
+    struct planned_run *at;
     size_t count;
 };
 
@@ -25,6 +26,13 @@ struct names schedule_tried(struct arena *arena, const struct results *results,
 /* This shard's mixes of the round that are not done, with fresh baselines; shuffled by the seed. */
 struct schedule schedule_round(struct arena *arena, const struct design *design,
                                const struct names *done, uint64_t round);
+
+/* Before those runs: each of their workloads alone, `warmup` times. */
+struct schedule schedule_with_warm_up(struct arena *arena, const struct design *design,
+                                      struct schedule round);
+
+/* A mix and then its baselines, to be sampled. */
+struct schedule schedule_profile(struct arena *arena, const struct design *design, size_t mix);
 
 /* The runs that are left of the planned rounds. */
 uint64_t schedule_count(const struct design *design, const struct names *done);

@@ -1,8 +1,10 @@
 /* Lists of events. Nothing is opened. */
 #include "fuzz.h"
 
+#include "perf/event_list.h"
 #include "perf/layout.h"
 #include "perf/pmu.h"
+#include "perf/probe.h"
 #include "perf/tracepoint.h"
 
 /* These three replace perf/tracepoint.c: walking the kernel's list would take all the time. */

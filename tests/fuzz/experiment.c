@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "base/utf8.h"
-#include "cli/request.h"
+#include "config/request.h"
 #include "perf/pmu.h"
 
 static const char *digest(struct arena *arena, const struct experiment *experiment)
@@ -13,8 +13,12 @@ static const char *digest(struct arena *arena, const struct experiment *experime
         strings_add(arena, &parts, experiment->givens.at[i].option->name);
         strings_add(arena, &parts, experiment->givens.at[i].value);
     }
-    for (size_t i = 0; i < experiment->count; i++)
-        strings_add(arena, &parts, strings_join(arena, experiment->drafts[i].workload.argv, "\1"));
+    for (size_t i = 0; i < experiment->count; i++) {
+        const struct key_uses keys = experiment->drafts[i].keys;
+
+        for (size_t k = 0; k < keys.count; k++)
+            strings_add(arena, &parts, strings_join(arena, keys.at[k].values, "\1"));
+    }
     return strings_join(arena, parts, "\2");
 }
 

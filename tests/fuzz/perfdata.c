@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 #include "profile/views.h"
-#include "report/flame.h"
+#include "report/profile/flame.h"
 
 static struct profile *read_profile(int fd, FILE *dump)
 {

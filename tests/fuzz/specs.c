@@ -3,7 +3,7 @@
 
 #include "base/shell.h"
 #include "plan/spec.h"
-#include "study/slurm.h"
+#include "slurm/commands.h"
 
 static void require_same(struct strings a, struct strings b)
 {

@@ -1,6 +1,7 @@
 /* Prints what an event's name is resolved to, in the terms of `perf stat -vv`. */
 #include <stdio.h>
 
+#include "perf/event_list.h"
 #include "perf/pmu.h"
 
 int main(int argc, char **argv)

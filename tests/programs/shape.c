@@ -121,7 +121,7 @@ int main(int argc, char **argv)
         return spin_in_libraries();
     if (argc == 3) {
         steady();
-        touchy(flock(open(argv[2], O_RDONLY), LOCK_SH | LOCK_NB) == 0 ? 1 : 3);
+        touchy(flock(open(argv[2], O_RDONLY), LOCK_SH | LOCK_NB) == 0 ? 1 : 12);
         return 0;
     }
     page = sysconf(_SC_PAGESIZE);

@@ -3,8 +3,10 @@
 
 #include <stdlib.h>
 
+#include "perf/event_list.h"
 #include "perf/layout.h"
 #include "perf/pmu.h"
+#include "perf/probe.h"
 
 static struct pmus fixture(struct arena *arena)
 {

@@ -3,10 +3,10 @@
 
 #include <math.h>
 
+#include "analysis/inference.h"
+#include "analysis/shard.h"
 #include "base/random.h"
 #include "base/stats.h"
-#include "study/inference.h"
-#include "study/shard.h"
 
 TEST(student_matches_its_tables)
 {

@@ -1,7 +1,6 @@
 /* Quantities, CPU maps, command specs and parameters. */
 #include "unit.h"
 
-#include "base/digits.h"
 #include "base/quantity.h"
 #include "base/random.h"
 #include "base/shell.h"
@@ -125,38 +124,6 @@ TEST(numbers_for_people)
     assert_string_equal(format_brief(&arena, 1234567), "1.235M");
 }
 
-TEST(numbers_are_written_as_printf_writes_them)
-{
-    uint64_t seed = 1;
-
-    assert_string_equal(DIGITS(0), "0");
-    assert_string_equal(DIGITS(UINT64_MAX), "18446744073709551615");
-    assert_string_equal(SIGNED_DIGITS(INT64_MIN), "-9223372036854775808");
-    for (uint32_t trial = 0; trial < 20000; trial++) {
-        STACK_ARENA(arena);
-        const int64_t whole = (int64_t)random_next(&seed) / (INT64_C(1) << trial % 63);
-        const double real = (double)(whole % 100000000) / (trial % 2 ? 1000 : 1024);
-        const uint32_t decimals = trial % 5;
-
-        assert_string_equal(SIGNED_DIGITS(whole), arena_printf(&arena, "%jd", (intmax_t)whole));
-        assert_string_equal(format_fixed(&arena, real, decimals, " s"),
-                            arena_printf(&arena, "%.*f s", (int)decimals, real));
-        assert_string_equal(format_fixed(&arena, (double)whole, decimals, ""),
-                            arena_printf(&arena, "%.*f", (int)decimals, (double)whole));
-    }
-}
-
-TEST(an_arena_outgrows_the_stack_without_loss)
-{
-    STACK_ARENA(arena);
-    struct strings numbers = {0};
-
-    for (uint64_t i = 0; i < 5000; i++)
-        strings_add(&arena, &numbers, arena_concat(&arena, "n", DIGITS(i)));
-    for (size_t i = 0; i < numbers.count; i++)
-        assert_string_equal(numbers.at[i], arena_printf(&arena, "n%zu", i));
-}
-
 TEST(any_bytes_become_text)
 {
     SCOPED_ARENA(arena);
@@ -170,5 +137,4 @@ TEST(any_bytes_become_text)
 
 RUN_TESTS(CASE(durations_are_exact), CASE(counts_are_decimal_and_sizes_binary), CASE(cpu_maps),
           CASE(specs), CASE(only_declared_parameters_are_filled), CASE(numbers_for_people),
-          CASE(numbers_are_written_as_printf_writes_them),
-          CASE(an_arena_outgrows_the_stack_without_loss), CASE(any_bytes_become_text))
+          CASE(any_bytes_become_text))

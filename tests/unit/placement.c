@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "machine/hwloc.h"
 #include "plan/place.h"
 
 #define TWO_SOCKETS "package:2 [numa] l3:1 core:2 pu:2"

@@ -1,7 +1,7 @@
 /* From readings to counts, and from counts to what a table derives. */
 #include "unit.h"
 
-#include "report/figures.h"
+#include "report/run/values.h"
 
 static struct count settled(uint64_t raw, uint64_t enabled_ns, uint64_t running_ns, bool scale)
 {

@@ -3,7 +3,7 @@
 
 #include <ctype.h>
 
-#include "run/stop.h"
+#include "run/stop_rule.h"
 
 /*
  * `roles` has a letter for each workload: measured, background or attached. `events` are exits by
@@ -15,7 +15,7 @@ static const char *play(struct arena *arena, struct plan plan, const char *roles
 {
     struct strings words = {0};
 
-    plan.completions = plan.completions ? plan.completions : 1;
+    plan.stop.completions = plan.stop.completions ? plan.stop.completions : 1;
     for (; *roles; roles++)
         APPEND(arena, plan.workloads, plan.count,
                {.background = *roles == 'b', .attached = *roles == 'a'});
@@ -42,7 +42,7 @@ static const char *play(struct arena *arena, struct plan plan, const char *roles
 }
 
 #define PLAYS(roles, events, expected, ...) \
-    assert_string_equal(play(&arena, (struct plan){__VA_ARGS__}, roles, events), expected)
+    assert_string_equal(play(&arena, (struct plan){.stop = {__VA_ARGS__}}, roles, events), expected)
 
 TEST(first_all_and_named)
 {

@@ -1,0 +1,66 @@
+#include "analysis/change.h"
+
+#include <math.h>
+
+/* Its value of the same measure in the same modes, which is most likely at `hint`. */
+static struct observed value_of(const struct observation *observation, const struct measure *wanted,
+                                size_t hint)
+{
+    const struct measures *measures = observation->measures;
+
+    for (size_t n = 0; n < measures->count; n++) {
+        const size_t i = (hint + n) % measures->count;
+
+        if (measures->at[i].name == wanted->name && measures->at[i].kind == wanted->kind &&
+            measures->at[i].modes == wanted->modes)
+            return observation->values[i];
+    }
+    return (struct observed){NAN, 1};
+}
+
+static void settle_status(struct change *change, size_t all_rounds)
+{
+    struct measure *measure = &change->measure;
+
+    if (change->rounds) {
+        measure->status = measure->running < 1 ? COUNT_SCALED : COUNT_COUNTED;
+        measure->reason = NULL;
+    } else if (!measure->reason) {
+        measure->status = COUNT_NOT_COUNTED;
+        measure->reason = "no round has it both alone and in the mix";
+    }
+    if (measure->status == COUNT_SCALED)
+        doubts_add(&change->doubts, doubt(WARN_SCALED));
+    if (change->rounds && change->rounds < all_rounds)
+        doubts_add(&change->doubts, doubt(WARN_PARTIAL));
+}
+
+struct change change_between(struct arena *arena, struct pairing pairing, size_t position)
+{
+    SCOPED_ARENA(scratch);
+    double *differences = NEW_ARRAY(&scratch, double, pairing.rounds);
+    double *logs = NEW_ARRAY(arena, double, pairing.rounds);
+    struct change change = {pairing.after[0]->measures->at[position], .logs = logs};
+    bool positive = true;
+
+    change.measure.running = 1;
+    for (size_t r = 0; r < pairing.rounds; r++) {
+        const struct observed before = value_of(pairing.before[r], &change.measure, position);
+        const struct observed after = value_of(pairing.after[r], &change.measure, position);
+
+        if (isnan(before.value) || isnan(after.value))
+            continue;
+        change.measure.running = fmin(change.measure.running, fmin(before.running, after.running));
+        change.before += before.value;
+        change.after += after.value;
+        positive &= before.value > 0 && after.value > 0;
+        logs[change.rounds] = positive ? log(after.value / before.value) : 0;
+        differences[change.rounds++] = after.value - before.value;
+    }
+    change.before = change.rounds ? change.before / (double)change.rounds : NAN;
+    change.after = change.rounds ? change.after / (double)change.rounds : NAN;
+    change.ratio = estimate_ratio(logs, positive ? change.rounds : 0);
+    change.difference = estimate_mean(differences, change.rounds);
+    settle_status(&change, pairing.rounds);
+    return change;
+}

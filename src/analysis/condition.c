@@ -1,0 +1,33 @@
+#include "analysis/condition.h"
+
+#include "base/clock.h"
+
+struct params condition_factors(struct arena *arena, const struct condition *condition)
+{
+    const struct params *params = condition->params;
+    struct params factors = {0};
+
+    for (size_t i = 0; i < params->names.count; i++)
+        params_add(arena, &factors, params->names.at[i], params->values.at[i]);
+    params_add(arena, &factors, "hardware", condition->machine->label);
+    return factors;
+}
+
+const char *condition_names(struct arena *arena, const struct condition *condition, size_t except,
+                            const char *separator)
+{
+    struct strings names = {0};
+
+    for (size_t i = 0; i < condition->count; i++)
+        if (i != except)
+            strings_add(arena, &names, condition->members[i].name);
+    return strings_join(arena, names, separator);
+}
+
+const char *condition_title(struct arena *arena, const struct condition *condition)
+{
+    return arena_printf(arena, "%s%s%s%s", condition_names(arena, condition, SIZE_MAX, " + "),
+                        condition->params->names.count ? ", " : "",
+                        params_format(arena, *condition->params),
+                        condition->mix == UNKNOWN ? " alone" : "");
+}

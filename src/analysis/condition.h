@@ -1,0 +1,39 @@
+/* A condition is a point in a study's design: who runs together, with which values, on what. */
+#pragma once
+
+#include "machine/host.h"
+#include "plan/params.h"
+
+/* Hosts of like hardware. */
+struct machine {
+    const char *label;
+    size_t number; /* in the order in which they were met */
+    struct host_list hosts;
+};
+
+struct participant {
+    const char *name;
+    uint32_t slot;
+    bool background;
+};
+
+/* Within one set of results, equal conditions are the same pointer; and so are their parts. */
+struct condition {
+    struct machine *machine;
+    const struct params *params;
+    int32_t mix;      /* UNKNOWN for a workload alone */
+    const char *cpus; /* of one that is alone. Those of a mix may differ from round to round */
+    struct participant *members;
+    size_t count;
+};
+
+/* What tells it from the others with these members, by name: the sweep's values, and the hardware.
+ */
+struct params condition_factors(struct arena *arena, const struct condition *condition);
+
+/* The names of its members but for the one at `except`, which may be SIZE_MAX. */
+const char *condition_names(struct arena *arena, const struct condition *condition, size_t except,
+                            const char *separator);
+
+/* "xz + sort, size=8M", "xz alone". */
+const char *condition_title(struct arena *arena, const struct condition *condition);

@@ -1,0 +1,187 @@
+#include "analysis/coverage.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "analysis/shard.h"
+
+static bool same_places(const struct trial_result *a, const struct trial_result *b)
+{
+    for (size_t i = 0; i < a->condition->count; i++)
+        if (a->observations[i].cpus != b->observations[i].cpus)
+            return false;
+    return true;
+}
+
+static int by_host_and_time(const void *left, const void *right)
+{
+    const struct trial_result *a = left;
+    const struct trial_result *b = right;
+
+    return a->host != b->host ? strcmp(a->host, b->host)
+                              : (a->started > b->started) - (a->started < b->started);
+}
+
+/* Shards that run on one host at once are each other's neighbours, even when they run "alone". */
+static void note_overlaps(struct arena *arena, struct summary *summary)
+{
+    SCOPED_ARENA(scratch);
+    const struct results *results = summary->results;
+    /* The first run of each, stretched over the others. */
+    struct trial_result *attempts = NEW(&scratch, struct trial_result);
+    struct names positions = {0};
+    size_t count = 0;
+
+    for (size_t t = 0; t < results->trials.count; t++) {
+        const struct trial_result *trial = results->trials.at[t];
+        size_t *position = names_entry(&scratch, &positions, trial->attempt_id);
+
+        if (!*position) {
+            APPEND(&scratch, attempts, count, *trial);
+            *position = count;
+        }
+        attempts[*position - 1].ended = MAX(attempts[*position - 1].ended, trial->ended);
+    }
+    qsort(attempts, count, sizeof *attempts, by_host_and_time);
+    for (size_t i = 1; i < count; i++)
+        if (attempts[i].host == attempts[i - 1].host && attempts[i].started < attempts[i - 1].ended)
+            warnings_add(arena, &summary->warnings, WARN_OVERLAP,
+                         "shards ran on '%s' at the same time, and may have slowed each other. "
+                         "Give each a host to itself",
+                         attempts[i].host);
+}
+
+static void add_failure(struct arena *arena, struct summary *summary, struct names *positions,
+                        const struct trial_result *trial)
+{
+    const char *what = arena_concat(arena, condition_title(arena, trial->condition),
+                                    trial->kind == TRIAL_PROFILE ? " sampled" : "");
+    size_t *position = names_entry(arena, positions, what);
+    if (!*position) {
+        APPEND(arena, summary->failures, summary->failure_count,
+               {what, trial->failure, trial->last_words, 0});
+        *position = summary->failure_count;
+    }
+    summary->failures[*position - 1].runs++;
+}
+
+static void note_missing(struct arena *arena, struct summary *summary, struct trial_results counted)
+{
+    SCOPED_ARENA(scratch);
+    const struct study_tag *study = &summary->results->study;
+    const uint64_t cells = study->planned_rounds * study->planned_mixes;
+    uint64_t *present = NEW_ARRAY(&scratch, uint64_t, study->shard.count + 1);
+    struct cpuset shards = {0};
+
+    for (size_t i = 0; i < counted.count; i++)
+        if (counted.at[i]->round < study->planned_rounds)
+            present[shard_of_cell(counted.at[i]->round * study->planned_mixes +
+                                      (uint64_t)counted.at[i]->condition->mix,
+                                  cells, study->shard.count)]++;
+    for (struct shard shard = {1, study->shard.count}; shard.index <= shard.count; shard.index++) {
+        const struct cells share = shard_cells(shard, cells);
+
+        if (summary->results->own_shard && summary->results->own_shard != shard.index)
+            continue;
+        summary->missing += share.end - share.first - present[shard.index];
+        if (present[shard.index] < share.end - share.first)
+            cpuset_add(&scratch, &shards, (uint32_t)shard.index);
+    }
+    if (summary->missing)
+        warnings_add(arena, &summary->warnings, WARN_MISSING,
+                     "%" PRIu64 " of %" PRIu64 " runs of mixes are missing%s. --resume runs them",
+                     summary->missing, cells,
+                     study->shard.count == 1
+                         ? ""
+                         : arena_printf(&scratch, ", in shard%s %s of %" PRIu64,
+                                        plural(shards.count), cpuset_format(&scratch, shards),
+                                        study->shard.count));
+}
+
+/* One that a later attempt has made good is no longer a failure of the study; but it did happen. */
+static void note_failures(struct arena *arena, struct summary *summary, const struct names *cells)
+{
+    SCOPED_ARENA(scratch);
+    const struct results *results = summary->results;
+    const struct trial_result *first_redone = NULL;
+    struct names failures = {0};
+    struct pairs controls = {0}; /* those that succeeded, by round and condition */
+    size_t redone = 0;
+
+    for (size_t t = 0; t < results->trials.count; t++)
+        if (results->trials.at[t]->kind == TRIAL_CONTROL && !results->trials.at[t]->failure)
+            *pairs_thing(&scratch, &controls, results->trials.at[t]->round,
+                         (uintptr_t)results->trials.at[t]->condition) = summary;
+
+    for (size_t t = 0; t < results->trials.count; t++) {
+        const struct trial_result *trial = results->trials.at[t];
+
+        if (!trial->failure)
+            continue;
+        if (trial->kind == TRIAL_MIX ? !names_find(cells, cell_key(&scratch, trial->round,
+                                                                   (uint64_t)trial->condition->mix))
+            : trial->kind == TRIAL_SOLO
+                ? summary->missing > 0
+                : !pairs_find(&controls, trial->round, (uintptr_t)trial->condition))
+            add_failure(arena, summary, &failures, trial);
+        else if (!trial->cut_short && !redone++)
+            first_redone = trial;
+    }
+    for (size_t i = 0; i < results->profiles.count; i++)
+        if (!results_profile(results, results->profiles.at[i]->condition))
+            add_failure(arena, summary, &failures, results->profiles.at[i]);
+    if (first_redone)
+        warnings_add(arena, &summary->warnings, WARN_REDONE,
+                     "%zu run%s failed, and %s done again. The first was %s: %s", redone,
+                     plural(redone), redone == 1 ? "was" : "were",
+                     condition_title(&scratch, first_redone->condition), first_redone->failure);
+}
+
+struct trial_results coverage_of(struct arena *arena, struct summary *summary)
+{
+    SCOPED_ARENA(scratch);
+    const struct results *results = summary->results;
+    struct trial_results counted = {
+        NEW_ARRAY(arena, const struct trial_result *, results->trials.count), 0};
+    struct trial_results distinct = {
+        NEW_ARRAY(&scratch, const struct trial_result *, results->trials.count), 0};
+    struct pairs models = {0}; /* by machine and mix: its first run */
+    struct pairs taken = {0};  /* by that run, and round */
+    struct names cells = {0};
+    size_t repeated = 0;
+
+    for (size_t t = 0; t < results->trials.count; t++) {
+        const struct trial_result *trial = results->trials.at[t];
+
+        if (!results_is_whole(results, trial))
+            continue;
+
+        void **first = pairs_thing(&scratch, &models, trial->condition->machine->number,
+                                   (uint64_t)trial->condition->mix);
+        const struct trial_result *model = *first ? *first : (*first = (void *)trial);
+        void **holder = pairs_thing(&scratch, &taken, (uintptr_t)model, trial->round);
+        if (*holder || trial->condition != model->condition /* a file was edited */) {
+            repeated++;
+            continue;
+        }
+        *holder = summary;
+        counted.at[counted.count++] = trial;
+        if (!(*names_entry(&scratch, &cells,
+                           cell_key(&scratch, trial->round, (uint64_t)trial->condition->mix)))++)
+            distinct.at[distinct.count++] = trial;
+        if (!same_places(trial, model))
+            warnings_add(arena, &summary->warnings, WARN_CPUS_DIFFER,
+                         "the rounds of a mix did not all run on the same CPUs, and are pooled. "
+                         "Fix the CPUs with -c");
+    }
+    note_missing(arena, summary, distinct);
+    note_overlaps(arena, summary);
+
+    note_failures(arena, summary, &cells);
+    if (repeated)
+        warnings_add(arena, &summary->warnings, WARN_REPEATED,
+                     "%zu run%s of a mix and round that another already gives %s left out",
+                     repeated, plural(repeated), repeated == 1 ? "is" : "are");
+    return counted;
+}

@@ -1,0 +1,186 @@
+#include "analysis/doubts.h"
+
+#include <math.h>
+
+/* Gives, by condition and kind, the runs that were cut short; and warns of them. */
+static struct pairs survey_cut_short(struct arena *scratch, struct arena *arena,
+                                     struct summary *summary)
+{
+    const struct trial_results trials = summary->results->trials;
+    struct pairs found = {0};
+    struct names runs = {0};
+    struct strings titles = {0};
+
+    for (size_t t = 0; t < trials.count; t++) {
+        const struct condition *condition = trials.at[t]->condition;
+
+        if (!trials.at[t]->cut_short)
+            continue;
+        *pairs_thing(scratch, &found, (uintptr_t)condition, trials.at[t]->kind) = summary;
+        if (condition->mix == UNKNOWN)
+            *pairs_thing(scratch, &found, (uintptr_t)condition->machine,
+                         (uintptr_t)condition->members->name) = summary;
+        if (!(*names_entry(scratch, &runs, condition_title(scratch, condition)))++)
+            strings_add(scratch, &titles, condition_title(scratch, condition));
+    }
+    for (size_t i = 0; i < titles.count; i++) {
+        const size_t count = names_find(&runs, titles.at[i]);
+
+        warnings_add(arena, &summary->warnings, WARN_CENSORED,
+                     "%zu run%s of %s ran out of time, and %s left out. Such runs are the slowest, "
+                     "so the figures without them are biased",
+                     count, plural(count), titles.at[i], count == 1 ? "is" : "are");
+    }
+    return found;
+}
+
+static void mark_censored(struct arena *arena, struct summary *summary)
+{
+    SCOPED_ARENA(scratch);
+    const struct pairs found = survey_cut_short(&scratch, arena, summary);
+
+    FOR_EACH_MIX(mix, summary)
+    FOR_EACH_MEASURED(member, mix) if (pairs_find(&found, (uintptr_t)mix->condition, TRIAL_MIX) ||
+                                       pairs_find(&found, (uintptr_t)member->alone, TRIAL_SOLO))
+        doubts_add(&member->doubts, doubt(WARN_CENSORED));
+    for (struct noise_floor *floor = summary->floors;
+         floor < summary->floors + summary->floor_count; floor++)
+        if (pairs_find(&found, (uintptr_t)floor->machine, (uintptr_t)floor->name))
+            doubts_add(&floor->doubts, doubt(WARN_CENSORED));
+}
+
+static void mark_imprecise(struct arena *arena, struct summary *summary)
+{
+    const double wanted = summary->results->study.precision;
+    const double reached = summary_precision(summary);
+
+    if (wanted <= 0 || reached <= wanted)
+        return;
+    warnings_add(
+        arena, &summary->warnings, WARN_PRECISION_MISSED,
+        "a precision of %.3g%% was asked for, and %s. --resume goes on, up to --max-rounds",
+        100 * wanted,
+        isinf(reached) ? "an interval needs more rounds"
+                       : arena_printf(arena, "the widest interval reaches %.3g%%", 100 * reached));
+    FOR_EACH_MIX(mix, summary)
+    FOR_EACH_MEASURED(member, mix) if (member_precision(member) > wanted)
+        doubts_add(&member->doubts, doubt(WARN_PRECISION_MISSED));
+}
+
+static void mark_varied_inputs(struct arena *arena, struct summary *summary)
+{
+    const struct input_histories *inputs = &summary->results->inputs;
+
+    for (size_t i = 0; i < inputs->count; i++) {
+        if (!input_varied(&inputs->at[i]))
+            continue;
+        warnings_add(arena, &summary->warnings, WARN_INPUTS_DIFFER,
+                     "the input '%s' was not the same in all runs, so they did different work",
+                     inputs->at[i].path);
+        FOR_EACH_MIX(mix, summary)
+        FOR_EACH_MEASURED(member, mix) doubts_add(&member->doubts, doubt(WARN_INPUTS_DIFFER));
+    }
+}
+
+static void warn_of_counters(struct arena *arena, struct summary *summary)
+{
+    SCOPED_ARENA(scratch);
+    struct strings scaled = {0};
+    struct strings partial = {0};
+    double least = 1;
+
+    FOR_EACH_MIX(mix, summary) FOR_EACH_MEASURED(member, mix)
+    {
+        for (const struct change *c = member->changes; c < member->changes + member->change_count;
+             c++) {
+            least = fmin(least, c->measure.running);
+            if (c->measure.status == COUNT_SCALED)
+                strings_include(&scratch, &scaled, c->measure.name);
+            if (c->rounds && c->rounds < mix->trials.count && c->measure.kind != MEASURE_OTHER)
+                strings_include(&scratch, &partial, c->measure.name);
+        }
+    }
+    if (scaled.count)
+        warnings_add(arena, &summary->warnings, WARN_SCALED,
+                     "estimates, counted for as little as %.3g%% of the time and scaled up: %s. "
+                     "Count fewer events",
+                     100 * least, strings_join(&scratch, scaled, ", "));
+    if (partial.count)
+        warnings_add(arena, &summary->warnings, WARN_PARTIAL,
+                     "from fewer rounds than the slowdowns, since the others did not count them, "
+                     "or in other modes: %s",
+                     strings_join(&scratch, partial, ", "));
+}
+
+static void warn_of_hosts(struct arena *arena, struct summary *summary)
+{
+    SCOPED_ARENA(scratch);
+    const struct results *results = summary->results;
+
+    if (results->machine_count > 1)
+        warnings_add(arena, &summary->warnings, WARN_HARDWARE_DIFFERS,
+                     "the runs come from %zu kinds of machine, which are kept apart",
+                     results->machine_count);
+    for (size_t m = 0; m < results->machine_count; m++) {
+        const struct host_list hosts = results->machines[m]->hosts;
+        struct strings all = {0};
+
+        for (size_t h = 1; h < hosts.count; h++) {
+            const struct strings some =
+                host_differences(&scratch, &hosts.at[0].host, &hosts.at[h].host);
+
+            for (size_t i = 0; i < some.count; i++)
+                strings_include(&scratch, &all, some.at[i]);
+        }
+        if (all.count)
+            warnings_add(arena, &summary->warnings, WARN_HOSTS_DIFFER,
+                         "runs are pooled whose hosts differ in: %s. JSON and HTML describe each",
+                         strings_join(&scratch, all, ", "));
+    }
+}
+
+static void warn_of_controls(struct arena *arena, struct summary *summary)
+{
+    for (const struct noise_floor *floor = summary->floors;
+         floor < summary->floors + summary->floor_count; floor++)
+        if (floor->verdict != EFFECT_UNRESOLVED)
+            warnings_add(arena, &summary->warnings, WARN_CONTROL_DIFFERS,
+                         "the control of '%s' differs from its solo runs (%.3fx), so differences "
+                         "of that size mean nothing here",
+                         floor->name, floor->ratio.value);
+}
+
+static void pass_on_stored(struct arena *arena, struct summary *summary)
+{
+    const struct results *results = summary->results;
+
+    for (const struct counted_warning *w = results->warnings;
+         w < results->warnings + results->warning_count; w++) {
+        struct warning warning = w->first;
+
+        if (w->runs)
+            warning.text =
+                arena_printf(arena, "in %zu of %zu runs%s: %s", w->runs, results->trials.count,
+                             w->varies ? ", for example" : "", warning.text);
+        APPEND(arena, summary->warnings.at, summary->warnings.count, warning);
+    }
+}
+
+void summary_add_doubts(struct arena *arena, struct summary *summary)
+{
+    mark_censored(arena, summary);
+    mark_varied_inputs(arena, summary);
+    FOR_EACH_MIX(mix, summary)
+    FOR_EACH_MEASURED(member, mix) for (size_t i = 0; i < member->change_count; i++)
+        doubts_add(&member->changes[i].doubts, member->doubts);
+    mark_imprecise(arena, summary);
+    FOR_EACH_MIX(mix, summary) FOR_EACH_MEASURED(member, mix)
+    {
+
+        doubts_add(&mix->doubts, member->doubts);
+    }
+    warn_of_counters(arena, summary);
+    warn_of_controls(arena, summary);
+    warn_of_hosts(arena, summary);
+    pass_on_stored(arena, summary);
+}

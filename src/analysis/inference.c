@@ -1,0 +1,175 @@
+#include "analysis/inference.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/stats.h"
+
+#define RISK 0.05
+
+static struct moments moments_of(const double *values, size_t count)
+{
+    struct moments moments = {0};
+
+    for (size_t i = 0; i < count; i++)
+        moments_add(&moments, values[i]);
+    return moments;
+}
+
+static double standard_error(const struct moments *moments)
+{
+    return moments_deviation(moments) / sqrt((double)moments->count);
+}
+
+static double margin(const struct moments *moments, double risk)
+{
+    return moments->count < 2
+               ? NAN
+               : student_critical(risk, moments->count - 1) * standard_error(moments);
+}
+
+static struct estimate around(double value, double log_margin)
+{
+    return (struct estimate){value, value * exp(-log_margin), value * exp(log_margin)};
+}
+
+static struct estimate ratio_of(struct moments logs, double risk)
+{
+    return logs.count ? around(exp(logs.mean), margin(&logs, risk)) : NO_ESTIMATE;
+}
+
+struct estimate estimate_mean(const double *values, size_t count)
+{
+    const struct moments moments = moments_of(values, count);
+    const double reach = margin(&moments, RISK);
+
+    return count ? (struct estimate){moments.mean, moments.mean - reach, moments.mean + reach}
+                 : NO_ESTIMATE;
+}
+
+struct estimate estimate_ratio(const double *logs, size_t count)
+{
+    return ratio_of(moments_of(logs, count), RISK);
+}
+
+double chance_of_no_effect(const double *logs, size_t count)
+{
+    const struct moments moments = moments_of(logs, count);
+
+    return count < 2 || moments.mean == 0
+               ? 1
+               : student_tails(moments.mean / standard_error(&moments), count - 1);
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+void mark_real_effects(const double *chances, size_t count, bool *real)
+{
+    SCOPED_ARENA(scratch);
+    double *sorted = arena_copy(&scratch, chances, count, sizeof *chances);
+    size_t passed = 0;
+
+    qsort(sorted, count, sizeof *sorted, ascending);
+    while (passed < count && sorted[passed] <= RISK / (double)(count - passed))
+        passed++;
+    for (size_t i = 0; i < count; i++)
+        real[i] = passed && chances[i] <= sorted[passed - 1];
+}
+
+/*
+ * The sum of the slowdowns to a power. The delta method gives its error: each round's logarithms
+ * are weighted by their terms' shares, which keeps whatever the workloads' errors have in common.
+ */
+static struct estimate sum_of_powers(const double *const *logs, size_t workloads, size_t rounds,
+                                     double power)
+{
+    SCOPED_ARENA(scratch);
+    double *weighted = NEW_ARRAY(&scratch, double, rounds);
+    double sum = 0;
+
+    for (size_t w = 0; w < workloads; w++) {
+        const double term = exp(power * moments_of(logs[w], rounds).mean);
+
+        sum += term;
+        for (size_t r = 0; r < rounds; r++)
+            weighted[r] += term * logs[w][r];
+    }
+
+    const struct moments moments = moments_of(weighted, rounds);
+    return around(sum, margin(&moments, RISK) / sum);
+}
+
+static struct estimate greater(struct estimate a, struct estimate b)
+{
+    return (struct estimate){fmax(a.value, b.value), fmax(a.low, b.low), fmax(a.high, b.high)};
+}
+
+static struct estimate inverse(struct estimate a)
+{
+    return (struct estimate){1 / a.value, 1 / a.high, 1 / a.low};
+}
+
+/* If all the workloads' intervals hold at once, so does the one for the greatest. */
+static struct estimate max_slowdown(const double *const *logs, size_t workloads, size_t rounds)
+{
+    struct estimate most = NO_ESTIMATE;
+
+    for (size_t w = 0; w < workloads; w++)
+        most = greater(most, ratio_of(moments_of(logs[w], rounds), RISK / (double)workloads));
+    return most;
+}
+
+/* Likewise, over the ratios of every two slowdowns. */
+static struct estimate unfairness(const double *const *logs, size_t workloads, size_t rounds)
+{
+    const double pairs = (double)workloads * (double)(workloads - 1) / 2;
+    struct estimate most = around(1, rounds < 2 ? NAN : 0);
+
+    for (size_t a = 0; a < workloads; a++) {
+        for (size_t b = a + 1; b < workloads; b++) {
+            struct moments gap = {0};
+
+            for (size_t r = 0; r < rounds; r++)
+                moments_add(&gap, logs[a][r] - logs[b][r]);
+
+            const struct estimate ratio = ratio_of(gap, RISK / pairs);
+            most = greater(most, greater(ratio, inverse(ratio)));
+        }
+    }
+    return most;
+}
+
+struct mix_metrics metrics_of_mix(const double *const *logs, size_t workloads, size_t rounds)
+{
+    if (!workloads || !rounds)
+        return (struct mix_metrics){NO_ESTIMATE, NO_ESTIMATE, NO_ESTIMATE, NO_ESTIMATE,
+                                    NO_ESTIMATE};
+
+    const struct estimate sum = sum_of_powers(logs, workloads, rounds, 1);
+    const double n = (double)workloads;
+    const struct estimate antt = {sum.value / n, sum.low / n, sum.high / n};
+
+    return (struct mix_metrics){
+        .stp = sum_of_powers(logs, workloads, rounds, -1),
+        .antt = antt,
+        .harmonic_speedup = inverse(antt),
+        .fairness = inverse(unfairness(logs, workloads, rounds)),
+        .max_slowdown = max_slowdown(logs, workloads, rounds),
+    };
+}
+
+struct named_metric mix_metric(const struct mix_metrics *metrics, size_t index)
+{
+    const struct named_metric all[MIX_METRICS] = {
+        {"stp", "STP", metrics->stp},
+        {"antt", "ANTT", metrics->antt},
+        {"harmonic_speedup", "harmonic speedup", metrics->harmonic_speedup},
+        {"fairness", "fairness", metrics->fairness},
+        {"max_slowdown", "max slowdown", metrics->max_slowdown},
+    };
+
+    return all[index];
+}

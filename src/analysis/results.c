@@ -1,0 +1,321 @@
+#include "analysis/results.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "base/shell.h"
+
+/* The place for the one thing that is kept under a key; NULL there at first. */
+PRINTF_LIKE(2, 3) static void **kept(struct results *results, const char *format, ...)
+{
+    SCOPED_ARENA(scratch);
+    va_list args;
+
+    va_start(args, format);
+    const char *key = arena_vprintf(&scratch, format, args);
+    va_end(args);
+    return names_thing(results->arena, &results->known, key);
+}
+
+static const char *shared_text(struct results *results, const char *text)
+{
+    void **place = text ? kept(results, "text %s", text) : NULL;
+
+    if (place && !*place)
+        *place = arena_strdup(results->arena, text);
+    return place ? *place : NULL;
+}
+
+static const struct measures *shared_measures(struct results *results, struct measures measures)
+{
+    SCOPED_ARENA(scratch);
+    struct strings parts = {0};
+
+    for (const struct measure *m = measures.at; m < measures.at + measures.count; m++) {
+        const char *facts[] = {m->name, m->modes ? m->modes : "", count_status_name(m->status),
+                               m->reason ? m->reason : ""};
+
+        strings_add(&scratch, &parts,
+                    strings_join(&scratch, (struct strings){facts, COUNT_OF(facts)}, "\t"));
+    }
+
+    const char *key = strings_join(&scratch, parts, "\n");
+    struct measures *copy = *kept(results, "measures %zu %s", measures.count, key);
+    if (copy)
+        return copy;
+    copy = NEW(results->arena, struct measures);
+    for (size_t i = 0; i < measures.count; i++) {
+        struct measure m = measures.at[i];
+        const char **texts[] = {&m.name, &m.unit, &m.reason, &m.modes, &m.factor_unit};
+
+        for (size_t t = 0; t < COUNT_OF(texts); t++)
+            *texts[t] = shared_text(results, *texts[t]);
+        APPEND(results->arena, copy->at, copy->count, m);
+    }
+    return *kept(results, "measures %zu %s", measures.count, key) = copy;
+}
+
+static const struct params *shared_params(struct results *results, struct params params)
+{
+    SCOPED_ARENA(scratch);
+    const char *key = params_format(&scratch, params);
+    struct params *copy = *kept(results, "params %s", key);
+
+    if (copy)
+        return copy;
+    copy = NEW(results->arena, struct params);
+    for (size_t i = 0; i < params.names.count; i++)
+        params_add(results->arena, copy, shared_text(results, params.names.at[i]),
+                   shared_text(results, params.values.at[i]));
+    return *kept(results, "params %s", key) = copy;
+}
+
+static const struct condition *shared_condition(struct results *results, struct condition condition)
+{
+    SCOPED_ARENA(scratch);
+    struct strings parts = {0};
+
+    for (const struct participant *m = condition.members; m < condition.members + condition.count;
+         m++)
+        strings_add(
+            &scratch, &parts,
+            arena_printf(&scratch, "%p %u %d", (const void *)m->name, m->slot, m->background));
+
+    void **place = kept(results, "condition %zu %p %d %p %s", condition.machine->number,
+                        (const void *)condition.params, condition.mix, (const void *)condition.cpus,
+                        strings_join(&scratch, parts, " "));
+    if (!*place) {
+        condition.members = arena_copy(results->arena, condition.members, condition.count,
+                                       sizeof *condition.members);
+        *place = arena_copy(results->arena, &condition, 1, sizeof condition);
+    }
+    return *place;
+}
+
+static struct machine *machine_of(struct results *results, const struct host *host)
+{
+    SCOPED_ARENA(scratch);
+    const char *label =
+        arena_printf(&scratch, "%s, %zu CPU%s%s", host->cpu, host->online.count,
+                     plural(host->online.count), host->smt == STATE_ON ? " with SMT" : "");
+    struct machine *machine = *kept(results, "machine %s", label);
+
+    if (!machine) {
+        machine = *kept(results, "machine %s", label) = NEW(results->arena, struct machine);
+        *machine =
+            (struct machine){arena_strdup(results->arena, label), .number = results->machine_count};
+        APPEND(results->arena, results->machines, results->machine_count, machine);
+    }
+    host_list_add(results->arena, &machine->hosts, host);
+    return machine;
+}
+
+static void count_warning(struct results *results, struct warning warning, bool timed)
+{
+    SCOPED_ARENA(scratch);
+    size_t *position = names_entry(
+        results->arena, &results->known,
+        arena_printf(&scratch, "warning %d %s", timed, warning_kind(&scratch, warning)));
+
+    if (!*position) {
+        struct warnings copy = {0};
+
+        warnings_include(results->arena, &copy, warning);
+        APPEND(results->arena, results->warnings, results->warning_count, {.first = copy.at[0]});
+        *position = results->warning_count;
+    }
+
+    struct counted_warning *counted = &results->warnings[*position - 1];
+    counted->runs += timed;
+    counted->varies |= !same(counted->first.text, warning.text);
+}
+
+/* A run that failed gives no figure to warn of; but it may be the one that tells of the warm-up. */
+static void count_warnings(struct results *results, const struct trial_result *trial,
+                           struct warnings warnings)
+{
+    SCOPED_ARENA(scratch);
+
+    for (size_t i = 0; i < warnings.count; i++) {
+        struct warning warning = warnings.at[i];
+        const bool of_run = warning_is_of_run(warning.code);
+
+        if (of_run && trial->kind == TRIAL_PROFILE)
+            warning.text = arena_concat(&scratch, "in a sampled run: ", warning.text);
+        if (!of_run || !trial->failure)
+            count_warning(results, warning, of_run && trial->kind != TRIAL_PROFILE);
+    }
+}
+
+static void note_work(struct results *results, const struct workload_record *w,
+                      const struct condition *alone)
+{
+    SCOPED_ARENA(scratch);
+    const char *line = shell_command(&scratch, w->workload->argv);
+    void **listed = kept(results, "command %p %s", (const void *)alone->members->name, line);
+
+    if (!*listed)
+        APPEND(results->arena, results->commands, results->command_count,
+               {alone->members->name, arena_strdup(results->arena, line), alone->params});
+    *listed = results;
+    if (w->budget.event && !results->budget.event)
+        results->budget =
+            (struct budget_result){shared_text(results, w->budget.event), w->budget.target, 0};
+}
+
+static struct observation observe(struct results *results, const struct workload_record *w,
+                                  struct condition alone)
+{
+    SCOPED_ARENA(scratch);
+    const struct measures measures = workload_record_measures(&scratch, w);
+
+    alone.cpus = shared_text(results, cpuset_format(&scratch, w->cpus));
+
+    const struct observation observation = {
+        alone.cpus, shared_condition(results, alone), shared_measures(results, measures),
+        NEW_ARRAY(results->arena, struct observed, measures.count)};
+    for (size_t i = 0; i < measures.count; i++)
+        observation.values[i] = (struct observed){measures.at[i].value, measures.at[i].running};
+    note_work(results, w, observation.alone);
+    return observation;
+}
+
+static void observe_all(struct results *results, const struct record *record,
+                        const struct host *host, struct trial_result *trial)
+{
+    SCOPED_ARENA(scratch);
+    const struct study_tag *tag = record->study;
+    const struct condition together = {machine_of(results, host),
+                                       shared_params(results, tag->params),
+                                       (int32_t)tag->mix,
+                                       NULL,
+                                       NEW_ARRAY(&scratch, struct participant, record->count),
+                                       record->count};
+
+    trial->observations = NEW_ARRAY(results->arena, struct observation, record->count);
+    for (size_t i = 0; i < record->count; i++) {
+        const struct workload *workload = record->workloads[i].workload;
+
+        together.members[i] = (struct participant){shared_text(results, workload->name),
+                                                   tag->slots[i], workload->background};
+        trial->observations[i] =
+            observe(results, &record->workloads[i],
+                    (struct condition){together.machine, together.params, UNKNOWN, NULL,
+                                       &together.members[i], 1});
+        if (isnan(trial->observations[i].values[WALL_MEASURE].value) && !workload->background &&
+            !trial->failure && trial->kind != TRIAL_PROFILE)
+            trial->failure = "a workload has no wall time";
+    }
+    trial->condition =
+        trial->kind < TRIAL_MIX ? trial->observations->alone : shared_condition(results, together);
+}
+
+static bool check_study(struct results *results, const struct record *record, struct error *err)
+{
+    const struct study_tag *tag = record->study;
+
+    if (!results->study.plan) {
+        results->study = (struct study_tag){.plan = shared_text(results, tag->plan),
+                                            .planned_rounds = tag->planned_rounds,
+                                            .planned_mixes = tag->planned_mixes,
+                                            .seed = tag->seed,
+                                            .shard = tag->shard};
+        results->started = record->started;
+    }
+    results->started = MIN(results->started, record->started);
+    results->attempts = MAX(results->attempts, tag->attempt + 1);
+    results->study.precision = MAX(results->study.precision, tag->precision);
+    if (tag->shard.count > results->study.shard.count)
+        results->study.shard = tag->shard;
+    return (same(results->study.plan, tag->plan) &&
+            results->study.planned_mixes == tag->planned_mixes) ||
+           FAIL(err, STATUS_BAD_DATA,
+                "this run belongs to a study with another plan, or other programs, than those "
+                "before it. Report each study by itself");
+}
+
+/* Conditions are aligned, which leaves their lowest bits for the kind. */
+static uint64_t run_key(const struct condition *condition, enum trial_kind kind)
+{
+    return (uintptr_t)condition + kind;
+}
+
+static void add_profile(struct results *results, struct trial_result *trial,
+                        struct function_gains gains)
+{
+    for (const struct function_gain *g = gains.at; g < gains.at + gains.count; g++)
+        APPEND(results->arena, trial->gains.at, trial->gains.count,
+               {g->slot, shared_text(results, g->function), shared_text(results, g->object),
+                g->solo_ns, g->mixed_ns});
+    APPEND(results->arena, results->profiles.at, results->profiles.count, trial);
+    if (!trial->failure)
+        *pairs_thing(results->arena, &results->runs, 0, run_key(trial->condition, TRIAL_PROFILE)) =
+            trial;
+}
+
+bool results_add(struct results *results, const struct record *record, const struct host *host,
+                 struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const struct study_tag *tag = record->study;
+    const enum ending ending = record->window.ended_by;
+    struct trial_result *trial = NEW(results->arena, struct trial_result);
+
+    if (!check_study(results, record, err))
+        return false;
+    *trial = (struct trial_result){
+        .kind = tag->kind,
+        .round = (uint32_t)tag->round,
+        .attempt_id = shared_text(results, tag->attempt_id),
+        .host = shared_text(results, host->name),
+        .block = shared_text(results, arena_printf(&scratch, "%ju %s\n%s", (uintmax_t)tag->round,
+                                                   tag->attempt_id, host->name)),
+        .started = record->started,
+        .ended = record->started + (time_t)(record->time_ns / SECOND),
+        .failure = shared_text(results, tag->failure),
+        .last_words = shared_text(results, tag->last_words),
+        .cut_short = tag->failure && (ending == ENDING_TIMEOUT || ending == ENDING_DURATION),
+        .doubts = doubts_from(record->warnings),
+    };
+    observe_all(results, record, host, trial);
+    if (record->type == RECORD_PROFILE) {
+        add_profile(results, trial, record->gains);
+    } else {
+        void **place = pairs_thing(results->arena, &results->runs, (uintptr_t)trial->block,
+                                   run_key(trial->condition, trial->kind));
+
+        if (*place)
+            return true;
+        *place = trial;
+        APPEND(results->arena, results->trials.at, results->trials.count, trial);
+        input_histories_add(results->arena, &results->inputs, tag);
+    }
+    count_warnings(results, trial, record->warnings);
+    return true;
+}
+
+const struct trial_result *results_baseline(const struct results *results,
+                                            const struct trial_result *trial, size_t member,
+                                            enum trial_kind kind)
+{
+    const struct trial_result *baseline = pairs_find(
+        &results->runs, (uintptr_t)trial->block, run_key(trial->observations[member].alone, kind));
+
+    return baseline && !baseline->failure && !baseline->condition->members->background ? baseline
+                                                                                       : NULL;
+}
+
+const struct trial_result *results_profile(const struct results *results,
+                                           const struct condition *mix)
+{
+    return pairs_find(&results->runs, 0, run_key(mix, TRIAL_PROFILE));
+}
+
+bool results_is_whole(const struct results *results, const struct trial_result *trial)
+{
+    for (size_t i = 0; i < trial->condition->count; i++)
+        if (!trial->condition->members[i].background &&
+            !results_baseline(results, trial, i, TRIAL_SOLO))
+            return false;
+    return trial->kind == TRIAL_MIX && !trial->failure;
+}

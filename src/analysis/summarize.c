@@ -1,0 +1,189 @@
+#include "analysis/summarize.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/coverage.h"
+#include "analysis/doubts.h"
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static struct member_summary summarize_member(struct arena *arena, const struct results *results,
+                                              struct trial_results trials, size_t index)
+{
+    SCOPED_ARENA(scratch);
+    const struct participant *who = &trials.at[0]->condition->members[index];
+    const struct observation *first = &trials.at[0]->observations[index];
+    const struct trial_result *profile = results_profile(results, trials.at[0]->condition);
+    const struct pairing pairing = {NEW_ARRAY(&scratch, const struct observation *, trials.count),
+                                    NEW_ARRAY(&scratch, const struct observation *, trials.count),
+                                    trials.count};
+    struct member_summary member = {first->alone, who->name, .background = who->background};
+
+    if (member.background)
+        return member;
+    for (size_t r = 0; r < trials.count; r++) {
+        const struct trial_result *solo =
+            results_baseline(results, trials.at[r], index, TRIAL_SOLO);
+
+        pairing.before[r] = solo->observations;
+        pairing.after[r] = &trials.at[r]->observations[index];
+        doubts_add(&member.doubts, solo->doubts);
+        doubts_add(&member.doubts, trials.at[r]->doubts);
+    }
+    for (size_t i = 0; i < first->measures->count; i++)
+        APPEND(arena, member.changes, member.change_count, change_between(arena, pairing, i));
+    member.slowdown = &member.changes[WALL_MEASURE];
+    for (size_t i = 0; profile && i < profile->gains.count; i++)
+        if (profile->gains.at[i].slot == who->slot)
+            APPEND(arena, member.gains.at, member.gains.count, profile->gains.at[i]);
+    return member;
+}
+
+static struct mix_summary summarize_mix(struct arena *arena, const struct results *results,
+                                        struct trial_results trials)
+{
+    struct mix_summary mix = {trials.at[0]->condition, .trials = trials};
+    const double **logs = NEW_ARRAY(arena, const double *, mix.condition->count);
+    size_t measured = 0;
+
+    for (size_t i = 0; i < mix.condition->count; i++)
+        APPEND(arena, mix.members, mix.count, summarize_member(arena, results, trials, i));
+    FOR_EACH_MEASURED(member, &mix)
+    logs[measured++] = member->slowdown->logs;
+    mix.metrics = metrics_of_mix(logs, measured, trials.count);
+    return mix;
+}
+
+static int by_machine_mix_and_round(const void *left, const void *right)
+{
+    const struct trial_result *a = *(const struct trial_result *const *)left;
+    const struct trial_result *b = *(const struct trial_result *const *)right;
+
+    return 4 * ORDER(a->condition->machine->number, b->condition->machine->number) +
+           2 * ORDER(a->condition->mix, b->condition->mix) + ORDER(a->round, b->round);
+}
+
+static void summarize_mixes(struct arena *arena, struct summary *summary,
+                            struct trial_results counted)
+{
+    qsort(counted.at, counted.count, sizeof(struct trial_result *), by_machine_mix_and_round);
+    for (size_t first = 0, end = 0; first < counted.count; first = end) {
+        while (end < counted.count && counted.at[end]->condition == counted.at[first]->condition)
+            end++;
+        APPEND(arena, summary->mixes, summary->count,
+               summarize_mix(arena, summary->results,
+                             (struct trial_results){counted.at + first, end - first}));
+    }
+}
+
+/* Comparisons that are judged together. */
+struct family {
+    double *chances;
+    struct judged {
+        enum effect *verdict;
+        double ratio;
+    } * judged;
+    size_t count;
+};
+
+static void add_comparison(struct arena *arena, struct family *family, double chance,
+                           struct judged judged)
+{
+    size_t count = family->count;
+
+    APPEND(arena, family->chances, count, chance);
+    APPEND(arena, family->judged, family->count, judged);
+}
+
+static void judge(struct arena *arena, struct family family)
+{
+    bool *real = NEW_ARRAY(arena, bool, family.count);
+
+    mark_real_effects(family.chances, family.count, real);
+    for (size_t i = 0; i < family.count; i++)
+        if (real[i])
+            *family.judged[i].verdict = family.judged[i].ratio > 1 ? EFFECT_SLOWER : EFFECT_FASTER;
+}
+
+static void judge_slowdowns(struct summary *summary)
+{
+    SCOPED_ARENA(scratch);
+    struct family family = {0};
+
+    FOR_EACH_MIX(mix, summary)
+    FOR_EACH_MEASURED(member, mix)
+    add_comparison(&scratch, &family,
+                   chance_of_no_effect(member->slowdown->logs, member->slowdown->rounds),
+                   (struct judged){&member->verdict, member->slowdown->ratio.value});
+    judge(&scratch, family);
+    summary->comparisons = family.count;
+}
+
+static void find_noise_floors(struct arena *arena, struct summary *summary)
+{
+    SCOPED_ARENA(scratch);
+    const struct trial_results trials = summary->results->trials;
+    double **logs = NEW_ARRAY(&scratch, double *, trials.count);
+    struct names positions = {0};
+    struct family family = {0};
+
+    for (size_t t = 0; t < trials.count; t++) {
+        const struct trial_result *control = trials.at[t];
+        const struct trial_result *solo =
+            control->kind == TRIAL_CONTROL && !control->failure
+                ? results_baseline(summary->results, control, 0, TRIAL_SOLO)
+                : NULL;
+        const struct condition *alone = control->condition;
+
+        if (!solo)
+            continue;
+
+        size_t *position = names_entry(
+            &scratch, &positions,
+            arena_printf(&scratch, "%zu %s", alone->machine->number, alone->members->name));
+        if (!*position) {
+            APPEND(arena, summary->floors, summary->floor_count,
+                   {alone->members->name, .machine = alone->machine});
+            *position = summary->floor_count;
+        }
+
+        struct noise_floor *floor = &summary->floors[*position - 1];
+        APPEND(&scratch, logs[*position - 1], floor->pairs,
+               log(control->observations->values[WALL_MEASURE].value /
+                   solo->observations->values[WALL_MEASURE].value));
+        doubts_add(&floor->doubts, control->doubts);
+        doubts_add(&floor->doubts, solo->doubts);
+    }
+    for (size_t i = 0; i < summary->floor_count; i++) {
+        struct noise_floor *floor = &summary->floors[i];
+
+        floor->ratio = estimate_ratio(logs[i], floor->pairs);
+        add_comparison(&scratch, &family, chance_of_no_effect(logs[i], floor->pairs),
+                       (struct judged){&floor->verdict, floor->ratio.value});
+    }
+    judge(&scratch, family);
+}
+
+static int by_machine_and_name(const void *left, const void *right)
+{
+    const struct noise_floor *a = left;
+    const struct noise_floor *b = right;
+
+    return a->machine != b->machine ? ORDER(a->machine->number, b->machine->number)
+                                    : strcmp(a->name, b->name);
+}
+
+struct summary summary_of(struct arena *arena, const struct results *results)
+{
+    struct summary summary = {.results = results};
+
+    warnings_merge(arena, &summary.warnings, results->notes);
+    summarize_mixes(arena, &summary, coverage_of(arena, &summary));
+    judge_slowdowns(&summary);
+    find_noise_floors(arena, &summary);
+    if (summary.floor_count)
+        qsort(summary.floors, summary.floor_count, sizeof *summary.floors, by_machine_and_name);
+    summary_add_doubts(arena, &summary);
+    return summary;
+}

@@ -1,0 +1,75 @@
+/* Who slows whom, and how surely, as plain data. */
+#pragma once
+
+#include "analysis/change.h"
+
+enum effect {
+    EFFECT_UNRESOLVED,
+    EFFECT_SLOWER,
+    EFFECT_FASTER
+};
+
+struct member_summary {
+    const struct condition *alone; /* in the first round: its name, slot and CPUs */
+    const char *name;
+    bool background;        /* then there is nothing more */
+    struct change *changes; /* from alone to the mix, for each of its measures */
+    size_t change_count;
+    const struct change *slowdown; /* the one that stands for all */
+    enum effect verdict;
+    struct doubts doubts;
+    struct function_gains gains;
+};
+
+struct mix_summary {
+    const struct condition *condition;
+    struct trial_results trials; /* one for each round */
+    struct member_summary *members;
+    size_t count;
+    struct mix_metrics metrics;
+    struct doubts doubts; /* those of all its workloads */
+};
+
+/* A workload's second run alone, against its first. */
+struct noise_floor {
+    const char *name;
+    const struct machine *machine;
+    size_t pairs;
+    struct estimate ratio;
+    enum effect verdict;
+    struct doubts doubts;
+};
+
+struct failure_summary {
+    const char *what, *why, *last_words;
+    size_t runs;
+};
+
+struct summary {
+    const struct results *results;
+    struct mix_summary *mixes; /* by machine, then by number */
+    size_t count;
+    size_t comparisons;
+    struct noise_floor *floors;
+    size_t floor_count;
+    struct failure_summary *failures;
+    size_t failure_count;
+    uint64_t missing; /* runs of mixes that were planned, and are not there whole */
+    struct warnings warnings;
+};
+
+/* Over the workloads that are measured. */
+#define FOR_EACH_MEASURED(member, mix)                         \
+    for (struct member_summary * (member) = (mix)->members;    \
+         (member) < (mix)->members + (mix)->count; (member)++) \
+        if (!(member)->background)
+
+#define FOR_EACH_MIX(mix, summary)                      \
+    for (struct mix_summary * (mix) = (summary)->mixes; \
+         (mix) < (summary)->mixes + (summary)->count; (mix)++)
+
+/* How far a slowdown's interval reaches from its estimate, as a share of that; and the furthest. */
+double member_precision(const struct member_summary *member);
+double summary_precision(const struct summary *summary);
+
+const char *effect_name(enum effect effect);

@@ -1,0 +1,189 @@
+/* `perfgroup list` and `perfgroup check`, which look at the machine and change nothing. */
+#include <argp.h>
+
+#include "base/quantity.h"
+#include "cli/commands.h"
+#include "load/known.h"
+#include "machine/affinity.h"
+#include "machine/cputime.h"
+#include "machine/hwloc.h"
+#include "output/destination.h"
+#include "report/machine/check.h"
+#include "report/machine/events.h"
+#include "report/machine/verification.h"
+
+enum {
+    KEY_FORMAT = 256,
+    KEY_NAMES,
+    KEY_VERIFY,
+    KEY_KNOWN_WORK
+};
+
+struct inspection {
+    bool takes_pattern, names_only, verify;
+    const char *pattern, *known_work;
+    enum format format;
+};
+
+static error_t parse_option(int key, char *value,
+                            struct argp_state *state) /* NOLINT: argp's type */
+{
+    struct inspection *inspection = state->input;
+    struct error err;
+
+    if (key == ARGP_KEY_ARG && inspection->takes_pattern && !inspection->pattern)
+        inspection->pattern = value;
+    else if (key == ARGP_KEY_END && inspection->names_only && inspection->format)
+        argp_failure(state, STATUS_USAGE, 0, "--names contradicts --format. Leave one out");
+    else if (key == KEY_NAMES)
+        inspection->names_only = true;
+    else if (key == KEY_VERIFY)
+        inspection->verify = true;
+    else if (key == KEY_KNOWN_WORK)
+        inspection->known_work = value;
+    else if (key != KEY_FORMAT)
+        return ARGP_ERR_UNKNOWN;
+    else if (!format_parse(value, FORMAT_BIT(FORMAT_TABLE) | FORMAT_BIT(FORMAT_JSON),
+                           &inspection->format, &err))
+        argp_failure(state, STATUS_USAGE, 0, "--format: %s", err.message);
+    return 0;
+}
+
+static struct inspection parse(const struct command *command, const char *arguments,
+                               const char *doc)
+{
+    static const struct argp_option of_list[] = {
+        {"names", KEY_NAMES, NULL, 0, "Print just the names, a line each, and try none", 0},
+        {"format", KEY_FORMAT, "FORMAT", 0, "table (the default) or json", 0},
+        {0}};
+    static const struct argp_option of_check[] = {
+        {"verify", KEY_VERIFY, NULL, 0, "Count work of known size, and compare", 0},
+        {"format", KEY_FORMAT, "FORMAT", 0, "table (the default) or json", 0},
+        {KNOWN_WORK_OPTION, KEY_KNOWN_WORK, "TURNS,PAGES", OPTION_HIDDEN, NULL, 0},
+        {0}};
+    struct inspection inspection = {.takes_pattern = arguments != NULL};
+
+    argp_parse(&(struct argp){.options = inspection.takes_pattern ? of_list : of_check,
+                              .parser = parse_option,
+                              .args_doc = arguments,
+                              .doc = doc},
+               command->argc, command->argv, 0, NULL, &inspection);
+    return inspection;
+}
+
+struct verdict command_list(const struct command *command)
+{
+    const struct inspection inspection = parse(
+        command, "[PATTERN]",
+        "Show events, and whether this user can count each here.\vPATTERN is part of a name, a "
+        "wildcard, or a kind: software, hardware, cache, set, pmu, native, tracepoint.");
+    const struct catalog catalog = catalog_find(command->arena, command->pmus, inspection.pattern);
+    struct error err;
+    SCOPED_BUFFER(buffer);
+
+    if (!inspection.names_only)
+        catalog_try_all(command->arena, command->pmus, catalog);
+    if (inspection.names_only)
+        events_print_names(buffer.stream, catalog);
+    else if (inspection.format == FORMAT_JSON)
+        events_print_json(buffer.stream, catalog);
+    else if (catalog.count)
+        events_print_table(destination_page(&buffer, NULL), catalog, !inspection.pattern);
+    else
+        page_paragraph(destination_page(&buffer, NULL), STYLE_PLAIN, "",
+                       arena_printf(command->arena, "No event that this user can see matches '%s'.",
+                                    inspection.pattern));
+    return destination_write(&buffer, NULL, &err) ? (struct verdict){0} : verdict_of(&err);
+}
+
+static double busy_share(struct arena *arena, struct cpuset cpus)
+{
+    const struct cpu_times before = cpu_times_read(arena);
+    struct cpu_time first;
+    struct cpu_time second;
+
+    clock_sleep(30 * CPU_TIME_STEP);
+
+    const struct cpu_times after = cpu_times_read(arena);
+    if (!cpu_times_sum(&before, cpus, &first) || !cpu_times_sum(&after, cpus, &second))
+        return UNKNOWN;
+
+    const double idle = (double)(second.idle_ns - first.idle_ns) /
+                        ((double)(after.at_ns - before.at_ns) * (double)cpus.count);
+    return idle < 1 ? 1 - idle : 0;
+}
+
+static struct verdict do_known_work(struct arena *arena, const char *amounts)
+{
+    const struct strings parts = strings_split(arena, amounts, ',');
+    struct known_work work;
+    struct error err;
+
+    return parse_count(parts.at[0], &work.turns, &err) &&
+                   parse_count(parts.at[parts.count - 1], &work.pages, &err) &&
+                   known_work_do(work, &err)
+               ? (struct verdict){0}
+               : verdict_of(&err);
+}
+
+static struct verdict verify(const struct command *command, enum format format)
+{
+    const struct plan base = plan_start(command->environment);
+    struct verification verification = {0};
+    struct host host;
+    struct error err;
+    SCOPED_BUFFER(buffer);
+    struct supervisor *supervisor = supervisor_start(command->caller, command->pmus, &err);
+
+    if (!supervisor)
+        return verdict_of(&err);
+    host_read(command->arena, &host);
+    catalog_probe_pmu(command->pmus, &host);
+
+    const struct verdict verdict =
+        verify_counters(command->arena, supervisor, command->pmus, &base, &host, &verification);
+    if (format == FORMAT_JSON)
+        verification_print_json(buffer.stream, &verification, &host);
+    else
+        verification_print_table(destination_page(&buffer, NULL), &verification, &host);
+    supervisor_end(supervisor);
+    if (verdict.status != STATUS_OK || verdict.signal)
+        return verdict;
+    if (!destination_write(&buffer, NULL, &err))
+        return verdict_of(&err);
+    return (struct verdict){.status = verification_count(&verification, TEST_FAILED)
+                                          ? STATUS_WORKLOAD_FAILED
+                                          : STATUS_OK};
+}
+
+struct verdict command_check(const struct command *command)
+{
+    const struct inspection inspection =
+        parse(command, NULL,
+              "Say what this machine can measure, and what will add noise.\vIt changes nothing.");
+
+    if (inspection.known_work)
+        return do_known_work(command->arena, inspection.known_work);
+    if (inspection.verify)
+        return verify(command, inspection.format);
+
+    struct machine_check machine_check = {
+        .allowed = affinity_get(command->arena, 0),
+        .software = catalog_try(command->arena, command->pmus, "page-faults"),
+        .kernel = catalog_try(command->arena, command->pmus, "page-faults:k"),
+        .hardware = catalog_try(command->arena, command->pmus, "cycles"),
+    };
+    struct error err;
+    SCOPED_BUFFER(buffer);
+
+    host_read(command->arena, &machine_check.host);
+    catalog_probe_pmu(command->pmus, &machine_check.host);
+    if (!topology_load(command->arena, &machine_check.topology, &err))
+        machine_check.no_topology = arena_strdup(command->arena, err.message);
+    machine_check.busy = busy_share(command->arena, machine_check.allowed);
+    if (inspection.format == FORMAT_JSON)
+        machine_check_print_json(buffer.stream, &machine_check);
+    else
+        machine_check_print_table(destination_page(&buffer, NULL), &machine_check);
+    return destination_write(&buffer, NULL, &err) ? (struct verdict){0} : verdict_of(&err);
+}

@@ -1,0 +1,241 @@
+/* `perfgroup run`. */
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/net.h"
+#include "cli/arguments.h"
+#include "config/conflicts.h"
+#include "output/destination.h"
+#include "perf/catalog.h"
+#include "plan/check.h"
+#include "plan/cpus.h"
+#include "plan/files.h"
+#include "report/machine/events.h"
+#include "report/run/live.h"
+#include "run/dry_run.h"
+#include "run/signals.h"
+
+static const char doc[] =
+    "Run commands together, each pinned to its CPU, and report their counters.\v"
+    "Durations are like 500ms, 1.5s or 2m; counts like 5e9 or 5G. The report goes to standard "
+    "error unless -o says otherwise. SIGUSR1 writes a snapshot.\n"
+    "\n"
+    "Example:\n"
+    "  perfgroup -c 0,1 -- xz -6 -c '<' corpus.txt -- sort big.txt\n"
+    "\n"
+    "Other subcommands, each with its own --help:\n"
+    "  study    alone and together, in rounds: who slows whom, and how surely\n"
+    "  report   stored results as a table, CSV, JSON or a page\n"
+    "  profile  where the samples of a recorded run fell\n"
+    "  top      the same, live\n"
+    "  load     a co-runner of known cache, bandwidth or CPU pressure\n"
+    "  list     events, and whether this user can count them\n"
+    "  check    what this machine can measure, and what will add noise";
+
+static bool is_all_classic(const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->count; i++) {
+        const struct events events =
+            plan->workloads[i].events.count ? plan->workloads[i].events : plan->counting.events;
+
+        for (size_t e = 0; e < events.count; e++)
+            if (!events.at[e].classic)
+                return false;
+    }
+    return plan->count > 0;
+}
+
+static bool settle_report(struct arena *arena, struct request *request, struct error *err)
+{
+    struct plan *plan = &request->plan;
+    const struct given *beyond = conflicts_with_classic(request->givens);
+
+    plan->outputs.stdout_taken = request->output && destination_is_stdout(request->output);
+    if (request->output && !plan->outputs.stdout_taken && !same(request->output, "/dev/stderr"))
+        plan->outputs.report = request->output;
+    if (request->format == FORMAT_DEFAULT)
+        request->format = format_of_path(plan->outputs.report);
+    if (request->format == FORMAT_DEFAULT) {
+        destination_check_suffix(plan->outputs.report, NULL);
+        request->format = is_all_classic(plan) && !beyond ? FORMAT_CLASSIC : FORMAT_TABLE;
+    }
+
+    if (request->format == FORMAT_RUNS)
+        return FAIL(
+            err, STATUS_USAGE,
+            "--format runs is for a study. For a run, csv has a row for each workload and event");
+    if (request->format == FORMAT_HTML)
+        return FAIL(
+            err, STATUS_USAGE,
+            "a run writes no page. Write JSON, and then: perfgroup report -o page.html run.json");
+    if (request->format != FORMAT_CLASSIC)
+        return true;
+    plan->counting.scale &= givens_find(request->givens, "scale") != NULL;
+    return !beyond ||
+           FAIL(err, STATUS_USAGE, "--format classic cannot carry %s. Choose another format",
+                given_name(arena, beyond));
+}
+
+static bool settle_recording(struct request *request, struct error *err)
+{
+    struct plan *plan = &request->plan;
+    const char *destination = plan->sampling.destination;
+
+    if (!destination)
+        return (!plan->sampling.events.count && plan->sampling.call_graph == CALLS_NONE) ||
+               FAIL(err, STATUS_USAGE,
+                    "--%s means nothing without --record. Add that, or leave it out",
+                    plan->sampling.events.count ? "sample" : "call-graph");
+    if (destination_is_stdout(destination) && isatty(STDOUT_FILENO))
+        return FAIL(
+            err, STATUS_USAGE,
+            "--record - would write samples to the terminal. Pipe them to 'perfgroup profile -'");
+    if (!destination_is_stdout(destination) && !after_prefix(destination, "tcp:"))
+        plan->outputs.recording = destination;
+    plan->outputs.stdout_taken |= destination_is_stdout(destination);
+    return request_check_sampling(request, err);
+}
+
+static bool open_recording(const struct plan *plan, int *fd, struct recorder **recorder,
+                           struct error *err)
+{
+    const char *destination = plan->sampling.destination;
+
+    if (!destination)
+        return true;
+    if (after_prefix(destination, "tcp:"))
+        *fd = net_connect(after_prefix(destination, "tcp:"), err);
+    else if ((*fd = plan->outputs.recording ? open(destination, O_WRONLY | O_CLOEXEC | O_NOCTTY)
+                                            : fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)) < 0)
+        error_set(err, STATUS_FAILED, "cannot write '%s': %s. %s", destination, strerror(errno),
+                  errno_remedy(errno, "Choose another path"));
+    return *fd >= 0 && (*recorder = recorder_open(plan, *fd, !plan->outputs.recording, err));
+}
+
+/* Each of these costs time that a short run would notice, so only formats that show them pay. */
+static struct setting gather_setting(const struct command *command, struct request *request)
+{
+    struct setting setting = {0};
+    struct sharing *shared = NULL;
+
+    if (request->format == FORMAT_JSON) {
+        host_read(command->arena, &setting.host);
+        if (!request->dry_run)
+            catalog_probe_pmu(command->pmus, &setting.host);
+    }
+    if (request->format == FORMAT_JSON || request->format == FORMAT_TABLE)
+        setting.sharing_known =
+            cpus_shared(command->arena, &request->plan, &shared, &setting.shared_count);
+    setting.shared = shared;
+    return setting;
+}
+
+static bool preview(const struct command *command, const struct request *request,
+                    const struct setting *setting, struct error *err)
+{
+    struct printer printer = {.format = request->format, .table.arena = command->arena};
+    struct record record;
+    SCOPED_BUFFER(buffer);
+
+    if (!dry_run_record(command->arena, command->pmus, &request->plan, &record, err))
+        return false;
+    printer_print(destination_page(&buffer, request->plan.outputs.report), &printer, &record,
+                  setting);
+    return destination_write_plan(&buffer, request->plan.outputs.report, err);
+}
+
+static struct verdict repeat(const struct command *command, struct live *live)
+{
+    struct error err;
+    struct supervisor *supervisor = supervisor_start(command->caller, command->pmus, &err);
+
+    if (!supervisor)
+        return verdict_of(&err);
+
+    const struct verdict verdict = supervisor_run(supervisor, live_start(live));
+    supervisor_end(supervisor);
+    live_finish(live);
+    return verdict;
+}
+
+static struct verdict perform(const struct command *command, const struct request *request,
+                              const struct setting *setting)
+{
+    const struct plan *plan = &request->plan;
+    const bool apart =
+        plan->outputs.report || (request->output && destination_is_stdout(request->output));
+    SCOPED_FD recording = -1;
+    struct console console;
+    struct live live = {plan, setting, &console,
+                        .printer = {.format = request->format,
+                                    .table = {command->arena, .repeated = plan->repeat > 1}}};
+    struct error err;
+
+    console_open(&console);
+    if (files_create(command->arena, plan, &err) &&
+        open_recording(plan, &recording, &live.recorder, &err))
+        live.output =
+            apart ? output_open(plan->outputs.report, STDOUT_FILENO, &err) : console.output;
+
+    struct verdict verdict = live.output ? repeat(command, &live) : verdict_of(&err);
+    if (!recorder_close(live.recorder, &err))
+        verdict_add(&verdict, &err);
+    files_remove_unused();
+    if (apart && !output_close(live.output, signals_ending_pending, &err))
+        verdict_add(&verdict, &err);
+    if (!console_close(&console, signals_ending_pending, &err) && !apart)
+        verdict_add(&verdict, &err);
+    if (!verdict.signal)
+        verdict.signal = signals_take_ending();
+    return verdict;
+}
+
+static bool asks_for_event_help(const struct invocation *invocation)
+{
+    for (const struct given *given = invocation->givens.at;
+         given < invocation->givens.at + invocation->givens.count; given++)
+        if (given->option->letter == 'e' && same(given->value, "help"))
+            return true;
+    return false;
+}
+
+static bool print_event_help(struct error *err)
+{
+    SCOPED_BUFFER(buffer);
+
+    events_print_classic(destination_page(&buffer, NULL));
+    return destination_write(&buffer, NULL, err);
+}
+
+static bool refuse_sweeps(const struct experiment *experiment, struct error *err)
+{
+    return !experiment->sweep_count ||
+           FAIL(err, STATUS_USAGE,
+                "%s: 'sweep' needs a series of runs. Use 'perfgroup study', or leave it out",
+                experiment->sweeps[0].origin);
+}
+
+struct verdict command_run(const struct command *command)
+{
+    struct invocation invocation;
+    struct request request;
+    struct error err;
+
+    if (!arguments_parse(command, SCOPE_RUN, doc, &invocation, &err))
+        return verdict_of(&err);
+    if (asks_for_event_help(&invocation))
+        return print_event_help(&err) ? (struct verdict){0} : verdict_of(&err);
+    if (!refuse_sweeps(&invocation.experiment, &err) ||
+        !request_build(command->arena, command->pmus, &invocation, (struct params){0}, &request,
+                       &err) ||
+        !settle_report(command->arena, &request, &err) || !settle_recording(&request, &err) ||
+        !plan_check(command->arena, &request.plan, &err))
+        return verdict_of(&err);
+
+    const struct setting setting = gather_setting(command, &request);
+    if (request.dry_run)
+        return preview(command, &request, &setting, &err) ? (struct verdict){0} : verdict_of(&err);
+    return perform(command, &request, &setting);
+}

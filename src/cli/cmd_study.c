@@ -1,0 +1,310 @@
+/* `perfgroup study`. */
+#include <unistd.h>
+
+#include "analysis/summarize.h"
+#include "base/file.h"
+#include "base/shell.h"
+#include "cli/arguments.h"
+#include "cli/slurm_task.h"
+#include "config/sweep.h"
+#include "output/console.h"
+#include "output/destination.h"
+#include "perf/catalog.h"
+#include "plan/files.h"
+#include "profile/profile.h"
+#include "report/study/dry_run.h"
+#include "report/study/report.h"
+#include "run/signals.h"
+#include "slurm/job_array.h"
+
+static const char doc[] =
+    "Run workloads alone and together, in rounds, and say who slows whom, and how surely.\v"
+    "Each run is stored as it ends; 'perfgroup report' reads them again. The summary goes to "
+    "standard output, and SIGUSR1 prints it so far.\n"
+    "\n"
+    "Example:\n"
+    "  perfgroup study --mixes pairs -- xz -c '<' a.txt -- sort b.txt";
+
+struct study_command {
+    const struct command *command;
+    struct invocation invocation;
+    struct request request;
+    struct design design;
+    struct results results;
+    struct console console;
+
+    /* The answer to SIGUSR1. To work it out takes time, so that is done between the runs. */
+    struct buffer so_far;
+    int64_t so_far_due_ns;
+};
+
+/* On a cluster, the runs are in the folder alone. */
+static bool print_summary(const struct study_command *s, enum format format, const char *path,
+                          bool *failed, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    SCOPED_BUFFER(buffer);
+    const bool elsewhere = s->design.options.slurm.wanted;
+    struct results stored = {.arena = &scratch};
+
+    if (elsewhere && !folder_read(s->design.options.folder, &stored, err))
+        return false;
+
+    const struct summary summary = summary_of(&scratch, elsewhere ? &stored : &s->results);
+    *failed = summary.failure_count > 0;
+    study_print(destination_page(&buffer, path), &summary, format);
+    study_echo_troubles(&summary, format, path);
+    return destination_write(&buffer, path, err);
+}
+
+static enum format format_so_far(const struct study_command *s)
+{
+    return destination_is_stdout(s->request.output) && s->request.format != FORMAT_HTML
+               ? s->request.format
+               : FORMAT_TABLE;
+}
+
+/* In a large study it may lag a little, so as to take no more than a fiftieth of the time. */
+static void prepare_answer(struct study_command *s)
+{
+    enum {
+        ALWAYS_UP_TO = 32,
+        SHARE = 50
+    };
+    SCOPED_ARENA(scratch);
+    const int64_t start_ns = clock_now();
+
+    if (s->results.trials.count > ALWAYS_UP_TO && start_ns < s->so_far_due_ns)
+        return;
+
+    const struct summary summary = summary_of(&scratch, &s->results);
+    buffer_clear(&s->so_far);
+    study_print(destination_page(&s->so_far, NULL), &summary, format_so_far(s));
+    s->so_far_due_ns = start_ns + SHARE * (clock_now() - start_ns);
+}
+
+static void on_progress(void *context, uint64_t done, uint64_t total)
+{
+    struct study_command *s = context;
+
+    /* A wait in a cluster's queue says nothing about the time that is left. */
+    if (!done)
+        s->console.began_ns = clock_now();
+    console_progress(&s->console, "runs", done, total);
+    if (!s->design.options.slurm.wanted)
+        prepare_answer(s);
+}
+
+static void on_message(void *context, const char *message)
+{
+    console_say(&((struct study_command *)context)->console, NULL, message);
+}
+
+static void on_asked(void *context)
+{
+    struct study_command *s = context;
+    struct error err;
+    bool failed;
+
+    console_clear(&s->console);
+    if (!(s->design.options.slurm.wanted ? print_summary(s, format_so_far(s), NULL, &failed, &err)
+                                         : destination_write(&s->so_far, NULL, &err)))
+        console_say(&s->console, "warning", err.message);
+}
+
+static const char *new_folder_name(struct arena *arena)
+{
+    const time_t now = time(NULL);
+    char dated[sizeof "perfgroup-20260101-120000"] = "perfgroup";
+    struct tm fields;
+
+    if (localtime_r(&now, &fields))
+        strftime(dated, sizeof dated, "perfgroup-%Y%m%d-%H%M%S", &fields);
+
+    const char *name = arena_strdup(arena, dated);
+    for (int copy = 2; access(name, F_OK) == 0; copy++)
+        name = arena_printf(arena, "%s-%d", dated, copy);
+    return name;
+}
+
+static bool probe_events(const struct design *design, struct supervisor *supervisor,
+                         struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    struct sampled_event *events;
+    size_t count;
+
+    for (size_t i = 0; i < design->mix_count; i++)
+        if (!supervisor_probe(supervisor, &design->mixes[i].plan, err))
+            return false;
+    return !design->options.profile ||
+           (profile_available(err) &&
+            sampling_probe(&scratch, &design->pools[0]->sampling, THREAD_TARGET(0), &events, &count,
+                           &(struct warnings){0}, err));
+}
+
+/* Other shards' runs count too. What is wrong with their files is for them, or `report`, to say. */
+static bool check_inputs(const struct design *design, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    struct results stored = {.arena = &scratch};
+
+    folder_read(design->options.folder, &stored, &(struct error){0});
+    return folder_check_inputs(design, &stored, err);
+}
+
+static bool claim_folder(struct study_command *s, struct error *err)
+{
+    struct arena *arena = s->command->arena;
+    const struct strings arguments = {(const char **)s->command->argv + 1,
+                                      (size_t)s->command->argc - 1};
+
+    return folder_claim(arena, &s->design, givens_find(s->request.givens, "seed") != NULL,
+                        arena_printf(arena, "perfgroup study %s", shell_command(arena, arguments)),
+                        err) &&
+           check_inputs(&s->design, err);
+}
+
+static bool empty_logs(const struct design *design, struct error *err)
+{
+    for (size_t i = 0; i < design->pool_count; i++) {
+        struct plan logs = *design->pools[i];
+
+        logs.outputs.report = NULL;
+        if (!files_empty(&logs, err))
+            return false;
+    }
+    return true;
+}
+
+static bool open_results(struct study_command *s, struct journal *journal, struct error *err)
+{
+    struct design *design = &s->design;
+    const struct stored_reader reader = results_reader(&s->results);
+
+    s->results.own_shard = design->options.shard.index;
+    if (!claim_folder(s, err) || !journal_open(s->command->arena, &design->options, journal, err) ||
+        !stored_read(journal->path, &reader, err))
+        return false;
+    /* Logs go on where an earlier attempt, or another shard, has written. */
+    return s->results.trials.count || design->options.shard.count > 1 || empty_logs(design, err);
+}
+
+static struct study_observer begin(struct study_command *s)
+{
+    console_open(&s->console);
+    console_warn(&s->console, s->design.notes);
+    console_say(&s->console, NULL,
+                arena_printf(s->command->arena, "results go to %s", s->design.options.folder));
+    return (struct study_observer){s, on_progress, on_message, on_asked};
+}
+
+static struct verdict conclude(struct study_command *s, struct verdict verdict)
+{
+    struct arena *arena = s->command->arena;
+    struct error err;
+    bool failed = false;
+
+    if (verdict.signal)
+        console_say(&s->console, NULL,
+                    arena_printf(arena, "interrupted. To go on, add: --resume --results %s",
+                                 shell_quoted(arena, s->design.options.folder)));
+    console_close(&s->console, signals_ending_pending, &err);
+    if (!print_summary(s, s->request.format, s->request.output, &failed, &err) &&
+        verdict.status == STATUS_OK)
+        return (struct verdict){err.status, verdict.signal, err};
+    verdict.status = status_worse(verdict.status, failed ? STATUS_WORKLOAD_FAILED : STATUS_OK);
+    return verdict;
+}
+
+static struct verdict conduct(struct study_command *s, struct supervisor *supervisor,
+                              const struct journal *journal)
+{
+    const struct study_observer observer = begin(s);
+    struct host host;
+
+    host_read(s->command->arena, &host);
+    catalog_probe_pmu(s->command->pmus, &host);
+    buffer_begin(&s->so_far);
+
+    const struct verdict verdict =
+        study_run(supervisor, &s->design, &host, journal, &s->results, &observer);
+    buffer_free(&s->so_far);
+    return conclude(s, verdict);
+}
+
+static struct verdict perform_here(struct study_command *s)
+{
+    struct journal journal = {.fd = -1};
+    struct error err;
+    struct supervisor *supervisor = supervisor_start(s->command->caller, s->command->pmus, &err);
+    const bool ready =
+        supervisor && probe_events(&s->design, supervisor, &err) && open_results(s, &journal, &err);
+    const struct verdict verdict = ready ? conduct(s, supervisor, &journal) : verdict_of(&err);
+
+    fd_close(&journal.fd);
+    supervisor_end(supervisor);
+    return verdict;
+}
+
+static struct verdict perform_on_cluster(struct study_command *s)
+{
+    struct arena *arena = s->command->arena;
+    const char *folder = s->design.options.folder;
+    const bool had_folder = access(folder, F_OK) == 0;
+    const bool had_plan = folder_shards(folder) > 0;
+    struct slurm slurm;
+    struct error err;
+    bool began = false;
+
+    if (!claim_folder(s, &err) || (!had_plan && !empty_logs(&s->design, &err)))
+        return verdict_of(&err);
+
+    const struct study_observer observer = begin(s);
+    const struct verdict verdict = task_write(arena, &s->invocation, &s->design, &slurm, &err)
+                                       ? cluster_study(arena, &s->design, &slurm, &observer, &began)
+                                       : verdict_of(&err);
+    if (began || (had_plan && verdict.status == STATUS_OK))
+        return conclude(s, verdict);
+    console_close(&s->console, signals_ending_pending, &err);
+    if (!had_plan)
+        folder_release(&s->design, had_folder);
+    return verdict;
+}
+
+static bool preview(const struct study_command *s, struct error *err)
+{
+    SCOPED_BUFFER(buffer);
+
+    study_print_design(destination_page(&buffer, s->request.output), &s->design, s->request.format);
+    destination_warn(s->design.notes);
+    if (s->request.format == FORMAT_CSV || s->request.format == FORMAT_HTML)
+        destination_check_suffix(s->request.output, NULL);
+    return destination_write_plan(&buffer, s->request.output, err);
+}
+
+struct verdict command_study(const struct command *command)
+{
+    struct study_command s = {.command = command, .results.arena = command->arena};
+    struct error err;
+
+    if (!arguments_parse(command, SCOPE_STUDY, doc, &s.invocation, &err) ||
+        !sweep_design(command->arena, command->pmus, &s.invocation, &s.design, &s.request, &err))
+        return verdict_of(&err);
+    if (s.request.format == FORMAT_DEFAULT)
+        s.request.format = format_of_path(s.request.output);
+    if (s.request.format == FORMAT_DEFAULT)
+        destination_check_suffix(s.request.output, NULL);
+    if (s.request.format == FORMAT_CLASSIC) {
+        error_set(&err, STATUS_USAGE,
+                  "--format classic cannot carry a study. Give table, json, csv or html");
+        return verdict_of(&err);
+    }
+    if (s.design.options.slurm.wanted && !task_settle(&s.invocation, &s.design, &err))
+        return verdict_of(&err);
+    if (s.request.dry_run)
+        return preview(&s, &err) ? (struct verdict){0} : verdict_of(&err);
+    if (!s.design.options.folder)
+        s.design.options.folder = new_folder_name(command->arena);
+    return s.design.options.slurm.wanted ? perform_on_cluster(&s) : perform_here(&s);
+}

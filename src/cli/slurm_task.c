@@ -1,0 +1,101 @@
+#include "cli/slurm_task.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/file.h"
+#include "study/folder.h"
+
+enum {
+    MOST_DEFAULT_TASKS = 100
+};
+
+/* A pipe is read once, and a descriptor's name means something else on a node. */
+static bool check_lasting(const char *path, const char *what, struct error *err)
+{
+    struct stat info;
+
+    return !path ||
+           (!same(path, "-") && !after_prefix(path, "/dev/fd/") && !same(path, "/dev/stdin") &&
+            !after_prefix(path, "/proc/self/") && stat(path, &info) == 0 &&
+            !S_ISFIFO(info.st_mode)) ||
+           FAIL(err, STATUS_USAGE, "Slurm's tasks could not read '%s' again. Save %s in a file",
+                path, what);
+}
+
+bool task_settle(const struct invocation *invocation, struct design *design, struct error *err)
+{
+    struct study_options *options = &design->options;
+    const struct given *file = givens_find(invocation->givens, "file");
+    uint64_t shards = options->slurm.tasks;
+
+    if (!shards && options->resume)
+        shards = folder_shards(options->folder);
+    /* Whole rounds need no more baselines than a study on one machine. */
+    options->shard = (struct shard){1, shards ? shards : MIN(options->rounds, MOST_DEFAULT_TASKS)};
+    for (size_t p = 0; p < design->pool_count; p++)
+        for (size_t i = 0; i < design->pools[p]->count; i++)
+            if (!check_lasting(design->pools[p]->workloads[i].input, "the input", err))
+                return false;
+    return !file || check_lasting(file->value, "the experiment", err);
+}
+
+static bool is_the_submitters(const struct option_def *option)
+{
+    static const char *const names[] = {"slurm", "results", "resume", "output", "format"};
+
+    return strings_have((struct strings){(const char **)names, COUNT_OF(names)}, option->name);
+}
+
+static struct strings task_arguments(struct arena *arena, const struct invocation *invocation,
+                                     const char *folder)
+{
+    /* These two silence an experiment file's own; the task's summary is thrown away. */
+    struct strings words = strings_split(arena, "--output=- --format=table --resume", ' ');
+
+    strings_add(arena, &words, arena_printf(arena, "--results=%s", folder));
+    for (const struct given *given = invocation->givens.at;
+         given < invocation->givens.at + invocation->givens.count; given++)
+        if (!is_the_submitters(given->option))
+            strings_add(arena, &words,
+                        option_is_flag(given->option)
+                            ? arena_printf(arena, "--%s", given->option->name)
+                            : arena_printf(arena, "--%s=%s", given->option->name, given->value));
+    if (invocation->specs.count)
+        strings_add(arena, &words, "--");
+    for (size_t i = 0; i < invocation->specs.count; i++)
+        strings_add(arena, &words, invocation->specs.at[i]);
+    return words;
+}
+
+static const char *absolute(struct arena *arena, const char *path, struct error *err)
+{
+    char resolved[PATH_MAX];
+
+    if (realpath(path, resolved))
+        return arena_strdup(arena, resolved);
+    error_set(err, STATUS_FAILED, "cannot tell Slurm's tasks where '%s' is: %s. Check the path",
+              path, strerror(errno));
+    return NULL;
+}
+
+bool task_write(struct arena *arena, const struct invocation *invocation,
+                const struct design *design, struct slurm *slurm, struct error *err)
+{
+    const char *command[] = {absolute(arena, "/proc/self/exe", err), "study"};
+    const char *dir = absolute(arena, ".", err);
+    const char *folder = absolute(arena, design->options.folder, err);
+
+    if (!command[0] || !dir || !folder)
+        return false;
+    *slurm = (struct slurm){&design->options.slurm, invocation->environment, folder,
+                            .script = folder_script(arena, folder, design)};
+
+    const struct slurm_task task = {dir,
+                                    folder,
+                                    {command, COUNT_OF(command)},
+                                    task_arguments(arena, invocation, folder),
+                                    design->options.shard.count};
+    return folder_store_script(slurm->script, slurm_script(arena, &task), err);
+}

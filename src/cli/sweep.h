@@ -1,9 +1,0 @@
-/* From a command line and an experiment file to a study's design. */
-#pragma once
-
-#include "cli/commands.h"
-#include "cli/request.h"
-
-/* `first` gets the request of the first point, for what is the same at all. */
-bool sweep_design(const struct launchpad *pad, const struct invocation *invocation,
-                  struct design *design, struct request *first, struct error *err);

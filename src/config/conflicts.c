@@ -1,0 +1,93 @@
+#include "config/conflicts.h"
+
+/* "NAME" is any use of an option, "NAME=VALUE" one value, and "NAME!VALUE" any other. */
+static const struct conflict {
+    const char *one, *others; /* the second has several, with commas */
+    const char *why;
+} conflicts[] = {
+    {"cpu-list", "no-pin,place", "each chooses the CPUs"},
+    {"place", "no-pin", "each chooses the CPUs"},
+    {"membind", "no-pin", "memory is bound to the node of the CPUs that a workload is pinned to"},
+    {"precision", "shard,slurm", "a shard cannot know how narrow the whole study's intervals are"},
+    {"slurm", "shard", "each task of the job array is one shard"},
+    {"per-switch", "pid,match", "only launched workloads can be followed switch by switch"},
+    {"record=-", "output=-", "standard output can take only one"},
+    {"scale", "no-scale", "counts are either scaled or raw"},
+    {"until=first", "restart,completions", "nothing restarts if the first exit ends the run"},
+    {"budget", "until=first,completions", "each says when the run ends"},
+    {"queue", "until!all,restart,completions,budget,delay",
+     "a queue runs each job once, from start to end"},
+    {"queue", "place,no-pin", "a queue gives each job the next free CPU of --cpu-list"},
+    {"queue", "pid,match", "a process that already runs cannot wait its turn"},
+    {"per-process", "budget,delay",
+     "a process reports its whole life, which would not add up to the total"},
+    {"per-process", "pid,match", "only launched workloads can be followed process by process"},
+    {"per-process", "no-descendants", "there is then only one process"},
+};
+
+static const struct requirement {
+    const char *option, *needs;
+} requirements[] = {
+    {"cumulative", "interval"}, {"system-cpus", "system"}, {"max-rounds", "precision"},
+    {"resume", "results"},      {"shard", "results"},
+};
+
+static const struct given *find(struct arena *arena, struct givens givens, const char *pattern)
+{
+    const size_t length = strcspn(pattern, "=!");
+    const struct given *given = givens_find(givens, arena_strndup(arena, pattern, length));
+
+    if (given && pattern[length] &&
+        same(given->value, pattern + length + 1) != (pattern[length] == '='))
+        return NULL;
+    return given;
+}
+
+static const char *described(struct arena *arena, const struct given *given)
+{
+    if (same(given->option->name, "until") && !given->origin)
+        return arena_printf(arena, "--until %s", given->value);
+    return given_name(arena, given);
+}
+
+bool conflicts_check(struct givens givens, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+
+    for (const struct conflict *c = conflicts; c < conflicts + COUNT_OF(conflicts); c++) {
+        const struct given *one = find(&scratch, givens, c->one);
+        const struct strings others = strings_split(&scratch, c->others, ',');
+
+        for (size_t i = 0; one && i < others.count; i++) {
+            const struct given *other = find(&scratch, givens, others.at[i]);
+
+            if (other)
+                return FAIL(err, STATUS_USAGE, "%s contradicts %s: %s. Leave one out",
+                            described(&scratch, one), described(&scratch, other), c->why);
+        }
+    }
+    for (size_t i = 0; i < givens.count && givens_find(givens, "completions"); i++)
+        if (same(givens.at[i].option->name, "restart") && !givens_find(givens, "restart"))
+            return FAIL(err, STATUS_USAGE, "%s is false, which contradicts %s. Leave one out",
+                        given_name(&scratch, &givens.at[i]),
+                        given_name(&scratch, givens_find(givens, "completions")));
+    for (size_t i = 0; i < COUNT_OF(requirements); i++) {
+        const struct given *given = givens_find(givens, requirements[i].option);
+
+        if (given && !givens_find(givens, requirements[i].needs))
+            return FAIL(err, STATUS_USAGE,
+                        "%s means nothing without --%s. Add that, or leave it out",
+                        given_name(&scratch, given), requirements[i].needs);
+    }
+    return true;
+}
+
+const struct given *conflicts_with_classic(struct givens givens)
+{
+    static const char *const beyond[] = {"interval", "system", "per-process", "per-switch"};
+
+    for (size_t i = 0; i < COUNT_OF(beyond); i++)
+        if (givens_find(givens, beyond[i]))
+            return givens_find(givens, beyond[i]);
+    return NULL;
+}

@@ -1,0 +1,40 @@
+/* Experiment files, read into plain data. All contact with libconfig is here. */
+#pragma once
+
+#include "config/keys.h"
+#include "config/options.h"
+#include "plan/params.h"
+#include "plan/plan.h"
+
+#define EXPERIMENT_MOST_BYTES ((size_t)16 << 20)
+
+/* A workload as written: its paths are relative to the file, and its text may have {parameters}. */
+struct draft {
+    const char *origin;
+    struct key_uses keys;
+};
+
+struct sweep {
+    const char *name, *origin;
+    struct strings values;
+    bool sets_option; /* it is `place` or `cpu_list`, and needs no {parameter} */
+};
+
+struct experiment {
+    const char *folder; /* NULL for perfgroup's own */
+    const char *text;   /* its settings, without comments */
+    struct givens givens;
+    struct draft *drafts;
+    size_t count;
+    struct sweep *sweeps;
+    size_t sweep_count;
+    struct warnings notes;
+};
+
+/* `path` may be "-". */
+bool experiment_read(struct arena *arena, const char *path, struct experiment *experiment,
+                     struct error *err);
+
+/* The same from memory. A NUL follows the bytes. */
+bool experiment_parse(struct arena *arena, const char *path, const char *bytes, size_t size,
+                      struct experiment *experiment, struct error *err);

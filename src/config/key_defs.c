@@ -1,0 +1,94 @@
+/* The table of a workload's keys, and their setters. */
+#include "base/file.h"
+#include "config/keys.h"
+#include "perf/event_list.h"
+
+#define SETTER(name) static bool name(const struct key_context *c)
+
+/* For a key whose value is only stored. */
+#define STORES(name, field, ...)          \
+    SETTER(name)                          \
+    {                                     \
+        c->workload->field = __VA_ARGS__; \
+        return true;                      \
+    }
+
+#define PATH path_join(c->arena, c->folder, c->value)
+
+STORES(set_name, name, c->value)
+STORES(set_command, argv, c->values)
+STORES(set_stdout, output, PATH)
+STORES(set_stderr, errors, PATH)
+STORES(set_cpus, cpu_list, c->value)
+STORES(set_background, background, same(c->value, "true"))
+STORES(set_ready, ready, c->value)
+
+SETTER(set_shell)
+{
+    c->workload->argv = strings_split(c->arena, "/bin/sh -c", ' ');
+    strings_add(c->arena, &c->workload->argv, c->value);
+    return true;
+}
+
+SETTER(set_dir)
+{
+    c->workload->written.dir = c->value;
+    c->workload->dir = PATH;
+    return true;
+}
+
+SETTER(set_stdin)
+{
+    c->workload->written.input = c->value;
+    c->workload->input = PATH;
+    return true;
+}
+
+/* A later use of a variable takes the place of an earlier one. */
+SETTER(set_env)
+{
+    struct strings env = {0};
+
+    for (size_t i = 0; i < c->workload->env.count; i++) {
+        const char *old = c->workload->env.at[i];
+        size_t n = 0;
+
+        while (n < c->values.count && strncmp(old, c->values.at[n], strcspn(old, "=") + 1) != 0)
+            n++;
+        if (n == c->values.count)
+            strings_add(c->arena, &env, old);
+    }
+    for (size_t i = 0; i < c->values.count; i++) {
+        if (!strchr(c->values.at[i], '=') || c->values.at[i][0] == '=')
+            return FAIL(c->err, STATUS_USAGE,
+                        "'env' takes { NAME = \"VALUE\"; } or [ \"NAME=VALUE\" ]");
+        strings_add(c->arena, &env, c->values.at[i]);
+    }
+    c->workload->env = env;
+    return true;
+}
+
+SETTER(set_events)
+{
+    c->workload->events = (struct events){0};
+    for (size_t i = 0; i < c->values.count; i++)
+        if (!events_parse(c->arena, c->pmus, c->values.at[i], &c->workload->events, c->err))
+            return false;
+    return true;
+}
+
+const struct key_def key_defs[] = {
+    {"name", KEY_TEXT, set_name, .is_original = true},
+    {"command", KEY_WORDS, set_command, .is_original = true},
+    {"shell", KEY_TEXT, set_shell, .is_original = true},
+    {"dir", KEY_TEXT, set_dir, .is_original = true},
+    {"stdin", KEY_TEXT, set_stdin, .is_original = true},
+    {"stdout", KEY_TEXT, set_stdout, .is_original = true},
+    {"stderr", KEY_TEXT, set_stderr, .is_original = true},
+    {"env", KEY_PAIRS, set_env, .is_original = true},
+    {"cpus", KEY_JOINED, set_cpus, "cpus", .is_original = true},
+    {"events", KEY_LIST, set_events, "event", .is_original = true},
+    {"background", KEY_TRUTH, set_background, .is_original = true},
+    {"ready", KEY_TEXT, set_ready, .is_original = true},
+    {0},
+};

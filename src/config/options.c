@@ -1,0 +1,122 @@
+#include "config/options.h"
+
+#include "base/file.h"
+#include "base/quantity.h"
+
+const char *option_key(struct arena *arena, const struct option_def *option)
+{
+    return option->key ? option->key
+                       : strings_join(arena, strings_split(arena, option->name, '-'), "_");
+}
+
+const char *option_topic(const struct option_def *option)
+{
+    return option->topic ? option->topic : option->name;
+}
+
+bool option_is_flag(const struct option_def *option)
+{
+    return option->kind == OPTION_FLAG || option->kind == OPTION_NEGATED_FLAG;
+}
+
+bool option_is_list(const struct option_def *option)
+{
+    return option->kind == OPTION_LIST || option->kind == OPTION_WORDS;
+}
+
+const struct given *givens_find(struct givens givens, const char *name)
+{
+    for (size_t i = givens.count; i--;) {
+        const struct given *given = &givens.at[i];
+
+        if (same(given->option->name, name))
+            return same(given->value, "false") &&
+                           (option_is_flag(given->option) || given->option->argument[0] == '[')
+                       ? NULL
+                       : given;
+    }
+    return NULL;
+}
+
+const char *given_name(struct arena *arena, const struct given *given)
+{
+    return given->origin
+               ? arena_printf(arena, "'%s' at %s", option_key(arena, given->option), given->origin)
+               : arena_printf(arena, "--%s", given->option->name);
+}
+
+static bool above_zero(bool above, const char *value, struct error *err)
+{
+    return above ||
+           FAIL(err, STATUS_USAGE, "'%s' is too little. Give more than 0, or leave it out", value);
+}
+
+static bool set_text(const char **field, const char *value, struct error *err)
+{
+    *field = value;
+    return *value || FAIL(err, STATUS_USAGE, "it is empty. Give it a value, or leave it out");
+}
+
+static void add_words(struct arena *arena, struct strings *list, const struct given *given)
+{
+    const struct strings words = strings_split(arena, given->value, ',');
+
+    for (size_t i = 0; i < words.count; i++)
+        strings_add(arena, list, words.at[i]);
+}
+
+static const char *path_of(struct arena *arena, const struct given *given, const char *folder)
+{
+    const char *value = given->value;
+
+    return !given->origin || !*value || same(value, "-") || after_prefix(value, "tcp:")
+               ? value
+               : path_join(arena, folder, value);
+}
+
+static bool set(struct arena *arena, const struct given *given, const char *folder,
+                struct request *request, struct error *err)
+{
+    void *field = (char *)request + given->option->offset;
+    const char *value = given->value;
+
+    switch (given->option->kind) {
+    case OPTION_FLAG:
+    case OPTION_NEGATED_FLAG:
+        *(bool *)field = same(value, "true") == (given->option->kind == OPTION_FLAG);
+        return true;
+    case OPTION_TEXT:
+        return set_text(field, value, err);
+    case OPTION_PATH:
+        return set_text(field, path_of(arena, given, folder), err);
+    case OPTION_LIST:
+        strings_add(arena, field, value);
+        return true;
+    case OPTION_WORDS:
+        add_words(arena, field, given);
+        return true;
+    case OPTION_DURATION:
+        return parse_duration(value, field, err) && above_zero(*(int64_t *)field > 0, value, err);
+    case OPTION_ALLOWANCE:
+        return parse_duration(value, field, err);
+    case OPTION_COUNT:
+        return parse_count(value, field, err) && above_zero(*(uint64_t *)field > 0, value, err);
+    case OPTION_NUMBER:
+        return parse_unsigned(value, after_prefix(value, "0x") ? 16 : 10, field) ||
+               parse_count(value, field, err);
+    case OPTION_SPECIAL:
+    case OPTION_HEADING:
+        break;
+    }
+    return given->option->set(arena, request, value, err);
+}
+
+bool given_apply(struct arena *arena, const struct given *given, const char *folder,
+                 struct request *request, struct error *err)
+{
+    if (set(arena, given, folder, request, err))
+        return true;
+    return given->origin
+               ? FAIL_WITHIN(err, "%s: %s", given->origin, option_key(arena, given->option))
+               : FAIL_WITHIN(err, "--%s", given->option->name);
+}

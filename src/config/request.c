@@ -1,0 +1,230 @@
+#include "config/request.h"
+
+#include "base/file.h"
+#include "config/conflicts.h"
+#include "perf/event_list.h"
+#include "plan/check.h"
+#include "plan/spec.h"
+
+struct builder {
+    struct arena *arena;
+    struct pmus *pmus;
+    const struct invocation *invocation;
+    struct params params;
+    struct request *request;
+    struct error *err;
+};
+
+static bool command_line_covers(const struct invocation *invocation, const char *topic)
+{
+    for (size_t i = 0; i < invocation->givens.count; i++)
+        if (same(option_topic(invocation->givens.at[i].option), topic))
+            return true;
+    return false;
+}
+
+/* Commands on the command line replace the file's workloads, and what it says of them alone. */
+static bool is_overruled(const struct invocation *invocation, const struct option_def *option)
+{
+    return command_line_covers(invocation, option_topic(option)) ||
+           (invocation->specs.count && invocation->experiment.count && same(option->name, "names"));
+}
+
+static bool merge_givens(const struct builder *b)
+{
+    const struct invocation *invocation = b->invocation;
+    struct givens *merged = &b->request->givens;
+
+    for (size_t i = 0; i < invocation->experiment.givens.count; i++) {
+        struct given given = invocation->experiment.givens.at[i];
+
+        /* `run` passes over the file's `study` group, so that one file serves both. */
+        if (is_overruled(invocation, given.option) ||
+            (given.option->only == SCOPE_STUDY && invocation->scope == SCOPE_RUN))
+            continue;
+        if (given.option->only && given.option->only != invocation->scope)
+            return FAIL(b->err, STATUS_USAGE,
+                        "%s belongs to 'perfgroup run'. Use that, or leave it out",
+                        given_name(b->arena, &given));
+        given.value = params_fill(b->arena, b->params, given.value);
+        APPEND(b->arena, merged->at, merged->count, given);
+    }
+    for (size_t i = 0; i < invocation->givens.count; i++)
+        APPEND(b->arena, merged->at, merged->count, invocation->givens.at[i]);
+    return true;
+}
+
+static bool parse_lists(const struct builder *b, struct strings lists, struct events *events)
+{
+    for (size_t i = 0; i < lists.count; i++)
+        if (!events_parse(b->arena, b->pmus, params_fill(b->arena, b->params, lists.at[i]), events,
+                          b->err))
+            return false;
+    return true;
+}
+
+static bool parse_option_lists(const struct builder *b, const char *option, struct strings lists,
+                               struct events *events)
+{
+    const struct given *given = givens_find(b->request->givens, option);
+
+    return parse_lists(b, lists, events) ||
+           (given->origin && FAIL_WITHIN(b->err, "%s", given->origin));
+}
+
+static bool add_budget_event(const struct builder *b, struct events *events)
+{
+    const char *name = b->request->plan.stop.budget_event;
+    const size_t position = name ? events_find(*events, name) : 0;
+
+    if (name && position < events->count)
+        events->at[position].need = NEED_NAMED;
+    return !name || position < events->count ||
+           events_parse(b->arena, b->pmus, name, events, b->err) || FAIL_WITHIN(b->err, "--budget");
+}
+
+static bool apply_key(const struct builder *b, const char *folder, struct key_use use,
+                      struct workload *workload)
+{
+    return key_apply(
+               (struct key_context){b->arena, b->pmus, folder, .workload = workload, .err = b->err},
+               use, b->params) &&
+           (!same(use.key->name, "events") || add_budget_event(b, &workload->events));
+}
+
+static bool is_silenced(const struct invocation *invocation, const struct key_def *key)
+{
+    return key->topic && (command_line_covers(invocation, key->topic) ||
+                          (same(key->topic, "cpus") && givens_find(invocation->givens, "queue")));
+}
+
+static bool add_draft(const struct builder *b, const struct draft *draft)
+{
+    struct plan *plan = &b->request->plan;
+    struct workload workload = {.origin = draft->origin, .dir = plan->folder};
+
+    for (size_t i = 0; i < draft->keys.count; i++)
+        if (!is_silenced(b->invocation, draft->keys.at[i].key) &&
+            !apply_key(b, plan->folder, draft->keys.at[i], &workload))
+            return workload_add_context(&workload, b->err);
+    APPEND(b->arena, plan->workloads, plan->count, workload);
+    return true;
+}
+
+static bool apply_set(const struct builder *b, const char *text)
+{
+    struct plan *plan = &b->request->plan;
+    const char *name;
+    struct key_use use;
+
+    if (!key_use_parse(b->arena, text, &name, &use, b->err) ||
+        !plan_name_workloads(b->arena, plan, b->err))
+        return false;
+
+    struct workload *workload = plan_find(plan, params_fill(b->arena, b->params, name), b->err);
+    if (workload && workload->attached && !same(use.key->name, "name") &&
+        !same(use.key->name, "events"))
+        return FAIL(b->err, STATUS_USAGE,
+                    "'%s' already runs, and is never changed. It takes only 'name' and 'events'",
+                    name);
+    return workload && apply_key(b, NULL, use, workload);
+}
+
+static bool add_workloads(const struct builder *b)
+{
+    const struct invocation *invocation = b->invocation;
+    struct request *request = b->request;
+    struct plan *plan = &request->plan;
+
+    if (!specs_parse(b->arena, invocation->specs, request->separator ? request->separator : "--",
+                     plan, b->err))
+        return false;
+    for (size_t i = 0; !invocation->specs.count && i < invocation->experiment.count; i++)
+        if (!add_draft(b, &invocation->experiment.drafts[i]))
+            return false;
+    if (plan->count || plan->attach_pids.count || plan->attach_patterns.count ||
+        plan->system.events.count)
+        return true;
+    if (request->file)
+        return FAIL(
+            b->err, STATUS_USAGE,
+            "%s: it has no workloads. Add workloads = ( { command = [ \"sleep\", \"1\" ]; } );",
+            request->file);
+    return FAIL(
+        b->err, STATUS_USAGE,
+        "nothing to run. Write: perfgroup -- COMMAND [ARG...] [-- COMMAND ...], or see --help");
+}
+
+static bool settle_events(const struct builder *b)
+{
+    struct request *request = b->request;
+    struct plan *plan = &request->plan;
+
+    if (!parse_option_lists(b, "event", request->event_lists, &plan->counting.events) ||
+        !parse_option_lists(b, "system", request->system_lists, &plan->system.events) ||
+        !parse_option_lists(b, "sample", request->sample_lists, &plan->sampling.events))
+        return false;
+    if (!plan->counting.events.count)
+        plan->counting.events = events_default(b->arena);
+    return add_budget_event(b, &plan->counting.events);
+}
+
+static void note_idle(const struct builder *b, const char *option, const char *purpose)
+{
+    const struct given *given = givens_find(b->request->givens, option);
+
+    if (given)
+        warnings_add(b->arena, &b->request->plan.notes, WARN_IDLE_OPTION, "%s is for %s",
+                     given_name(b->arena, given), purpose);
+}
+
+static void note_idle_options(const struct builder *b)
+{
+    static const char *const for_launched[] = {"cpu-list", "place", "membind", "restart",
+                                               "completions"};
+    const struct plan *plan = &b->request->plan;
+
+    if (plan->count)
+        return;
+    for (size_t i = 0; i < COUNT_OF(for_launched); i++)
+        note_idle(b, for_launched[i], "commands that perfgroup starts, and there are none");
+    if (!plan->attach_pids.count && !plan->attach_patterns.count)
+        note_idle(b, "event",
+                  "workloads, and there are none. Name machine-wide events in --system");
+}
+
+bool request_check_sampling(const struct request *request, struct error *err)
+{
+    const struct sampling *sampling = &request->plan.sampling;
+
+    if (sampling->period && sampling->frequency)
+        return FAIL(err, STATUS_USAGE,
+                    "--sample-period contradicts --sample-freq: each sets the rate. Leave one out");
+    return sampling->precision <= 3 ||
+           FAIL(err, STATUS_USAGE, "--precise-ip goes from 0 to 3. Lower it");
+}
+
+bool request_build(struct arena *arena, struct pmus *pmus, const struct invocation *invocation,
+                   struct params params, struct request *request, struct error *err)
+{
+    const struct builder b = {arena, pmus, invocation, params, request, err};
+    const struct experiment *experiment = &invocation->experiment;
+
+    *request = (struct request){.plan = plan_start(invocation->environment)};
+    if (!merge_givens(&b))
+        return false;
+    for (size_t i = 0; i < request->givens.count; i++)
+        if (!given_apply(arena, &request->givens.at[i], experiment->folder, request, err))
+            return false;
+    request->plan.file = request->file;
+    request->plan.sampling.pmus = pmus;
+    request->plan.folder = invocation->specs.count ? NULL : experiment->folder;
+    warnings_merge(arena, &request->plan.notes, experiment->notes);
+    if (!conflicts_check(request->givens, err) || !settle_events(&b) || !add_workloads(&b))
+        return false;
+    for (size_t i = 0; i < request->sets.count; i++)
+        if (!apply_set(&b, request->sets.at[i]))
+            return FAIL_WITHIN(err, "--set");
+    note_idle_options(&b);
+    return true;
+}

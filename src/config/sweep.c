@@ -1,0 +1,255 @@
+#include "config/sweep.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/random.h"
+#include "output/destination.h"
+#include "perf/event_list.h"
+#include "study/folder.h"
+
+enum {
+    DEFAULT_ROUNDS = 10,
+    DEFAULT_LEAST_ROUNDS = 5,
+    DEFAULT_MOST_ROUNDS = 100
+};
+
+static bool measures_work(const struct plan *plan)
+{
+    static const char *const signs[] = {"clock", "clk",   "cycle", "time",   "tsc",
+                                        "slots", "stall", "miss",  "switch", "migration"};
+
+    const size_t position = events_find(plan->counting.events, plan->stop.budget_event);
+    const struct perf_event_attr *attr =
+        position < plan->counting.events.count ? &plan->counting.events.at[position].attr : NULL;
+
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strcasestr(plan->stop.budget_event, signs[i]))
+            return false;
+    if (attr && attr->type == PERF_TYPE_HARDWARE)
+        return attr->config == PERF_COUNT_HW_INSTRUCTIONS ||
+               attr->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS;
+    return !attr || attr->type != PERF_TYPE_SOFTWARE || attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
+           attr->config == PERF_COUNT_SW_PAGE_FAULTS_MIN;
+}
+
+static bool check_stop_rule(const struct request *request, struct error *err)
+{
+    const struct plan *plan = &request->plan;
+
+    if (plan->stop.until == UNTIL_FIRST || plan->stop.until == UNTIL_NAMED)
+        return FAIL(err, STATUS_USAGE,
+                    "--until %s would cut the other workloads short, and a slowdown must compare "
+                    "the same work. Leave it out",
+                    plan->stop.until_name);
+    if (plan->stop.budget && !measures_work(plan))
+        return FAIL(err, STATUS_USAGE,
+                    "a workload that is slowed does less work within a budget of '%s', and a "
+                    "slowdown must compare the same work. Use instructions",
+                    plan->stop.budget_event);
+    if (plan->stop.delay_ns && (plan->stop.budget || !plan->stop.restart))
+        return FAIL(err, STATUS_USAGE,
+                    "a workload that is slowed gets less far within --delay, so its work would not "
+                    "be the same. Use --warmup");
+    return true;
+}
+
+static bool settle_options(struct study_options *options, struct givens givens, struct error *err)
+{
+    if (!options->rounds)
+        options->rounds = options->precision > 0 ? DEFAULT_LEAST_ROUNDS : DEFAULT_ROUNDS;
+    if (!options->most_rounds)
+        options->most_rounds =
+            options->rounds > DEFAULT_MOST_ROUNDS ? options->rounds : DEFAULT_MOST_ROUNDS;
+    if (!options->shard.count)
+        options->shard = (struct shard){1, 1};
+    if (!givens_find(givens, "warmup"))
+        options->warmup = 1;
+    if (!givens_find(givens, "seed"))
+        options->seed = random_seed() >> 32;
+    if (options->most_rounds > STUDY_MOST_ROUNDS || options->seed >> 53)
+        return FAIL(err, STATUS_USAGE,
+                    "a study has at most %d rounds, and a seed below 2^53. Lower them",
+                    STUDY_MOST_ROUNDS);
+    return options->rounds <= options->most_rounds ||
+           FAIL(err, STATUS_USAGE,
+                "--max-rounds contradicts --rounds, which is then the least number. Raise it");
+}
+
+/* The last use of the option, even one that sets it to false; or NULL. */
+static const struct given *last_mention(struct givens givens, const char *name)
+{
+    for (size_t i = givens.count; i--;)
+        if (same(givens.at[i].option->name, name))
+            return &givens.at[i];
+    return NULL;
+}
+
+static bool settle_restart(struct request *request, enum method method, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const struct given *given = last_mention(request->givens, "restart");
+
+    request->plan.stop.restart |= !given;
+    return request->plan.stop.restart || request->plan.stop.budget || method == METHOD_FIRST ||
+           FAIL(err, STATUS_USAGE,
+                "%s is false, so the slowest workload would finish alone, and seem less slowed "
+                "than it is. Leave it out, or add --restart",
+                given_name(&scratch, given));
+}
+
+/* These hold for the whole study, so all points would get the first one's value. */
+static bool check_not_swept(const struct experiment *experiment, struct params params,
+                            struct error *err)
+{
+    SCOPED_ARENA(scratch);
+
+    for (const struct given *given = experiment->givens.at;
+         given < experiment->givens.at + experiment->givens.count; given++)
+        if ((given->option->only == SCOPE_STUDY || same(given->option->name, "output") ||
+             same(given->option->name, "format")) &&
+            !same(given->value, params_fill(&scratch, params, given->value)))
+            return FAIL(err, STATUS_USAGE,
+                        "%s holds for the whole study, and cannot be swept. Give it one value, or "
+                        "make a study for each",
+                        given_name(&scratch, given));
+    return true;
+}
+
+/* CPU slowdowns come from it. */
+static void add_task_clock(struct arena *arena, struct pmus *pmus, struct events *events)
+{
+    struct error unused;
+
+    if (events->count && events_find(*events, "task-clock") == events->count &&
+        events_parse(arena, pmus, "task-clock", events, &unused))
+        events->at[events->count - 1].need = NEED_DEFAULT;
+}
+
+static bool check_summary_path(struct arena *arena, struct request *request, struct error *err)
+{
+    const char *folder = request->study.folder;
+
+    if (destination_is_stdout(request->output))
+        return true;
+    if (folder && folder_owns(folder, request->output))
+        return FAIL(err, STATUS_USAGE,
+                    "'%s' would be among the study's own files. Choose another path",
+                    request->output);
+    /* The results folder may have yet to be made. */
+    if (!folder || access(folder, F_OK) == 0 ||
+        !same(path_join(arena, folder, basename(request->output)), request->output))
+        request->plan.outputs.report = request->output;
+    return true;
+}
+
+static bool add_point(struct arena *arena, struct pmus *pmus, const struct invocation *invocation,
+                      struct params params, struct design *design, struct request *first,
+                      struct error *err)
+{
+    struct request *request = NEW(arena, struct request);
+    struct plan *plan = &request->plan;
+
+    if (!request_build(arena, pmus, invocation, params, request, err))
+        return false;
+    request->study.method =
+        design->pool_count ? design->options.method : folder_method(request->study.folder);
+    if (!design->pool_count && request->study.method != METHOD_FIRST &&
+        !check_not_swept(&invocation->experiment, params, err))
+        return false;
+    if (!settle_restart(request, request->study.method, err) || !check_stop_rule(request, err) ||
+        !settle_options(&request->study, request->givens, err))
+        return false;
+    if (request->study.profile && !request_check_sampling(request, err))
+        return false;
+    plan->stop.until = UNTIL_ALL;
+    add_task_clock(arena, pmus, &plan->counting.events);
+    for (size_t i = 0; i < plan->count; i++)
+        add_task_clock(arena, pmus, &plan->workloads[i].events);
+    if (!check_summary_path(arena, request, err))
+        return false;
+    if (!design->pool_count) {
+        *first = *request;
+        design->options = request->study;
+    }
+    return design_add_point(arena, design, plan, params, err);
+}
+
+/* The option of the command line that silences a use of the parameter in the file, or NULL. */
+static const struct given *overruling(const struct invocation *invocation, const char *use)
+{
+    SCOPED_ARENA(scratch);
+    const struct experiment *experiment = &invocation->experiment;
+    struct strings topics = {0};
+
+    for (size_t i = 0; i < experiment->givens.count; i++)
+        if (strstr(experiment->givens.at[i].value, use))
+            strings_add(&scratch, &topics, option_topic(experiment->givens.at[i].option));
+    for (const struct draft *draft = experiment->drafts;
+         draft < experiment->drafts + experiment->count; draft++)
+        for (const struct key_use *key = draft->keys.at; key < draft->keys.at + draft->keys.count;
+             key++)
+            if (key->key->topic && strstr(strings_join(&scratch, key->values, ","), use))
+                strings_include(&scratch, &topics, key->key->topic);
+    for (size_t i = 0; i < invocation->givens.count; i++)
+        if (strings_have(topics, option_topic(invocation->givens.at[i].option)))
+            return &invocation->givens.at[i];
+    return NULL;
+}
+
+static bool check_used(const struct invocation *invocation, const struct sweep *sweep,
+                       struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const struct experiment *experiment = &invocation->experiment;
+    const char *use = arena_printf(&scratch, "{%s}", sweep->name);
+    const struct given *rival = overruling(invocation, use);
+    struct names values = {0};
+
+    /* The command line would win, and leave points that differ only in their labels. */
+    if (rival)
+        return FAIL(err, STATUS_USAGE, "%s contradicts the sweep of '%s' at %s. Leave one out",
+                    given_name(&scratch, rival), sweep->name, sweep->origin);
+    if (invocation->specs.count && !sweep->sets_option)
+        return FAIL(err, STATUS_USAGE,
+                    "%s: commands on the command line take no {%s}. Put them into the file",
+                    sweep->origin, sweep->name);
+    for (size_t i = 0; i < sweep->values.count; i++)
+        if ((*names_entry(&scratch, &values, sweep->values.at[i]))++)
+            return FAIL(err, STATUS_USAGE, "%s: '%s' has the value '%s' twice. Keep one",
+                        sweep->origin, sweep->name, sweep->values.at[i]);
+    return sweep->sets_option || strstr(experiment->text, use) ||
+           FAIL(err, STATUS_USAGE, "%s: nothing uses '%s'. Write {%s} where its value belongs",
+                sweep->origin, sweep->name, sweep->name);
+}
+
+bool sweep_design(struct arena *arena, struct pmus *pmus, const struct invocation *invocation,
+                  struct design *design, struct request *first, struct error *err)
+{
+    const struct experiment *experiment = &invocation->experiment;
+    size_t points = 1;
+
+    for (size_t s = 0; s < experiment->sweep_count; s++) {
+        if (!check_used(invocation, &experiment->sweeps[s], err))
+            return false;
+        if ((points *= experiment->sweeps[s].values.count) > STUDY_MOST_MIXES)
+            return FAIL(err, STATUS_USAGE, "the sweep has more than %d points. Use fewer values",
+                        STUDY_MOST_MIXES);
+    }
+    for (size_t point = 0; point < points; point++) {
+        struct params params = {0};
+
+        /* The last parameter changes fastest. */
+        for (size_t s = 0, span = points; s < experiment->sweep_count; s++) {
+            const struct sweep *sweep = &experiment->sweeps[s];
+
+            span /= sweep->values.count;
+            params_add(arena, &params, sweep->name,
+                       sweep->values.at[point / span % sweep->values.count]);
+        }
+        if (!add_point(arena, pmus, invocation, params, design, first, err))
+            return params.names.count ? FAIL_WITHIN(err, "%s", params_format(arena, params))
+                                      : false;
+    }
+    return true;
+}

@@ -1,0 +1,38 @@
+#include "output/format.h"
+
+#include <strings.h>
+
+#include "base/text.h"
+
+static const char *const names[] = {NULL, "table", "classic", "json", "csv", "html", "runs"};
+
+bool format_parse(const char *name, unsigned offered, enum format *format, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    struct strings known = {0};
+
+    for (*format = FORMAT_TABLE; *format < COUNT_OF(names); ++*format) {
+        if (!(offered & FORMAT_BIT(*format)))
+            continue;
+        if (strcasecmp(name, names[*format]) == 0)
+            return true;
+        strings_add(&scratch, &known, names[*format]);
+    }
+    return FAIL(err, STATUS_USAGE, "'%s' is not a format here.%s Give one of: %s", name,
+                strings_suggest(&scratch, known, name), strings_join(&scratch, known, ", "));
+}
+
+enum format format_of_path(const char *path)
+{
+    static const struct {
+        const char *suffix;
+        enum format format;
+    } suffixes[] = {{".json", FORMAT_JSON}, {".jsonl", FORMAT_JSON}, {".ndjson", FORMAT_JSON},
+                    {".csv", FORMAT_CSV},   {".html", FORMAT_HTML},  {".htm", FORMAT_HTML}};
+    const char *suffix = path ? strrchr(path, '.') : NULL;
+
+    for (size_t i = 0; suffix && i < COUNT_OF(suffixes); i++)
+        if (strcasecmp(suffix, suffixes[i].suffix) == 0)
+            return suffixes[i].format;
+    return FORMAT_DEFAULT;
+}

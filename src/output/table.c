@@ -1,0 +1,64 @@
+#include "output/table.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "base/units.h"
+
+struct cell cell_known(int64_t value)
+{
+    return value < 0 ? TEXT_CELL(NULL) : WHOLE_CELL((uint64_t)value);
+}
+
+static const char *ratio_text(struct arena *arena, double ratio)
+{
+    return arena_printf(arena, ratio < 100 ? "%.3f" : "%.3g", ratio);
+}
+
+const char *cell_text(struct arena *arena, struct cell cell)
+{
+    const struct estimate number = cell.number;
+
+    if (cell.type == CELL_TEXT || cell.type == CELL_WHOLE)
+        return cell.type == CELL_TEXT ? cell.text : format_grouped(arena, cell.whole);
+    if (isnan(cell.type == CELL_INTERVAL ? number.low : number.value))
+        return "-";
+    if (cell.type == CELL_REAL || cell.type == CELL_DURATION)
+        return (cell.type == CELL_REAL ? format_brief : format_duration)(arena, number.value);
+    if (cell.type == CELL_RATIO || isnan(number.low))
+        return ratio_text(arena, number.value);
+
+    const char *interval = arena_printf(arena, "%s .. %s", ratio_text(arena, number.low),
+                                        ratio_text(arena, number.high));
+    return cell.type == CELL_INTERVAL
+               ? interval
+               : arena_printf(arena, "%s (%s)", ratio_text(arena, number.value), interval);
+}
+
+struct cell *table_add(struct table *table, const char *label)
+{
+    struct cell *cells = NEW_ARRAY(table->arena, struct cell, table->columns + 1);
+
+    cells->text = label ? arena_strdup(table->arena, label) : NULL;
+    APPEND(table->arena, table->rows, table->row_count, {cells, false});
+    return cells + 1;
+}
+
+void table_add_heading(struct table *table, const char *label, const char *titles)
+{
+    const struct strings words = strings_split(table->arena, titles, '|');
+
+    table->columns = table->columns ? table->columns : words.count;
+
+    struct cell *cells = table_add(table, label);
+    table->rows[table->row_count - 1].is_heading = true;
+    for (size_t i = 0; i < words.count; i++)
+        cells[i] = (struct cell){words.at[i], .style = STYLE_BOLD};
+}
+
+void table_add_cells(struct table *table, const struct cell *cells, size_t count)
+{
+    table->columns = table->columns ? table->columns : count - 1;
+    memcpy(table_add(table, NULL) - 1, cells, count * sizeof *cells);
+}

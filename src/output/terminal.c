@@ -1,0 +1,156 @@
+#include "output/terminal.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/utf8.h"
+
+enum {
+    WIDEST_LABEL = 30,
+    WIDEST_CELL = 26,
+    GAP = 2
+};
+
+bool page_colour_wanted(void)
+{
+    const char *refusal = getenv("NO_COLOR");
+    const char *terminal = getenv("TERM");
+
+    return (!refusal || !*refusal) && (!terminal || !same(terminal, "dumb"));
+}
+
+void page_put(struct page page, enum style style, const char *text)
+{
+    static const char *const codes[] = {"", "1", "2", "32", "33", "31"};
+
+    if (page.colour && style != STYLE_PLAIN && *text)
+        fprintf(page.out, "\033[%sm%s\033[0m", codes[style], text);
+    else
+        fputs(text, page.out);
+}
+
+void page_pad(struct page page, size_t columns)
+{
+    fprintf(page.out, "%*s", (int)columns, "");
+}
+
+void page_paragraph(struct page page, enum style style, const char *lead, const char *text)
+{
+    SCOPED_ARENA(scratch);
+    const size_t indent = MIN(utf8_width(lead), PAGE_WIDTH / 2);
+    const char *rest = utf8_printable(&scratch, text);
+
+    page_put(page, style, lead);
+    do {
+        size_t length = utf8_fit(rest, PAGE_WIDTH - indent);
+        const char *space = rest[length] ? memrchr(rest, ' ', length + 1) : NULL;
+
+        if (space && space != rest)
+            length = (size_t)(space - rest);
+        fprintf(page.out, "%.*s\n", (int)length, rest);
+        rest += length + (rest[length] == ' ');
+        if (*rest)
+            page_pad(page, indent);
+    } while (*rest);
+}
+
+void page_warnings(struct page page, struct warnings warnings)
+{
+    SCOPED_ARENA(scratch);
+    struct document document = {.arena = &scratch};
+
+    document_add_warnings(&document, warnings, PAGE_MOST_WARNINGS);
+    page_document(page, &document);
+}
+
+static const char *shown(struct arena *arena, struct cell cell, size_t width)
+{
+    const char *text = cell_text(arena, cell);
+
+    return utf8_shorten(arena, text ? text : "", MAX(width, 3));
+}
+
+void page_cell(struct page page, struct cell cell, size_t width, bool last)
+{
+    SCOPED_ARENA(scratch);
+    const char *text = shown(&scratch, cell, MAX(width, WIDEST_CELL));
+
+    page_pad(page, width - MIN(utf8_width(text), width));
+    page_put(page, cell.style, text);
+    if (cell.mark)
+        page_put(page, STYLE_WARNING, (const char[]){cell.mark, '\0'});
+    else if (!last)
+        page_pad(page, 1);
+}
+
+static size_t column_width(const struct table *table, size_t column)
+{
+    SCOPED_ARENA(scratch);
+    size_t width = 0;
+
+    for (size_t r = 0; r < table->row_count; r++) {
+        const size_t own = utf8_width(
+            shown(&scratch, table->rows[r].cells[column], column ? WIDEST_CELL : SIZE_MAX));
+
+        width = column || own <= WIDEST_LABEL ? MAX(width, own) : width;
+    }
+    return column ? width + GAP : width;
+}
+
+static void print_row(struct page page, const struct cell *cells, const size_t *widths,
+                      size_t first, size_t end)
+{
+    SCOPED_ARENA(scratch);
+    const char *label = shown(&scratch, cells[0], SIZE_MAX);
+
+    while (end > first && !cell_text(&scratch, cells[end - 1]))
+        end--;
+    if (cells[0].text && end == first)
+        return;
+    if (utf8_width(label) > widths[0]) {
+        page_paragraph(page, STYLE_PLAIN, "", label);
+        label = "";
+    }
+    fputs(label, page.out);
+    page_pad(page, end > first ? widths[0] - utf8_width(label) : 0);
+    for (size_t c = first; c < end; c++)
+        page_cell(page, cells[c], widths[c], c + 1 == end);
+    fputc('\n', page.out);
+}
+
+void page_table(struct page page, const struct table *table)
+{
+    size_t *widths = NEW_ARRAY(table->arena, size_t, table->columns + 1);
+
+    for (size_t c = 0; c <= table->columns; c++)
+        widths[c] = column_width(table, c);
+    for (size_t first = 1, end = 1; first <= table->columns; first = end) {
+        for (size_t used = widths[0]; end <= table->columns && used + widths[end] < PAGE_WIDTH;
+             end++)
+            used += widths[end] + 1;
+        if (first > 1)
+            fputc('\n', page.out);
+        for (size_t r = 0; r < table->row_count; r++)
+            print_row(page, table->rows[r].cells, widths, first, end);
+    }
+}
+
+void page_document(struct page page, const struct document *document)
+{
+    SCOPED_ARENA(scratch);
+
+    for (const struct block *block = document->blocks; block < document->blocks + document->count;
+         block++) {
+        const struct strings lines =
+            strings_split(&scratch, block->type == BLOCK_VERBATIM ? block->text : "", '\n');
+
+        for (size_t i = 0; block->type == BLOCK_VERBATIM && i < lines.count; i++)
+            page_paragraph(page, STYLE_DIM, "        | ", lines.at[i]);
+        if (block->text && block->type != BLOCK_VERBATIM && block->type != BLOCK_FIGURE)
+            page_paragraph(page, block->style, block->lead ? block->lead : "", block->text);
+        if (block->type == BLOCK_TABLE) {
+            page_table(page, &block->table);
+            fputc('\n', page.out);
+        }
+    }
+}

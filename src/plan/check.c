@@ -1,0 +1,177 @@
+#include "plan/check.h"
+
+#include "base/names.h"
+#include "machine/affinity.h"
+#include "machine/topology.h"
+#include "plan/attach.h"
+#include "plan/cpus.h"
+#include "plan/files.h"
+#include "plan/input.h"
+#include "plan/program.h"
+
+static bool is_reserved(const char *name)
+{
+    return same(name, "first") || same(name, "all");
+}
+
+static bool claim_name(struct arena *arena, struct names *taken, const char *name,
+                       struct error *err)
+{
+    if (!*name)
+        return FAIL(err, STATUS_USAGE, "a workload's name is empty. Give it one");
+    if (is_reserved(name))
+        return FAIL(err, STATUS_USAGE, "'%s' means something else to --until. Choose another name",
+                    name);
+    if ((*names_entry(arena, taken, name))++)
+        return FAIL(err, STATUS_USAGE, "two workloads are named '%s'. Rename one", name);
+    return true;
+}
+
+/* xz, xz-2, xz-3. The table holds, for each name, the last number tried. */
+static const char *unique_name(struct arena *arena, struct arena *scratch, struct names *taken,
+                               const struct workload *workload)
+{
+    const char *command = workload->argv.at[0];
+    const char *slash = workload->attached ? NULL : strrchr(command, '/');
+    const char *base = slash && slash[1] ? slash + 1 : *command ? command : "workload";
+
+    if (!(*names_entry(scratch, taken, base))++ && !is_reserved(base))
+        return base;
+    for (;; ++*names_entry(scratch, taken, base)) {
+        const char *name = arena_printf(arena, "%s-%zu", base, *names_entry(scratch, taken, base));
+
+        if (!*names_entry(scratch, taken, name)) {
+            *names_entry(scratch, taken, name) = 1;
+            return name;
+        }
+    }
+}
+
+bool plan_name_workloads(struct arena *arena, struct plan *plan, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    struct names taken = {0};
+    size_t launched = 0;
+
+    if (!attach_resolve(arena, plan, err))
+        return false;
+
+    for (size_t i = 0; i < plan->count; i++)
+        launched += !plan->workloads[i].attached;
+    if (plan->names.count && plan->names.count != launched && plan->names.count != plan->count)
+        return FAIL(err, STATUS_USAGE, "--names has %zu name%s for %zu workload%s. Give one each",
+                    plan->names.count, plural(plan->names.count), plan->count, plural(plan->count));
+
+    for (size_t i = 0; i < plan->count; i++) {
+        struct workload *workload = &plan->workloads[i];
+
+        if (i < plan->names.count)
+            workload->name = plan->names.at[i];
+        if (workload->name && !claim_name(&scratch, &taken, workload->name, err))
+            return workload->origin ? FAIL_WITHIN(err, "%s", workload->origin) : false;
+    }
+    for (size_t i = 0; i < plan->count; i++)
+        if (!plan->workloads[i].name)
+            plan->workloads[i].name = unique_name(arena, &scratch, &taken, &plan->workloads[i]);
+    plan->names.count = 0;
+    return true;
+}
+
+static bool find_until(struct plan *plan, struct error *err)
+{
+    const struct workload *workload = plan_find(plan, plan->stop.until_name, err);
+
+    if (!workload)
+        return FAIL_WITHIN(err, "--until");
+    plan->stop.until_index = (size_t)(workload - plan->workloads);
+    return !workload->background || FAIL(err, STATUS_USAGE,
+                                         "--until %s contradicts its 'background = true': such a "
+                                         "workload never ends the run. Leave one out",
+                                         plan->stop.until_name);
+}
+
+static bool check_role(const struct plan *plan, const struct workload *workload, struct error *err)
+{
+    if (workload->ready && !workload->background)
+        return FAIL(err, STATUS_USAGE,
+                    "'ready' holds the others back for a background workload. Add "
+                    "'background = true;'");
+    if (workload->background && plan->queue)
+        return FAIL(err, STATUS_USAGE,
+                    "'background' contradicts --queue, where each job runs once. Leave one out");
+    return true;
+}
+
+static const char *rule_for_workloads(const struct plan *plan)
+{
+    return plan->stop.until != UNTIL_DEFAULT ? "until"
+           : plan->stop.budget               ? "budget"
+           : plan->stop.completions          ? "completions"
+           : plan->stop.restart              ? "restart"
+           : plan->queue                     ? "queue"
+                                             : NULL;
+}
+
+static bool settle_ending(struct plan *plan, struct error *err)
+{
+    size_t background = 0;
+
+    if (!plan->count && rule_for_workloads(plan))
+        return FAIL(err, STATUS_USAGE,
+                    "--%s needs a workload, and --system alone has none. Use --duration",
+                    rule_for_workloads(plan));
+    for (size_t i = 0; i < plan->count; i++) {
+        if (!check_role(plan, &plan->workloads[i], err))
+            return workload_add_context(&plan->workloads[i], err);
+        background += plan->workloads[i].background;
+    }
+    if (background && background == plan->count && !plan->stop.duration_ns &&
+        !plan->stop.timeout_ns)
+        return FAIL(err, STATUS_USAGE,
+                    "every workload is in the background, so nothing would end the run. Add "
+                    "--duration, or a workload to measure");
+
+    plan->stop.restart |= plan->stop.completions > 0;
+    if (!plan->stop.completions)
+        plan->stop.completions = plan->stop.restart && plan->stop.duration_ns ? ENDLESS : 1;
+    if (plan->stop.until == UNTIL_DEFAULT)
+        plan->stop.until =
+            plan->stop.restart || plan->queue || plan->stop.budget ? UNTIL_ALL : UNTIL_FIRST;
+    return plan->stop.until != UNTIL_NAMED || find_until(plan, err);
+}
+
+static void route_outputs(struct arena *arena, const struct plan *plan, size_t index)
+{
+    struct workload *workload = &plan->workloads[index];
+
+    if (!workload->output && plan->outputs.quiet)
+        workload->output = NULL_DEVICE;
+    if (!workload->output && plan->outputs.log_base)
+        workload->output = arena_printf(arena, "%s.%zu.stdout", plan->outputs.log_base, index);
+    if (!workload->errors && plan->outputs.log_base && !plan->outputs.merge_logs)
+        workload->errors = arena_printf(arena, "%s.%zu.stderr", plan->outputs.log_base, index);
+}
+
+bool plan_check(struct arena *arena, struct plan *plan, struct error *err)
+{
+    plan->cpus.allowed = affinity_get(arena, 0);
+    if (!plan_name_workloads(arena, plan, err) || !settle_ending(plan, err) ||
+        (!plan->is_pool && !cpus_assign(arena, plan, err)))
+        return false;
+    if (plan->cpus.membind && !plan_topology(arena, plan, err))
+        return false;
+    input_route(arena, plan);
+
+    for (size_t i = 0; i < plan->count; i++) {
+        struct workload *workload = &plan->workloads[i];
+
+        if (!workload->events.count)
+            workload->events = plan->counting.events;
+        if (workload->attached)
+            continue;
+        route_outputs(arena, plan, i);
+        if (!program_resolve(arena, workload, err))
+            return workload_add_context(workload, err);
+    }
+    return files_check(plan, err);
+}

@@ -1,0 +1,82 @@
+#include "profile/address_spaces.h"
+
+struct space *spaces_of(struct spaces *spaces, uint32_t pid)
+{
+    void **place = pairs_thing(spaces->objects->arena, &spaces->processes, pid, 0);
+
+    return *place ? *place : (*place = NEW(spaces->objects->arena, struct space));
+}
+
+/* What the new mapping overlaps is cut away. */
+static void add_mapping(struct arena *arena, struct space *space, struct mapping added)
+{
+    struct mapping *mappings = NEW_ARRAY(arena, struct mapping, space->count + 2);
+    size_t count = 0;
+
+    for (const struct mapping *m = space->mappings;
+         m < space->mappings + space->count && m->start < added.start; m++)
+        mappings[count++] = (struct mapping){m->start, m->end < added.start ? m->end : added.start,
+                                             m->offset, m->object};
+    mappings[count++] = added;
+    for (const struct mapping *m = space->mappings; m < space->mappings + space->count; m++) {
+        const uint64_t start = m->start > added.end ? m->start : added.end;
+
+        if (m->end > start)
+            mappings[count++] =
+                (struct mapping){start, m->end, m->offset + (start - m->start), m->object};
+    }
+    space->mappings = mappings;
+    space->count = count;
+}
+
+void spaces_follow(struct spaces *spaces, const struct perf_record *record)
+{
+    struct arena *arena = spaces->objects->arena;
+    const bool maps = (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2) &&
+                      !(record->misc & PERF_RECORD_MISC_MMAP_DATA);
+
+    if (maps && after_prefix(record->name, KERNEL_MAPPING)) {
+        spaces->kernel = object_for(spaces->objects, KERNEL_MAPPING, record->build_id);
+        spaces->kernel_text = record->offset;
+    } else if (maps && record->pid != UINT32_MAX &&
+               record->address + record->amount > record->address) {
+        add_mapping(arena, spaces_of(spaces, record->pid),
+                    (struct mapping){record->address, record->address + record->amount,
+                                     record->offset,
+                                     object_for(spaces->objects, record->name, record->build_id)});
+    } else if (record->type == PERF_RECORD_COMM && record->pid == record->tid &&
+               record->misc & PERF_RECORD_MISC_COMM_EXEC) {
+        spaces_of(spaces, record->pid)->count = 0;
+    } else if (record->type == PERF_RECORD_FORK && record->pid != record->parent) {
+        const struct space parent = *spaces_of(spaces, record->parent);
+
+        *spaces_of(spaces, record->pid) = parent;
+    }
+}
+
+struct site *spaces_site(struct spaces *spaces, const struct space *space, uint64_t address)
+{
+    size_t low = 0;
+
+    if (!space && spaces->kernel && spaces->kernel_text)
+        return object_site(spaces->kernel, address - spaces->kernel_text);
+    if (!space && spaces->kernel) {
+        /* Whoever recorded it could not see where the kernel lay. */
+        spaces->kernel->loaded = true;
+        spaces->kernel->cause = CAUSE_KERNEL_HIDDEN;
+        return object_site(spaces->kernel, address);
+    }
+    for (size_t high = space ? space->count : 0; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+
+        if (space->mappings[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+
+    const struct mapping *mapping =
+        low && address < space->mappings[low - 1].end ? &space->mappings[low - 1] : NULL;
+    return mapping ? object_site(mapping->object, address - mapping->start + mapping->offset)
+                   : object_site(object_for(spaces->objects, "", (struct build_id){0}), 0);
+}

@@ -1,0 +1,39 @@
+/* A measure is a named number of one workload in one run. Analysis knows no other kind of number.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "perf/count.h"
+
+enum measure_kind {
+    MEASURE_WALL,
+    MEASURE_CPU,
+    MEASURE_COUNTER,
+    MEASURE_OTHER
+};
+
+struct measure {
+    const char *name;
+    const char *unit; /* "ns", "B", or "" for a plain number */
+    enum measure_kind kind;
+    double value;   /* NaN if there is none */
+    double running; /* the share of the time for which it was counted */
+    enum count_status status;
+    const char *reason; /* why there is no value, or NULL */
+
+    /* Of a counter alone. */
+    const char *modes;
+    double factor;
+    const char *factor_unit;
+};
+
+struct measures {
+    struct measure *at;
+    size_t count;
+};
+
+/* One that has no value if `value` is UNKNOWN. */
+struct measure measure_of_known(const char *name, const char *unit, int64_t value);
+
+/* A count that covers only part of the time, and was not scaled, has no value as a measure. */
+struct measure measure_of_count(const struct count *count);

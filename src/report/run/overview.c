@@ -1,0 +1,188 @@
+#include "report/run/overview.h"
+
+#include "base/units.h"
+#include "report/run/dry_run.h"
+#include "report/run/phrases.h"
+
+static bool has_row(const struct figures *columns, size_t column, const char *label)
+{
+    for (size_t c = 0; c < column; c++)
+        if (figures_find(columns[c], label))
+            return true;
+    return false;
+}
+
+/* A row for each label that any column has. */
+static void add_figures(struct table *rows, struct figures *columns, struct legend *legend)
+{
+    for (enum section section = 0; section < SECTIONS; section++) {
+        const size_t before = rows->row_count;
+
+        for (size_t c = 0; c < rows->columns; c++) {
+            for (size_t i = 0; i < columns[c].count; i++) {
+                const struct figure *figure = &columns[c].at[i];
+
+                if (figure->section != section || has_row(columns, c, figure->label))
+                    continue;
+                if (section != SECTION_WINDOW && rows->row_count == before)
+                    table_add(rows, NULL);
+
+                struct cell *cells = table_add(rows, figure->label);
+                for (size_t other = c; other < rows->columns; other++)
+                    cells[other] =
+                        figure_cell(rows->arena, figures_find(columns[other], figure->label));
+            }
+        }
+    }
+    for (size_t c = 0; c < rows->columns; c++)
+        legend_add(legend, columns[c]);
+}
+
+static void print_workloads(struct page page, const struct record *record, struct legend *legend)
+{
+    SCOPED_ARENA(scratch);
+    struct arena *arena = &scratch;
+    struct table rows = {arena, record->count, NULL, 0};
+    struct figures *columns = NEW_ARRAY(arena, struct figures, record->count);
+    struct cell *names = table_add(&rows, "");
+    struct cell *cpus = table_add(&rows, "CPU");
+    struct cell *outcomes = table_add(&rows, record->type == RECORD_FINAL ? "ended" : "state");
+    struct cell *completions = table_add(&rows, "mean of");
+    struct cell *restarts = table_add(&rows, "restarts");
+
+    for (size_t i = 0; i < record->count; i++) {
+        const struct workload_record *w = &record->workloads[i];
+
+        names[i] = (struct cell){w->workload->name, .style = STYLE_BOLD};
+        cpus[i].text = phrase_cpus(arena, w->cpus);
+        outcomes[i] = phrase_outcome(arena, w);
+        if (w->means)
+            completions[i].text =
+                arena_printf(arena, "%zu run%s", w->completions, plural(w->completions));
+        else if (w->restarts)
+            restarts[i].text = format_grouped(arena, w->restarts);
+        columns[i] = figures_of_workload(arena, w);
+    }
+    add_figures(&rows, columns, legend);
+    page_table(page, &rows);
+    fputc('\n', page.out);
+}
+
+static void print_system(struct page page, const struct record *record, struct legend *legend)
+{
+    SCOPED_ARENA(scratch);
+    struct arena *arena = &scratch;
+    const size_t count = record->system.count;
+    struct table rows = {arena, count + (count > 1), NULL, 0};
+    struct figures *columns = NEW_ARRAY(arena, struct figures, count + 1);
+    struct cell *names = table_add(&rows, "machine-wide");
+
+    for (size_t i = 0; i < rows.columns; i++) {
+        names[i] = (struct cell){
+            i < count ? arena_printf(arena, "CPU %u", record->system.cpus[i].cpu) : "total",
+            .style = STYLE_BOLD};
+        columns[i] = figures_with_derived(
+            arena, i < count ? record->system.cpus[i].counts : record->system.total, UNKNOWN);
+    }
+    add_figures(&rows, columns, legend);
+    page_table(page, &rows);
+    fputc('\n', page.out);
+}
+
+/* Each job has had its line. */
+static void print_queue(struct page page, struct arena *arena, const struct record *record)
+{
+    enum {
+        MOST_NAMED = 10
+    };
+    struct strings names = {0};
+    size_t done = 0;
+    size_t failed = 0;
+
+    for (size_t i = 0; i < record->count; i++) {
+        const struct workload_record *w = &record->workloads[i];
+
+        if (workload_record_failed(w) || w->error) {
+            if (failed++ <= MOST_NAMED)
+                strings_add(arena, &names, failed > MOST_NAMED ? "..." : w->workload->name);
+        } else {
+            done += w->outcome == OUTCOME_EXITED;
+        }
+    }
+    fprintf(page.out, "%zu job%s: %zu succeeded, %zu failed, %zu unfinished.\n", record->count,
+            plural(record->count), done, failed, record->count - done - failed);
+    if (failed)
+        page_paragraph(page, STYLE_BAD, "failed: ", strings_join(arena, names, ", "));
+}
+
+static void print_whole(struct page page, struct overview *table, const struct record *record,
+                        const struct setting *setting)
+{
+    SCOPED_ARENA(scratch);
+    struct legend own = {.arena = &scratch};
+    /* The last word explains the lines that were streamed, too. */
+    struct legend *legend = record->type == RECORD_FINAL ? &table->lines.legend : &own;
+    const char *sharing =
+        record->type == RECORD_FINAL ? phrase_sharing(&scratch, record, setting) : NULL;
+
+    if (record->queued)
+        print_queue(page, &scratch, record);
+    else if (record->count)
+        print_workloads(page, record, legend);
+    if (record->system.count)
+        print_system(page, record, legend);
+
+    page_paragraph(page, STYLE_PLAIN, "", phrase_ending(&scratch, record));
+    if (sharing)
+        page_paragraph(page, STYLE_PLAIN, "", sharing);
+    if (record->window.samples)
+        page_paragraph(page, STYLE_PLAIN, "", phrase_samples(&scratch, *record->window.samples));
+    legend_print(page, legend);
+    page_warnings(page, record->warnings);
+}
+
+static void start_block(struct page page, struct overview *table)
+{
+    if (table->printed)
+        fputc('\n', page.out);
+    table->printed = true;
+    table->lines.heading = 0;
+}
+
+void overview_print(struct page page, struct overview *table, const struct record *record,
+                    const struct setting *setting)
+{
+    table->lines.legend.arena = table->repeats.arena = table->arena;
+    switch (record->type) {
+    case RECORD_PLAN:
+        start_block(page, table);
+        dry_run_print(page, record, setting);
+        return;
+    case RECORD_INTERVAL:
+    case RECORD_JOB:
+    case RECORD_PROCESS:
+    case RECORD_SWITCH:
+        lines_print(page, &table->lines, record, table->printed);
+        table->printed = true;
+        return;
+    case RECORD_PROFILE:
+    case RECORD_FINAL:
+    case RECORD_SNAPSHOT:
+        break;
+    }
+    if (record->type == RECORD_FINAL && table->repeated) {
+        repeats_add(&table->repeats, record, setting);
+        table->lines.heading = 0;
+    } else {
+        start_block(page, table);
+        print_whole(page, table, record, setting);
+    }
+}
+
+void overview_finish(struct page page, struct overview *table)
+{
+    if (!table->repeats.runs && !table->repeats.cut_short)
+        return;
+    start_block(page, table);
+    repeats_print(page, &table->repeats);
+}

@@ -1,0 +1,218 @@
+#include "report/study/documents.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "base/units.h"
+#include "output/terminal.h"
+#include "report/machine/hosts.h"
+#include "report/study/charts.h"
+#include "report/study/tables.h"
+
+/* With more mixes than this, measures and the mixes' own figures are left to the other formats. */
+enum {
+    MOST_IN_FULL = 6,
+    MOST_BESIDE_MATRIX = 12,
+    MOST_UNFOLDED = 10
+};
+
+#define FOR_EACH_GROUP(group, summary, among, in_params)                     \
+    for (struct mixes group = {(among).mixes, 0};                            \
+         ((group).mixes += (group).count) < (among).mixes + (among).count && \
+         ((group) = mixes_like(summary, (group).mixes, in_params)).count;)
+
+void describe_troubles(struct document *document, const struct summary *summary, size_t most)
+{
+    for (size_t i = 0; i < summary->failure_count && i < most; i++) {
+        const struct failure_summary *f = &summary->failures[i];
+
+        document_say(document, STYLE_BAD, "failed: ", "%s, in %zu run%s: %s", f->what, f->runs,
+                     plural(f->runs), f->why);
+        if (f->last_words && (!i || f->last_words != f[-1].last_words))
+            DOCUMENT_ADD(document, BLOCK_VERBATIM, .text = f->last_words);
+    }
+    if (summary->failure_count > most)
+        document_say(document, STYLE_PLAIN, "", "and %zu more failures, which --format json lists",
+                     summary->failure_count - most);
+    document_add_warnings(document, summary->warnings, most);
+}
+
+static void add_gains(struct document *document, struct mixes mixes, bool briefly)
+{
+    struct arena *arena = document->arena;
+
+    FOR_EACH_MIX(mix, &mixes)
+    {
+        FOR_EACH_MEASURED(m, mix)
+        {
+            const bool folded = mixes.count > MOST_IN_FULL && m->verdict != EFFECT_SLOWER;
+
+            if (!briefly || !folded)
+                document_add_table(
+                    document,
+                    arena_printf(arena, "%s in %s: CPU time for the same work, sampled once",
+                                 m->name, condition_title(arena, mix->condition)),
+                    table_of_gains(arena, "function", m->gains, briefly ? 3 : SIZE_MAX), folded);
+        }
+    }
+}
+
+static void add_machine_briefly(struct document *document, const struct summary *summary,
+                                struct mixes mixes)
+{
+    struct arena *arena = document->arena;
+    bool all_matrices = true;
+
+    if (summary->results->machine_count > 1)
+        document_say(document, STYLE_BOLD, "On ", "%s", mixes.mixes->condition->machine->label);
+    FOR_EACH_GROUP(group, summary, mixes, true)
+    {
+        const struct params params = *group.mixes->condition->params;
+        struct matrix matrix;
+
+        if (matrix_of(arena, group, &matrix))
+            document_add_table(document,
+                               arena_printf(arena, "Slowdowns%s%s; (unresolved) in brackets",
+                                            params.names.count ? " at " : "",
+                                            params_format(arena, params)),
+                               table_of_matrix(arena, &matrix), false);
+        else
+            all_matrices = false;
+    }
+    if (!all_matrices || mixes.count <= MOST_BESIDE_MATRIX)
+        document_add_table(document, NULL,
+                           table_by_mix(arena, mixes, mixes.count <= MOST_IN_FULL && !all_matrices),
+                           false);
+    add_gains(document, mixes, true);
+    document_add_table(document, NULL,
+                       table_of_floors(arena, summary, mixes.mixes->condition->machine), false);
+}
+
+static struct doubts all_doubts(const struct summary *summary)
+{
+    struct doubts all = {0};
+
+    FOR_EACH_MIX(mix, summary)
+    {
+        doubts_add(&all, mix->doubts);
+        FOR_EACH_MEASURED(member, mix)
+        for (size_t c = 0; c < member->change_count; c++)
+            if (member->changes[c].measure.kind != MEASURE_OTHER)
+                doubts_add(&all, member->changes[c].doubts);
+    }
+    for (size_t i = 0; i < summary->floor_count; i++)
+        doubts_add(&all, summary->floors[i].doubts);
+    return all;
+}
+
+static void add_legend(struct document *document, const struct summary *summary)
+{
+    const struct doubts doubts = all_doubts(summary);
+    size_t least = SIZE_MAX;
+    size_t most = 0;
+    bool resolves = false;
+
+    FOR_EACH_MIX(mix, summary)
+    {
+        least = MIN(least, mix->trials.count);
+        most = MAX(most, mix->trials.count);
+        FOR_EACH_MEASURED(member, mix)
+        resolves |= member->verdict != EFFECT_UNRESOLVED;
+    }
+    document_say(document, STYLE_PLAIN, "",
+                 "Ratios are in the mix / alone, over %s%zu paired round%s. Verdicts allow for %zu "
+                 "comparison%s.%s",
+                 least < most ? arena_printf(document->arena, "%zu to ", least) : "", most,
+                 plural(most), summary->comparisons, plural(summary->comparisons),
+                 summary->count > 1 ? " JSON, CSV and HTML have every figure." : "");
+    if (doubts.codes)
+        document_say(document, STYLE_WARNING,
+                     doubts_mark(doubts) == '~'                ? "~ "
+                     : doubts.codes & doubt(WARN_SCALED).codes ? "! ~ "
+                                                               : "! ",
+                     "in doubt; the warnings say why: %s", doubts_text(document->arena, doubts));
+    if (!resolves)
+        document_say(document, STYLE_PLAIN, "",
+                     "No slowdown stands out from the noise. More --rounds, or a --precision, "
+                     "narrow the intervals.");
+}
+
+void describe_briefly(struct document *document, const struct summary *summary)
+{
+    FOR_EACH_GROUP(mixes, summary, *summary, false)
+    add_machine_briefly(document, summary, mixes);
+    if (summary->count)
+        add_legend(document, summary);
+    else
+        document_say(document, STYLE_PLAIN, "", "No mix has a whole round.");
+    describe_troubles(document, summary, PAGE_MOST_WARNINGS);
+}
+
+static void add_machine_in_full(struct document *document, const struct summary *summary,
+                                struct mixes mixes)
+{
+    struct arena *arena = document->arena;
+    const struct machine *machine = mixes.mixes->condition->machine;
+    const bool folded = mixes.count > MOST_UNFOLDED;
+
+    DOCUMENT_ADD(document, BLOCK_HEADING,
+                 .text = summary->results->machine_count > 1 ? machine->label : "Who slows whom");
+    FOR_EACH_GROUP(group, summary, mixes, true)
+    {
+        struct matrix matrix;
+
+        if (matrix_of(arena, group, &matrix))
+            charts_heat_map(document, &matrix, group.mixes->condition->params);
+    }
+    charts_sweeps(document, mixes);
+    charts_slowdowns(document, mixes);
+    document_add_table(document, "Slowdowns, with 95% intervals", table_of_slowdowns(arena, mixes),
+                       folded);
+    document_add_table(document, "Throughput and fairness", table_of_metrics(arena, mixes), folded);
+    document_add_table(document, "Counters and other measures", table_of_measures(arena, mixes),
+                       true);
+    document_add_table(document, "Noise floor: a second run alone, over the first",
+                       table_of_floors(arena, summary, machine), folded);
+    if (summary->results->profiles.count)
+        DOCUMENT_ADD(document, BLOCK_HEADING, .text = "Which functions pay");
+    add_gains(document, mixes, false);
+}
+
+static void add_method(struct document *document, const struct summary *summary)
+{
+    struct arena *arena = document->arena;
+    const struct results *results = summary->results;
+
+    DOCUMENT_ADD(document, BLOCK_HEADING, .text = "Method");
+    document_say(document, STYLE_PLAIN, "",
+                 "Each round ran every workload alone, alone again as a control, and in each mix, "
+                 "in an order shuffled from the seed %" PRIu64
+                 ": %zu runs in all. Each workload was measured over %s. A slowdown is the "
+                 "geometric mean over rounds of its wall time in the mix over its wall time "
+                 "alone on the same CPUs in the same round, with a 95%% t interval on the log "
+                 "ratios. Verdicts are corrected for %zu comparisons by Holm's method.",
+                 results->study.seed, results->trials.count,
+                 results->budget.event ? arena_printf(arena, "its first %s %s",
+                                                      format_grouped(arena, results->budget.target),
+                                                      results->budget.event)
+                                       : "whole completions",
+                 summary->comparisons);
+    document_add_table(document, NULL, table_of_commands(arena, results), false);
+    DOCUMENT_ADD(document, BLOCK_HEADING, .text = "Machine");
+    for (size_t i = 0; i < results->machine_count; i++)
+        hosts_describe(document, results->machines[i]->hosts);
+}
+
+void describe_in_full(struct document *document, const struct summary *summary)
+{
+    char title[64] = "perfgroup study";
+    struct tm fields;
+
+    if (summary->results->trials.count && gmtime_r(&summary->results->started, &fields))
+        strftime(title, sizeof title, "perfgroup study, %F %R UTC", &fields);
+    document->title = arena_strdup(document->arena, title);
+    describe_troubles(document, summary, SIZE_MAX);
+    FOR_EACH_GROUP(mixes, summary, *summary, false)
+    add_machine_in_full(document, summary, mixes);
+    add_method(document, summary);
+}

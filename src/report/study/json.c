@@ -1,0 +1,169 @@
+#include "report/study/json.h"
+
+#include <math.h>
+
+#include "record/json.h"
+
+static void put_estimate(struct emitter *json, const char *key, struct estimate estimate)
+{
+    if (isnan(estimate.value)) {
+        emit_null(json, key);
+        return;
+    }
+    emit_object(json, key);
+    emit_real(json, "estimate", estimate.value);
+    emit_real(json, "low", estimate.low);
+    emit_real(json, "high", estimate.high);
+    emit_end(json);
+}
+
+static void put_doubts(struct emitter *json, struct doubts doubts)
+{
+    SCOPED_ARENA(scratch);
+
+    emit_strings(json, "doubts", doubts_names(&scratch, doubts));
+}
+
+static void put_change(struct emitter *json, const struct change *change)
+{
+    const struct measure *measure = &change->measure;
+
+    emit_object(json, NULL);
+    emit_text(json, measure->kind == MEASURE_COUNTER ? "event" : "name", measure->name);
+    emit_text(json, "unit", measure->unit);
+    if (measure->modes)
+        emit_text(json, "modes", measure->modes);
+    emit_text(json, "status", count_status_name(measure->status));
+    if (measure->reason)
+        emit_text(json, "reason", measure->reason);
+    if (measure->factor_unit) {
+        emit_real(json, "factor", measure->factor);
+        emit_text(json, "factor_unit", measure->factor_unit);
+    }
+    emit_unsigned(json, "rounds", change->rounds);
+    emit_real(json, "least_running", change->rounds ? measure->running : NAN);
+    emit_real(json, "solo", change->before);
+    emit_real(json, "mix", change->after);
+    put_estimate(json, "ratio", change->ratio);
+    put_estimate(json, "difference", change->difference);
+    put_doubts(json, change->doubts);
+    emit_end(json);
+}
+
+static void put_changes(struct emitter *json, const char *key, const struct member_summary *member,
+                        enum measure_kind kind)
+{
+    emit_array(json, key);
+    for (size_t i = 0; i < member->change_count; i++)
+        if (member->changes[i].measure.kind == kind)
+            put_change(json, &member->changes[i]);
+    emit_end(json);
+}
+
+static void put_member(struct emitter *json, const struct member_summary *member)
+{
+    SCOPED_ARENA(scratch);
+
+    emit_text(json, "name", member->name);
+    emit_unsigned(json, "slot", member->alone->members->slot);
+    emit_cpus(json, "cpus", cpuset_parse(&scratch, member->alone->cpus));
+    emit_bool(json, "background", member->background);
+    put_estimate(json, "slowdown", member->background ? NO_ESTIMATE : member->slowdown->ratio);
+    put_estimate(json, "cpu_slowdown",
+                 member->background ? NO_ESTIMATE : member->changes[CPU_MEASURE].ratio);
+    emit_text(json, "verdict", member->background ? NULL : effect_name(member->verdict));
+    put_doubts(json, member->doubts);
+    if (member->background)
+        return;
+    emit_real(json, "solo_wall_ns", member->changes[WALL_MEASURE].before);
+    emit_real(json, "wall_ns", member->changes[WALL_MEASURE].after);
+    emit_array(json, "round_slowdowns");
+    for (size_t r = 0; r < member->slowdown->rounds; r++)
+        emit_real(json, NULL, exp(member->slowdown->logs[r]));
+    emit_end(json);
+    emit_array(json, "functions");
+    for (size_t i = 0; i < member->gains.count; i++)
+        json_function_gain(json, &member->gains.at[i]);
+    emit_end(json);
+    put_changes(json, "counters", member, MEASURE_COUNTER);
+    put_changes(json, "measures", member, MEASURE_OTHER);
+}
+
+static void put_mix(struct emitter *json, const struct mix_summary *mix)
+{
+    emit_object(json, NULL);
+    emit_integer(json, "mix", mix->condition->mix);
+    emit_text(json, "hardware", mix->condition->machine->label);
+    json_params(json, *mix->condition->params);
+    emit_array(json, "workloads");
+    for (size_t i = 0; i < mix->count; i++) {
+        emit_object(json, NULL);
+        put_member(json, &mix->members[i]);
+        emit_end(json);
+    }
+    emit_end(json);
+    emit_unsigned(json, "rounds", mix->trials.count);
+    put_doubts(json, mix->doubts);
+    for (size_t i = 0; i < MIX_METRICS; i++)
+        put_estimate(json, mix_metric(&mix->metrics, i).key, mix_metric(&mix->metrics, i).estimate);
+    emit_end(json);
+}
+
+static void put_background(struct emitter *json, const struct summary *summary)
+{
+    emit_array(json, "controls");
+    for (const struct noise_floor *floor = summary->floors;
+         floor < summary->floors + summary->floor_count; floor++) {
+        emit_object(json, NULL);
+        emit_text(json, "name", floor->name);
+        emit_text(json, "hardware", floor->machine->label);
+        emit_unsigned(json, "pairs", floor->pairs);
+        put_estimate(json, "ratio", floor->ratio);
+        emit_text(json, "verdict", effect_name(floor->verdict));
+        put_doubts(json, floor->doubts);
+        emit_end(json);
+    }
+    emit_end(json);
+    emit_array(json, "failures");
+    for (size_t i = 0; i < summary->failure_count; i++) {
+        emit_object(json, NULL);
+        emit_text(json, "what", summary->failures[i].what);
+        emit_text(json, "why", summary->failures[i].why);
+        emit_text(json, "stderr", summary->failures[i].last_words);
+        emit_unsigned(json, "runs", summary->failures[i].runs);
+        emit_end(json);
+    }
+    emit_end(json);
+    emit_array(json, "machines");
+    for (size_t m = 0; m < summary->results->machine_count; m++) {
+        const struct machine *machine = summary->results->machines[m];
+
+        for (size_t i = 0; i < machine->hosts.count; i++) {
+            emit_object(json, NULL);
+            emit_text(json, "hardware", machine->label);
+            emit_strings(json, "hosts", machine->hosts.at[i].names);
+            json_host_fields(json, &machine->hosts.at[i].host, true);
+            emit_end(json);
+        }
+    }
+    emit_end(json);
+}
+
+void study_print_json(FILE *out, const struct summary *summary)
+{
+    SCOPED_EMITTER(json);
+
+    json_begin(&json, "study");
+    emit_text(&json, "plan", summary->results->study.plan);
+    emit_unsigned(&json, "seed", summary->results->study.seed);
+    emit_unsigned(&json, "runs", summary->results->trials.count);
+    emit_unsigned(&json, "missing", summary->missing);
+    emit_unsigned(&json, "comparisons", summary->comparisons);
+    json_warnings(&json, summary->warnings);
+    emit_array(&json, "mixes");
+    for (size_t i = 0; i < summary->count; i++)
+        put_mix(&json, &summary->mixes[i]);
+    emit_end(&json);
+    put_background(&json, summary);
+    json_print(out, &json);
+}

@@ -1,0 +1,12 @@
+/* A study's summary, in each format. */
+#pragma once
+
+#include "analysis/summary.h"
+#include "output/format.h"
+#include "output/terminal.h"
+
+void study_print(struct page page, const struct summary *summary, enum format format);
+
+/* Puts failures and warnings on standard error, if the summary cannot hold them or goes to a file.
+ */
+void study_echo_troubles(const struct summary *summary, enum format format, const char *path);

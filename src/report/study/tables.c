@@ -1,0 +1,226 @@
+#include "report/study/tables.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/units.h"
+#include "report/run/values.h"
+
+char doubts_mark(struct doubts doubts)
+{
+    return (char)(doubts.codes == doubt(WARN_SCALED).codes ? MARK_SCALED
+                  : doubts.codes                           ? MARK_DOUBTED
+                                                           : '\0');
+}
+
+static struct cell marked(enum cell_type type, struct estimate estimate, struct doubts doubts)
+{
+    return (struct cell){.mark = doubts_mark(doubts), .type = type, .number = estimate};
+}
+
+static struct cell verdict_cell(enum effect verdict)
+{
+    return (struct cell){effect_name(verdict), .style = verdict == EFFECT_SLOWER   ? STYLE_BAD
+                                                        : verdict == EFFECT_FASTER ? STYLE_GOOD
+                                                                                   : STYLE_DIM};
+}
+
+static const char *mean_text(struct arena *arena, struct measure measure, double mean)
+{
+    measure.value = mean;
+
+    const struct figure figure = figure_of_measure(arena, &measure);
+    return figure_format(arena, figure.kind, figure.value);
+}
+
+struct table table_of_matrix(struct arena *arena, const struct matrix *matrix)
+{
+    const size_t count = matrix->names.count;
+    struct table table = {arena, .columns = count};
+
+    table_add_heading(&table, "victim \\ aggressor", "");
+    for (size_t v = 0; v < count; v++) {
+        struct cell *cells = table_add(&table, matrix->names.at[v]);
+
+        table.rows[0].cells[v + 1] = (struct cell){matrix->names.at[v], .style = STYLE_BOLD};
+        for (size_t a = 0; a < count; a++) {
+            const struct member_summary *member = matrix->cells[v * count + a];
+
+            cells[a] = (struct cell){"-", .style = STYLE_DIM};
+            if (member)
+                cells[a] = (struct cell){
+                    arena_printf(arena, member->verdict == EFFECT_UNRESOLVED ? "(%.2f)" : "%.2f ",
+                                 member->slowdown->ratio.value),
+                    verdict_cell(member->verdict).style, .mark = doubts_mark(member->doubts)};
+        }
+    }
+    return table;
+}
+
+static void add_ratio(struct table *table, const char *indent, const char *label,
+                      struct estimate ratio, struct doubts doubts, struct cell remark)
+{
+    TABLE_ADD(table, TEXT_CELL(arena_concat(table->arena, indent, label)),
+              marked(CELL_RATIO, ratio, doubts), ESTIMATE_CELL(CELL_INTERVAL, ratio), remark);
+}
+
+static void add_changes(struct table *table, const struct member_summary *member)
+{
+    struct arena *arena = table->arena;
+
+    for (const struct change *c = member->changes; c < member->changes + member->change_count;
+         c++) {
+        const char *label = figure_of_measure(arena, &c->measure).label;
+        const struct cell means = {arena_printf(arena, "%s -> %s",
+                                                mean_text(arena, c->measure, c->before),
+                                                mean_text(arena, c->measure, c->after)),
+                                   .style = STYLE_DIM};
+
+        if (c == member->slowdown)
+            table_add(table, arena_concat(arena, "    ", label))[2] = means;
+        else if (c->rounds && c->measure.kind != MEASURE_OTHER &&
+                 !same(c->measure.name, "task-clock"))
+            add_ratio(table, "    ", label, c->ratio, c->doubts, means);
+    }
+}
+
+struct table table_by_mix(struct arena *arena, struct mixes mixes, bool in_full)
+{
+    struct table table = {.arena = arena};
+
+    FOR_EACH_MIX(mix, &mixes)
+    {
+        size_t measured = 0;
+
+        if (mix != mixes.mixes)
+            table_add(&table, NULL);
+        table_add_heading(&table, condition_title(arena, mix->condition),
+                          "ratio|95% interval|verdict");
+        FOR_EACH_MEASURED(member, mix)
+        {
+            add_ratio(&table, "  ", member->name, member->slowdown->ratio, member->doubts,
+                      verdict_cell(member->verdict));
+            if (in_full)
+                add_changes(&table, member);
+            measured++;
+        }
+        /* Of one measured workload, these would only repeat its slowdown. */
+        for (size_t i = 0; in_full && measured > 1 && i < MIX_METRICS; i++)
+            add_ratio(&table, "  ", mix_metric(&mix->metrics, i).label,
+                      mix_metric(&mix->metrics, i).estimate, mix->doubts, TEXT_CELL(NULL));
+    }
+    return table;
+}
+
+static struct cell doubts_cell(struct arena *arena, struct doubts doubts)
+{
+    return TEXT_CELL(doubts_text(arena, doubts));
+}
+
+struct table table_of_slowdowns(struct arena *arena, struct mixes mixes)
+{
+    struct table table = {.arena = arena};
+
+    table_add_heading(&table, "mix", "workload|CPUs|alone|slowdown|CPU time|verdict|doubts");
+    FOR_EACH_MIX(mix, &mixes)
+    FOR_EACH_MEASURED(m, mix)
+    TABLE_ADD(&table, TEXT_CELL(condition_title(arena, mix->condition)), TEXT_CELL(m->name),
+              TEXT_CELL(m->alone->cpus),
+              TEXT_CELL(mean_text(arena, m->slowdown->measure, m->slowdown->before)),
+              ESTIMATE_CELL(CELL_ESTIMATE, m->slowdown->ratio),
+              ESTIMATE_CELL(CELL_ESTIMATE, m->changes[CPU_MEASURE].ratio), verdict_cell(m->verdict),
+              doubts_cell(arena, m->doubts));
+    return table;
+}
+
+struct table table_of_metrics(struct arena *arena, struct mixes mixes)
+{
+    struct table table = {.arena = arena};
+
+    table_add_heading(&table, "mix",
+                      "rounds|STP|ANTT|harmonic speedup|fairness|max slowdown|doubts");
+    FOR_EACH_MIX(mix, &mixes)
+    {
+        struct cell *cells = table_add(&table, condition_title(arena, mix->condition));
+
+        cells[0] = WHOLE_CELL(mix->trials.count);
+        for (size_t i = 0; i < MIX_METRICS; i++)
+            cells[1 + i] = ESTIMATE_CELL(CELL_ESTIMATE, mix_metric(&mix->metrics, i).estimate);
+        cells[1 + MIX_METRICS] = doubts_cell(arena, mix->doubts);
+    }
+    return table;
+}
+
+struct table table_of_measures(struct arena *arena, struct mixes mixes)
+{
+    struct table table = {.arena = arena};
+
+    table_add_heading(&table, "mix", "workload|measure|alone|in the mix|ratio|doubts");
+    FOR_EACH_MIX(mix, &mixes)
+    FOR_EACH_MEASURED(m, mix)
+    for (const struct change *c = m->changes; c < m->changes + m->change_count; c++)
+        if (c->rounds && c != m->slowdown)
+            TABLE_ADD(&table, TEXT_CELL(condition_title(arena, mix->condition)), TEXT_CELL(m->name),
+                      TEXT_CELL(figure_of_measure(arena, &c->measure).label),
+                      TEXT_CELL(mean_text(arena, c->measure, c->before)),
+                      TEXT_CELL(mean_text(arena, c->measure, c->after)),
+                      ESTIMATE_CELL(CELL_ESTIMATE, c->ratio), doubts_cell(arena, c->doubts));
+    return table;
+}
+
+struct table table_of_floors(struct arena *arena, const struct summary *summary,
+                             const struct machine *machine)
+{
+    struct table table = {.arena = arena};
+
+    table_add_heading(&table, "noise floor: alone / alone", "ratio|95% interval|pairs");
+    for (const struct noise_floor *floor = summary->floors;
+         floor < summary->floors + summary->floor_count; floor++)
+        if (floor->machine == machine)
+            add_ratio(&table, "  ", floor->name, floor->ratio, floor->doubts,
+                      WHOLE_CELL(floor->pairs));
+    return table;
+}
+
+struct table table_of_gains(struct arena *arena, const char *label, struct function_gains gains,
+                            size_t most)
+{
+    struct table table = {.arena = arena};
+
+    table_add_heading(&table, label, "gained|alone|in the mix|object");
+    for (const struct function_gain *g = gains.at;
+         g < gains.at + gains.count && table.row_count <= most; g++)
+        TABLE_ADD(&table, TEXT_CELL(g->function),
+                  TEXT_CELL(arena_concat(arena, g->mixed_ns < g->solo_ns ? "-" : "+",
+                                         format_duration(arena, fabs(g->mixed_ns - g->solo_ns)))),
+                  NUMBER_CELL(CELL_DURATION, g->solo_ns), NUMBER_CELL(CELL_DURATION, g->mixed_ns),
+                  TEXT_CELL(g->object));
+    return table;
+}
+
+static int by_name_and_line(const void *left, const void *right)
+{
+    const struct command_line *a = left;
+    const struct command_line *b = right;
+
+    return a->name != b->name ? strverscmp(a->name, b->name) : strverscmp(a->line, b->line);
+}
+
+struct table table_of_commands(struct arena *arena, const struct results *results)
+{
+    const size_t count = results->command_count;
+    struct command_line *all = arena_copy(arena, results->commands, count, sizeof *all);
+    struct table table = {arena, .columns = 1};
+
+    qsort(all, count, sizeof *all, by_name_and_line);
+    for (size_t i = 0; i < count; i++) {
+        const bool swept = (i && all[i - 1].name == all[i].name) ||
+                           (i + 1 < count && all[i + 1].name == all[i].name);
+
+        table_add(&table, swept ? arena_printf(arena, "%s, %s", all[i].name,
+                                               params_format(arena, *all[i].params))
+                                : all[i].name)
+            ->text = all[i].line;
+    }
+    return table;
+}

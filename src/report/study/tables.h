@@ -1,0 +1,27 @@
+/* The tables of a study's reports. Each is about the mixes of one machine. */
+#pragma once
+
+#include "output/table.h"
+#include "report/study/matrix.h"
+
+struct table table_of_matrix(struct arena *arena, const struct matrix *matrix);
+
+/* For a narrow page: each mix, its workloads under it, and with `in_full` their measures. */
+struct table table_by_mix(struct arena *arena, struct mixes mixes, bool in_full);
+
+/* For a wide one. */
+struct table table_of_slowdowns(struct arena *arena, struct mixes mixes);
+struct table table_of_metrics(struct arena *arena, struct mixes mixes);
+struct table table_of_measures(struct arena *arena, struct mixes mixes);
+
+struct table table_of_floors(struct arena *arena, const struct summary *summary,
+                             const struct machine *machine);
+
+/* At most `most` functions of one workload. */
+struct table table_of_gains(struct arena *arena, const char *label, struct function_gains gains,
+                            size_t most);
+
+struct table table_of_commands(struct arena *arena, const struct results *results);
+
+/* What stands beside a figure with these doubts, or 0. */
+char doubts_mark(struct doubts doubts);

@@ -1,0 +1,32 @@
+#include "run/attach.h"
+
+#include <unistd.h>
+
+#include "run/exit_signs.h"
+#include "run/instrument.h"
+
+static void warn_of_children(struct run *run, struct member *member)
+{
+    SCOPED_ARENA(scratch);
+    struct pids attached = {0};
+    const struct pids children = process_children(&scratch, member->life.pid);
+
+    for (size_t i = 0; i < run->plan->count; i++)
+        APPEND(&scratch, attached.at, attached.count, run->plan->workloads[i].attached);
+    for (size_t i = 0; i < children.count; i++)
+        if (children.at[i] != getpid() && !pids_have(attached, children.at[i]))
+            run_warn_of(
+                run, member, WARN_UNDERCOUNTED,
+                "already has children, which are not counted. Add them with --pid or --match");
+}
+
+bool attach_start(struct run *run, struct member *member, struct error *err)
+{
+    member_on_process(member, member->workload->attached);
+    if (!exit_signs_attach(run, member, err) || !instruments_open(run, member, err))
+        return false;
+    warn_of_children(run, member);
+    member_on_release(member, false);
+    run->active[run->active_count++] = member;
+    return true;
+}

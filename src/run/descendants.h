@@ -1,0 +1,29 @@
+/*
+ * Every process that the workloads have started, wherever it has gone. perfgroup is a subreaper,
+ * so even a daemon stays among its descendants.
+ */
+#pragma once
+
+#include "machine/process.h"
+
+struct descendants {
+    struct pids strangers; /* children from before the exec of perfgroup, which are not its own */
+};
+
+/* Becomes a subreaper, and notes the strangers. */
+void descendants_adopt(struct arena *arena, struct descendants *descendants);
+
+/* Forgets a stranger that has been reaped, whose number may come again. */
+void descendants_forget(struct descendants *descendants, pid_t pid);
+
+/* Those that are perfgroup's own children: the workloads, and orphans. */
+struct pids descendants_children(struct arena *arena, const struct descendants *descendants);
+struct pids descendants_list(struct arena *arena, const struct descendants *descendants);
+bool descendants_remain(const struct descendants *descendants);
+
+/*
+ * Sends each signal of a list that ends with 0, once, to the `groups` and to all descendants
+ * outside them.
+ */
+void descendants_signal(const struct descendants *descendants, struct pids groups,
+                        const int *signals);

@@ -1,7 +1,0 @@
-/* All that a reader must know before trusting a summary's figures. */
-#pragma once
-
-#include "study/summary.h"
-
-/* Adds the warnings, and marks each figure that one of them puts in doubt. */
-void qualify(struct arena *arena, struct summary *summary);

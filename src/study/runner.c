@@ -1,0 +1,311 @@
+#include "study/runner.h"
+
+#include <inttypes.h>
+
+#include "analysis/summarize.h"
+#include "base/random.h"
+#include "record/json.h"
+#include "study/failure.h"
+#include "study/function_gains.h"
+#include "study/inputs.h"
+#include "study/schedule.h"
+#include "study/stderr_capture.h"
+
+/* A round, or the sampled runs of one mix. */
+struct batch {
+    struct arena arena;
+    struct schedule schedule;
+    size_t position;
+    struct warnings pending; /* of runs that are not stored, for the next that is */
+    struct sampled_run mixed, solo;
+    struct function_gains gains;
+};
+
+struct runner {
+    const struct design *design;
+    const struct host *host;
+    const struct journal *journal;
+    struct results *results;
+    const struct study_observer *observer;
+    struct stderr_capture capture;
+    struct input_watch inputs;
+    struct names done_before; /* the cells of earlier attempts */
+    struct verdict verdict;   /* of what is no run's fault */
+    uint64_t done, total;     /* runs */
+    uint64_t rounds;          /* that have begun */
+    size_t profiled;          /* the mixes that have had their turn */
+    bool rounds_are_over;
+    int64_t synced_ns;
+    struct batch batch;
+
+    /* The present run. */
+    struct arena arena;
+    struct plan plan;
+    struct study_tag tag;
+    bool has_record, suspended;
+};
+
+static const struct planned_run *present(const struct runner *r)
+{
+    return &r->batch.schedule.at[r->batch.position];
+}
+
+static struct sampled_run *present_samples(struct runner *r)
+{
+    return present(r)->kind != TRIAL_PROFILE ? NULL
+           : r->batch.position               ? &r->batch.solo
+                                             : &r->batch.mixed;
+}
+
+static bool goes_on(const struct runner *r)
+{
+    return !r->verdict.signal && r->verdict.status == STATUS_OK;
+}
+
+/* It enters the results as `report` would read it, so that the two cannot differ. */
+static void store(struct runner *r, const struct trial *trial, struct record record)
+{
+    const struct stored_reader reader = results_reader(r->results);
+    struct setting setting = trial->setting;
+    struct error err;
+    SCOPED_EMITTER(line);
+
+    warnings_merge(&r->batch.arena, &r->batch.pending, r->design->notes);
+    warnings_merge(&r->batch.arena, &r->batch.pending, record.warnings);
+    record.warnings = r->batch.pending;
+    r->batch.pending = (struct warnings){0};
+    r->tag.slots = trial->slots;
+    r->tag.params = trial->params;
+    record.study = &r->tag;
+    setting.host = *r->host;
+    json_of_record(&line, &record, &setting);
+    if (!journal_append(r->journal, line.bytes, line.size, &err) ||
+        !stored_read_text(line.bytes, &reader, &err))
+        verdict_add(&r->verdict, &err);
+}
+
+/* A record that only names the workloads: for a profile, or a run that never began. */
+static void store_unmeasured(struct runner *r, const struct trial *trial, enum record_type type)
+{
+    struct record record = record_blank(type);
+
+    record.window.ended_by = r->tag.failure ? ENDING_FAILURE : ENDING_ALL_EXITED;
+    record.started = time(NULL);
+    record.gains = r->batch.gains;
+    for (size_t i = 0; i < trial->plan.count; i++)
+        APPEND(&r->arena, record.workloads, record.count,
+               workload_record_blank(i, &trial->plan.workloads[i]));
+    store(r, trial, record);
+}
+
+static void take(void *context, const struct record *record)
+{
+    struct runner *r = context;
+    struct error err;
+
+    if (record->type == RECORD_SNAPSHOT)
+        r->observer->asked(r->observer->context);
+    if (record->type != RECORD_FINAL)
+        return;
+    r->has_record = true;
+    r->suspended = record->window.paused_ns > 0;
+    inputs_after_run(&r->arena, &r->inputs, &r->tag);
+    /* Whoever ends a job may signal its workloads too, which then fail or finish early. */
+    if (r->suspended || record->window.signal)
+        return;
+    r->tag.failure = run_failure(&r->arena, record, &r->tag.last_words);
+    if (!run_check_room(record, &err)) {
+        verdict_add(&r->verdict, &err);
+    } else if (present_samples(r)) {
+        sampled_run_note_times(present_samples(r), record);
+        warnings_merge(&r->batch.arena, &r->batch.pending, record->warnings);
+    } else if (!present(r)->warms_up) {
+        store(r, present(r)->trial, *record);
+    }
+}
+
+static void alert(void *context, const char *message)
+{
+    const struct runner *r = context;
+
+    r->observer->say(r->observer->context, message);
+}
+
+static void sync_journal(struct runner *r)
+{
+    struct error err;
+
+    if (r->verdict.status == STATUS_OK && !journal_sync(r->journal, &err))
+        verdict_add(&r->verdict, &err);
+    r->synced_ns = clock_now();
+}
+
+static bool wants_round(struct runner *r)
+{
+    SCOPED_ARENA(scratch);
+    const struct study_options *options = &r->design->options;
+
+    if (r->rounds < options->rounds || options->precision == 0)
+        return r->rounds < options->rounds;
+
+    const struct summary summary = summary_of(&scratch, r->results);
+    const double reached = summary_precision(&summary);
+    if (reached > options->precision && r->rounds >= options->most_rounds)
+        alert(r, arena_printf(&scratch,
+                              "warning: after %" PRIu64
+                              " rounds the widest interval still reaches %.2g%%. --resume with a "
+                              "higher --max-rounds goes on",
+                              r->rounds, 100 * reached));
+    return reached > options->precision && r->rounds < options->most_rounds;
+}
+
+static void end_batch(struct runner *r)
+{
+    sampled_run_close(&r->batch.mixed);
+    sampled_run_close(&r->batch.solo);
+    arena_free(&r->batch.arena);
+    r->batch = (struct batch){.mixed.fd = -1, .solo.fd = -1};
+}
+
+/* Sampling slows a workload, so it comes after the rounds. False if there is no more to do. */
+static bool next_batch(struct runner *r)
+{
+    const struct design *design = r->design;
+    struct batch *batch = &r->batch;
+
+    end_batch(r);
+    if (clock_now() > r->synced_ns + SECOND)
+        sync_journal(r);
+    r->rounds_are_over = r->rounds_are_over || !wants_round(r);
+    r->tag.round = r->rounds_are_over ? 0 : r->rounds++;
+    if (r->rounds_are_over) {
+        if (r->profiled < design->mix_count &&
+            schedule_owes_profile(design, r->results, r->profiled))
+            batch->schedule = schedule_profile(&batch->arena, design, r->profiled);
+        return r->profiled++ < design->mix_count;
+    }
+    batch->schedule = schedule_round(&batch->arena, design, &r->done_before, r->tag.round);
+    r->total += r->tag.round < design->options.rounds ? 0 : batch->schedule.count;
+    if (!r->done)
+        batch->schedule = schedule_with_warm_up(&batch->arena, design, batch->schedule);
+    return true;
+}
+
+static bool next(void *context, struct next_run *run)
+{
+    struct runner *r = context;
+    struct error err;
+
+    while (goes_on(r) && r->batch.position == r->batch.schedule.count)
+        if (!next_batch(r))
+            return false;
+    if (!goes_on(r))
+        return false;
+
+    struct sampled_run *samples = present_samples(r);
+    arena_free(&r->arena);
+    r->plan = present(r)->trial->plan;
+    r->tag.kind = present(r)->kind;
+    r->tag.mix = present(r)->mix;
+    r->tag.failure = r->tag.last_words = NULL;
+    r->tag.input_count = 0;
+    r->has_record = r->suspended = false;
+    if (samples)
+        sampled_run_close(samples);
+    if (!stderr_capture_prepare(&r->arena, &r->capture, &r->plan, &err) ||
+        (samples && !sampled_run_begin(&r->batch.arena, &r->plan, samples, &err))) {
+        verdict_add(&r->verdict, &err);
+        return false;
+    }
+    inputs_before_run(&r->arena, &r->inputs, &r->plan);
+    *run = (struct next_run){
+        &r->plan,
+        r->done,
+        {r, .take = take, .alert = alert, .recorder = samples ? samples->recorder : NULL}};
+    return true;
+}
+
+/* The profile is stored after its last run, or the first that fails. */
+static void after_sampled_run(struct runner *r)
+{
+    struct batch *batch = &r->batch;
+
+    if (!r->tag.failure && batch->position)
+        sampled_run_compare(&batch->arena, &batch->solo, &batch->mixed, present(r)->trial->slots[0],
+                            &batch->gains);
+    if (!r->tag.failure && batch->position + 1 < batch->schedule.count)
+        return;
+    if (!r->tag.failure)
+        sampled_run_add_warnings(&batch->arena, &batch->mixed, &batch->pending);
+    r->tag.input_count = 0;
+    store_unmeasured(r, batch->schedule.at->trial, RECORD_PROFILE);
+    batch->position = batch->schedule.count - 1;
+}
+
+/* A run that fails is stored as such, and the study goes on. */
+static void after(void *context, struct verdict *verdict)
+{
+    struct runner *r = context;
+    const struct error fault = verdict->error;
+    struct error err;
+
+    r->verdict.signal = verdict->signal;
+    *verdict = (struct verdict){0};
+    if (present_samples(r) && !sampled_run_read(present_samples(r), &err) && goes_on(r) &&
+        fault.status == STATUS_OK)
+        verdict_add(&r->verdict, &err);
+    /* One that Ctrl-Z fell into measures the pause, so it is done again. */
+    if (!goes_on(r) || r->suspended)
+        return;
+    if (!r->has_record)
+        r->tag.failure = arena_strdup(&r->arena, fault.message);
+    for (size_t i = 0; !r->has_record && i < r->plan.count && !r->tag.last_words; i++)
+        r->tag.last_words = stderr_capture_last_words(&r->arena, &r->plan.workloads[i]);
+    if (present_samples(r)) {
+        after_sampled_run(r);
+    } else if (!present(r)->warms_up) {
+        if (!r->has_record)
+            store_unmeasured(r, present(r)->trial, RECORD_FINAL);
+        r->observer->progress(r->observer->context, ++r->done, r->total);
+    } else if (r->tag.failure) {
+        warnings_add(&r->batch.arena, &r->batch.pending, WARN_WARM_UP_FAILED,
+                     "the warm-up of '%s' failed: %s%s%s", r->plan.workloads->name, r->tag.failure,
+                     r->tag.last_words ? ", after: " : "",
+                     r->tag.last_words ? r->tag.last_words : "");
+    }
+    r->batch.position++;
+}
+
+struct verdict study_run(struct supervisor *supervisor, const struct design *design,
+                         const struct host *host, const struct journal *journal,
+                         struct results *results, const struct study_observer *observer)
+{
+    SCOPED_ARENA(arena);
+    const struct study_options *options = &design->options;
+    struct runner r = {
+        design,
+        host,
+        journal,
+        results,
+        observer,
+        .inputs.arena = &arena,
+        .done_before = schedule_done(&arena, results),
+        .batch = {.mixed.fd = -1, .solo.fd = -1},
+        .tag = {design_id(&arena, design), options->rounds, design->mix_count, options->seed,
+                options->shard, results->attempts,
+                .attempt_id = arena_printf(&arena, "%016" PRIx64, random_seed()),
+                .precision = options->precision},
+    };
+
+    r.total = schedule_count(design, &r.done_before);
+    observer->progress(observer->context, 0, r.total);
+
+    const struct verdict verdict = supervisor_run(supervisor, (struct series){&r, next, after});
+    if (verdict.error.status != STATUS_OK)
+        verdict_add(&r.verdict, &verdict.error);
+    end_batch(&r);
+    arena_free(&r.arena);
+    stderr_capture_close(&r.capture);
+    sync_journal(&r);
+    return r.verdict;
+}

@@ -1,0 +1,54 @@
+#include "study/stderr_capture.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+static int open_unnamed(void)
+{
+    const char *folder = temporary_folder();
+    const int fd =
+        file_system_is_full(folder) ? -1 : open(folder, O_RDWR | O_TMPFILE | O_CLOEXEC, 0600);
+
+    return fd >= 0 ? fd : memfd_create("stderr", MFD_CLOEXEC);
+}
+
+bool stderr_capture_prepare(struct arena *arena, struct stderr_capture *stderr_capture,
+                            struct plan *plan, struct error *err)
+{
+    plan->workloads = arena_copy(arena, plan->workloads, plan->count, sizeof *plan->workloads);
+    for (size_t i = 0; i < plan->count; i++) {
+        struct stat info;
+
+        if (i == stderr_capture->count) {
+            stderr_capture->fds =
+                memory_checked(reallocarray(stderr_capture->fds, i + 1, sizeof(int)));
+            stderr_capture->fds[stderr_capture->count++] = open_unnamed();
+        }
+        if (fstat(stderr_capture->fds[i], &info) != 0 ||
+            (info.st_size && ftruncate(stderr_capture->fds[i], 0) != 0))
+            return FAIL(err, STATUS_FAILED,
+                        "cannot keep the workloads' standard error: %s. Use --log-base",
+                        strerror(errno));
+        if (!plan->workloads[i].errors && !(plan->outputs.merge_logs && plan->outputs.log_base))
+            plan->workloads[i].errors =
+                arena_printf(arena, "/proc/self/fd/%d", stderr_capture->fds[i]);
+    }
+    return true;
+}
+
+void stderr_capture_close(struct stderr_capture *stderr_capture)
+{
+    while (stderr_capture->count)
+        fd_close(&stderr_capture->fds[--stderr_capture->count]);
+    free(stderr_capture->fds);
+}
+
+const char *stderr_capture_last_words(struct arena *arena, const struct workload *workload)
+{
+    return file_tail(arena, workload->errors ? workload->errors : workload->output);
+}

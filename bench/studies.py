@@ -66,7 +66,8 @@ def bandwidth(bench):
         return float(text.split()[2]) / 1e9
 
     def stream():
-        text = output("stress-ng", "--stream", 1, "--timeout", 6, "--metrics")
+        text = output("stress-ng", "--stream", 1, "--stream-l3-size", "32M", "--timeout", 6,
+                      "--metrics")
         rates = re.search(r"([\d.]+) MB read/sec, ([\d.]+) MB write/sec", text)
         return sum(map(float, rates.groups())) * 2**20 / 1e9
 

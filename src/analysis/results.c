@@ -6,7 +6,7 @@
 #include "base/shell.h"
 
 /* The place for the one thing that is kept under a key; NULL there at first. */
-PRINTF_LIKE(2, 3) static void **kept(struct results *results, const char *format, ...)
+PRINTF_LIKE(2, 3) static void **place_for(struct results *results, const char *format, ...)
 {
     SCOPED_ARENA(scratch);
     va_list args;
@@ -19,7 +19,7 @@ PRINTF_LIKE(2, 3) static void **kept(struct results *results, const char *format
 
 static const char *shared_text(struct results *results, const char *text)
 {
-    void **place = text ? kept(results, "text %s", text) : NULL;
+    void **place = text ? place_for(results, "text %s", text) : NULL;
 
     if (place && !*place)
         *place = arena_strdup(results->arena, text);
@@ -40,7 +40,7 @@ static const struct measures *shared_measures(struct results *results, struct me
     }
 
     const char *key = strings_join(&scratch, parts, "\n");
-    struct measures *copy = *kept(results, "measures %zu %s", measures.count, key);
+    struct measures *copy = *place_for(results, "measures %zu %s", measures.count, key);
     if (copy)
         return copy;
     copy = NEW(results->arena, struct measures);
@@ -52,14 +52,14 @@ static const struct measures *shared_measures(struct results *results, struct me
             *texts[t] = shared_text(results, *texts[t]);
         APPEND(results->arena, copy->at, copy->count, m);
     }
-    return *kept(results, "measures %zu %s", measures.count, key) = copy;
+    return *place_for(results, "measures %zu %s", measures.count, key) = copy;
 }
 
 static const struct params *shared_params(struct results *results, struct params params)
 {
     SCOPED_ARENA(scratch);
     const char *key = params_format(&scratch, params);
-    struct params *copy = *kept(results, "params %s", key);
+    struct params *copy = *place_for(results, "params %s", key);
 
     if (copy)
         return copy;
@@ -67,7 +67,7 @@ static const struct params *shared_params(struct results *results, struct params
     for (size_t i = 0; i < params.names.count; i++)
         params_add(results->arena, copy, shared_text(results, params.names.at[i]),
                    shared_text(results, params.values.at[i]));
-    return *kept(results, "params %s", key) = copy;
+    return *place_for(results, "params %s", key) = copy;
 }
 
 static const struct condition *shared_condition(struct results *results, struct condition condition)
@@ -81,9 +81,9 @@ static const struct condition *shared_condition(struct results *results, struct 
             &scratch, &parts,
             arena_printf(&scratch, "%p %u %d", (const void *)m->name, m->slot, m->background));
 
-    void **place = kept(results, "condition %zu %p %d %p %s", condition.machine->number,
-                        (const void *)condition.params, condition.mix, (const void *)condition.cpus,
-                        strings_join(&scratch, parts, " "));
+    void **place = place_for(results, "condition %zu %p %d %p %s", condition.machine->number,
+                             (const void *)condition.params, condition.mix,
+                             (const void *)condition.cpus, strings_join(&scratch, parts, " "));
     if (!*place) {
         condition.members = arena_copy(results->arena, condition.members, condition.count,
                                        sizeof *condition.members);
@@ -98,10 +98,10 @@ static struct machine *machine_of(struct results *results, const struct host *ho
     const char *label =
         arena_printf(&scratch, "%s, %zu CPU%s%s", host->cpu, host->online.count,
                      plural(host->online.count), host->smt == STATE_ON ? " with SMT" : "");
-    struct machine *machine = *kept(results, "machine %s", label);
+    struct machine *machine = *place_for(results, "machine %s", label);
 
     if (!machine) {
-        machine = *kept(results, "machine %s", label) = NEW(results->arena, struct machine);
+        machine = *place_for(results, "machine %s", label) = NEW(results->arena, struct machine);
         *machine =
             (struct machine){arena_strdup(results->arena, label), .number = results->machine_count};
         APPEND(results->arena, results->machines, results->machine_count, machine);
@@ -152,7 +152,7 @@ static void note_work(struct results *results, const struct workload_record *w,
 {
     SCOPED_ARENA(scratch);
     const char *line = shell_command(&scratch, w->workload->argv);
-    void **listed = kept(results, "command %p %s", (const void *)alone->members->name, line);
+    void **listed = place_for(results, "command %p %s", (const void *)alone->members->name, line);
 
     if (!*listed)
         APPEND(results->arena, results->commands, results->command_count,

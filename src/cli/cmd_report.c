@@ -89,10 +89,10 @@ static bool compose(const struct request *request, struct stored_contents *room,
 
         study_print(room->replay.page, &summary, request->format);
         study_echo_troubles(&summary, request->format, request->output);
-    } else if (room->replay.records && request->format == FORMAT_RUNS) {
+    } else if (room->replay.records && !(FORMAT_BIT(request->format) & RUN_FORMATS)) {
         return FAIL(
             err, STATUS_USAGE,
-            "--format runs is for a study. For a run, csv has a row for each workload and event");
+            "that format is for a study. For a run, csv has a row for each workload and event");
     } else if (room->replay.records) {
         page_warnings((struct page){stderr, false}, room->results.notes);
         replay_finish(&room->replay);

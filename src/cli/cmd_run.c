@@ -62,10 +62,10 @@ static bool settle_report(struct arena *arena, struct request *request, struct e
         request->format = is_all_classic(plan) && !beyond ? FORMAT_CLASSIC : FORMAT_TABLE;
     }
 
-    if (request->format == FORMAT_RUNS)
+    if (!(FORMAT_BIT(request->format) & RUN_FORMATS))
         return FAIL(
             err, STATUS_USAGE,
-            "--format runs is for a study. For a run, csv has a row for each workload and event");
+            "that format is for a study. For a run, csv has a row for each workload and event");
     if (request->format == FORMAT_HTML)
         return FAIL(
             err, STATUS_USAGE,

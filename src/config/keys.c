@@ -77,7 +77,7 @@ bool key_apply(struct key_context c, struct key_use use, struct params params)
     for (size_t i = 0; i < use.values.count; i++)
         strings_add(c.arena, &c.values, params_fill(c.arena, params, use.values.at[i]));
     c.value = c.values.at[0];
-    if (!use.key->is_original)
+    if (!use.key->predates_keys)
         *kept = params_with(c.arena, *kept, use.key->name, strings_join(c.arena, c.values, "\n"));
     return use.key->set(&c);
 }

@@ -29,8 +29,8 @@ struct key_def {
     const char *name;
     enum key_form form;
     bool (*set)(const struct key_context *c);
-    const char *topic; /* of the options that silence it in a file, or NULL */
-    bool is_original;  /* the first release had it, so a study's hash has a place for it */
+    const char *topic;  /* of the options that silence it in a file, or NULL */
+    bool predates_keys; /* the first release had it, so it stays out of the workload's `keys` */
 };
 
 /* Ends with an entry whose `name` is NULL. */

@@ -146,6 +146,10 @@ static void put_set_up(struct emitter *json, const struct workload *workload)
     emit_strings(json, "env", workload->env);
     emit_text(json, "program", workload->program);
     emit_text(json, "ready", workload->ready);
+    emit_object(json, "keys");
+    for (size_t i = 0; i < workload->keys.names.count; i++)
+        emit_text(json, workload->keys.names.at[i], workload->keys.values.at[i]);
+    emit_end(json);
 }
 
 static void put_life(struct emitter *json, const struct workload_record *w)

@@ -244,6 +244,7 @@ static void reap(struct run *run, struct member *member)
         run->verdict.status = status_worse(run->verdict.status, STATUS_WORKLOAD_FAILED);
     } else if (member->life.whole && member->life.counted_to_exit && run->plan->stop.restart) {
         member_add_completion(&run->arena, member, usage);
+        instruments_complete(run, member);
     }
     /* SIGKILL cuts a core dump short, and takes the place of the signal that caused it. */
     if (member->life.outstayed && member->history.outcome == OUTCOME_SIGNALED &&

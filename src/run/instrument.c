@@ -2,7 +2,7 @@
 
 struct mounted {
     void *state; /* NULL until it is first wanted */
-    bool is_open, stopped;
+    bool is_open, started, stopped;
 };
 
 struct instruments {
@@ -35,8 +35,9 @@ bool instruments_open(struct run *run, struct member *member, struct error *err)
     for (const struct instrument *const *i = run->instruments->all; *i; i++, m++) {
         if ((*i)->is_wanted && !(*i)->is_wanted(run, member))
             continue;
-        *m = (struct mounted){
-            m->state ? m->state : arena_alloc(&run->arena, 1, (*i)->state_size + 1), true, false};
+        *m = (struct mounted){m->state ? m->state
+                                       : arena_alloc(&run->arena, 1, (*i)->state_size + 1),
+                              .is_open = true};
         if (!(*i)->open((struct probe){run, member, m->state}, err))
             return false;
     }
@@ -45,11 +46,13 @@ bool instruments_open(struct run *run, struct member *member, struct error *err)
 
 void instruments_start(struct run *run, struct member *member, int64_t at_ns)
 {
-    const struct mounted *m = mounted_on(run, member);
+    struct mounted *m = mounted_on(run, member);
 
-    for (const struct instrument *const *i = run->instruments->all; *i; i++, m++)
-        if (m->is_open && (*i)->start)
+    for (const struct instrument *const *i = run->instruments->all; *i; i++, m++) {
+        if (m->is_open && !m->started && (*i)->start)
             (*i)->start((struct probe){run, member, m->state}, at_ns);
+        m->started = true;
+    }
 }
 
 void instruments_stop(struct run *run, struct member *member)
@@ -70,6 +73,15 @@ void instruments_read(struct run *run, struct member *member)
     for (const struct instrument *const *i = run->instruments->all; *i; i++, m++)
         if (m->is_open && (*i)->read)
             (*i)->read((struct probe){run, member, m->state});
+}
+
+void instruments_complete(struct run *run, struct member *member)
+{
+    const struct mounted *m = mounted_on(run, member);
+
+    for (const struct instrument *const *i = run->instruments->all; *i; i++, m++)
+        if (m->is_open && (*i)->complete)
+            (*i)->complete((struct probe){run, member, m->state});
 }
 
 void instruments_close(struct run *run, struct member *member)

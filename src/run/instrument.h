@@ -16,11 +16,13 @@ struct instrument {
     bool (*is_wanted)(const struct run *run, const struct member *member);
     /* It has a process, which has yet to exec or is attached. */
     bool (*open)(struct probe probe, struct error *err);
-    /* Its part of the window begins, and ends. The counters have just been read. */
+    /* Its part of the window begins, and ends. A life that ends in the warm-up gets no `start`. */
     void (*start)(struct probe probe, int64_t at_ns);
     void (*stop)(struct probe probe, int64_t at_ns);
     /* A descriptor that was added as SOURCE_INSTRUMENTS may be ready. */
     void (*read)(struct probe probe);
+    /* It was a whole completion. Where a record has `means`, they are over these lives alone. */
+    void (*complete)(struct probe probe);
     /* Also after a failure to open. */
     void (*close)(struct probe probe);
     /* Adds its measures and warnings to a final or job record. */
@@ -37,6 +39,7 @@ void instruments_start(struct run *run, struct member *member, int64_t at_ns);
 /* Only the first call in a life counts. */
 void instruments_stop(struct run *run, struct member *member);
 void instruments_read(struct run *run, struct member *member);
+void instruments_complete(struct run *run, struct member *member);
 void instruments_close(struct run *run, struct member *member);
 void instruments_report(struct run *run, struct member *member, struct arena *arena,
                         struct workload_record *w, struct warnings *warnings);

@@ -96,7 +96,7 @@ static void admit(struct run *run, struct member *member, bool meets)
     member_on_release(member, run->window.opened_ns);
     run->rule.warming[member->index] = run->plan->stop.restart && !member->life.whole;
     if (member->life.whole && !member->meter.sealed)
-        instruments_start(run, member, run->window.opened_ns);
+        instruments_start(run, member, clock_now());
     if (run->policy->on_release)
         run->policy->on_release(run, member);
     gate_admit(run->gate, member->slot, meets);

@@ -79,7 +79,7 @@ struct exit_signs {
     bool polled; /* `pidfd` is only a timer */
 };
 
-/* Each part is written by one file, which its comment names. */
+/* Each part is kept by one file, which its comment names. */
 struct member {
     size_t index;
     const struct workload *workload;
@@ -87,7 +87,7 @@ struct member {
     struct cpuset cpus;               /* where it may run: policy.c */
     struct member_life life;          /* member.c */
     struct history history;           /* member.c */
-    struct meter meter;               /* meter.c */
+    struct meter meter;               /* meter.c; others only seal it, or note a flaw */
     struct exit_signs watch;          /* exit_signs.c */
     struct kill_on_exit kill_on_exit; /* kill_on_exit.c */
     struct relay *relay;              /* launch.c */

@@ -5,12 +5,12 @@
 #include "run/other_load.h"
 #include "run/publish.h"
 
-static size_t everyone(struct run *run)
+static size_t all_at_once(struct run *run)
 {
     return run->plan->count;
 }
 
-static struct member *itself(struct run *run, struct member *member, bool restart)
+static struct member *restart_same(struct run *run, struct member *member, bool restart)
 {
     if (!restart || run_is_over(run))
         return NULL;
@@ -38,7 +38,7 @@ static struct member *next_job(struct run *run, struct member *member, IGNORED b
 
 const struct policy *policy_of(const struct plan *plan)
 {
-    static const struct policy together = {everyone, .successor = itself};
+    static const struct policy together = {all_at_once, .successor = restart_same};
     static const struct policy queue = {one_for_each_lane, other_load_mark_job,
                                         other_load_measure_job, next_job, true};
 

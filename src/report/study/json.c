@@ -109,7 +109,7 @@ static void put_mix(struct emitter *json, const struct mix_summary *mix)
     emit_end(json);
 }
 
-static void put_background(struct emitter *json, const struct summary *summary)
+static void put_controls(struct emitter *json, const struct summary *summary)
 {
     emit_array(json, "controls");
     for (const struct noise_floor *floor = summary->floors;
@@ -124,6 +124,10 @@ static void put_background(struct emitter *json, const struct summary *summary)
         emit_end(json);
     }
     emit_end(json);
+}
+
+static void put_failures(struct emitter *json, const struct summary *summary)
+{
     emit_array(json, "failures");
     for (size_t i = 0; i < summary->failure_count; i++) {
         emit_object(json, NULL);
@@ -134,6 +138,10 @@ static void put_background(struct emitter *json, const struct summary *summary)
         emit_end(json);
     }
     emit_end(json);
+}
+
+static void put_machines(struct emitter *json, const struct summary *summary)
+{
     emit_array(json, "machines");
     for (size_t m = 0; m < summary->results->machine_count; m++) {
         const struct machine *machine = summary->results->machines[m];
@@ -164,6 +172,8 @@ void study_print_json(FILE *out, const struct summary *summary)
     for (size_t i = 0; i < summary->count; i++)
         put_mix(&json, &summary->mixes[i]);
     emit_end(&json);
-    put_background(&json, summary);
+    put_controls(&json, summary);
+    put_failures(&json, summary);
+    put_machines(&json, summary);
     json_print(out, &json);
 }

@@ -39,10 +39,11 @@ static void mark_censored(struct arena *arena, struct summary *summary)
     SCOPED_ARENA(scratch);
     const struct pairs found = survey_cut_short(&scratch, arena, summary);
 
-    FOR_EACH_MIX(mix, summary)
-    FOR_EACH_MEASURED(member, mix) if (pairs_find(&found, (uintptr_t)mix->condition, TRIAL_MIX) ||
-                                       pairs_find(&found, (uintptr_t)member->alone, TRIAL_SOLO))
-        doubts_add(&member->doubts, doubt(WARN_CENSORED));
+    FOR_EACH_MIX (mix, summary)
+        FOR_EACH_MEASURED (member, mix)
+            if (pairs_find(&found, (uintptr_t)mix->condition, TRIAL_MIX) ||
+                pairs_find(&found, (uintptr_t)member->alone, TRIAL_SOLO))
+                doubts_add(&member->doubts, doubt(WARN_CENSORED));
     for (struct noise_floor *floor = summary->floors;
          floor < summary->floors + summary->floor_count; floor++)
         if (pairs_find(&found, (uintptr_t)floor->machine, (uintptr_t)floor->name))
@@ -62,9 +63,10 @@ static void mark_imprecise(struct arena *arena, struct summary *summary)
         100 * wanted,
         isinf(reached) ? "an interval needs more rounds"
                        : arena_printf(arena, "the widest interval reaches %.3g%%", 100 * reached));
-    FOR_EACH_MIX(mix, summary)
-    FOR_EACH_MEASURED(member, mix) if (member_precision(member) > wanted)
-        doubts_add(&member->doubts, doubt(WARN_PRECISION_MISSED));
+    FOR_EACH_MIX (mix, summary)
+        FOR_EACH_MEASURED (member, mix)
+            if (member_precision(member) > wanted)
+                doubts_add(&member->doubts, doubt(WARN_PRECISION_MISSED));
 }
 
 static void mark_varied_inputs(struct arena *arena, struct summary *summary)
@@ -77,8 +79,9 @@ static void mark_varied_inputs(struct arena *arena, struct summary *summary)
         warnings_add(arena, &summary->warnings, WARN_INPUTS_DIFFER,
                      "the input '%s' was not the same in all runs, so they did different work",
                      inputs->at[i].path);
-        FOR_EACH_MIX(mix, summary)
-        FOR_EACH_MEASURED(member, mix) doubts_add(&member->doubts, doubt(WARN_INPUTS_DIFFER));
+        FOR_EACH_MIX (mix, summary)
+            FOR_EACH_MEASURED (member, mix)
+                doubts_add(&member->doubts, doubt(WARN_INPUTS_DIFFER));
     }
 }
 
@@ -89,17 +92,17 @@ static void warn_of_counters(struct arena *arena, struct summary *summary)
     struct strings partial = {0};
     double least = 1;
 
-    FOR_EACH_MIX(mix, summary) FOR_EACH_MEASURED(member, mix)
-    {
-        for (const struct change *c = member->changes; c < member->changes + member->change_count;
-             c++) {
-            least = fmin(least, c->measure.running);
-            if (c->measure.status == COUNT_SCALED)
-                strings_include(&scratch, &scaled, c->measure.name);
-            if (c->rounds && c->rounds < mix->trials.count && c->measure.kind != MEASURE_OTHER)
-                strings_include(&scratch, &partial, c->measure.name);
+    FOR_EACH_MIX (mix, summary)
+        FOR_EACH_MEASURED (member, mix) {
+            for (const struct change *c = member->changes;
+                 c < member->changes + member->change_count; c++) {
+                least = fmin(least, c->measure.running);
+                if (c->measure.status == COUNT_SCALED)
+                    strings_include(&scratch, &scaled, c->measure.name);
+                if (c->rounds && c->rounds < mix->trials.count && c->measure.kind != MEASURE_OTHER)
+                    strings_include(&scratch, &partial, c->measure.name);
+            }
         }
-    }
     if (scaled.count)
         warnings_add(arena, &summary->warnings, WARN_SCALED,
                      "estimates, counted for as little as %.3g%% of the time and scaled up: %s. "
@@ -170,15 +173,16 @@ void summary_add_doubts(struct arena *arena, struct summary *summary)
 {
     mark_censored(arena, summary);
     mark_varied_inputs(arena, summary);
-    FOR_EACH_MIX(mix, summary)
-    FOR_EACH_MEASURED(member, mix) for (size_t i = 0; i < member->change_count; i++)
-        doubts_add(&member->changes[i].doubts, member->doubts);
+    FOR_EACH_MIX (mix, summary)
+        FOR_EACH_MEASURED (member, mix)
+            for (size_t i = 0; i < member->change_count; i++)
+                doubts_add(&member->changes[i].doubts, member->doubts);
     mark_imprecise(arena, summary);
-    FOR_EACH_MIX(mix, summary) FOR_EACH_MEASURED(member, mix)
-    {
+    FOR_EACH_MIX (mix, summary)
+        FOR_EACH_MEASURED (member, mix) {
 
-        doubts_add(&mix->doubts, member->doubts);
-    }
+            doubts_add(&mix->doubts, member->doubts);
+        }
     warn_of_counters(arena, summary);
     warn_of_controls(arena, summary);
     warn_of_hosts(arena, summary);

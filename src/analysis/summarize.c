@@ -49,8 +49,8 @@ static struct mix_summary summarize_mix(struct arena *arena, const struct result
 
     for (size_t i = 0; i < mix.condition->count; i++)
         APPEND(arena, mix.members, mix.count, summarize_member(arena, results, trials, i));
-    FOR_EACH_MEASURED(member, &mix)
-    logs[measured++] = member->slowdown->logs;
+    FOR_EACH_MEASURED (member, &mix)
+        logs[measured++] = member->slowdown->logs;
     mix.metrics = metrics_of_mix(logs, measured, trials.count);
     return mix;
 }
@@ -111,11 +111,11 @@ static void judge_slowdowns(struct summary *summary)
     SCOPED_ARENA(scratch);
     struct family family = {0};
 
-    FOR_EACH_MIX(mix, summary)
-    FOR_EACH_MEASURED(member, mix)
-    add_comparison(&scratch, &family,
-                   chance_of_no_effect(member->slowdown->logs, member->slowdown->rounds),
-                   (struct judged){&member->verdict, member->slowdown->ratio.value});
+    FOR_EACH_MIX (mix, summary)
+        FOR_EACH_MEASURED (member, mix)
+            add_comparison(&scratch, &family,
+                           chance_of_no_effect(member->slowdown->logs, member->slowdown->rounds),
+                           (struct judged){&member->verdict, member->slowdown->ratio.value});
     judge(&scratch, family);
     summary->comparisons = family.count;
 }

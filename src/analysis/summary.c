@@ -20,8 +20,8 @@ double summary_precision(const struct summary *summary)
 {
     double widest = 0;
 
-    FOR_EACH_MIX(mix, summary)
-    FOR_EACH_MEASURED(member, mix)
-    widest = fmax(widest, member_precision(member));
+    FOR_EACH_MIX (mix, summary)
+        FOR_EACH_MEASURED (member, mix)
+            widest = fmax(widest, member_precision(member));
     return widest;
 }

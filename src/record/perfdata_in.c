@@ -54,7 +54,8 @@ static bool add_stream(struct perfdata_reader *r, const char *attr, size_t attr_
     for (size_t at = 0; at + sizeof(uint64_t) <= id_bytes; at += sizeof(uint64_t)) {
         uint64_t id;
 
-        *pairs_thing(r->arena, &r->index.ids, *(uint64_t *)memcpy(&id, ids + at, sizeof id), 0) = stream;
+        *pairs_thing(r->arena, &r->index.ids, *(uint64_t *)memcpy(&id, ids + at, sizeof id), 0) =
+            stream;
     }
     APPEND(r->arena, r->index.streams, r->index.stream_count, stream);
     return !perfdata_unsupported(&stream->attr) ||

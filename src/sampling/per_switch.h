@@ -1,5 +1,6 @@
 /*
- * A workload's counts from switch to switch: a copy of its events, read each time a thread leaves a CPU.
+ * A workload's counts from switch to switch: a copy of its events, read each time a thread leaves a
+ * CPU.
  */
 #pragma once
 

@@ -158,8 +158,9 @@ static struct entry *list_entries(struct arena *arena, struct mixes mixes, size_
     struct entry *entries = NULL;
 
     *found = 0;
-    FOR_EACH_MIX(mix, &mixes)
-    FOR_EACH_MEASURED(member, mix) APPEND(arena, entries, *found, {mix, member});
+    FOR_EACH_MIX (mix, &mixes)
+        FOR_EACH_MEASURED (member, mix)
+            APPEND(arena, entries, *found, {mix, member});
     return entries;
 }
 

@@ -41,10 +41,8 @@ static void add_gains(struct document *document, struct mixes mixes, bool briefl
 {
     struct arena *arena = document->arena;
 
-    FOR_EACH_MIX(mix, &mixes)
-    {
-        FOR_EACH_MEASURED(m, mix)
-        {
+    FOR_EACH_MIX (mix, &mixes) {
+        FOR_EACH_MEASURED (m, mix) {
             const bool folded = mixes.count > MOST_IN_FULL && m->verdict != EFFECT_SLOWER;
 
             if (!briefly || !folded)
@@ -65,8 +63,7 @@ static void add_machine_briefly(struct document *document, const struct summary 
 
     if (summary->results->machine_count > 1)
         document_say(document, STYLE_BOLD, "On ", "%s", mixes.mixes->condition->machine->label);
-    FOR_EACH_GROUP(group, summary, mixes, true)
-    {
+    FOR_EACH_GROUP (group, summary, mixes, true) {
         const struct params params = *group.mixes->condition->params;
         struct matrix matrix;
 
@@ -92,13 +89,12 @@ static struct doubts all_doubts(const struct summary *summary)
 {
     struct doubts all = {0};
 
-    FOR_EACH_MIX(mix, summary)
-    {
+    FOR_EACH_MIX (mix, summary) {
         doubts_add(&all, mix->doubts);
-        FOR_EACH_MEASURED(member, mix)
-        for (size_t c = 0; c < member->change_count; c++)
-            if (member->changes[c].measure.kind != MEASURE_OTHER)
-                doubts_add(&all, member->changes[c].doubts);
+        FOR_EACH_MEASURED (member, mix)
+            for (size_t c = 0; c < member->change_count; c++)
+                if (member->changes[c].measure.kind != MEASURE_OTHER)
+                    doubts_add(&all, member->changes[c].doubts);
     }
     for (size_t i = 0; i < summary->floor_count; i++)
         doubts_add(&all, summary->floors[i].doubts);
@@ -112,12 +108,11 @@ static void add_legend(struct document *document, const struct summary *summary)
     size_t most = 0;
     bool resolves = false;
 
-    FOR_EACH_MIX(mix, summary)
-    {
+    FOR_EACH_MIX (mix, summary) {
         least = MIN(least, mix->trials.count);
         most = MAX(most, mix->trials.count);
-        FOR_EACH_MEASURED(member, mix)
-        resolves |= member->verdict != EFFECT_UNRESOLVED;
+        FOR_EACH_MEASURED (member, mix)
+            resolves |= member->verdict != EFFECT_UNRESOLVED;
     }
     document_say(document, STYLE_PLAIN, "",
                  "Ratios are in the mix / alone, over %s%zu paired round%s. Verdicts allow for %zu "
@@ -139,8 +134,8 @@ static void add_legend(struct document *document, const struct summary *summary)
 
 void describe_briefly(struct document *document, const struct summary *summary)
 {
-    FOR_EACH_GROUP(mixes, summary, *summary, false)
-    add_machine_briefly(document, summary, mixes);
+    FOR_EACH_GROUP (mixes, summary, *summary, false)
+        add_machine_briefly(document, summary, mixes);
     if (summary->count)
         add_legend(document, summary);
     else
@@ -157,8 +152,7 @@ static void add_machine_in_full(struct document *document, const struct summary 
 
     DOCUMENT_ADD(document, BLOCK_HEADING,
                  .text = summary->results->machine_count > 1 ? machine->label : "Who slows whom");
-    FOR_EACH_GROUP(group, summary, mixes, true)
-    {
+    FOR_EACH_GROUP (group, summary, mixes, true) {
         struct matrix matrix;
 
         if (matrix_of(arena, group, &matrix))
@@ -212,7 +206,7 @@ void describe_in_full(struct document *document, const struct summary *summary)
         strftime(title, sizeof title, "perfgroup study, %F %R UTC", &fields);
     document->title = arena_strdup(document->arena, title);
     describe_troubles(document, summary, SIZE_MAX);
-    FOR_EACH_GROUP(mixes, summary, *summary, false)
-    add_machine_in_full(document, summary, mixes);
+    FOR_EACH_GROUP (mixes, summary, *summary, false)
+        add_machine_in_full(document, summary, mixes);
     add_method(document, summary);
 }

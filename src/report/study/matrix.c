@@ -15,9 +15,9 @@ static bool pair_of(const struct mix_summary *mix, const struct member_summary *
 {
     size_t count = 0;
 
-    FOR_EACH_MEASURED(member, mix)
-    if (count++ < 2)
-        pair[count - 1] = member;
+    FOR_EACH_MEASURED (member, mix)
+        if (count++ < 2)
+            pair[count - 1] = member;
     return count == 2;
 }
 
@@ -39,8 +39,7 @@ bool matrix_of(struct arena *arena, struct mixes group, struct matrix *matrix)
     struct names positions = {0};
 
     *matrix = (struct matrix){0};
-    FOR_EACH_MIX(mix, &group)
-    {
+    FOR_EACH_MIX (mix, &group) {
         if (!pair_of(mix, pair))
             return false;
         for (size_t i = 0; i < 2; i++)
@@ -52,8 +51,7 @@ bool matrix_of(struct arena *arena, struct mixes group, struct matrix *matrix)
     if (group.count < 2 || side * side > 16 * group.count)
         return false;
     matrix->cells = NEW_ARRAY(arena, const struct member_summary *, side *side);
-    FOR_EACH_MIX(mix, &group)
-    {
+    FOR_EACH_MIX (mix, &group) {
         for (size_t i = 0; i < 2 && pair_of(mix, pair); i++) {
             const struct member_summary **cell =
                 &matrix->cells[position_of(arena, matrix, &positions, pair[i]->name) * side +

@@ -69,10 +69,9 @@ struct table rows_of_summary(struct arena *arena, const struct summary *summary)
     table_add_heading(&table, "mix",
                       "workloads|params|hardware|rounds|slot|name|cpus|metric|event|estimate|low|"
                       "high|verdict|unit|modes|status|doubts|warnings|warning_codes");
-    FOR_EACH_MIX(mix, summary)
-    {
-        FOR_EACH_MEASURED(member, mix)
-        add_member(&table, mix, member);
+    FOR_EACH_MIX (mix, summary) {
+        FOR_EACH_MEASURED (member, mix)
+            add_member(&table, mix, member);
         for (size_t i = 0; i < MIX_METRICS; i++)
             add_row(&table, mix, NULL,
                     (struct summary_row){mix_metric(&mix->metrics, i).key, NULL,

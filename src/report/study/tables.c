@@ -88,16 +88,14 @@ struct table table_by_mix(struct arena *arena, struct mixes mixes, bool in_full)
 {
     struct table table = {.arena = arena};
 
-    FOR_EACH_MIX(mix, &mixes)
-    {
+    FOR_EACH_MIX (mix, &mixes) {
         size_t measured = 0;
 
         if (mix != mixes.mixes)
             table_add(&table, NULL);
         table_add_heading(&table, condition_title(arena, mix->condition),
                           "ratio|95% interval|verdict");
-        FOR_EACH_MEASURED(member, mix)
-        {
+        FOR_EACH_MEASURED (member, mix) {
             add_ratio(&table, "  ", member->name, member->slowdown->ratio, member->doubts,
                       verdict_cell(member->verdict));
             if (in_full)
@@ -122,14 +120,14 @@ struct table table_of_slowdowns(struct arena *arena, struct mixes mixes)
     struct table table = {.arena = arena};
 
     table_add_heading(&table, "mix", "workload|CPUs|alone|slowdown|CPU time|verdict|doubts");
-    FOR_EACH_MIX(mix, &mixes)
-    FOR_EACH_MEASURED(m, mix)
-    TABLE_ADD(&table, TEXT_CELL(condition_title(arena, mix->condition)), TEXT_CELL(m->name),
-              TEXT_CELL(m->alone->cpus),
-              TEXT_CELL(mean_text(arena, m->slowdown->measure, m->slowdown->before)),
-              ESTIMATE_CELL(CELL_ESTIMATE, m->slowdown->ratio),
-              ESTIMATE_CELL(CELL_ESTIMATE, m->changes[CPU_MEASURE].ratio), verdict_cell(m->verdict),
-              doubts_cell(arena, m->doubts));
+    FOR_EACH_MIX (mix, &mixes)
+        FOR_EACH_MEASURED (m, mix)
+            TABLE_ADD(&table, TEXT_CELL(condition_title(arena, mix->condition)), TEXT_CELL(m->name),
+                      TEXT_CELL(m->alone->cpus),
+                      TEXT_CELL(mean_text(arena, m->slowdown->measure, m->slowdown->before)),
+                      ESTIMATE_CELL(CELL_ESTIMATE, m->slowdown->ratio),
+                      ESTIMATE_CELL(CELL_ESTIMATE, m->changes[CPU_MEASURE].ratio),
+                      verdict_cell(m->verdict), doubts_cell(arena, m->doubts));
     return table;
 }
 
@@ -139,8 +137,7 @@ struct table table_of_metrics(struct arena *arena, struct mixes mixes)
 
     table_add_heading(&table, "mix",
                       "rounds|STP|ANTT|harmonic speedup|fairness|max slowdown|doubts");
-    FOR_EACH_MIX(mix, &mixes)
-    {
+    FOR_EACH_MIX (mix, &mixes) {
         struct cell *cells = table_add(&table, condition_title(arena, mix->condition));
 
         cells[0] = WHOLE_CELL(mix->trials.count);
@@ -156,15 +153,16 @@ struct table table_of_measures(struct arena *arena, struct mixes mixes)
     struct table table = {.arena = arena};
 
     table_add_heading(&table, "mix", "workload|measure|alone|in the mix|ratio|doubts");
-    FOR_EACH_MIX(mix, &mixes)
-    FOR_EACH_MEASURED(m, mix)
-    for (const struct change *c = m->changes; c < m->changes + m->change_count; c++)
-        if (c->rounds && c != m->slowdown)
-            TABLE_ADD(&table, TEXT_CELL(condition_title(arena, mix->condition)), TEXT_CELL(m->name),
-                      TEXT_CELL(figure_of_measure(arena, &c->measure).label),
-                      TEXT_CELL(mean_text(arena, c->measure, c->before)),
-                      TEXT_CELL(mean_text(arena, c->measure, c->after)),
-                      ESTIMATE_CELL(CELL_ESTIMATE, c->ratio), doubts_cell(arena, c->doubts));
+    FOR_EACH_MIX (mix, &mixes)
+        FOR_EACH_MEASURED (m, mix)
+            for (const struct change *c = m->changes; c < m->changes + m->change_count; c++)
+                if (c->rounds && c != m->slowdown)
+                    TABLE_ADD(
+                        &table, TEXT_CELL(condition_title(arena, mix->condition)),
+                        TEXT_CELL(m->name), TEXT_CELL(figure_of_measure(arena, &c->measure).label),
+                        TEXT_CELL(mean_text(arena, c->measure, c->before)),
+                        TEXT_CELL(mean_text(arena, c->measure, c->after)),
+                        ESTIMATE_CELL(CELL_ESTIMATE, c->ratio), doubts_cell(arena, c->doubts));
     return table;
 }
 

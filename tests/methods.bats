@@ -270,6 +270,6 @@ END
     echo 'workloads = ({ command = [ "workload", "pause" ]; background = true; ready = "x"; },
         { command = [ "true" ]; });' >x.cfg
     exits 124 perfgroup -o r.json -c "$A,$B" --timeout 50ms -f x.cfg
-    holds 'any(.warnings[]; test("before a background workload was ready"))'
+    holds 'any(.warnings[]; test("before a background workload or a service was ready"))'
     refused 64 "--budget needs a workload" --system faults --budget faults=100
 }

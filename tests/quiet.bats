@@ -24,3 +24,19 @@ load common
         -- sh -c 'echo >>turns; [ $(wc -l <turns) != 3 ] || { grep Cpus_allowed_list /proc/$PPID/status; : >end; }'
     is "$(cut -f 2 out)" "$B"
 }
+
+@test "a program that runs for a fixed time is pointed to --throughput, or gets its preset" {
+    local load=(perfgroup load cpu --duration 0.4s)
+    exits 0 perfgroup study -c "$A,$A" --rounds 1 --warmup 0 --results s --names a,b --set a.metrics=false -o r.json -- "${load[@]}" -- "${load[@]}"
+    holds '(warning("unlike-work") | test("^.a. .*--throughput")) and (warning("preset") | test("^.b. "))'
+    holds '.mixes[0] | (w(0).doubts | index("unlike-work")) and (w(1).doubts | index("unlike-work") | not) and w(1).measure == "throughput"'
+}
+
+@test "a slowdown is split into CPU time, waiting for a CPU, and being blocked" {
+    exits 0 perfgroup study -c "$A,$A" --rounds 1 --warmup 0 --results s -o r.json -- workload spin:200 -- workload spin:200
+    holds '.mixes[0] | w(0).gained | .cpu_wait_ns > 1e8 and (.cpu_ns + .cpu_wait_ns + .blocked_ns - .wall_ns | fabs) < 0.2 * .cpu_wait_ns'
+    exits 0 perfgroup report s
+    has out '^    waited for CPU .* -> '
+    exits 0 perfgroup report --format html s
+    has out 'waiting for a CPU'
+}

@@ -89,7 +89,8 @@ two=(-- true -- workload spin:1)
 
 # A workload that hangs in its fifth run, once.
 hanging=(--rounds 4 --warmup 0 --names "a,b" -- workload sleep:20 -- sh -c \
-    'echo >>turns; if [ "$(wc -l <turns)" -ge 5 ] && mkdir hung 2>/dev/null; then exec workload pause; fi; sleep 0.02')
+    'echo >>turns; if [ "$(wc -l <turns)" -ge 5 ] && [ ! -e "$PERFGROUP_TMP/ran" ] && mkdir hung 2>/dev/null
+    then exec workload pause; fi; : >"$PERFGROUP_TMP/ran"; sleep 0.02')
 
 @test "after SIGKILL and a torn line, report reads what is there and --resume runs the rest" {
     start perfgroup study --results s -c "$A,$B,$B" "${hanging[@]}"

@@ -12,7 +12,7 @@ static struct observed value_of(const struct observation *observation, const str
         const size_t i = (hint + n) % measures->count;
 
         if (measures->at[i].name == wanted->name && measures->at[i].kind == wanted->kind &&
-            measures->at[i].modes == wanted->modes)
+            measures->at[i].modes == wanted->modes && measures->at[i].unit == wanted->unit)
             return observation->values[i];
     }
     return (struct observed){NAN, 1};
@@ -35,18 +35,19 @@ static void settle_status(struct change *change, size_t all_rounds)
         doubts_add(&change->doubts, doubt(WARN_PARTIAL));
 }
 
-struct change change_between(struct arena *arena, struct pairing pairing, size_t position)
+struct change change_between(struct arena *arena, struct pairing pairing,
+                             const struct measure *measure, size_t hint)
 {
     SCOPED_ARENA(scratch);
     double *differences = NEW_ARRAY(&scratch, double, pairing.rounds);
     double *logs = NEW_ARRAY(arena, double, pairing.rounds);
-    struct change change = {pairing.after[0]->measures->at[position], .logs = logs};
+    struct change change = {*measure, .logs = logs};
     bool positive = true;
 
     change.measure.running = 1;
     for (size_t r = 0; r < pairing.rounds; r++) {
-        const struct observed before = value_of(pairing.before[r], &change.measure, position);
-        const struct observed after = value_of(pairing.after[r], &change.measure, position);
+        const struct observed before = value_of(pairing.before[r], &change.measure, hint);
+        const struct observed after = value_of(pairing.after[r], &change.measure, hint);
 
         if (isnan(before.value) || isnan(after.value))
             continue;
@@ -54,7 +55,8 @@ struct change change_between(struct arena *arena, struct pairing pairing, size_t
         change.before += before.value;
         change.after += after.value;
         positive &= before.value > 0 && after.value > 0;
-        logs[change.rounds] = positive ? log(after.value / before.value) : 0;
+        logs[change.rounds] =
+            positive ? (measure->higher_is_better ? -1 : 1) * log(after.value / before.value) : 0;
         differences[change.rounds++] = after.value - before.value;
     }
     change.before = change.rounds ? change.before / (double)change.rounds : NAN;

@@ -4,6 +4,12 @@
 #include "analysis/inference.h"
 #include "analysis/results.h"
 
+enum effect {
+    EFFECT_UNRESOLVED,
+    EFFECT_SLOWER,
+    EFFECT_FASTER
+};
+
 /* One workload's observations in the two, round by round. */
 struct pairing {
     const struct observation **before, **after;
@@ -12,14 +18,17 @@ struct pairing {
 
 struct change {
     struct measure
-        measure;           /* its status and `running` are the worst of the values that were used */
-    size_t rounds;         /* that have it in both. The others are left out */
-    double before, after;  /* means */
-    struct estimate ratio; /* after / before, unless a value was 0 */
+        measure;          /* its status and `running` are the worst of the values that were used */
+    size_t rounds;        /* that have it in both. The others are left out */
+    double before, after; /* means */
+    struct estimate
+        ratio; /* after / before, or the inverse if higher is better; unless a value was 0 */
     struct estimate difference;
     const double *logs; /* of the ratio, in each of those rounds */
     struct doubts doubts;
+    enum effect verdict; /* of a metric, or of the wall time of a workload that has none */
 };
 
-/* Of the measure at `position` in the first observation after. */
-struct change change_between(struct arena *arena, struct pairing pairing, size_t position);
+/* `hint` is where the observations most likely have the measure. */
+struct change change_between(struct arena *arena, struct pairing pairing,
+                             const struct measure *measure, size_t hint);

@@ -14,7 +14,7 @@ struct machine {
 struct participant {
     const char *name;
     uint32_t slot;
-    bool background;
+    bool background, service;
 };
 
 /* Within one set of results, equal conditions are the same pointer; and so are their parts. */

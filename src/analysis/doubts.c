@@ -20,14 +20,17 @@ static struct pairs survey_cut_short(struct arena *scratch, struct arena *arena,
         if (condition->mix == UNKNOWN)
             *pairs_thing(scratch, &found, (uintptr_t)condition->machine,
                          (uintptr_t)condition->members->name) = summary;
-        if (!(*names_entry(scratch, &runs, condition_title(scratch, condition)))++)
-            strings_add(scratch, &titles, condition_title(scratch, condition));
+
+        const char *title = arena_printf(scratch, "%s %s", condition_title(scratch, condition),
+                                         trials.at[t]->cut_short);
+        if (!(*names_entry(scratch, &runs, title))++)
+            strings_add(scratch, &titles, title);
     }
     for (size_t i = 0; i < titles.count; i++) {
         const size_t count = names_find(&runs, titles.at[i]);
 
         warnings_add(arena, &summary->warnings, WARN_CENSORED,
-                     "%zu run%s of %s ran out of time, and %s left out. Such runs are the slowest, "
+                     "%zu run%s of %s, and %s left out. Such runs are the slowest, "
                      "so the figures without them are biased",
                      count, plural(count), titles.at[i], count == 1 ? "is" : "are");
     }
@@ -83,6 +86,31 @@ static void mark_varied_inputs(struct arena *arena, struct summary *summary)
             FOR_EACH_MEASURED (member, mix)
                 doubts_add(&member->doubts, doubt(WARN_INPUTS_DIFFER));
     }
+}
+
+static bool differs(const struct change *change, double low, double high)
+{
+    return change && (change->ratio.value < low || change->ratio.value > high) &&
+           !(change->ratio.low <= 1 && change->ratio.high >= 1);
+}
+
+/* More CPU time may be the same work done more slowly. Less, or other instructions, cannot be. */
+static void mark_unlike_work(struct arena *arena, struct summary *summary,
+                             struct member_summary *member)
+{
+    const struct change *wall = &member->changes[WALL_MEASURE];
+    const struct change *cpu = &member->changes[CPU_MEASURE];
+    const struct change *instructions = member_change(member, "instructions");
+
+    if (member->slowdown != wall || fabs(log(wall->ratio.value)) > log(1.15) ||
+        !(cpu->before > wall->before / 20) ||
+        !(differs(instructions, 0.9, 1.1) ||
+          differs(cpu, 0.85 * fmin(wall->ratio.value, 1), INFINITY)))
+        return;
+    doubts_add(&member->doubts, doubt(WARN_UNLIKE_WORK));
+    warnings_add_about(arena, &summary->warnings, WARN_UNLIKE_WORK, member->name,
+                       "did other work in the mix, in the same time. If it runs for a fixed time, "
+                       "the clock cannot show its slowdown: name what it prints with --throughput");
 }
 
 static void warn_of_counters(struct arena *arena, struct summary *summary)
@@ -175,6 +203,9 @@ void summary_add_doubts(struct arena *arena, struct summary *summary)
     mark_varied_inputs(arena, summary);
     FOR_EACH_MIX (mix, summary)
         FOR_EACH_MEASURED (member, mix)
+            mark_unlike_work(arena, summary, member);
+    FOR_EACH_MIX (mix, summary)
+        FOR_EACH_COMPARED (member, mix)
             for (size_t i = 0; i < member->change_count; i++)
                 doubts_add(&member->changes[i].doubts, member->doubts);
     mark_imprecise(arena, summary);

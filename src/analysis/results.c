@@ -32,8 +32,12 @@ static const struct measures *shared_measures(struct results *results, struct me
     struct strings parts = {0};
 
     for (const struct measure *m = measures.at; m < measures.at + measures.count; m++) {
-        const char *facts[] = {m->name, m->modes ? m->modes : "", count_status_name(m->status),
-                               m->reason ? m->reason : ""};
+        const char *facts[] = {m->name,
+                               m->modes ? m->modes : "",
+                               count_status_name(m->status),
+                               m->reason ? m->reason : "",
+                               m->unit,
+                               m->higher_is_better ? "+" : "-"};
 
         strings_add(&scratch, &parts,
                     strings_join(&scratch, (struct strings){facts, COUNT_OF(facts)}, "\t"));
@@ -180,6 +184,20 @@ static struct observation observe(struct results *results, const struct workload
     return observation;
 }
 
+/* A server that is overwhelmed gives errors in place of a throughput. */
+static void check_primary(struct trial_result *trial, const struct observation *observation,
+                          enum ending ending)
+{
+    const size_t primary = measures_primary(*observation->measures);
+
+    if (observation->values[primary].value > 0 && observation->values[WALL_MEASURE].value > 0)
+        return;
+    if (!trial->failure)
+        trial->failure = "a workload has no wall time, or no first metric";
+    if (primary != WALL_MEASURE && ending == ENDING_ALL_EXITED)
+        trial->cut_short = "gave no valid metric";
+}
+
 static void observe_all(struct results *results, const struct record *record,
                         const struct host *host, struct trial_result *trial)
 {
@@ -192,19 +210,20 @@ static void observe_all(struct results *results, const struct record *record,
                                        NEW_ARRAY(&scratch, struct participant, record->count),
                                        record->count};
 
+    trial->count = record->count;
     trial->observations = NEW_ARRAY(results->arena, struct observation, record->count);
     for (size_t i = 0; i < record->count; i++) {
         const struct workload *workload = record->workloads[i].workload;
 
-        together.members[i] = (struct participant){shared_text(results, workload->name),
-                                                   tag->slots[i], workload->background};
+        together.members[i] =
+            (struct participant){shared_text(results, workload->name), tag->slots[i],
+                                 workload->background, workload->service};
         trial->observations[i] =
             observe(results, &record->workloads[i],
                     (struct condition){together.machine, together.params, UNKNOWN, NULL,
                                        &together.members[i], 1});
-        if (isnan(trial->observations[i].values[WALL_MEASURE].value) && !workload->background &&
-            !trial->failure && trial->kind != TRIAL_PROFILE)
-            trial->failure = "a workload has no wall time";
+        if (!workload->background && trial->kind != TRIAL_PROFILE)
+            check_primary(trial, &trial->observations[i], record->window.ended_by);
     }
     trial->condition =
         trial->kind < TRIAL_MIX ? trial->observations->alone : shared_condition(results, together);
@@ -274,7 +293,9 @@ bool results_add(struct results *results, const struct record *record, const str
         .ended = record->started + (time_t)(record->time_ns / SECOND),
         .failure = shared_text(results, tag->failure),
         .last_words = shared_text(results, tag->last_words),
-        .cut_short = tag->failure && (ending == ENDING_TIMEOUT || ending == ENDING_DURATION),
+        .cut_short = tag->failure && (ending == ENDING_TIMEOUT || ending == ENDING_DURATION)
+                         ? "ran out of time"
+                         : NULL,
         .doubts = doubts_from(record->warnings),
     };
     observe_all(results, record, host, trial);

@@ -24,9 +24,11 @@ struct trial_result {
     const void *block;     /* the same for the runs of one attempt at a round, on one host */
     time_t started, ended; /* both rounded down */
     const char *failure, *last_words;
-    bool cut_short; /* it failed for being too slow */
+    const char *cut_short; /* how it failed, if that befalls the slowest runs; or NULL */
     struct doubts doubts;
-    struct observation *observations; /* one for each member of the condition */
+    struct observation
+        *observations; /* for each member of the condition; in a baseline, then for each service */
+    size_t count;
     struct function_gains gains;
 };
 

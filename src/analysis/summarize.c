@@ -5,8 +5,33 @@
 
 #include "analysis/coverage.h"
 #include "analysis/doubts.h"
+#include "analysis/service.h"
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* A metric may be missing from the first round, or have no unit there for lack of a value. */
+static void add_changes(struct arena *arena, struct pairing pairing, struct member_summary *member)
+{
+    const struct measures *first = pairing.after[0]->measures;
+
+    for (size_t i = 0; i < first->count; i++)
+        APPEND(arena, member->changes, member->change_count,
+               change_between(arena, pairing, &first->at[i], i));
+    for (size_t r = 1; r < pairing.rounds; r++) {
+        const struct measures *later = pairing.after[r]->measures;
+
+        for (size_t i = 0; later != first && i < later->count; i++) {
+            const struct change *known = member_change(member, later->at[i].name);
+
+            if (later->at[i].kind == MEASURE_METRIC && !known)
+                APPEND(arena, member->changes, member->change_count,
+                       change_between(arena, pairing, &later->at[i], i));
+            else if (later->at[i].kind == MEASURE_METRIC && !known->rounds)
+                member->changes[known - member->changes] =
+                    change_between(arena, pairing, &later->at[i], i);
+        }
+    }
+}
 
 static struct member_summary summarize_member(struct arena *arena, const struct results *results,
                                               struct trial_results trials, size_t index)
@@ -20,6 +45,11 @@ static struct member_summary summarize_member(struct arena *arena, const struct 
                                     trials.count};
     struct member_summary member = {first->alone, who->name, .background = who->background};
 
+    for (size_t i = 0; profile && i < profile->gains.count; i++)
+        if (profile->gains.at[i].slot == who->slot)
+            APPEND(arena, member.gains.at, member.gains.count, profile->gains.at[i]);
+    if (who->service)
+        service_summarize(arena, results, trials, index, &member);
     if (member.background)
         return member;
     for (size_t r = 0; r < trials.count; r++) {
@@ -31,12 +61,8 @@ static struct member_summary summarize_member(struct arena *arena, const struct 
         doubts_add(&member.doubts, solo->doubts);
         doubts_add(&member.doubts, trials.at[r]->doubts);
     }
-    for (size_t i = 0; i < first->measures->count; i++)
-        APPEND(arena, member.changes, member.change_count, change_between(arena, pairing, i));
-    member.slowdown = &member.changes[WALL_MEASURE];
-    for (size_t i = 0; profile && i < profile->gains.count; i++)
-        if (profile->gains.at[i].slot == who->slot)
-            APPEND(arena, member.gains.at, member.gains.count, profile->gains.at[i]);
+    add_changes(arena, pairing, &member);
+    member.slowdown = &member.changes[measures_primary(*first->measures)];
     return member;
 }
 
@@ -113,11 +139,26 @@ static void judge_slowdowns(struct summary *summary)
 
     FOR_EACH_MIX (mix, summary)
         FOR_EACH_MEASURED (member, mix)
-            add_comparison(&scratch, &family,
-                           chance_of_no_effect(member->slowdown->logs, member->slowdown->rounds),
-                           (struct judged){&member->verdict, member->slowdown->ratio.value});
+            for (struct change *c = member->changes; c < member->changes + member->change_count;
+                 c++)
+                if (c == member->slowdown ||
+                    (c->measure.kind == MEASURE_METRIC && !isnan(c->ratio.value)))
+                    add_comparison(&scratch, &family, chance_of_no_effect(c->logs, c->rounds),
+                                   (struct judged){&c->verdict, c->ratio.value});
     judge(&scratch, family);
+    FOR_EACH_MIX (mix, summary)
+        FOR_EACH_MEASURED (member, mix)
+            member->verdict = member->slowdown->verdict;
     summary->comparisons = family.count;
+}
+
+/* The measure that gives its slowdown, turned so that more is worse. */
+static double cost_of(const struct observation *observation)
+{
+    const size_t primary = measures_primary(*observation->measures);
+    const double value = observation->values[primary].value;
+
+    return observation->measures->at[primary].higher_is_better ? 1 / value : value;
 }
 
 static void find_noise_floors(struct arena *arena, struct summary *summary)
@@ -150,8 +191,7 @@ static void find_noise_floors(struct arena *arena, struct summary *summary)
 
         struct noise_floor *floor = &summary->floors[*position - 1];
         APPEND(&scratch, logs[*position - 1], floor->pairs,
-               log(control->observations->values[WALL_MEASURE].value /
-                   solo->observations->values[WALL_MEASURE].value));
+               log(cost_of(control->observations) / cost_of(solo->observations)));
         doubts_add(&floor->doubts, control->doubts);
         doubts_add(&floor->doubts, solo->doubts);
     }

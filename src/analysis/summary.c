@@ -25,3 +25,27 @@ double summary_precision(const struct summary *summary)
             widest = fmax(widest, member_precision(member));
     return widest;
 }
+
+const struct change *member_change(const struct member_summary *member, const char *name)
+{
+    for (size_t i = 0; i < member->change_count; i++)
+        if (same(member->changes[i].measure.name, name))
+            return &member->changes[i];
+    return NULL;
+}
+
+/* Parts from different rounds would not add up. */
+static double gain_of(const struct member_summary *member, const char *name)
+{
+    const struct change *change = member_change(member, name);
+
+    return change && change->rounds == member->changes[WALL_MEASURE].rounds
+               ? change->difference.value
+               : NAN;
+}
+
+struct time_split member_time_split(const struct member_summary *member)
+{
+    return (struct time_split){gain_of(member, "wall"), gain_of(member, "cpu"),
+                               gain_of(member, "cpu_wait"), gain_of(member, "blocked")};
+}

@@ -3,16 +3,11 @@
 
 #include "analysis/change.h"
 
-enum effect {
-    EFFECT_UNRESOLVED,
-    EFFECT_SLOWER,
-    EFFECT_FASTER
-};
-
 struct member_summary {
     const struct condition *alone; /* in the first round: its name, slot and CPUs */
     const char *name;
-    bool background;        /* then there is nothing more */
+    bool background;        /* then it has no slowdown; and no changes, unless it is a service */
+    const char *client;     /* of a service: the workload for one of whose completions they are */
     struct change *changes; /* from alone to the mix, for each of its measures */
     size_t change_count;
     const struct change *slowdown; /* the one that stands for all */
@@ -64,6 +59,12 @@ struct summary {
          (member) < (mix)->members + (mix)->count; (member)++) \
         if (!(member)->background)
 
+/* Those, and the services. */
+#define FOR_EACH_COMPARED(member, mix)                         \
+    for (struct member_summary * (member) = (mix)->members;    \
+         (member) < (mix)->members + (mix)->count; (member)++) \
+        if ((member)->change_count)
+
 #define FOR_EACH_MIX(mix, summary)                      \
     for (struct mix_summary * (mix) = (summary)->mixes; \
          (mix) < (summary)->mixes + (summary)->count; (mix)++)
@@ -71,5 +72,15 @@ struct summary {
 /* How far a slowdown's interval reaches from its estimate, as a share of that; and the furthest. */
 double member_precision(const struct member_summary *member);
 double summary_precision(const struct summary *summary);
+
+/* The change of the measure with this name, or NULL. */
+const struct change *member_change(const struct member_summary *member, const char *name);
+
+/* What the wall time has gained in the mix. A part that is not known is NaN. */
+struct time_split {
+    double wall_ns, cpu_ns, cpu_wait_ns, blocked_ns;
+};
+
+struct time_split member_time_split(const struct member_summary *member);
 
 const char *effect_name(enum effect effect);

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -164,4 +165,13 @@ const char *path_dirname(struct arena *arena, const char *path)
     if (!slash)
         return ".";
     return slash == path ? "/" : arena_strndup(arena, path, (size_t)(slash - path));
+}
+
+int file_unnamed(void)
+{
+    const char *folder = temporary_folder();
+    const int fd =
+        file_system_is_full(folder) ? -1 : open(folder, O_RDWR | O_TMPFILE | O_CLOEXEC, 0600);
+
+    return fd >= 0 ? fd : memfd_create("perfgroup", MFD_CLOEXEC);
 }

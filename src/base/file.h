@@ -30,6 +30,9 @@ int64_t file_number(const char *path, int64_t absent);
 /* TMPDIR, or /tmp. */
 const char *temporary_folder(void);
 
+/* A file without a name in that folder, or in memory if there is no room. -1 with errno. */
+int file_unnamed(void);
+
 /* Whether this user has next to no room left where `path` lies. */
 bool file_system_is_full(const char *path);
 

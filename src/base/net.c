@@ -71,3 +71,21 @@ int net_accept(const char *address, struct error *err)
     freeaddrinfo(found);
     return fd;
 }
+
+static bool answers(const void *address, socklen_t size)
+{
+    const struct timeval patience = {.tv_usec = 200000};
+    SCOPED_FD fd =
+        socket(((const struct sockaddr *)address)->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+    setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    return connect(fd, address, size) == 0;
+}
+
+bool net_loopback_answers(uint16_t port)
+{
+    const struct sockaddr_in four = {AF_INET, htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    const struct sockaddr_in6 six = {AF_INET6, htons(port), .sin6_addr = in6addr_loopback};
+
+    return answers(&four, sizeof four) || answers(&six, sizeof six);
+}

@@ -47,6 +47,14 @@ static bool is_all_classic(const struct plan *plan)
     return plan->count > 0;
 }
 
+static bool has_metrics(const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->count; i++)
+        if (plan->workloads[i].metrics.count)
+            return true;
+    return false;
+}
+
 static bool settle_report(struct arena *arena, struct request *request, struct error *err)
 {
     struct plan *plan = &request->plan;
@@ -59,7 +67,8 @@ static bool settle_report(struct arena *arena, struct request *request, struct e
         request->format = format_of_path(plan->outputs.report);
     if (request->format == FORMAT_DEFAULT) {
         destination_check_suffix(plan->outputs.report, NULL);
-        request->format = is_all_classic(plan) && !beyond ? FORMAT_CLASSIC : FORMAT_TABLE;
+        request->format =
+            is_all_classic(plan) && !beyond && !has_metrics(plan) ? FORMAT_CLASSIC : FORMAT_TABLE;
     }
 
     if (!(FORMAT_BIT(request->format) & RUN_FORMATS))
@@ -72,6 +81,9 @@ static bool settle_report(struct arena *arena, struct request *request, struct e
             "a run writes no page. Write JSON, and then: perfgroup report -o page.html run.json");
     if (request->format != FORMAT_CLASSIC)
         return true;
+    if (has_metrics(plan))
+        return FAIL(err, STATUS_USAGE,
+                    "--format classic cannot carry metrics. Choose another format");
     plan->counting.scale &= givens_find(request->givens, "scale") != NULL;
     return !beyond ||
            FAIL(err, STATUS_USAGE, "--format classic cannot carry %s. Choose another format",
@@ -154,7 +166,7 @@ static struct verdict repeat(const struct command *command, struct live *live)
     if (!supervisor)
         return verdict_of(&err);
 
-    const struct verdict verdict = supervisor_run(supervisor, live_start(live));
+    const struct verdict verdict = supervisor_run(supervisor, live->plan, live_start(live));
     supervisor_end(supervisor);
     live_finish(live);
     return verdict;

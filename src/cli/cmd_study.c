@@ -143,14 +143,15 @@ static bool probe_events(const struct design *design, struct supervisor *supervi
                            &(struct warnings){0}, err));
 }
 
-/* Other shards' runs count too. What is wrong with their files is for them, or `report`, to say. */
+/* Other shards' runs count too. What is wrong with their files is for them, or `report`, to say.
+ * Inputs that --setup may make are not there yet; if they turn out to differ, the summary warns. */
 static bool check_inputs(const struct design *design, struct error *err)
 {
     SCOPED_ARENA(scratch);
     struct results stored = {.arena = &scratch};
 
     folder_read(design->options.folder, &stored, &(struct error){0});
-    return folder_check_inputs(design, &stored, err);
+    return design->pools[0]->setup || folder_check_inputs(design, &stored, err);
 }
 
 static bool claim_folder(struct study_command *s, struct error *err)

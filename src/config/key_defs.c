@@ -1,6 +1,8 @@
 /* The table of a workload's keys, and their setters. */
 #include "base/file.h"
+#include "base/quantity.h"
 #include "config/keys.h"
+#include "config/presets.h"
 #include "perf/event_list.h"
 
 #define SETTER(name) static bool name(const struct key_context *c)
@@ -22,6 +24,11 @@ STORES(set_stderr, errors, PATH)
 STORES(set_cpus, cpu_list, c->value)
 STORES(set_background, background, same(c->value, "true"))
 STORES(set_ready, ready, c->value)
+STORES(set_service, service, same(c->value, "true"))
+STORES(set_ready_command, ready_command, c->value)
+STORES(set_match, match, c->value)
+STORES(set_prepare, prepare, c->value)
+STORES(set_cleanup, cleanup, c->value)
 
 SETTER(set_shell)
 {
@@ -77,6 +84,35 @@ SETTER(set_events)
     return true;
 }
 
+SETTER(set_ready_port)
+{
+    uint64_t port;
+
+    if (!parse_unsigned(c->value, 10, &port) || !port || port > UINT16_MAX)
+        return FAIL(c->err, STATUS_USAGE, "'ready_port' is '%s'. Give a number from 1 to 65535",
+                    c->value);
+    c->workload->ready_port = (uint16_t)port;
+    return true;
+}
+
+/* Fields add to the metrics that it has. A preset's name, or false, starts afresh. */
+SETTER(set_metrics)
+{
+    struct metrics *metrics = &c->workload->metrics;
+    bool truth = false;
+
+    if (c->values.count == 1 && !strchr(c->value, '=')) {
+        *metrics = (struct metrics){.chosen = true};
+        return (parse_truth(c->value, &truth) && !truth) ||
+               preset_load(c->arena, c->value, metrics, c->err) || FAIL_WITHIN(c->err, "metrics");
+    }
+    metrics->chosen = true;
+    for (size_t i = 0; i < c->values.count; i++)
+        if (!metrics_set(c->arena, metrics, c->values.at[i], c->err))
+            return false;
+    return true;
+}
+
 const struct key_def key_defs[] = {
     {"name", KEY_TEXT, set_name, .predates_keys = true},
     {"command", KEY_WORDS, set_command, .predates_keys = true},
@@ -90,5 +126,12 @@ const struct key_def key_defs[] = {
     {"events", KEY_LIST, set_events, "event", .predates_keys = true},
     {"background", KEY_TRUTH, set_background, .predates_keys = true},
     {"ready", KEY_TEXT, set_ready, .predates_keys = true},
+    {"ready_port", KEY_TEXT, .set = set_ready_port},
+    {"ready_command", KEY_TEXT, .set = set_ready_command},
+    {"service", KEY_TRUTH, .set = set_service},
+    {"match", KEY_TEXT, .set = set_match},
+    {"metrics", KEY_PAIRS, .set = set_metrics},
+    {"prepare", KEY_TEXT, .set = set_prepare},
+    {"cleanup", KEY_TEXT, .set = set_cleanup},
     {0},
 };

@@ -58,5 +58,9 @@ bool parse_truth(const char *text, bool *truth);
 bool key_use_parse(struct arena *arena, const char *text, const char **workload,
                    struct key_use *use, struct error *err);
 
+/* The same for "WORKLOAD.NAME=REGEX", which adds a metric. */
+bool key_use_of_metric(struct arena *arena, const char *text, bool higher_is_better,
+                       const char **workload, struct key_use *use, struct error *err);
+
 /* `c` lacks the values. */
 bool key_apply(struct key_context c, struct key_use use, struct params params);

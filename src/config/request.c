@@ -111,18 +111,21 @@ static bool add_draft(const struct builder *b, const struct draft *draft)
     return true;
 }
 
-static bool apply_set(const struct builder *b, const char *text)
+/* --set, --metric and --throughput, which take effect in the order given. */
+static bool apply_set(const struct builder *b, const char *option, const char *text)
 {
     struct plan *plan = &b->request->plan;
     const char *name;
     struct key_use use;
 
-    if (!key_use_parse(b->arena, text, &name, &use, b->err) ||
+    if (!(same(option, "set") ? key_use_parse(b->arena, text, &name, &use, b->err)
+                              : key_use_of_metric(b->arena, text, same(option, "throughput"), &name,
+                                                  &use, b->err)) ||
         !plan_name_workloads(b->arena, plan, b->err))
         return false;
 
     struct workload *workload = plan_find(plan, params_fill(b->arena, b->params, name), b->err);
-    if (workload && workload->attached && !same(use.key->name, "name") &&
+    if (workload && workload->attached && !workload->match && !same(use.key->name, "name") &&
         !same(use.key->name, "events"))
         return FAIL(b->err, STATUS_USAGE,
                     "'%s' already runs, and is never changed. It takes only 'name' and 'events'",
@@ -222,9 +225,10 @@ bool request_build(struct arena *arena, struct pmus *pmus, const struct invocati
     warnings_merge(arena, &request->plan.notes, experiment->notes);
     if (!conflicts_check(request->givens, err) || !settle_events(&b) || !add_workloads(&b))
         return false;
-    for (size_t i = 0; i < request->sets.count; i++)
-        if (!apply_set(&b, request->sets.at[i]))
-            return FAIL_WITHIN(err, "--set");
+    for (const struct given *g = invocation->givens.at;
+         g < invocation->givens.at + invocation->givens.count; g++)
+        if (same(option_topic(g->option), "set") && !apply_set(&b, g->option->name, g->value))
+            return FAIL_WITHIN(err, "--%s", g->option->name);
     note_idle_options(&b);
     return true;
 }

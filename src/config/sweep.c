@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/random.h"
+#include "config/presets.h"
 #include "output/destination.h"
 #include "perf/event_list.h"
 #include "study/folder.h"
@@ -143,6 +144,15 @@ static bool check_summary_path(struct arena *arena, struct request *request, str
     return true;
 }
 
+static bool check_outer_hooks(const struct plan *plan, const struct plan *first, struct error *err)
+{
+    return ((!plan->setup || same(plan->setup, first->setup)) &&
+            (!plan->teardown || same(plan->teardown, first->teardown))) ||
+           FAIL(err, STATUS_USAGE,
+                "'setup' and 'teardown' run once for the whole study, and cannot be swept. Use "
+                "'prepare' and 'cleanup'");
+}
+
 static bool add_point(struct arena *arena, struct pmus *pmus, const struct invocation *invocation,
                       struct params params, struct design *design, struct request *first,
                       struct error *err)
@@ -172,7 +182,9 @@ static bool add_point(struct arena *arena, struct pmus *pmus, const struct invoc
         *first = *request;
         design->options = request->study;
     }
-    return design_add_point(arena, design, plan, params, err);
+    return check_outer_hooks(plan, &first->plan, err) &&
+           (design->options.method == METHOD_FIRST || presets_apply(arena, plan, err)) &&
+           design_add_point(arena, design, plan, params, err);
 }
 
 /* The option of the command line that silences a use of the parameter in the file, or NULL. */

@@ -16,9 +16,9 @@ enum format {
 #define FORMAT_BIT(format) (1U << (format))
 
 /* Those that can show a run. All others are for studies alone. */
-#define RUN_FORMATS                                                                    \
-    (FORMAT_BIT(FORMAT_TABLE) | FORMAT_BIT(FORMAT_CLASSIC) | FORMAT_BIT(FORMAT_JSON) | \
-     FORMAT_BIT(FORMAT_CSV) | FORMAT_BIT(FORMAT_HTML))
+#define RUN_FORMATS                                                                       \
+    (FORMAT_BIT(FORMAT_DEFAULT) | FORMAT_BIT(FORMAT_TABLE) | FORMAT_BIT(FORMAT_CLASSIC) | \
+     FORMAT_BIT(FORMAT_JSON) | FORMAT_BIT(FORMAT_CSV) | FORMAT_BIT(FORMAT_HTML))
 
 /* `offered` has the FORMAT_BIT of each that the subcommand can write. */
 bool format_parse(const char *name, unsigned offered, enum format *format, struct error *err);

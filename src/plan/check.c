@@ -84,22 +84,39 @@ static bool find_until(struct plan *plan, struct error *err)
     if (!workload)
         return FAIL_WITHIN(err, "--until");
     plan->stop.until_index = (size_t)(workload - plan->workloads);
-    return !workload->background || FAIL(err, STATUS_USAGE,
-                                         "--until %s contradicts its 'background = true': such a "
-                                         "workload never ends the run. Leave one out",
-                                         plan->stop.until_name);
+    return !workload->background ||
+           FAIL(err, STATUS_USAGE,
+                "--until %s contradicts its '%s = true': such a "
+                "workload never ends the run. Leave one out",
+                plan->stop.until_name, workload->service ? "service" : "background");
 }
 
 static bool check_role(const struct plan *plan, const struct workload *workload, struct error *err)
 {
-    if (workload->ready && !workload->background)
+    if (workload_is_awaited(workload) && !workload->background)
         return FAIL(err, STATUS_USAGE,
-                    "'ready' holds the others back for a background workload. Add "
-                    "'background = true;'");
+                    "'ready%s' holds the others back for a background workload or a service. Add "
+                    "'background = true;' or 'service = true;'",
+                    workload->ready        ? ""
+                    : workload->ready_port ? "_port"
+                                           : "_command");
+    if (workload->match && !workload->service)
+        return FAIL(err, STATUS_USAGE, "'match' is for a service. Add 'service = true;'");
+    if (workload->match && (workload->cpu_list || workload->ready || workload->metrics.count ||
+                            workload->input || workload->output || workload->errors))
+        return FAIL(
+            err, STATUS_USAGE,
+            "with 'match' it already runs, so perfgroup has neither its CPUs nor its "
+            "streams. Leave out 'cpus', 'ready', 'metrics', 'stdin', 'stdout' and 'stderr'");
+    if (workload->match && (plan->counting.per_process || plan->counting.per_switch))
+        return FAIL(err, STATUS_USAGE,
+                    "only launched workloads can be followed by process or by switch. Leave out "
+                    "'match', or that option");
     if (workload->background && plan->queue)
         return FAIL(err, STATUS_USAGE,
-                    "'background' contradicts --queue, where each job runs once. Leave one out");
-    return true;
+                    "'%s' contradicts --queue, where each job runs once. Leave one out",
+                    workload->service ? "service" : "background");
+    return metrics_check(workload->metrics, err);
 }
 
 static const char *rule_for_workloads(const struct plan *plan)
@@ -121,6 +138,7 @@ static bool settle_ending(struct plan *plan, struct error *err)
                     "--%s needs a workload, and --system alone has none. Use --duration",
                     rule_for_workloads(plan));
     for (size_t i = 0; i < plan->count; i++) {
+        plan->workloads[i].background |= plan->workloads[i].service;
         if (!check_role(plan, &plan->workloads[i], err))
             return workload_add_context(&plan->workloads[i], err);
         background += plan->workloads[i].background;

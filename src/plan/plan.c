@@ -42,7 +42,8 @@ struct cpuset plan_cpus_of(const struct plan *plan, const struct workload *workl
 
 bool plan_restarts(const struct plan *plan, const struct workload *workload)
 {
-    return !workload->attached && (plan->stop.restart || workload->background);
+    return !workload->attached && !workload->service &&
+           (plan->stop.restart || workload->background);
 }
 
 bool plan_has_successor(const struct plan *plan, const struct workload *workload)

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/warning.h"
 #include "perf/sampling.h"
+#include "plan/metric.h"
 #include "plan/params.h"
 
 #define NULL_DEVICE "/dev/null"
@@ -24,9 +25,15 @@ struct workload {
     struct strings env;   /* NAME=VALUE, over the caller's */
     const char *cpu_list; /* its own set of CPUs as typed, or NULL */
     struct events events;
-    bool background;
-    const char *ready;
-    pid_t attached;     /* a process that already runs, or 0 */
+    struct metrics metrics;
+    bool
+        background; /* it is not measured against a baseline, and never ends a run that goes well */
+    bool service;   /* in the background; but it is in baselines too, and never starts again */
+    const char *ready, *ready_command;
+    uint16_t ready_port;
+    const char *prepare, *cleanup;
+    const char *match;  /* of a service: the running processes that it consists of */
+    pid_t attached;     /* a process that already runs, or 0. With `match`, each run looks anew */
     struct params keys; /* the other keys that it was given, as typed */
 
     /* Found by plan_check. */
@@ -128,6 +135,9 @@ struct plan {
     struct outputs outputs;
     struct stop_rules stop;
 
+    const char *setup, *teardown; /* shell commands around all its runs, or NULL */
+    struct strings variables;     /* NAME=VALUE, for all workloads and hooks */
+
     bool queue;
     uint64_t repeat;
     int64_t interval_ns; /* 0: none */
@@ -150,6 +160,12 @@ struct cpuset plan_cpus_of(const struct plan *plan, const struct workload *workl
 /* Whether it starts again when it exits; and whether it or another may then start in its place. */
 bool plan_restarts(const struct plan *plan, const struct workload *workload);
 bool plan_has_successor(const struct plan *plan, const struct workload *workload);
+
+/* Whether the others wait for it to be ready. */
+static inline bool workload_is_awaited(const struct workload *workload)
+{
+    return workload->service || workload->ready || workload->ready_port || workload->ready_command;
+}
 
 /* What --until would take to say the same. */
 const char *plan_until_name(const struct plan *plan);

@@ -29,17 +29,19 @@ static const char *own_variable(const struct workload *workload, const char *ass
 }
 
 char *const *program_environment(struct arena *arena, const struct plan *plan,
-                                 const struct workload *workload)
+                                 const struct workload *workload, struct strings added)
 {
+    const struct workload perfgroups = {.env = added};
     struct strings all = {0};
 
-    if (!workload->env.count)
-        return plan->environment;
     for (char *const *variable = plan->environment; *variable; variable++)
-        if (!own_variable(workload, *variable))
+        if (!own_variable(workload, *variable) && !own_variable(&perfgroups, *variable))
             strings_add(arena, &all, *variable);
+    for (size_t i = 0; i < added.count; i++)
+        if (!own_variable(workload, added.at[i]))
+            strings_add(arena, &all, added.at[i]);
     for (size_t i = 0; i < workload->env.count; i++)
-        strings_add(arena, &all, workload->env.at[i]);
+        strings_add(arena, &all, arena_strdup(arena, workload->env.at[i]));
     strings_add(arena, &all, NULL);
     return (char *const *)all.at;
 }

@@ -101,19 +101,29 @@ static void put_counts(struct emitter *json, const char *key, struct counts coun
     emit_end(json);
 }
 
-static void put_measures(struct emitter *json, struct measures measures)
+/* Nothing if there is none of this kind. */
+static void put_measures(struct emitter *json, const char *key, struct measures measures,
+                         enum measure_kind kind)
 {
-    emit_array(json, "measures");
+    size_t count = 0;
+
     for (const struct measure *m = measures.at; m < measures.at + measures.count; m++) {
+        if (m->kind != kind)
+            continue;
+        if (!count++)
+            emit_array(json, key);
         emit_object(json, NULL);
         emit_text(json, "name", m->name);
         emit_real(json, "value", m->value);
         emit_text(json, "unit", m->unit);
+        if (kind == MEASURE_METRIC)
+            emit_text(json, "better", m->higher_is_better ? "higher" : "lower");
         if (m->reason)
             emit_text(json, "reason", m->reason);
         emit_end(json);
     }
-    emit_end(json);
+    if (count)
+        emit_end(json);
 }
 
 /* JSON strings are Unicode. Arguments that are not go in a second time, without loss. */
@@ -206,7 +216,7 @@ static void put_workload(struct emitter *json, const struct workload_record *w,
         emit_null(json, "cpus");
     emit_known(json, "pid", w->pid);
     if (w->workload->background)
-        emit_bool(json, "background", true);
+        emit_bool(json, w->workload->service ? "service" : "background", true);
     if (w->workload->attached)
         emit_bool(json, "attached", true);
     if (type == RECORD_PLAN)
@@ -216,8 +226,8 @@ static void put_workload(struct emitter *json, const struct workload_record *w,
     if (type == RECORD_FINAL || type == RECORD_JOB)
         put_end(json, w);
     put_counts(json, "counters", w->counts, type);
-    if (w->measures.count)
-        put_measures(json, w->measures);
+    put_measures(json, "metrics", w->measures, MEASURE_METRIC);
+    put_measures(json, "measures", w->measures, MEASURE_OTHER);
     emit_end(json);
 }
 

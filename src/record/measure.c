@@ -29,8 +29,16 @@ struct measure measure_of_count(const struct count *count)
         count->enabled_ns ? (double)count->running_ns / (double)count->enabled_ns : 1,
         partial ? COUNT_NOT_COUNTED : count->status,
         count->reason,
-        count->modes,
-        count->factor,
-        count->factor_unit,
+        .modes = count->modes,
+        .factor = count->factor,
+        .factor_unit = count->factor_unit,
     };
+}
+
+size_t measures_primary(struct measures measures)
+{
+    for (size_t i = 0; i < measures.count; i++)
+        if (measures.at[i].kind == MEASURE_METRIC)
+            return i;
+    return 0;
 }

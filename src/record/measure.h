@@ -9,17 +9,20 @@ enum measure_kind {
     MEASURE_WALL,
     MEASURE_CPU,
     MEASURE_COUNTER,
+    MEASURE_METRIC,
     MEASURE_OTHER
 };
 
 struct measure {
     const char *name;
-    const char *unit; /* "ns", "B", or "" for a plain number */
+    const char *unit; /* "ns", "B", "" for a plain number, or what a metric names */
     enum measure_kind kind;
     double value;   /* NaN if there is none */
     double running; /* the share of the time for which it was counted */
     enum count_status status;
     const char *reason; /* why there is no value, or NULL */
+
+    bool higher_is_better;
 
     /* Of a counter alone. */
     const char *modes;
@@ -31,6 +34,9 @@ struct measures {
     struct measure *at;
     size_t count;
 };
+
+/* The position of the one that stands for all: the first metric, or else the wall time. */
+size_t measures_primary(struct measures measures);
 
 /* One that has no value if `value` is UNKNOWN. */
 struct measure measure_of_known(const char *name, const char *unit, int64_t value);

@@ -217,17 +217,19 @@ static struct counts counts(struct parser *p, const json_t *object, const char *
     return list;
 }
 
-static struct measure measure_of(struct parser *p, const json_t *object)
+static struct measure measure_of(struct parser *p, const json_t *object, enum measure_kind kind)
 {
     const double value = real(p, object, "value", NAN);
 
     return (struct measure){text(p, object, "name"),
                             text(p, object, "unit"),
-                            MEASURE_OTHER,
+                            kind,
                             value,
                             1,
                             isnan(value) ? COUNT_NOT_COUNTED : COUNT_COUNTED,
-                            .reason = text_or_null(p, object, "reason")};
+                            .reason = text_or_null(p, object, "reason"),
+                            .higher_is_better = kind == MEASURE_METRIC &&
+                                                same(text(p, object, "better"), "higher")};
 }
 
 static void read_ending(struct parser *p, const json_t *object, struct workload_record *w)
@@ -274,7 +276,8 @@ static struct workload_record workload_of(struct parser *p, const json_t *object
         .argv = arguments_of(p, object),
         .dir = text_or_null(p, object, "dir"),
         .cpus = cpus(p, object, "cpus"),
-        .background = truth(object, "background"),
+        .background = truth(object, "background") || truth(object, "service"),
+        .service = truth(object, "service"),
         .attached = truth(object, "attached") ? small(p, object, "pid") : 0,
     };
 
@@ -292,8 +295,10 @@ static struct workload_record workload_of(struct parser *p, const json_t *object
                        known(p, object, "max_rss_bytes"), known(p, object, "voluntary_switches"),
                        known(p, object, "involuntary_switches")};
     w.counts = counts(p, object, "counters", encoded);
+    FOR_EACH_ITEM (item, p, object, "metrics")
+        APPEND(p->arena, w.measures.at, w.measures.count, measure_of(p, item, MEASURE_METRIC));
     FOR_EACH_ITEM (item, p, object, "measures")
-        APPEND(p->arena, w.measures.at, w.measures.count, measure_of(p, item));
+        APPEND(p->arena, w.measures.at, w.measures.count, measure_of(p, item, MEASURE_OTHER));
     read_ending(p, object, &w);
     if (!workload->argv.count)
         reject(p, "argv");
@@ -400,7 +405,7 @@ static const struct study_tag *study_of(struct parser *p, const json_t *object, 
         strings_add(p->arena, &tag->params.names, name);
         strings_add(p->arena, &tag->params.values, json_string_value(param));
     }
-    if (slot_count != workloads || !workloads || (tag->kind < TRIAL_MIX && workloads != 1))
+    if (slot_count != workloads || !workloads)
         reject(p, "slots");
     if (tag->kind >= TRIAL_MIX && (uint64_t)tag->mix >= tag->planned_mixes)
         reject(p, "mix");
@@ -438,6 +443,9 @@ static void read_body(struct parser *p, const json_t *json, struct record *recor
     record->system.total = counts(p, json, "system_total", true);
     if (study && record->type == RECORD_FINAL)
         record->study = study_of(p, study, record->count);
+    for (size_t i = 1; record->study && record->study->kind < TRIAL_MIX && i < record->count; i++)
+        if (!record->workloads[i].workload->service)
+            reject(p, "slots");
     if (record->study && record->study->kind == TRIAL_PROFILE)
         record->type = RECORD_PROFILE;
     FOR_EACH_ITEM (item, p, study, "functions")

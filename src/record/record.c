@@ -31,6 +31,7 @@ struct workload_record workload_record_blank(size_t index, const struct workload
 bool workload_record_failed(const struct workload_record *workload)
 {
     return workload->outcome == OUTCOME_SIGNALED ||
+           (workload->workload->service && workload->counted_to_exit) ||
            (workload->outcome == OUTCOME_EXITED && workload->exit_code > 0);
 }
 
@@ -54,11 +55,25 @@ static int64_t cpu_ns_of(const struct workload_record *w)
                                                           : w->usage.user_ns + w->usage.system_ns;
 }
 
+/* What is left of the wall time. Where several threads ran or waited at once, that means nothing.
+ */
+static int64_t blocked_ns_of(const struct workload_record *w)
+{
+    const int64_t cpu_ns = cpu_ns_of(w);
+
+    if (cpu_ns == UNKNOWN || w->cpu_wait_ns == UNKNOWN || w->wall_ns == UNKNOWN)
+        return UNKNOWN;
+
+    const double left = (double)w->wall_ns - (double)cpu_ns - (double)w->cpu_wait_ns;
+    return left < -0.05 * (double)w->wall_ns ? UNKNOWN : (int64_t)MAX(left, 0);
+}
+
 struct measures workload_record_measures(struct arena *arena, const struct workload_record *w)
 {
     const struct usage usage = w->budget.event ? NO_USAGE : w->usage;
     const struct measure others[] = {
         measure_of_known("cpu_wait", "ns", w->cpu_wait_ns),
+        measure_of_known("blocked", "ns", blocked_ns_of(w)),
         measure_of_known("user", "ns", usage.user_ns),
         measure_of_known("system", "ns", usage.system_ns),
         measure_of_known("max_rss", "B", usage.max_rss_bytes),

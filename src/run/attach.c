@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "plan/attach.h"
 #include "run/exit_signs.h"
 #include "run/instrument.h"
 
@@ -22,10 +23,15 @@ static void warn_of_children(struct run *run, struct member *member)
 
 bool attach_start(struct run *run, struct member *member, struct error *err)
 {
-    member_on_process(member, member->workload->attached);
+    const char *match = member->workload->match;
+
+    if (match && !attach_find_roots(&run->arena, match, &member->roots, err))
+        return false;
+    member_on_process(member, match ? member->roots.at[0] : member->workload->attached);
     if (!exit_signs_attach(run, member, err) || !instruments_open(run, member, err))
         return false;
-    warn_of_children(run, member);
+    if (!match)
+        warn_of_children(run, member);
     member_on_release(member, false);
     run->active[run->active_count++] = member;
     return true;

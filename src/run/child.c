@@ -117,20 +117,14 @@ static _Noreturn void live(const struct child *child, const struct setup *setup)
     __builtin_unreachable();
 }
 
-static struct workload pack_workload(struct arena *arena, struct workload workload,
-                                     const char *mark)
+static struct workload pack_workload(struct arena *arena, struct workload workload)
 {
-    struct strings env = {0};
     const char **paths[] = {&workload.program, &workload.dir, &workload.input, &workload.output,
                             &workload.errors};
 
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         *paths[i] = *paths[i] ? arena_strdup(arena, *paths[i]) : NULL;
-    for (size_t i = 0; i < workload.env.count; i++)
-        strings_add(arena, &env, arena_strdup(arena, workload.env.at[i]));
-    if (mark)
-        strings_add(arena, &env, mark);
-    workload.env = env;
+
     return workload;
 }
 
@@ -138,13 +132,13 @@ static struct setup pack(struct arena *arena, const struct child *child)
 {
     struct setup setup = {
         .plan = *child->plan,
-        .workload = pack_workload(arena, *child->workload, child->mark),
+        .workload = pack_workload(arena, *child->workload),
         .argv = strings_for_exec(arena, child->workload->argv),
         .cpus = cpuset_mask(arena, child->cpus),
         .supervisor = getpid(),
     };
 
-    setup.environment = program_environment(arena, child->plan, &setup.workload);
+    setup.environment = program_environment(arena, child->plan, child->workload, child->variables);
     if (child->plan->cpus.membind)
         setup.nodes = cpuset_mask(
             arena, topology_units(arena, child->plan->cpus.topology, child->cpus, LEVEL_NODE));

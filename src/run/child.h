@@ -12,9 +12,9 @@ struct child {
     struct cpuset cpus;
     struct gate *gate;
     struct gate_slot *slot;
-    const int *relays; /* NULL, or what takes the place of standard output and error */
-    int arrival;       /* a descriptor to close on reaching the gate, or -1 */
-    const char *mark;  /* one more variable for its environment, or NULL */
+    const int *relays;        /* NULL, or what takes the place of standard output and error */
+    int arrival;              /* a descriptor to close on reaching the gate, or -1 */
+    struct strings variables; /* for its environment */
 };
 
 /* Forks a process that leads a group of its own and waits at the gate. -1 on failure. */

@@ -20,9 +20,19 @@ static bool attach_threads(struct member *member, struct pids tids, bool descend
 /* Those that need events of their own: all that a process has before they can be inherited. */
 static struct pids threads_of(struct arena *arena, const struct run *run, struct member *member)
 {
-    return member->workload->attached && !run->plan->counting.no_descendants
-               ? process_threads(arena, member->life.pid)
-               : (struct pids){&member->life.pid, 1};
+    struct pids all = {0};
+
+    if (!member->workload->attached || run->plan->counting.no_descendants)
+        return (struct pids){&member->life.pid, 1};
+
+    const struct pids processes = member_processes(arena, member);
+    for (size_t p = 0; p < processes.count; p++) {
+        const struct pids threads = process_threads(arena, processes.at[p]);
+
+        for (size_t t = 0; t < threads.count; t++)
+            APPEND(arena, all.at, all.count, threads.at[t]);
+    }
+    return all;
 }
 
 /*

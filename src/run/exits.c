@@ -12,6 +12,7 @@
 #include "run/launch.h"
 #include "run/leftovers.h"
 #include "run/overtime.h"
+#include "run/readiness.h"
 #include "run/window.h"
 
 static void leave_unmeasured(struct run *run, const struct member *member)
@@ -134,6 +135,12 @@ static void move_on(struct run *run, struct member *member)
     const struct stop_action action =
         stop_on_exit(&run->rule, member->index, member_failed(member));
 
+    if (member->workload->service && member->life.counted_to_exit) {
+        run->verdict.status = status_worse(run->verdict.status, STATUS_WORKLOAD_FAILED);
+        run_warn_of(run, member, WARN_SERVICE_DIED,
+                    "is a service, and ended before the run did. Check its output, and have it "
+                    "stay in the foreground");
+    }
     /* The window may have closed at the hint of this exit, before its status was known. */
     if (action.ending == ENDING_FAILURE && member->life.counted_to_exit &&
         (run->window.ending == ENDING_ALL_EXITED || run->window.ending == ENDING_NAMED_EXIT))
@@ -196,10 +203,16 @@ static void on_early_death(struct run *run, struct member *member, bool was_held
 
     if (was_held)
         error_set(&err, STATUS_FAILED, "it %s before it was released. Try again", how);
-    else
+    else if (member->workload->ready && !relay_ready(member->relay))
         error_set(&err, STATUS_FAILED,
                   "it %s before it printed '%s'. Check its output, and the text in 'ready'", how,
                   member->workload->ready);
+    else
+        error_set(&err, STATUS_FAILED, "it %s before the others could start. Check its output%s",
+                  how,
+                  member_failed(member) && member->history.exit_code
+                      ? ""
+                      : ", and have it stay in the foreground");
     workload_add_context(member->workload, &err);
     run_abort(run, &err);
 }
@@ -216,6 +229,15 @@ static void check_coverage(struct run *run, struct member *member, struct usage 
             run, member, WARN_UNDERCOUNTED,
             "used far more CPU time than its counters saw, so its counts are too low. Does it "
             "start a setuid program?");
+}
+
+/* A background workload that has shown its signs may exit, and starts again. */
+static bool left_unready(struct run *run, struct member *member)
+{
+    if (run->released_ns || run_is_over(run) || !workload_is_awaited(member->workload))
+        return false;
+    return (member->relay && !relay_await(member->relay)) || member->workload->service ||
+           !readiness_test(run, member);
 }
 
 static void reap(struct run *run, struct member *member)
@@ -236,9 +258,7 @@ static void reap(struct run *run, struct member *member)
     const struct usage usage = member_reap(member, status, &rusage);
     if (member->slot->failed != STEP_NONE) {
         on_false_start(run, member);
-    } else if ((was_held && !member->life.signalled) ||
-               (member->relay && !run->released_ns && !run_is_over(run) &&
-                !relay_await(member->relay))) {
+    } else if ((was_held && !member->life.signalled) || left_unready(run, member)) {
         on_early_death(run, member, was_held);
     } else if (member_failed(member)) {
         run->verdict.status = status_worse(run->verdict.status, STATUS_WORKLOAD_FAILED);

@@ -12,15 +12,25 @@
 #include "run/child.h"
 #include "run/exit_signs.h"
 #include "run/instrument.h"
-#include "run/leftovers.h"
+#include "run/readiness.h"
+#include "run/surroundings.h"
 #include "run/window.h"
 #include "sampling/exit_watch.h"
 #include "sampling/per_process.h"
+
+#define READY_TEST_PERIOD (10 * MILLISECOND)
 
 void launch_unequip(struct run *run, struct member *member)
 {
     exit_signs_close(run, member);
     instruments_close(run, member);
+}
+
+void launch_finish_output(struct run *run, struct member *member)
+{
+    if (!relay_finish(member->relay))
+        run_warn(run, WARN_OUTPUT_LOST, "some output of '%s' could not be passed on",
+                 member->workload->name);
 }
 
 static const struct layout *layout_on(struct run *run, const struct member *member,
@@ -51,16 +61,22 @@ static bool give_meter(struct run *run, struct member *member, struct error *err
 static bool fork_child(struct run *run, struct member *member, int arrival, struct error *err)
 {
     SCOPED_ARENA(scratch);
+    const struct workload *workload = member->workload;
+
+    if (!member->relay && (workload->ready || workload->metrics.count) &&
+        !(member->relay = relay_start(run->plan, workload, err)))
+        return false;
+
     const struct child child = {
         .caller = run->supervisor->caller,
         .plan = run->plan,
-        .workload = member->workload,
+        .workload = workload,
         .cpus = member->cpus,
         .gate = run->gate,
         .slot = member->slot,
         .relays = member->relay ? relay_inlets(member->relay) : NULL,
         .arrival = arrival,
-        .mark = leftovers_mark(&scratch, run, member),
+        .variables = surroundings_variables(&scratch, run, member),
     };
     const pid_t pid = child_start(&child, err);
 
@@ -151,8 +167,6 @@ static void step_aside(struct run *run)
 
 static bool fork_all(struct run *run, int arrival, struct error *err)
 {
-    const struct plan *plan = run->plan;
-
     run->started_count = run->policy->starters(run);
     for (struct member *member = run->members; member < run->members + run->started_count;
          member++) {
@@ -160,8 +174,7 @@ static bool fork_all(struct run *run, int arrival, struct error *err)
 
         if (workload->attached)
             continue;
-        if (!give_meter(run, member, err) ||
-            (workload->ready && !(member->relay = relay_start(plan, workload, err))) ||
+        if (!give_meter(run, member, err) || !readiness_check_port(workload, err) ||
             !fork_child(run, member, arrival, err))
             return workload_add_context(workload, err);
     }
@@ -193,7 +206,7 @@ static bool fork_and_gather(struct run *run, struct error *err)
 
 bool launch_prepare(struct run *run, struct error *err)
 {
-    if (!check_events(run, err) || !fork_and_gather(run, err))
+    if (!check_events(run, err) || !surroundings_prepare(run, err) || !fork_and_gather(run, err))
         return false;
     for (struct member *member = run->members; member < run->members + run->started_count;
          member++) {
@@ -237,7 +250,7 @@ static void release_everyone(struct run *run)
     SCOPED_ARENA(scratch);
     const struct cpuset contested = contested_cpus(&scratch, run);
 
-    run->due_ns[DUE_READY] = NEVER;
+    run->due_ns[DUE_READY] = run->due_ns[DUE_READY_TEST] = NEVER;
     window_release(run);
     for (size_t i = 0; i < run->active_count; i++) {
         struct member *member = run->active[i];
@@ -249,14 +262,47 @@ static void release_everyone(struct run *run)
     gate_release(run->gate);
 }
 
+static bool is_unready(struct run *run, struct member *member)
+{
+    return workload_is_awaited(member->workload) && member->life.phase != PHASE_HELD &&
+           !readiness_test(run, member);
+}
+
+/* The next service, since one may need another; or else all others that are awaited. */
+static bool release_awaited(struct run *run)
+{
+    struct member *const end = run->members + run->started_count;
+    struct member *member = run->members;
+    bool any = false;
+
+    while (member < end && !(member->workload->service && member->life.phase == PHASE_HELD))
+        member++;
+    for (struct member *m = run->members; m < end; m++) {
+        if (member < end ? m == member
+                         : workload_is_awaited(m->workload) && m->life.phase == PHASE_HELD) {
+            admit(run, m, false);
+            any = true;
+        }
+    }
+    if (any) {
+        run->due_ns[DUE_READY] = clock_now() + run->plan->stop.ready_timeout_ns;
+        gate_release(run->gate);
+    }
+    return any;
+}
+
 void launch_when_ready(struct run *run)
 {
+    bool waits = false;
+
     if (run->released_ns || run_is_over(run))
         return;
-    for (size_t i = 0; i < run->plan->count; i++)
-        if (run->members[i].relay && !relay_ready(run->members[i].relay))
-            return;
-    release_everyone(run);
+    for (size_t i = 0; i < run->started_count && !waits; i++)
+        waits = is_unready(run, &run->members[i]);
+    if (waits || release_awaited(run))
+        run->due_ns[DUE_READY_TEST] = clock_now() + READY_TEST_PERIOD;
+    else
+        release_everyone(run);
 }
 
 void launch_begin(struct run *run)
@@ -265,14 +311,7 @@ void launch_begin(struct run *run)
 
     if (run->plan->stop.timeout_ns)
         run->due_ns[DUE_TIMEOUT] = now_ns + run->plan->stop.timeout_ns;
-    for (size_t i = 0; i < run->active_count; i++) {
-        if (run->active[i]->relay) {
-            run->due_ns[DUE_READY] = now_ns + run->plan->stop.ready_timeout_ns;
-            admit(run, run->active[i], false);
-        }
-    }
-    if (run->due_ns[DUE_READY] != NEVER)
-        gate_release(run->gate);
-    else
-        release_everyone(run);
+    run->due_ns[DUE_READY] = now_ns + run->plan->stop.ready_timeout_ns;
+
+    launch_when_ready(run);
 }

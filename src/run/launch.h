@@ -17,3 +17,6 @@ void launch_now(struct run *run, struct member *member);
 
 /* Closes all that the present life has open, but for its kill_on_exit. */
 void launch_unequip(struct run *run, struct member *member);
+
+/* After its last life: waits a little for the rest of its output. */
+void launch_finish_output(struct run *run, struct member *member);

@@ -5,8 +5,7 @@
 
 #include "base/file.h"
 #include "machine/affinity.h"
-
-#define MARK "PERFGROUP_WORKLOAD="
+#include "run/surroundings.h"
 
 enum owner {
     OWNER_OTHER,
@@ -14,33 +13,26 @@ enum owner {
     OWNER_THIS
 };
 
-const char *leftovers_mark(struct arena *arena, const struct run *run, const struct member *member)
+/* The scratch folder that the process has inherited, or NULL. */
+static const char *scratch_of(struct arena *arena, pid_t pid)
 {
-    return plan_has_successor(run->plan, member->workload)
-               ? arena_printf(arena, MARK "%d.%zu", getpid(), member->index)
-               : NULL;
-}
-
-/* The mark that this perfgroup gave to an ancestor of the process, or NULL. */
-static const char *mark_of(struct arena *arena, pid_t pid)
-{
-    const char *own = arena_printf(arena, MARK "%d.", getpid());
     size_t size = 0;
     const char *variables =
         file_read(arena, arena_printf(arena, "/proc/%d/environ", pid), (size_t)16 << 20, &size);
 
     for (size_t at = 0; variables && at < size; at += strlen(variables + at) + 1)
-        if (after_prefix(variables + at, own))
-            return variables + at;
+        if (after_prefix(variables + at, SCRATCH_VARIABLE))
+            return after_prefix(variables + at, SCRATCH_VARIABLE);
     return NULL;
 }
 
-/* An orphan is known by its process group; or else by its mark; or else by where it may run. */
+/* An orphan is known by its process group; or else by its scratch folder; or else by where it may
+ * run. */
 static enum owner owner_of(const struct run *run, const struct member *member, pid_t orphan)
 {
     SCOPED_ARENA(scratch);
     const pid_t group = getpgid(orphan);
-    const char *own_mark = leftovers_mark(&scratch, run, member);
+
     bool has_rival = false;
 
     if (group == member->life.pid)
@@ -56,9 +48,10 @@ static enum owner owner_of(const struct run *run, const struct member *member, p
                      cpuset_overlaps(other->cpus, cpus);
     }
 
-    const char *mark = mark_of(&scratch, orphan);
-    if (mark)
-        return own_mark && same(mark, own_mark) ? OWNER_THIS : OWNER_OTHER;
+    const char *folder = scratch_of(&scratch, orphan);
+    for (size_t i = 0; folder && i < run->started_count; i++)
+        if (run->members[i].scratch && same(folder, run->members[i].scratch))
+            return i == member->index ? OWNER_THIS : OWNER_OTHER;
     if (!has_rival)
         return OWNER_THIS;
     return cpuset_overlaps(member->cpus, cpus) ? OWNER_UNSURE : OWNER_OTHER;

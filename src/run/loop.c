@@ -9,6 +9,7 @@
 #include "run/instrument.h"
 #include "run/launch.h"
 #include "run/publish.h"
+#include "run/readiness.h"
 #include "run/signals.h"
 #include "run/window.h"
 
@@ -56,10 +57,8 @@ static void take_signals(struct run *run)
         else if (event.number == SIGPIPE)
             publish_check_sink(run);
     }
-    if (children) {
+    if (children)
         exits_reap(run);
-        launch_when_ready(run);
-    }
 }
 
 static void tick(struct run *run, int64_t now_ns)
@@ -81,20 +80,21 @@ static void give_up_on_ready(struct run *run)
     SCOPED_ARENA(scratch);
     struct error err;
 
-    for (size_t i = 0; i < run->plan->count; i++) {
+    launch_when_ready(run);
+    for (size_t i = 0; i < run->plan->count && run->due_ns[DUE_READY] <= clock_now(); i++) {
         const struct member *member = &run->members[i];
 
-        if (!member->relay || relay_ready(member->relay))
+        if (!workload_is_awaited(member->workload) || member->life.phase == PHASE_HELD ||
+            member->ready)
             continue;
         error_set(&err, STATUS_FAILED,
-                  "it did not print '%s' within %s. Check that text, and that it flushes its "
-                  "output; or raise --ready-timeout",
-                  member->workload->ready,
-                  format_duration(&scratch, (double)run->plan->stop.ready_timeout_ns));
+                  "it did not %s within %s. Check that%s; or raise --ready-timeout",
+                  readiness_lack(&scratch, member),
+                  format_duration(&scratch, (double)run->plan->stop.ready_timeout_ns),
+                  member->workload->ready ? " text, and that it flushes its output" : "");
         workload_add_context(member->workload, &err);
         run_abort(run, &err);
     }
-    launch_when_ready(run);
 }
 
 static void meet_deadline(struct run *run, enum deadline deadline, int64_t now_ns)
@@ -103,13 +103,17 @@ static void meet_deadline(struct run *run, enum deadline deadline, int64_t now_n
     case DUE_TIMEOUT:
         if (!run->released_ns)
             run_warn(run, WARN_NOT_STARTED,
-                     "the timeout came before a background workload was ready, so the others "
+                     "the timeout came before a background workload or a service was ready, so the "
+                     "others "
                      "never started");
         run->verdict.status = status_worse(run->verdict.status, STATUS_TIMEOUT);
         window_close(run, ENDING_TIMEOUT, run->due_ns[deadline]);
         break;
     case DUE_READY:
         give_up_on_ready(run);
+        break;
+    case DUE_READY_TEST:
+        launch_when_ready(run);
         break;
     case DUE_OPENING:
         window_open(run);

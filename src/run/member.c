@@ -166,9 +166,54 @@ void member_read_at_exit(struct member *member, int64_t end_ns)
     count_wall_time(member, end_ns);
 }
 
+static struct pids roots_of(struct arena *arena, const struct member *member)
+{
+    const struct pids roots =
+        member->roots.count ? member->roots : (struct pids){(pid_t[]){member->life.pid}, 1};
+    struct pids copy = {0};
+
+    for (size_t i = 0; i < roots.count; i++)
+        APPEND(arena, copy.at, copy.count, roots.at[i]);
+    return copy;
+}
+
+struct pids member_processes(struct arena *arena, const struct member *member)
+{
+    struct pids all = roots_of(arena, member);
+
+    if (member->workload->service)
+        process_add_descendants(arena, &all);
+    return all;
+}
+
+static int64_t family_cpu_ns(const struct member *member)
+{
+    SCOPED_ARENA(scratch);
+    const struct pids roots = roots_of(&scratch, member);
+    int64_t sum = 0;
+
+    for (size_t i = 0; i < roots.count; i++)
+        sum += process_family_cpu_ns(roots.at[i]);
+    return sum;
+}
+
+static struct sched_times sched_times_of(const struct member *member)
+{
+    SCOPED_ARENA(scratch);
+    const struct pids all = member_processes(&scratch, member);
+    struct sched_times sum = {0};
+
+    for (size_t i = 0; i < all.count; i++) {
+        const struct sched_times one = process_sched_times(all.at[i]);
+
+        sum = (struct sched_times){sum.ran_ns + one.ran_ns, sum.waited_ns + one.waited_ns};
+    }
+    return sum;
+}
+
 void member_read_schedule(struct member *member)
 {
-    const struct sched_times now = process_sched_times(member->life.pid);
+    const struct sched_times now = sched_times_of(member);
     const struct sched_times before = member->slot->sched;
     struct totals *life = &member->meter.life;
 
@@ -177,8 +222,7 @@ void member_read_schedule(struct member *member)
             (struct sched_times){now.ran_ns - before.ran_ns, now.waited_ns - before.waited_ns};
     /* Counters include what the hypervisor took, so a gap to them is only a reason to look. */
     if (!life->cpu_ns || life->cpu_ns > life->sched.ran_ns + CPU_TIME_STEP)
-        life->others_ns =
-            MAX(process_family_cpu_ns(member->life.pid) - now.ran_ns - CPU_TIME_STEP, 0);
+        life->others_ns = MAX(family_cpu_ns(member) - now.ran_ns - CPU_TIME_STEP, 0);
     meter_sum(&member->meter);
 }
 
@@ -198,7 +242,7 @@ int64_t member_spent_ns(const struct member *member, const struct plan *plan)
         return member->history.spent_ns;
     if (meter->layout->group_count && !meter->flaw && !plan->counting.no_descendants)
         return member->history.spent_ns + meter->life.cpu_ns;
-    return member->history.spent_ns + process_family_cpu_ns(member->life.pid);
+    return member->history.spent_ns + family_cpu_ns(member);
 }
 
 static void add_usage(struct usage *sum, struct usage added)

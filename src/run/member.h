@@ -91,6 +91,9 @@ struct member {
     struct exit_signs watch;          /* exit_signs.c */
     struct kill_on_exit kill_on_exit; /* kill_on_exit.c */
     struct relay *relay;              /* launch.c */
+    const char *scratch;              /* surroundings.c */
+    bool ready;                       /* readiness.c */
+    struct pids roots;                /* of a service with `match`: attach.c */
     struct budget_progress budget;    /* budget.c */
     struct load_mark load_mark;       /* other_load.c */
     struct cpu_shares load;           /* other_load.c */
@@ -118,6 +121,9 @@ bool member_read(struct member *member, enum patience patience);
 /* The same for the last time in this life, which ended at `end_ns`. */
 void member_read_at_exit(struct member *member, int64_t end_ns);
 
+/* The processes that count as its own now: of a service, all. Otherwise the first. */
+struct pids member_processes(struct arena *arena, const struct member *member);
+
 /* Adds what the scheduler knows, which is too slow to ask for at every read. */
 void member_read_schedule(struct member *member);
 
@@ -141,5 +147,6 @@ void member_add_completion(struct arena *arena, struct member *member, struct us
 static inline bool member_failed(const struct member *member)
 {
     return member->history.outcome == OUTCOME_SIGNALED ||
+           (member->workload->service && member->life.counted_to_exit) ||
            (member->history.outcome == OUTCOME_EXITED && member->history.exit_code > 0);
 }

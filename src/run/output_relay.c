@@ -2,9 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
+#include <poll.h>
+
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -13,40 +15,62 @@
 #include "run/streams.h"
 
 enum {
-    STREAMS = 2,
     CHUNK_BYTES = 64 * 1024
 };
 
 struct channel {
     struct relay *relay;
-    int source, destination;
+    int source, destination, spool;
     char *buffer;
     pthread_t thread;
     bool running;
+    pthread_mutex_t lock;    /* holds these two in step with what is left in the pipe */
+    int64_t taken, taken_ns; /* from it: how much, and when last */
 };
 
 struct relay {
     const char *text;
-    int inlets[STREAMS];
-    struct channel channels[STREAMS];
+    int inlets[RELAY_STREAMS];
+    struct channel channels[RELAY_STREAMS];
+    int side_file;
     atomic_bool ready, lost;
 };
 
+/* A thread is cancelled only while it waits, and so never with the lock. */
+static ssize_t take(struct channel *channel, char *into)
+{
+    while (poll(&(struct pollfd){channel->source, POLLIN, 0}, 1, -1) < 0 && errno == EINTR)
+        continue;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
+    pthread_mutex_lock(&channel->lock);
+
+    const ssize_t got = read(channel->source, into, CHUNK_BYTES);
+    if (got > 0) {
+        channel->taken += got;
+        channel->taken_ns = clock_now();
+    }
+    pthread_mutex_unlock(&channel->lock);
+    pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, NULL);
+    return got;
+}
+
 static void *pass_on(void *argument)
 {
-    const struct channel *channel = argument;
+    struct channel *channel = argument;
     struct relay *relay = channel->relay;
     const size_t length = strlen(relay->text);
     size_t kept = 0; /* the end of the last chunk, where the text may begin */
+    bool spooling = channel->spool >= 0;
     ssize_t got;
 
-    while ((got = read(channel->source, channel->buffer + kept, CHUNK_BYTES)) > 0) {
+    while ((got = take(channel, channel->buffer + kept)) > 0) {
         const size_t filled = kept + (size_t)got;
 
-        if (!relay->ready && memmem(channel->buffer, filled, relay->text, length)) {
+        if (!relay->ready && memmem(channel->buffer, filled, relay->text, length))
             relay->ready = true;
-            kill(getpid(), SIGCHLD);
-        }
+        /* After a failure the copy stays short, which its reader notices. */
+        spooling = spooling && fd_write_all(channel->spool, channel->buffer + kept, (size_t)got);
+
         if (!fd_write_all(channel->destination, channel->buffer + kept, (size_t)got))
             relay->lost = true;
         kept = MIN(filled, length);
@@ -55,13 +79,15 @@ static void *pass_on(void *argument)
     return NULL;
 }
 
-static bool open_channel(struct relay *relay, size_t index, int destination, struct error *err)
+static bool open_channel(struct relay *relay, size_t index, int destination, bool spools,
+                         struct error *err)
 {
     struct channel *channel = &relay->channels[index];
     int ends[2];
 
     channel->destination = destination;
-    if (destination < 0 || pipe2(ends, O_CLOEXEC) != 0)
+    if (destination < 0 || (spools && (channel->spool = file_unnamed()) < 0) ||
+        pipe2(ends, O_CLOEXEC) != 0)
         return FAIL(err, STATUS_FAILED, "cannot pass on its output: %s. %s", strerror(errno),
                     errno_remedy(errno, "Choose another path"));
     channel->source = ends[0];
@@ -75,16 +101,20 @@ struct relay *relay_start(const struct plan *plan, const struct workload *worklo
                           struct error *err)
 {
     struct relay *relay = memory_checked(calloc(1, sizeof *relay));
+    const bool spools = workload->metrics.count;
 
-    relay->text = workload->ready;
-    for (size_t i = 0; i < STREAMS; i++) {
+    relay->text = workload->ready ? workload->ready : "";
+    relay->ready = !workload->ready;
+    relay->side_file = -1;
+    for (size_t i = 0; i < RELAY_STREAMS; i++) {
         relay->inlets[i] = -1;
-        relay->channels[i] = (struct channel){.relay = relay, .source = -1, .destination = -1};
+        relay->channels[i] = (struct channel){relay, -1, -1, -1, .lock = PTHREAD_MUTEX_INITIALIZER};
     }
-    if (open_channel(relay, 0, streams_output(plan, workload), err) &&
-        open_channel(relay, 1, streams_errors(plan, workload, relay->channels[0].destination), err))
+    if (open_channel(relay, 0, streams_output(plan, workload), spools, err) &&
+        open_channel(relay, 1, streams_errors(plan, workload, relay->channels[0].destination),
+                     spools, err))
         return relay;
-    relay_end(relay);
+    relay_free(relay);
     return NULL;
 }
 
@@ -105,6 +135,35 @@ bool relay_await(const struct relay *relay)
     return relay->ready;
 }
 
+struct relay_position relay_position(struct relay *relay)
+{
+    struct relay_position position = {0};
+    int64_t latest_ns = 0;
+
+    for (size_t i = 0; i < RELAY_STREAMS; i++) {
+        struct channel *channel = &relay->channels[i];
+        int waiting = 0;
+
+        pthread_mutex_lock(&channel->lock);
+        ioctl(channel->source, FIONREAD, &waiting);
+        position.spools[i] = channel->spool;
+        position.bytes[i] = channel->taken + waiting;
+        if ((waiting ? NEVER : channel->taken_ns) > latest_ns) {
+            latest_ns = waiting ? NEVER : channel->taken_ns;
+            position.latest = i;
+        }
+        pthread_mutex_unlock(&channel->lock);
+    }
+    return position;
+}
+
+int relay_side_file(struct relay *relay)
+{
+    if (relay->side_file < 0)
+        relay->side_file = file_unnamed();
+    return relay->side_file;
+}
+
 static void join(struct channel *channel)
 {
     if (!thread_join_within(channel->thread, SECOND)) {
@@ -112,28 +171,36 @@ static void join(struct channel *channel)
         pthread_cancel(channel->thread);
         pthread_join(channel->thread, NULL);
     }
+    channel->running = false;
 }
 
-bool relay_end(struct relay *relay)
+bool relay_finish(struct relay *relay)
 {
-    if (!relay)
-        return true;
-    for (size_t i = 0; i < STREAMS; i++) {
+    for (size_t i = 0; relay && i < RELAY_STREAMS; i++) {
         fd_close(&relay->inlets[i]);
         if (relay->channels[i].running)
             join(&relay->channels[i]);
+    }
+    return !relay || !relay->lost;
+}
+
+void relay_free(struct relay *relay)
+{
+    if (!relay)
+        return;
+    relay_finish(relay);
+    for (size_t i = 0; i < RELAY_STREAMS; i++) {
         fd_close(&relay->channels[i].source);
+        fd_close(&relay->channels[i].spool);
         free(relay->channels[i].buffer);
     }
 
     const int output = relay->channels[0].destination;
     const int errors = relay->channels[1].destination;
-    const bool delivered = !relay->lost;
-
     if (output > STDERR_FILENO)
         close(output);
     if (errors > STDERR_FILENO && errors != output)
         close(errors);
+    fd_close(&relay->side_file);
     free(relay);
-    return delivered;
 }

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "run/launch.h"
 #include "run/other_load.h"
 #include "run/publish.h"
 
@@ -29,7 +30,10 @@ static size_t one_for_each_lane(struct run *run)
 
 static struct member *next_job(struct run *run, struct member *member, IGNORED bool restart)
 {
+    launch_finish_output(run, member);
     publish_job(run, member);
+    relay_free(member->relay);
+    member->relay = NULL;
     if (run->started_count == run->plan->count || run_is_over(run))
         return NULL;
     run->members[run->started_count].cpus = member->cpus;

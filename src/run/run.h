@@ -24,6 +24,7 @@ struct supervisor {
 enum deadline {
     DUE_TIMEOUT,
     DUE_READY,
+    DUE_READY_TEST,
     DUE_OPENING,
     DUE_DURATION,
     DUE_OVERTIME,
@@ -72,7 +73,8 @@ struct run {
     struct member *members; /* one for each workload */
     struct member **active; /* those that have a process, in no order */
     size_t active_count;
-    size_t started_count; /* the first so many members have had a process */
+    size_t prepared_count; /* the first so many members are owed their `cleanup` */
+    size_t started_count;  /* the first so many members have had a process */
     struct system system;
     struct sampler *system_sampler;
     struct gate *gate;

@@ -48,7 +48,7 @@ struct stop_action stop_on_exit(struct stop_rule *rule, size_t index, bool faile
     const bool restarts = plan_restarts(rule->plan, &rule->plan->workloads[index]);
     const enum ending ending = stop_foresee(rule, index);
 
-    if (failed && restarts)
+    if (failed && (restarts || rule->plan->workloads[index].service))
         return (struct stop_action){ENDING_FAILURE, false};
     if (rule->owed[index] && rule->owed[index] != ENDLESS && !rule->warming[index] &&
         --rule->owed[index] == 0)

@@ -8,16 +8,23 @@
 #include "run/counting.h"
 #include "run/launch.h"
 #include "run/loop.h"
+#include "run/metrics.h"
 #include "run/policy.h"
 #include "run/publish.h"
 #include "run/signals.h"
+#include "run/surroundings.h"
 #include "run/task_records.h"
 #include "run/teardown.h"
 #include "run/window.h"
 
 static const struct instrument *const instruments[] = {
-    &counters_instrument,   &per_process_instrument, &samples_instrument,
-    &per_switch_instrument, &whereabouts_instrument, NULL,
+    &counters_instrument,
+    &per_process_instrument,
+    &samples_instrument,
+    &per_switch_instrument,
+    &whereabouts_instrument,
+    &metrics_instrument,
+    NULL,
 };
 
 struct supervisor *supervisor_start(const struct caller *caller, struct pmus *pmus,
@@ -99,15 +106,14 @@ static void supervise(struct run *run)
 {
     struct error err;
 
-    if (!set_up(run, &err)) {
-        run_abort(run, &err);
-        return;
-    }
+    const bool ready = set_up(run, &err);
+
     run->verdict.signal = signals_take_ending();
     if (run->verdict.signal) {
         run->aborted = true;
         window_close(run, ENDING_SIGNAL, clock_now());
-    } else if ((run->sink->begin && !run->sink->begin(run->sink->context, run->warnings, &err)) ||
+    } else if (!ready ||
+               (run->sink->begin && !run->sink->begin(run->sink->context, run->warnings, &err)) ||
                (run->sink->recorder && !recorder_begin(run->sink->recorder, &err))) {
         run_abort(run, &err);
     } else {
@@ -122,9 +128,7 @@ static void dismantle(struct run *run)
 
         launch_unequip(run, member);
         kill_on_exit_fire(&member->kill_on_exit);
-        if (!relay_end(member->relay))
-            run_warn(run, WARN_OUTPUT_LOST, "some output of '%s' could not be passed on",
-                     member->workload->name);
+        launch_finish_output(run, member);
     }
     sampler_close(run->system_sampler);
     system_close(&run->system);
@@ -151,18 +155,38 @@ static struct verdict run_once(struct supervisor *supervisor, const struct plan 
     supervise(&run);
     teardown(&run);
     dismantle(&run);
+    surroundings_clean_up(&run);
     if (!run.aborted && plan->interval_ns && run.window.opened_ns)
         publish_interval(&run);
     if (!run.aborted)
         publish_final(&run);
+    for (size_t i = 0; i < plan->count; i++)
+        relay_free(run.members[i].relay);
     gate_remove(run.gate);
     arena_free(&run.arena);
     return run.verdict;
 }
 
-struct verdict supervisor_run(struct supervisor *supervisor, struct series series)
+static void run_outer_hook(const struct supervisor *supervisor, const struct plan *whole,
+                           struct hook hook, struct verdict *verdict)
+{
+    struct error err;
+
+    hook.dir = whole->folder;
+    hook.environment = whole->environment;
+    hook.outlives = true;
+    if (!hook_run(supervisor->caller, hook, &err) && (hook.cleans_up || !signals_ending_pending()))
+        verdict_add(verdict, &err);
+    if (hook.command && !verdict->signal)
+        verdict->signal = signals_take_ending();
+}
+
+struct verdict supervisor_run(struct supervisor *supervisor, const struct plan *whole,
+                              struct series series)
 {
     struct verdict all = {0};
+
+    run_outer_hook(supervisor, whole, (struct hook){"--setup", .command = whole->setup}, &all);
 
     for (struct next_run next;
          !all.signal && all.error.status == STATUS_OK && series.next(series.context, &next);) {
@@ -173,5 +197,7 @@ struct verdict supervisor_run(struct supervisor *supervisor, struct series serie
         all = (struct verdict){status_worse(all.status, verdict.status), verdict.signal,
                                verdict.error};
     }
+    run_outer_hook(supervisor, whole,
+                   (struct hook){"--teardown", whole->teardown, .cleans_up = true}, &all);
     return all;
 }

@@ -30,5 +30,7 @@ struct series {
     void (*after)(void *context, struct verdict *verdict);
 };
 
-/* Each run in turn, until nothing of it is left. A signal or an error ends the series. */
-struct verdict supervisor_run(struct supervisor *supervisor, struct series series);
+/* Each run in turn, until nothing of it is left, between the `setup` and `teardown` of `whole`. A
+ * signal or an error ends the series. */
+struct verdict supervisor_run(struct supervisor *supervisor, const struct plan *whole,
+                              struct series series);

@@ -94,6 +94,39 @@ static void kill_all(struct run *run)
     }
 }
 
+static struct pids client_groups(struct arena *arena, const struct run *run)
+{
+    struct pids groups = {0};
+
+    for (size_t i = 0; i < run->active_count; i++)
+        if (!run->active[i]->workload->service && !run->active[i]->workload->attached)
+            APPEND(arena, groups.at, groups.count, run->active[i]->life.pid);
+    return groups;
+}
+
+/* So that none of them sees its service go. */
+static void stop_clients(struct run *run)
+{
+    SCOPED_ARENA(scratch);
+    const struct pids groups = client_groups(&scratch, run);
+    const int64_t due_ns = clock_now() + run->plan->stop.grace_ns;
+    bool has_service = false;
+
+    for (size_t i = 0; i < run->active_count; i++)
+        has_service |= run->active[i]->workload->service && !run->active[i]->workload->attached;
+    if (!has_service)
+        return;
+    for (size_t i = 0; i < run->active_count; i++)
+        if (!run->active[i]->workload->service)
+            member_on_signal(run->active[i], false);
+    for (size_t i = 0; i < groups.count; i++) {
+        kill(-groups.at[i], SIGTERM);
+        kill(-groups.at[i], SIGCONT);
+    }
+    while (client_groups(&scratch, run).count && !run->out_of_patience && clock_now() < due_ns)
+        loop_once(run, due_ns);
+}
+
 void teardown(struct run *run)
 {
     dismiss_held(run);
@@ -110,6 +143,7 @@ void teardown(struct run *run)
             if (run->active[i]->life.phase == PHASE_EXITING)
                 leftovers_check(run, run->active[i], false);
         run->signalling = true;
+        stop_clients(run);
         signal_all(run, (const int[]){SIGTERM, SIGCONT, 0});
 
         const int64_t due_ns = clock_now() + run->plan->stop.grace_ns;

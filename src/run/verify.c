@@ -104,7 +104,7 @@ static bool count_work(struct verifier *v, const struct known_case *c, struct kn
         return false;
     }
     v->counts = (struct counts){0};
-    v->verdict = supervisor_run(v->supervisor, (struct series){v, next, NULL});
+    v->verdict = supervisor_run(v->supervisor, &(struct plan){0}, (struct series){v, next, NULL});
     if (v->verdict.status == STATUS_WORKLOAD_FAILED) {
         v->verdict.status = STATUS_FAILED;
         error_set(&v->verdict.error, STATUS_FAILED,

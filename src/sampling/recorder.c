@@ -408,15 +408,17 @@ static bool add_event(struct sampler *sampler, size_t stream, struct target targ
     return true;
 }
 
-static void describe_existing(struct recorder *r, size_t index)
+static void describe_existing(struct recorder *r, size_t index, struct pids tids)
 {
     SCOPED_ARENA(scratch);
     const struct pids all = index == r->plan->count ? process_all(&scratch) : (struct pids){0};
 
     for (size_t i = 0; i < all.count; i++)
         perfdata_describe_process(r->pending.stream, all.at[i]);
-    if (index < r->plan->count && r->plan->workloads[index].attached)
-        perfdata_describe_process(r->pending.stream, r->plan->workloads[index].attached);
+    for (size_t i = 0;
+         index < r->plan->count && r->plan->workloads[index].attached && i < tids.count; i++)
+        if (process_of_thread(tids.at[i]) == tids.at[i])
+            perfdata_describe_process(r->pending.stream, tids.at[i]);
 }
 
 struct sampler *sampler_open(struct recorder *r, size_t index, struct pids tids, struct cpuset cpus,
@@ -438,7 +440,7 @@ struct sampler *sampler_open(struct recorder *r, size_t index, struct pids tids,
             ok = add_event(sampler, index * r->events + i % r->events,
                            (struct target){tids.at[i / r->events], (int)r->cpus.at[c]},
                            &r->rings[c], cpuset_has(cpus, r->cpus.at[c]), err);
-    describe_existing(r, index);
+    describe_existing(r, index, tids);
     pthread_mutex_unlock(&r->lock);
     if (!ok)
         sampler_close(sampler);

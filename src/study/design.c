@@ -101,6 +101,10 @@ static void hash_point(const struct point *p, uint64_t *hash, bool resolved)
     hash_strings(hash, p->params.values);
     for (size_t i = 0; i < pool->count; i++)
         hash_workload(hash, &pool->workloads[i], resolved);
+    if (pool->setup)
+        *hash = hash_text(hash_text(*hash, "setup"), pool->setup);
+    if (pool->teardown)
+        *hash = hash_text(hash_text(*hash, "teardown"), pool->teardown);
 }
 
 static void add_program(struct arena *arena, struct design *design, const char *path)
@@ -163,6 +167,17 @@ static void enrol(const struct point *p, struct trial *trial, struct workload wo
     APPEND(p->arena, trial->plan.workloads, trial->plan.count, workload);
 }
 
+static const char *service_cpus(struct arena *arena, const struct plan *mix)
+{
+    struct strings all = {0};
+
+    for (size_t i = 0; i < mix->count; i++)
+        if (mix->workloads[i].service)
+            strings_add(arena, &all, cpuset_format(arena, mix->workloads[i].cpus));
+    return strings_join(arena, all, ":");
+}
+
+/* The workload comes first in it, and then the services. */
 static size_t baseline_for(const struct point *p, const struct plan *mix, uint32_t slot)
 {
     SCOPED_ARENA(scratch);
@@ -170,14 +185,18 @@ static size_t baseline_for(const struct point *p, const struct plan *mix, uint32
     struct design *design = p->design;
     size_t *position =
         names_entry(p->arena, &design->baseline_keys,
-                    arena_printf(&scratch, "%zu %u %s %s", design->pool_count, slot,
+                    arena_printf(&scratch, "%zu %u %s %s %s", design->pool_count, slot,
+                                 service_cpus(&scratch, mix),
                                  cpuset_format(&scratch, workload->cpus), workload->name));
 
     if (!*position) {
         struct trial trial = empty_trial(p);
 
         enrol(p, &trial, *workload, slot);
-        trial.setting.sharing_known = true;
+        for (uint32_t i = 0; i < mix->count; i++)
+            if (mix->workloads[i].service)
+                enrol(p, &trial, mix->workloads[i], i);
+        trial.setting.sharing_known = trial.plan.count == 1;
         APPEND(p->arena, design->baselines, design->baseline_count, trial);
         *position = design->baseline_count;
     }
@@ -279,9 +298,12 @@ static bool add_mixes(const struct point *p)
 {
     const int64_t kind = p->design->options.mixes;
     size_t measured = 0;
+    size_t loads = 0;
 
-    for (size_t i = 0; i < p->pool->count; i++)
+    for (size_t i = 0; i < p->pool->count; i++) {
         measured += !p->pool->workloads[i].background;
+        loads += p->pool->workloads[i].background && !p->pool->workloads[i].service;
+    }
 
     const size_t size = kind == MIXES_ALL ? measured : kind == MIXES_PAIRS ? 2 : (size_t)kind;
     const size_t step = kind != MIXES_PAIRS;
@@ -289,7 +311,7 @@ static bool add_mixes(const struct point *p)
         return FAIL(p->err, STATUS_USAGE,
                     "the mixes need more workloads to measure than the %zu given. Add some",
                     measured);
-    if (size + p->pool->count - measured < 2)
+    if (size + loads < 2)
         return FAIL(p->err, STATUS_USAGE,
                     "a mix of one workload has nothing to slow it. Add another, or use --mixes "
                     "pairs to run it beside itself");
@@ -333,7 +355,8 @@ bool design_add_point(struct arena *arena, struct design *design, struct plan *p
         const struct workload *workload = &pool->workloads[i];
         const char *script = script_of(arena, workload);
 
-        add_program(arena, design, path_join(arena, workload->dir, workload->program));
+        if (workload->program)
+            add_program(arena, design, path_join(arena, workload->dir, workload->program));
         if (script)
             add_program(arena, design, script);
     }

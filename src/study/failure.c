@@ -7,22 +7,49 @@ static const char *fault_of(struct arena *arena, const struct workload_record *w
 {
     if (w->outcome == OUTCOME_SIGNALED)
         return arena_printf(arena, "died of %s", signal_name(arena, w->signal));
+    if (workload_record_failed(w) && w->exit_code <= 0)
+        return "ended before the run did";
     return workload_record_failed(w) ? arena_printf(arena, "exited with status %d", w->exit_code)
                                      : w->error;
+}
+
+/* The one that gives the slowdown. */
+static const char *metric_fault_of(struct arena *arena, const struct workload_record *w)
+{
+    const struct measure *first =
+        w->measures.count ? &w->measures.at[measures_primary(w->measures)] : NULL;
+
+    if (!first || first->kind != MEASURE_METRIC || w->workload->background || first->value > 0)
+        return NULL;
+    return arena_printf(arena, "'%s' has no valid '%s': %s", w->workload->name, first->name,
+                        first->reason ? first->reason : "it is not above 0, and so has no ratio");
+}
+
+/* A service's death explains what then befalls its clients. */
+static const struct workload_record *first_at_fault(struct arena *arena,
+                                                    const struct record *record)
+{
+    const struct workload_record *found = NULL;
+
+    for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
+         w++)
+        if (fault_of(arena, w) && (!found || w->workload->service))
+            found = w;
+    return found;
 }
 
 const char *run_failure(struct arena *arena, const struct record *record, const char **last_words)
 {
     const struct workload_record *end = record->workloads + record->count;
+    const struct workload_record *culprit = first_at_fault(arena, record);
 
-    for (const struct workload_record *w = record->workloads; w < end; w++) {
-        const char *fault = fault_of(arena, w);
-
-        if (fault) {
-            *last_words = stderr_capture_last_words(arena, w->workload);
-            return arena_printf(arena, "'%s' %s", w->workload->name, fault);
-        }
+    if (culprit) {
+        *last_words = stderr_capture_last_words(arena, culprit->workload);
+        return arena_printf(arena, "'%s' %s", culprit->workload->name, fault_of(arena, culprit));
     }
+    for (size_t i = 0; i < record->warnings.count; i++)
+        if (record->warnings.at[i].code == WARN_HOOK_FAILED)
+            return arena_strdup(arena, record->warnings.at[i].text);
     if (record->window.ended_by == ENDING_TIMEOUT)
         return "it timed out";
     if (record->window.ended_by == ENDING_FAILURE)
@@ -35,6 +62,8 @@ const char *run_failure(struct arena *arena, const struct record *record, const 
         if (!w->workload->background &&
             (w->wall_ns == UNKNOWN || (!w->budget.event && !w->counted_to_exit)))
             return arena_printf(arena, "'%s' did not finish within the window", w->workload->name);
+        if (metric_fault_of(arena, w))
+            return metric_fault_of(arena, w);
     }
     return NULL;
 }

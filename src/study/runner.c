@@ -191,6 +191,17 @@ static bool next_batch(struct runner *r)
     return true;
 }
 
+static struct strings variables_of(struct runner *r)
+{
+    struct strings all = {0};
+
+    strings_add_once(&r->arena, &all, "PERFGROUP_ROUND=%" PRIu64, r->tag.round);
+    strings_add_once(&r->arena, &all, "PERFGROUP_KIND=%s",
+                     present(r)->warms_up ? "warmup" : trial_kind_name(present(r)->kind));
+    strings_add(&r->arena, &all, "PERFGROUP_VARIANT=default");
+    return all;
+}
+
 static bool next(void *context, struct next_run *run)
 {
     struct runner *r = context;
@@ -205,6 +216,7 @@ static bool next(void *context, struct next_run *run)
     struct sampled_run *samples = present_samples(r);
     arena_free(&r->arena);
     r->plan = present(r)->trial->plan;
+    r->plan.variables = variables_of(r);
     r->tag.kind = present(r)->kind;
     r->tag.mix = present(r)->mix;
     r->tag.failure = r->tag.last_words = NULL;
@@ -231,7 +243,7 @@ static void after_sampled_run(struct runner *r)
     struct batch *batch = &r->batch;
 
     if (!r->tag.failure && batch->position)
-        sampled_run_compare(&batch->arena, &batch->solo, &batch->mixed, present(r)->trial->slots[0],
+        sampled_run_compare(&batch->arena, &batch->solo, &batch->mixed, present(r)->trial->slots,
                             &batch->gains);
     if (!r->tag.failure && batch->position + 1 < batch->schedule.count)
         return;
@@ -300,7 +312,8 @@ struct verdict study_run(struct supervisor *supervisor, const struct design *des
     r.total = schedule_count(design, &r.done_before);
     observer->progress(observer->context, 0, r.total);
 
-    const struct verdict verdict = supervisor_run(supervisor, (struct series){&r, next, after});
+    const struct verdict verdict =
+        supervisor_run(supervisor, design->pools[0], (struct series){&r, next, after});
     if (verdict.error.status != STATUS_OK)
         verdict_add(&r.verdict, &verdict.error);
     end_batch(&r);

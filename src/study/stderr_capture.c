@@ -1,21 +1,10 @@
 #include "study/stderr_capture.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/file.h"
-
-static int open_unnamed(void)
-{
-    const char *folder = temporary_folder();
-    const int fd =
-        file_system_is_full(folder) ? -1 : open(folder, O_RDWR | O_TMPFILE | O_CLOEXEC, 0600);
-
-    return fd >= 0 ? fd : memfd_create("stderr", MFD_CLOEXEC);
-}
 
 bool stderr_capture_prepare(struct arena *arena, struct stderr_capture *stderr_capture,
                             struct plan *plan, struct error *err)
@@ -27,7 +16,7 @@ bool stderr_capture_prepare(struct arena *arena, struct stderr_capture *stderr_c
         if (i == stderr_capture->count) {
             stderr_capture->fds =
                 memory_checked(reallocarray(stderr_capture->fds, i + 1, sizeof(int)));
-            stderr_capture->fds[stderr_capture->count++] = open_unnamed();
+            stderr_capture->fds[stderr_capture->count++] = file_unnamed();
         }
         if (fstat(stderr_capture->fds[i], &info) != 0 ||
             (info.st_size && ftruncate(stderr_capture->fds[i], 0) != 0))

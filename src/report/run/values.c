@@ -30,9 +30,10 @@ static bool names_user_mode(const char *event)
 
 static const char *label_of(struct arena *arena, const struct measure *measure)
 {
-    const char *label = measure->kind == MEASURE_WALL  ? "wall time"
-                        : measure->kind == MEASURE_CPU ? "CPU time"
-                                                       : measure->name;
+    const char *label = measure->kind == MEASURE_WALL     ? "wall time"
+                        : measure->kind == MEASURE_CPU    ? "CPU time"
+                        : same(measure->name, "cpu_wait") ? "waited for CPU"
+                                                          : measure->name;
 
     if (measure->status <= COUNT_SCALED && measure->modes && same(measure->modes, "u") &&
         !names_user_mode(label))

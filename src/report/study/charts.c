@@ -108,7 +108,7 @@ void charts_heat_map(struct document *document, const struct matrix *matrix,
     chart_add_to(
         document, &chart, "matrix.svg",
         arena_printf(&scratch,
-                     "Wall time beside the aggressor, over wall time alone%s%s. Brackets mark what "
+                     "The victim's slowdown beside the aggressor%s%s. Brackets mark what "
                      "the data does not resolve, and ! what a warning puts in doubt. Beside "
                      "itself, the slower copy is shown.",
                      params->names.count ? ", at " : "", params_format(&scratch, *params)));
@@ -117,15 +117,15 @@ void charts_heat_map(struct document *document, const struct matrix *matrix,
 struct entry {
     const struct mix_summary *mix;
     const struct member_summary *member;
+    const struct change *change; /* its slowdown, or another of its metrics */
 };
 
 static int greater_first(const void *a, const void *b)
 {
-    const struct member_summary *left = ((const struct entry *)a)->member;
-    const struct member_summary *right = ((const struct entry *)b)->member;
+    const struct change *left = ((const struct entry *)a)->change;
+    const struct change *right = ((const struct entry *)b)->change;
 
-    return (left->slowdown->ratio.value < right->slowdown->ratio.value) -
-           (left->slowdown->ratio.value > right->slowdown->ratio.value);
+    return (left->ratio.value < right->ratio.value) - (left->ratio.value > right->ratio.value);
 }
 
 /* "xz beside sort", with the parameters but for the one at `except`. */
@@ -138,7 +138,7 @@ static const char *entry_label(struct arena *arena, struct entry entry, size_t e
 
     for (const struct member_summary *other = entry.mix->members;
          other < entry.mix->members + entry.mix->count; other++) {
-        if (other != entry.member)
+        if (other != entry.member && !other->alone->members->service)
             strings_add(arena, &others, other->name);
         twin |= other < entry.member && other->name == entry.member->name;
     }
@@ -148,8 +148,11 @@ static const char *entry_label(struct arena *arena, struct entry entry, size_t e
             strings_add(arena, &rest.values, params->values.at[i]);
         }
     }
-    return arena_printf(arena, "%s%s%s%s beside %s", params_format(arena, rest),
+    return arena_printf(arena, "%s%s%s%s%s beside %s", params_format(arena, rest),
                         rest.names.count ? ": " : "", entry.member->name, twin ? " (2nd)" : "",
+                        entry.change->measure.kind == MEASURE_METRIC
+                            ? arena_concat(arena, " ", entry.change->measure.name)
+                            : "",
                         strings_join(arena, others, ", "));
 }
 
@@ -160,31 +163,34 @@ static struct entry *list_entries(struct arena *arena, struct mixes mixes, size_
     *found = 0;
     FOR_EACH_MIX (mix, &mixes)
         FOR_EACH_MEASURED (member, mix)
-            APPEND(arena, entries, *found, {mix, member});
+            for (const struct change *c = member->changes;
+                 c < member->changes + member->change_count; c++)
+                if (c == member->slowdown ||
+                    (c->measure.kind == MEASURE_METRIC && !isnan(c->ratio.value)))
+                    APPEND(arena, entries, *found, {mix, member, c});
     return entries;
 }
 
 static void draw_entry(FILE *out, struct entry entry, struct axis axis, double y)
 {
     SCOPED_ARENA(scratch);
-    const struct member_summary *member = entry.member;
-    const char *colour = member->verdict == EFFECT_UNRESOLVED
-                             ? "#555"
-                             : chart_colour(member->verdict == EFFECT_SLOWER);
+    const struct change *change = entry.change;
+    const bool open = change->verdict == EFFECT_UNRESOLVED;
+    const char *colour = open ? "#555" : chart_colour(change->verdict == EFFECT_SLOWER);
 
-    for (size_t r = 0; r < entry.mix->trials.count; r += entry.mix->trials.count / 200 + 1)
+    for (size_t r = 0; r < change->rounds; r += change->rounds / 200 + 1)
         fprintf(out, "<circle cx='%.1f' cy='%.1f' r='2' fill='#888' fill-opacity='.55'/>\n",
-                axis_place(axis, exp(member->slowdown->logs[r])), y + (r % 2 ? 6 : -6));
-    if (!isnan(member->slowdown->ratio.low))
-        chart_line(out, axis_place(axis, member->slowdown->ratio.low), y,
-                   axis_place(axis, member->slowdown->ratio.high), y,
+                axis_place(axis, exp(change->logs[r])), y + (r % 2 ? 6 : -6));
+    if (!isnan(change->ratio.low))
+        chart_line(out, axis_place(axis, change->ratio.low), y,
+                   axis_place(axis, change->ratio.high), y,
                    arena_printf(&scratch, "stroke='%s' stroke-width='2'", colour));
     fprintf(out, "<circle cx='%.1f' cy='%.1f' r='4' stroke='%s' stroke-width='1.5' fill='%s'/>\n",
-            axis_place(axis, member->slowdown->ratio.value), y, colour,
-            member->verdict == EFFECT_UNRESOLVED ? "#fff" : colour);
+            axis_place(axis, change->ratio.value), y, colour, open ? "#fff" : colour);
     chart_text(out, axis.to + 14, y + 4, "",
-               arena_printf(&scratch, "%.2f%s %s", member->slowdown->ratio.value,
-                            member->doubts.codes ? "!" : "", effect_name(member->verdict)));
+               arena_printf(&scratch, "%.2f%s %s", change->ratio.value,
+                            entry.member->doubts.codes || change->doubts.codes ? "!" : "",
+                            effect_name(change->verdict)));
 }
 
 void charts_slowdowns(struct document *document, struct mixes mixes)
@@ -205,12 +211,12 @@ void charts_slowdowns(struct document *document, struct mixes mixes)
     if (found > MOST_SHOWN)
         qsort(entries, found, sizeof *entries, greater_first);
     for (size_t i = 0; i < found && i < MOST_SHOWN; i++) {
-        const struct member_summary *member = entries[i].member;
+        const struct change *change = entries[i].change;
 
         strings_add(&scratch, &labels, entry_label(&scratch, entries[i], SIZE_MAX));
-        for (size_t r = 0; r < entries[i].mix->trials.count; r++) {
-            low = fmin(low, fmin(exp(member->slowdown->logs[r]), member->slowdown->ratio.low));
-            high = fmax(high, fmax(exp(member->slowdown->logs[r]), member->slowdown->ratio.high));
+        for (size_t r = 0; r < change->rounds; r++) {
+            low = fmin(low, fmin(exp(change->logs[r]), change->ratio.low));
+            high = fmax(high, fmax(exp(change->logs[r]), change->ratio.high));
         }
     }
 
@@ -219,7 +225,8 @@ void charts_slowdowns(struct document *document, struct mixes mixes)
     const struct axis axis = axis_over(low, high, left, left + WIDTH);
     chart_begin(chart.stream, left + WIDTH + 130, bottom + 50,
                 "Slowdowns with their 95% intervals");
-    axis_draw_below(chart.stream, axis, bottom, TOP, "slowdown (wall time in the mix / alone)");
+    axis_draw_below(chart.stream, axis, bottom, TOP,
+                    "slowdown (above 1 is worse in the mix than alone)");
     chart_line(chart.stream, axis_place(axis, 1), TOP, axis_place(axis, 1), bottom,
                "stroke='#444' stroke-dasharray='3 3'");
     for (size_t i = 0; i < labels.count; i++) {
@@ -257,7 +264,7 @@ static void chart_sweep(struct document *document, const struct entry *entries, 
          entry++) {
         const char *value = entry->mix->condition->params->values.at[parameter];
         const char *label = entry_label(&scratch, *entry, parameter);
-        const struct estimate slowdown = entry->member->slowdown->ratio;
+        const struct estimate slowdown = entry->change->ratio;
         size_t *x = names_entry(&scratch, &categories, value);
         size_t *curve = names_entry(&scratch, &curves, label);
 

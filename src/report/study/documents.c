@@ -42,15 +42,16 @@ static void add_gains(struct document *document, struct mixes mixes, bool briefl
     struct arena *arena = document->arena;
 
     FOR_EACH_MIX (mix, &mixes) {
-        FOR_EACH_MEASURED (m, mix) {
+        FOR_EACH_COMPARED (m, mix) {
             const bool folded = mixes.count > MOST_IN_FULL && m->verdict != EFFECT_SLOWER;
 
             if (!briefly || !folded)
-                document_add_table(
-                    document,
-                    arena_printf(arena, "%s in %s: CPU time for the same work, sampled once",
-                                 m->name, condition_title(arena, mix->condition)),
-                    table_of_gains(arena, "function", m->gains, briefly ? 3 : SIZE_MAX), folded);
+                document_add_table(document,
+                                   arena_printf(arena, "%s in %s: CPU time for %s%s, sampled once",
+                                                m->name, condition_title(arena, mix->condition),
+                                                m->client ? "each " : "one completion",
+                                                m->client ? m->client : ""),
+                                   table_of_gains(arena, m, briefly ? 3 : SIZE_MAX), folded);
         }
     }
 }
@@ -107,12 +108,16 @@ static void add_legend(struct document *document, const struct summary *summary)
     size_t least = SIZE_MAX;
     size_t most = 0;
     bool resolves = false;
+    bool has_metrics = false;
 
     FOR_EACH_MIX (mix, summary) {
         least = MIN(least, mix->trials.count);
         most = MAX(most, mix->trials.count);
-        FOR_EACH_MEASURED (member, mix)
-            resolves |= member->verdict != EFFECT_UNRESOLVED;
+        FOR_EACH_MEASURED (member, mix) {
+            has_metrics |= member->slowdown->measure.kind == MEASURE_METRIC;
+            for (size_t c = 0; c < member->change_count; c++)
+                resolves |= member->changes[c].verdict != EFFECT_UNRESOLVED;
+        }
     }
     document_say(document, STYLE_PLAIN, "",
                  "Ratios are in the mix / alone, over %s%zu paired round%s. Verdicts allow for %zu "
@@ -120,6 +125,10 @@ static void add_legend(struct document *document, const struct summary *summary)
                  least < most ? arena_printf(document->arena, "%zu to ", least) : "", most,
                  plural(most), summary->comparisons, plural(summary->comparisons),
                  summary->count > 1 ? " JSON, CSV and HTML have every figure." : "");
+    if (has_metrics)
+        document_say(document, STYLE_PLAIN, "",
+                     "A workload with metrics takes its slowdown from the first. For a metric, "
+                     "above 1 is always worse: half the throughput is 2.");
     if (doubts.codes)
         document_say(document, STYLE_WARNING,
                      doubts_mark(doubts) == '~'                ? "~ "
@@ -162,6 +171,8 @@ static void add_machine_in_full(struct document *document, const struct summary 
     charts_slowdowns(document, mixes);
     document_add_table(document, "Slowdowns, with 95% intervals", table_of_slowdowns(arena, mixes),
                        folded);
+    document_add_table(document, "Where the added time went", table_of_time_splits(arena, mixes),
+                       folded);
     document_add_table(document, "Throughput and fairness", table_of_metrics(arena, mixes), folded);
     document_add_table(document, "Counters and other measures", table_of_measures(arena, mixes),
                        true);
@@ -183,7 +194,8 @@ static void add_method(struct document *document, const struct summary *summary)
                  "in an order shuffled from the seed %" PRIu64
                  ": %zu runs in all. Each workload was measured over %s. A slowdown is the "
                  "geometric mean over rounds of its wall time in the mix over its wall time "
-                 "alone on the same CPUs in the same round, with a 95%% t interval on the log "
+                 "alone on the same CPUs in the same round (or of its first metric, turned so that "
+                 "above 1 is worse), with a 95%% t interval on the log "
                  "ratios. Verdicts are corrected for %zu comparisons by Holm's method.",
                  results->study.seed, results->trials.count,
                  results->budget.event ? arena_printf(arena, "its first %s %s",

@@ -44,7 +44,12 @@ static void put_change(struct emitter *json, const struct change *change)
     emit_real(json, "least_running", change->rounds ? measure->running : NAN);
     emit_real(json, "solo", change->before);
     emit_real(json, "mix", change->after);
-    put_estimate(json, "ratio", change->ratio);
+    put_estimate(json, measure->kind == MEASURE_METRIC ? "slowdown" : "ratio", change->ratio);
+    if (measure->kind == MEASURE_METRIC) {
+        emit_text(json, "better", measure->higher_is_better ? "higher" : "lower");
+        emit_text(json, "verdict",
+                  isnan(change->ratio.value) ? NULL : effect_name(change->verdict));
+    }
     put_estimate(json, "difference", change->difference);
     put_doubts(json, change->doubts);
     emit_end(json);
@@ -60,6 +65,25 @@ static void put_changes(struct emitter *json, const char *key, const struct memb
     emit_end(json);
 }
 
+static void put_slowdown(struct emitter *json, const struct member_summary *member)
+{
+    const struct time_split split = member_time_split(member);
+
+    emit_text(json, "measure", member->slowdown->measure.name);
+    put_estimate(json, "wall_slowdown", member->changes[WALL_MEASURE].ratio);
+    emit_array(json, "round_slowdowns");
+    for (size_t r = 0; r < member->slowdown->rounds; r++)
+        emit_real(json, NULL, exp(member->slowdown->logs[r]));
+    emit_end(json);
+    put_changes(json, "metrics", member, MEASURE_METRIC);
+    emit_object(json, "gained");
+    emit_real(json, "wall_ns", split.wall_ns);
+    emit_real(json, "cpu_ns", split.cpu_ns);
+    emit_real(json, "cpu_wait_ns", split.cpu_wait_ns);
+    emit_real(json, "blocked_ns", split.blocked_ns);
+    emit_end(json);
+}
+
 static void put_member(struct emitter *json, const struct member_summary *member)
 {
     SCOPED_ARENA(scratch);
@@ -67,20 +91,23 @@ static void put_member(struct emitter *json, const struct member_summary *member
     emit_text(json, "name", member->name);
     emit_unsigned(json, "slot", member->alone->members->slot);
     emit_cpus(json, "cpus", cpuset_parse(&scratch, member->alone->cpus));
-    emit_bool(json, "background", member->background);
+    emit_bool(json, "background", member->background && !member->alone->members->service);
+    emit_bool(json, "service", member->alone->members->service);
+    if (member->client)
+        emit_text(json, "client", member->client);
     put_estimate(json, "slowdown", member->background ? NO_ESTIMATE : member->slowdown->ratio);
     put_estimate(json, "cpu_slowdown",
-                 member->background ? NO_ESTIMATE : member->changes[CPU_MEASURE].ratio);
+                 member->change_count ? member->changes[CPU_MEASURE].ratio : NO_ESTIMATE);
     emit_text(json, "verdict", member->background ? NULL : effect_name(member->verdict));
     put_doubts(json, member->doubts);
-    if (member->background)
+    if (!member->change_count)
         return;
     emit_real(json, "solo_wall_ns", member->changes[WALL_MEASURE].before);
     emit_real(json, "wall_ns", member->changes[WALL_MEASURE].after);
-    emit_array(json, "round_slowdowns");
-    for (size_t r = 0; r < member->slowdown->rounds; r++)
-        emit_real(json, NULL, exp(member->slowdown->logs[r]));
-    emit_end(json);
+    emit_real(json, "solo_cpu_ns", member->changes[CPU_MEASURE].before);
+    emit_real(json, "cpu_ns", member->changes[CPU_MEASURE].after);
+    if (!member->background)
+        put_slowdown(json, member);
     emit_array(json, "functions");
     for (size_t i = 0; i < member->gains.count; i++)
         json_function_gain(json, &member->gains.at[i]);

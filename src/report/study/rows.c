@@ -40,9 +40,14 @@ static struct cell *add_row(struct table *table, const struct mix_summary *mix,
 static void add_member(struct table *table, const struct mix_summary *mix,
                        const struct member_summary *member)
 {
-    add_row(table, mix, member,
-            (struct summary_row){"slowdown", NULL, member->slowdown->ratio,
-                                 effect_name(member->verdict), member->doubts});
+    if (!member->background)
+        add_row(table, mix, member,
+                (struct summary_row){"slowdown", NULL, member->slowdown->ratio,
+                                     effect_name(member->verdict), member->doubts});
+    if (!member->background && member->slowdown != &member->changes[WALL_MEASURE])
+        add_row(table, mix, member,
+                (struct summary_row){"wall_slowdown", NULL, member->changes[WALL_MEASURE].ratio,
+                                     NULL, member->doubts});
     add_row(table, mix, member,
             (struct summary_row){"cpu_slowdown", NULL, member->changes[CPU_MEASURE].ratio, NULL,
                                  member->doubts});
@@ -51,7 +56,11 @@ static void add_member(struct table *table, const struct mix_summary *mix,
         if (c->measure.kind < MEASURE_COUNTER)
             continue;
         add_row(table, mix, member,
-                (struct summary_row){"ratio", &c->measure, c->ratio, NULL, c->doubts});
+                (struct summary_row){
+                    c->measure.kind == MEASURE_METRIC ? "metric_slowdown" : "ratio", &c->measure,
+                    c->ratio,
+                    c->measure.kind == MEASURE_METRIC && c->rounds ? effect_name(c->verdict) : NULL,
+                    c->doubts});
         add_row(table, mix, member,
                 (struct summary_row){"difference", &c->measure, c->difference, NULL, c->doubts});
     }
@@ -70,7 +79,7 @@ struct table rows_of_summary(struct arena *arena, const struct summary *summary)
                       "workloads|params|hardware|rounds|slot|name|cpus|metric|event|estimate|low|"
                       "high|verdict|unit|modes|status|doubts|warnings|warning_codes");
     FOR_EACH_MIX (mix, summary) {
-        FOR_EACH_MEASURED (member, mix)
+        FOR_EACH_COMPARED (member, mix)
             add_member(&table, mix, member);
         for (size_t i = 0; i < MIX_METRICS; i++)
             add_row(&table, mix, NULL,
@@ -119,19 +128,19 @@ struct table rows_of_run(struct arena *arena, const struct trial_result *trial, 
                      factor_titles(arena, factors, arena_concat(arena, "round|kind|mix|", last)),
                      last));
     table.row_count = with_heading;
-    for (size_t m = 0; m < condition->count; m++) {
+    for (size_t m = 0; m < trial->count; m++) {
         const struct observation *observation = &trial->observations[m];
 
         for (size_t i = 0; i < observation->measures->count; i++) {
             const struct measure *measure = &observation->measures->at[i];
             const struct cell rest[] = {
-                TEXT_CELL(condition->members[m].name),
+                TEXT_CELL(observation->alone->members->name),
                 TEXT_CELL(condition_names(arena, condition, m, " + ")),
                 TEXT_CELL(measure->name),
                 NUMBER_CELL(CELL_REAL, observation->values[i].value),
                 TEXT_CELL(measure->unit),
                 TEXT_CELL(trial->failure ? "failed" : count_status_name(measure->status)),
-                WHOLE_CELL(condition->members[m].slot),
+                WHOLE_CELL(observation->alone->members->slot),
                 TEXT_CELL(observation->cpus),
                 TEXT_CELL(trial->attempt_id),
                 TEXT_CELL(doubts_text(arena, trial->doubts))};

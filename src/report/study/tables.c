@@ -33,6 +33,13 @@ static const char *mean_text(struct arena *arena, struct measure measure, double
     return figure_format(arena, figure.kind, figure.value);
 }
 
+static struct cell means_cell(struct arena *arena, const struct change *c)
+{
+    return (struct cell){arena_printf(arena, "%s -> %s", mean_text(arena, c->measure, c->before),
+                                      mean_text(arena, c->measure, c->after)),
+                         .style = STYLE_DIM};
+}
+
 struct table table_of_matrix(struct arena *arena, const struct matrix *matrix)
 {
     const size_t count = matrix->names.count;
@@ -71,17 +78,42 @@ static void add_changes(struct table *table, const struct member_summary *member
     for (const struct change *c = member->changes; c < member->changes + member->change_count;
          c++) {
         const char *label = figure_of_measure(arena, &c->measure).label;
-        const struct cell means = {arena_printf(arena, "%s -> %s",
-                                                mean_text(arena, c->measure, c->before),
-                                                mean_text(arena, c->measure, c->after)),
-                                   .style = STYLE_DIM};
+        const struct cell means = means_cell(arena, c);
 
-        if (c == member->slowdown)
+        if (!c->rounds || c->measure.kind == MEASURE_METRIC ||
+            same(c->measure.name, "task-clock") ||
+            (member->background && c->measure.kind == MEASURE_WALL))
+            continue;
+        if (c == member->slowdown || same(c->measure.name, "cpu_wait") ||
+            same(c->measure.name, "blocked"))
             table_add(table, arena_concat(arena, "    ", label))[2] = means;
-        else if (c->rounds && c->measure.kind != MEASURE_OTHER &&
-                 !same(c->measure.name, "task-clock"))
+        else if (c->measure.kind != MEASURE_OTHER)
             add_ratio(table, "    ", label, c->ratio, c->doubts, means);
     }
+}
+
+static void add_metrics(struct table *table, const struct member_summary *member, bool with_means)
+{
+    struct arena *arena = table->arena;
+
+    for (const struct change *c = member->changes; c < member->changes + member->change_count;
+         c++) {
+        if (c->measure.kind != MEASURE_METRIC)
+            continue;
+        add_ratio(table, "    ", figure_of_measure(arena, &c->measure).label, c->ratio, c->doubts,
+                  c->rounds ? verdict_cell(c->verdict)
+                            : (struct cell){"no value", .style = STYLE_DIM});
+        if (with_means && c->rounds)
+            table_add(table, "")[2] = means_cell(arena, c);
+    }
+}
+
+static void add_service(struct table *table, const struct member_summary *service)
+{
+    table_add(table, arena_printf(table->arena, "  %s (service)", service->name))[2] =
+        (struct cell){arena_printf(table->arena, "for each %s", service->client),
+                      .style = STYLE_DIM};
+    add_changes(table, service);
 }
 
 struct table table_by_mix(struct arena *arena, struct mixes mixes, bool in_full)
@@ -98,10 +130,14 @@ struct table table_by_mix(struct arena *arena, struct mixes mixes, bool in_full)
         FOR_EACH_MEASURED (member, mix) {
             add_ratio(&table, "  ", member->name, member->slowdown->ratio, member->doubts,
                       verdict_cell(member->verdict));
+            add_metrics(&table, member, in_full);
             if (in_full)
                 add_changes(&table, member);
             measured++;
         }
+        FOR_EACH_COMPARED (member, mix)
+            if (in_full && member->background)
+                add_service(&table, member);
         /* Of one measured workload, these would only repeat its slowdown. */
         for (size_t i = 0; in_full && measured > 1 && i < MIX_METRICS; i++)
             add_ratio(&table, "  ", mix_metric(&mix->metrics, i).label,
@@ -119,15 +155,43 @@ struct table table_of_slowdowns(struct arena *arena, struct mixes mixes)
 {
     struct table table = {.arena = arena};
 
-    table_add_heading(&table, "mix", "workload|CPUs|alone|slowdown|CPU time|verdict|doubts");
+    table_add_heading(&table, "mix",
+                      "workload|CPUs|measure|alone|in the mix|slowdown|verdict|doubts");
     FOR_EACH_MIX (mix, &mixes)
         FOR_EACH_MEASURED (m, mix)
+            for (const struct change *c = m->changes; c < m->changes + m->change_count; c++)
+                if (c == m->slowdown || (c->measure.kind == MEASURE_METRIC && c->rounds))
+                    TABLE_ADD(&table, TEXT_CELL(condition_title(arena, mix->condition)),
+                              TEXT_CELL(m->name), TEXT_CELL(m->alone->cpus),
+                              TEXT_CELL(figure_of_measure(arena, &c->measure).label),
+                              TEXT_CELL(mean_text(arena, c->measure, c->before)),
+                              TEXT_CELL(mean_text(arena, c->measure, c->after)),
+                              ESTIMATE_CELL(CELL_ESTIMATE, c->ratio), verdict_cell(c->verdict),
+                              doubts_cell(arena, c == m->slowdown ? m->doubts : c->doubts));
+    return table;
+}
+
+static struct cell gain_cell(struct arena *arena, double ns)
+{
+    return TEXT_CELL(
+        isnan(ns) ? "unknown"
+                  : arena_concat(arena, ns < 0 ? "-" : "+", format_duration(arena, fabs(ns))));
+}
+
+struct table table_of_time_splits(struct arena *arena, struct mixes mixes)
+{
+    struct table table = {.arena = arena};
+
+    table_add_heading(&table, "mix", "workload|wall time|CPU time|waiting for a CPU|blocked");
+    FOR_EACH_MIX (mix, &mixes) {
+        FOR_EACH_MEASURED (m, mix) {
+            const struct time_split split = member_time_split(m);
+
             TABLE_ADD(&table, TEXT_CELL(condition_title(arena, mix->condition)), TEXT_CELL(m->name),
-                      TEXT_CELL(m->alone->cpus),
-                      TEXT_CELL(mean_text(arena, m->slowdown->measure, m->slowdown->before)),
-                      ESTIMATE_CELL(CELL_ESTIMATE, m->slowdown->ratio),
-                      ESTIMATE_CELL(CELL_ESTIMATE, m->changes[CPU_MEASURE].ratio),
-                      verdict_cell(m->verdict), doubts_cell(arena, m->doubts));
+                      gain_cell(arena, split.wall_ns), gain_cell(arena, split.cpu_ns),
+                      gain_cell(arena, split.cpu_wait_ns), gain_cell(arena, split.blocked_ns));
+        }
+    }
     return table;
 }
 
@@ -154,15 +218,18 @@ struct table table_of_measures(struct arena *arena, struct mixes mixes)
 
     table_add_heading(&table, "mix", "workload|measure|alone|in the mix|ratio|doubts");
     FOR_EACH_MIX (mix, &mixes)
-        FOR_EACH_MEASURED (m, mix)
+        FOR_EACH_COMPARED (m, mix)
             for (const struct change *c = m->changes; c < m->changes + m->change_count; c++)
-                if (c->rounds && c != m->slowdown)
-                    TABLE_ADD(
-                        &table, TEXT_CELL(condition_title(arena, mix->condition)),
-                        TEXT_CELL(m->name), TEXT_CELL(figure_of_measure(arena, &c->measure).label),
-                        TEXT_CELL(mean_text(arena, c->measure, c->before)),
-                        TEXT_CELL(mean_text(arena, c->measure, c->after)),
-                        ESTIMATE_CELL(CELL_ESTIMATE, c->ratio), doubts_cell(arena, c->doubts));
+                if (c->rounds && c != m->slowdown && c->measure.kind != MEASURE_METRIC)
+                    TABLE_ADD(&table, TEXT_CELL(condition_title(arena, mix->condition)),
+                              TEXT_CELL(m->client ? arena_printf(arena, "%s, for each %s", m->name,
+                                                                 m->client)
+                                                  : m->name),
+                              TEXT_CELL(figure_of_measure(arena, &c->measure).label),
+                              TEXT_CELL(mean_text(arena, c->measure, c->before)),
+                              TEXT_CELL(mean_text(arena, c->measure, c->after)),
+                              ESTIMATE_CELL(CELL_ESTIMATE, c->ratio),
+                              doubts_cell(arena, c->doubts));
     return table;
 }
 
@@ -180,19 +247,30 @@ struct table table_of_floors(struct arena *arena, const struct summary *summary,
     return table;
 }
 
-struct table table_of_gains(struct arena *arena, const char *label, struct function_gains gains,
-                            size_t most)
+/* Waiting has no function, and may be most of a slowdown. */
+static void add_waiting(struct table *table, const char *label, const struct change *change)
 {
+    if (change && change->rounds)
+        TABLE_ADD(table, TEXT_CELL(label), gain_cell(table->arena, change->after - change->before),
+                  NUMBER_CELL(CELL_DURATION, change->before),
+                  NUMBER_CELL(CELL_DURATION, change->after), TEXT_CELL(NULL));
+}
+
+struct table table_of_gains(struct arena *arena, const struct member_summary *member, size_t most)
+{
+    const struct function_gains gains = member->gains;
     struct table table = {.arena = arena};
 
-    table_add_heading(&table, label, "gained|alone|in the mix|object");
+    table_add_heading(&table, "function", "gained|alone|in the mix|object");
     for (const struct function_gain *g = gains.at;
          g < gains.at + gains.count && table.row_count <= most; g++)
-        TABLE_ADD(&table, TEXT_CELL(g->function),
-                  TEXT_CELL(arena_concat(arena, g->mixed_ns < g->solo_ns ? "-" : "+",
-                                         format_duration(arena, fabs(g->mixed_ns - g->solo_ns)))),
+        TABLE_ADD(&table, TEXT_CELL(g->function), gain_cell(arena, g->mixed_ns - g->solo_ns),
                   NUMBER_CELL(CELL_DURATION, g->solo_ns), NUMBER_CELL(CELL_DURATION, g->mixed_ns),
                   TEXT_CELL(g->object));
+    if (gains.count) {
+        add_waiting(&table, "(waiting for a CPU)", member_change(member, "cpu_wait"));
+        add_waiting(&table, "(blocked)", member_change(member, "blocked"));
+    }
     return table;
 }
 

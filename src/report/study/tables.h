@@ -18,8 +18,10 @@ struct table table_of_floors(struct arena *arena, const struct summary *summary,
                              const struct machine *machine);
 
 /* At most `most` functions of one workload. */
-struct table table_of_gains(struct arena *arena, const char *label, struct function_gains gains,
-                            size_t most);
+struct table table_of_gains(struct arena *arena, const struct member_summary *member, size_t most);
+
+/* What each workload's wall time has gained, and where that went. */
+struct table table_of_time_splits(struct arena *arena, struct mixes mixes);
 
 struct table table_of_commands(struct arena *arena, const struct results *results);
 

@@ -18,7 +18,7 @@ dist_man_MANS = \
 	man/perfgroup-experiment.5
 dist_doc_DATA = \
 	README docs/architecture.md docs/benchmarks.md docs/classic.md docs/events.md docs/formats.md \
-	docs/first-study.md docs/glossary.md docs/services.md \
+	docs/first-study.md docs/glossary.md docs/services.md docs/variants.md \
 	docs/installing.md docs/measuring.md docs/profiles.md docs/studies.md docs/study.png \
 	docs/testing.md docs/warnings.md
 

@@ -31,6 +31,11 @@ logged() { is "$(xargs <log)" "$1" && absent "$(cat folder)" && rm log; }
     ends 143
     logged "setup cleanup teardown"
     all_gone "$(cat hook)"
+    start perfgroup study --no-pin --setup 'touch began; sleep 60' --teardown 'touch torn' -- true -- true
+    eventually test -e began
+    kill "$pid"
+    ends 143
+    test -e torn
 }
 
 @test "a hook that fails fails its run, with its last lines" {

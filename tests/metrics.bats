@@ -31,6 +31,10 @@ study() { exits "$1" perfgroup study --no-pin --rounds 2 --warmup 0 --results s 
         printed "x ${pair%=*}\n" 'x (.*)'
         value_is "${pair##*=}"
     done
+    for pair in 'colou?rs? ([0-9]+)' 'xy*z{0,9}|s ([0-9]+)' '[]a-z]+ ([0-9]+)' '(7)(abcdef)?' '[[:alpha:]] (7)'; do
+        printed 'colors 7\n' "$pair"
+        value_is 7
+    done
     printed 'x 2\n' 'x (.*)' --set printf.metrics=v.unit=ms
     value_is 2e6
     printed 'x 1.5m\n' 'x (.*)' --set printf.metrics=v.unit=ns
@@ -46,8 +50,16 @@ study() { exits "$1" perfgroup study --no-pin --rounds 2 --warmup 0 --results s 
         printed "x 1\nx $text\n" 'x (.*)'
         is_null "no clear number"
     done
-    printed '1,234.5 fps\n' '([0-9.]+) fps'
-    is_null "part of a number"
+    for text in 1,234.5 1_234 1:23.4 -3 1e-3; do
+        printed " $text fps\n" '([0-9.]+) fps'
+        is_null "part of a number"
+    done
+    printed 'x 1ms\nx 2\n' 'x (.*)' --set printf.metrics=v.combine=sum
+    is_null "of its unit"
+    printed 'x 1ms\n' 'x (.*)' --set printf.metrics=v.unit=1/s
+    is_null "of its unit"
+    printed '{"x":1}\n{"x":2,' '(none)' --set printf.metrics=v.json=x
+    is_null "JSON is broken"
     printed 'took 1.5e3\n' 'took ([0-9.]+)'
     is_null "part of a number"
     printed 'x 123\n' '.*([0-9]+)'
@@ -124,4 +136,7 @@ END
     rm -r s
     study 1 --throughput 'a.rate=([0-9]+)' -- echo 0 -- sleep 0.06
     holds '.mixes == [] and (.failures[0].why | test("not above 0"))'
+    rm -r s
+    study 0 --metric 'a.v=(.*)' -- sh -c 'sleep 0.06; [ $PERFGROUP_KIND = mix ] && echo 2 || echo 9ms' -- sleep 0.06
+    holds '.mixes == [] and (warning("metric-missing") | test("another unit"))'
 }

@@ -40,3 +40,10 @@ load common
     exits 0 perfgroup report --format html s
     has out 'waiting for a CPU'
 }
+
+@test "beside a loop on its CPU a loop takes 2; with that at nice 5, 1.33; with it idle, 1" {
+    exits 0 perfgroup study -c "$A,$A" --rounds 3 --warmup 0 --results s --names a,b --set b.background=true --protect a \
+        --variant nice:b.nice=5 --variant idle:b.sched=idle -o r.json -- workload spin:300 -- workload spin:100000
+    holds '.rankings[0] | map(.variant) == ["idle", "nice", "default"]'
+    holds '[.mixes[] | w(0).slowdown.estimate] | (.[0] | near(2; 0.25)) and (.[1] | near(1.33; 0.2)) and (.[2] | near(1; 0.2))'
+}

@@ -28,7 +28,7 @@ END
     exits 125 perfgroup -f x.cfg
     has err "'s': it exited with status 2 before the others could start"
     service 'command = "sleep"; ready_command = "false";'
-    refused 125 "did not pass 'false' within" --ready-timeout 0.1s --set 's.command=sleep 60' -f x.cfg
+    refused 125 "did not pass 'false' within.*exited with status 1" --ready-timeout 0.1s --set 's.command=sleep 60' -f x.cfg
 }
 
 @test "contradictions are refused" {
@@ -59,6 +59,9 @@ END
     service "match = \"^srv$$\$\";" 'echo >work; until [ -e done ]; do sleep 0.01; done'
     measure -f x.cfg
     holds "w(0) | .service and .attached and .pid == $server and count(\"task-clock\") > 9e7"
+    exits 0 perfgroup study -f x.cfg --rounds 1 --warmup 0 --profile --results s -o r.json --variant v:c.nice=19 \
+        --set 'c.prepare=rm -f done'
+    holds '.mixes[0] | w(0) | .client == "c" and .cpu_ns > 9e7 and (.functions | length > 0)'
     kill -0 "$server"
 }
 
@@ -83,4 +86,12 @@ END
     copy_examples redis.cfg
     exits 0 perfgroup study -f redis.cfg --rounds 1 --warmup 0 --results s -o r.json
     holds '.mixes[0] | w(0).client == "client" and (w(1).metrics | length == 4) and w(2).measure == "throughput"'
+}
+
+@test "the variants of the nginx example are ranked" {
+    need nginx && need wrk && need_two_cpus
+    copy_examples protect.cfg nginx.conf
+    exits 0 perfgroup study -f protect.cfg --rounds 1 --warmup 0 --results s
+    has out '^variant +rank +wrk p99 +wrk throughput +batch throughput$'
+    has out '^idle +1, tied '
 }

@@ -41,7 +41,10 @@ struct change change_between(struct arena *arena, struct pairing pairing,
     SCOPED_ARENA(scratch);
     double *differences = NEW_ARRAY(&scratch, double, pairing.rounds);
     double *logs = NEW_ARRAY(arena, double, pairing.rounds);
-    struct change change = {*measure, .logs = logs};
+    uint32_t *positions = NEW_ARRAY(arena, uint32_t, pairing.rounds);
+    struct change change = {*measure, .logs = logs, .positions = positions,
+                            .versus_default = NO_ESTIMATE};
+    double unpaired = 0; /* the mean in the mix of what a baseline never has */
     bool positive = true;
 
     change.measure.running = 1;
@@ -49,8 +52,10 @@ struct change change_between(struct arena *arena, struct pairing pairing,
         const struct observed before = value_of(pairing.before[r], &change.measure, hint);
         const struct observed after = value_of(pairing.after[r], &change.measure, hint);
 
+        unpaired += after.value / (double)pairing.rounds;
         if (isnan(before.value) || isnan(after.value))
             continue;
+        positions[change.rounds] = (uint32_t)r;
         change.measure.running = fmin(change.measure.running, fmin(before.running, after.running));
         change.before += before.value;
         change.after += after.value;
@@ -60,7 +65,9 @@ struct change change_between(struct arena *arena, struct pairing pairing,
         differences[change.rounds++] = after.value - before.value;
     }
     change.before = change.rounds ? change.before / (double)change.rounds : NAN;
-    change.after = change.rounds ? change.after / (double)change.rounds : NAN;
+    change.after = change.rounds                    ? change.after / (double)change.rounds
+                   : measure->kind == MEASURE_OTHER ? unpaired
+                                                    : NAN;
     change.ratio = estimate_ratio(logs, positive ? change.rounds : 0);
     change.difference = estimate_mean(differences, change.rounds);
     settle_status(&change, pairing.rounds);

@@ -24,7 +24,9 @@ struct change {
     struct estimate
         ratio; /* after / before, or the inverse if higher is better; unless a value was 0 */
     struct estimate difference;
-    const double *logs; /* of the ratio, in each of those rounds */
+    const double *logs;             /* of the ratio, in each of those rounds */
+    const uint32_t *positions;      /* of those in the pairing */
+    struct estimate versus_default; /* in a variant: its ratio over that of the mix as it is */
     struct doubts doubts;
     enum effect verdict; /* of a metric, or of the wall time of a workload that has none */
 };

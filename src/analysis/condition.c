@@ -1,6 +1,11 @@
 #include "analysis/condition.h"
 
-#include "base/clock.h"
+#include "record/record.h"
+
+const char *condition_variant(const struct condition *condition)
+{
+    return condition->variant ? condition->variant : DEFAULT_VARIANT;
+}
 
 struct params condition_factors(struct arena *arena, const struct condition *condition)
 {
@@ -9,6 +14,7 @@ struct params condition_factors(struct arena *arena, const struct condition *con
 
     for (size_t i = 0; i < params->names.count; i++)
         params_add(arena, &factors, params->names.at[i], params->values.at[i]);
+    params_add(arena, &factors, "variant", condition_variant(condition));
     params_add(arena, &factors, "hardware", condition->machine->label);
     return factors;
 }
@@ -29,5 +35,7 @@ const char *condition_title(struct arena *arena, const struct condition *conditi
     return arena_printf(arena, "%s%s%s%s", condition_names(arena, condition, SIZE_MAX, " + "),
                         condition->params->names.count ? ", " : "",
                         params_format(arena, *condition->params),
-                        condition->mix == UNKNOWN ? " alone" : "");
+                        condition->mix == UNKNOWN ? " alone"
+                        : condition->variant      ? arena_concat(arena, ", ", condition->variant)
+                                                  : "");
 }

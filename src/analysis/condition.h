@@ -25,9 +25,13 @@ struct condition {
     const char *cpus; /* of one that is alone. Those of a mix may differ from round to round */
     struct participant *members;
     size_t count;
+    const char *variant; /* NULL for the default, and alone */
 };
 
-/* What tells it from the others with these members, by name: the sweep's values, and the hardware.
+const char *condition_variant(const struct condition *condition);
+
+/* What tells it from the others with these members, by name: the sweep's values, the variant and
+ * the hardware.
  */
 struct params condition_factors(struct arena *arena, const struct condition *condition);
 

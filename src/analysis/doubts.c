@@ -143,6 +143,27 @@ static void warn_of_counters(struct arena *arena, struct summary *summary)
                      strings_join(&scratch, partial, ", "));
 }
 
+/* Nothing else keeps a mix that has all its baselines from being whole. */
+static void warn_of_units(struct arena *arena, struct summary *summary)
+{
+    SCOPED_ARENA(scratch);
+    const struct results *results = summary->results;
+
+    for (size_t t = 0; t < results->trials.count; t++) {
+        const struct trial_result *trial = results->trials.at[t];
+        bool paired = trial->kind == TRIAL_MIX && !trial->failure;
+
+        for (size_t i = 0; paired && i < trial->count; i++)
+            paired = trial->condition->members[i].background ||
+                     results_baseline(results, trial, i, TRIAL_SOLO);
+        if (paired && !results_is_whole(results, trial))
+            warnings_add(arena, &summary->warnings, WARN_METRIC_MISSING,
+                         "runs of %s are left out, since a first metric has another unit there "
+                         "than alone. Give it a 'unit'",
+                         condition_title(&scratch, trial->condition));
+    }
+}
+
 static void warn_of_hosts(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
@@ -216,6 +237,7 @@ void summary_add_doubts(struct arena *arena, struct summary *summary)
         }
     warn_of_counters(arena, summary);
     warn_of_controls(arena, summary);
+    warn_of_units(arena, summary);
     warn_of_hosts(arena, summary);
     pass_on_stored(arena, summary);
 }

@@ -85,9 +85,10 @@ static const struct condition *shared_condition(struct results *results, struct 
             &scratch, &parts,
             arena_printf(&scratch, "%p %u %d", (const void *)m->name, m->slot, m->background));
 
-    void **place = place_for(results, "condition %zu %p %d %p %s", condition.machine->number,
-                             (const void *)condition.params, condition.mix,
-                             (const void *)condition.cpus, strings_join(&scratch, parts, " "));
+    void **place =
+        place_for(results, "condition %zu %p %p %d %p %s", condition.machine->number,
+                  (const void *)condition.variant, (const void *)condition.params, condition.mix,
+                  (const void *)condition.cpus, strings_join(&scratch, parts, " "));
     if (!*place) {
         condition.members = arena_copy(results->arena, condition.members, condition.count,
                                        sizeof *condition.members);
@@ -173,10 +174,12 @@ static struct observation observe(struct results *results, const struct workload
     SCOPED_ARENA(scratch);
     const struct measures measures = workload_record_measures(&scratch, w);
 
-    alone.cpus = shared_text(results, cpuset_format(&scratch, w->cpus));
+    const char *cpus = shared_text(results, cpuset_format(&scratch, w->cpus));
+
+    alone.cpus = alone.cpus ? alone.cpus : cpus;
 
     const struct observation observation = {
-        alone.cpus, shared_condition(results, alone), shared_measures(results, measures),
+        cpus, shared_condition(results, alone), shared_measures(results, measures),
         NEW_ARRAY(results->arena, struct observed, measures.count)};
     for (size_t i = 0; i < measures.count; i++)
         observation.values[i] = (struct observed){measures.at[i].value, measures.at[i].running};
@@ -208,7 +211,8 @@ static void observe_all(struct results *results, const struct record *record,
                                        (int32_t)tag->mix,
                                        NULL,
                                        NEW_ARRAY(&scratch, struct participant, record->count),
-                                       record->count};
+                                       record->count,
+                                       shared_text(results, tag->variant)};
 
     trial->count = record->count;
     trial->observations = NEW_ARRAY(results->arena, struct observation, record->count);
@@ -218,10 +222,11 @@ static void observe_all(struct results *results, const struct record *record,
         together.members[i] =
             (struct participant){shared_text(results, workload->name), tag->slots[i],
                                  workload->background, workload->service};
-        trial->observations[i] =
-            observe(results, &record->workloads[i],
-                    (struct condition){together.machine, together.params, UNKNOWN, NULL,
-                                       &together.members[i], 1});
+        trial->observations[i] = observe(
+            results, &record->workloads[i],
+            (struct condition){together.machine, together.params, UNKNOWN,
+                               tag->variant ? shared_text(results, tag->baseline_cpus.at[i]) : NULL,
+                               &together.members[i], 1, NULL});
         if (!workload->background && trial->kind != TRIAL_PROFILE)
             check_primary(trial, &trial->observations[i], record->window.ended_by);
     }
@@ -242,6 +247,8 @@ static bool check_study(struct results *results, const struct record *record, st
         results->started = record->started;
     }
     results->started = MIN(results->started, record->started);
+    if (tag->protect)
+        results->study.protect = shared_text(results, tag->protect);
     results->attempts = MAX(results->attempts, tag->attempt + 1);
     results->study.precision = MAX(results->study.precision, tag->precision);
     if (tag->shard.count > results->study.shard.count)
@@ -332,11 +339,24 @@ const struct trial_result *results_profile(const struct results *results,
     return pairs_find(&results->runs, 0, run_key(mix, TRIAL_PROFILE));
 }
 
+static bool is_comparable(const struct trial_result *baseline,
+                          const struct observation *observation)
+{
+    if (!baseline)
+        return false;
+
+    const struct measures *alone = baseline->observations->measures;
+    const struct measure *a = &alone->at[measures_primary(*alone)];
+    const struct measure *b = &observation->measures->at[measures_primary(*observation->measures)];
+    return a->name == b->name && a->unit == b->unit && a->higher_is_better == b->higher_is_better;
+}
+
 bool results_is_whole(const struct results *results, const struct trial_result *trial)
 {
     for (size_t i = 0; i < trial->condition->count; i++)
         if (!trial->condition->members[i].background &&
-            !results_baseline(results, trial, i, TRIAL_SOLO))
+            !is_comparable(results_baseline(results, trial, i, TRIAL_SOLO),
+                           &trial->observations[i]))
             return false;
     return trial->kind == TRIAL_MIX && !trial->failure;
 }

@@ -6,6 +6,7 @@
 #include "analysis/coverage.h"
 #include "analysis/doubts.h"
 #include "analysis/service.h"
+#include "analysis/variants.h"
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -225,5 +226,6 @@ struct summary summary_of(struct arena *arena, const struct results *results)
     if (summary.floor_count)
         qsort(summary.floors, summary.floor_count, sizeof *summary.floors, by_machine_and_name);
     summary_add_doubts(arena, &summary);
+    variants_compare(arena, &summary);
     return summary;
 }

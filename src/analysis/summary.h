@@ -22,7 +22,8 @@ struct mix_summary {
     struct member_summary *members;
     size_t count;
     struct mix_metrics metrics;
-    struct doubts doubts; /* those of all its workloads */
+    const struct mix_summary *plain; /* of a variant: the same mix without it, or NULL */
+    struct doubts doubts;            /* those of all its workloads */
 };
 
 /* A workload's second run alone, against its first. */
@@ -40,11 +41,27 @@ struct failure_summary {
     size_t runs;
 };
 
+/* One variant of a mix, judged by the slowdown that is to be protected. */
+struct ranked_variant {
+    const struct mix_summary *mix;
+    const struct member_summary *member;
+    const struct change *change;
+    size_t rank; /* from 1. Those that the data cannot tell apart have the same */
+    bool tied;
+};
+
+struct ranking {
+    struct ranked_variant *at; /* the best first */
+    size_t count;
+};
+
 struct summary {
     const struct results *results;
     struct mix_summary *mixes; /* by machine, then by number */
     size_t count;
     size_t comparisons;
+    struct ranking *rankings; /* with --protect: one for each mix that has the workload */
+    size_t ranking_count;
     struct noise_floor *floors;
     size_t floor_count;
     struct failure_summary *failures;

@@ -11,13 +11,14 @@
 #include "study/folder.h"
 
 enum {
-    KEY_FORMAT = 256
+    KEY_FORMAT = 256,
+    KEY_PROTECT
 };
 
 struct request {
     struct arena *arena;
     struct strings paths;
-    const char *output;
+    const char *output, *protect;
     enum format format;
 };
 
@@ -31,6 +32,8 @@ static error_t parse_option(int key, char *value,
         strings_add(request->arena, &request->paths, value);
     else if (key == 'o')
         request->output = value;
+    else if (key == KEY_PROTECT)
+        request->protect = value;
     else if (key == ARGP_KEY_NO_ARGS)
         argp_failure(state, STATUS_USAGE, 0,
                      "nothing to read. Give a study's folder, or JSON that a run wrote");
@@ -84,6 +87,8 @@ static bool compose(const struct request *request, struct stored_contents *room,
         if (!stored_read(request->paths.at[i], &reader, err))
             return false;
 
+    if (request->protect)
+        room->results.study.protect = request->protect;
     if (room->results.trials.count) {
         const struct summary summary = summary_of(request->arena, &room->results);
 
@@ -123,6 +128,8 @@ struct verdict command_report(const struct command *command)
         {"output", 'o', "FILE", 0, "Write it here, and not to standard output", 0},
         {"format", KEY_FORMAT, "FORMAT", 0,
          "table, csv, json, html or runs (default: by FILE's suffix)", 0},
+        {"protect", KEY_PROTECT, "NAME", 0,
+         "Rank the variants by this workload's slowdown, or by that of NAME.METRIC", 0},
         {0},
     };
     static const struct argp argp = {

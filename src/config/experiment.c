@@ -233,6 +233,45 @@ static bool read_workloads(const struct reader *r, const config_setting_t *list)
     return true;
 }
 
+static bool check_filled_group(const struct reader *r, const config_setting_t *setting)
+{
+    return (config_setting_is_group(setting) && config_setting_length(setting)) ||
+           refuse(r, setting,
+                  "takes a group. Write variants = { NAME = { WORKLOAD = { nice = 19; }; }; };");
+}
+
+static bool read_variant(const struct reader *r, const config_setting_t *variant)
+{
+    struct variant_keys *keys = &r->experiment->variants;
+
+    for (unsigned w = 0; child(variant, w); w++) {
+        const config_setting_t *workload = child(variant, w);
+        struct draft draft = {0};
+
+        if (!check_filled_group(r, workload))
+            return false;
+        for (unsigned k = 0; child(workload, k); k++)
+            if (!read_workload_key(r, child(workload, k), &draft))
+                return false;
+        for (size_t k = 0; k < draft.keys.count; k++)
+            APPEND(r->arena, keys->at, keys->count,
+                   {arena_strdup(r->arena, config_setting_name(variant)),
+                    arena_strdup(r->arena, config_setting_name(workload)), origin_of(r, workload),
+                    draft.keys.at[k]});
+    }
+    return true;
+}
+
+static bool read_variants(const struct reader *r, const config_setting_t *group)
+{
+    if (!check_filled_group(r, group))
+        return false;
+    for (unsigned n = 0; child(group, n); n++)
+        if (!check_filled_group(r, child(group, n)) || !read_variant(r, child(group, n)))
+            return false;
+    return true;
+}
+
 static bool read_values(const struct reader *r, const config_setting_t *setting,
                         const struct option_def *option, struct strings *values)
 {
@@ -260,6 +299,7 @@ static bool read_option(const struct reader *r, const config_setting_t *setting)
     if (!option) {
         strings_add(r->arena, &known, "workloads");
         strings_add(r->arena, &known, "study");
+        strings_add(r->arena, &known, "variants");
         strings_add(r->arena, &known, "sweep");
         return refuse_key(r, setting, known,
                           same(key, "cpus") ? " Did you mean 'cpu_list'?"
@@ -283,8 +323,9 @@ static bool read_study(const struct reader *r, const config_setting_t *group)
     for (unsigned n = 0; child(group, n); n++) {
         const config_setting_t *setting = child(group, n);
 
-        if (!(same(config_setting_name(setting), "sweep") ? read_sweeps(r, setting)
-                                                          : read_option(r, setting)))
+        if (!(same(config_setting_name(setting), "sweep")      ? read_sweeps(r, setting)
+              : same(config_setting_name(setting), "variants") ? read_variants(r, setting)
+                                                               : read_option(r, setting)))
             return false;
     }
     return true;
@@ -296,10 +337,11 @@ static bool read_settings(const struct reader *r, const config_setting_t *root)
         const config_setting_t *setting = child(root, n);
         const char *key = config_setting_name(setting);
 
-        if (!(same(key, "workloads") ? read_workloads(r, setting)
-              : same(key, "study")   ? read_study(r, setting)
-              : same(key, "sweep")   ? read_sweeps(r, setting)
-                                     : read_option(r, setting)))
+        if (!(same(key, "workloads")  ? read_workloads(r, setting)
+              : same(key, "study")    ? read_study(r, setting)
+              : same(key, "sweep")    ? read_sweeps(r, setting)
+              : same(key, "variants") ? read_variants(r, setting)
+                                      : read_option(r, setting)))
             return false;
     }
     return true;

@@ -14,6 +14,17 @@ struct draft {
     struct key_uses keys;
 };
 
+/* One key that a variant gives to one workload. */
+struct variant_key {
+    const char *variant, *workload, *origin;
+    struct key_use use;
+};
+
+struct variant_keys {
+    struct variant_key *at;
+    size_t count;
+};
+
 struct sweep {
     const char *name, *origin;
     struct strings values;
@@ -28,6 +39,7 @@ struct experiment {
     size_t count;
     struct sweep *sweeps;
     size_t sweep_count;
+    struct variant_keys variants;
     struct warnings notes;
 };
 

@@ -84,6 +84,11 @@ SETTER(set_events)
     return true;
 }
 
+SETTER(set_control)
+{
+    return controls_set(&c->workload->controls, c->key, c->value, c->err);
+}
+
 SETTER(set_ready_port)
 {
     uint64_t port;
@@ -133,5 +138,13 @@ const struct key_def key_defs[] = {
     {"metrics", KEY_PAIRS, .set = set_metrics},
     {"prepare", KEY_TEXT, .set = set_prepare},
     {"cleanup", KEY_TEXT, .set = set_cleanup},
+    {"nice", KEY_TEXT, .set = set_control},
+    {"sched", KEY_TEXT, .set = set_control},
+    {"ionice", KEY_TEXT, .set = set_control},
+    {"cpu_weight", KEY_TEXT, .set = set_control},
+    {"cpu_max", KEY_TEXT, .set = set_control},
+    {"memory_max", KEY_TEXT, .set = set_control},
+    {"cache_ways", KEY_JOINED, .set = set_control},
+    {"memory_bandwidth", KEY_TEXT, .set = set_control},
     {0},
 };

@@ -105,6 +105,7 @@ bool key_apply(struct key_context c, struct key_use use, struct params params)
     for (size_t i = 0; i < use.values.count; i++)
         strings_add(c.arena, &c.values, params_fill(c.arena, params, use.values.at[i]));
     c.value = c.values.at[0];
+    c.key = use.key->name;
 
     /* Pairs add to those of an earlier use. */
     const char *text = strings_join(c.arena, c.values, "\n");

@@ -19,6 +19,7 @@ struct key_context {
     struct arena *arena;
     struct pmus *pmus;
     const char *folder; /* where paths start from, or NULL */
+    const char *key;
     struct strings values;
     const char *value; /* the first */
     struct workload *workload;

@@ -17,7 +17,7 @@ struct invocation {
 struct request {
     struct plan plan; /* not yet checked */
     struct givens givens;
-    struct strings event_lists, system_lists, sample_lists, sets;
+    struct strings event_lists, system_lists, sample_lists, sets, variants;
     const char *output, *separator, *file;
     enum format format;
     bool dry_run;

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/random.h"
 #include "config/presets.h"
+#include "config/variants.h"
 #include "output/destination.h"
 #include "perf/event_list.h"
 #include "study/folder.h"
@@ -144,6 +145,13 @@ static bool check_summary_path(struct arena *arena, struct request *request, str
     return true;
 }
 
+/* A variant keeps the preset of the command that it replaces. The first method knows none. */
+static bool presets_apply_for(const struct design *design, struct arena *arena, struct plan *plan,
+                              struct error *err)
+{
+    return design->options.method == METHOD_FIRST || presets_apply(arena, plan, err);
+}
+
 static bool check_outer_hooks(const struct plan *plan, const struct plan *first, struct error *err)
 {
     return ((!plan->setup || same(plan->setup, first->setup)) &&
@@ -153,15 +161,20 @@ static bool check_outer_hooks(const struct plan *plan, const struct plan *first,
                 "'prepare' and 'cleanup'");
 }
 
+/* `variant` is NULL for the workloads as they are, which come before their variants. */
 static bool add_point(struct arena *arena, struct pmus *pmus, const struct invocation *invocation,
-                      struct params params, struct design *design, struct request *first,
-                      struct error *err)
+                      struct params params, struct variant_keys keys, const char *variant,
+                      struct design *design, struct request *first, struct error *err)
 {
     struct request *request = NEW(arena, struct request);
     struct plan *plan = &request->plan;
 
     if (!request_build(arena, pmus, invocation, params, request, err))
         return false;
+    if (variant && (!presets_apply_for(design, arena, plan, err) ||
+                    !variant_apply(arena, pmus, keys, variant, params, request, err)))
+        return false;
+    request->study.has_variants = keys.count > 0;
     request->study.method =
         design->pool_count ? design->options.method : folder_method(request->study.folder);
     if (!design->pool_count && request->study.method != METHOD_FIRST &&
@@ -183,8 +196,9 @@ static bool add_point(struct arena *arena, struct pmus *pmus, const struct invoc
         design->options = request->study;
     }
     return check_outer_hooks(plan, &first->plan, err) &&
-           (design->options.method == METHOD_FIRST || presets_apply(arena, plan, err)) &&
-           design_add_point(arena, design, plan, params, err);
+           (variant || presets_apply_for(design, arena, plan, err)) &&
+           (design_add_point(arena, design, plan, params, variant, err) ||
+            (variant && FAIL_WITHIN(err, "variant '%s'", variant)));
 }
 
 /* The option of the command line that silences a use of the parameter in the file, or NULL. */
@@ -239,7 +253,12 @@ bool sweep_design(struct arena *arena, struct pmus *pmus, const struct invocatio
                   struct design *design, struct request *first, struct error *err)
 {
     const struct experiment *experiment = &invocation->experiment;
+    struct variant_keys keys = {0};
+    struct strings variants = {0};
     size_t points = 1;
+
+    if (!variants_gather(arena, invocation, &keys, &variants, err))
+        return false;
 
     for (size_t s = 0; s < experiment->sweep_count; s++) {
         if (!check_used(invocation, &experiment->sweeps[s], err))
@@ -259,9 +278,10 @@ bool sweep_design(struct arena *arena, struct pmus *pmus, const struct invocatio
             params_add(arena, &params, sweep->name,
                        sweep->values.at[point / span % sweep->values.count]);
         }
-        if (!add_point(arena, pmus, invocation, params, design, first, err))
-            return params.names.count ? FAIL_WITHIN(err, "%s", params_format(arena, params))
-                                      : false;
+        for (size_t v = 0; v <= variants.count; v++)
+            if (!add_point(arena, pmus, invocation, params, keys, v ? variants.at[v - 1] : NULL,
+                           design, first, err))
+                return params.names.count && FAIL_WITHIN(err, "%s", params_format(arena, params));
     }
     return true;
 }

@@ -19,6 +19,7 @@ struct search {
     struct arena *arena;
     const struct metric *metric;
     struct extraction found;
+    bool (*interrupted)(void);
     size_t count; /* of the values that went into it */
 };
 
@@ -38,8 +39,10 @@ static void take(struct search *s, const char *text, const char *unit)
 
     if (s->found.result == METRIC_UNREADABLE && combine != COMBINE_LAST)
         return;
-    if (!value_parse(text, unit, &value)) {
-        refuse(s, METRIC_UNREADABLE, "there is no clear number in", text, strlen(text));
+    if (!value_parse(text, unit, &value) ||
+        (value.is_time && unit && *unit && !unit_is_time(unit)) ||
+        (s->count && combine != COMBINE_LAST && value.is_time != s->found.value.is_time)) {
+        refuse(s, METRIC_UNREADABLE, "there is no clear number of its unit in", text, strlen(text));
         return;
     }
     if (s->count++ && combine != COMBINE_LAST)
@@ -107,6 +110,9 @@ static void search_json(struct search *s, struct extent extent)
                                   JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, NULL);
         if (json)
             follow(s, json, s->metric->json);
+        else if (after_prefix(text + at, "{\"") || after_prefix(text + at, "{\n"))
+            refuse(s, METRIC_UNREADABLE, "its JSON is broken, from", text + at,
+                   strcspn(text + at, "\n"));
         json_decref(json);
     }
 }
@@ -141,25 +147,60 @@ static bool is_digit(char c)
     return isdigit((unsigned char)c);
 }
 
-/* As "([0-9.]+) fps" would find 234.5 in "1,234.5 fps", or "took ([0-9.]+)" 1.5 in "took 1.5e3". */
-static bool cuts_number(struct hit hit)
+/* What may stand inside a number: 1,234.5, 1_000, 1:23.4, 1e3, 1m30, 0x10. */
+static bool joins_digits(char c)
 {
-    const char *first = hit.group;
-    const char *after = hit.group_end;
-    const bool open_before = first == hit.start && first - hit.line >= 2 && is_digit(first[-2]);
+    return c && strchr(",._':emx", c);
+}
 
-    if (first == after)
-        return false;
-    return (first > hit.line && is_digit(first[0]) &&
-            (is_digit(first[-1]) || (open_before && strchr(",.e", first[-1])))) ||
-           (after == hit.end && is_digit(after[-1]) && *after &&
-            (is_digit(*after) ||
-             (strchr(",e", *after) &&
-              (is_digit(after[1]) || (*after == 'e' && after[1] && strchr("+-", after[1]))))));
+/* As "([0-9.]+) fps" would find 234.5 in "1,234.5 fps", or 3 in "-3 fps". */
+static bool cuts_start(struct hit hit)
+{
+    const size_t room = (size_t)(hit.group - hit.line);
+    const char before = (char)(room >= 1 ? hit.group[-1] : ' ');
+    const char further = (char)(room >= 2 ? hit.group[-2] : ' ');
+
+    if (!is_digit(*hit.group) || is_digit(before))
+        return is_digit(*hit.group);
+    return hit.group == hit.start &&
+           ((joins_digits(before) && is_digit(further)) ||
+            (before == '-' && (further == 'e' || !isalnum((unsigned char)further))));
+}
+
+static bool cuts_end(struct hit hit)
+{
+    const char *after = hit.group_end;
+
+    return after == hit.end && after > hit.group && is_digit(after[-1]) &&
+           (is_digit(*after) || (joins_digits(*after) && is_digit(after[1])) ||
+            after_prefix(after, "e+") || after_prefix(after, "e-"));
+}
+
+/* The longest text that every match must contain; or "". Looking for that is far quicker. */
+static const char *required_text(struct arena *arena, const char *pattern)
+{
+    const char *best = "";
+    int depth = 0;
+
+    for (const char *c = pattern; *c && !strpbrk(pattern, "|\\");) {
+        const size_t plain = strcspn(c, "[](){}.*+?^$");
+        const size_t sure = plain - (plain && c[plain] && strchr("*?{", c[plain]));
+
+        if (!depth && sure > strlen(best))
+            best = arena_strndup(arena, c, sure);
+        c += plain;
+        if (*c == '[' &&
+            (!strchr(c + 1, ']') || c[1 + (c[1] == '^')] == ']' || strpbrk(c + 1, "[]")[0] == '['))
+            break;
+        depth += (*c == '(' || *c == '{') - (*c == ')' || *c == '}');
+        c = *c == '[' ? strchr(c, ']') + 1 : c + (*c != '\0');
+    }
+    return best;
 }
 
 struct expressions {
     regex_t match, unit, unless;
+    const char *required; /* by `match` */
 };
 
 static void search_lines(struct search *s, const struct expressions *e, const char *text,
@@ -175,7 +216,7 @@ static void search_lines(struct search *s, const struct expressions *e, const ch
              s->metric->unit_match && next_hit(&e->unit, units_from, hit.line_end, &u);
              units_from = u.line_end + 1)
             unit = arena_strndup(&scratch, u.group, (size_t)(u.group_end - u.group));
-        if (cuts_number(hit))
+        if (cuts_start(hit) || cuts_end(hit))
             refuse(s, METRIC_UNREADABLE, "the expression takes only part of a number in", hit.line,
                    (size_t)(hit.line_end - hit.line));
         else if (s->metric->unit_match && !unit)
@@ -203,10 +244,13 @@ static void search_text(struct search *s, const struct expressions *e, struct ex
         if (!wants_values && !metric->unless)
             return;
 
-        const char *text = read_end(&scratch, extent, CHUNK_BYTES, &size);
+        const bool interrupted = extent.end - extent.start > CHUNK_BYTES && s->interrupted();
+        const char *text = interrupted ? NULL : read_end(&scratch, extent, CHUNK_BYTES, &size);
         if (!text) {
             s->found = (struct extraction){
-                METRIC_UNREADABLE, .reason = "some output could not be kept. Make room in TMPDIR"};
+                METRIC_UNREADABLE,
+                .reason = interrupted ? "reading its output was interrupted"
+                                      : "some output could not be kept. Make room in TMPDIR"};
             return;
         }
 
@@ -218,7 +262,7 @@ static void search_text(struct search *s, const struct expressions *e, struct ex
         if (metric->unless && next_hit(&e->unless, from, text + size, &hit)) {
             hit.line += strspn(hit.line, " \t");
             refuse(s, METRIC_WORTHLESS, "it printed", hit.line, (size_t)(hit.line_end - hit.line));
-        } else if (wants_values) {
+        } else if (wants_values && strstr(from, e->required)) {
             search_lines(s, e, from, text + size);
         }
     }
@@ -232,10 +276,11 @@ static void compile(regex_t *regex, const char *pattern)
 }
 
 struct extraction metric_extract(struct arena *arena, const struct metric *metric,
-                                 const struct extent *extents, size_t count)
+                                 const struct extent *extents, size_t count,
+                                 bool (*interrupted)(void))
 {
-    struct search s = {arena, metric, .count = 0};
-    struct expressions e;
+    struct search s = {arena, metric, .interrupted = interrupted};
+    struct expressions e = {.required = required_text(arena, metric->match ? metric->match : "")};
 
     for (size_t i = 0; metric->json && i < count; i++)
         search_json(&s, extents[i]);

@@ -27,4 +27,5 @@ struct extraction {
 
 /* `extents` are one completion's streams, with the one that was written last at the front. */
 struct extraction metric_extract(struct arena *arena, const struct metric *metric,
-                                 const struct extent *extents, size_t count);
+                                 const struct extent *extents, size_t count,
+                                 bool (*interrupted)(void));

@@ -155,6 +155,10 @@ static void draw_curve(FILE *out, const struct curve *curve, size_t index, struc
             chart_line(out, axis_place(x, p->x), axis_place(y, p->low), axis_place(x, p->x),
                        axis_place(y, p->high),
                        arena_printf(&scratch, "stroke='%s'", chart_colour(index)));
+        if (p->left < p->right)
+            chart_line(out, axis_place(x, p->left), axis_place(y, p->y), axis_place(x, p->right),
+                       axis_place(y, p->y),
+                       arena_printf(&scratch, "stroke='%s'", chart_colour(index)));
         fprintf(out, "<circle cx='%.1f' cy='%.1f' r='3' fill='%s'/>\n", axis_place(x, p->x),
                 axis_place(y, p->y), chart_colour(index));
     }
@@ -178,7 +182,7 @@ void chart_plot(FILE *out, const struct plot *plot)
         for (const struct chart_point *p = curve->points; p < curve->points + curve->count; p++) {
             low = fmin(low, fmin(p->y, p->low));
             high = fmax(high, fmax(p->y, p->high));
-            last = fmax(last, p->x);
+            last = fmax(last, fmax(p->x, p->right));
         }
     }
 

@@ -35,7 +35,8 @@ void axis_draw_below(FILE *out, struct axis axis, double y, double across, const
 
 struct chart_point {
     double x, y;
-    double low, high; /* NaN for none */
+    double low, high;   /* NaN for none */
+    double left, right; /* the same along x; none unless left < right */
 };
 
 struct curve {

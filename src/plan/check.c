@@ -108,6 +108,10 @@ static bool check_role(const struct plan *plan, const struct workload *workload,
             err, STATUS_USAGE,
             "with 'match' it already runs, so perfgroup has neither its CPUs nor its "
             "streams. Leave out 'cpus', 'ready', 'metrics', 'stdin', 'stdout' and 'stderr'");
+    if (workload->match && controls_are_set(&workload->controls))
+        return FAIL(err, STATUS_USAGE,
+                    "with 'match' it already runs, and is never changed. Give the controls to the "
+                    "other workloads");
     if (workload->match && (plan->counting.per_process || plan->counting.per_switch))
         return FAIL(err, STATUS_USAGE,
                     "only launched workloads can be followed by process or by switch. Leave out "

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/warning.h"
 #include "perf/sampling.h"
+#include "plan/controls.h"
 #include "plan/metric.h"
 #include "plan/params.h"
 
@@ -26,6 +27,7 @@ struct workload {
     const char *cpu_list; /* its own set of CPUs as typed, or NULL */
     struct events events;
     struct metrics metrics;
+    struct controls controls;
     bool
         background; /* it is not measured against a baseline, and never ends a run that goes well */
     bool service;   /* in the background; but it is in baselines too, and never starts again */

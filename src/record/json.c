@@ -148,6 +148,14 @@ static void put_arguments(struct emitter *json, struct strings argv)
     emit_strings(json, "argv_hex", hex);
 }
 
+static void put_pairs(struct emitter *json, const char *key, struct params pairs)
+{
+    emit_object(json, key);
+    for (size_t i = 0; i < pairs.names.count; i++)
+        emit_text(json, pairs.names.at[i], pairs.values.at[i]);
+    emit_end(json);
+}
+
 static void put_set_up(struct emitter *json, const struct workload *workload)
 {
     emit_text(json, "stdin", workload->input);
@@ -156,10 +164,7 @@ static void put_set_up(struct emitter *json, const struct workload *workload)
     emit_strings(json, "env", workload->env);
     emit_text(json, "program", workload->program);
     emit_text(json, "ready", workload->ready);
-    emit_object(json, "keys");
-    for (size_t i = 0; i < workload->keys.names.count; i++)
-        emit_text(json, workload->keys.names.at[i], workload->keys.values.at[i]);
-    emit_end(json);
+    put_pairs(json, "keys", workload->keys);
 }
 
 static void put_life(struct emitter *json, const struct workload_record *w)
@@ -226,6 +231,8 @@ static void put_workload(struct emitter *json, const struct workload_record *w,
     if (type == RECORD_FINAL || type == RECORD_JOB)
         put_end(json, w);
     put_counts(json, "counters", w->counts, type);
+    if (w->controls.names.count)
+        put_pairs(json, "controls", w->controls);
     put_measures(json, "metrics", w->measures, MEASURE_METRIC);
     put_measures(json, "measures", w->measures, MEASURE_OTHER);
     emit_end(json);
@@ -345,10 +352,7 @@ void json_warnings(struct emitter *json, struct warnings warnings)
 
 void json_params(struct emitter *json, struct params params)
 {
-    emit_object(json, "params");
-    for (size_t i = 0; i < params.names.count; i++)
-        emit_text(json, params.names.at[i], params.values.at[i]);
-    emit_end(json);
+    put_pairs(json, "params", params);
 }
 
 void json_function_gain(struct emitter *json, const struct function_gain *gain)
@@ -376,6 +380,12 @@ static void put_study(struct emitter *json, const struct record *record)
         emit_unsigned(json, NULL, tag->slots[i]);
     emit_end(json);
     json_params(json, tag->params);
+    if (tag->variant) {
+        emit_text(json, "variant", tag->variant);
+        emit_strings(json, "baseline_cpus", tag->baseline_cpus);
+    }
+    if (tag->protect)
+        emit_text(json, "protect", tag->protect);
     emit_unsigned(json, "shard", tag->shard.index);
     emit_unsigned(json, "shards", tag->shard.count);
     emit_unsigned(json, "attempt", tag->attempt);

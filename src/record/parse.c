@@ -217,6 +217,22 @@ static struct counts counts(struct parser *p, const json_t *object, const char *
     return list;
 }
 
+static struct params pairs(struct parser *p, const json_t *object, const char *key)
+{
+    const json_t *group = optional(p, object, key, JSON_OBJECT);
+    struct params found = {0};
+    const char *name;
+    const json_t *value;
+
+    json_object_foreach ((json_t *)group, name, value) {
+        if (json_typeof(value) != JSON_STRING || name[strspn(name, PARAMETER_LETTERS)])
+            reject(p, key);
+        strings_add(p->arena, &found.names, name);
+        strings_add(p->arena, &found.values, json_string_value(value));
+    }
+    return found;
+}
+
 static struct measure measure_of(struct parser *p, const json_t *object, enum measure_kind kind)
 {
     const double value = real(p, object, "value", NAN);
@@ -295,6 +311,7 @@ static struct workload_record workload_of(struct parser *p, const json_t *object
                        known(p, object, "max_rss_bytes"), known(p, object, "voluntary_switches"),
                        known(p, object, "involuntary_switches")};
     w.counts = counts(p, object, "counters", encoded);
+    w.controls = pairs(p, object, "controls");
     FOR_EACH_ITEM (item, p, object, "metrics")
         APPEND(p->arena, w.measures.at, w.measures.count, measure_of(p, item, MEASURE_METRIC));
     FOR_EACH_ITEM (item, p, object, "measures")
@@ -367,12 +384,10 @@ static void read_sharing(struct parser *p, const json_t *json, size_t workloads,
 
 static const struct study_tag *study_of(struct parser *p, const json_t *object, size_t workloads)
 {
-    const json_t *params = optional(p, object, "params", JSON_OBJECT);
+
     struct study_tag *tag = NEW(p->arena, struct study_tag);
     uint32_t *slots = NULL;
     size_t slot_count = 0;
-    const char *name;
-    const json_t *param;
 
     FOR_EACH_ITEM (item, p, object, "slots")
         APPEND(p->arena, slots, slot_count, (uint32_t)bounded(p, item, "slots", INT32_MAX));
@@ -390,6 +405,10 @@ static const struct study_tag *study_of(struct parser *p, const json_t *object, 
         .round = bounded(p, json_object_get(object, "round"), "round", STUDY_MOST_ROUNDS),
         .mix = known(p, object, "mix"),
         .slots = slots,
+        .params = pairs(p, object, "params"),
+        .variant = text_or_null(p, object, "variant"),
+        .baseline_cpus = strings(p, object, "baseline_cpus"),
+        .protect = text_or_null(p, object, "protect"),
         .failure = text_or_null(p, object, "failure"),
         .last_words = text_or_null(p, object, "stderr"),
         .precision = real(p, object, "precision", 0),
@@ -399,12 +418,8 @@ static const struct study_tag *study_of(struct parser *p, const json_t *object, 
         APPEND(p->arena, tag->inputs, tag->input_count,
                {text(p, item, "path"), text_or_null(p, item, "fingerprint")});
 
-    json_object_foreach ((json_t *)params, name, param) {
-        if (json_typeof(param) != JSON_STRING || name[strspn(name, PARAMETER_LETTERS)])
-            reject(p, "params");
-        strings_add(p->arena, &tag->params.names, name);
-        strings_add(p->arena, &tag->params.values, json_string_value(param));
-    }
+    if (tag->variant && tag->baseline_cpus.count != workloads)
+        reject(p, "baseline_cpus");
     if (slot_count != workloads || !workloads)
         reject(p, "slots");
     if (tag->kind >= TRIAL_MIX && (uint64_t)tag->mix >= tag->planned_mixes)

@@ -7,6 +7,8 @@
 #include "plan/plan.h"
 #include "record/measure.h"
 
+#define DEFAULT_VARIANT "default"
+
 enum {
     SCHEMA = 1
 };
@@ -75,6 +77,7 @@ struct workload_record {
     int64_t start_ns, wall_ns, cpu_wait_ns;
     double other_load;
     struct usage usage;
+    struct params controls; /* as the kernel set them */
     struct counts counts;
     struct measures measures; /* any others that an instrument has taken */
     bool means;               /* the figures are means over these completions */
@@ -155,8 +158,11 @@ struct study_tag {
     int64_t mix;           /* UNKNOWN for a baseline */
     const uint32_t *slots; /* one for each workload */
     struct params params;
-    const char *failure;    /* or NULL */
-    const char *last_words; /* the end of the failing workload's standard error, or NULL */
+    const char *variant;          /* or NULL */
+    struct strings baseline_cpus; /* of a variant: for each workload, where its baseline runs */
+    const char *protect;          /* what --protect names, or NULL */
+    const char *failure;          /* or NULL */
+    const char *last_words;       /* the end of the failing workload's standard error, or NULL */
 
     double precision; /* that was asked for, or 0 */
     struct input *inputs;

@@ -26,13 +26,14 @@ static bool set_schedule(struct sched_setting schedule)
     return schedule.size && syscall(SYS_sched_setattr, 0, &schedule, 0) == 0;
 }
 
-void caller_outrank(const struct caller *caller)
+void caller_outrank(const struct caller *caller, uint32_t workloads_priority)
 {
     struct sched_setting urgent = caller->schedule;
     struct sched_setting brief = caller->schedule;
 
     urgent.policy = SCHED_FIFO;
-    urgent.priority++;
+    urgent.priority =
+        1 + (urgent.priority > workloads_priority ? urgent.priority : workloads_priority);
     /* Since Linux 6.12 anyone may ask for a short slice, and then preempts those with long ones. */
     brief.runtime_ns = 100 * MICROSECOND;
     if (!set_schedule(urgent))

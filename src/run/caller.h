@@ -30,7 +30,7 @@ struct caller {
 void caller_save(struct caller *caller);
 
 /* Makes this thread run as soon as it wakes, as far as its privilege allows; and undoes that. */
-void caller_outrank(const struct caller *caller);
+void caller_outrank(const struct caller *caller, uint32_t workloads_priority);
 void caller_restore_priority(const struct caller *caller);
 
 /* For a child, just before its exec. */

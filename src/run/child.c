@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "isolation/scheduling.h"
 #include "machine/topology.h"
 #include "plan/program.h"
 #include "run/signals.h"
@@ -112,6 +113,7 @@ static _Noreturn void live(const struct child *child, const struct setup *setup)
         move_in(child);
     caller_restore_limits(child->caller);
     note_departure(child->slot, schedstat);
+    require(child, STEP_SCHEDULE, scheduling_apply(child->workload->controls.scheduling));
     execve(child->workload->program, setup->argv, setup->environment);
     require(child, STEP_EXEC, false);
     __builtin_unreachable();
@@ -191,6 +193,8 @@ bool child_explain(const struct workload *workload, const struct gate_slot *slot
     case STEP_ENTER:
         return FAIL(err, STATUS_FAILED, "cannot enter the directory '%s': %s. %s", workload->dir,
                     cause, errno_remedy(slot->cause, "Check the path"));
+    case STEP_SCHEDULE:
+        return scheduling_refused(workload->controls.scheduling, slot->cause, err);
     case STEP_NONE:
     case STEP_EXEC:
         break;

@@ -10,6 +10,7 @@
 #include "run/attach.h"
 #include "run/budget.h"
 #include "run/child.h"
+#include "run/controls.h"
 #include "run/exit_signs.h"
 #include "run/instrument.h"
 #include "run/readiness.h"
@@ -206,7 +207,8 @@ static bool fork_and_gather(struct run *run, struct error *err)
 
 bool launch_prepare(struct run *run, struct error *err)
 {
-    if (!check_events(run, err) || !surroundings_prepare(run, err) || !fork_and_gather(run, err))
+    if (!check_events(run, err) || !controls_begin(run, err) || !surroundings_prepare(run, err) ||
+        !fork_and_gather(run, err))
         return false;
     for (struct member *member = run->members; member < run->members + run->started_count;
          member++) {
@@ -225,7 +227,7 @@ bool launch_prepare(struct run *run, struct error *err)
                            run->plan->system.cpus, err)))
         return FAIL_WITHIN(err, "--system");
     step_aside(run);
-    caller_outrank(run->supervisor->caller);
+    caller_outrank(run->supervisor->caller, controls_top_priority(run->plan));
     return true;
 }
 

@@ -92,6 +92,9 @@ static void give_up_on_ready(struct run *run)
                   readiness_lack(&scratch, member),
                   format_duration(&scratch, (double)run->plan->stop.ready_timeout_ns),
                   member->workload->ready ? " text, and that it flushes its output" : "");
+        if (member->unready)
+            error_set(&err, STATUS_FAILED, "%s. At first %s", arena_strdup(&scratch, err.message),
+                      member->unready);
         workload_add_context(member->workload, &err);
         run_abort(run, &err);
     }

@@ -98,7 +98,11 @@ int64_t member_last_sign(struct member *member)
 
         if (seek_exec)
             member->life.exec_ns = life.exec_ns;
-        member->life.began_ns = member->life.exec_ns != UNKNOWN ? member->life.exec_ns : left_ns;
+        /* A low priority or a quota can hold up the exec, and that is part of their cost. */
+        member->life.began_ns =
+            member->life.exec_ns != UNKNOWN && !controls_are_set(&member->workload->controls)
+                ? member->life.exec_ns
+                : left_ns;
         if (member->history.lives == 1) {
             member->history.first_exec_ns = member->life.exec_ns;
             member->history.first_left_ns = left_ns;

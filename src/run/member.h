@@ -93,6 +93,7 @@ struct member {
     struct relay *relay;              /* launch.c */
     const char *scratch;              /* surroundings.c */
     bool ready;                       /* readiness.c */
+    const char *unready;              /* readiness.c: how its 'ready_command' first failed */
     struct pids roots;                /* of a service with `match`: attach.c */
     struct budget_progress budget;    /* budget.c */
     struct load_mark load_mark;       /* other_load.c */

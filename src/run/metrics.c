@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "metrics/extract.h"
+#include "run/signals.h"
 
 /* What one life has left to read. */
 struct life_output {
@@ -97,9 +98,9 @@ static struct extraction extract(struct arena *arena, const struct metric *metri
                                  const struct life_output *life)
 {
     if (!metric->file)
-        return metric_extract(arena, metric, life->streams, RELAY_STREAMS);
+        return metric_extract(arena, metric, life->streams, RELAY_STREAMS, signals_ending_pending);
     if (life->files[index].fd >= 0)
-        return metric_extract(arena, metric, &life->files[index], 1);
+        return metric_extract(arena, metric, &life->files[index], 1, signals_ending_pending);
     return (struct extraction){
         .reason = arena_printf(arena, "it did not write the file '%s'", metric->file)};
 }

@@ -25,7 +25,8 @@ int64_t quality_start_skew_ns(const struct run *run)
     for (const struct member *m = run->members; m < run->members + run->plan->count; m++) {
         int64_t start_ns = stamped ? m->history.first_exec_ns : m->history.first_left_ns;
 
-        if (m->workload->attached || workload_is_awaited(m->workload))
+        if (m->workload->attached || workload_is_awaited(m->workload) ||
+            controls_are_set(&m->workload->controls))
             continue;
         if (start_ns == UNKNOWN) /* it had not started when the window closed */
             start_ns = run->window.closed_ns;

@@ -28,7 +28,7 @@ static bool answers(const struct workload *workload)
 bool readiness_test(struct run *run, struct member *member)
 {
     const int64_t due_ns = MIN(run->due_ns[DUE_READY], run->due_ns[DUE_TIMEOUT]);
-    struct error unused;
+    struct error err = {0};
 
     member->ready =
         member->ready ||
@@ -36,7 +36,9 @@ bool readiness_test(struct run *run, struct member *member)
          surroundings_hook(run, member,
                            (struct hook){"'ready_command'", member->workload->ready_command,
                                          .limit_ns = MAX(due_ns - clock_now(), 1)},
-                           &unused));
+                           &err));
+    if (err.status && !member->unready)
+        member->unready = arena_strdup(&run->arena, err.message);
     return member->ready;
 }
 

@@ -63,11 +63,12 @@ struct run {
     struct verdict verdict;
     const struct policy *policy;
     struct instruments *instruments;
-    bool has_own_cpu;     /* the supervisor runs where no workload is pinned */
-    bool aborted;         /* there is no result to report */
-    bool out_of_patience; /* skip the grace time */
-    bool signalling;      /* the workloads have been told to end */
-    bool in_overtime;     /* all have finished, and the end waits for overdue completions */
+    struct isolation *isolation; /* NULL if no workload has a control */
+    bool has_own_cpu;            /* the supervisor runs where no workload is pinned */
+    bool aborted;                /* there is no result to report */
+    bool out_of_patience;        /* skip the grace time */
+    bool signalling;             /* the workloads have been told to end */
+    bool in_overtime;            /* all have finished, and the end waits for overdue completions */
     struct warnings warnings;
 
     struct member *members; /* one for each workload */

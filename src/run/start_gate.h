@@ -18,6 +18,7 @@ enum step {
     STEP_OUTPUT,
     STEP_ERRORS,
     STEP_ENTER,
+    STEP_SCHEDULE,
     STEP_EXEC
 };
 

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "machine/affinity.h"
 #include "run/budget.h"
+#include "run/controls.h"
 #include "run/counting.h"
 #include "run/launch.h"
 #include "run/loop.h"
@@ -18,13 +19,8 @@
 #include "run/window.h"
 
 static const struct instrument *const instruments[] = {
-    &counters_instrument,
-    &per_process_instrument,
-    &samples_instrument,
-    &per_switch_instrument,
-    &whereabouts_instrument,
-    &metrics_instrument,
-    NULL,
+    &controls_instrument,   &counters_instrument,    &per_process_instrument, &samples_instrument,
+    &per_switch_instrument, &whereabouts_instrument, &metrics_instrument,     NULL,
 };
 
 struct supervisor *supervisor_start(const struct caller *caller, struct pmus *pmus,
@@ -66,6 +62,20 @@ void supervisor_end(struct supervisor *supervisor)
     arena_free(&arena);
 }
 
+static bool try_controls(struct supervisor *supervisor, const struct plan *plan, struct error *err)
+{
+    struct run run = {.supervisor = supervisor, .plan = plan};
+
+    run.members = NEW_ARRAY(&run.arena, struct member, plan->count);
+    for (size_t i = 0; i < plan->count; i++)
+        run.members[i] = member_for(i, plan, NULL);
+
+    const bool ok = controls_begin(&run, err);
+    controls_end(&run);
+    arena_free(&run.arena);
+    return ok;
+}
+
 bool supervisor_probe(struct supervisor *supervisor, const struct plan *plan, struct error *err)
 {
     for (size_t i = 0; i < plan->count; i++) {
@@ -77,7 +87,7 @@ bool supervisor_probe(struct supervisor *supervisor, const struct plan *plan, st
         if (!member.meter.layout || !budget_prepare(plan, &member, err))
             return false;
     }
-    return true;
+    return try_controls(supervisor, plan, err);
 }
 
 static bool set_up(struct run *run, struct error *err)
@@ -156,6 +166,7 @@ static struct verdict run_once(struct supervisor *supervisor, const struct plan 
     teardown(&run);
     dismantle(&run);
     surroundings_clean_up(&run);
+    controls_end(&run);
     if (!run.aborted && plan->interval_ns && run.window.opened_ns)
         publish_interval(&run);
     if (!run.aborted)

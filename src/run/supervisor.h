@@ -13,7 +13,7 @@ struct supervisor *supervisor_start(const struct caller *caller, struct pmus *pm
                                     struct error *err);
 void supervisor_end(struct supervisor *supervisor);
 
-/* Whether the events of a plan can be counted, found out before any run of it. */
+/* Whether the events of a plan can be counted and its controls applied, before any run of it. */
 bool supervisor_probe(struct supervisor *supervisor, const struct plan *plan, struct error *err);
 
 struct next_run {

@@ -23,6 +23,7 @@ struct point {
     struct design *design;
     struct plan *pool;
     struct params params;
+    const char *variant;
     struct error *err;
 };
 
@@ -101,6 +102,8 @@ static void hash_point(const struct point *p, uint64_t *hash, bool resolved)
     hash_strings(hash, p->params.values);
     for (size_t i = 0; i < pool->count; i++)
         hash_workload(hash, &pool->workloads[i], resolved);
+    if (p->variant)
+        *hash = hash_text(hash_text(*hash, "variant"), p->variant);
     if (pool->setup)
         *hash = hash_text(hash_text(*hash, "setup"), pool->setup);
     if (pool->teardown)
@@ -150,7 +153,7 @@ const char *design_id(struct arena *arena, const struct design *design)
 
 static struct trial empty_trial(const struct point *p)
 {
-    struct trial trial = {.plan = *p->pool, .params = p->params};
+    struct trial trial = {.plan = *p->pool, .params = p->params, .variant = p->variant};
 
     trial.plan.workloads = NULL;
     trial.plan.count = 0;
@@ -205,6 +208,56 @@ static size_t baseline_for(const struct point *p, const struct plan *mix, uint32
         cpuset_merge(p->arena, &design->baselines[*position - 1].plan.cpus.reserved,
                      mix->workloads[i].cpus);
     return *position - 1;
+}
+
+static const char *first_metric(const struct workload *workload)
+{
+    return workload->metrics.count ? workload->metrics.at->name : "wall";
+}
+
+static bool share_baselines(const struct point *p, struct trial *mix)
+{
+    const struct design *design = p->design;
+    const struct trial *plain =
+        &design->mixes[design->first_default +
+                       (design->mix_count - design->first_default) % design->default_count];
+
+    mix->baselines = plain->baselines;
+    mix->baseline_count = plain->baseline_count;
+    for (size_t i = 0; i < plain->plan.count; i++) {
+        const struct workload *workload = &plain->plan.workloads[i];
+
+        strings_add(p->arena, &mix->baseline_cpus, cpuset_format(p->arena, workload->cpus));
+        if (!workload->background &&
+            !same(first_metric(workload), first_metric(&mix->plan.workloads[i])))
+            return FAIL(p->err, STATUS_USAGE,
+                        "it measures '%s' by another first metric than its baseline, which has "
+                        "'%s'. Keep that one first",
+                        workload->name, first_metric(workload));
+    }
+    return true;
+}
+
+static bool check_protect(const struct point *p)
+{
+    const char *protect = p->design->options.protect;
+    struct strings known = {0};
+
+    for (const struct workload *w = p->pool->workloads; w < p->pool->workloads + p->pool->count;
+         w++) {
+        if (w->background)
+            continue;
+        strings_add(p->arena, &known, w->name);
+        strings_add(p->arena, &known, arena_concat(p->arena, w->name, ".wall"));
+        for (size_t i = 0; i < w->metrics.count; i++)
+            strings_add(p->arena, &known,
+                        arena_printf(p->arena, "%s.%s", w->name, w->metrics.at[i].name));
+    }
+    return strings_have(known, protect) || FAIL(p->err, STATUS_USAGE,
+                                                "--protect: '%s' has no slowdown; a service is "
+                                                "judged by its client's.%s Give one of: %s",
+                                                protect, strings_suggest(p->arena, known, protect),
+                                                strings_join(p->arena, known, ", "));
 }
 
 /* A cluster's login host need not have the CPUs of its nodes. */
@@ -262,7 +315,9 @@ static bool add_mix(const struct point *p, const size_t *chosen, size_t size)
     p->pool->cpus.topology = mix.plan.cpus.topology;
     warnings_merge(p->arena, &p->design->notes, mix.plan.notes);
     mix.plan.notes = (struct warnings){0};
-    for (uint32_t slot = 0; slot < mix.plan.count; slot++)
+    if (p->variant && !share_baselines(p, &mix))
+        return false;
+    for (uint32_t slot = 0; !p->variant && slot < mix.plan.count; slot++)
         if (!mix.plan.workloads[slot].background)
             APPEND(p->arena, mix.baselines, mix.baseline_count, baseline_for(p, &mix.plan, slot));
     APPEND(p->arena, p->design->mixes, p->design->mix_count, mix);
@@ -311,7 +366,7 @@ static bool add_mixes(const struct point *p)
         return FAIL(p->err, STATUS_USAGE,
                     "the mixes need more workloads to measure than the %zu given. Add some",
                     measured);
-    if (size + loads < 2)
+    if (size + loads < 2 && !p->design->options.has_variants)
         return FAIL(p->err, STATUS_USAGE,
                     "a mix of one workload has nothing to slow it. Add another, or use --mixes "
                     "pairs to run it beside itself");
@@ -334,9 +389,9 @@ static bool add_mixes(const struct point *p)
 }
 
 bool design_add_point(struct arena *arena, struct design *design, struct plan *pool,
-                      struct params params, struct error *err)
+                      struct params params, const char *variant, struct error *err)
 {
-    const struct point p = {arena, design, pool, params, err};
+    const struct point p = {arena, design, pool, params, variant, err};
 
     pool->is_pool = true;
     pool->outputs.quiet |= !pool->outputs.log_base;
@@ -360,5 +415,11 @@ bool design_add_point(struct arena *arena, struct design *design, struct plan *p
         if (script)
             add_program(arena, design, script);
     }
-    return add_mixes(&p);
+    if (variant)
+        return add_mixes(&p);
+    design->first_default = design->mix_count;
+    if ((design->options.protect && !design->first_default && !check_protect(&p)) || !add_mixes(&p))
+        return false;
+    design->default_count = design->mix_count - design->first_default;
+    return true;
 }

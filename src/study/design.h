@@ -31,8 +31,8 @@ struct study_options {
     double precision; /* 0: none */
     struct shard shard;
     struct slurm_options slurm;
-    const char *folder;
-    bool resume, profile;
+    const char *folder, *protect;
+    bool resume, profile, has_variants;
     enum method method;
 };
 
@@ -40,7 +40,9 @@ struct study_options {
 struct trial {
     struct plan plan;
     struct params params;
-    struct setting setting; /* but for the host */
+    struct setting setting;       /* but for the host */
+    const char *variant;          /* or NULL */
+    struct strings baseline_cpus; /* of a variant: each workload's CPUs without it */
     uint32_t *slots;
     size_t *baselines; /* of a mix: positions in the design's */
     size_t baseline_count;
@@ -49,10 +51,11 @@ struct trial {
 /* Set `options`. */
 struct design {
     struct study_options options;
-    struct plan **pools; /* one for each point of the sweep */
+    struct plan **pools; /* one for each point of the sweep, and each variant of that */
     size_t pool_count;
     struct trial *mixes, *baselines;
     size_t mix_count, baseline_count;
+    size_t first_default, default_count; /* the mixes of the latest point, without variants */
     struct names baseline_keys;
     uint64_t hash;           /* of all that makes it this study, but for its programs */
     uint64_t resolved_hash;  /* the same, with paths as the first method had them: not as typed */
@@ -61,9 +64,9 @@ struct design {
     struct warnings notes; /* of all pools */
 };
 
-/* Checks the plan of one point, and adds its mixes. */
+/* Checks the plan of one point, and adds its mixes. Those of a `variant` follow the point's own. */
 bool design_add_point(struct arena *arena, struct design *design, struct plan *pool,
-                      struct params params, struct error *err);
+                      struct params params, const char *variant, struct error *err);
 
 /* Identifies the study with its programs. */
 const char *design_id(struct arena *arena, const struct design *design);

@@ -43,6 +43,9 @@ const char *run_failure(struct arena *arena, const struct record *record, const 
     const struct workload_record *end = record->workloads + record->count;
     const struct workload_record *culprit = first_at_fault(arena, record);
 
+    for (size_t i = 0; i < record->warnings.count; i++)
+        if (record->warnings.at[i].code == WARN_OUT_OF_MEMORY)
+            return arena_strdup(arena, record->warnings.at[i].text);
     if (culprit) {
         *last_words = stderr_capture_last_words(arena, culprit->workload);
         return arena_printf(arena, "'%s' %s", culprit->workload->name, fault_of(arena, culprit));

@@ -139,7 +139,8 @@ static void watch_plan(struct arena *arena, struct input_watch *watch, const str
     watch->present = NULL;
     watch->count = 0;
     for (size_t i = 0; i < plan->count; i++)
-        watch_workload(arena, watch, &plan->workloads[i]);
+        if (!plan->workloads[i].attached)
+            watch_workload(arena, watch, &plan->workloads[i]);
     for (size_t i = 0; i < watch->count; i++)
         watch->present[i]->present = false;
 }

@@ -76,6 +76,8 @@ static void store(struct runner *r, const struct trial *trial, struct record rec
     r->batch.pending = (struct warnings){0};
     r->tag.slots = trial->slots;
     r->tag.params = trial->params;
+    r->tag.variant = trial->variant;
+    r->tag.baseline_cpus = trial->baseline_cpus;
     record.study = &r->tag;
     setting.host = *r->host;
     json_of_record(&line, &record, &setting);
@@ -198,7 +200,8 @@ static struct strings variables_of(struct runner *r)
     strings_add_once(&r->arena, &all, "PERFGROUP_ROUND=%" PRIu64, r->tag.round);
     strings_add_once(&r->arena, &all, "PERFGROUP_KIND=%s",
                      present(r)->warms_up ? "warmup" : trial_kind_name(present(r)->kind));
-    strings_add(&r->arena, &all, "PERFGROUP_VARIANT=default");
+    strings_add_once(&r->arena, &all, "PERFGROUP_VARIANT=%s",
+                     present(r)->trial->variant ? present(r)->trial->variant : DEFAULT_VARIANT);
     return all;
 }
 
@@ -306,7 +309,7 @@ struct verdict study_run(struct supervisor *supervisor, const struct design *des
         .tag = {design_id(&arena, design), options->rounds, design->mix_count, options->seed,
                 options->shard, results->attempts,
                 .attempt_id = arena_printf(&arena, "%016" PRIx64, random_seed()),
-                .precision = options->precision},
+                .protect = options->protect, .precision = options->precision},
     };
 
     r.total = schedule_count(design, &r.done_before);
@@ -316,6 +319,8 @@ struct verdict study_run(struct supervisor *supervisor, const struct design *des
         supervisor_run(supervisor, design->pools[0], (struct series){&r, next, after});
     if (verdict.error.status != STATUS_OK)
         verdict_add(&r.verdict, &verdict.error);
+    if (verdict.signal)
+        r.verdict.signal = verdict.signal;
     end_batch(&r);
     arena_free(&r.arena);
     stderr_capture_close(&r.capture);

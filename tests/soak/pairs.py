@@ -19,7 +19,9 @@ VALUES = {
     "precise-ip": "0", "precision": "99%", "ready-timeout": "1s", "record": "p.data", "repeat": "3",
     "results": "s", "rounds": "2", "sample": "faults", "sample-freq": "500",
     "sample-period": "100000", "seed": "1", "separator": "--",
-    "set": "true.env=A=b", "shard": "1/2", "system": "cs",
+    "set": "true.env=A=b", "metric": "true.m=(x)", "throughput": "true.t=(x)", "setup": "true",
+    "teardown": "true", "variant": "v:true.nice=19", "protect": "true",
+    "shard": "1/2", "system": "cs",
     "system-cpus": str(A), "timeout": "1s", "until": "all", "warmup": "0",
 }
 # These need more than the two commands: a file, and a cluster.

@@ -48,7 +48,7 @@ static void add_counts(struct series_set *set, const struct record *record, cons
                   (struct chart_point){(double)record->time_ns / 1e9,
                                        (double)count->value / (double)record->interval_ns *
                                            (is_time ? 1 : 1e9),
-                                       NAN, NAN});
+                                       .low = NAN, .high = NAN});
     }
 }
 
@@ -65,10 +65,10 @@ void series_add(struct series_set *set, const struct record *record)
             add_counts(set, record, arena_printf(&scratch, "%s%s", w->workload->name, run),
                        w->counts);
         if (record->type == RECORD_FINAL && w->wall_ns != UNKNOWN)
-            add_point(
-                set, &set->walls, &set->wall_count,
-                arena_printf(&scratch, "w%s", w->workload->name), w->workload->name,
-                (struct chart_point){(double)record->run, (double)w->wall_ns / 1e9, NAN, NAN});
+            add_point(set, &set->walls, &set->wall_count,
+                      arena_printf(&scratch, "w%s", w->workload->name), w->workload->name,
+                      (struct chart_point){(double)record->run, (double)w->wall_ns / 1e9,
+                                           .low = NAN, .high = NAN});
     }
     for (size_t i = 0; is_tick && i < record->system.count; i++)
         add_counts(set, record, arena_printf(&scratch, "CPU %u%s", record->system.cpus[i].cpu, run),
@@ -82,7 +82,7 @@ static struct curve thinned(struct arena *arena, struct curve curve)
     struct curve thin = {.label = curve.label};
 
     for (size_t first = 0; first < curve.count; first += step) {
-        struct chart_point mean = {0, 0, NAN, NAN};
+        struct chart_point mean = {0, 0, .low = NAN, .high = NAN};
         size_t n = 0;
 
         for (; n < step && first + n < curve.count; n++) {

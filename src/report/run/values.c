@@ -217,6 +217,10 @@ struct figures figures_of_workload(struct arena *arena, const struct workload_re
     const struct usage usage = workload->usage;
     struct figures figures = {0};
 
+    for (size_t i = 0; i < workload->controls.names.count; i++)
+        add(arena, &figures,
+            (struct figure){workload->controls.names.at[i],
+                            .absent = workload->controls.values.at[i]});
     add_known(arena, &figures, "wall time", SECTION_WINDOW, FIGURE_TIME, workload->wall_ns);
     for (size_t i = 0; i < workload->measures.count; i++)
         add(arena, &figures, figure_of_measure(arena, &workload->measures.at[i]));

@@ -67,8 +67,7 @@ static void draw_scale(FILE *out, double x, double top, double height, double re
     chart_text(out, x, top - 8, "", "slowdown");
 }
 
-void charts_heat_map(struct document *document, const struct matrix *matrix,
-                     const struct params *params)
+void charts_heat_map(struct document *document, const struct matrix *matrix, const char *setting)
 {
     SCOPED_ARENA(scratch);
     SCOPED_BUFFER(chart);
@@ -111,7 +110,7 @@ void charts_heat_map(struct document *document, const struct matrix *matrix,
                      "The victim's slowdown beside the aggressor%s%s. Brackets mark what "
                      "the data does not resolve, and ! what a warning puts in doubt. Beside "
                      "itself, the slower copy is shown.",
-                     params->names.count ? ", at " : "", params_format(&scratch, *params)));
+                     *setting ? ", at " : "", setting));
 }
 
 struct entry {
@@ -148,12 +147,16 @@ static const char *entry_label(struct arena *arena, struct entry entry, size_t e
             strings_add(arena, &rest.values, params->values.at[i]);
         }
     }
-    return arena_printf(arena, "%s%s%s%s%s beside %s", params_format(arena, rest),
-                        rest.names.count ? ": " : "", entry.member->name, twin ? " (2nd)" : "",
-                        entry.change->measure.kind == MEASURE_METRIC
-                            ? arena_concat(arena, " ", entry.change->measure.name)
-                            : "",
-                        strings_join(arena, others, ", "));
+    return arena_printf(
+        arena, "%s%s%s%s%s beside %s", params_format(arena, rest), rest.names.count ? ": " : "",
+        entry.mix->condition->variant
+            ? arena_printf(arena, "%s: %s", entry.mix->condition->variant, entry.member->name)
+            : entry.member->name,
+        twin ? " (2nd)" : "",
+        entry.change->measure.kind == MEASURE_METRIC
+            ? arena_concat(arena, " ", entry.change->measure.name)
+            : "",
+        strings_join(arena, others, ", "));
 }
 
 static struct entry *list_entries(struct arena *arena, struct mixes mixes, size_t *found)
@@ -279,7 +282,7 @@ static void chart_sweep(struct document *document, const struct entry *entries, 
         cut |= !*curve;
         if (*curve)
             APPEND(&scratch, plot.curves[*curve - 1].points, plot.curves[*curve - 1].count,
-                   {(double)(*x - 1), slowdown.value, slowdown.low, slowdown.high});
+                   {(double)(*x - 1), slowdown.value, .low = slowdown.low, .high = slowdown.high});
     }
     chart_plot(chart.stream, &plot);
     chart_add_to(document, &chart, "sweep.svg",
@@ -295,4 +298,31 @@ void charts_sweeps(struct document *document, struct mixes mixes)
 
     for (size_t i = 0; found && i < mixes.mixes->condition->params->names.count; i++)
         chart_sweep(document, entries, found, i);
+}
+
+void charts_protection(struct document *document, struct ranking ranking, const char *protect)
+{
+    SCOPED_ARENA(scratch);
+    SCOPED_BUFFER(chart);
+    struct plot plot = {"cost: the greatest slowdown of the other workloads",
+                        arena_concat(&scratch, "slowdown of ", protect), .reference = 1};
+
+    for (const struct ranked_variant *v = ranking.at; v < ranking.at + ranking.count; v++) {
+        const struct estimate slowdown = v->change->ratio;
+        struct estimate cost = NO_ESTIMATE;
+        struct curve curve = {.label = condition_variant(v->mix->condition)};
+
+        FOR_EACH_MEASURED (member, v->mix)
+            if (member != v->member && !(member->slowdown->ratio.value <= cost.value))
+                cost = member->slowdown->ratio;
+        if (isnan(cost.value))
+            return;
+        APPEND(&scratch, curve.points, curve.count,
+               {cost.value, slowdown.value, slowdown.low, slowdown.high, cost.low, cost.high});
+        APPEND(&scratch, plot.curves, plot.count, curve);
+    }
+    chart_plot(chart.stream, &plot);
+    chart_add_to(document, &chart, "variants.svg",
+                 "Protection against cost, with 95% intervals. Lower protects better, and further "
+                 "left costs less.");
 }

@@ -56,6 +56,35 @@ static void add_gains(struct document *document, struct mixes mixes, bool briefl
     }
 }
 
+/* The sweep's values and the variant; or "". */
+static const char *setting_of(struct arena *arena, const struct condition *condition)
+{
+    return params_format(arena, condition->variant ? params_with(arena, *condition->params,
+                                                                 "variant", condition->variant)
+                                                   : *condition->params);
+}
+
+static void add_rankings(struct document *document, const struct summary *summary, bool with_charts)
+{
+    struct arena *arena = document->arena;
+
+    for (size_t i = 0; i < summary->ranking_count; i++) {
+        struct condition plain = *summary->rankings[i].at->mix->condition;
+
+        plain.variant = NULL;
+        document_add_table(
+            document,
+            arena_printf(arena, "Slowdowns in %s%s%s, best for %s first",
+                         condition_title(arena, &plain),
+                         summary->results->machine_count > 1 ? " on " : "",
+                         summary->results->machine_count > 1 ? plain.machine->label : "",
+                         summary->results->study.protect),
+            table_of_ranking(arena, summary->rankings[i]), false);
+        if (with_charts)
+            charts_protection(document, summary->rankings[i], summary->results->study.protect);
+    }
+}
+
 static void add_machine_briefly(struct document *document, const struct summary *summary,
                                 struct mixes mixes)
 {
@@ -65,22 +94,23 @@ static void add_machine_briefly(struct document *document, const struct summary 
     if (summary->results->machine_count > 1)
         document_say(document, STYLE_BOLD, "On ", "%s", mixes.mixes->condition->machine->label);
     FOR_EACH_GROUP (group, summary, mixes, true) {
-        const struct params params = *group.mixes->condition->params;
+        const char *setting = setting_of(arena, group.mixes->condition);
         struct matrix matrix;
 
         if (matrix_of(arena, group, &matrix))
             document_add_table(document,
                                arena_printf(arena, "Slowdowns%s%s; (unresolved) in brackets",
-                                            params.names.count ? " at " : "",
-                                            params_format(arena, params)),
+                                            *setting ? " at " : "", setting),
                                table_of_matrix(arena, &matrix), false);
         else
             all_matrices = false;
     }
     if (!all_matrices || mixes.count <= MOST_BESIDE_MATRIX)
-        document_add_table(document, NULL,
-                           table_by_mix(arena, mixes, mixes.count <= MOST_IN_FULL && !all_matrices),
-                           false);
+        document_add_table(
+            document, NULL,
+            table_by_mix(arena, mixes,
+                         mixes.count <= MOST_IN_FULL && !all_matrices && !summary->ranking_count),
+            false);
     add_gains(document, mixes, true);
     document_add_table(document, NULL,
                        table_of_floors(arena, summary, mixes.mixes->condition->machine), false);
@@ -145,6 +175,7 @@ void describe_briefly(struct document *document, const struct summary *summary)
 {
     FOR_EACH_GROUP (mixes, summary, *summary, false)
         add_machine_briefly(document, summary, mixes);
+    add_rankings(document, summary, false);
     if (summary->count)
         add_legend(document, summary);
     else
@@ -165,7 +196,7 @@ static void add_machine_in_full(struct document *document, const struct summary 
         struct matrix matrix;
 
         if (matrix_of(arena, group, &matrix))
-            charts_heat_map(document, &matrix, group.mixes->condition->params);
+            charts_heat_map(document, &matrix, setting_of(arena, group.mixes->condition));
     }
     charts_sweeps(document, mixes);
     charts_slowdowns(document, mixes);
@@ -218,6 +249,9 @@ void describe_in_full(struct document *document, const struct summary *summary)
         strftime(title, sizeof title, "perfgroup study, %F %R UTC", &fields);
     document->title = arena_strdup(document->arena, title);
     describe_troubles(document, summary, SIZE_MAX);
+    if (summary->ranking_count)
+        DOCUMENT_ADD(document, BLOCK_HEADING, .text = "What protects, and at what cost");
+    add_rankings(document, summary, true);
     FOR_EACH_GROUP (mixes, summary, *summary, false)
         add_machine_in_full(document, summary, mixes);
     add_method(document, summary);

@@ -14,8 +14,9 @@ static const char *describe_mix(struct arena *arena, const struct trial *mix)
         strings_add(arena, &parts,
                     arena_printf(arena, "%s on %s", mix->plan.workloads[i].name,
                                  phrase_cpus(arena, mix->plan.workloads[i].cpus)));
-    return arena_printf(arena, "%s%s%s", strings_join(arena, parts, " + "),
-                        mix->params.names.count ? ", " : "", params_format(arena, mix->params));
+    return arena_printf(arena, "%s%s%s%s%s", strings_join(arena, parts, " + "),
+                        mix->params.names.count ? ", " : "", params_format(arena, mix->params),
+                        mix->variant ? ", " : "", mix->variant ? mix->variant : "");
 }
 
 static void print_design_json(FILE *out, const struct design *design, uint64_t runs)
@@ -30,6 +31,7 @@ static void print_design_json(FILE *out, const struct design *design, uint64_t r
     for (const struct trial *mix = design->mixes; mix < design->mixes + design->mix_count; mix++) {
         emit_object(&json, NULL);
         json_params(&json, mix->params);
+        emit_text(&json, "variant", mix->variant ? mix->variant : DEFAULT_VARIANT);
         emit_array(&json, "workloads");
         for (size_t i = 0; i < mix->plan.count; i++) {
             emit_object(&json, NULL);

@@ -47,6 +47,7 @@ static void put_change(struct emitter *json, const struct change *change)
     put_estimate(json, measure->kind == MEASURE_METRIC ? "slowdown" : "ratio", change->ratio);
     if (measure->kind == MEASURE_METRIC) {
         emit_text(json, "better", measure->higher_is_better ? "higher" : "lower");
+        put_estimate(json, "versus_default", change->versus_default);
         emit_text(json, "verdict",
                   isnan(change->ratio.value) ? NULL : effect_name(change->verdict));
     }
@@ -70,6 +71,7 @@ static void put_slowdown(struct emitter *json, const struct member_summary *memb
     const struct time_split split = member_time_split(member);
 
     emit_text(json, "measure", member->slowdown->measure.name);
+    put_estimate(json, "versus_default", member->slowdown->versus_default);
     put_estimate(json, "wall_slowdown", member->changes[WALL_MEASURE].ratio);
     emit_array(json, "round_slowdowns");
     for (size_t r = 0; r < member->slowdown->rounds; r++)
@@ -122,6 +124,7 @@ static void put_mix(struct emitter *json, const struct mix_summary *mix)
     emit_integer(json, "mix", mix->condition->mix);
     emit_text(json, "hardware", mix->condition->machine->label);
     json_params(json, *mix->condition->params);
+    emit_text(json, "variant", condition_variant(mix->condition));
     emit_array(json, "workloads");
     for (size_t i = 0; i < mix->count; i++) {
         emit_object(json, NULL);
@@ -133,6 +136,28 @@ static void put_mix(struct emitter *json, const struct mix_summary *mix)
     put_doubts(json, mix->doubts);
     for (size_t i = 0; i < MIX_METRICS; i++)
         put_estimate(json, mix_metric(&mix->metrics, i).key, mix_metric(&mix->metrics, i).estimate);
+    emit_end(json);
+}
+
+static void put_rankings(struct emitter *json, const struct summary *summary)
+{
+    emit_text(json, "protect", summary->results->study.protect);
+    emit_array(json, "rankings");
+    for (const struct ranking *r = summary->rankings;
+         r < summary->rankings + summary->ranking_count; r++) {
+        emit_array(json, NULL);
+        for (const struct ranked_variant *v = r->at; v < r->at + r->count; v++) {
+            emit_object(json, NULL);
+            emit_text(json, "variant", condition_variant(v->mix->condition));
+            emit_integer(json, "mix", v->mix->condition->mix);
+            emit_unsigned(json, "rank", v->rank);
+            emit_bool(json, "tied", v->tied);
+            put_estimate(json, "slowdown", v->change->ratio);
+            put_doubts(json, v->change->doubts);
+            emit_end(json);
+        }
+        emit_end(json);
+    }
     emit_end(json);
 }
 
@@ -199,6 +224,8 @@ void study_print_json(FILE *out, const struct summary *summary)
     for (size_t i = 0; i < summary->count; i++)
         put_mix(&json, &summary->mixes[i]);
     emit_end(&json);
+    if (summary->results->study.protect)
+        put_rankings(&json, summary);
     put_controls(&json, summary);
     put_failures(&json, summary);
     put_machines(&json, summary);

@@ -3,7 +3,8 @@
 #include "report/run/rows.h"
 
 enum {
-    WARNINGS_COLUMN = 18
+    WARNINGS_COLUMN = 18,
+    VARIANT_COLUMN = 20
 };
 
 struct summary_row {
@@ -34,7 +35,10 @@ static struct cell *add_row(struct table *table, const struct mix_summary *mix,
         TEXT_CELL(row.verdict), TEXT_CELL(measure.unit), TEXT_CELL(measure.modes),
         TEXT_CELL(row.measure ? count_status_name(measure.status) : NULL),
         TEXT_CELL(doubts_text(arena, row.doubts)));
-    return table->rows[table->row_count - 1].cells;
+
+    struct cell *cells = table->rows[table->row_count - 1].cells;
+    cells[VARIANT_COLUMN].text = mix ? condition_variant(condition) : NULL;
+    return cells;
 }
 
 static void add_member(struct table *table, const struct mix_summary *mix,
@@ -53,6 +57,10 @@ static void add_member(struct table *table, const struct mix_summary *mix,
                                  member->doubts});
     for (const struct change *c = member->changes; c < member->changes + member->change_count;
          c++) {
+        if (mix->plain && (c == member->slowdown || c->measure.kind == MEASURE_METRIC))
+            add_row(table, mix, member,
+                    (struct summary_row){"versus_default", &c->measure, c->versus_default, NULL,
+                                         c->doubts});
         if (c->measure.kind < MEASURE_COUNTER)
             continue;
         add_row(table, mix, member,
@@ -77,7 +85,7 @@ struct table rows_of_summary(struct arena *arena, const struct summary *summary)
 
     table_add_heading(&table, "mix",
                       "workloads|params|hardware|rounds|slot|name|cpus|metric|event|estimate|low|"
-                      "high|verdict|unit|modes|status|doubts|warnings|warning_codes");
+                      "high|verdict|unit|modes|status|doubts|warnings|warning_codes|variant");
     FOR_EACH_MIX (mix, summary) {
         FOR_EACH_COMPARED (member, mix)
             add_member(&table, mix, member);

@@ -27,6 +27,8 @@ static struct cell verdict_cell(enum effect verdict)
 
 static const char *mean_text(struct arena *arena, struct measure measure, double mean)
 {
+    if (isnan(mean))
+        return "-";
     measure.value = mean;
 
     const struct figure figure = figure_of_measure(arena, &measure);
@@ -80,6 +82,9 @@ static void add_changes(struct table *table, const struct member_summary *member
         const char *label = figure_of_measure(arena, &c->measure).label;
         const struct cell means = means_cell(arena, c);
 
+        if (!c->rounds && !isnan(c->after))
+            table_add(table, arena_concat(arena, "    ", label))[2] =
+                (struct cell){mean_text(arena, c->measure, c->after), .style = STYLE_DIM};
         if (!c->rounds || c->measure.kind == MEASURE_METRIC ||
             same(c->measure.name, "task-clock") ||
             (member->background && c->measure.kind == MEASURE_WALL))
@@ -130,6 +135,9 @@ struct table table_by_mix(struct arena *arena, struct mixes mixes, bool in_full)
         FOR_EACH_MEASURED (member, mix) {
             add_ratio(&table, "  ", member->name, member->slowdown->ratio, member->doubts,
                       verdict_cell(member->verdict));
+            if (mix->plain)
+                add_ratio(&table, "    ", "over the default", member->slowdown->versus_default,
+                          member->doubts, TEXT_CELL(NULL));
             add_metrics(&table, member, in_full);
             if (in_full)
                 add_changes(&table, member);
@@ -168,6 +176,52 @@ struct table table_of_slowdowns(struct arena *arena, struct mixes mixes)
                               TEXT_CELL(mean_text(arena, c->measure, c->after)),
                               ESTIMATE_CELL(CELL_ESTIMATE, c->ratio), verdict_cell(c->verdict),
                               doubts_cell(arena, c == m->slowdown ? m->doubts : c->doubts));
+    return table;
+}
+
+static struct cell ranked_cell(struct arena *arena, const struct change *change,
+                               struct doubts doubts)
+{
+    const struct estimate r = change->ratio;
+    const int decimals = r.value < 10 ? 2 : r.value < 100 ? 1 : 0;
+
+    return (struct cell){isnan(r.low) ? arena_printf(arena, "%.*f", decimals, r.value)
+                                      : arena_printf(arena, "%.*f [%.*f, %.*f]", decimals, r.value,
+                                                     decimals, r.low, decimals, r.high),
+                         .mark = doubts_mark(doubts)};
+}
+
+static const char *slowdown_title(struct arena *arena, const struct member_summary *member,
+                                  const struct change *change)
+{
+    return change->measure.kind == MEASURE_WALL && change == member->slowdown
+               ? member->name
+               : arena_printf(arena, "%s %s", member->name, change->measure.name);
+}
+
+struct table table_of_ranking(struct arena *arena, struct ranking ranking)
+{
+    struct table table = {arena, .columns = 2 + ranking.at->mix->count};
+
+    table_add_heading(&table, "variant", "rank");
+    for (const struct ranked_variant *v = ranking.at; v < ranking.at + ranking.count; v++) {
+        struct cell *cells = table_add(&table, condition_variant(v->mix->condition));
+        struct cell *titles = table.rows[0].cells + 1;
+        size_t column = 1;
+
+        cells[0] = TEXT_CELL(arena_printf(arena, v->tied ? "%zu, tied" : "%zu", v->rank));
+        titles[column] =
+            (struct cell){slowdown_title(arena, v->member, v->change), .style = STYLE_BOLD};
+        cells[column++] = ranked_cell(arena, v->change, v->change->doubts);
+        FOR_EACH_MEASURED (member, v->mix) {
+            if (member->slowdown == v->change)
+                continue;
+            titles[column] =
+                (struct cell){slowdown_title(arena, member, member->slowdown), .style = STYLE_BOLD};
+            cells[column++] = ranked_cell(arena, member->slowdown, member->doubts);
+        }
+        table.columns = v + 1 < ranking.at + ranking.count ? table.columns : column;
+    }
     return table;
 }
 
@@ -220,7 +274,7 @@ struct table table_of_measures(struct arena *arena, struct mixes mixes)
     FOR_EACH_MIX (mix, &mixes)
         FOR_EACH_COMPARED (m, mix)
             for (const struct change *c = m->changes; c < m->changes + m->change_count; c++)
-                if (c->rounds && c != m->slowdown && c->measure.kind != MEASURE_METRIC)
+                if (!isnan(c->after) && c != m->slowdown && c->measure.kind != MEASURE_METRIC)
                     TABLE_ADD(&table, TEXT_CELL(condition_title(arena, mix->condition)),
                               TEXT_CELL(m->client ? arena_printf(arena, "%s, for each %s", m->name,
                                                                  m->client)

@@ -20,6 +20,9 @@ struct table table_of_floors(struct arena *arena, const struct summary *summary,
 /* At most `most` functions of one workload. */
 struct table table_of_gains(struct arena *arena, const struct member_summary *member, size_t most);
 
+/* The protected slowdown, and then those of the workloads. */
+struct table table_of_ranking(struct arena *arena, struct ranking ranking);
+
 /* What each workload's wall time has gained, and where that went. */
 struct table table_of_time_splits(struct arena *arena, struct mixes mixes);
 

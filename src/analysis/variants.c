@@ -1,0 +1,131 @@
+#include "analysis/variants.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The ratio of two slowdowns, over the rounds that have both. */
+static struct estimate paired_ratio(const struct mix_summary *mix, const struct change *change,
+                                    const struct mix_summary *other_mix, const struct change *other)
+{
+    SCOPED_ARENA(scratch);
+    double *logs = NEW_ARRAY(&scratch, double, change->rounds);
+    size_t count = 0;
+
+    if (!other || isnan(change->ratio.value + other->ratio.value))
+        return NO_ESTIMATE;
+    for (size_t a = 0, b = 0; a < change->rounds && b < other->rounds;) {
+        const uint32_t round = mix->trials.at[change->positions[a]]->round;
+        const uint32_t other_round = other_mix->trials.at[other->positions[b]]->round;
+
+        if (round == other_round)
+            logs[count++] = change->logs[a] - other->logs[b];
+        a += round <= other_round;
+        b += round >= other_round;
+    }
+    return estimate_ratio(logs, count);
+}
+
+/* The same for all variants of a mix. */
+static const char *family_of(struct arena *arena, const struct condition *condition)
+{
+    return arena_printf(arena, "%zu %p %s", condition->machine->number,
+                        (const void *)condition->params,
+                        condition_names(arena, condition, SIZE_MAX, "\n"));
+}
+
+static void compare_with_default(struct mix_summary *mix)
+{
+    FOR_EACH_MEASURED (member, mix)
+        for (struct change *c = member->changes; c < member->changes + member->change_count; c++)
+            c->versus_default = paired_ratio(
+                mix, c, mix->plain,
+                member_change(&mix->plain->members[member - mix->members], c->measure.name));
+}
+
+/* Of two copies of the workload, the first. */
+static struct ranked_variant find_protected(const struct mix_summary *mix, const char *protect)
+{
+    FOR_EACH_MEASURED (member, mix)
+        if (same(member->name, protect))
+            return (struct ranked_variant){mix, member, .change = member->slowdown};
+    FOR_EACH_MEASURED (member, mix) {
+        const char *rest = after_prefix(protect, member->name);
+
+        if (rest && *rest == '.' && member_change(member, rest + 1))
+            return (struct ranked_variant){mix, member, .change = member_change(member, rest + 1)};
+    }
+    return (struct ranked_variant){0};
+}
+
+static int best_first(const void *left, const void *right)
+{
+    const struct ranked_variant *a = left;
+    const struct ranked_variant *b = right;
+    const double x = a->change->ratio.value;
+    const double y = b->change->ratio.value;
+
+    return x != y ? (x > y) - (x < y) : (a->mix > b->mix) - (a->mix < b->mix);
+}
+
+/* A variant shares the rank above it unless it is shown to be worse than the best of that rank. */
+static void rank(struct ranking *ranking)
+{
+    struct ranked_variant *leader = ranking->at;
+
+    qsort(ranking->at, ranking->count, sizeof *ranking->at, best_first);
+    for (struct ranked_variant *v = ranking->at; v < ranking->at + ranking->count; v++) {
+        if (paired_ratio(v->mix, v->change, leader->mix, leader->change).low > 1)
+            leader = v;
+        v->rank = (size_t)(leader - ranking->at) + 1;
+        v->tied = leader->tied = v != leader;
+    }
+}
+
+static void rank_all(struct arena *arena, struct summary *summary, const char *protect)
+{
+    SCOPED_ARENA(scratch);
+    struct names positions = {0};
+
+    FOR_EACH_MIX (mix, summary) {
+        const struct ranked_variant found = find_protected(mix, protect);
+
+        if (found.change && isnan(found.change->ratio.value))
+            warnings_add(arena, &summary->warnings, WARN_MISSING,
+                         "%s is not ranked, since '%s' has no slowdown there",
+                         condition_title(&scratch, mix->condition), protect);
+        if (!found.change || isnan(found.change->ratio.value))
+            continue;
+
+        size_t *position = names_entry(&scratch, &positions, family_of(&scratch, mix->condition));
+        if (!*position) {
+            APPEND(arena, summary->rankings, summary->ranking_count, {0});
+            *position = summary->ranking_count;
+        }
+        APPEND(arena, summary->rankings[*position - 1].at, summary->rankings[*position - 1].count,
+               found);
+    }
+    for (size_t i = 0; i < summary->ranking_count; i++)
+        rank(&summary->rankings[i]);
+    if (summary->count && !summary->ranking_count)
+        warnings_add(arena, &summary->warnings, WARN_MISSING,
+                     "nothing is ranked, since no mix has a slowdown of '%s'. Check that the "
+                     "workload prints it",
+                     protect);
+}
+
+void variants_compare(struct arena *arena, struct summary *summary)
+{
+    SCOPED_ARENA(scratch);
+    struct names defaults = {0};
+
+    FOR_EACH_MIX (mix, summary) {
+        void **plain = names_thing(&scratch, &defaults, family_of(&scratch, mix->condition));
+
+        if (!mix->condition->variant)
+            *plain = mix;
+        else if ((mix->plain = *plain) && mix->plain->count == mix->count)
+            compare_with_default(mix);
+    }
+    if (summary->results->study.protect)
+        rank_all(arena, summary, summary->results->study.protect);
+}

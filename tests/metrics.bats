@@ -88,6 +88,9 @@ END
     is_null "no line matches"
     measure --queue --names a,b --metric 'a.n=(.+)' --metric 'b.n=(.+)' -- echo 1 -- echo 2
     holds '[.workloads[].metrics[0].value] == [1, 2] and ([$all | of("job")[] | w(0).metrics[0].value] | sort) == [1, 2]'
+    need_counters && need_per_process
+    measure --queue --per-process --metric 'echo.n=(.+)' -- echo 1
+    value_is 1
 }
 
 @test "a chatty workload is read without being kept in memory" {

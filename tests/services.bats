@@ -31,6 +31,17 @@ END
     refused 125 "did not pass 'false' within.*exited with status 1" --ready-timeout 0.1s --set 's.command=sleep 60' -f x.cfg
 }
 
+@test "a mix is compared with the baseline that has its service on the same CPU" {
+    need_two_cpus
+    cat >x.cfg <<'END'
+workloads = ({ name = "a"; shell = "sleep 0.06; cat cpu"; metrics = { v = { match = "(.+)"; }; }; },
+    { name = "s"; service = true; shell = "echo $(($(taskset -cp $$ | sed 's/.* //') + 1)) >cpu; echo up; exec sleep 60"; ready = "up"; },
+    { name = "b"; shell = "sleep 0.06"; });
+END
+    exits 0 perfgroup study -f x.cfg -c "$A,$A,$B" --mixes pairs --rounds 1 --warmup 0 --results s -o r.json
+    holds '[.mixes[].workloads[] | select(.name == "a") | .slowdown.estimate] == [1, 1, 1]'
+}
+
 @test "contradictions are refused" {
     refused 64 "service = true" --set true.ready_port=80 -- true
     refused 64 "1 to 65535" --set true.ready_port=70000 -- true

@@ -305,7 +305,7 @@ END
         { name = "b"; command = [ "workload", "spin:{ms}" ]; });' >x.cfg
     study 0 --rounds 2 -e task-clock -f x.cfg
     exits 0 perfgroup report --format runs s
-    has out '^round,kind,mix,ms,param_kind,hardware,name,neighbours,measure,value,unit,status,'
+    has out '^round,kind,mix,ms,param_kind,variant,hardware,name,neighbours,measure,value,unit,status,'
     python3 -c 'import csv, json; print(json.dumps(list(csv.DictReader(open("out")))))' >rows.json
     holds "map(select(.measure == \"wall\") | [.kind, .round, .ms, .name, (.value | tonumber)]) | sort
         == $(jq -s '[.[] | .study as $s | .workloads[] | [$s.kind, ($s.round | tostring), $s.params.ms, .name, .wall_ns]] | sort' s/runs.jsonl)" rows.json

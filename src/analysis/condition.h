@@ -25,7 +25,8 @@ struct condition {
     const char *cpus; /* of one that is alone. Those of a mix may differ from round to round */
     struct participant *members;
     size_t count;
-    const char *variant; /* NULL for the default, and alone */
+    const char *variant;      /* NULL for the default, and alone */
+    const char *service_cpus; /* of one that is alone: where the services run */
 };
 
 const char *condition_variant(const struct condition *condition);

@@ -85,10 +85,10 @@ static const struct condition *shared_condition(struct results *results, struct 
             &scratch, &parts,
             arena_printf(&scratch, "%p %u %d", (const void *)m->name, m->slot, m->background));
 
-    void **place =
-        place_for(results, "condition %zu %p %p %d %p %s", condition.machine->number,
-                  (const void *)condition.variant, (const void *)condition.params, condition.mix,
-                  (const void *)condition.cpus, strings_join(&scratch, parts, " "));
+    void **place = place_for(results, "condition %zu %p %p %p %d %p %s", condition.machine->number,
+                             (const void *)condition.service_cpus, (const void *)condition.variant,
+                             (const void *)condition.params, condition.mix,
+                             (const void *)condition.cpus, strings_join(&scratch, parts, " "));
     if (!*place) {
         condition.members = arena_copy(results->arena, condition.members, condition.count,
                                        sizeof *condition.members);
@@ -201,6 +201,21 @@ static void check_primary(struct trial_result *trial, const struct observation *
         trial->cut_short = "gave no valid metric";
 }
 
+/* As in the baselines. */
+static const char *service_cpus(struct results *results, const struct record *record)
+{
+    SCOPED_ARENA(scratch);
+    struct strings all = {0};
+
+    for (size_t i = 0; i < record->count; i++)
+        if (record->workloads[i].workload->service)
+            strings_add(&scratch, &all,
+                        record->study->variant
+                            ? record->study->baseline_cpus.at[i]
+                            : cpuset_format(&scratch, record->workloads[i].cpus));
+    return all.count ? shared_text(results, strings_join(&scratch, all, ":")) : NULL;
+}
+
 static void observe_all(struct results *results, const struct record *record,
                         const struct host *host, struct trial_result *trial)
 {
@@ -212,7 +227,9 @@ static void observe_all(struct results *results, const struct record *record,
                                        NULL,
                                        NEW_ARRAY(&scratch, struct participant, record->count),
                                        record->count,
-                                       shared_text(results, tag->variant)};
+                                       shared_text(results, tag->variant),
+                                       NULL};
+    const char *services = service_cpus(results, record);
 
     trial->count = record->count;
     trial->observations = NEW_ARRAY(results->arena, struct observation, record->count);
@@ -226,7 +243,7 @@ static void observe_all(struct results *results, const struct record *record,
             results, &record->workloads[i],
             (struct condition){together.machine, together.params, UNKNOWN,
                                tag->variant ? shared_text(results, tag->baseline_cpus.at[i]) : NULL,
-                               &together.members[i], 1, NULL});
+                               &together.members[i], 1, NULL, services});
         if (!workload->background && trial->kind != TRIAL_PROFILE)
             check_primary(trial, &trial->observations[i], record->window.ended_by);
     }

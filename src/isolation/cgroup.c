@@ -92,6 +92,15 @@ static void kill_members(const char *folder)
         if (pid > 0 && pid != getpid())
             kill(pid, SIGKILL);
     }
+
+    /* A workload may have made groups within its own. */
+    const struct strings names = file_list(&scratch, "%s", folder);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *child = path_join(&scratch, folder, names.at[i]);
+
+        if (rmdir(child) != 0 && errno == EBUSY)
+            kill_members(child);
+    }
 }
 
 static bool refuse(const char *what, const char *path, struct error *err)
@@ -160,11 +169,18 @@ bool cgroup_parent_open(struct arena *arena, struct strings controllers,
 
 bool cgroup_parent_close(struct cgroup_parent *parent)
 {
+    SCOPED_ARENA(scratch);
+
     while (parent->enabled.count)
         group_write(parent->path, "cgroup.subtree_control", "-%s",
                     parent->enabled.at[--parent->enabled.count]);
-    if (parent->own.path)
-        group_write(parent->path, "cgroup.procs", "0");
+
+    /* perfgroup, and whatever its hooks have left running. */
+    const struct strings pids = parent->own.path
+                                    ? words_of(&scratch, parent->own.path, "cgroup.procs", '\n')
+                                    : (struct strings){0};
+    for (size_t i = 0; i < pids.count; i++)
+        group_write(parent->path, "cgroup.procs", "%s", pids.at[i]);
     return cgroup_remove(&parent->own);
 }
 

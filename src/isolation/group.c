@@ -9,12 +9,15 @@
 #include "base/clock.h"
 #include "base/file.h"
 
-static int lock(const char *folder, int how)
+static int lock(const char *folder, int64_t patience_ns)
 {
     int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
-    if (fd >= 0 && flock(fd, how) != 0)
-        fd_close(&fd);
+    /* Whoever holds it may have been stopped, so the wait has an end. */
+    for (const int64_t due_ns = clock_now() + patience_ns;
+         fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0; clock_sleep(MILLISECOND))
+        if (errno != EWOULDBLOCK || clock_now() >= due_ns)
+            fd_close(&fd);
     return fd;
 }
 
@@ -30,12 +33,12 @@ static bool is_ours(const char *name)
 int group_lock_parent(const char *parent, group_emptier *empty)
 {
     SCOPED_ARENA(scratch);
-    const int fd = lock(parent, LOCK_EX);
+    const int fd = lock(parent, 5 * SECOND);
     const struct strings names = fd < 0 ? (struct strings){0} : file_list(&scratch, "%s", parent);
 
     for (size_t i = 0; i < names.count; i++) {
         const char *path = path_join(&scratch, parent, names.at[i]);
-        struct group left = {path, is_ours(names.at[i]) ? lock(path, LOCK_EX | LOCK_NB) : -1};
+        struct group left = {path, is_ours(names.at[i]) ? lock(path, 0) : -1};
 
         if (left.lock >= 0)
             group_remove(&left, empty);
@@ -51,7 +54,7 @@ bool group_make(struct arena *arena, const char *parent, struct group *group)
 
     if (mkdir(path, 0755) != 0)
         return false;
-    *group = (struct group){path, lock(path, LOCK_EX | LOCK_NB)};
+    *group = (struct group){path, lock(path, 0)};
     return group->lock >= 0;
 }
 

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "isolation/cgroup.h"
 #include "isolation/resctrl.h"
 #include "isolation/scheduling.h"
@@ -170,13 +171,36 @@ static bool is_wanted(const struct run *run, IGNORED const struct member *member
     return run->isolation;
 }
 
+/* A weight counts only against what lies below the same cgroup. */
+static void judge_weight(struct probe p)
+{
+    SCOPED_ARENA(scratch);
+    const char *own = cgroup_of(&scratch, p.member->life.pid, "");
+    const char *parent = own ? path_dirname(&scratch, own) : "/";
+
+    for (const struct workload *w = p.run->plan->workloads;
+         w < p.run->plan->workloads + p.run->plan->count; w++) {
+        const char *theirs = w->attached > 0 ? cgroup_of(&scratch, w->attached, "") : NULL;
+
+        if (theirs && !same(parent, "/") &&
+            !after_prefix(theirs, arena_concat(&scratch, parent, "/")))
+            run_warn_of(p.run, p.member, WARN_NO_EFFECT,
+                        "has a 'cpu_weight' within the cgroup '%s', and '%s' runs outside that. "
+                        "Use 'cpu_max'",
+                        parent, w->name);
+    }
+}
+
 static bool join(struct probe p, struct error *err)
 {
     const struct controlled *own = controlled_of(p);
 
     ((struct state *)p.state)->started = false;
-    return (!own->cgroup.path || cgroup_join(&own->cgroup, p.member->life.pid, err)) &&
-           (!own->resctrl.path || resctrl_join(&own->resctrl, p.member->life.pid, err));
+    if (own->cgroup.path && !cgroup_join(&own->cgroup, p.member->life.pid, err))
+        return false;
+    if (p.member->workload->controls.limits.cpu_weight && !p.member->history.lives)
+        judge_weight(p);
+    return !own->resctrl.path || resctrl_join(&own->resctrl, p.member->life.pid, err);
 }
 
 static void start(struct probe p, IGNORED int64_t at_ns)
@@ -269,7 +293,7 @@ static void judge_nice(struct probe p, struct arena *arena, struct warnings *war
             warnings_add_about(
                 arena, warnings, WARN_NO_EFFECT, name,
                 "has processes in another autogroup or cgroup than '%s', and 'nice' and "
-                "'sched' only order those within one. Use 'cpu_weight' or 'cpu_max'",
+                "'sched' only order those within one. Use 'cpu_max'",
                 other->workload->name);
     }
     if (!shares && p.run->plan->count > 1)

@@ -21,8 +21,8 @@ struct state {
     struct life_output *lives;
     size_t count;
     int64_t printed[RELAY_STREAMS]; /* by all earlier lives */
-    struct timespec opened;
-    bool completed;
+    struct stat *before;            /* each metric's file, as the present life found it */
+    bool is_open, completed;
     bool extracted; /* a job is reported twice */
     struct measures measures;
     struct warnings warnings;
@@ -31,15 +31,6 @@ struct state {
 static bool is_wanted(IGNORED const struct run *run, const struct member *member)
 {
     return member->workload->metrics.count;
-}
-
-static bool open_life(struct probe p, IGNORED struct error *err)
-{
-    struct state *state = p.state;
-
-    state->completed = false;
-    clock_gettime(CLOCK_REALTIME_COARSE, &state->opened); /* the clock of file times */
-    return true;
 }
 
 static void complete_life(struct probe p)
@@ -54,29 +45,55 @@ static const char *path_of(struct arena *arena, struct probe p, const char *file
     return path_join(arena, rest ? p.member->scratch : p.member->workload->dir, rest ? rest : file);
 }
 
-/* The next life may write over it. What an earlier run has left is not this one's result. */
-static struct extent copy_file(struct probe p, const char *file)
+static bool open_life(struct probe p, IGNORED struct error *err)
 {
     SCOPED_ARENA(scratch);
-    const struct timespec opened = ((const struct state *)p.state)->opened;
+    struct state *state = p.state;
+    const struct metrics metrics = p.member->workload->metrics;
+
+    state->is_open = true;
+    state->completed = false;
+    if (!state->before)
+        state->before = NEW_ARRAY(&p.run->arena, struct stat, metrics.count);
+    for (size_t i = 0; i < metrics.count; i++)
+        if (metrics.at[i].file &&
+            stat(path_of(&scratch, p, metrics.at[i].file), &state->before[i]) != 0)
+            state->before[i] = (struct stat){0};
+    return true;
+}
+
+/* The next life may write over it. What an earlier one has left is not this one's result. */
+static struct extent copy_file(struct probe p, const char *file, const struct stat *before)
+{
+    SCOPED_ARENA(scratch);
     SCOPED_FD source =
         open(path_of(&scratch, p, file), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     const int copies = relay_side_file(p.member->relay);
     const int64_t start = lseek(copies, 0, SEEK_END);
-    struct stat info;
+    struct stat now;
 
-    if (fstat(source, &info) != 0 || !S_ISREG(info.st_mode) ||
-        info.st_ctim.tv_sec < opened.tv_sec ||
-        (info.st_ctim.tv_sec == opened.tv_sec && info.st_ctim.tv_nsec < opened.tv_nsec))
+    if (fstat(source, &now) != 0 || !S_ISREG(now.st_mode) ||
+        (same_file(&now, before) && now.st_size == before->st_size &&
+         now.st_ctim.tv_sec == before->st_ctim.tv_sec &&
+         now.st_ctim.tv_nsec == before->st_ctim.tv_nsec))
         return (struct extent){.fd = -1};
     while (sendfile(copies, source, NULL, INT32_MAX / 2) > 0)
         continue;
-    return (struct extent){copies, start, start + info.st_size};
+
+    /* Where the copy is short, nothing can be read. */
+    const int64_t end = lseek(copies, 0, SEEK_END);
+    return end - start >= now.st_size ? (struct extent){copies, start, end}
+                                      : (struct extent){copies, INT64_MAX - 1, INT64_MAX};
 }
 
 static void close_life(struct probe p)
 {
     struct state *state = p.state;
+
+    if (!state->is_open)
+        return;
+    state->is_open = false;
+
     const struct metrics metrics = p.member->workload->metrics;
     const struct relay_position position = relay_position(p.member->relay);
     struct life_output life = {.files = NEW_ARRAY(&p.run->arena, struct extent, metrics.count),
@@ -90,7 +107,7 @@ static void close_life(struct probe p)
     }
     for (size_t i = 0; i < metrics.count; i++)
         if (metrics.at[i].file)
-            life.files[i] = copy_file(p, metrics.at[i].file);
+            life.files[i] = copy_file(p, metrics.at[i].file, &state->before[i]);
     APPEND(&p.run->arena, state->lives, state->count, life);
 }
 
@@ -173,6 +190,7 @@ static void report(struct probe p, struct arena *arena, struct workload_record *
 {
     struct state *state = p.state;
 
+    close_life(p); /* --per-process keeps the instruments of a queue's last job open */
     for (size_t i = 0; !state->extracted && i < w->workload->metrics.count; i++)
         add_metric(p, i, w);
     state->extracted = true;

@@ -34,6 +34,12 @@ static bool remove_folder(const char *path)
     if (rmdir(path) == 0 || errno == ENOENT || same(path, NO_FOLDER))
         return true;
 
+    /* What is mounted there is not perfgroup's to delete. */
+    SCOPED_ARENA(scratch);
+    const char *mounts = file_text(&scratch, "/proc/self/mounts");
+    if (mounts && strstr(mounts, strrchr(path, '/')))
+        return false;
+
     FTS *tree =
         fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_XDEV | FTS_NOCHDIR, NULL);
     for (const FTSENT *entry; tree && (entry = fts_read(tree));) {

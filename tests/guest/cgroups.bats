@@ -44,6 +44,8 @@ nothing_left() {
     has out perfgroup-
     guest 0 "perfgroup --set true.cpu_max=50% -- true"
     nothing_left
+    guest 0 "perfgroup --set sh.cpu_max=50% -- sh -c 'cd $root/perfgroup-* && mkdir -p a/b'"
+    nothing_left
 }
 
 @test "an ordinary user needs a delegated subtree, and leaves it as it was" {

@@ -6,9 +6,15 @@
 
 enum effect {
     EFFECT_UNRESOLVED,
+    EFFECT_UNJUDGED, /* it is not the victim */
     EFFECT_SLOWER,
     EFFECT_FASTER
 };
+
+static inline bool effect_is_shown(enum effect effect)
+{
+    return effect == EFFECT_SLOWER || effect == EFFECT_FASTER;
+}
 
 /* One workload's observations in the two, round by round. */
 struct pairing {

@@ -160,7 +160,7 @@ struct trial_results coverage_of(struct arena *arena, struct summary *summary)
         void **first = pairs_thing(&scratch, &models, trial->condition->machine->number,
                                    (uint64_t)trial->condition->mix);
         const struct trial_result *model = *first ? *first : (*first = (void *)trial);
-        void **holder = pairs_thing(&scratch, &taken, (uintptr_t)model, trial->round);
+        void **holder = pairs_thing(&scratch, &taken, (uintptr_t)model, trial_turn(trial));
         if (*holder || trial->condition != model->condition /* a file was edited */) {
             repeated++;
             continue;

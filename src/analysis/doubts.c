@@ -113,6 +113,36 @@ static void mark_unlike_work(struct arena *arena, struct summary *summary,
                        "the clock cannot show its slowdown: name what it prints with --throughput");
 }
 
+/* Shards in different folders have different rounds. Repetitions have the same. */
+static void mark_disagreement(struct arena *arena, struct summary *summary,
+                              const struct mix_summary *mix, struct member_summary *member)
+{
+    SCOPED_ARENA(scratch);
+    const struct trial_result *const *trials = mix->trials.at;
+    struct estimate lowest = NO_ESTIMATE;
+    struct estimate highest = NO_ESTIMATE;
+    struct cpuset rounds = {0};
+
+    if (trials[0]->source == trials[mix->trials.count - 1]->source)
+        return;
+    for (size_t first = 0, end = 0; first < mix->trials.count; first = end) {
+        for (; end < mix->trials.count && trials[end]->source == trials[first]->source; end++)
+            cpuset_add(&scratch, &rounds, trials[end]->round);
+
+        const struct estimate one = estimate_ratio(member->slowdown->logs + first, end - first);
+        lowest = isnan(one.high) || one.high > lowest.high ? lowest : one;
+        highest = isnan(one.low) || one.low < highest.low ? highest : one;
+    }
+    if (rounds.count == mix->trials.count || !(highest.low > lowest.high))
+        return;
+    doubts_add(&member->doubts, doubt(WARN_STUDIES_DIFFER));
+    warnings_add_about(
+        arena, &summary->warnings, WARN_STUDIES_DIFFER, member->name,
+        "in %s has a slowdown of %.3g in one repetition and %.3g in another, beyond "
+        "their intervals. Something differed between them, which the pooled figure hides",
+        condition_title(&scratch, mix->condition), lowest.value, highest.value);
+}
+
 static void warn_of_counters(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
@@ -223,8 +253,10 @@ void summary_add_doubts(struct arena *arena, struct summary *summary)
     mark_censored(arena, summary);
     mark_varied_inputs(arena, summary);
     FOR_EACH_MIX (mix, summary)
-        FOR_EACH_MEASURED (member, mix)
+        FOR_EACH_MEASURED (member, mix) {
             mark_unlike_work(arena, summary, member);
+            mark_disagreement(arena, summary, mix, member);
+        }
     FOR_EACH_MIX (mix, summary)
         FOR_EACH_COMPARED (member, mix)
             for (size_t i = 0; i < member->change_count; i++)

@@ -260,6 +260,8 @@ static bool check_study(struct results *results, const struct record *record, st
                                             .planned_rounds = tag->planned_rounds,
                                             .planned_mixes = tag->planned_mixes,
                                             .seed = tag->seed,
+                                            .victim = shared_text(results, tag->victim),
+                                            .method = tag->method,
                                             .shard = tag->shard};
         results->started = record->started;
     }
@@ -309,6 +311,7 @@ bool results_add(struct results *results, const struct record *record, const str
     *trial = (struct trial_result){
         .kind = tag->kind,
         .round = (uint32_t)tag->round,
+        .source = results->source,
         .attempt_id = shared_text(results, tag->attempt_id),
         .host = shared_text(results, host->name),
         .block = shared_text(results, arena_printf(&scratch, "%ju %s\n%s", (uintmax_t)tag->round,

@@ -19,6 +19,7 @@ struct observation {
 struct trial_result {
     enum trial_kind kind;
     uint32_t round;
+    uint32_t source; /* which of the folders or files that were read. Each may be a repetition */
     const struct condition *condition;
     const char *attempt_id, *host;
     const void *block;     /* the same for the runs of one attempt at a round, on one host */
@@ -31,6 +32,12 @@ struct trial_result {
     size_t count;
     struct function_gains gains;
 };
+
+/* Orders rounds, and tells those of different repetitions apart. */
+static inline uint64_t trial_turn(const struct trial_result *trial)
+{
+    return (uint64_t)trial->source << 32 | trial->round;
+}
 
 struct trial_results {
     const struct trial_result **at;
@@ -51,6 +58,7 @@ struct command_line {
 /* Set `arena`. */
 struct results {
     struct arena *arena;
+    uint32_t source;    /* of the runs that are added now */
     uint64_t own_shard; /* if not 0, the others' runs were not read, and so are not missing */
 
     struct study_tag study; /* of the first run, for what holds for all */

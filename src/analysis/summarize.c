@@ -5,6 +5,7 @@
 
 #include "analysis/coverage.h"
 #include "analysis/doubts.h"
+#include "analysis/drift.h"
 #include "analysis/service.h"
 #include "analysis/variants.h"
 
@@ -67,6 +68,48 @@ static struct member_summary summarize_member(struct arena *arena, const struct 
     return member;
 }
 
+static struct member_summary *first_copy(const struct mix_summary *mix,
+                                         const struct member_summary *member)
+{
+    struct member_summary *first = mix->members;
+
+    while (first->name != member->name)
+        first++;
+    return first;
+}
+
+/* Copies share their round's noise, so a round gives one value: their mean. Each copy then has
+ * that. */
+static void pool_copies(struct arena *arena, struct mix_summary *mix,
+                        const struct member_summary *first, size_t c)
+{
+    struct change pooled = first->changes[c];
+    double copies = 0;
+
+    FOR_EACH_MEASURED (copy, mix) {
+        if (copy->name != first->name)
+            continue;
+        if (c >= copy->change_count || copy->changes[c].measure.name != pooled.measure.name ||
+            copy->changes[c].rounds != mix->trials.count || isnan(copy->changes[c].ratio.value))
+            return;
+        copies++;
+    }
+    if (copies < 2 ||
+        (&first->changes[c] != first->slowdown && pooled.measure.kind != MEASURE_METRIC))
+        return;
+
+    double *logs = NEW_ARRAY(arena, double, pooled.rounds);
+    FOR_EACH_MEASURED (copy, mix)
+        for (size_t r = 0; copy->name == first->name && r < pooled.rounds; r++)
+            logs[r] += copy->changes[c].logs[r] / copies;
+    FOR_EACH_MEASURED (copy, mix) {
+        if (copy->name == first->name) {
+            copy->changes[c].logs = logs;
+            copy->changes[c].ratio = estimate_ratio(logs, pooled.rounds);
+        }
+    }
+}
+
 static struct mix_summary summarize_mix(struct arena *arena, const struct results *results,
                                         struct trial_results trials)
 {
@@ -79,6 +122,11 @@ static struct mix_summary summarize_mix(struct arena *arena, const struct result
     FOR_EACH_MEASURED (member, &mix)
         logs[measured++] = member->slowdown->logs;
     mix.metrics = metrics_of_mix(logs, measured, trials.count);
+    FOR_EACH_MEASURED (member, &mix)
+        for (size_t c = 0; results->study.method > 1 && member == first_copy(&mix, member) &&
+                           c < member->change_count;
+             c++)
+            pool_copies(arena, &mix, member, c);
     return mix;
 }
 
@@ -88,7 +136,7 @@ static int by_machine_mix_and_round(const void *left, const void *right)
     const struct trial_result *b = *(const struct trial_result *const *)right;
 
     return 4 * ORDER(a->condition->machine->number, b->condition->machine->number) +
-           2 * ORDER(a->condition->mix, b->condition->mix) + ORDER(a->round, b->round);
+           2 * ORDER(a->condition->mix, b->condition->mix) + ORDER(trial_turn(a), trial_turn(b));
 }
 
 static void summarize_mixes(struct arena *arena, struct summary *summary,
@@ -133,23 +181,45 @@ static void judge(struct arena *arena, struct family family)
             *family.judged[i].verdict = family.judged[i].ratio > 1 ? EFFECT_SLOWER : EFFECT_FASTER;
 }
 
+/* The change of the first copy that this one is pooled with; or itself. */
+static const struct change *pooled_with(const struct mix_summary *mix,
+                                        const struct member_summary *member,
+                                        const struct change *change)
+{
+    const struct change *first = member_change(first_copy(mix, member), change->measure.name);
+
+    return first && first->logs == change->logs ? first : change;
+}
+
 static void judge_slowdowns(struct summary *summary)
 {
     SCOPED_ARENA(scratch);
+    const char *victim = summary->results->study.victim;
     struct family family = {0};
 
-    FOR_EACH_MIX (mix, summary)
-        FOR_EACH_MEASURED (member, mix)
+    FOR_EACH_MIX (mix, summary) {
+        FOR_EACH_MEASURED (member, mix) {
             for (struct change *c = member->changes; c < member->changes + member->change_count;
-                 c++)
-                if (c == member->slowdown ||
-                    (c->measure.kind == MEASURE_METRIC && !isnan(c->ratio.value)))
+                 c++) {
+                if (victim && member->name != victim)
+                    c->verdict = EFFECT_UNJUDGED;
+                else if ((c == member->slowdown ||
+                          (c->measure.kind == MEASURE_METRIC && !isnan(c->ratio.value))) &&
+                         pooled_with(mix, member, c) == c)
                     add_comparison(&scratch, &family, chance_of_no_effect(c->logs, c->rounds),
                                    (struct judged){&c->verdict, c->ratio.value});
+            }
+        }
+    }
     judge(&scratch, family);
-    FOR_EACH_MIX (mix, summary)
-        FOR_EACH_MEASURED (member, mix)
+    FOR_EACH_MIX (mix, summary) {
+        FOR_EACH_MEASURED (member, mix) {
+            for (struct change *c = member->changes; c < member->changes + member->change_count;
+                 c++)
+                c->verdict = pooled_with(mix, member, c)->verdict;
             member->verdict = member->slowdown->verdict;
+        }
+    }
     summary->comparisons = family.count;
 }
 
@@ -226,6 +296,7 @@ struct summary summary_of(struct arena *arena, const struct results *results)
     if (summary.floor_count)
         qsort(summary.floors, summary.floor_count, sizeof *summary.floors, by_machine_and_name);
     summary_add_doubts(arena, &summary);
+    summary_warn_of_drift(arena, &summary);
     variants_compare(arena, &summary);
     return summary;
 }

@@ -4,7 +4,7 @@
 
 const char *effect_name(enum effect effect)
 {
-    static const char *const names[] = {"unresolved", "slower", "faster"};
+    static const char *const names[] = {"unresolved", "not judged", "slower", "faster"};
 
     return names[effect];
 }

@@ -14,8 +14,8 @@ static struct estimate paired_ratio(const struct mix_summary *mix, const struct 
     if (!other || isnan(change->ratio.value + other->ratio.value))
         return NO_ESTIMATE;
     for (size_t a = 0, b = 0; a < change->rounds && b < other->rounds;) {
-        const uint32_t round = mix->trials.at[change->positions[a]]->round;
-        const uint32_t other_round = other_mix->trials.at[other->positions[b]]->round;
+        const uint64_t round = trial_turn(mix->trials.at[change->positions[a]]);
+        const uint64_t other_round = trial_turn(other_mix->trials.at[other->positions[b]]);
 
         if (round == other_round)
             logs[count++] = change->logs[a] - other->logs[b];

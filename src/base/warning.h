@@ -56,6 +56,7 @@ enum warning_code {
     /* About several runs. */
     WARN_CONTROL_DIFFERS,
     WARN_CPUS_DIFFER,
+    WARN_DRIFT,
     WARN_HARDWARE_DIFFERS,
     WARN_HOSTS_DIFFER,
     WARN_INPUTS_DIFFER,
@@ -66,6 +67,7 @@ enum warning_code {
     WARN_REDONE,
     WARN_REPEATED,
     WARN_SCALED,
+    WARN_STUDIES_DIFFER,
     WARN_TORN,
     WARN_UNLIKE_RUNS,
     WARN_UNLIKE_WORK,

@@ -83,7 +83,7 @@ static bool compose(const struct request *request, struct stored_contents *room,
 {
     const struct stored_reader reader = {request->arena, &room->results.notes, room, take};
 
-    for (size_t i = 0; i < request->paths.count; i++)
+    for (size_t i = 0; i < request->paths.count; i++, room->results.source++)
         if (!stored_read(request->paths.at[i], &reader, err))
             return false;
 

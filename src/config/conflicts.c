@@ -9,6 +9,7 @@ static const struct conflict {
     {"place", "no-pin", "each chooses the CPUs"},
     {"membind", "no-pin", "memory is bound to the node of the CPUs that a workload is pinned to"},
     {"precision", "shard,slurm", "a shard cannot know how narrow the whole study's intervals are"},
+    {"copies", "mixes,victim", "each chooses the mixes"},
     {"slurm", "shard", "each task of the job array is one shard"},
     {"per-switch", "pid,match", "only launched workloads can be followed switch by switch"},
     {"record=-", "output=-", "standard output can take only one"},

@@ -280,9 +280,10 @@ static bool read_values(const struct reader *r, const config_setting_t *setting,
 
     if (option_is_list(option))
         return read_list(r, setting, values);
-    if (option_is_flag(option)              ? !read_truth(r, setting, &truth)
-        : same(option->name, "system-cpus") ? !read_joined(r, setting, &text)
-                                            : !read_text(r, setting, &text))
+    if (option_is_flag(option) ? !read_truth(r, setting, &truth)
+        : same(option->name, "system-cpus") || same(option->name, "mixes")
+            ? !read_joined(r, setting, &text)
+            : !read_text(r, setting, &text))
         return false;
     strings_add(r->arena, values, text ? text : truth ? "true" : "false");
     return true;

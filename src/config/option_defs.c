@@ -69,13 +69,20 @@ SETTER(set_call_graph)
 
 SETTER(set_mixes)
 {
+    struct choice_rules *rules = &request->study.choice;
     uint64_t size = 0;
+    const bool is_number = parse_unsigned(value, 10, &size);
 
-    if (!same(value, "all") && !same(value, "pairs") &&
-        (!parse_unsigned(value, 10, &size) || !size || size > INT32_MAX))
-        return FAIL(err, STATUS_USAGE,
-                    "'%s' is no kind of mix. Give all, pairs, or a number of workloads", value);
-    request->study.mixes = same(value, "pairs") ? MIXES_PAIRS : (int64_t)size;
+    if (is_number && (!size || size > INT32_MAX))
+        return FAIL(
+            err, STATUS_USAGE,
+            "'%s' is no kind of mix. Give all, pairs, a number of workloads, or mixes like a+b,a+c",
+            value);
+    rules->mixes = is_number              ? (int64_t)size
+                   : same(value, "all")   ? MIXES_ALL
+                   : same(value, "pairs") ? MIXES_PAIRS
+                                          : MIXES_LISTED;
+    rules->list = rules->mixes == MIXES_LISTED ? value : NULL;
     return true;
 }
 
@@ -114,14 +121,22 @@ SETTER(set_slurm)
 const struct option_def option_defs[] = {
     HEADING("The study:"),
     {"mixes", 0, "WHICH", OPTION_SPECIAL, 0,
-     "all together (the default), pairs (each with itself too), or every K of them", set_mixes,
-     .only = SCOPE_STUDY},
+          "all together (the default), pairs (each with itself too), every K of them, or a list like a+b,a+c",
+     set_mixes, .only = SCOPE_STUDY},
+    {"victim", 0, "NAME", OPTION_TEXT, AT(study.choice.victim),
+     "Run it beside each of the others, and judge only its slowdowns", .only = SCOPE_STUDY},
+    {"copies", 0, "N,N", OPTION_WORDS, AT(study.choice.copies),
+     "Run each workload as that many copies of itself", .only = SCOPE_STUDY},
+    {"random", 0, "N", OPTION_COUNT, AT(study.choice.random),
+     "Draw N of the mixes, each workload about equally often", .only = SCOPE_STUDY},
     {"rounds", 0, "N", OPTION_COUNT, AT(study.rounds),
      "How many rounds (default: 10); with --precision, the least (default: 5)", .only = SCOPE_STUDY},
     {"precision", 0, "PERCENT", OPTION_SPECIAL, 0,
      "Add rounds until every slowdown is known to within this", set_precision, .only = SCOPE_STUDY},
     {"max-rounds", 0, "N", OPTION_COUNT, AT(study.most_rounds),
      "The most rounds for --precision (default: 100)", .only = SCOPE_STUDY},
+        {"time-limit", 0, "T", OPTION_DURATION, AT(study.time_limit_ns),
+     "Start no run after this long, and report what there is", .only = SCOPE_STUDY},
     {"warmup", 0, "N", OPTION_NUMBER, AT(study.warmup),
      "Unrecorded runs of each workload before the rounds (default: 1)", .only = SCOPE_STUDY},
     {"seed", 0, "N", OPTION_NUMBER, AT(study.seed), "For the order of the runs", .only = SCOPE_STUDY},

@@ -67,8 +67,11 @@ static bool settle_options(struct study_options *options, struct givens givens, 
         options->shard = (struct shard){1, 1};
     if (!givens_find(givens, "warmup"))
         options->warmup = 1;
+    /* Shards that start together must draw the same mixes. */
     if (!givens_find(givens, "seed"))
-        options->seed = random_seed() >> 32;
+        options->seed = folder_seed(
+            options->folder,
+            options->choice.random && options->shard.count > 1 ? 0 : random_seed() >> 32);
     if (options->most_rounds > STUDY_MOST_ROUNDS || options->seed >> 53)
         return FAIL(err, STATUS_USAGE,
                     "a study has at most %d rounds, and a seed below 2^53. Lower them",

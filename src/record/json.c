@@ -384,6 +384,10 @@ static void put_study(struct emitter *json, const struct record *record)
         emit_text(json, "variant", tag->variant);
         emit_strings(json, "baseline_cpus", tag->baseline_cpus);
     }
+    if (tag->method > 1)
+        emit_unsigned(json, "method", tag->method);
+    if (tag->victim)
+        emit_text(json, "victim", tag->victim);
     if (tag->protect)
         emit_text(json, "protect", tag->protect);
     emit_unsigned(json, "shard", tag->shard.index);

@@ -160,6 +160,8 @@ struct study_tag {
     struct params params;
     const char *variant;          /* or NULL */
     struct strings baseline_cpus; /* of a variant: for each workload, where its baseline runs */
+    const char *victim;           /* the only workload that is judged, or NULL */
+    uint64_t method;              /* its version */
     const char *protect;          /* what --protect names, or NULL */
     const char *failure;          /* or NULL */
     const char *last_words;       /* the end of the failing workload's standard error, or NULL */

@@ -75,7 +75,7 @@ static void hash_point(const struct point *p, uint64_t *hash, bool resolved)
     const struct plan *pool = p->pool;
     const struct study_options *options = &p->design->options;
     const uint64_t numbers[] = {
-        (uint64_t)options->mixes,
+        (uint64_t)options->choice.mixes,
         options->rounds,
         (uint64_t)(options->precision * 1e8),
         options->warmup,
@@ -287,26 +287,42 @@ static struct workload second_copy(const struct point *p, struct workload worklo
     return workload;
 }
 
-/*
- * `chosen` are positions among the pool's measured workloads, ascending. Background joins every
- * mix.
+/* Background workloads and services join every mix, where they stand among those that are chosen.
  */
-static bool add_mix(const struct point *p, const size_t *chosen, size_t size)
+static void enrol_all(const struct point *p, struct trial *mix,
+                      const struct workload *const *measured, struct choice choice)
+{
+    size_t next = 0;
+
+    for (size_t i = 0, position = 0; i < p->pool->count; i++) {
+        const struct workload *workload = &p->pool->workloads[i];
+
+        if (workload->background)
+            enrol(p, mix, *workload, (uint32_t)mix->plan.count);
+        for (size_t c = 0; !workload->background && c < choice.count; c++) {
+            size_t first = 0;
+
+            if (choice.at[c] != position)
+                continue;
+            while (choice.at[first] != choice.at[next])
+                first++;
+            enrol(p, mix,
+                  first < next ? second_copy(p, *measured[choice.at[next]])
+                               : *measured[choice.at[next]],
+                  (uint32_t)mix->plan.count);
+            next++;
+        }
+        position += !workload->background;
+    }
+}
+
+static bool add_mix(const struct point *p, const struct workload *const *measured,
+                    struct choice choice)
 {
     struct trial mix = empty_trial(p);
     struct sharing *shared;
 
-    for (size_t i = 0, position = 0, next = 0; i < p->pool->count; i++) {
-        const struct workload *workload = &p->pool->workloads[i];
-
-        if (workload->background)
-            enrol(p, &mix, *workload, (uint32_t)mix.plan.count);
-        for (; !workload->background && next < size && chosen[next] == position; next++)
-            enrol(p, &mix,
-                  next && chosen[next - 1] == position ? second_copy(p, *workload) : *workload,
-                  (uint32_t)mix.plan.count);
-        position += !workload->background;
-    }
+    enrol_all(p, &mix, measured, choice);
     if (!cpus_assign(p->arena, &mix.plan, p->err) && !leave_to_nodes(p))
         return false;
     mix.setting.sharing_known =
@@ -324,67 +340,50 @@ static bool add_mix(const struct point *p, const size_t *chosen, size_t size)
     return true;
 }
 
-static size_t *first_choice(struct arena *arena, size_t size, size_t step)
+/* The first release's kinds of mix are in the hash by their number. */
+static void hash_choices(const struct point *p, struct choices choices)
 {
-    size_t *chosen = NEW_ARRAY(arena, size_t, size);
+    const struct choice_rules *rules = &p->design->options.choice;
 
-    for (size_t i = 0; i < size; i++)
-        chosen[i] = i * step;
-    return chosen;
-}
-
-/*
- * The next choice of `size` among `count`, in lexical order. `step` is 0 if one may be taken twice.
- */
-static bool next_choice(size_t *chosen, size_t size, size_t count, size_t step)
-{
-    size_t i = size;
-
-    while (i && chosen[i - 1] == count - 1 - step * (size - i))
-        i--;
-    if (!i)
-        return false;
-    for (chosen[i - 1]++; i < size; i++)
-        chosen[i] = chosen[i - 1] + step;
-    return true;
+    if (rules->victim)
+        p->design->hash = hash_text(hash_text(p->design->hash, "victim"), rules->victim);
+    for (size_t m = 0; (rules->list || rules->copies.count || rules->random) && m < choices.count;
+         m++) {
+        p->design->hash = hash_text(p->design->hash, "mix");
+        for (size_t i = 0; i < choices.at[m].count; i++)
+            hash_number(&p->design->hash, choices.at[m].at[i]);
+    }
 }
 
 static bool add_mixes(const struct point *p)
 {
-    const int64_t kind = p->design->options.mixes;
-    size_t measured = 0;
-    size_t loads = 0;
+    SCOPED_ARENA(scratch);
+    const struct study_options *options = &p->design->options;
+    const struct workload **measured = NEW_ARRAY(&scratch, const struct workload *, p->pool->count);
+    struct strings names = {0};
+    struct choices choices = {0};
+    bool has_load = options->has_variants;
 
-    for (size_t i = 0; i < p->pool->count; i++) {
-        measured += !p->pool->workloads[i].background;
-        loads += p->pool->workloads[i].background && !p->pool->workloads[i].service;
+    for (const struct workload *w = p->pool->workloads; w < p->pool->workloads + p->pool->count;
+         w++) {
+        has_load |= w->background && !w->service;
+        if (!w->background) {
+            measured[names.count] = w;
+            strings_add(&scratch, &names, w->name);
+        }
     }
-
-    const size_t size = kind == MIXES_ALL ? measured : kind == MIXES_PAIRS ? 2 : (size_t)kind;
-    const size_t step = kind != MIXES_PAIRS;
-    if (!measured || (step && size > measured))
-        return FAIL(p->err, STATUS_USAGE,
-                    "the mixes need more workloads to measure than the %zu given. Add some",
-                    measured);
-    if (size + loads < 2 && !p->design->options.has_variants)
-        return FAIL(p->err, STATUS_USAGE,
-                    "a mix of one workload has nothing to slow it. Add another, or use --mixes "
-                    "pairs to run it beside itself");
-
-    size_t *chosen = first_choice(p->arena, size, step);
-    for (size_t total = p->design->mix_count + 1;; total++) {
-        if (total > STUDY_MOST_MIXES)
+    if (!choices_make(&scratch, &options->choice, names, options->seed,
+                      STUDY_MOST_MIXES - p->design->mix_count, &choices, p->err))
+        return false;
+    hash_choices(p, choices);
+    for (size_t m = 0; m < choices.count; m++) {
+        if (choices.at[m].count < 2 && !has_load)
             return FAIL(p->err, STATUS_USAGE,
-                        "the study has more than %d mixes. Use fewer workloads or values",
-                        STUDY_MOST_MIXES);
-        if (!next_choice(chosen, size, measured, step))
-            break;
-    }
-    chosen = first_choice(p->arena, size, step);
-    do {
-        if (!add_mix(p, chosen, size))
+                        "a mix of one workload has nothing to slow it. Add another, or use --mixes "
+                        "pairs to run it beside itself");
+        if (!add_mix(p, measured, choices.at[m]))
             return false;
-    } while (next_choice(chosen, size, measured, step));
+    }
     return true;
 }
 

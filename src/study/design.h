@@ -3,15 +3,12 @@
 
 #include "base/names.h"
 #include "record/record.h"
-
-enum {
-    MIXES_ALL = 0,
-    MIXES_PAIRS = -1
-};
+#include "study/choices.h"
 
 /*
  * A stored study goes on by the method that began it. Since the first, a workload's second copy has
- * CPUs of its own, workloads get standard input, and options that would void a study are refused.
+ * CPUs of its own, workloads get standard input, and options that would void a study are refused;
+ * presets are applied, and copies are pooled.
  */
 enum method {
     METHOD_FIRST = 1,
@@ -26,9 +23,10 @@ struct slurm_options {
 };
 
 struct study_options {
-    int64_t mixes; /* one of those, or a number of workloads */
+    struct choice_rules choice;
     uint64_t rounds, most_rounds, warmup, seed;
-    double precision; /* 0: none */
+    int64_t time_limit_ns; /* 0: none */
+    double precision;      /* 0: none */
     struct shard shard;
     struct slurm_options slurm;
     const char *folder, *protect;

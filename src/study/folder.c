@@ -286,3 +286,15 @@ bool journal_sync(const struct journal *journal, struct error *err)
 {
     return fdatasync(journal->fd) == 0 || errno == EINVAL || unwritable(journal->path, err);
 }
+
+uint64_t folder_seed(const char *folder, uint64_t otherwise)
+{
+    SCOPED_ARENA(scratch);
+    json_t *plan =
+        folder ? json_load_file(path_join(&scratch, folder, "plan.json"), 0, NULL) : NULL;
+    const json_t *seed = json_object_get(plan, "seed");
+    const uint64_t found = json_is_integer(seed) ? (uint64_t)json_integer_value(seed) : otherwise;
+
+    json_decref(plan);
+    return found;
+}

@@ -54,3 +54,6 @@ bool journal_append(const struct journal *journal, const char *line, size_t size
 
 /* Waits until what was appended would survive a power cut. */
 bool journal_sync(const struct journal *journal, struct error *err);
+
+/* That of the study in the folder, which may be NULL; or else `otherwise`. */
+uint64_t folder_seed(const char *folder, uint64_t otherwise);

@@ -35,7 +35,7 @@ struct runner {
     uint64_t rounds;          /* that have begun */
     size_t profiled;          /* the mixes that have had their turn */
     bool rounds_are_over;
-    int64_t synced_ns;
+    int64_t began_ns, synced_ns;
     struct batch batch;
 
     /* The present run. */
@@ -193,6 +193,16 @@ static bool next_batch(struct runner *r)
     return true;
 }
 
+static bool is_out_of_time(struct runner *r)
+{
+    const int64_t limit_ns = r->design->options.time_limit_ns;
+
+    if (!limit_ns || clock_now() - r->began_ns < limit_ns)
+        return false;
+    alert(r, "the time limit has come. --resume goes on");
+    return true;
+}
+
 static struct strings variables_of(struct runner *r)
 {
     struct strings all = {0};
@@ -213,7 +223,7 @@ static bool next(void *context, struct next_run *run)
     while (goes_on(r) && r->batch.position == r->batch.schedule.count)
         if (!next_batch(r))
             return false;
-    if (!goes_on(r))
+    if (!goes_on(r) || is_out_of_time(r))
         return false;
 
     struct sampled_run *samples = present_samples(r);
@@ -304,12 +314,14 @@ struct verdict study_run(struct supervisor *supervisor, const struct design *des
         results,
         observer,
         .inputs.arena = &arena,
+        .began_ns = clock_now(),
         .done_before = schedule_done(&arena, results),
         .batch = {.mixed.fd = -1, .solo.fd = -1},
         .tag = {design_id(&arena, design), options->rounds, design->mix_count, options->seed,
                 options->shard, results->attempts,
                 .attempt_id = arena_printf(&arena, "%016" PRIx64, random_seed()),
-                .protect = options->protect, .precision = options->precision},
+                .protect = options->protect, .victim = options->choice.victim,
+                .method = options->method, .precision = options->precision},
     };
 
     r.total = schedule_count(design, &r.done_before);

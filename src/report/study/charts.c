@@ -22,7 +22,7 @@ static void draw_cell(FILE *out, const struct matrix *matrix, size_t index,
 {
     SCOPED_ARENA(scratch);
     const struct member_summary *member = matrix->cells[index];
-    const bool open = !member || member->verdict == EFFECT_UNRESOLVED;
+    const bool open = !member || !effect_is_shown(member->verdict);
     const double heat = member ? log(member->slowdown->ratio.value) / reach : 0;
 
     fprintf(out, "<rect x='%.0f' y='%.0f' width='%.0f' height='%.0f' fill='%s' stroke='#ccc'>",
@@ -106,11 +106,12 @@ void charts_heat_map(struct document *document, const struct matrix *matrix, con
     chart_end(chart.stream);
     chart_add_to(
         document, &chart, "matrix.svg",
-        arena_printf(&scratch,
-                     "The victim's slowdown beside the aggressor%s%s. Brackets mark what "
-                     "the data does not resolve, and ! what a warning puts in doubt. Beside "
-                     "itself, the slower copy is shown.",
-                     *setting ? ", at " : "", setting));
+        arena_printf(
+            &scratch,
+            "The victim's slowdown beside the aggressor%s%s. Brackets mark what "
+            "the data does not resolve, and ! what a warning puts in doubt. Beside itself, a "
+            "workload's copies are pooled; in a study of the first release, the slower is shown.",
+            *setting ? ", at " : "", setting));
 }
 
 struct entry {
@@ -178,7 +179,7 @@ static void draw_entry(FILE *out, struct entry entry, struct axis axis, double y
 {
     SCOPED_ARENA(scratch);
     const struct change *change = entry.change;
-    const bool open = change->verdict == EFFECT_UNRESOLVED;
+    const bool open = !effect_is_shown(change->verdict);
     const char *colour = open ? "#555" : chart_colour(change->verdict == EFFECT_SLOWER);
 
     for (size_t r = 0; r < change->rounds; r += change->rounds / 200 + 1)

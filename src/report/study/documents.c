@@ -146,7 +146,7 @@ static void add_legend(struct document *document, const struct summary *summary)
         FOR_EACH_MEASURED (member, mix) {
             has_metrics |= member->slowdown->measure.kind == MEASURE_METRIC;
             for (size_t c = 0; c < member->change_count; c++)
-                resolves |= member->changes[c].verdict != EFFECT_UNRESOLVED;
+                resolves |= effect_is_shown(member->changes[c].verdict);
         }
     }
     document_say(document, STYLE_PLAIN, "",

@@ -49,7 +49,9 @@ static void put_change(struct emitter *json, const struct change *change)
         emit_text(json, "better", measure->higher_is_better ? "higher" : "lower");
         put_estimate(json, "versus_default", change->versus_default);
         emit_text(json, "verdict",
-                  isnan(change->ratio.value) ? NULL : effect_name(change->verdict));
+                  isnan(change->ratio.value) || change->verdict == EFFECT_UNJUDGED
+                      ? NULL
+                      : effect_name(change->verdict));
     }
     put_estimate(json, "difference", change->difference);
     put_doubts(json, change->doubts);
@@ -100,7 +102,10 @@ static void put_member(struct emitter *json, const struct member_summary *member
     put_estimate(json, "slowdown", member->background ? NO_ESTIMATE : member->slowdown->ratio);
     put_estimate(json, "cpu_slowdown",
                  member->change_count ? member->changes[CPU_MEASURE].ratio : NO_ESTIMATE);
-    emit_text(json, "verdict", member->background ? NULL : effect_name(member->verdict));
+    emit_text(json, "verdict",
+              member->background || member->verdict == EFFECT_UNJUDGED
+                  ? NULL
+                  : effect_name(member->verdict));
     put_doubts(json, member->doubts);
     if (!member->change_count)
         return;

@@ -49,7 +49,8 @@ bool matrix_of(struct arena *arena, struct mixes group, struct matrix *matrix)
 
     /* Pairs that are mostly missing make no matrix. */
     const size_t side = matrix->names.count;
-    if (group.count < 2 || side * side > 16 * group.count)
+    if (group.count < 2 || group.mixes->members->verdict == EFFECT_UNJUDGED ||
+        group.mixes->members[1].verdict == EFFECT_UNJUDGED || side * side > 16 * group.count)
         return false;
     matrix->cells = NEW_ARRAY(arena, const struct member_summary *, side *side);
     FOR_EACH_MIX (mix, &group) {
@@ -58,7 +59,8 @@ bool matrix_of(struct arena *arena, struct mixes group, struct matrix *matrix)
                 &matrix->cells[position_of(arena, matrix, &positions, pair[i]->name) * side +
                                position_of(arena, matrix, &positions, pair[!i]->name)];
 
-            /* Beside itself, a workload has two slowdowns. The worse is shown. */
+            /* Beside itself, a workload had two slowdowns in the first method. The worse is shown.
+             */
             if (!*cell || pair[i]->slowdown->ratio.value > (*cell)->slowdown->ratio.value)
                 *cell = pair[i];
         }

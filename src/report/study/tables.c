@@ -58,7 +58,7 @@ struct table table_of_matrix(struct arena *arena, const struct matrix *matrix)
             cells[a] = (struct cell){"-", .style = STYLE_DIM};
             if (member)
                 cells[a] = (struct cell){
-                    arena_printf(arena, member->verdict == EFFECT_UNRESOLVED ? "(%.2f)" : "%.2f ",
+                    arena_printf(arena, effect_is_shown(member->verdict) ? "%.2f " : "(%.2f)",
                                  member->slowdown->ratio.value),
                     verdict_cell(member->verdict).style, .mark = doubts_mark(member->doubts)};
         }

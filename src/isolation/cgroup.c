@@ -191,18 +191,16 @@ static bool read_back(struct arena *arena, const char *folder, struct limits lim
     const struct strings quota = words_of(arena, folder, "cpu.max", ' ');
     const struct strings memory = words_of(arena, folder, "memory.max", ' ');
 
-    if ((limits.cpu_weight && !weight.count) || (limits.cpu_max > 0 && quota.count != 2) ||
-        (limits.memory_max && !memory.count))
-        return false;
-    if (limits.cpu_weight)
+    if (limits.cpu_weight && weight.count)
         params_add(arena, applied, "cpu_weight", weight.at[0]);
-    if (limits.cpu_max > 0)
+    if (limits.cpu_max > 0 && quota.count == 2)
         params_add(arena, applied, "cpu_max",
                    arena_printf(arena, "%g%%",
                                 100 * strtod(quota.at[0], NULL) / strtod(quota.at[1], NULL)));
-    if (limits.memory_max)
+    if (limits.memory_max && memory.count)
         params_add(arena, applied, "memory_max", memory.at[0]);
-    return true;
+    return (!limits.cpu_weight || weight.count) && (limits.cpu_max <= 0 || quota.count == 2) &&
+           (!limits.memory_max || memory.count);
 }
 
 bool cgroup_make(struct arena *arena, const struct cgroup_parent *parent, struct limits limits,

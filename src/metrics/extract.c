@@ -23,11 +23,11 @@ struct search {
     size_t count; /* of the values that went into it */
 };
 
-static void refuse(struct search *s, enum extraction_result result, const char *format_start,
+static void refuse(struct search *s, enum extraction_result result, const char *complaint,
                    const char *text, size_t length)
 {
     s->found =
-        (struct extraction){result, .reason = arena_printf(s->arena, "%s '%.*s'", format_start,
+        (struct extraction){result, .reason = arena_printf(s->arena, "%s '%.*s'", complaint,
                                                            (int)MIN(length, MOST_QUOTED), text)};
 }
 
@@ -295,8 +295,9 @@ struct extraction metric_extract(struct arena *arena, const struct metric *metri
     regfree(&e.unit);
     regfree(&e.unless);
     if (s.found.result == METRIC_ABSENT)
-        refuse(&s, METRIC_ABSENT, metric->match ? "no line matches" : "no JSON has the path",
-               metric->match ? metric->match : metric->json,
-               strlen(metric->match ? metric->match : metric->json));
+        s.found.reason =
+            metric->match
+                ? arena_printf(arena, "no line matches '%.*s'", MOST_QUOTED, metric->match)
+                : arena_printf(arena, "no JSON has the path '%s'", metric->json);
     return s.found;
 }

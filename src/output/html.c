@@ -20,6 +20,7 @@ static void print_head(FILE *out, const char *title)
         "th, td { padding: .15rem .7rem; text-align: left; border-bottom: 1px solid #eee; "
         "vertical-align: top }\n"
         "td.number { white-space: nowrap }\n"
+        "details { overflow-x: auto }\n"
         "summary { cursor: pointer } pre { background: #f6f6f6; padding: .7rem; overflow-x: auto "
         "}\n"
         ".warning { border-left: 4px solid #e69f00; background: #fff8e8; padding: .3rem .8rem }\n"

@@ -14,7 +14,6 @@
 
 static const char *make_folder(struct run *run)
 {
-    SCOPED_ARENA(scratch);
     const char *parent = temporary_folder();
     char *absolute = *parent == '/' ? NULL : realpath(parent, NULL);
     const char *folder =

@@ -21,9 +21,10 @@ nothing_left() {
     guest 0 "echo +cpu +memory >$root/cgroup.subtree_control"
 }
 
+# Just after the boot the kernel has work of its own, so the baseline's CPU time stands for its wall time.
 @test "a quarter of a CPU gives 4, against a baseline without it" {
     guest 0 "perfgroup study -e task-clock --rounds 1 --warmup 0 --format json --variant cap:workload.cpu_max=25% -- workload spin:400"
-    holds '.mixes[1] | w(0) | (.slowdown.estimate | between(3.3; 4.4)) and (.measures[] | select(.name == "throttled") | .mix > 8e8)' out
+    holds '.mixes[1] | w(0) | (.wall_ns / .solo_cpu_ns | between(3.3; 4.4)) and (.measures[] | select(.name == "throttled") | .solo == null and .mix > 8e8)' out
     nothing_left
 }
 

@@ -92,3 +92,9 @@ END
     holds "\$all | all(w(0).cpus == [if .study.variant then $B else $A end])" s/runs-1-of-2.jsonl
     is "$(cat seen)" new
 }
+
+@test "a variant's own events keep the budget's" {
+    need_counters
+    study 0 --rounds 1 --budget page-faults=500 --names a --variant v:a.events=task-clock -- workload faults:100000
+    holds '.failures == [] and (.mixes[1] | w(0) | counter("page-faults").mix >= 500)'
+}

@@ -232,3 +232,11 @@ bool request_build(struct arena *arena, struct pmus *pmus, const struct invocati
     note_idle_options(&b);
     return true;
 }
+
+bool request_apply_key(struct arena *arena, struct pmus *pmus, struct request *request,
+                       struct params params, const char *folder, struct key_use use,
+                       struct workload *workload, struct error *err)
+{
+    return apply_key(&(struct builder){arena, pmus, NULL, params, request, err}, folder, use,
+                     workload);
+}

@@ -30,3 +30,8 @@ bool request_check_sampling(const struct request *request, struct error *err);
 /* `params` has a value for each of the experiment's sweeps. */
 bool request_build(struct arena *arena, struct pmus *pmus, const struct invocation *invocation,
                    struct params params, struct request *request, struct error *err);
+
+/* Gives one key to a workload of a request. Its paths start from `folder`, which may be NULL. */
+bool request_apply_key(struct arena *arena, struct pmus *pmus, struct request *request,
+                       struct params params, const char *folder, struct key_use use,
+                       struct workload *workload, struct error *err);

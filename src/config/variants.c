@@ -71,9 +71,8 @@ bool variant_apply(struct arena *arena, struct pmus *pmus, struct variant_keys k
 
         struct workload *workload = plan_find(plan, key->workload, err);
         if (!workload ||
-            !key_apply((struct key_context){arena, pmus, key->origin ? plan->folder : NULL,
-                                            .workload = workload, .err = err},
-                       key->use, params))
+            !request_apply_key(arena, pmus, request, params, key->origin ? plan->folder : NULL,
+                               key->use, workload, err))
             return add_context(key, err);
     }
     return true;

@@ -135,3 +135,15 @@ subcommands() { perfgroup --help | sed -n '/^Other subcommands/,$ s/^  \([a-z]*\
 options_of() {
     perfgroup "$1" --help | sed -nE 's/^ {2,6}(-., )?(--[a-z-]+).*/\2/p' | grep -vE '^--(help|usage|version)$' | sort
 }
+
+# Records to p.data and r.json, with perfgroup stopped while the samples overflow their buffer.
+overflow_samples() {
+    start perfgroup -o r.json --record p.data --sample page-faults:u --sample-period 1 \
+        -- workload touch:began await:go faults:100000 touch:ended
+    eventually test -e began
+    kill -STOP "$pid"
+    touch go
+    eventually test -e ended
+    kill -CONT "$pid"
+    ends 0
+}

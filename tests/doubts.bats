@@ -74,11 +74,6 @@ change() { jq -c "$1" s/runs.jsonl >changed && mv changed s/runs.jsonl; }
     is "$(head -n 1 where | tr -c '0-9' '\n' | grep -c .)" 2
 }
 
-@test "two programs on one CPU are found slower" {
-    study 0 --rounds 8 -c "$A,$A" -- workload spin:60 -- workload spin:60
-    holds '.mixes[0].workloads | all(.verdict == "slower" and .slowdown.estimate > 1.2)' out
-}
-
 @test "figures that leave out a run that timed out stay marked after --resume" {
     local slow=(--rounds 3 --warmup 0 --timeout 1 -c "$A,$B" --names 'a,b'
         -- sh -c 'mkdir once 2>/dev/null && sleep 9; sleep 0.06' -- sleep 0.06)
@@ -207,14 +202,7 @@ END
 
 @test "lost samples are in the recording, in its views and in the run's report" {
     need_counters
-    start perfgroup -o r.json --record p.data --sample page-faults:u --sample-period 1 \
-        -- workload touch:began await:go faults:100000 touch:ended
-    eventually test -e began
-    kill -STOP "$pid"
-    touch go
-    eventually test -e ended
-    kill -CONT "$pid"
-    ends 0
+    overflow_samples
     holds '.recording.lost > 50000 and warns("samples-lost")'
     local lost view
     lost=$(jq .recording.lost r.json)

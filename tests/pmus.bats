@@ -160,14 +160,7 @@ raw() { seq -f 'r%g' 11 $((10 + $1)) | paste -sd,; }
 
 @test "on Linux 4.18, which counts no lost samples, a full buffer is still told" {
     on linux-4.18
-    start perfgroup -o r.json --record p.data --sample page-faults:u --sample-period 1 \
-        -- workload touch:began await:go faults:100000 touch:ended
-    eventually test -e began
-    kill -STOP "$pid"
-    touch go
-    eventually test -e ended
-    kill -CONT "$pid"
-    ends 0
+    overflow_samples
     holds 'warns("samples-lost")'
     exits 0 perfgroup profile p.data
     has out 'were lost'

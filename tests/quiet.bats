@@ -47,3 +47,8 @@ load common
     holds '.rankings[0] | map(.variant) == ["idle", "nice", "default"]'
     holds '[.mixes[] | w(0).slowdown.estimate] | (.[0] | near(2; 0.25)) and (.[1] | near(1.33; 0.2)) and (.[2] | near(1; 0.2))'
 }
+
+@test "two programs on one CPU are found slower" {
+    exits 0 perfgroup study --results s --format json --rounds 8 -c "$A,$A" -- workload spin:60 -- workload spin:60
+    holds '.mixes[0].workloads | all(.verdict == "slower" and .slowdown.estimate > 1.2)' out
+}

@@ -203,9 +203,7 @@ static void judge_slowdowns(struct summary *summary)
                  c++) {
                 if (victim && member->name != victim)
                     c->verdict = EFFECT_UNJUDGED;
-                else if ((c == member->slowdown ||
-                          (c->measure.kind == MEASURE_METRIC && !isnan(c->ratio.value))) &&
-                         pooled_with(mix, member, c) == c)
+                else if (member_is_judged_by(member, c) && pooled_with(mix, member, c) == c)
                     add_comparison(&scratch, &family, chance_of_no_effect(c->logs, c->rounds),
                                    (struct judged){&c->verdict, c->ratio.value});
             }

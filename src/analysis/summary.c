@@ -49,3 +49,9 @@ struct time_split member_time_split(const struct member_summary *member)
     return (struct time_split){gain_of(member, "wall"), gain_of(member, "cpu"),
                                gain_of(member, "cpu_wait"), gain_of(member, "blocked")};
 }
+
+bool member_is_judged_by(const struct member_summary *member, const struct change *change)
+{
+    return change == member->slowdown ||
+           (change->measure.kind == MEASURE_METRIC && !isnan(change->ratio.value));
+}

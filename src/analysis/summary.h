@@ -90,6 +90,9 @@ struct summary {
 double member_precision(const struct member_summary *member);
 double summary_precision(const struct summary *summary);
 
+/* Whether one of its changes is a slowdown: its own, or that of a metric which has a ratio. */
+bool member_is_judged_by(const struct member_summary *member, const struct change *change);
+
 /* The change of the measure with this name, or NULL. */
 const struct change *member_change(const struct member_summary *member, const char *name);
 

@@ -19,7 +19,7 @@ static const struct subcommand {
     {"list", command_list},       {"check", command_check},
 };
 
-/* The workloads die with perfgroup, by their tethers. */
+/* The workloads die with perfgroup: see run/kill_on_exit.h. */
 static void out_of_memory(void)
 {
     static const char message[] = "perfgroup: out of memory. Free some, or raise ulimit -v\n";

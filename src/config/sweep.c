@@ -56,7 +56,8 @@ static bool check_stop_rule(const struct request *request, struct error *err)
     return true;
 }
 
-static bool settle_options(struct study_options *options, struct givens givens, struct error *err)
+static bool settle_options(struct study_options *options, struct givens givens, bool is_first,
+                           struct error *err)
 {
     if (!options->rounds)
         options->rounds = options->precision > 0 ? DEFAULT_LEAST_ROUNDS : DEFAULT_ROUNDS;
@@ -67,8 +68,8 @@ static bool settle_options(struct study_options *options, struct givens givens, 
         options->shard = (struct shard){1, 1};
     if (!givens_find(givens, "warmup"))
         options->warmup = 1;
-    /* Shards that start together must draw the same mixes. */
-    if (!givens_find(givens, "seed"))
+    /* The first point's seed holds for all. Shards that start together must draw the same mixes. */
+    if (is_first && !givens_find(givens, "seed"))
         options->seed = folder_seed(
             options->folder,
             options->choice.random && options->shard.count > 1 ? 0 : random_seed() >> 32);
@@ -184,7 +185,7 @@ static bool add_point(struct arena *arena, struct pmus *pmus, const struct invoc
         !check_not_swept(&invocation->experiment, params, err))
         return false;
     if (!settle_restart(request, request->study.method, err) || !check_stop_rule(request, err) ||
-        !settle_options(&request->study, request->givens, err))
+        !settle_options(&request->study, request->givens, !design->pool_count, err))
         return false;
     if (request->study.profile && !request_check_sampling(request, err))
         return false;

@@ -155,10 +155,17 @@ void folder_release(const struct design *design, bool keep_empty)
         rmdir(folder);
 }
 
-uint64_t folder_shards(const char *folder)
+/* NULL if there is no folder, or no plan in it that can be read. */
+static json_t *load_plan(const char *folder)
 {
     SCOPED_ARENA(scratch);
-    json_t *plan = json_load_file(path_join(&scratch, folder, "plan.json"), 0, NULL);
+
+    return folder ? json_load_file(path_join(&scratch, folder, "plan.json"), 0, NULL) : NULL;
+}
+
+uint64_t folder_shards(const char *folder)
+{
+    json_t *plan = load_plan(folder);
     const json_int_t shards = json_integer_value(json_object_get(plan, "shards"));
 
     json_decref(plan);
@@ -167,9 +174,7 @@ uint64_t folder_shards(const char *folder)
 
 enum method folder_method(const char *folder)
 {
-    SCOPED_ARENA(scratch);
-    json_t *plan =
-        folder ? json_load_file(path_join(&scratch, folder, "plan.json"), 0, NULL) : NULL;
+    json_t *plan = load_plan(folder);
     const enum method method =
         plan && !json_object_get(plan, "method") ? METHOD_FIRST : METHOD_LATEST;
 
@@ -289,9 +294,7 @@ bool journal_sync(const struct journal *journal, struct error *err)
 
 uint64_t folder_seed(const char *folder, uint64_t otherwise)
 {
-    SCOPED_ARENA(scratch);
-    json_t *plan =
-        folder ? json_load_file(path_join(&scratch, folder, "plan.json"), 0, NULL) : NULL;
+    json_t *plan = load_plan(folder);
     const json_t *seed = json_object_get(plan, "seed");
     const uint64_t found = json_is_integer(seed) ? (uint64_t)json_integer_value(seed) : otherwise;
 

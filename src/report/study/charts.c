@@ -169,8 +169,7 @@ static struct entry *list_entries(struct arena *arena, struct mixes mixes, size_
         FOR_EACH_MEASURED (member, mix)
             for (const struct change *c = member->changes;
                  c < member->changes + member->change_count; c++)
-                if (c == member->slowdown ||
-                    (c->measure.kind == MEASURE_METRIC && !isnan(c->ratio.value)))
+                if (member_is_judged_by(member, c))
                     APPEND(arena, entries, *found, {mix, member, c});
     return entries;
 }

@@ -176,7 +176,7 @@ change() { jq -c "$1" s/runs.jsonl >changed && mv changed s/runs.jsonl; }
 test -e left && grep -qs '^State:.[RS]' "/proc/$(cat left)/status" && sleep 0.2 && grep -qs '^State:.[RS]' "/proc/$(cat left)/status" && exit 3
 rm -f left
 setsid sh -c 'echo $$ >new; mv new left; exec sleep 60' &
-until test -e left; do sleep 0.01; done
+until test -e left; do :; done
 END
     cat >keeps <<'END'
 (setsid sh -c 'echo $$ >kept; exec sleep 60' &)

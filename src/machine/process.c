@@ -18,6 +18,7 @@ enum {
     STAT_USER_TICKS = 14,
     STAT_CHILD_SYSTEM_TICKS = 17,
     STAT_THREADS = 20,
+    STAT_START_OF_CODE = 26,
     STAT_PENDING_SIGNALS = 31,
 };
 
@@ -58,6 +59,8 @@ static bool parse_stat(char *text, struct process *process)
     /* exit_group and fatal signals leave SIGKILL pending on each thread that has yet to notice. */
     process->dying = field[STAT_FLAGS] & (PF_EXITING | PF_SIGNALED) ||
                      field[STAT_PENDING_SIGNALS] & 1U << (SIGKILL - 1);
+    /* That is the last address that an exec sets. */
+    process->loading = !field[STAT_START_OF_CODE] && !process->dying && !process->kernel_thread;
     for (size_t i = STAT_USER_TICKS; i <= STAT_CHILD_SYSTEM_TICKS; i++)
         process->cpu_ns += (int64_t)field[i] * (SECOND / sysconf(_SC_CLK_TCK));
     return true;

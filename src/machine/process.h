@@ -15,8 +15,9 @@ struct process {
     char command[64];
     pid_t parent, group;
     uint32_t threads;
-    bool zombie; /* this thread; others of its process may live */
-    bool dying;  /* this thread will never run user code again */
+    bool zombie;  /* this thread; others of its process may live */
+    bool dying;   /* this thread will never run user code again */
+    bool loading; /* an exec has yet to set up its arguments and environment */
     bool kernel_thread;
     int64_t cpu_ns; /* with the children that it reaped; in whole clock ticks */
 };

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "machine/affinity.h"
 #include "run/surroundings.h"
@@ -13,8 +14,7 @@ enum owner {
     OWNER_THIS
 };
 
-/* The scratch folder that the process has inherited, or NULL. */
-static const char *scratch_of(struct arena *arena, pid_t pid)
+static const char *read_scratch(struct arena *arena, pid_t pid)
 {
     size_t size = 0;
     const char *variables =
@@ -24,6 +24,26 @@ static const char *scratch_of(struct arena *arena, pid_t pid)
         if (after_prefix(variables + at, SCRATCH_VARIABLE))
             return after_prefix(variables + at, SCRATCH_VARIABLE);
     return NULL;
+}
+
+/*
+ * The scratch folder that the process has inherited, or NULL. During an exec its environment reads
+ * as empty or cut short, so a miss counts only if it comes again after that.
+ */
+static const char *scratch_of(struct arena *arena, pid_t pid)
+{
+    const int64_t deadline_ns = clock_now() + SECOND / 2;
+    const char *folder = read_scratch(arena, pid);
+    struct process process;
+
+    for (int misses = 0; !folder && misses < 2 && clock_now() < deadline_ns;
+         folder = read_scratch(arena, pid)) {
+        if (process_read(pid, &process) && process.loading)
+            clock_sleep(100 * MICROSECOND);
+        else
+            misses++;
+    }
+    return folder;
 }
 
 /* An orphan is known by its process group; or else by its scratch folder; or else by where it may

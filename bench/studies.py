@@ -2,7 +2,9 @@
 
 import json
 import os
+import random
 import re
+import time
 
 from harness import median, run, seconds, seconds_and_mebibytes, show
 
@@ -79,4 +81,35 @@ def bandwidth(bench):
              median(results[best]), f"the better of stress-ng and memset: {best}")
 
 
-ONCE = [overhead, report, planning, bandwidth]
+def decisions(bench):
+    """The README's study. The first method makes the same runs, and uses them differently."""
+    def summary_of(*arguments):
+        return json.loads(run("perfgroup", *arguments, stdout=-1).stdout)
+
+    def decided(summary, field, open_word):
+        return len({(mix["mix"], each["name"]) for mix in summary["mixes"]
+                    for each in mix["workloads"] if each[field] != open_word})
+
+    with open("a.txt", "w") as text:
+        numbers = random.Random(1)
+        text.writelines(f"{numbers.randrange(10**9)}\n" for _ in range(round(60000 * bench.scale)))
+    study = ["study", "--format", "json", "--mixes", "pairs", "--results"]
+    programs = ["--", "xz", "-6", "-c", "a.txt", "--", "gzip", "-9", "-c", "a.txt",
+                "--", "sort", "-R", "a.txt", "--", "bzip2", "-c", "a.txt"]
+    began = time.perf_counter()
+    run("perfgroup", *study, "fixed", "--rounds", 12, *programs)
+    limit = f"{time.perf_counter() - began:.1f}s"
+    with open("fixed/runs.jsonl") as runs, open("first.jsonl", "w") as first:
+        first.writelines(line.replace('"method":2,', "") for line in runs)
+    old = summary_of("report", "--format", "json", "first.jsonl")
+    new = summary_of(*study, "deciding", "--decide", "--time-limit", limit, *programs)
+    theirs = decided(old, "verdict", "unresolved")
+    show(f"cells of 16 decided in {limit}, 12 rounds", "",
+         decided(summary_of("report", "--format", "json", "fixed"), "finding", "undecided"), theirs,
+         "verdicts by the first method")
+    show("the same with --decide", "", decided(new, "finding", "undecided"), theirs, "the same")
+    noise = [max(each["ratio"]["high"], 1 / each["ratio"]["low"]) - 1 for each in old["controls"]]
+    show("the noise floor's median reach", "%", 100 * median(noise), peer="the margin: 5%")
+
+
+ONCE = [overhead, report, planning, bandwidth, decisions]

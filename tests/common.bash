@@ -74,7 +74,8 @@ is() { [[ $1 == "$2" ]] || fail "got '$1', expected '$2'"; }
 absent() { [[ ! -e $1 ]] || fail "$1 exists"; }
 fits() { lacks "$1" '^.{81}'; }
 
-# holds EXPRESSION [FILE]: true of the last record. $all is the list of all records.
+# holds EXPRESSION [FILE]: true of the last record. $all is the list of all records, but for
+# the runs of a study that were disturbed, and done again.
 # To jq, null is less than any number. So each side of a comparison is multiplied, which null fails.
 holds() {
     local strict
@@ -88,7 +89,7 @@ holds() {
         def warns(code): any(.warning_codes[]; . == code);
         def warning(code): .warnings[.warning_codes | index(code)];
         def of(kind): map(select(.type == kind));
-        . as $all | last | '"$strict" "${2:-r.json}" >/dev/null ||
+        map(select(type != "object" or (.study.disturbed | not))) | . as $all | last | '"$strict" "${2:-r.json}" >/dev/null ||
         fail "not true: $1"$'\n'"$(tail -n 1 "${2:-r.json}" | cut -c 1-5000)"
 }
 

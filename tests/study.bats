@@ -26,7 +26,7 @@ two=(-- true -- workload spin:1)
 @test "a slowdown is the geometric mean of the stored wall times' ratios" {
     study 0 --rounds 3 "${two[@]}"
     holds "\$all | group_by(.study.round) | map((map(select(.study.kind == \"mix\"))[0] | w(1).wall_ns)
-        / (map(select(.study.kind == \"solo\") | w(0) | select(.name == \"workload\"))[0].wall_ns) | log)
+        / (map(select(.study.kind != \"mix\") | w(0) | select(.name == \"workload\").wall_ns) | .[0] * .[1] | sqrt) | log)
         | add / length | exp | near($(jq '.mixes[0].workloads[1].slowdown.estimate' out); 1e-9)" s/runs.jsonl
 }
 

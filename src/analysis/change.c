@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/stats.h"
+
 /* Its value of the same measure in the same modes, which is most likely at `hint`. */
 static struct observed value_of(const struct observation *observation, const struct measure *wanted,
                                 size_t hint)
@@ -16,6 +18,40 @@ static struct observed value_of(const struct observation *observation, const str
             return observation->values[i];
     }
     return (struct observed){NAN, 1};
+}
+
+struct pairing pairing_new(struct arena *arena, size_t rounds)
+{
+    return (struct pairing){NEW_ARRAY(arena, struct baseline, rounds),
+                            NEW_ARRAY(arena, const struct observation *, rounds), rounds};
+}
+
+/* One measure over those runs of a baseline that have it. */
+struct level {
+    struct observed mean;
+    double geometric_mean; /* not above 0 unless all values are */
+    struct moments logs;
+};
+
+static struct level level_of(struct baseline baseline, const struct measure *wanted, size_t hint)
+{
+    struct level level = {{NAN, 1}, .geometric_mean = NAN};
+    double weights = 0;
+
+    for (const struct weighted *run = baseline.at; run < baseline.at + baseline.count; run++) {
+        const struct observed one = value_of(run->observation, wanted, hint);
+
+        if (isnan(one.value))
+            continue;
+        if (!level.logs.count)
+            level.mean.value = level.geometric_mean = one.value;
+        weights += run->weight;
+        level.mean.value += (one.value - level.mean.value) * run->weight / weights;
+        level.mean.running = fmin(level.mean.running, one.running);
+        level.geometric_mean *= pow(one.value / level.geometric_mean, run->weight / weights);
+        moments_add(&level.logs, log(one.value));
+    }
+    return level;
 }
 
 static void settle_status(struct change *change, size_t all_rounds)
@@ -45,11 +81,13 @@ struct change change_between(struct arena *arena, struct pairing pairing,
     struct change change = {*measure, .logs = logs, .positions = positions,
                             .versus_default = NO_ESTIMATE};
     double unpaired = 0; /* the mean in the mix of what a baseline never has */
+    double squares = 0, freedom = 0;
     bool positive = true;
 
     change.measure.running = 1;
     for (size_t r = 0; r < pairing.rounds; r++) {
-        const struct observed before = value_of(pairing.before[r], &change.measure, hint);
+        const struct level alone = level_of(pairing.before[r], &change.measure, hint);
+        const struct observed before = alone.mean;
         const struct observed after = value_of(pairing.after[r], &change.measure, hint);
 
         unpaired += after.value / (double)pairing.rounds;
@@ -59,15 +97,19 @@ struct change change_between(struct arena *arena, struct pairing pairing,
         change.measure.running = fmin(change.measure.running, fmin(before.running, after.running));
         change.before += before.value;
         change.after += after.value;
-        positive &= before.value > 0 && after.value > 0;
-        logs[change.rounds] =
-            positive ? (measure->higher_is_better ? -1 : 1) * log(after.value / before.value) : 0;
+        squares += alone.logs.squares;
+        freedom += (double)alone.logs.count - 1;
+        positive &= alone.geometric_mean > 0 && after.value > 0;
+        logs[change.rounds] = positive ? (measure->higher_is_better ? -1 : 1) *
+                                             log(after.value / alone.geometric_mean)
+                                       : 0;
         differences[change.rounds++] = after.value - before.value;
     }
     change.before = change.rounds ? change.before / (double)change.rounds : NAN;
     change.after = change.rounds                    ? change.after / (double)change.rounds
                    : measure->kind == MEASURE_OTHER ? unpaired
                                                     : NAN;
+    change.alone_variance = positive && freedom > 0 ? squares / freedom : 0;
     change.ratio = estimate_ratio(logs, positive ? change.rounds : 0);
     change.difference = estimate_mean(differences, change.rounds);
     settle_status(&change, pairing.rounds);

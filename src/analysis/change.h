@@ -1,26 +1,17 @@
 /* How a measure differs between two conditions, from runs that are paired by round. */
 #pragma once
 
-#include "analysis/inference.h"
-#include "analysis/results.h"
-
-enum effect {
-    EFFECT_UNRESOLVED,
-    EFFECT_UNJUDGED, /* it is not the victim */
-    EFFECT_SLOWER,
-    EFFECT_FASTER
-};
-
-static inline bool effect_is_shown(enum effect effect)
-{
-    return effect == EFFECT_SLOWER || effect == EFFECT_FASTER;
-}
+#include "analysis/baseline.h"
+#include "analysis/finding.h"
 
 /* One workload's observations in the two, round by round. */
 struct pairing {
-    const struct observation **before, **after;
+    struct baseline *before;
+    const struct observation **after;
     size_t rounds;
 };
+
+struct pairing pairing_new(struct arena *arena, size_t rounds);
 
 struct change {
     struct measure
@@ -33,10 +24,17 @@ struct change {
     const double *logs;             /* of the ratio, in each of those rounds */
     const uint32_t *positions;      /* of those in the pairing */
     struct estimate versus_default; /* in a variant: its ratio over that of the mix as it is */
+    double alone_variance;          /* of the logarithms of one round's runs alone; 0 if unknown */
     struct doubts doubts;
-    enum effect verdict; /* of a metric, or of the wall time of a workload that has none */
+    struct judgement judged; /* of a metric, or of the wall time of a workload that has none */
 };
 
 /* `hint` is where the observations most likely have the measure. */
 struct change change_between(struct arena *arena, struct pairing pairing,
                              const struct measure *measure, size_t hint);
+
+/* Its ratio, with the interval that agrees with its finding if it has one. */
+static inline struct estimate change_shown(const struct change *change)
+{
+    return change->judged.finding ? change->judged.bounds : change->ratio;
+}

@@ -14,10 +14,15 @@ static bool same_places(const struct trial_result *a, const struct trial_result 
     return true;
 }
 
+struct attempt {
+    const char *host;
+    time_t started, ended; /* both rounded down */
+};
+
 static int by_host_and_time(const void *left, const void *right)
 {
-    const struct trial_result *a = left;
-    const struct trial_result *b = right;
+    const struct attempt *a = left;
+    const struct attempt *b = right;
 
     return a->host != b->host ? strcmp(a->host, b->host)
                               : (a->started > b->started) - (a->started < b->started);
@@ -28,8 +33,7 @@ static void note_overlaps(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
     const struct results *results = summary->results;
-    /* The first run of each, stretched over the others. */
-    struct trial_result *attempts = NEW(&scratch, struct trial_result);
+    struct attempt *attempts = NEW(&scratch, struct attempt);
     struct names positions = {0};
     size_t count = 0;
 
@@ -38,10 +42,11 @@ static void note_overlaps(struct arena *arena, struct summary *summary)
         size_t *position = names_entry(&scratch, &positions, trial->attempt_id);
 
         if (!*position) {
-            APPEND(&scratch, attempts, count, *trial);
+            APPEND(&scratch, attempts, count, {trial->host, trial->started, 0});
             *position = count;
         }
-        attempts[*position - 1].ended = MAX(attempts[*position - 1].ended, trial->ended);
+        attempts[*position - 1].ended =
+            MAX(attempts[*position - 1].ended, trial->started + (time_t)trial->seconds);
     }
     qsort(attempts, count, sizeof *attempts, by_host_and_time);
     for (size_t i = 1; i < count; i++)
@@ -138,6 +143,24 @@ static void note_failures(struct arena *arena, struct summary *summary, const st
                      condition_title(&scratch, first_redone->condition), first_redone->failure);
 }
 
+static void note_set_aside(struct arena *arena, struct summary *summary)
+{
+    const struct trial_results all = summary->results->set_aside;
+    size_t disturbed = 0;
+
+    for (size_t i = 0; i < all.count; i++)
+        disturbed += all.at[i]->disturbed;
+    if (disturbed)
+        warnings_add(arena, &summary->warnings, WARN_DISTURBED,
+                     "other load disturbed %zu run%s, which %s done again. The folder keeps both",
+                     disturbed, plural(disturbed), disturbed == 1 ? "was" : "were");
+    if (disturbed < all.count)
+        warnings_add(
+            arena, &summary->warnings, WARN_SET_ASIDE,
+            "--redo has set aside %zu run%s. The folder keeps them, and no figure uses them",
+            all.count - disturbed, plural(all.count - disturbed));
+}
+
 struct trial_results coverage_of(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
@@ -154,7 +177,7 @@ struct trial_results coverage_of(struct arena *arena, struct summary *summary)
     for (size_t t = 0; t < results->trials.count; t++) {
         const struct trial_result *trial = results->trials.at[t];
 
-        if (!results_is_whole(results, trial))
+        if (!trial_is_whole(results, trial))
             continue;
 
         void **first = pairs_thing(&scratch, &models, trial->condition->machine->number,
@@ -177,6 +200,7 @@ struct trial_results coverage_of(struct arena *arena, struct summary *summary)
     }
     note_missing(arena, summary, distinct);
     note_overlaps(arena, summary);
+    note_set_aside(arena, summary);
 
     note_failures(arena, summary, &cells);
     if (repeated)

@@ -45,7 +45,9 @@ static void mark_censored(struct arena *arena, struct summary *summary)
     FOR_EACH_MIX (mix, summary)
         FOR_EACH_MEASURED (member, mix)
             if (pairs_find(&found, (uintptr_t)mix->condition, TRIAL_MIX) ||
-                pairs_find(&found, (uintptr_t)member->alone, TRIAL_SOLO))
+                pairs_find(&found, (uintptr_t)member->alone, TRIAL_SOLO) ||
+                (summary->results->study.method != METHOD_FIRST &&
+                 pairs_find(&found, (uintptr_t)member->alone, TRIAL_CONTROL)))
                 doubts_add(&member->doubts, doubt(WARN_CENSORED));
     for (struct noise_floor *floor = summary->floors;
          floor < summary->floors + summary->floor_count; floor++)
@@ -68,7 +70,7 @@ static void mark_imprecise(struct arena *arena, struct summary *summary)
                        : arena_printf(arena, "the widest interval reaches %.3g%%", 100 * reached));
     FOR_EACH_MIX (mix, summary)
         FOR_EACH_MEASURED (member, mix)
-            if (member_precision(member) > wanted)
+            if (member_is_imprecise(member, wanted))
                 doubts_add(&member->doubts, doubt(WARN_PRECISION_MISSED));
 }
 
@@ -184,9 +186,8 @@ static void warn_of_units(struct arena *arena, struct summary *summary)
         bool paired = trial->kind == TRIAL_MIX && !trial->failure;
 
         for (size_t i = 0; paired && i < trial->count; i++)
-            paired = trial->condition->members[i].background ||
-                     results_baseline(results, trial, i, TRIAL_SOLO);
-        if (paired && !results_is_whole(results, trial))
+            paired = trial->condition->members[i].background || results_solo(results, trial, i);
+        if (paired && !trial_is_whole(results, trial))
             warnings_add(arena, &summary->warnings, WARN_METRIC_MISSING,
                          "runs of %s are left out, since a first metric has another unit there "
                          "than alone. Give it a 'unit'",
@@ -225,7 +226,7 @@ static void warn_of_controls(struct arena *arena, struct summary *summary)
 {
     for (const struct noise_floor *floor = summary->floors;
          floor < summary->floors + summary->floor_count; floor++)
-        if (floor->verdict != EFFECT_UNRESOLVED)
+        if (floor->judged.verdict != EFFECT_UNRESOLVED)
             warnings_add(arena, &summary->warnings, WARN_CONTROL_DIFFERS,
                          "the control of '%s' differs from its solo runs (%.3fx), so differences "
                          "of that size mean nothing here",

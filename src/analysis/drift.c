@@ -5,7 +5,7 @@
 #include "base/stats.h"
 
 #define LEAST_FACTOR 1.3
-#define RISK 0.01
+#define DRIFT_RISK 0.01
 
 /* The sums for a straight line through the logarithms of a workload's runs alone, by round. */
 struct trend {
@@ -45,7 +45,7 @@ static double factor_of(const struct trend *t)
 
     const double slope = sxy / sxx;
     const double error = sqrt(fmax(syy - slope * sxy, 1e-12) / (t->n - 2) / sxx);
-    return student_tails(slope / error, (size_t)t->n - 2) < RISK
+    return student_tails(slope / error, (size_t)t->n - 2) < DRIFT_RISK
                ? exp(slope * (t->last->round - t->first->round))
                : 1;
 }

@@ -1,11 +1,8 @@
 #include "analysis/inference.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/stats.h"
-
-#define RISK 0.05
 
 static struct moments moments_of(const double *values, size_t count)
 {
@@ -52,31 +49,32 @@ struct estimate estimate_ratio(const double *logs, size_t count)
     return ratio_of(moments_of(logs, count), RISK);
 }
 
-double chance_of_no_effect(const double *logs, size_t count)
+struct evidence evidence_of(const double *logs, size_t count, double least_variance)
 {
     const struct moments moments = moments_of(logs, count);
 
-    return count < 2 || moments.mean == 0
+    if (count < 2)
+        return (struct evidence){count, count ? moments.mean : NAN, NAN, 0, 1};
+    return (struct evidence){count, moments.mean,
+                             fmax(standard_error(&moments), sqrt(least_variance / (double)count)),
+                             count - 1, 1};
+}
+
+double evidence_chance(struct evidence evidence)
+{
+    return !evidence.freedom || evidence.mean == 0
                ? 1
-               : student_tails(moments.mean / standard_error(&moments), count - 1);
+               : fmin(student_tails(evidence.mean / evidence.error, evidence.freedom) /
+                          evidence.share,
+                      1);
 }
 
-static int ascending(const void *a, const void *b)
+struct estimate evidence_bounds(struct evidence evidence, double risk)
 {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-void mark_real_effects(const double *chances, size_t count, bool *real)
-{
-    SCOPED_ARENA(scratch);
-    double *sorted = arena_copy(&scratch, chances, count, sizeof *chances);
-    size_t passed = 0;
-
-    qsort(sorted, count, sizeof *sorted, ascending);
-    while (passed < count && sorted[passed] <= RISK / (double)(count - passed))
-        passed++;
-    for (size_t i = 0; i < count; i++)
-        real[i] = passed && chances[i] <= sorted[passed - 1];
+    return around(exp(evidence.mean),
+                  evidence.freedom
+                      ? student_critical(risk * evidence.share, evidence.freedom) * evidence.error
+                      : NAN);
 }
 
 /*

@@ -3,6 +3,8 @@
 
 #include "base/arena.h"
 
+#define RISK 0.05
+
 /* NaN where the data does not give one: the interval needs two rounds. */
 struct estimate {
     double value, low, high;
@@ -16,11 +18,22 @@ struct estimate estimate_mean(const double *values, size_t count);
 /* The geometric mean, from the logarithms of ratios. */
 struct estimate estimate_ratio(const double *logs, size_t count);
 
-/* The chance of a mean so far from 0 if there were no effect; 1 with fewer than two. */
-double chance_of_no_effect(const double *logs, size_t count);
+/* What some rounds say of the logarithm of a ratio. */
+struct evidence {
+    size_t rounds;
+    double mean, error;
+    size_t freedom; /* degrees of it; 0 if the error is unknown */
+    double share;   /* of any risk, which this look at the data may spend */
+};
 
-/* Holm's method: marks effects so that, with 95% confidence, not one of them is false. */
-void mark_real_effects(const double *chances, size_t count, bool *real);
+/* The rounds are taken to vary by no less than `least_variance`. */
+struct evidence evidence_of(const double *logs, size_t count, double least_variance);
+
+/* The chance of a mean so far from 0 if there were no effect, allowing for the other looks. */
+double evidence_chance(struct evidence evidence);
+
+/* The ratio, with an interval that misses the truth at this risk. */
+struct estimate evidence_bounds(struct evidence evidence, double risk);
 
 struct mix_metrics {
     struct estimate stp, antt, harmonic_speedup, fairness, max_slowdown;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "analysis/finding.h"
 #include "base/shell.h"
 
 /* The place for the one thing that is kept under a key; NULL there at first. */
@@ -153,15 +154,15 @@ static void count_warnings(struct results *results, const struct trial_result *t
 }
 
 static void note_work(struct results *results, const struct workload_record *w,
-                      const struct condition *alone)
+                      const struct observation *observation)
 {
-    SCOPED_ARENA(scratch);
-    const char *line = shell_command(&scratch, w->workload->argv);
-    void **listed = place_for(results, "command %p %s", (const void *)alone->members->name, line);
+    const struct condition *alone = observation->alone;
+    void **listed = pairs_thing(results->arena, &results->listed, (uintptr_t)alone->members->name,
+                                (uintptr_t)observation->command);
 
     if (!*listed)
         APPEND(results->arena, results->commands, results->command_count,
-               {alone->members->name, arena_strdup(results->arena, line), alone->params});
+               {alone->members->name, observation->command, alone->params});
     *listed = results;
     if (w->budget.event && !results->budget.event)
         results->budget =
@@ -179,11 +180,12 @@ static struct observation observe(struct results *results, const struct workload
     alone.cpus = alone.cpus ? alone.cpus : cpus;
 
     const struct observation observation = {
-        cpus, shared_condition(results, alone), shared_measures(results, measures),
+        cpus, shared_text(results, shell_command(&scratch, w->workload->argv)),
+        shared_condition(results, alone), shared_measures(results, measures),
         NEW_ARRAY(results->arena, struct observed, measures.count)};
     for (size_t i = 0; i < measures.count; i++)
         observation.values[i] = (struct observed){measures.at[i].value, measures.at[i].running};
-    note_work(results, w, observation.alone);
+
     return observation;
 }
 
@@ -251,32 +253,74 @@ static void observe_all(struct results *results, const struct record *record,
         trial->kind < TRIAL_MIX ? trial->observations->alone : shared_condition(results, together);
 }
 
+/* What --extend or --resume may change. */
+static void take_latest(struct results *results, const struct study_tag *tag)
+{
+    struct study_tag *study = &results->study;
+
+    if (tag->history.revision > study->history.revision)
+        study->planned_rounds = study->shard.count = 0;
+    study->history.revision = tag->history.revision;
+    study->plan = shared_text(results, tag->plan);
+    study->planned_rounds = MAX(study->planned_rounds, tag->planned_rounds);
+    study->planned_mixes = MAX(study->planned_mixes, tag->planned_mixes);
+    study->victim = shared_text(results, tag->victim);
+    if (tag->shard.count > study->shard.count)
+        study->shard = tag->shard;
+    study->protect = tag->protect ? shared_text(results, tag->protect) : study->protect;
+    study->margin = tag->margin > 0 ? tag->margin : study->margin;
+    study->precision = tag->precision;
+}
+
 static bool check_study(struct results *results, const struct record *record, struct error *err)
 {
     const struct study_tag *tag = record->study;
+    const char *first_plan = tag->history.revision ? tag->history.first_plan : tag->plan;
+    struct study_tag *study = &results->study;
 
-    if (!results->study.plan) {
-        results->study = (struct study_tag){.plan = shared_text(results, tag->plan),
-                                            .planned_rounds = tag->planned_rounds,
-                                            .planned_mixes = tag->planned_mixes,
-                                            .seed = tag->seed,
-                                            .victim = shared_text(results, tag->victim),
-                                            .method = tag->method,
-                                            .shard = tag->shard};
+    if (tag->method > METHOD_LATEST)
+        return FAIL(err, STATUS_BAD_DATA,
+                    "its method is %ju, and this perfgroup knows %d. Upgrade it",
+                    (uintmax_t)tag->method, METHOD_LATEST);
+    if (!study->plan) {
+        *study = (struct study_tag){.seed = tag->seed,
+                                    .method = tag->method,
+                                    .history.first_plan = shared_text(results, first_plan)};
         results->started = record->started;
+    } else if (!same(study->history.first_plan, first_plan) ||
+               (tag->history.revision == study->history.revision &&
+                (!same(study->plan, tag->plan) || study->planned_mixes != tag->planned_mixes))) {
+        return FAIL(err, STATUS_BAD_DATA,
+                    "this run belongs to a study with another plan, or other programs, than those "
+                    "before it. Report each study by itself");
     }
+    if (tag->history.revision >= study->history.revision)
+        take_latest(results, tag);
+    study->looks |= tag->looks;
     results->started = MIN(results->started, record->started);
-    if (tag->protect)
-        results->study.protect = shared_text(results, tag->protect);
     results->attempts = MAX(results->attempts, tag->attempt + 1);
-    results->study.precision = MAX(results->study.precision, tag->precision);
-    if (tag->shard.count > results->study.shard.count)
-        results->study.shard = tag->shard;
-    return (same(results->study.plan, tag->plan) &&
-            results->study.planned_mixes == tag->planned_mixes) ||
-           FAIL(err, STATUS_BAD_DATA,
-                "this run belongs to a study with another plan, or other programs, than those "
-                "before it. Report each study by itself");
+    results_set_aside(results, &tag->history);
+    return true;
+}
+
+void results_set_aside(struct results *results, const struct study_history *history)
+{
+    for (const struct redone *r = history->redone; r < history->redone + history->redone_count;
+         r++) {
+        size_t *revision = names_entry(results->arena, &results->redone, r->name);
+
+        results->stale |= r->revision > *revision && results->trials.count;
+        *revision = MAX(*revision, (size_t)r->revision);
+    }
+}
+
+static bool is_redone(const struct results *results, const struct record *record)
+{
+    for (size_t i = 0; results->redone.count && i < record->count; i++)
+        if (record->study->history.revision <
+            names_find(&results->redone, record->workloads[i].workload->name))
+            return true;
+    return false;
 }
 
 /* Conditions are aligned, which leaves their lowest bits for the kind. */
@@ -298,6 +342,34 @@ static void add_profile(struct results *results, struct trial_result *trial,
             trial;
 }
 
+/* False if it is there already. A round may have several controls of one workload. */
+static bool add_timed(struct results *results, struct trial_result *trial)
+{
+    void **first = pairs_thing(results->arena, &results->runs, (uintptr_t)trial->block,
+                               run_key(trial->condition, trial->kind));
+    struct trial_result *last = *first;
+
+    for (struct trial_result *known = last; known; last = known, known = known->next)
+        if (known->number == trial->number || trial->kind != TRIAL_CONTROL ||
+            results->study.method == METHOD_FIRST)
+            return false;
+    if (last)
+        last->next = trial;
+    else
+        *first = trial;
+    APPEND(results->arena, results->trials.at, results->trials.count, trial);
+    return true;
+}
+
+static void add_set_aside(struct results *results, const struct trial_result *trial)
+{
+    void **listed = place_for(results, "aside %p %ju", trial->block, (uintmax_t)trial->number);
+
+    if (!*listed && trial->kind != TRIAL_PROFILE)
+        APPEND(results->arena, results->set_aside.at, results->set_aside.count, trial);
+    *listed = results;
+}
+
 bool results_add(struct results *results, const struct record *record, const struct host *host,
                  struct error *err)
 {
@@ -316,8 +388,10 @@ bool results_add(struct results *results, const struct record *record, const str
         .host = shared_text(results, host->name),
         .block = shared_text(results, arena_printf(&scratch, "%ju %s\n%s", (uintmax_t)tag->round,
                                                    tag->attempt_id, host->name)),
+        .number = record->run,
         .started = record->started,
-        .ended = record->started + (time_t)(record->time_ns / SECOND),
+        .seconds = (double)record->time_ns / SECOND,
+        .disturbed = tag->disturbed,
         .failure = shared_text(results, tag->failure),
         .last_words = shared_text(results, tag->last_words),
         .cut_short = tag->failure && (ending == ENDING_TIMEOUT || ending == ENDING_DURATION)
@@ -326,57 +400,55 @@ bool results_add(struct results *results, const struct record *record, const str
         .doubts = doubts_from(record->warnings),
     };
     observe_all(results, record, host, trial);
-    if (record->type == RECORD_PROFILE) {
-        add_profile(results, trial, record->gains);
-    } else {
-        void **place = pairs_thing(results->arena, &results->runs, (uintptr_t)trial->block,
-                                   run_key(trial->condition, trial->kind));
 
-        if (*place)
-            return true;
-        *place = trial;
-        APPEND(results->arena, results->trials.at, results->trials.count, trial);
-        input_histories_add(results->arena, &results->inputs, tag);
+    if (tag->disturbed || is_redone(results, record)) {
+        add_set_aside(results, trial);
+        return true;
     }
+    if (record->type == RECORD_PROFILE)
+        add_profile(results, trial, record->gains);
+    else if (add_timed(results, trial))
+        input_histories_add(results->arena, &results->inputs, tag);
+    else
+        return true;
+    for (size_t i = 0; i < record->count; i++)
+        note_work(results, &record->workloads[i], &trial->observations[i]);
     count_warnings(results, trial, record->warnings);
     return true;
 }
 
-const struct trial_result *results_baseline(const struct results *results,
+static const struct trial_result *run_alone(const struct results *results,
                                             const struct trial_result *trial, size_t member,
                                             enum trial_kind kind)
 {
-    const struct trial_result *baseline = pairs_find(
-        &results->runs, (uintptr_t)trial->block, run_key(trial->observations[member].alone, kind));
+    const struct condition *alone = trial->observations[member].alone;
 
-    return baseline && !baseline->failure && !baseline->condition->members->background ? baseline
-                                                                                       : NULL;
+    return alone->members->background
+               ? NULL
+               : pairs_find(&results->runs, (uintptr_t)trial->block, run_key(alone, kind));
+}
+
+const struct trial_result *results_solo(const struct results *results,
+                                        const struct trial_result *trial, size_t member)
+{
+    const struct trial_result *solo = run_alone(results, trial, member, TRIAL_SOLO);
+
+    return solo && !solo->failure ? solo : NULL;
+}
+
+const struct trial_result *results_controls(const struct results *results,
+                                            const struct trial_result *trial, size_t member)
+{
+    return run_alone(results, trial, member, TRIAL_CONTROL);
+}
+
+double results_margin(const struct results *results)
+{
+    return results->study.margin > 0 ? results->study.margin : DEFAULT_MARGIN;
 }
 
 const struct trial_result *results_profile(const struct results *results,
                                            const struct condition *mix)
 {
     return pairs_find(&results->runs, 0, run_key(mix, TRIAL_PROFILE));
-}
-
-static bool is_comparable(const struct trial_result *baseline,
-                          const struct observation *observation)
-{
-    if (!baseline)
-        return false;
-
-    const struct measures *alone = baseline->observations->measures;
-    const struct measure *a = &alone->at[measures_primary(*alone)];
-    const struct measure *b = &observation->measures->at[measures_primary(*observation->measures)];
-    return a->name == b->name && a->unit == b->unit && a->higher_is_better == b->higher_is_better;
-}
-
-bool results_is_whole(const struct results *results, const struct trial_result *trial)
-{
-    for (size_t i = 0; i < trial->condition->count; i++)
-        if (!trial->condition->members[i].background &&
-            !is_comparable(results_baseline(results, trial, i, TRIAL_SOLO),
-                           &trial->observations[i]))
-            return false;
-    return trial->kind == TRIAL_MIX && !trial->failure;
 }

@@ -8,7 +8,7 @@
 
 /* One workload in one run. */
 struct observation {
-    const char *cpus;
+    const char *cpus, *command;
     const struct condition *alone;   /* where its baseline is measured */
     const struct measures *measures; /* shared between runs, and so without values */
     struct observed {
@@ -22,8 +22,12 @@ struct trial_result {
     uint32_t source; /* which of the folders or files that were read. Each may be a repetition */
     const struct condition *condition;
     const char *attempt_id, *host;
-    const void *block;     /* the same for the runs of one attempt at a round, on one host */
-    time_t started, ended; /* both rounded down */
+    const void *block; /* the same for the runs of one attempt at a round, on one host */
+    uint64_t number;   /* within its attempt */
+    time_t started;    /* rounded down */
+    double seconds;
+    bool disturbed;
+    struct trial_result *next; /* another control of the same condition and block */
     const char *failure, *last_words;
     const char *cut_short; /* how it failed, if that befalls the slowest runs; or NULL */
     struct doubts doubts;
@@ -61,13 +65,18 @@ struct results {
     uint32_t source;    /* of the runs that are added now */
     uint64_t own_shard; /* if not 0, the others' runs were not read, and so are not missing */
 
-    struct study_tag study; /* of the first run, for what holds for all */
+    const char *command, *folder; /* that make the study, for advice; or NULL */
+
+    struct study_tag study; /* what holds for all runs; of what may change, the latest */
     struct budget_result budget;
     time_t started;
     uint64_t attempts; /* one more than the greatest number seen */
 
     struct trial_results trials; /* the timed runs */
     struct trial_results profiles;
+    struct trial_results set_aside; /* by --redo, or as disturbed. They count for nothing */
+    struct names redone;            /* for each workload, the revision from which its runs count */
+    bool stale; /* runs were added that a later one has set aside. Read them again */
     struct machine **machines;
     size_t machine_count;
     struct command_line *commands; /* each that a workload has had */
@@ -77,22 +86,41 @@ struct results {
     size_t warning_count;
     struct warnings notes; /* from reading */
 
-    struct names known; /* for sharing what recurs */
-    struct pairs runs;  /* by block, and by condition and kind */
+    struct names known;  /* for sharing what recurs */
+    struct pairs listed; /* the commands */
+    struct pairs runs;   /* by block, and by condition and kind */
 };
+
+/* Over the timed runs, and then those that are set aside. */
+#define FOR_EACH_STORED(trial, results)                                                          \
+    for (size_t trial##_index = 0;                                                               \
+         trial##_index < (results)->trials.count + (results)->set_aside.count; trial##_index++)  \
+        for (const struct trial_result *(trial) = results_stored(results, trial##_index); trial; \
+             (trial) = NULL)
+
+static inline const struct trial_result *results_stored(const struct results *results, size_t index)
+{
+    return index < results->trials.count ? results->trials.at[index]
+                                         : results->set_aside.at[index - results->trials.count];
+}
 
 /* `record` belongs to a study. One that is there already is passed over. */
 bool results_add(struct results *results, const struct record *record, const struct host *host,
                  struct error *err);
 
-/* The successful solo or control run that a member of `trial` is to be compared with, or NULL. */
-const struct trial_result *results_baseline(const struct results *results,
-                                            const struct trial_result *trial, size_t member,
-                                            enum trial_kind kind);
+/* From now on, the runs that the history has set aside are added as such. */
+void results_set_aside(struct results *results, const struct study_history *history);
+
+/* The successful solo run that a member of `trial` is to be compared with, or NULL. */
+const struct trial_result *results_solo(const struct results *results,
+                                        const struct trial_result *trial, size_t member);
+
+/* The first of its controls, failed ones too; or NULL. */
+const struct trial_result *results_controls(const struct results *results,
+                                            const struct trial_result *trial, size_t member);
+
+double results_margin(const struct results *results);
 
 /* The latest profile of a mix that succeeded, or NULL. */
 const struct trial_result *results_profile(const struct results *results,
                                            const struct condition *mix);
-
-/* Whether it is a mix that succeeded, and has all its baselines. */
-bool results_is_whole(const struct results *results, const struct trial_result *trial);

@@ -18,8 +18,7 @@ static double busyness(const struct results *results, struct trial_results trial
     double sum = 0;
 
     for (size_t r = 0; r < trials.count; r++) {
-        const struct trial_result *solo =
-            results_baseline(results, trials.at[r], client, TRIAL_SOLO);
+        const struct trial_result *solo = results_solo(results, trials.at[r], client);
         const struct observation *service = solo ? observation_named(solo, name) : NULL;
 
         if (!service)
@@ -49,9 +48,7 @@ void service_summarize(struct arena *arena, const struct results *results,
     SCOPED_ARENA(scratch);
     const struct condition *mix = trials.at[0]->condition;
     const struct measures *measures = trials.at[0]->observations[index].measures;
-    const struct pairing pairing = {NEW_ARRAY(&scratch, const struct observation *, trials.count),
-                                    NEW_ARRAY(&scratch, const struct observation *, trials.count),
-                                    trials.count};
+    const struct pairing pairing = pairing_new(&scratch, trials.count);
     size_t client = mix->count;
     double most = -1;
 
@@ -66,10 +63,11 @@ void service_summarize(struct arena *arena, const struct results *results,
     service->client = mix->members[client].name;
     for (size_t r = 0; r < trials.count; r++) {
         const struct trial_result *trial = trials.at[r];
-        const struct trial_result *solo = results_baseline(results, trial, client, TRIAL_SOLO);
+        const struct trial_result *solo = results_solo(results, trial, client);
 
-        pairing.before[r] = for_one_completion(&scratch, observation_named(solo, service->name),
-                                               solo->observations);
+        pairing.before[r] = baseline_from(
+            &scratch, for_one_completion(&scratch, observation_named(solo, service->name),
+                                         solo->observations));
         pairing.after[r] =
             for_one_completion(&scratch, &trial->observations[index], &trial->observations[client]);
         doubts_add(&service->doubts, solo->doubts);

@@ -2,14 +2,14 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "analysis/coverage.h"
 #include "analysis/doubts.h"
 #include "analysis/drift.h"
+#include "analysis/looks.h"
 #include "analysis/service.h"
 #include "analysis/variants.h"
-
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* A metric may be missing from the first round, or have no unit there for lack of a value. */
 static void add_changes(struct arena *arena, struct pairing pairing, struct member_summary *member)
@@ -42,9 +42,7 @@ static struct member_summary summarize_member(struct arena *arena, const struct 
     const struct participant *who = &trials.at[0]->condition->members[index];
     const struct observation *first = &trials.at[0]->observations[index];
     const struct trial_result *profile = results_profile(results, trials.at[0]->condition);
-    const struct pairing pairing = {NEW_ARRAY(&scratch, const struct observation *, trials.count),
-                                    NEW_ARRAY(&scratch, const struct observation *, trials.count),
-                                    trials.count};
+    const struct pairing pairing = pairing_new(&scratch, trials.count);
     struct member_summary member = {first->alone, who->name, .background = who->background};
 
     for (size_t i = 0; profile && i < profile->gains.count; i++)
@@ -55,12 +53,9 @@ static struct member_summary summarize_member(struct arena *arena, const struct 
     if (member.background)
         return member;
     for (size_t r = 0; r < trials.count; r++) {
-        const struct trial_result *solo =
-            results_baseline(results, trials.at[r], index, TRIAL_SOLO);
-
-        pairing.before[r] = solo->observations;
+        pairing.before[r] = baseline_of(&scratch, results, trials.at[r], index);
         pairing.after[r] = &trials.at[r]->observations[index];
-        doubts_add(&member.doubts, solo->doubts);
+        doubts_add(&member.doubts, pairing.before[r].doubts);
         doubts_add(&member.doubts, trials.at[r]->doubts);
     }
     add_changes(arena, pairing, &member);
@@ -105,6 +100,7 @@ static void pool_copies(struct arena *arena, struct mix_summary *mix,
     FOR_EACH_MEASURED (copy, mix) {
         if (copy->name == first->name) {
             copy->changes[c].logs = logs;
+            copy->changes[c].alone_variance /= copies;
             copy->changes[c].ratio = estimate_ratio(logs, pooled.rounds);
         }
     }
@@ -123,8 +119,8 @@ static struct mix_summary summarize_mix(struct arena *arena, const struct result
         logs[measured++] = member->slowdown->logs;
     mix.metrics = metrics_of_mix(logs, measured, trials.count);
     FOR_EACH_MEASURED (member, &mix)
-        for (size_t c = 0; results->study.method > 1 && member == first_copy(&mix, member) &&
-                           c < member->change_count;
+        for (size_t c = 0; results->study.method != METHOD_FIRST &&
+                           member == first_copy(&mix, member) && c < member->change_count;
              c++)
             pool_copies(arena, &mix, member, c);
     return mix;
@@ -139,6 +135,30 @@ static int by_machine_mix_and_round(const void *left, const void *right)
            2 * ORDER(a->condition->mix, b->condition->mix) + ORDER(trial_turn(a), trial_turn(b));
 }
 
+/* Mixes that --extend has added come after all others by number. They join those of their setting.
+ */
+static void gather_settings(struct summary *summary)
+{
+    SCOPED_ARENA(scratch);
+    struct setting_mixes {
+        struct mix_summary *at;
+        size_t count;
+    } *settings = NEW_ARRAY(&scratch, struct setting_mixes, summary->count);
+    struct names positions = {0};
+
+    FOR_EACH_MIX (mix, summary) {
+        size_t *position =
+            names_entry(&scratch, &positions,
+                        params_format(&scratch, condition_factors(&scratch, mix->condition)));
+
+        *position = *position ? *position : positions.count;
+        APPEND(&scratch, settings[*position - 1].at, settings[*position - 1].count, *mix);
+    }
+    for (size_t s = 0, next = 0; s < positions.count; s++)
+        for (size_t i = 0; i < settings[s].count; i++)
+            summary->mixes[next++] = settings[s].at[i];
+}
+
 static void summarize_mixes(struct arena *arena, struct summary *summary,
                             struct trial_results counted)
 {
@@ -150,35 +170,18 @@ static void summarize_mixes(struct arena *arena, struct summary *summary,
                summarize_mix(arena, summary->results,
                              (struct trial_results){counted.at + first, end - first}));
     }
+    if (summary->results->study.history.revision)
+        gather_settings(summary);
 }
 
-/* Comparisons that are judged together. */
-struct family {
-    double *chances;
-    struct judged {
-        enum effect *verdict;
-        double ratio;
-    } * judged;
-    size_t count;
-};
-
-static void add_comparison(struct arena *arena, struct family *family, double chance,
-                           struct judged judged)
+static void add_comparison(struct arena *arena, const struct results *results,
+                           struct family *family, struct judgement *judged,
+                           struct evidence evidence)
 {
-    size_t count = family->count;
-
-    APPEND(arena, family->chances, count, chance);
-    APPEND(arena, family->judged, family->count, judged);
-}
-
-static void judge(struct arena *arena, struct family family)
-{
-    bool *real = NEW_ARRAY(arena, bool, family.count);
-
-    mark_real_effects(family.chances, family.count, real);
-    for (size_t i = 0; i < family.count; i++)
-        if (real[i])
-            *family.judged[i].verdict = family.judged[i].ratio > 1 ? EFFECT_SLOWER : EFFECT_FASTER;
+    judged->evidence = evidence;
+    if (results->study.looks)
+        judged->evidence.share = look_share(evidence.rounds);
+    APPEND(arena, family->at, family->count, judged);
 }
 
 /* The change of the first copy that this one is pooled with; or itself. */
@@ -194,31 +197,27 @@ static const struct change *pooled_with(const struct mix_summary *mix,
 static void judge_slowdowns(struct summary *summary)
 {
     SCOPED_ARENA(scratch);
-    const char *victim = summary->results->study.victim;
+    const struct results *results = summary->results;
+    const char *victim = results->study.victim;
     struct family family = {0};
 
-    FOR_EACH_MIX (mix, summary) {
-        FOR_EACH_MEASURED (member, mix) {
-            for (struct change *c = member->changes; c < member->changes + member->change_count;
-                 c++) {
-                if (victim && member->name != victim)
-                    c->verdict = EFFECT_UNJUDGED;
-                else if (member_is_judged_by(member, c) && pooled_with(mix, member, c) == c)
-                    add_comparison(&scratch, &family, chance_of_no_effect(c->logs, c->rounds),
-                                   (struct judged){&c->verdict, c->ratio.value});
-            }
-        }
-    }
-    judge(&scratch, family);
-    FOR_EACH_MIX (mix, summary) {
-        FOR_EACH_MEASURED (member, mix) {
-            for (struct change *c = member->changes; c < member->changes + member->change_count;
-                 c++)
-                c->verdict = pooled_with(mix, member, c)->verdict;
-            member->verdict = member->slowdown->verdict;
-        }
-    }
+    FOR_EACH_MIX (mix, summary)
+        FOR_EACH_MEASURED (member, mix)
+            FOR_EACH_CHANGE(c, member)
+    if ((!victim || member->name == victim) && member_is_judged_by(member, c) &&
+        pooled_with(mix, member, c) == c)
+        add_comparison(&scratch, results, &family, &c->judged,
+                       evidence_of(c->logs, c->rounds, c->alone_variance));
+    family_judge(family, results_margin(results));
+    FOR_EACH_MIX (mix, summary)
+        FOR_EACH_MEASURED (member, mix)
+            FOR_EACH_CHANGE(c, member)
+    c->judged = pooled_with(mix, member, c)->judged;
     summary->comparisons = family.count;
+    for (size_t i = 0; i < family.count; i++) {
+        summary->findings[family.at[i]->finding]++;
+        summary->rounds_needed = MAX(summary->rounds_needed, family.at[i]->rounds_needed);
+    }
 }
 
 /* The measure that gives its slowdown, turned so that more is worse. */
@@ -241,8 +240,8 @@ static void find_noise_floors(struct arena *arena, struct summary *summary)
     for (size_t t = 0; t < trials.count; t++) {
         const struct trial_result *control = trials.at[t];
         const struct trial_result *solo =
-            control->kind == TRIAL_CONTROL && !control->failure
-                ? results_baseline(summary->results, control, 0, TRIAL_SOLO)
+            control == results_controls(summary->results, control, 0) && !control->failure
+                ? results_solo(summary->results, control, 0)
                 : NULL;
         const struct condition *alone = control->condition;
 
@@ -268,10 +267,10 @@ static void find_noise_floors(struct arena *arena, struct summary *summary)
         struct noise_floor *floor = &summary->floors[i];
 
         floor->ratio = estimate_ratio(logs[i], floor->pairs);
-        add_comparison(&scratch, &family, chance_of_no_effect(logs[i], floor->pairs),
-                       (struct judged){&floor->verdict, floor->ratio.value});
+        add_comparison(&scratch, summary->results, &family, &floor->judged,
+                       evidence_of(logs[i], floor->pairs, 0));
     }
-    judge(&scratch, family);
+    family_judge(family, results_margin(summary->results));
 }
 
 static int by_machine_and_name(const void *left, const void *right)

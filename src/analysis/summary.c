@@ -2,18 +2,19 @@
 
 #include <math.h>
 
-const char *effect_name(enum effect effect)
-{
-    static const char *const names[] = {"unresolved", "not judged", "slower", "faster"};
-
-    return names[effect];
-}
-
-double member_precision(const struct member_summary *member)
+/* 0 for a workload that is not judged. */
+static double member_precision(const struct member_summary *member)
 {
     const struct estimate slowdown = member->slowdown->ratio;
 
+    if (!member->slowdown->judged.finding)
+        return 0;
     return isnan(slowdown.high) ? INFINITY : slowdown.high / slowdown.value - 1;
+}
+
+bool member_is_imprecise(const struct member_summary *member, double precision)
+{
+    return precision > 0 && member_precision(member) > precision;
 }
 
 double summary_precision(const struct summary *summary)

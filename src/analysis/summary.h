@@ -11,7 +11,6 @@ struct member_summary {
     struct change *changes; /* from alone to the mix, for each of its measures */
     size_t change_count;
     const struct change *slowdown; /* the one that stands for all */
-    enum effect verdict;
     struct doubts doubts;
     struct function_gains gains;
 };
@@ -32,7 +31,7 @@ struct noise_floor {
     const struct machine *machine;
     size_t pairs;
     struct estimate ratio;
-    enum effect verdict;
+    struct judgement judged;
     struct doubts doubts;
 };
 
@@ -60,7 +59,9 @@ struct summary {
     struct mix_summary *mixes; /* by machine, then by number */
     size_t count;
     size_t comparisons;
-    struct ranking *rankings; /* with --protect: one for each mix that has the workload */
+    size_t findings[FINDINGS]; /* how many of those have each */
+    uint64_t rounds_needed;    /* by the undecided one that needs most; 0 if that is unknown */
+    struct ranking *rankings;  /* with --protect: one for each mix that has the workload */
     size_t ranking_count;
     struct noise_floor *floors;
     size_t floor_count;
@@ -82,12 +83,24 @@ struct summary {
          (member) < (mix)->members + (mix)->count; (member)++) \
         if ((member)->change_count)
 
+#define FOR_EACH_CHANGE(each, member)                \
+    for (struct change * (each) = (member)->changes; \
+         (each) < (member)->changes + (member)->change_count; (each)++)
+
 #define FOR_EACH_MIX(mix, summary)                      \
     for (struct mix_summary * (mix) = (summary)->mixes; \
          (mix) < (summary)->mixes + (summary)->count; (mix)++)
 
-/* How far a slowdown's interval reaches from its estimate, as a share of that; and the furthest. */
-double member_precision(const struct member_summary *member);
+/* Over the slowdowns of a mix that have a finding: those of its workloads and of their metrics. */
+#define FOR_EACH_JUDGED(change, member, mix) \
+    FOR_EACH_MEASURED (member, mix)          \
+        FOR_EACH_CHANGE (change, member)     \
+            if ((change)->judged.finding)
+
+/* Whether its slowdown's interval reaches further from the estimate than this share of it. */
+bool member_is_imprecise(const struct member_summary *member, double precision);
+
+/* The furthest that any reaches. */
 double summary_precision(const struct summary *summary);
 
 /* Whether one of its changes is a slowdown: its own, or that of a metric which has a ratio. */
@@ -102,5 +115,3 @@ struct time_split {
 };
 
 struct time_split member_time_split(const struct member_summary *member);
-
-const char *effect_name(enum effect effect);

@@ -12,6 +12,9 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 
+/* For qsort: -1, 0 or 1. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* Ready for use when zeroed. */
 struct arena {
     struct arena_chunk *chunks;

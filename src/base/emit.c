@@ -10,6 +10,8 @@
 
 void emit_free(struct emitter *json)
 {
+    if (json->depth)
+        json_decref(json->open[0]);
     free(json->bytes);
     *json = (struct emitter){0};
 }

@@ -1,6 +1,7 @@
 #include "base/units.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 const char *format_grouped(struct arena *arena, uint64_t value)
@@ -50,4 +51,11 @@ const char *format_brief(struct arena *arena, double value)
     static const char *const units[] = {"", "k", "M", "G", "T", "P", NULL};
 
     return format_in(arena, value, 1000, units, value < 1000 && value != (double)(int)value);
+}
+
+const char *format_time_span(struct arena *arena, double seconds)
+{
+    return seconds < 100    ? arena_printf(arena, "%.0f s", ceil(seconds))
+           : seconds < 6000 ? arena_printf(arena, "%.0f min", seconds / 60)
+                            : arena_printf(arena, "%.1f h", seconds / 3600);
 }

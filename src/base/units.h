@@ -12,3 +12,6 @@ const char *format_grouped(struct arena *arena, uint64_t value);
 const char *format_duration(struct arena *arena, double ns);
 const char *format_bytes(struct arena *arena, double bytes);
 const char *format_brief(struct arena *arena, double value);
+
+/* Roughly, for a wait: "40 s", "12 min", "3.5 h". */
+const char *format_time_span(struct arena *arena, double seconds);

@@ -2,8 +2,6 @@
 
 #include <stdarg.h>
 
-_Static_assert(WARNING_CODES <= 64, "each code is a bit of struct doubts");
-
 enum {
     OF_RUN = 1, /* one run may have it and the next not */
     VARIES = 2, /* its text has figures of that run */
@@ -59,6 +57,7 @@ static const struct {
     [WARN_USER_ONLY] = {"user-only", 0},
     [WARN_CONTROL_DIFFERS] = {"control-differs", 0},
     [WARN_CPUS_DIFFER] = {"cpus-differ", 0},
+    [WARN_DISTURBED] = {"disturbed", 0},
     [WARN_DRIFT] = {"drift", 0},
     [WARN_HARDWARE_DIFFERS] = {"hardware-differs", 0},
     [WARN_HOSTS_DIFFER] = {"hosts-differ", 0},
@@ -70,6 +69,7 @@ static const struct {
     [WARN_REDONE] = {"redone", 0},
     [WARN_REPEATED] = {"repeated", 0},
     [WARN_SCALED] = {"scaled", 0},
+    [WARN_SET_ASIDE] = {"set-aside", 0},
     [WARN_STUDIES_DIFFER] = {"studies-differ", 0},
     [WARN_TORN] = {"torn", 0},
     [WARN_UNLIKE_RUNS] = {"unlike-runs", 0},
@@ -164,7 +164,7 @@ struct strings doubts_names(struct arena *arena, struct doubts doubts)
     struct strings names = {0};
 
     for (enum warning_code code = 0; code < WARNING_CODES; code++)
-        if (doubts.codes & doubt(code).codes)
+        if (doubts_have(doubts, code))
             strings_add(arena, &names, codes[code].name);
     return names;
 }

@@ -56,6 +56,7 @@ enum warning_code {
     /* About several runs. */
     WARN_CONTROL_DIFFERS,
     WARN_CPUS_DIFFER,
+    WARN_DISTURBED,
     WARN_DRIFT,
     WARN_HARDWARE_DIFFERS,
     WARN_HOSTS_DIFFER,
@@ -67,6 +68,7 @@ enum warning_code {
     WARN_REDONE,
     WARN_REPEATED,
     WARN_SCALED,
+    WARN_SET_ASIDE,
     WARN_STUDIES_DIFFER,
     WARN_TORN,
     WARN_UNLIKE_RUNS,
@@ -112,17 +114,35 @@ const char *warning_line(struct arena *arena, struct warning warning);
 
 /* The codes of the warnings that put one figure in doubt. */
 struct doubts {
-    uint64_t codes;
+    uint64_t codes[(WARNING_CODES + 63) / 64];
 };
 
 static inline struct doubts doubt(enum warning_code code)
 {
-    return (struct doubts){UINT64_C(1) << code};
+    struct doubts doubts = {0};
+
+    doubts.codes[code / 64] = UINT64_C(1) << code % 64;
+    return doubts;
 }
 
 static inline void doubts_add(struct doubts *doubts, struct doubts added)
 {
-    doubts->codes |= added.codes;
+    for (size_t i = 0; i < COUNT_OF(added.codes); i++)
+        doubts->codes[i] |= added.codes[i];
+}
+
+static inline bool doubts_have(struct doubts doubts, enum warning_code code)
+{
+    return doubts.codes[code / 64] >> code % 64 & 1;
+}
+
+static inline size_t doubts_count(struct doubts doubts)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < COUNT_OF(doubts.codes); i++)
+        count += (size_t)__builtin_popcountll(doubts.codes[i]);
+    return count;
 }
 
 /* Those of a run's warnings that make its figures too high or too low, and not just noisy. */

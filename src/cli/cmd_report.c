@@ -9,9 +9,12 @@
 #include "report/run/replay.h"
 #include "report/study/report.h"
 #include "study/folder.h"
+#include "study/plan_file.h"
+#include "study/reading.h"
 
 enum {
     KEY_FORMAT = 256,
+    KEY_MARGIN,
     KEY_PROTECT
 };
 
@@ -19,6 +22,7 @@ struct request {
     struct arena *arena;
     struct strings paths;
     const char *output, *protect;
+    double margin;
     enum format format;
 };
 
@@ -37,6 +41,10 @@ static error_t parse_option(int key, char *value,
     else if (key == ARGP_KEY_NO_ARGS)
         argp_failure(state, STATUS_USAGE, 0,
                      "nothing to read. Give a study's folder, or JSON that a run wrote");
+    else if (key == KEY_MARGIN && !margin_parse(value, &request->margin, &err))
+        argp_failure(state, STATUS_USAGE, 0, "--margin: %s", err.message);
+    else if (key == KEY_MARGIN)
+        return 0;
     else if (key != KEY_FORMAT)
         return ARGP_ERR_UNKNOWN;
     else if (!format_parse(value, ~FORMAT_BIT(FORMAT_CLASSIC), &request->format, &err))
@@ -83,13 +91,20 @@ static bool compose(const struct request *request, struct stored_contents *room,
 {
     const struct stored_reader reader = {request->arena, &room->results.notes, room, take};
 
-    for (size_t i = 0; i < request->paths.count; i++, room->results.source++)
-        if (!stored_read(request->paths.at[i], &reader, err))
-            return false;
+    struct plan_file plan;
+
+    if (!results_read(request->paths, &room->results, &reader, err))
+        return false;
+    if (plan_file_read(request->arena, *request->paths.at, &plan)) {
+        room->results.command = plan.command;
+        room->results.folder = *request->paths.at;
+    }
+    if (request->margin > 0)
+        room->results.study.margin = request->margin;
 
     if (request->protect)
         room->results.study.protect = request->protect;
-    if (room->results.trials.count) {
+    if (room->results.trials.count || room->results.set_aside.count) {
         const struct summary summary = summary_of(request->arena, &room->results);
 
         study_print(room->replay.page, &summary, request->format);
@@ -128,6 +143,8 @@ struct verdict command_report(const struct command *command)
         {"output", 'o', "FILE", 0, "Write it here, and not to standard output", 0},
         {"format", KEY_FORMAT, "FORMAT", 0,
          "table, csv, json, html or runs (default: by FILE's suffix)", 0},
+        {"margin", KEY_MARGIN, "PERCENT", 0,
+         "The smallest slowdown that matters (default: the study's, or 5%)", 0},
         {"protect", KEY_PROTECT, "NAME", 0,
          "Rank the variants by this workload's slowdown, or by that of NAME.METRIC", 0},
         {0},

@@ -16,6 +16,10 @@
 #include "report/study/report.h"
 #include "run/signals.h"
 #include "slurm/job_array.h"
+#include "study/command.h"
+#include "study/folder.h"
+#include "study/plan_file.h"
+#include "study/reading.h"
 
 static const char doc[] =
     "Run workloads alone and together, in rounds, and say who slows whom, and how surely.\v"
@@ -38,6 +42,26 @@ struct study_command {
     int64_t so_far_due_ns;
 };
 
+/* What was asked for now holds, even if no run is left to store it with. */
+static void apply_options(const struct design *design, struct results *results)
+{
+    results->command = design->command;
+    results->folder = design->options.folder;
+    if (design->options.margin > 0)
+        results->study.margin = design->options.margin;
+    if (design->options.protect)
+        results->study.protect = design->options.protect;
+}
+
+static bool read_all_shards(const struct design *design, struct results *results, struct error *err)
+{
+    results_set_aside(results, &design->history);
+    if (!folder_read(design->options.folder, results, err))
+        return false;
+    apply_options(design, results);
+    return true;
+}
+
 /* On a cluster, the runs are in the folder alone. */
 static bool print_summary(const struct study_command *s, enum format format, const char *path,
                           bool *failed, struct error *err)
@@ -47,7 +71,7 @@ static bool print_summary(const struct study_command *s, enum format format, con
     const bool elsewhere = s->design.options.slurm.wanted;
     struct results stored = {.arena = &scratch};
 
-    if (elsewhere && !folder_read(s->design.options.folder, &stored, err))
+    if (elsewhere && !read_all_shards(&s->design, &stored, err))
         return false;
 
     const struct summary summary = summary_of(&scratch, elsewhere ? &stored : &s->results);
@@ -139,37 +163,14 @@ static bool probe_events(const struct design *design, struct supervisor *supervi
             return false;
     return !design->options.profile ||
            (profile_available(err) &&
-            sampling_probe(&scratch, &design->pools[0]->sampling, THREAD_TARGET(0), &events, &count,
-                           &(struct warnings){0}, err));
-}
-
-/* Other shards' runs count too. What is wrong with their files is for them, or `report`, to say.
- * Inputs that --setup may make are not there yet; if they turn out to differ, the summary warns. */
-static bool check_inputs(const struct design *design, struct error *err)
-{
-    SCOPED_ARENA(scratch);
-    struct results stored = {.arena = &scratch};
-
-    folder_read(design->options.folder, &stored, &(struct error){0});
-    return design->pools[0]->setup || folder_check_inputs(design, &stored, err);
-}
-
-static bool claim_folder(struct study_command *s, struct error *err)
-{
-    struct arena *arena = s->command->arena;
-    const struct strings arguments = {(const char **)s->command->argv + 1,
-                                      (size_t)s->command->argc - 1};
-
-    return folder_claim(arena, &s->design, givens_find(s->request.givens, "seed") != NULL,
-                        arena_printf(arena, "perfgroup study %s", shell_command(arena, arguments)),
-                        err) &&
-           check_inputs(&s->design, err);
+            sampling_probe(&scratch, &design->points[0].pool->sampling, THREAD_TARGET(0), &events,
+                           &count, &(struct warnings){0}, err));
 }
 
 static bool empty_logs(const struct design *design, struct error *err)
 {
-    for (size_t i = 0; i < design->pool_count; i++) {
-        struct plan logs = *design->pools[i];
+    for (size_t i = 0; i < design->point_count; i++) {
+        struct plan logs = *design->points[i].pool;
 
         logs.outputs.report = NULL;
         if (!files_empty(&logs, err))
@@ -183,10 +184,16 @@ static bool open_results(struct study_command *s, struct journal *journal, struc
     struct design *design = &s->design;
     const struct stored_reader reader = results_reader(&s->results);
 
-    s->results.own_shard = design->options.shard.index;
-    if (!claim_folder(s, err) || !journal_open(s->command->arena, &design->options, journal, err) ||
-        !stored_read(journal->path, &reader, err))
+    if (!folder_claim(s->command->arena, design, err) ||
+        !journal_open(s->command->arena, &design->options, journal, err))
         return false;
+    /* Growth moves the shards' shares, so any file may hold runs of this one. */
+    if (design->history.revision)
+        return read_all_shards(design, &s->results, err);
+    s->results.own_shard = design->options.shard.index;
+    if (!stored_read(journal->path, &reader, err))
+        return false;
+    apply_options(design, &s->results);
     /* Logs go on where an earlier attempt, or another shard, has written. */
     return s->results.trials.count || design->options.shard.count > 1 || empty_logs(design, err);
 }
@@ -208,7 +215,8 @@ static struct verdict conclude(struct study_command *s, struct verdict verdict)
 
     if (verdict.signal)
         console_say(&s->console, NULL,
-                    arena_printf(arena, "interrupted. To go on, add: --resume --results %s",
+                    arena_printf(arena, "interrupted. To go on, %sadd: --resume --results %s",
+                                 s->design.options.redo.count ? "leave out --redo and " : "",
                                  shell_quoted(arena, s->design.options.folder)));
     console_close(&s->console, signals_ending_pending, &err);
     if (!print_summary(s, s->request.format, s->request.output, &failed, &err) &&
@@ -253,12 +261,12 @@ static struct verdict perform_on_cluster(struct study_command *s)
     struct arena *arena = s->command->arena;
     const char *folder = s->design.options.folder;
     const bool had_folder = access(folder, F_OK) == 0;
-    const bool had_plan = folder_shards(folder) > 0;
+    const bool had_plan = plan_file_exists(folder);
     struct slurm slurm;
     struct error err;
     bool began = false;
 
-    if (!claim_folder(s, &err) || (!had_plan && !empty_logs(&s->design, &err)))
+    if (!folder_claim(arena, &s->design, &err) || (!had_plan && !empty_logs(&s->design, &err)))
         return verdict_of(&err);
 
     const struct study_observer observer = begin(s);
@@ -273,11 +281,24 @@ static struct verdict perform_on_cluster(struct study_command *s)
     return verdict;
 }
 
-static bool preview(const struct study_command *s, struct error *err)
+/* Another study in the folder is no fault here, unless this one is to add to it. */
+static bool preview(struct study_command *s, struct error *err)
 {
     SCOPED_BUFFER(buffer);
+    struct design *design = &s->design;
+    bool goes_on = false;
+    bool revised;
 
-    study_print_design(destination_page(&buffer, s->request.output), &s->design, s->request.format);
+    if (plan_file_exists(design->options.folder)) {
+        goes_on = folder_join(s->command->arena, design, &s->results, &revised, err);
+        if (!goes_on && options_grow(&design->options))
+            return false;
+        if (!goes_on)
+            folder_read(design->options.folder, &s->results, err);
+    }
+
+    study_print_design(destination_page(&buffer, s->request.output), design, &s->results, goes_on,
+                       s->request.format);
     destination_warn(s->design.notes);
     if (s->request.format == FORMAT_CSV || s->request.format == FORMAT_HTML)
         destination_check_suffix(s->request.output, NULL);
@@ -292,6 +313,9 @@ struct verdict command_study(const struct command *command)
     if (!arguments_parse(command, SCOPE_STUDY, doc, &s.invocation, &err) ||
         !sweep_design(command->arena, command->pmus, &s.invocation, &s.design, &s.request, &err))
         return verdict_of(&err);
+    s.design.command =
+        command_of_study(command->arena, (struct strings){(const char **)command->argv + 1,
+                                                          (size_t)command->argc - 1});
     if (s.request.format == FORMAT_DEFAULT)
         s.request.format = format_of_path(s.request.output);
     if (s.request.format == FORMAT_DEFAULT)

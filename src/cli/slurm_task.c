@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "study/folder.h"
+#include "study/plan_file.h"
 
 enum {
     MOST_DEFAULT_TASKS = 100
@@ -28,22 +29,25 @@ bool task_settle(const struct invocation *invocation, struct design *design, str
 {
     struct study_options *options = &design->options;
     const struct given *file = givens_find(invocation->givens, "file");
+    SCOPED_ARENA(scratch);
     uint64_t shards = options->slurm.tasks;
+    struct plan_file plan;
 
-    if (!shards && options->resume)
-        shards = folder_shards(options->folder);
+    if (!shards && options->resume && plan_file_read(&scratch, options->folder, &plan))
+        shards = plan.shards;
     /* Whole rounds need no more baselines than a study on one machine. */
     options->shard = (struct shard){1, shards ? shards : MIN(options->rounds, MOST_DEFAULT_TASKS)};
-    for (size_t p = 0; p < design->pool_count; p++)
-        for (size_t i = 0; i < design->pools[p]->count; i++)
-            if (!check_lasting(design->pools[p]->workloads[i].input, "the input", err))
+    for (size_t p = 0; p < design->point_count; p++)
+        for (size_t i = 0; i < design->points[p].pool->count; i++)
+            if (!check_lasting(design->points[p].pool->workloads[i].input, "the input", err))
                 return false;
     return !file || check_lasting(file->value, "the experiment", err);
 }
 
 static bool is_the_submitters(const struct option_def *option)
 {
-    static const char *const names[] = {"slurm", "results", "resume", "output", "format"};
+    static const char *const names[] = {"slurm", "results", "resume", "extend",
+                                        "redo",  "output",  "format"};
 
     return strings_have((struct strings){(const char **)names, COUNT_OF(names)}, option->name);
 }

@@ -9,6 +9,9 @@ static const struct conflict {
     {"place", "no-pin", "each chooses the CPUs"},
     {"membind", "no-pin", "memory is bound to the node of the CPUs that a workload is pinned to"},
     {"precision", "shard,slurm", "a shard cannot know how narrow the whole study's intervals are"},
+    {"decide", "shard,slurm", "a shard cannot know what the whole study has decided"},
+    {"redo", "resume", "the first sets runs aside, and the second goes on after that"},
+    {"redo", "shard", "each shard would set aside the new runs of the others"},
     {"copies", "mixes,victim", "each chooses the mixes"},
     {"slurm", "shard", "each task of the job array is one shard"},
     {"per-switch", "pid,match", "only launched workloads can be followed switch by switch"},
@@ -27,10 +30,15 @@ static const struct conflict {
 };
 
 static const struct requirement {
-    const char *option, *needs;
+    const char *option, *needs, *or_else;
 } requirements[] = {
-    {"cumulative", "interval"}, {"system-cpus", "system"}, {"max-rounds", "precision"},
-    {"resume", "results"},      {"shard", "results"},
+    {"cumulative", "interval", NULL},
+    {"system-cpus", "system", NULL},
+    {"max-rounds", "precision", "decide"},
+    {"resume", "results", NULL},
+    {"extend", "results", NULL},
+    {"redo", "results", NULL},
+    {"shard", "results", NULL},
 };
 
 static const struct given *find(struct arena *arena, struct givens givens, const char *pattern)
@@ -72,13 +80,16 @@ bool conflicts_check(struct givens givens, struct error *err)
             return FAIL(err, STATUS_USAGE, "%s is false, which contradicts %s. Leave one out",
                         given_name(&scratch, &givens.at[i]),
                         given_name(&scratch, givens_find(givens, "completions")));
-    for (size_t i = 0; i < COUNT_OF(requirements); i++) {
-        const struct given *given = givens_find(givens, requirements[i].option);
+    for (const struct requirement *r = requirements; r < requirements + COUNT_OF(requirements);
+         r++) {
+        const struct given *given = givens_find(givens, r->option);
 
-        if (given && !givens_find(givens, requirements[i].needs))
+        if (given && !givens_find(givens, r->needs) &&
+            !(r->or_else && givens_find(givens, r->or_else)))
             return FAIL(err, STATUS_USAGE,
-                        "%s means nothing without --%s. Add that, or leave it out",
-                        given_name(&scratch, given), requirements[i].needs);
+                        "%s means nothing without --%s%s%s. Add that, or leave it out",
+                        given_name(&scratch, given), r->needs, r->or_else ? " or --" : "",
+                        r->or_else ? r->or_else : "");
     }
     return true;
 }

@@ -1,6 +1,7 @@
 /* The table of options, and the setters of those that need their own. */
 #include <stddef.h>
 
+#include "analysis/finding.h"
 #include "base/quantity.h"
 #include "config/request.h"
 #include "plan/place.h"
@@ -93,6 +94,11 @@ SETTER(set_precision)
             FAIL(err, STATUS_USAGE, "no interval is that narrow. Give more than 0"));
 }
 
+SETTER(set_margin)
+{
+    return margin_parse(value, &request->study.margin, err);
+}
+
 SETTER(set_shard)
 {
     const struct strings parts = strings_split(arena, value, '/');
@@ -130,11 +136,16 @@ const struct option_def option_defs[] = {
     {"random", 0, "N", OPTION_COUNT, AT(study.choice.random),
      "Draw N of the mixes, each workload about equally often", .only = SCOPE_STUDY},
     {"rounds", 0, "N", OPTION_COUNT, AT(study.rounds),
-     "How many rounds (default: 10); with --precision, the least (default: 5)", .only = SCOPE_STUDY},
+          "How many rounds (default: 10); with --decide or --precision, the least (default: 5)",
+     .only = SCOPE_STUDY},
+    {"margin", 0, "PERCENT", OPTION_SPECIAL, 0, "The smallest slowdown that matters (default: 5%)",
+     set_margin, .only = SCOPE_STUDY},
+    {"decide", 0, NULL, OPTION_FLAG, AT(study.decide), "Add rounds for the mixes that are undecided",
+     .only = SCOPE_STUDY},
     {"precision", 0, "PERCENT", OPTION_SPECIAL, 0,
-     "Add rounds until every slowdown is known to within this", set_precision, .only = SCOPE_STUDY},
+     "Add rounds for the mixes that are not known to within this", set_precision, .only = SCOPE_STUDY},
     {"max-rounds", 0, "N", OPTION_COUNT, AT(study.most_rounds),
-     "The most rounds for --precision (default: 100)", .only = SCOPE_STUDY},
+     "The most rounds for those two (default: 100)", .only = SCOPE_STUDY},
         {"time-limit", 0, "T", OPTION_DURATION, AT(study.time_limit_ns),
      "Start no run after this long, and report what there is", .only = SCOPE_STUDY},
     {"warmup", 0, "N", OPTION_NUMBER, AT(study.warmup),
@@ -144,6 +155,11 @@ const struct option_def option_defs[] = {
      "Where the runs are stored (default: a new dated folder)", .only = SCOPE_STUDY},
     {"resume", 0, NULL, OPTION_FLAG, AT(study.resume), "Run what that folder still lacks",
      .only = SCOPE_STUDY},
+    {"extend", 0, NULL, OPTION_FLAG, AT(study.extend),
+     "Add rounds, workloads or mixes to that folder, and keep what is there", .only = SCOPE_STUDY},
+    {"redo", 0, "NAME", OPTION_LIST, AT(study.redo),
+     "Set aside the runs that this workload took part in, and do them again", .only = SCOPE_STUDY,
+     .command_line_only = true},
         {"variant", 0, "VARIANT", OPTION_LIST, AT(variants),
      "LABEL:NAME.KEY=VALUE. Run each mix with this key too, against the same baselines", .only = SCOPE_STUDY, .command_line_only = true},
     {"protect", 0, "NAME", OPTION_TEXT, AT(study.protect),

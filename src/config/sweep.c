@@ -1,5 +1,6 @@
 #include "config/sweep.h"
 
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -9,11 +10,11 @@
 #include "output/destination.h"
 #include "perf/event_list.h"
 #include "study/folder.h"
+#include "study/plan_file.h"
 
 enum {
     DEFAULT_ROUNDS = 10,
-    DEFAULT_LEAST_ROUNDS = 5,
-    DEFAULT_MOST_ROUNDS = 100
+    DEFAULT_LEAST_ROUNDS = 5
 };
 
 static bool measures_work(const struct plan *plan)
@@ -56,23 +57,37 @@ static bool check_stop_rule(const struct request *request, struct error *err)
     return true;
 }
 
-static bool settle_options(struct study_options *options, struct givens givens, bool is_first,
-                           struct error *err)
+/* What is not given is as the folder has it, if that holds a study. */
+static void take_over_stored(struct study_options *options, struct givens givens)
 {
+    SCOPED_ARENA(scratch);
+    struct plan_file plan;
+    const bool stored = plan_file_read(&scratch, options->folder, &plan);
+
+    options->method = stored ? plan.method : METHOD_LATEST;
+    options->resume |= options_grow(options);
+    options->seed_given = givens_find(givens, "seed");
+    /* Shards that start together must draw the same mixes. */
+    if (!options->seed_given)
+        options->seed = stored                                               ? plan.seed
+                        : options->choice.random && options->shard.count > 1 ? 0
+                                                                             : random_seed() >> 32;
+    if (stored && options->resume && !options->rounds)
+        options->rounds = plan.rounds;
+}
+
+static bool settle_options(struct study_options *options, struct givens givens, struct error *err)
+{
+    take_over_stored(options, givens);
     if (!options->rounds)
-        options->rounds = options->precision > 0 ? DEFAULT_LEAST_ROUNDS : DEFAULT_ROUNDS;
+        options->rounds = options_adapt(options) ? DEFAULT_LEAST_ROUNDS : DEFAULT_ROUNDS;
     if (!options->most_rounds)
-        options->most_rounds =
-            options->rounds > DEFAULT_MOST_ROUNDS ? options->rounds : DEFAULT_MOST_ROUNDS;
+        options->most_rounds = MAX(options->rounds, STUDY_USUAL_MOST_ROUNDS);
     if (!options->shard.count)
         options->shard = (struct shard){1, 1};
     if (!givens_find(givens, "warmup"))
         options->warmup = 1;
-    /* The first point's seed holds for all. Shards that start together must draw the same mixes. */
-    if (is_first && !givens_find(givens, "seed"))
-        options->seed = folder_seed(
-            options->folder,
-            options->choice.random && options->shard.count > 1 ? 0 : random_seed() >> 32);
+
     if (options->most_rounds > STUDY_MOST_ROUNDS || options->seed >> 53)
         return FAIL(err, STATUS_USAGE,
                     "a study has at most %d rounds, and a seed below 2^53. Lower them",
@@ -179,13 +194,14 @@ static bool add_point(struct arena *arena, struct pmus *pmus, const struct invoc
                     !variant_apply(arena, pmus, keys, variant, params, request, err)))
         return false;
     request->study.has_variants = keys.count > 0;
-    request->study.method =
-        design->pool_count ? design->options.method : folder_method(request->study.folder);
-    if (!design->pool_count && request->study.method != METHOD_FIRST &&
+    if (design->point_count)
+        request->study = design->options;
+    else if (!settle_options(&request->study, request->givens, err))
+        return false;
+    if (!design->point_count && request->study.method != METHOD_FIRST &&
         !check_not_swept(&invocation->experiment, params, err))
         return false;
-    if (!settle_restart(request, request->study.method, err) || !check_stop_rule(request, err) ||
-        !settle_options(&request->study, request->givens, !design->pool_count, err))
+    if (!settle_restart(request, request->study.method, err) || !check_stop_rule(request, err))
         return false;
     if (request->study.profile && !request_check_sampling(request, err))
         return false;
@@ -195,7 +211,7 @@ static bool add_point(struct arena *arena, struct pmus *pmus, const struct invoc
         add_task_clock(arena, pmus, &plan->workloads[i].events);
     if (!check_summary_path(arena, request, err))
         return false;
-    if (!design->pool_count) {
+    if (!design->point_count) {
         *first = *request;
         design->options = request->study;
     }

@@ -8,6 +8,7 @@ enum block_type {
     BLOCK_HEADING,
     BLOCK_PARAGRAPH,
     BLOCK_VERBATIM, /* lines, as a program printed them */
+    BLOCK_COMMAND,  /* printable, for the reader to copy into a shell */
     BLOCK_TABLE,
     BLOCK_FIGURE,
 };

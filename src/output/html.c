@@ -96,14 +96,14 @@ void html_print(FILE *out, const struct document *document)
             print_table(out, block);
         else if (block->type == BLOCK_FIGURE)
             print_figure(out, block);
-        else if (block->type == BLOCK_VERBATIM)
+        else if (block->type == BLOCK_VERBATIM || block->type == BLOCK_COMMAND)
             print_verbatim(out, block->text);
         else
             html_element(out,
                          block->type == BLOCK_HEADING    ? "h2"
                          : block->style >= STYLE_WARNING ? "p class=\"warning\""
                                                          : "p",
-                         block->style == STYLE_BAD
+                         block->lead && block->style != STYLE_WARNING
                              ? arena_concat(document->arena, block->lead, block->text)
                              : block->text);
     }

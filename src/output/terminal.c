@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "base/shell.h"
 #include "base/utf8.h"
 
 enum {
@@ -135,6 +136,46 @@ void page_table(struct page page, const struct table *table)
     }
 }
 
+/* Takes as much of the word as fits in `room` once it is quoted. */
+static const char *take_quoted(struct arena *arena, const char **word, size_t room)
+{
+    for (size_t columns = room;; columns--) {
+        const size_t length = utf8_fit(*word, columns);
+        const char *quoted = shell_quoted(arena, arena_strndup(arena, *word, length));
+
+        if (utf8_width(quoted) <= room) {
+            *word += length;
+            return quoted;
+        }
+    }
+}
+
+/* Lines break where a shell joins them again: at a backslash outside quotes. */
+static void print_command(struct page page, const char *command)
+{
+    enum {
+        INDENT = 4,
+        END = PAGE_WIDTH - 2
+    };
+    SCOPED_ARENA(scratch);
+    struct strings words = {0};
+    size_t used = 1;
+
+    shell_split(&scratch, command, &words);
+    page_pad(page, used);
+    for (size_t i = 0; i < words.count; i++) {
+        const char *rest = words.at[i];
+        const char *part = take_quoted(&scratch, &rest, END - INDENT);
+        const bool breaks = used + 1 + utf8_width(part) > END;
+
+        fprintf(page.out, "%s%*s%s", breaks ? " \\\n" : "", breaks ? INDENT : 1, "", part);
+        used = (breaks ? INDENT : used + 1) + utf8_width(part);
+        for (; *rest; used = utf8_width(part))
+            fprintf(page.out, "\\\n%s", part = take_quoted(&scratch, &rest, END));
+    }
+    fputc('\n', page.out);
+}
+
 void page_document(struct page page, const struct document *document)
 {
     SCOPED_ARENA(scratch);
@@ -146,7 +187,9 @@ void page_document(struct page page, const struct document *document)
 
         for (size_t i = 0; block->type == BLOCK_VERBATIM && i < lines.count; i++)
             page_paragraph(page, STYLE_DIM, "        | ", lines.at[i]);
-        if (block->text && block->type != BLOCK_VERBATIM && block->type != BLOCK_FIGURE)
+        if (block->type == BLOCK_COMMAND)
+            print_command(page, block->text);
+        else if (block->text && block->type != BLOCK_VERBATIM && block->type != BLOCK_FIGURE)
             page_paragraph(page, block->style, block->lead ? block->lead : "", block->text);
         if (block->type == BLOCK_TABLE) {
             page_table(page, &block->table);

@@ -27,7 +27,7 @@ const char *field_text_or_null(struct parser *p, const json_t *object, const cha
 {
     const json_t *value = field_optional(p, object, key, JSON_STRING);
 
-    return value ? json_string_value(value) : NULL;
+    return value ? arena_strdup(p->arena, json_string_value(value)) : NULL;
 }
 
 const char *field_text(struct parser *p, const json_t *object, const char *key)
@@ -101,7 +101,7 @@ struct strings field_strings(struct parser *p, const json_t *object, const char 
 
     FOR_EACH_ITEM (item, p, object, key) {
         if (json_typeof(item) == JSON_STRING)
-            strings_add(p->arena, &list, json_string_value(item));
+            strings_add(p->arena, &list, arena_strdup(p->arena, json_string_value(item)));
         else
             field_reject(p, key);
     }
@@ -133,8 +133,9 @@ struct params field_pairs(struct parser *p, const json_t *object, const char *ke
     json_object_foreach ((json_t *)group, name, value) {
         if (json_typeof(value) != JSON_STRING || name[strspn(name, PARAMETER_LETTERS)])
             field_reject(p, key);
-        strings_add(p->arena, &found.names, name);
-        strings_add(p->arena, &found.values, json_string_value(value));
+        else
+            params_add(p->arena, &found, arena_strdup(p->arena, name),
+                       arena_strdup(p->arena, json_string_value(value)));
     }
     return found;
 }

@@ -366,6 +366,22 @@ void json_function_gain(struct emitter *json, const struct function_gain *gain)
     emit_end(json);
 }
 
+void json_history(struct emitter *json, const struct study_history *history)
+{
+    if (!history->revision)
+        return;
+    emit_text(json, "first_plan", history->first_plan);
+    emit_unsigned(json, "revision", history->revision);
+    emit_array(json, "redone");
+    for (size_t i = 0; i < history->redone_count; i++) {
+        emit_object(json, NULL);
+        emit_text(json, "name", history->redone[i].name);
+        emit_unsigned(json, "revision", history->redone[i].revision);
+        emit_end(json);
+    }
+    emit_end(json);
+}
+
 static void put_study(struct emitter *json, const struct record *record)
 {
     const struct study_tag *tag = record->study;
@@ -399,6 +415,13 @@ static void put_study(struct emitter *json, const struct record *record)
     emit_unsigned(json, "planned_mixes", tag->planned_mixes);
     if (tag->precision > 0)
         emit_real(json, "precision", tag->precision);
+    if (tag->margin > 0)
+        emit_real(json, "margin", tag->margin);
+    if (tag->looks)
+        emit_bool(json, "looks", true);
+    if (tag->disturbed)
+        emit_bool(json, "disturbed", true);
+    json_history(json, &tag->history);
     emit_array(json, "inputs");
     for (size_t i = 0; i < tag->input_count; i++) {
         emit_object(json, NULL);

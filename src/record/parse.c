@@ -225,6 +225,20 @@ static void read_sharing(struct parser *p, const json_t *json, size_t workloads,
     setting->shared = shared;
 }
 
+struct study_history history_parse(struct parser *p, const json_t *object)
+{
+    struct study_history history = {0};
+
+    if (!json_object_get(object, "revision"))
+        return history;
+    history.first_plan = field_text(p, object, "first_plan");
+    history.revision = (uint64_t)field_small(p, object, "revision");
+    FOR_EACH_ITEM (item, p, object, "redone")
+        APPEND(p->arena, history.redone, history.redone_count,
+               {field_text(p, item, "name"), (uint64_t)field_small(p, item, "revision")});
+    return history;
+}
+
 static const struct study_tag *study_of(struct parser *p, const json_t *object, size_t workloads)
 {
 
@@ -258,6 +272,10 @@ static const struct study_tag *study_of(struct parser *p, const json_t *object, 
         .failure = field_text_or_null(p, object, "failure"),
         .last_words = field_text_or_null(p, object, "stderr"),
         .precision = field_real(p, object, "precision", 0),
+        .margin = field_real(p, object, "margin", 0),
+        .looks = field_truth(object, "looks"),
+        .disturbed = field_truth(object, "disturbed"),
+        .history = history_parse(p, object),
     };
     CHOOSE(tag->kind, p, object, "kind", trial_kind_name, TRIAL_SOLO, TRIAL_PROFILE);
     FOR_EACH_ITEM (item, p, object, "inputs")

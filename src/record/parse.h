@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 
+#include "record/fields.h"
 #include "record/record.h"
 
 /* Whether it is one of the kinds that record_parse takes, and not a list, a plan or a summary. */
@@ -11,3 +12,6 @@ bool record_is_measurement(const json_t *json);
 /* The results refer to the JSON's strings. Fails with STATUS_BAD_DATA. */
 bool record_parse(struct arena *arena, const json_t *json, struct record *record,
                   struct setting *setting, struct error *err);
+
+/* Of a run's `study`, or of a folder's plan. */
+struct study_history history_parse(struct parser *p, const json_t *object);

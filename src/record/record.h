@@ -117,9 +117,16 @@ struct setting {
 };
 
 enum {
+    STUDY_USUAL_MOST_ROUNDS = 100,
     STUDY_MOST_ROUNDS = 100000,
     STUDY_MOST_MIXES = 100000,
     STUDY_MOST_SHARDS = 100000
+};
+
+/* A stored study goes on by the method that began it. docs/studies.md says how they differ. */
+enum method {
+    METHOD_FIRST = 1,
+    METHOD_LATEST = 2
 };
 
 enum trial_kind {
@@ -146,6 +153,20 @@ struct input {
     const char *fingerprint; /* of its contents; NULL if the run wrote it */
 };
 
+/* The runs that a workload took part in before a revision. */
+struct redone {
+    const char *name;
+    uint64_t revision;
+};
+
+/* How a study has grown since it began. */
+struct study_history {
+    const char *first_plan; /* or NULL, if it has not */
+    uint64_t revision;      /* how often --extend or --redo has changed it */
+    struct redone *redone;  /* what --redo has set aside */
+    size_t redone_count;
+};
+
 /* A run's place in a study. */
 struct study_tag {
     const char *plan; /* a hash */
@@ -166,7 +187,10 @@ struct study_tag {
     const char *failure;          /* or NULL */
     const char *last_words;       /* the end of the failing workload's standard error, or NULL */
 
-    double precision; /* that was asked for, or 0 */
+    double precision, margin; /* that were asked for, or 0 */
+    bool looks;               /* the number of rounds depends on the results */
+    bool disturbed;           /* by other load, and so done again */
+    struct study_history history;
     struct input *inputs;
     size_t input_count;
 };

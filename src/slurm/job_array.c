@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/shell.h"
 #include "run/signals.h"
+#include "study/reading.h"
 #include "study/schedule.h"
 
 /* The controller is shared by a whole site, so it is asked ever more rarely. */
@@ -83,6 +84,7 @@ static bool take_stock(struct job_array *c, struct error *err)
     SCOPED_ARENA(scratch);
     struct results results = {.arena = &scratch};
 
+    results_set_aside(&results, &c->design->history);
     if (!folder_read(c->design->options.folder, &results, err))
         return false;
 
@@ -181,7 +183,7 @@ static void follow(struct job_array *c)
             say_once(c, "a task cannot start yet. Slurm's reason: %s", queue.obstacle);
         for (size_t i = 0; i < c->count; i++)
             c->done += count_new_lines(&c->shares[i]);
-        c->observer->progress(c->observer->context, c->done, c->total);
+        c->observer->progress(c->observer->context, MIN(c->done, c->total), c->total);
         pause_ns = MIN(MAX((clock_now() - start_ns) / 20, SHORTEST_PAUSE), LONGEST_PAUSE);
     }
 }
@@ -222,6 +224,8 @@ static bool check_finished(struct job_array *c, struct error *err)
     SCOPED_ARENA(scratch);
     struct results results = {.arena = &scratch};
     struct cpuset unfinished = {0};
+
+    results_set_aside(&results, &c->design->history);
 
     if (!folder_read(c->design->options.folder, &results, err))
         return false;

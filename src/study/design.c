@@ -1,14 +1,10 @@
 #include "study/design.h"
 
-#include <fcntl.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/hash.h"
+#include "base/utf8.h"
 #include "plan/check.h"
 #include "plan/cpus.h"
 
@@ -18,140 +14,59 @@
  */
 #define SHORTEST_RUN (50 * MILLISECOND)
 
-struct point {
+struct builder {
     struct arena *arena;
     struct design *design;
     struct plan *pool;
     struct params params;
     const char *variant;
     struct error *err;
+    size_t point; /* its position in the design */
 };
-
-/*
- * Stored studies are resumed by these hashes, so what goes into them must never change. What the
- * first release had goes in by its place; all else by its name, and only where it is given.
- */
-static void hash_number(uint64_t *hash, uint64_t number)
-{
-    char digits[24];
-
-    snprintf(digits, sizeof digits, "%" PRIu64, number);
-    *hash = hash_text(*hash, digits);
-}
-
-static void hash_strings(uint64_t *hash, struct strings list)
-{
-    hash_number(hash, list.count);
-    for (size_t i = 0; i < list.count; i++)
-        *hash = hash_text(*hash, list.at[i] ? list.at[i] : "");
-}
-
-static void hash_named(uint64_t *hash, struct params fields)
-{
-    for (size_t i = 0; i < fields.names.count; i++)
-        *hash = hash_text(hash_text(*hash, fields.names.at[i]), fields.values.at[i]);
-}
-
-static void hash_workload(uint64_t *hash, const struct workload *workload, bool resolved)
-{
-    const char *input = resolved ? workload->input : workload->written.input;
-    const char *texts[] = {workload->name, resolved ? workload->dir : workload->written.dir,
-                           workload->inherits_input ? NULL_DEVICE : input, workload->cpu_list,
-                           workload->ready};
-    struct strings env = workload->env;
-
-    env.count -= workload->pwd && !resolved;
-    hash_strings(hash, (struct strings){texts, COUNT_OF(texts)});
-    hash_strings(hash, workload->argv);
-    hash_strings(hash, env);
-    hash_number(hash, workload->background);
-    for (size_t i = 0; i < workload->events.count; i++)
-        *hash = hash_text(*hash, workload->events.at[i].name);
-    hash_named(hash, workload->keys);
-}
-
-static void hash_point(const struct point *p, uint64_t *hash, bool resolved)
-{
-    const struct plan *pool = p->pool;
-    const struct study_options *options = &p->design->options;
-    const uint64_t numbers[] = {
-        (uint64_t)options->choice.mixes,
-        options->rounds,
-        (uint64_t)(options->precision * 1e8),
-        options->warmup,
-        pool->cpus.placement,
-        pool->cpus.no_pin,
-        pool->cpus.membind,
-        pool->counting.scale,
-        pool->counting.no_descendants,
-        pool->counting.pinned,
-        pool->counting.exclusive,
-        pool->stop.restart,
-        pool->stop.completions,
-        pool->stop.budget,
-        (uint64_t)pool->stop.duration_ns,
-        (uint64_t)pool->stop.delay_ns,
-        pool->count,
-    };
-
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        hash_number(hash, numbers[i]);
-    *hash = hash_text(*hash, pool->stop.budget_event ? pool->stop.budget_event : "");
-    hash_strings(hash, pool->cpus.maps);
-    hash_strings(hash, p->params.names);
-    hash_strings(hash, p->params.values);
-    for (size_t i = 0; i < pool->count; i++)
-        hash_workload(hash, &pool->workloads[i], resolved);
-    if (p->variant)
-        *hash = hash_text(hash_text(*hash, "variant"), p->variant);
-    if (pool->setup)
-        *hash = hash_text(hash_text(*hash, "setup"), pool->setup);
-    if (pool->teardown)
-        *hash = hash_text(hash_text(*hash, "teardown"), pool->teardown);
-}
-
-static void add_program(struct arena *arena, struct design *design, const char *path)
-{
-    uint64_t hash = HASH_START;
-    char bytes[64 * 1024];
-
-    if ((*names_entry(arena, &design->program_paths, path))++)
-        return;
-
-    SCOPED_FD fd = open(path, O_RDONLY | O_CLOEXEC);
-    for (ssize_t got; fd >= 0 && (got = read(fd, bytes, sizeof bytes)) > 0;)
-        hash = hash_bytes(hash, bytes, (size_t)got);
-    strings_add(arena, &design->programs, arena_printf(arena, "%016" PRIx64 " %s", hash, path));
-}
-
-/* A script that the program is given to run: `sh -c './a.sh x'`, `python3 a.py`. Or NULL. */
-static const char *script_of(struct arena *arena, const struct workload *workload)
-{
-    const struct strings argv = workload->argv;
-    const bool is_line = argv.count > 2 && same(argv.at[1], "-c") && has_suffix(argv.at[0], "sh");
-    const char *word = is_line ? arena_strndup(arena, argv.at[2], strcspn(argv.at[2], " \t\n;|&<>"))
-                       : argv.count > 1 ? argv.at[1]
-                                        : "";
-    const char *path = path_join(arena, workload->dir, word);
-    struct stat info;
-
-    return (is_line ? strchr(word, '/') != NULL
-                    : has_suffix(word, ".sh") || has_suffix(word, ".py")) &&
-                   stat(path, &info) == 0 && S_ISREG(info.st_mode)
-               ? path
-               : NULL;
-}
 
 const char *design_id(struct arena *arena, const struct design *design)
 {
-    uint64_t hash = design->hash;
-
-    for (size_t i = 0; i < design->programs.count; i++)
-        hash = hash_bytes(hash, design->programs.at[i], strcspn(design->programs.at[i], " "));
-    return arena_printf(arena, "%016" PRIx64, hash);
+    return hash_name(arena, programs_hash(&design->programs, design->hash));
 }
 
-static struct trial empty_trial(const struct point *p)
+const char *design_key(struct arena *arena, struct params params, const char *variant,
+                       const char *names)
+{
+    return utf8_repair(arena,
+                       arena_printf(arena, "%s%s%s%s%s", names, params.names.count ? ", " : "",
+                                    params_format(arena, params), variant ? ", " : "",
+                                    variant ? variant : ""));
+}
+
+const char *trial_key(struct arena *arena, const struct trial *trial)
+{
+    struct strings names = {0};
+
+    /* A baseline goes by its workload, without the services. */
+    for (size_t i = 0; i < (trial->baseline_count ? trial->plan.count : 1); i++)
+        strings_add(arena, &names, trial->plan.workloads[i].name);
+    return design_key(arena, trial->params, trial->variant, strings_join(arena, names, " + "));
+}
+
+const char *condition_key(struct arena *arena, const struct condition *condition)
+{
+    return design_key(arena, *condition->params, condition->variant,
+                      condition_names(arena, condition, SIZE_MAX, " + "));
+}
+
+struct params design_fingerprints(struct arena *arena, const struct design *design)
+{
+    struct params all = {0};
+
+    for (const struct point *p = design->points; p < design->points + design->point_count; p++)
+        for (const struct workload *w = p->pool->workloads; w < p->pool->workloads + p->pool->count;
+             w++)
+            params_add(arena, &all, design_key(arena, p->params, p->variant, w->name),
+                       workload_fingerprint(arena, p->pool, w));
+    return all;
+}
+
+static struct trial empty_trial(const struct builder *p)
 {
     struct trial trial = {.plan = *p->pool, .params = p->params, .variant = p->variant};
 
@@ -161,7 +76,7 @@ static struct trial empty_trial(const struct point *p)
     return trial;
 }
 
-static void enrol(const struct point *p, struct trial *trial, struct workload workload,
+static void enrol(const struct builder *p, struct trial *trial, struct workload workload,
                   uint32_t slot)
 {
     size_t count = trial->plan.count;
@@ -181,16 +96,15 @@ static const char *service_cpus(struct arena *arena, const struct plan *mix)
 }
 
 /* The workload comes first in it, and then the services. */
-static size_t baseline_for(const struct point *p, const struct plan *mix, uint32_t slot)
+static size_t baseline_for(const struct builder *p, const struct plan *mix, uint32_t slot)
 {
     SCOPED_ARENA(scratch);
     const struct workload *workload = &mix->workloads[slot];
     struct design *design = p->design;
-    size_t *position =
-        names_entry(p->arena, &design->baseline_keys,
-                    arena_printf(&scratch, "%zu %u %s %s %s", design->pool_count, slot,
-                                 service_cpus(&scratch, mix),
-                                 cpuset_format(&scratch, workload->cpus), workload->name));
+    size_t *position = names_entry(
+        p->arena, &design->baseline_keys,
+        arena_printf(&scratch, "%zu %u %s %s %s", p->point, slot, service_cpus(&scratch, mix),
+                     cpuset_format(&scratch, workload->cpus), workload->name));
 
     if (!*position) {
         struct trial trial = empty_trial(p);
@@ -215,12 +129,18 @@ static const char *first_metric(const struct workload *workload)
     return workload->metrics.count ? workload->metrics.at->name : "wall";
 }
 
-static bool share_baselines(const struct point *p, struct trial *mix)
+static bool share_baselines(const struct builder *p, struct trial *mix)
 {
-    const struct design *design = p->design;
-    const struct trial *plain =
-        &design->mixes[design->first_default +
-                       (design->mix_count - design->first_default) % design->default_count];
+    SCOPED_ARENA(scratch);
+    const struct trial as_it_is = {mix->plan, mix->params, .baseline_count = 1};
+    const size_t position = names_find(&p->design->mix_keys, trial_key(&scratch, &as_it_is));
+
+    if (!position)
+        return FAIL(p->err, STATUS_USAGE,
+                    "the mix %s is stored only in a variant. Add it to --mixes",
+                    trial_key(&scratch, &as_it_is));
+
+    const struct trial *plain = &p->design->mixes[position - 1];
 
     mix->baselines = plain->baselines;
     mix->baseline_count = plain->baseline_count;
@@ -238,7 +158,7 @@ static bool share_baselines(const struct point *p, struct trial *mix)
     return true;
 }
 
-static bool check_protect(const struct point *p)
+static bool check_protect(const struct builder *p)
 {
     const char *protect = p->design->options.protect;
     struct strings known = {0};
@@ -261,7 +181,7 @@ static bool check_protect(const struct point *p)
 }
 
 /* A cluster's login host need not have the CPUs of its nodes. */
-static bool leave_to_nodes(const struct point *p)
+static bool leave_to_nodes(const struct builder *p)
 {
     if (p->design->options.slurm.wanted)
         warnings_add(p->arena, &p->design->notes, WARN_PLACEMENT,
@@ -270,7 +190,7 @@ static bool leave_to_nodes(const struct point *p)
 }
 
 /* Beside itself, a workload is to have a neighbour where it has the others: not on its own CPUs. */
-static struct workload second_copy(const struct point *p, struct workload workload)
+static struct workload second_copy(const struct builder *p, struct workload workload)
 {
     if (!workload.cpu_list || p->design->options.method == METHOD_FIRST)
         return workload;
@@ -289,7 +209,7 @@ static struct workload second_copy(const struct point *p, struct workload worklo
 
 /* Background workloads and services join every mix, where they stand among those that are chosen.
  */
-static void enrol_all(const struct point *p, struct trial *mix,
+static void enrol_all(const struct builder *p, struct trial *mix,
                       const struct workload *const *measured, struct choice choice)
 {
     size_t next = 0;
@@ -316,7 +236,7 @@ static void enrol_all(const struct point *p, struct trial *mix,
     }
 }
 
-static bool add_mix(const struct point *p, const struct workload *const *measured,
+static bool add_mix(const struct builder *p, const struct workload *const *measured,
                     struct choice choice)
 {
     struct trial mix = empty_trial(p);
@@ -337,11 +257,12 @@ static bool add_mix(const struct point *p, const struct workload *const *measure
         if (!mix.plan.workloads[slot].background)
             APPEND(p->arena, mix.baselines, mix.baseline_count, baseline_for(p, &mix.plan, slot));
     APPEND(p->arena, p->design->mixes, p->design->mix_count, mix);
+    *names_entry(p->arena, &p->design->mix_keys, trial_key(p->arena, &mix)) = p->design->mix_count;
     return true;
 }
 
 /* The first release's kinds of mix are in the hash by their number. */
-static void hash_choices(const struct point *p, struct choices choices)
+static void hash_choices(const struct builder *p, struct choices choices)
 {
     const struct choice_rules *rules = &p->design->options.choice;
 
@@ -355,23 +276,33 @@ static void hash_choices(const struct point *p, struct choices choices)
     }
 }
 
-static bool add_mixes(const struct point *p)
+/* Gives their names. */
+static struct strings find_measured(struct arena *arena, const struct plan *pool,
+                                    const struct workload ***measured)
+{
+    struct strings names = {0};
+
+    *measured = NEW_ARRAY(arena, const struct workload *, pool->count);
+    for (const struct workload *w = pool->workloads; w < pool->workloads + pool->count; w++) {
+        if (!w->background) {
+            (*measured)[names.count] = w;
+            strings_add(arena, &names, w->name);
+        }
+    }
+    return names;
+}
+
+static bool add_mixes(const struct builder *p)
 {
     SCOPED_ARENA(scratch);
     const struct study_options *options = &p->design->options;
-    const struct workload **measured = NEW_ARRAY(&scratch, const struct workload *, p->pool->count);
-    struct strings names = {0};
+    const struct workload **measured;
+    const struct strings names = find_measured(&scratch, p->pool, &measured);
     struct choices choices = {0};
     bool has_load = options->has_variants;
 
-    for (const struct workload *w = p->pool->workloads; w < p->pool->workloads + p->pool->count;
-         w++) {
-        has_load |= w->background && !w->service;
-        if (!w->background) {
-            measured[names.count] = w;
-            strings_add(&scratch, &names, w->name);
-        }
-    }
+    for (size_t i = 0; i < p->pool->count; i++)
+        has_load |= p->pool->workloads[i].background && !p->pool->workloads[i].service;
     if (!choices_make(&scratch, &options->choice, names, options->seed,
                       STUDY_MOST_MIXES - p->design->mix_count, &choices, p->err))
         return false;
@@ -390,35 +321,128 @@ static bool add_mixes(const struct point *p)
 bool design_add_point(struct arena *arena, struct design *design, struct plan *pool,
                       struct params params, const char *variant, struct error *err)
 {
-    const struct point p = {arena, design, pool, params, variant, err};
+    const struct builder p = {arena, design, pool, params, variant, err, design->point_count};
+    const struct point point = {pool, params, variant};
+    const struct study_options *options = &design->options;
+    /* Since the first method, studies that differ only in their length are repetitions. */
+    const bool by_length = options->method == METHOD_FIRST;
+    struct hashed_options hashed = {options->choice.mixes, by_length ? options->rounds : 0,
+                                    options->warmup, by_length ? options->precision : 0, false};
 
     pool->is_pool = true;
     pool->outputs.quiet |= !pool->outputs.log_base;
     pool->withholds_input = design->options.slurm.wanted || design->options.method == METHOD_FIRST;
     pool->stop.least_ns =
         pool->stop.timeout_ns ? MIN(SHORTEST_RUN, pool->stop.timeout_ns / 4) : SHORTEST_RUN;
-    if (design->pool_count)
-        pool->cpus.topology = design->pools[design->pool_count - 1]->cpus.topology;
+    if (design->point_count)
+        pool->cpus.topology = design->points[design->point_count - 1].pool->cpus.topology;
     if (!plan_check(arena, pool, err))
         return false;
-    APPEND(arena, design->pools, design->pool_count, pool);
+    APPEND(arena, design->points, design->point_count, point);
+    *names_entry(arena, &design->point_keys, design_key(arena, params, variant, "")) =
+        design->point_count;
     warnings_merge(arena, &design->notes, pool->notes);
-    hash_point(&p, &design->hash, false);
-    hash_point(&p, &design->resolved_hash, true);
-    for (size_t i = 0; i < pool->count; i++) {
-        const struct workload *workload = &pool->workloads[i];
-        const char *script = script_of(arena, workload);
+    hash_point(&design->hash, point, hashed);
+    hashed.resolved = true;
+    hash_point(&design->resolved_hash, point, hashed);
+    for (size_t i = 0; i < pool->count; i++)
+        programs_add(arena, &design->programs, &pool->workloads[i]);
+    return (!options->protect || p.point || check_protect(&p)) && add_mixes(&p);
+}
 
-        if (workload->program)
-            add_program(arena, design, path_join(arena, workload->dir, workload->program));
-        if (script)
-            add_program(arena, design, script);
-    }
-    if (variant)
-        return add_mixes(&p);
-    design->first_default = design->mix_count;
-    if ((design->options.protect && !design->first_default && !check_protect(&p)) || !add_mixes(&p))
+static bool add_stored_mix(struct arena *arena, struct design *design, const struct condition *mix,
+                           struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const size_t position =
+        names_find(&design->point_keys, design_key(&scratch, *mix->params, mix->variant, ""));
+    const struct workload **measured;
+    struct choice choice = {0};
+
+    if (!position)
+        return true;
+
+    const struct point *point = &design->points[position - 1];
+    const struct strings names = find_measured(&scratch, point->pool, &measured);
+    for (const struct participant *m = mix->members; m < mix->members + mix->count; m++)
+        for (size_t i = 0; i < names.count; i++)
+            if (same(utf8_repair(&scratch, names.at[i]), m->name))
+                APPEND(&scratch, choice.at, choice.count, i);
+    return !choice.count || add_mix(&(struct builder){arena, design, point->pool, point->params,
+                                                      point->variant, err, position - 1},
+                                    measured, choice);
+}
+
+static bool has_same_cpus(const struct trial *mix, const struct trial_result *run)
+{
+    SCOPED_ARENA(scratch);
+
+    for (size_t i = 0; i < run->count; i++)
+        if (!same(run->observations[i].cpus, cpuset_format(&scratch, mix->plan.workloads[i].cpus)))
+            return false;
+    return true;
+}
+
+/* Finds it in the design, or adds it. */
+static bool keep_mix(struct arena *arena, struct design *design, const struct trial_result *run,
+                     size_t *position, struct error *err)
+{
+    const char *key = condition_key(arena, run->condition);
+
+    if (!names_find(&design->mix_keys, key) && !add_stored_mix(arena, design, run->condition, err))
         return false;
-    design->default_count = design->mix_count - design->first_default;
+    if (!(*position = names_find(&design->mix_keys, key)))
+        return FAIL(err, STATUS_USAGE,
+                    "the stored mix %s cannot run with these workloads, since a service or a "
+                    "background workload joins every mix. Keep those as they were, or choose a new "
+                    "folder",
+                    key);
+    return true;
+}
+
+bool design_keep_mixes(struct arena *arena, struct design *design, const struct results *stored,
+                       struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const size_t most = (size_t)stored->study.planned_mixes;
+    const struct trial_result **runs = NEW_ARRAY(&scratch, const struct trial_result *, most);
+    size_t *positions = NEW_ARRAY(&scratch, size_t, most); /* in the design, from 1; by number */
+
+    FOR_EACH_STORED(run, stored)
+    if (run->kind == TRIAL_MIX)
+        runs[run->condition->mix] = run;
+    for (size_t number = 0; number < most; number++)
+        if (runs[number] && !keep_mix(arena, design, runs[number], &positions[number], err))
+            return false;
+    if (design->mix_count < most || design->mix_count > STUDY_MOST_MIXES)
+        return FAIL(err, STATUS_USAGE,
+                    design->mix_count < most
+                        ? "the stored study has mixes that have yet to run, and this command lacks "
+                          "them. Finish it with --resume first"
+                        : "the study would have too many mixes. Choose a new folder");
+    for (size_t t = 0; options_grow(&design->options) && t < stored->trials.count; t++) {
+        const struct trial_result *run = stored->trials.at[t];
+        const struct trial *mix =
+            run->kind == TRIAL_MIX ? &design->mixes[positions[run->condition->mix] - 1] : NULL;
+
+        if (mix && !run->failure && !mix->plan.cpus.no_pin && design->options.shard.count == 1 &&
+            !has_same_cpus(mix, run))
+            return FAIL(err, STATUS_USAGE,
+                        "the stored runs of %s had other CPUs. Give the same with -c, or choose a "
+                        "new folder",
+                        trial_key(&scratch, mix));
+    }
+
+    struct trial *before = arena_copy(&scratch, design->mixes, design->mix_count, sizeof *before);
+    bool *numbered = NEW_ARRAY(&scratch, bool, design->mix_count + 1);
+    for (size_t number = 0; number < most; number++)
+        numbered[positions[number]] = true;
+    for (size_t number = 0, next = 1; number < design->mix_count; number++) {
+        size_t position = number < most ? positions[number] : 0;
+
+        for (; !position && next <= design->mix_count; next++)
+            position = numbered[next] ? 0 : next;
+        design->mixes[number] = before[position - 1];
+    }
     return true;
 }

@@ -1,19 +1,10 @@
 /* A study as plain checked data: its mixes, and the baselines that each needs. */
 #pragma once
 
-#include "base/names.h"
-#include "record/record.h"
+#include "analysis/results.h"
 #include "study/choices.h"
-
-/*
- * A stored study goes on by the method that began it. Since the first, a workload's second copy has
- * CPUs of its own, workloads get standard input, and options that would void a study are refused;
- * presets are applied, and copies are pooled.
- */
-enum method {
-    METHOD_FIRST = 1,
-    METHOD_LATEST = 2
-};
+#include "study/fingerprint.h"
+#include "study/programs.h"
 
 struct slurm_options {
     bool wanted;
@@ -25,14 +16,26 @@ struct slurm_options {
 struct study_options {
     struct choice_rules choice;
     uint64_t rounds, most_rounds, warmup, seed;
-    int64_t time_limit_ns; /* 0: none */
-    double precision;      /* 0: none */
+    int64_t time_limit_ns;    /* 0: none */
+    double precision, margin; /* 0: none was given */
     struct shard shard;
     struct slurm_options slurm;
     const char *folder, *protect;
-    bool resume, profile, has_variants;
+    struct strings redo;
+    bool resume, extend, decide, profile, has_variants, seed_given;
     enum method method;
 };
+
+static inline bool options_grow(const struct study_options *options)
+{
+    return options->extend || options->redo.count;
+}
+
+/* Whether the results decide how many rounds there are. */
+static inline bool options_adapt(const struct study_options *options)
+{
+    return options->decide || options->precision > 0;
+}
 
 /* What one run of the study is. */
 struct trial {
@@ -46,19 +49,19 @@ struct trial {
     size_t baseline_count;
 };
 
-/* Set `options`. */
+/* Set `options`, and `command` before it is stored. */
 struct design {
     struct study_options options;
-    struct plan **pools; /* one for each point of the sweep, and each variant of that */
-    size_t pool_count;
+    const char *command; /* that makes the study, for whoever comes to go on with it */
+    struct study_history history;
+    struct point *points; /* each of the sweep, and each variant of that */
+    size_t point_count;
     struct trial *mixes, *baselines;
     size_t mix_count, baseline_count;
-    size_t first_default, default_count; /* the mixes of the latest point, without variants */
-    struct names baseline_keys;
-    uint64_t hash;           /* of all that makes it this study, but for its programs */
-    uint64_t resolved_hash;  /* the same, with paths as the first method had them: not as typed */
-    struct strings programs; /* "HASH PATH" for each program */
-    struct names program_paths;
+    struct names point_keys, mix_keys, baseline_keys; /* their positions, from 1 */
+    uint64_t hash;          /* of all that makes it this study, but for its programs */
+    uint64_t resolved_hash; /* the same, with paths as the first method had them: not as typed */
+    struct programs programs;
     struct warnings notes; /* of all pools */
 };
 
@@ -68,3 +71,17 @@ bool design_add_point(struct arena *arena, struct design *design, struct plan *p
 
 /* Identifies the study with its programs. */
 const char *design_id(struct arena *arena, const struct design *design);
+
+/* Names workloads or a mix within a study: "xz + sort, size=8M, idle". */
+const char *design_key(struct arena *arena, struct params params, const char *variant,
+                       const char *names);
+
+/* The fingerprint of each workload at each point, by its key. */
+struct params design_fingerprints(struct arena *arena, const struct design *design);
+
+/* Adds the stored mixes that it lacks, and gives each stored mix the number that it had. */
+bool design_keep_mixes(struct arena *arena, struct design *design, const struct results *stored,
+                       struct error *err);
+
+const char *trial_key(struct arena *arena, const struct trial *trial);
+const char *condition_key(struct arena *arena, const struct condition *condition);

@@ -2,14 +2,22 @@
 
 #include <inttypes.h>
 
-#include "analysis/summarize.h"
 #include "base/random.h"
 #include "record/json.h"
 #include "study/failure.h"
 #include "study/function_gains.h"
 #include "study/inputs.h"
-#include "study/schedule.h"
+#include "study/reading.h"
+#include "study/rounds.h"
 #include "study/stderr_capture.h"
+
+/* A run that other load disturbed is done again: twice at most, and in all for about one run in
+ * five. */
+enum {
+    MOST_REPEATS = 2,
+    FREE_REPEATS = 5,
+    RUNS_FOR_A_REPEAT = 5
+};
 
 /* A round, or the sampled runs of one mix. */
 struct batch {
@@ -29,11 +37,11 @@ struct runner {
     const struct study_observer *observer;
     struct stderr_capture capture;
     struct input_watch inputs;
-    struct names done_before; /* the cells of earlier attempts */
-    struct verdict verdict;   /* of what is no run's fault */
-    uint64_t done, total;     /* runs */
-    uint64_t rounds;          /* that have begun */
-    size_t profiled;          /* the mixes that have had their turn */
+    struct rounds rounds;
+    struct verdict verdict; /* of what is no run's fault */
+    uint64_t done, total;   /* runs */
+    uint64_t repeats;       /* of disturbed runs */
+    size_t profiled;        /* the mixes that have had their turn */
     bool rounds_are_over;
     int64_t began_ns, synced_ns;
     struct batch batch;
@@ -43,6 +51,7 @@ struct runner {
     struct plan plan;
     struct study_tag tag;
     bool has_record, suspended;
+    uint32_t own_repeats;
 };
 
 static const struct planned_run *present(const struct runner *r)
@@ -79,6 +88,7 @@ static void store(struct runner *r, const struct trial *trial, struct record rec
     r->tag.variant = trial->variant;
     r->tag.baseline_cpus = trial->baseline_cpus;
     record.study = &r->tag;
+    record.run = r->done + r->repeats;
     setting.host = *r->host;
     json_of_record(&line, &record, &setting);
     if (!journal_append(r->journal, line.bytes, line.size, &err) ||
@@ -98,6 +108,17 @@ static void store_unmeasured(struct runner *r, const struct trial *trial, enum r
         APPEND(&r->arena, record.workloads, record.count,
                workload_record_blank(i, &trial->plan.workloads[i]));
     store(r, trial, record);
+}
+
+/* The evidence is what else ran, and never how long the run took. */
+static bool deserves_repeat(const struct runner *r, const struct record *record)
+{
+    bool disturbed = false;
+
+    for (size_t i = 0; i < record->warnings.count; i++)
+        disturbed |= record->warnings.at[i].code == WARN_OTHER_LOAD;
+    return disturbed && !r->tag.failure && r->tag.method != METHOD_FIRST &&
+           r->own_repeats < MOST_REPEATS && r->repeats < FREE_REPEATS + r->done / RUNS_FOR_A_REPEAT;
 }
 
 static void take(void *context, const struct record *record)
@@ -122,6 +143,7 @@ static void take(void *context, const struct record *record)
         sampled_run_note_times(present_samples(r), record);
         warnings_merge(&r->batch.arena, &r->batch.pending, record->warnings);
     } else if (!present(r)->warms_up) {
+        r->tag.disturbed = deserves_repeat(r, record);
         store(r, present(r)->trial, *record);
     }
 }
@@ -142,31 +164,23 @@ static void sync_journal(struct runner *r)
     r->synced_ns = clock_now();
 }
 
-static bool wants_round(struct runner *r)
-{
-    SCOPED_ARENA(scratch);
-    const struct study_options *options = &r->design->options;
-
-    if (r->rounds < options->rounds || options->precision == 0)
-        return r->rounds < options->rounds;
-
-    const struct summary summary = summary_of(&scratch, r->results);
-    const double reached = summary_precision(&summary);
-    if (reached > options->precision && r->rounds >= options->most_rounds)
-        alert(r, arena_printf(&scratch,
-                              "warning: after %" PRIu64
-                              " rounds the widest interval still reaches %.2g%%. --resume with a "
-                              "higher --max-rounds goes on",
-                              r->rounds, 100 * reached));
-    return reached > options->precision && r->rounds < options->most_rounds;
-}
-
 static void end_batch(struct runner *r)
 {
     sampled_run_close(&r->batch.mixed);
     sampled_run_close(&r->batch.solo);
     arena_free(&r->batch.arena);
     r->batch = (struct batch){.mixed.fd = -1, .solo.fd = -1};
+}
+
+static void end_rounds(struct runner *r)
+{
+    r->rounds_are_over = true;
+    if (r->rounds.gave_up)
+        alert(r, arena_printf(&r->batch.arena,
+                              "warning: after %" PRIu64
+                              " rounds the widest interval is still too wide. --resume with a "
+                              "higher --max-rounds goes on",
+                              r->rounds.next));
 }
 
 /* Sampling slows a workload, so it comes after the rounds. False if there is no more to do. */
@@ -178,15 +192,17 @@ static bool next_batch(struct runner *r)
     end_batch(r);
     if (clock_now() > r->synced_ns + SECOND)
         sync_journal(r);
-    r->rounds_are_over = r->rounds_are_over || !wants_round(r);
-    r->tag.round = r->rounds_are_over ? 0 : r->rounds++;
+    if (!r->rounds_are_over &&
+        !rounds_next(&batch->arena, &r->rounds, r->results, &batch->schedule))
+        end_rounds(r);
+    r->tag.round = r->rounds_are_over ? 0 : r->rounds.next - 1;
     if (r->rounds_are_over) {
         if (r->profiled < design->mix_count &&
             schedule_owes_profile(design, r->results, r->profiled))
             batch->schedule = schedule_profile(&batch->arena, design, r->profiled);
         return r->profiled++ < design->mix_count;
     }
-    batch->schedule = schedule_round(&batch->arena, design, &r->done_before, r->tag.round);
+
     r->total += r->tag.round < design->options.rounds ? 0 : batch->schedule.count;
     if (!r->done)
         batch->schedule = schedule_with_warm_up(&batch->arena, design, batch->schedule);
@@ -234,7 +250,7 @@ static bool next(void *context, struct next_run *run)
     r->tag.mix = present(r)->mix;
     r->tag.failure = r->tag.last_words = NULL;
     r->tag.input_count = 0;
-    r->has_record = r->suspended = false;
+    r->has_record = r->suspended = r->tag.disturbed = false;
     if (samples)
         sampled_run_close(samples);
     if (!stderr_capture_prepare(&r->arena, &r->capture, &r->plan, &err) ||
@@ -282,6 +298,10 @@ static void after(void *context, struct verdict *verdict)
     /* One that Ctrl-Z fell into measures the pause, so it is done again. */
     if (!goes_on(r) || r->suspended)
         return;
+    r->repeats += r->tag.disturbed;
+    r->own_repeats = r->tag.disturbed ? r->own_repeats + 1 : 0;
+    if (r->tag.disturbed)
+        return;
     if (!r->has_record)
         r->tag.failure = arena_strdup(&r->arena, fault.message);
     for (size_t i = 0; !r->has_record && i < r->plan.count && !r->tag.last_words; i++)
@@ -315,20 +335,24 @@ struct verdict study_run(struct supervisor *supervisor, const struct design *des
         observer,
         .inputs.arena = &arena,
         .began_ns = clock_now(),
-        .done_before = schedule_done(&arena, results),
+        .rounds = rounds_begin(&arena, design, results),
         .batch = {.mixed.fd = -1, .solo.fd = -1},
         .tag = {design_id(&arena, design), options->rounds, design->mix_count, options->seed,
                 options->shard, results->attempts,
                 .attempt_id = arena_printf(&arena, "%016" PRIx64, random_seed()),
                 .protect = options->protect, .victim = options->choice.victim,
-                .method = options->method, .precision = options->precision},
+                .method = options->method, .precision = options->precision,
+                .margin = options->margin,
+                .looks =
+                    options->decide || (options->precision > 0 && options->method != METHOD_FIRST),
+                .history = design->history},
     };
 
-    r.total = schedule_count(design, &r.done_before);
+    r.total = schedule_count(design, &r.rounds.done);
     observer->progress(observer->context, 0, r.total);
 
     const struct verdict verdict =
-        supervisor_run(supervisor, design->pools[0], (struct series){&r, next, after});
+        supervisor_run(supervisor, design->points[0].pool, (struct series){&r, next, after});
     if (verdict.error.status != STATUS_OK)
         verdict_add(&r.verdict, &verdict.error);
     if (verdict.signal)

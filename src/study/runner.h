@@ -3,7 +3,7 @@
 
 #include "analysis/results.h"
 #include "run/supervisor.h"
-#include "study/folder.h"
+#include "study/journal.h"
 
 struct study_observer {
     void *context;

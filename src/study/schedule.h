@@ -23,9 +23,15 @@ struct names schedule_done(struct arena *arena, const struct results *results);
 struct names schedule_tried(struct arena *arena, const struct results *results,
                             const struct names *earlier);
 
+/* For a round beyond the plan: which mixes run, and which of their baselines run twice. */
+struct selection {
+    bool *mixes, *controls; /* NULL for all */
+};
+
 /* This shard's mixes of the round that are not done, with fresh baselines; shuffled by the seed. */
 struct schedule schedule_round(struct arena *arena, const struct design *design,
-                               const struct names *done, uint64_t round);
+                               const struct names *done, uint64_t round,
+                               struct selection selection);
 
 /* Before those runs: each of their workloads alone, `warmup` times. */
 struct schedule schedule_with_warm_up(struct arena *arena, const struct design *design,
@@ -36,6 +42,10 @@ struct schedule schedule_profile(struct arena *arena, const struct design *desig
 
 /* The runs that are left of the planned rounds. */
 uint64_t schedule_count(const struct design *design, const struct names *done);
+
+/* How long those will take, by the stored runs. NaN if there are none. */
+double schedule_seconds(const struct design *design, const struct names *done,
+                        const struct results *stored);
 
 /* Whether this shard has yet to sample the mix. That falls to the one with its first round. */
 bool schedule_owes_profile(const struct design *design, const struct results *results, size_t mix);

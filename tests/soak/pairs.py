@@ -21,7 +21,7 @@ VALUES = {
     "sample-period": "100000", "seed": "1", "separator": "--",
     "set": "true.env=A=b", "metric": "true.m=(x)", "throughput": "true.t=(x)", "setup": "true",
     "teardown": "true", "variant": "v:true.nice=19", "protect": "true", "victim": "true",
-    "copies": "2", "random": "1", "time-limit": "1m",
+    "copies": "2", "random": "1", "time-limit": "1m", "margin": "3%", "redo": "true",
     "shard": "1/2", "system": "cs",
     "system-cpus": str(A), "timeout": "1s", "until": "all", "warmup": "0",
 }

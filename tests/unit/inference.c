@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "analysis/inference.h"
+#include "analysis/looks.h"
 #include "analysis/shard.h"
 #include "base/random.h"
 #include "base/stats.h"
@@ -107,38 +108,15 @@ TEST(intervals_cover_the_truth)
     }
 }
 
-static size_t verdicts_in_matrix(uint64_t *state, double first_effect)
+TEST(the_looks_spend_the_whole_risk_and_no_more)
 {
-    enum {
-        CELLS = 30 * 30
-    };
-    double chances[CELLS];
-    bool real[CELLS];
-    size_t count = 0;
+    double spent = 0;
 
-    for (size_t cell = 0; cell < CELLS; cell++) {
-        double logs[ROUNDS];
-
-        for (size_t r = 0; r < ROUNDS; r++)
-            logs[r] =
-                (cell ? 0 : log(first_effect)) + noise(state, cell % 2) - noise(state, cell % 2);
-        chances[cell] = chance_of_no_effect(logs, ROUNDS);
-    }
-    mark_real_effects(chances, CELLS, real);
-    for (size_t cell = 0; cell < CELLS; cell++)
-        count += real[cell];
-    return count;
-}
-
-TEST(a_matrix_without_effects_rarely_has_a_verdict)
-{
-    uint64_t seed = 7;
-    size_t wrong = 0;
-
-    for (int study = 0; study < 200; study++)
-        wrong += verdicts_in_matrix(&seed, 1) > 0;
-    assert_in_range(wrong, 0, 14);
-    assert_true(verdicts_in_matrix(&seed, 1.5) > 0);
+    for (uint64_t rounds = 2; rounds < UINT32_MAX; rounds = look_after(rounds))
+        spent += look_share(rounds);
+    assert_true(spent > 0.99 && spent <= 1);
+    assert_int_equal(look_after(5), 8);
+    assert_int_equal(look_after(10), 18);
 }
 
 TEST(shards_share_out_every_cell_once)
@@ -152,5 +130,5 @@ TEST(shards_share_out_every_cell_once)
 }
 
 RUN_TESTS(CASE(student_matches_its_tables), CASE(metrics_match_a_published_row),
-          CASE(intervals_cover_the_truth), CASE(a_matrix_without_effects_rarely_has_a_verdict),
+          CASE(intervals_cover_the_truth), CASE(the_looks_spend_the_whole_risk_and_no_more),
           CASE(shards_share_out_every_cell_once))

@@ -62,7 +62,7 @@ struct strings classic_warnings(struct arena *arena, const struct record *record
         }
     }
     for (size_t i = 0; is_printed(record) && i < record->warnings.count; i++)
-        if (doubts_from((struct warnings){&record->warnings.at[i], 1}).codes)
+        if (doubts_count(doubts_from((struct warnings){&record->warnings.at[i], 1})))
             strings_add(arena, &warnings, warning_line(arena, record->warnings.at[i]));
     return warnings;
 }

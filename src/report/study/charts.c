@@ -22,7 +22,7 @@ static void draw_cell(FILE *out, const struct matrix *matrix, size_t index,
 {
     SCOPED_ARENA(scratch);
     const struct member_summary *member = matrix->cells[index];
-    const bool open = !member || !effect_is_shown(member->verdict);
+    const bool open = !member || member->slowdown->judged.finding == FINDING_UNDECIDED;
     const double heat = member ? log(member->slowdown->ratio.value) / reach : 0;
 
     fprintf(out, "<rect x='%.0f' y='%.0f' width='%.0f' height='%.0f' fill='%s' stroke='#ccc'>",
@@ -34,7 +34,7 @@ static void draw_cell(FILE *out, const struct matrix *matrix, size_t index,
                          matrix->names.at[index % matrix->names.count],
                          member->slowdown->ratio.value,
                          cell_text(&scratch, ESTIMATE_CELL(CELL_INTERVAL, member->slowdown->ratio)),
-                         effect_name(member->verdict)));
+                         finding_name(member->slowdown->judged.finding)));
     fputs("</rect>\n", out);
     chart_text(
         out, corner.x + side / 2, corner.y + side / 2 + 4,
@@ -43,7 +43,7 @@ static void draw_cell(FILE *out, const struct matrix *matrix, size_t index,
             "text-anchor='middle' pointer-events='none' font-size='%d' fill='%s' font-weight='%s'",
             side > 45 ? 14 : 11, fabs(heat) > 0.7 ? "#fff" : "#111", open ? "normal" : "bold"),
         member ? arena_printf(&scratch, open ? "(%.2f)%s" : "%.2f%s", member->slowdown->ratio.value,
-                              member->doubts.codes ? "!" : "")
+                              doubts_count(member->doubts) ? "!" : "")
                : "-");
 }
 
@@ -178,8 +178,8 @@ static void draw_entry(FILE *out, struct entry entry, struct axis axis, double y
 {
     SCOPED_ARENA(scratch);
     const struct change *change = entry.change;
-    const bool open = !effect_is_shown(change->verdict);
-    const char *colour = open ? "#555" : chart_colour(change->verdict == EFFECT_SLOWER);
+    const bool open = change->judged.finding <= FINDING_UNDECIDED;
+    const char *colour = open ? "#555" : chart_colour(change->judged.verdict == EFFECT_SLOWER);
 
     for (size_t r = 0; r < change->rounds; r += change->rounds / 200 + 1)
         fprintf(out, "<circle cx='%.1f' cy='%.1f' r='2' fill='#888' fill-opacity='.55'/>\n",
@@ -190,10 +190,11 @@ static void draw_entry(FILE *out, struct entry entry, struct axis axis, double y
                    arena_printf(&scratch, "stroke='%s' stroke-width='2'", colour));
     fprintf(out, "<circle cx='%.1f' cy='%.1f' r='4' stroke='%s' stroke-width='1.5' fill='%s'/>\n",
             axis_place(axis, change->ratio.value), y, colour, open ? "#fff" : colour);
-    chart_text(out, axis.to + 14, y + 4, "",
-               arena_printf(&scratch, "%.2f%s %s", change->ratio.value,
-                            entry.member->doubts.codes || change->doubts.codes ? "!" : "",
-                            effect_name(change->verdict)));
+    chart_text(
+        out, axis.to + 14, y + 4, "",
+        arena_printf(&scratch, "%.2f%s %s", change->ratio.value,
+                     doubts_count(entry.member->doubts) || doubts_count(change->doubts) ? "!" : "",
+                     change->judged.finding ? finding_name(change->judged.finding) : ""));
 }
 
 void charts_slowdowns(struct document *document, struct mixes mixes)

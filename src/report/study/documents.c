@@ -7,6 +7,7 @@
 #include "output/terminal.h"
 #include "report/machine/hosts.h"
 #include "report/study/charts.h"
+#include "report/study/findings.h"
 #include "report/study/tables.h"
 
 /* With more mixes than this, measures and the mixes' own figures are left to the other formats. */
@@ -43,7 +44,8 @@ static void add_gains(struct document *document, struct mixes mixes, bool briefl
 
     FOR_EACH_MIX (mix, &mixes) {
         FOR_EACH_COMPARED (m, mix) {
-            const bool folded = mixes.count > MOST_IN_FULL && m->verdict != EFFECT_SLOWER;
+            const bool folded = mixes.count > MOST_IN_FULL &&
+                                (m->background || m->slowdown->judged.verdict != EFFECT_SLOWER);
 
             if (!briefly || !folded)
                 document_add_table(document,
@@ -99,7 +101,8 @@ static void add_machine_briefly(struct document *document, const struct summary 
 
         if (matrix_of(arena, group, &matrix))
             document_add_table(document,
-                               arena_printf(arena, "Slowdowns%s%s; (unresolved) in brackets",
+                               arena_printf(arena,
+                                            "Slowdowns%s%s; = is negligible, and ( ) undecided",
                                             *setting ? " at " : "", setting),
                                table_of_matrix(arena, &matrix), false);
         else
@@ -137,42 +140,38 @@ static void add_legend(struct document *document, const struct summary *summary)
     const struct doubts doubts = all_doubts(summary);
     size_t least = SIZE_MAX;
     size_t most = 0;
-    bool resolves = false;
+
     bool has_metrics = false;
 
     FOR_EACH_MIX (mix, summary) {
         least = MIN(least, mix->trials.count);
         most = MAX(most, mix->trials.count);
-        FOR_EACH_MEASURED (member, mix) {
+        FOR_EACH_MEASURED (member, mix)
             has_metrics |= member->slowdown->measure.kind == MEASURE_METRIC;
-            for (size_t c = 0; c < member->change_count; c++)
-                resolves |= effect_is_shown(member->changes[c].verdict);
-        }
     }
     document_say(document, STYLE_PLAIN, "",
-                 "Ratios are in the mix / alone, over %s%zu paired round%s. Verdicts allow for %zu "
-                 "comparison%s.%s",
+                 "Ratios are in the mix / alone, over %s%zu paired round%s. Findings, and the "
+                 "intervals beside them, allow for %zu comparison%s%s.%s",
                  least < most ? arena_printf(document->arena, "%zu to ", least) : "", most,
                  plural(most), summary->comparisons, plural(summary->comparisons),
+                 summary->results->study.looks ? " and for stopping early" : "",
                  summary->count > 1 ? " JSON, CSV and HTML have every figure." : "");
     if (has_metrics)
         document_say(document, STYLE_PLAIN, "",
                      "A workload with metrics takes its slowdown from the first. For a metric, "
                      "above 1 is always worse: half the throughput is 2.");
-    if (doubts.codes)
+    if (doubts_count(doubts))
         document_say(document, STYLE_WARNING,
-                     doubts_mark(doubts) == '~'                ? "~ "
-                     : doubts.codes & doubt(WARN_SCALED).codes ? "! ~ "
-                                                               : "! ",
+                     doubts_mark(doubts) == '~'         ? "~ "
+                     : doubts_have(doubts, WARN_SCALED) ? "! ~ "
+                                                        : "! ",
                      "in doubt; the warnings say why: %s", doubts_text(document->arena, doubts));
-    if (!resolves)
-        document_say(document, STYLE_PLAIN, "",
-                     "No slowdown stands out from the noise. More --rounds, or a --precision, "
-                     "narrow the intervals.");
+    describe_next_step(document, summary);
 }
 
 void describe_briefly(struct document *document, const struct summary *summary)
 {
+    describe_findings(document, summary);
     FOR_EACH_GROUP (mixes, summary, *summary, false)
         add_machine_briefly(document, summary, mixes);
     add_rankings(document, summary, false);
@@ -200,8 +199,8 @@ static void add_machine_in_full(struct document *document, const struct summary 
     }
     charts_sweeps(document, mixes);
     charts_slowdowns(document, mixes);
-    document_add_table(document, "Slowdowns, with 95% intervals", table_of_slowdowns(arena, mixes),
-                       folded);
+    document_add_table(document, "Slowdowns, with 95% intervals that hold all at once",
+                       table_of_slowdowns(arena, mixes), folded);
     document_add_table(document, "Where the added time went", table_of_time_splits(arena, mixes),
                        folded);
     document_add_table(document, "Throughput and fairness", table_of_metrics(arena, mixes), folded);
@@ -220,20 +219,24 @@ static void add_method(struct document *document, const struct summary *summary)
     const struct results *results = summary->results;
 
     DOCUMENT_ADD(document, BLOCK_HEADING, .text = "Method");
-    document_say(document, STYLE_PLAIN, "",
-                 "Each round ran every workload alone, alone again as a control, and in each mix, "
-                 "in an order shuffled from the seed %" PRIu64
-                 ": %zu runs in all. Each workload was measured over %s. A slowdown is the "
-                 "geometric mean over rounds of its wall time in the mix over its wall time "
-                 "alone on the same CPUs in the same round (or of its first metric, turned so that "
-                 "above 1 is worse), with a 95%% t interval on the log "
-                 "ratios. Verdicts are corrected for %zu comparisons by Holm's method.",
-                 results->study.seed, results->trials.count,
-                 results->budget.event ? arena_printf(arena, "its first %s %s",
-                                                      format_grouped(arena, results->budget.target),
-                                                      results->budget.event)
-                                       : "whole completions",
-                 summary->comparisons);
+    document_say(
+        document, STYLE_PLAIN, "",
+        "Each round ran every workload alone, alone again as a control, and in each mix, "
+        "in an order shuffled from the seed %" PRIu64
+        ": %zu runs in all. Each workload was measured over %s. A slowdown is the "
+        "geometric mean over rounds of its wall time in the mix over its wall time "
+        "alone on the same CPUs in the same round%s (or of its first metric, turned so that above "
+        "1 is worse), with a 95%% t interval on the log ratios. Differences are judged by Holm's "
+        "method, and intervals widened by Bonferroni's, for %zu comparisons%s. A slowdown is "
+        "negligible if that interval lies within %.3g%% of 1.",
+        results->study.seed, results->trials.count,
+        results->budget.event
+            ? arena_printf(arena, "its first %s %s", format_grouped(arena, results->budget.target),
+                           results->budget.event)
+            : "whole completions",
+        results->study.method == METHOD_FIRST ? "" : ", controls included", summary->comparisons,
+        results->study.looks ? " and for planned looks at the results" : "",
+        100 * results_margin(results));
     document_add_table(document, NULL, table_of_commands(arena, results), false);
     DOCUMENT_ADD(document, BLOCK_HEADING, .text = "Machine");
     for (size_t i = 0; i < results->machine_count; i++)
@@ -248,6 +251,8 @@ void describe_in_full(struct document *document, const struct summary *summary)
     if (summary->results->trials.count && gmtime_r(&summary->results->started, &fields))
         strftime(title, sizeof title, "perfgroup study, %F %R UTC", &fields);
     document->title = arena_strdup(document->arena, title);
+    describe_findings(document, summary);
+    describe_next_step(document, summary);
     describe_troubles(document, summary, SIZE_MAX);
     if (summary->ranking_count)
         DOCUMENT_ADD(document, BLOCK_HEADING, .text = "What protects, and at what cost");

@@ -1,7 +1,9 @@
 #include "report/study/dry_run.h"
 
 #include <inttypes.h>
+#include <math.h>
 
+#include "base/units.h"
 #include "record/json.h"
 #include "report/run/phrases.h"
 #include "study/schedule.h"
@@ -19,12 +21,19 @@ static const char *describe_mix(struct arena *arena, const struct trial *mix)
                         mix->variant ? ", " : "", mix->variant ? mix->variant : "");
 }
 
-static void print_design_json(FILE *out, const struct design *design, uint64_t runs)
+struct effort {
+    uint64_t runs, runs_left;
+    double seconds_left; /* NaN if unknown */
+};
+
+static void print_design_json(FILE *out, const struct design *design, struct effort effort)
 {
     SCOPED_EMITTER(json);
 
     json_begin(&json, "plan");
-    emit_unsigned(&json, "runs", runs);
+    emit_unsigned(&json, "runs", effort.runs);
+    emit_unsigned(&json, "runs_left", effort.runs_left);
+    emit_real(&json, "estimated_ns", round(effort.seconds_left * SECOND));
     emit_unsigned(&json, "rounds", design->options.rounds);
     emit_unsigned(&json, "baselines", design->baseline_count);
     emit_array(&json, "mixes");
@@ -48,41 +57,61 @@ static void print_design_json(FILE *out, const struct design *design, uint64_t r
 }
 
 /* On a cluster, of all shards. */
-static uint64_t runs_of(const struct design *design)
+static struct effort effort_of(const struct design *design, const struct results *stored,
+                               bool goes_on)
 {
+    SCOPED_ARENA(scratch);
+    const struct names none = {0};
+    const struct names done = goes_on ? schedule_done(&scratch, stored) : none;
     struct design share = *design;
-    uint64_t runs = schedule_count(&share, &(struct names){0});
+    struct effort effort = {0};
 
-    while (design->options.slurm.wanted && ++share.options.shard.index <= share.options.shard.count)
-        runs += schedule_count(&share, &(struct names){0});
-    return runs;
+    do {
+        effort.runs += schedule_count(&share, &none);
+        effort.runs_left += schedule_count(&share, &done);
+        effort.seconds_left += schedule_seconds(&share, &done, stored);
+    } while (design->options.slurm.wanted &&
+             ++share.options.shard.index <= share.options.shard.count);
+    return effort;
 }
 
-void study_print_design(struct page page, const struct design *design, enum format format)
+void study_print_design(struct page page, const struct design *design, const struct results *stored,
+                        bool goes_on, enum format format)
 {
     enum {
         MOST_SHOWN = 30
     };
     SCOPED_ARENA(scratch);
     const struct study_options *options = &design->options;
-    const uint64_t runs = runs_of(design);
+    const struct effort effort = effort_of(design, stored, goes_on);
+    struct design whole = *design;
 
     if (format == FORMAT_JSON) {
-        print_design_json(page.out, design, runs);
+        print_design_json(page.out, design, effort);
         return;
     }
     for (size_t i = 0; i < design->mix_count && i <= MOST_SHOWN; i++)
         page_paragraph(page, STYLE_PLAIN, "  ",
                        i < MOST_SHOWN ? describe_mix(&scratch, &design->mixes[i]) : "...");
-    fprintf(page.out, "\nA round has %zu mix%s, %zu solo runs and as many controls.\n",
-            design->mix_count, design->mix_count == 1 ? "" : "es", design->baseline_count);
+    whole.options.shard = (struct shard){1, 1};
+
+    const size_t controls =
+        schedule_round(&scratch, &whole, &(struct names){0}, 0, (struct selection){0}).count -
+        design->mix_count - design->baseline_count;
+    fprintf(page.out, "\nA round has %zu mix%s, %zu solo runs and %s controls.\n",
+            design->mix_count, design->mix_count == 1 ? "" : "es", design->baseline_count,
+            controls == design->baseline_count ? "as many" : format_grouped(&scratch, controls));
     fprintf(page.out,
             "%s %" PRIu64 " rounds: %" PRIu64 " runs, after %" PRIu64
             " of each workload to warm up.\n",
             options->shard.count > 1 && !options->slurm.wanted ? "This shard's share of"
-            : options->precision > 0                           ? "At least"
+            : options_adapt(options)                           ? "At least"
                                                                : "In all,",
-            options->rounds, runs, options->warmup);
+            options->rounds, effort.runs, options->warmup);
+    if (!isnan(effort.seconds_left))
+        fprintf(page.out,
+                "%" PRIu64 " of those runs are left. By the stored ones, they take about %s.\n",
+                effort.runs_left, format_time_span(&scratch, effort.seconds_left));
     if (options->slurm.wanted)
         fprintf(page.out,
                 "Slurm would get a job array of %" PRIu64 " shards, on exclusive nodes.\n",

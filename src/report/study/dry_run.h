@@ -5,4 +5,6 @@
 #include "output/terminal.h"
 #include "study/design.h"
 
-void study_print_design(struct page page, const struct design *design, enum format format);
+/* `stored` has the runs of the results folder, if any. With `goes_on`, they are not made again. */
+void study_print_design(struct page page, const struct design *design, const struct results *stored,
+                        bool goes_on, enum format format);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "record/json.h"
+#include "report/study/findings.h"
 
 static void put_estimate(struct emitter *json, const char *key, struct estimate estimate)
 {
@@ -22,6 +23,15 @@ static void put_doubts(struct emitter *json, struct doubts doubts)
     SCOPED_ARENA(scratch);
 
     emit_strings(json, "doubts", doubts_names(&scratch, doubts));
+}
+
+static void put_judgement(struct emitter *json, const struct judgement *judged)
+{
+    emit_text(json, "verdict", effect_name(judged->verdict));
+    emit_text(json, "finding", finding_name(judged->finding));
+    emit_real(json, "p", judged->finding ? judged->p : NAN);
+    put_estimate(json, "bounds", judged->finding ? judged->bounds : NO_ESTIMATE);
+    emit_unsigned_if(json, "more_rounds", more_rounds(judged), more_rounds(judged));
 }
 
 static void put_change(struct emitter *json, const struct change *change)
@@ -48,10 +58,7 @@ static void put_change(struct emitter *json, const struct change *change)
     if (measure->kind == MEASURE_METRIC) {
         emit_text(json, "better", measure->higher_is_better ? "higher" : "lower");
         put_estimate(json, "versus_default", change->versus_default);
-        emit_text(json, "verdict",
-                  isnan(change->ratio.value) || change->verdict == EFFECT_UNJUDGED
-                      ? NULL
-                      : effect_name(change->verdict));
+        put_judgement(json, &change->judged);
     }
     put_estimate(json, "difference", change->difference);
     put_doubts(json, change->doubts);
@@ -102,10 +109,7 @@ static void put_member(struct emitter *json, const struct member_summary *member
     put_estimate(json, "slowdown", member->background ? NO_ESTIMATE : member->slowdown->ratio);
     put_estimate(json, "cpu_slowdown",
                  member->change_count ? member->changes[CPU_MEASURE].ratio : NO_ESTIMATE);
-    emit_text(json, "verdict",
-              member->background || member->verdict == EFFECT_UNJUDGED
-                  ? NULL
-                  : effect_name(member->verdict));
+    put_judgement(json, member->background ? &(struct judgement){0} : &member->slowdown->judged);
     put_doubts(json, member->doubts);
     if (!member->change_count)
         return;
@@ -176,7 +180,7 @@ static void put_controls(struct emitter *json, const struct summary *summary)
         emit_text(json, "hardware", floor->machine->label);
         emit_unsigned(json, "pairs", floor->pairs);
         put_estimate(json, "ratio", floor->ratio);
-        emit_text(json, "verdict", effect_name(floor->verdict));
+        emit_text(json, "verdict", effect_name(floor->judged.verdict));
         put_doubts(json, floor->doubts);
         emit_end(json);
     }
@@ -224,6 +228,10 @@ void study_print_json(FILE *out, const struct summary *summary)
     emit_unsigned(&json, "runs", summary->results->trials.count);
     emit_unsigned(&json, "missing", summary->missing);
     emit_unsigned(&json, "comparisons", summary->comparisons);
+    emit_unsigned(&json, "method", summary->results->study.method);
+    emit_unsigned(&json, "set_aside", summary->results->set_aside.count);
+    emit_real(&json, "margin", results_margin(summary->results));
+
     json_warnings(&json, summary->warnings);
     emit_array(&json, "mixes");
     for (size_t i = 0; i < summary->count; i++)

@@ -41,7 +41,8 @@ bool matrix_of(struct arena *arena, struct mixes group, struct matrix *matrix)
 
     *matrix = (struct matrix){0};
     FOR_EACH_MIX (mix, &group) {
-        if (!pair_of(mix, pair))
+        if (!pair_of(mix, pair) || !pair[0]->slowdown->judged.finding ||
+            !pair[1]->slowdown->judged.finding)
             return false;
         for (size_t i = 0; i < 2; i++)
             position_of(arena, matrix, &positions, pair[i]->name);
@@ -49,8 +50,7 @@ bool matrix_of(struct arena *arena, struct mixes group, struct matrix *matrix)
 
     /* Pairs that are mostly missing make no matrix. */
     const size_t side = matrix->names.count;
-    if (group.count < 2 || group.mixes->members->verdict == EFFECT_UNJUDGED ||
-        group.mixes->members[1].verdict == EFFECT_UNJUDGED || side * side > 16 * group.count)
+    if (group.count < 2 || side * side > 16 * group.count)
         return false;
     matrix->cells = NEW_ARRAY(arena, const struct member_summary *, side *side);
     FOR_EACH_MIX (mix, &group) {
@@ -66,4 +66,15 @@ bool matrix_of(struct arena *arena, struct mixes group, struct matrix *matrix)
         }
     }
     return true;
+}
+
+const char *matrix_text(struct arena *arena, const struct change *slowdown)
+{
+    const enum finding finding = slowdown->judged.finding;
+
+    return arena_printf(arena,
+                        finding == FINDING_UNDECIDED    ? "(%.2f)"
+                        : finding == FINDING_NEGLIGIBLE ? "=%.2f "
+                                                        : "%.2f ",
+                        slowdown->ratio.value);
 }

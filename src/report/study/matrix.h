@@ -19,3 +19,6 @@ struct matrix {
 
 /* False unless they are several pairs. */
 bool matrix_of(struct arena *arena, struct mixes group, struct matrix *matrix);
+
+/* "1.32" if it differs, "=1.01" if it is negligible, and "(1.04)" if it is undecided. */
+const char *matrix_text(struct arena *arena, const struct change *slowdown);

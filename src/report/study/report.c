@@ -10,9 +10,10 @@
 /* A run at a time, since there may be very many. */
 static void print_runs(FILE *out, const struct results *results)
 {
-    for (size_t t = 0; t < results->trials.count; t++) {
+    for (size_t t = 0; t < results->trials.count + results->set_aside.count; t++) {
         SCOPED_ARENA(scratch);
-        const struct table table = rows_of_run(&scratch, results->trials.at[t], t == 0);
+        const struct table table =
+            rows_of_run(&scratch, results_stored(results, t), t >= results->trials.count, t == 0);
 
         csv_print(out, &table);
     }

@@ -47,7 +47,8 @@ static void add_member(struct table *table, const struct mix_summary *mix,
     if (!member->background)
         add_row(table, mix, member,
                 (struct summary_row){"slowdown", NULL, member->slowdown->ratio,
-                                     effect_name(member->verdict), member->doubts});
+                                     effect_name(member->slowdown->judged.verdict),
+                                     member->doubts});
     if (!member->background && member->slowdown != &member->changes[WALL_MEASURE])
         add_row(table, mix, member,
                 (struct summary_row){"wall_slowdown", NULL, member->changes[WALL_MEASURE].ratio,
@@ -63,12 +64,10 @@ static void add_member(struct table *table, const struct mix_summary *mix,
                                          c->doubts});
         if (c->measure.kind < MEASURE_COUNTER)
             continue;
-        add_row(table, mix, member,
-                (struct summary_row){
-                    c->measure.kind == MEASURE_METRIC ? "metric_slowdown" : "ratio", &c->measure,
-                    c->ratio,
-                    c->measure.kind == MEASURE_METRIC && c->rounds ? effect_name(c->verdict) : NULL,
-                    c->doubts});
+        add_row(
+            table, mix, member,
+            (struct summary_row){c->measure.kind == MEASURE_METRIC ? "metric_slowdown" : "ratio",
+                                 &c->measure, c->ratio, effect_name(c->judged.verdict), c->doubts});
         add_row(table, mix, member,
                 (struct summary_row){"difference", &c->measure, c->difference, NULL, c->doubts});
     }
@@ -98,8 +97,8 @@ struct table rows_of_summary(struct arena *arena, const struct summary *summary)
          floor < summary->floors + summary->floor_count; floor++) {
         struct cell *cells =
             add_row(&table, NULL, NULL,
-                    (struct summary_row){"control", NULL, floor->ratio, effect_name(floor->verdict),
-                                         floor->doubts});
+                    (struct summary_row){"control", NULL, floor->ratio,
+                                         effect_name(floor->judged.verdict), floor->doubts});
 
         cells[HARDWARE_COLUMN].text = floor->machine->label;
         cells[ROUNDS_COLUMN].whole = floor->pairs;
@@ -122,7 +121,8 @@ static const char *factor_titles(struct arena *arena, struct params factors, con
     return strings_join(arena, (struct strings){titles, factors.names.count}, "|");
 }
 
-struct table rows_of_run(struct arena *arena, const struct trial_result *trial, bool with_heading)
+struct table rows_of_run(struct arena *arena, const struct trial_result *trial, bool set_aside,
+                         bool with_heading)
 {
     static const char last[] =
         "name|neighbours|measure|value|unit|status|slot|cpus|attempt_id|doubts";
@@ -141,17 +141,20 @@ struct table rows_of_run(struct arena *arena, const struct trial_result *trial, 
 
         for (size_t i = 0; i < observation->measures->count; i++) {
             const struct measure *measure = &observation->measures->at[i];
-            const struct cell rest[] = {
-                TEXT_CELL(observation->alone->members->name),
-                TEXT_CELL(condition_names(arena, condition, m, " + ")),
-                TEXT_CELL(measure->name),
-                NUMBER_CELL(CELL_REAL, observation->values[i].value),
-                TEXT_CELL(measure->unit),
-                TEXT_CELL(trial->failure ? "failed" : count_status_name(measure->status)),
-                WHOLE_CELL(observation->alone->members->slot),
-                TEXT_CELL(observation->cpus),
-                TEXT_CELL(trial->attempt_id),
-                TEXT_CELL(doubts_text(arena, trial->doubts))};
+            const struct cell rest[] = {TEXT_CELL(observation->alone->members->name),
+                                        TEXT_CELL(condition_names(arena, condition, m, " + ")),
+                                        TEXT_CELL(measure->name),
+                                        NUMBER_CELL(CELL_REAL, observation->values[i].value),
+                                        TEXT_CELL(measure->unit),
+                                        TEXT_CELL(trial->disturbed ? "disturbed"
+                                                  : set_aside      ? "set-aside"
+                                                  : trial->failure
+                                                      ? "failed"
+                                                      : count_status_name(measure->status)),
+                                        WHOLE_CELL(observation->alone->members->slot),
+                                        TEXT_CELL(observation->cpus),
+                                        TEXT_CELL(trial->attempt_id),
+                                        TEXT_CELL(doubts_text(arena, trial->doubts))};
 
             TABLE_ADD(&table, WHOLE_CELL(trial->round), TEXT_CELL(trial_kind_name(trial->kind)),
                       cell_known(condition->mix));

@@ -5,24 +5,19 @@
 
 #include "base/units.h"
 #include "report/run/values.h"
+#include "report/study/findings.h"
 
 char doubts_mark(struct doubts doubts)
 {
-    return (char)(doubts.codes == doubt(WARN_SCALED).codes ? MARK_SCALED
-                  : doubts.codes                           ? MARK_DOUBTED
-                                                           : '\0');
+    if (!doubts_count(doubts))
+        return '\0';
+    return (char)(doubts_count(doubts) == 1 && doubts_have(doubts, WARN_SCALED) ? MARK_SCALED
+                                                                                : MARK_DOUBTED);
 }
 
 static struct cell marked(enum cell_type type, struct estimate estimate, struct doubts doubts)
 {
     return (struct cell){.mark = doubts_mark(doubts), .type = type, .number = estimate};
-}
-
-static struct cell verdict_cell(enum effect verdict)
-{
-    return (struct cell){effect_name(verdict), .style = verdict == EFFECT_SLOWER   ? STYLE_BAD
-                                                        : verdict == EFFECT_FASTER ? STYLE_GOOD
-                                                                                   : STYLE_DIM};
 }
 
 static const char *mean_text(struct arena *arena, struct measure measure, double mean)
@@ -57,10 +52,9 @@ struct table table_of_matrix(struct arena *arena, const struct matrix *matrix)
 
             cells[a] = (struct cell){"-", .style = STYLE_DIM};
             if (member)
-                cells[a] = (struct cell){
-                    arena_printf(arena, effect_is_shown(member->verdict) ? "%.2f " : "(%.2f)",
-                                 member->slowdown->ratio.value),
-                    verdict_cell(member->verdict).style, .mark = doubts_mark(member->doubts)};
+                cells[a] = (struct cell){matrix_text(arena, member->slowdown),
+                                         finding_style(member->slowdown->judged.finding),
+                                         .mark = doubts_mark(member->doubts)};
         }
     }
     return table;
@@ -105,8 +99,9 @@ static void add_metrics(struct table *table, const struct member_summary *member
          c++) {
         if (c->measure.kind != MEASURE_METRIC)
             continue;
-        add_ratio(table, "    ", figure_of_measure(arena, &c->measure).label, c->ratio, c->doubts,
-                  c->rounds ? verdict_cell(c->verdict)
+        add_ratio(table, "    ", figure_of_measure(arena, &c->measure).label, change_shown(c),
+                  c->doubts,
+                  c->rounds ? finding_cell(arena, &c->judged)
                             : (struct cell){"no value", .style = STYLE_DIM});
         if (with_means && c->rounds)
             table_add(table, "")[2] = means_cell(arena, c);
@@ -131,10 +126,10 @@ struct table table_by_mix(struct arena *arena, struct mixes mixes, bool in_full)
         if (mix != mixes.mixes)
             table_add(&table, NULL);
         table_add_heading(&table, condition_title(arena, mix->condition),
-                          "ratio|95% interval|verdict");
+                          "ratio|95% interval|finding");
         FOR_EACH_MEASURED (member, mix) {
-            add_ratio(&table, "  ", member->name, member->slowdown->ratio, member->doubts,
-                      verdict_cell(member->verdict));
+            add_ratio(&table, "  ", member->name, change_shown(member->slowdown), member->doubts,
+                      finding_cell(arena, &member->slowdown->judged));
             if (mix->plain)
                 add_ratio(&table, "    ", "over the default", member->slowdown->versus_default,
                           member->doubts, TEXT_CELL(NULL));
@@ -164,17 +159,19 @@ struct table table_of_slowdowns(struct arena *arena, struct mixes mixes)
     struct table table = {.arena = arena};
 
     table_add_heading(&table, "mix",
-                      "workload|CPUs|measure|alone|in the mix|slowdown|verdict|doubts");
+                      "workload|measure|finding|slowdown|alone|in the mix|CPUs|doubts");
     FOR_EACH_MIX (mix, &mixes)
         FOR_EACH_MEASURED (m, mix)
             for (const struct change *c = m->changes; c < m->changes + m->change_count; c++)
                 if (c == m->slowdown || (c->measure.kind == MEASURE_METRIC && c->rounds))
                     TABLE_ADD(&table, TEXT_CELL(condition_title(arena, mix->condition)),
-                              TEXT_CELL(m->name), TEXT_CELL(m->alone->cpus),
+                              TEXT_CELL(m->name),
                               TEXT_CELL(figure_of_measure(arena, &c->measure).label),
+                              finding_cell(arena, &c->judged),
+                              ESTIMATE_CELL(CELL_ESTIMATE, change_shown(c)),
                               TEXT_CELL(mean_text(arena, c->measure, c->before)),
                               TEXT_CELL(mean_text(arena, c->measure, c->after)),
-                              ESTIMATE_CELL(CELL_ESTIMATE, c->ratio), verdict_cell(c->verdict),
+                              TEXT_CELL(m->alone->cpus),
                               doubts_cell(arena, c == m->slowdown ? m->doubts : c->doubts));
     return table;
 }

@@ -1,0 +1,108 @@
+#include "analysis/finding.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "analysis/looks.h"
+#include "base/quantity.h"
+#include "base/stats.h"
+#include "record/record.h"
+
+static int least_chance_first(const void *left, const void *right)
+{
+    const double a = (*(struct judgement *const *)left)->p;
+    const double b = (*(struct judgement *const *)right)->p;
+
+    return (a > b) - (a < b);
+}
+
+/* Holm's method. Returns how many are left unresolved. */
+static size_t give_verdicts(struct family family)
+{
+    size_t unresolved = 0;
+    double p = 0;
+
+    for (size_t i = 0; i < family.count; i++)
+        family.at[i]->p = evidence_chance(family.at[i]->evidence);
+    if (family.count)
+        qsort(family.at, family.count, sizeof(struct judgement *), least_chance_first);
+    for (size_t i = 0; i < family.count; i++) {
+        struct judgement *j = family.at[i];
+
+        j->p = p = fmin(fmax(p, j->p * (double)(family.count - i)), 1);
+        j->verdict = p > RISK               ? EFFECT_UNRESOLVED
+                     : j->evidence.mean > 0 ? EFFECT_SLOWER
+                                            : EFFECT_FASTER;
+        unresolved += j->verdict == EFFECT_UNRESOLVED;
+    }
+    return unresolved;
+}
+
+/* Bonferroni's. Where Holm's method has shown more than they do, the bound that faces 1 is Holm's.
+ */
+static struct estimate bounds_of(const struct judgement *j, size_t all, size_t unresolved)
+{
+    struct estimate bounds = evidence_bounds(j->evidence, RISK / (double)all);
+
+    if (j->verdict == EFFECT_SLOWER && bounds.low <= 1)
+        bounds.low = evidence_bounds(j->evidence, RISK / (double)(unresolved + 1)).low;
+    if (j->verdict == EFFECT_FASTER && bounds.high >= 1)
+        bounds.high = evidence_bounds(j->evidence, RISK / (double)(unresolved + 1)).high;
+    return bounds;
+}
+
+/* If the estimate and the noise stay as they are. */
+static uint64_t rounds_needed(struct evidence evidence, double risk, double margin)
+{
+    const double distance = fmax(fabs(evidence.mean), log1p(margin) - fabs(evidence.mean));
+
+    for (uint64_t n = evidence.rounds; evidence.freedom && n < STUDY_MOST_ROUNDS;) {
+        n = look_after(n);
+
+        const double error = evidence.error * sqrt((double)evidence.rounds / (double)n);
+        if (student_tails(distance / error, n - 1) <= risk * look_share(n))
+            return MIN(n, STUDY_MOST_ROUNDS);
+    }
+    return 0;
+}
+
+void family_judge(struct family family, double margin)
+{
+    const size_t unresolved = give_verdicts(family);
+
+    for (size_t i = 0; i < family.count; i++) {
+        struct judgement *j = family.at[i];
+
+        j->bounds = bounds_of(j, family.count, unresolved);
+        j->finding = j->bounds.low > 1 / (1 + margin) && j->bounds.high < 1 + margin
+                         ? FINDING_NEGLIGIBLE
+                     : j->verdict == EFFECT_SLOWER ? FINDING_SLOWER
+                     : j->verdict == EFFECT_FASTER ? FINDING_FASTER
+                                                   : FINDING_UNDECIDED;
+        if (j->finding == FINDING_UNDECIDED)
+            j->rounds_needed = rounds_needed(j->evidence, RISK / (double)family.count, margin);
+    }
+}
+
+bool margin_parse(const char *text, double *margin, struct error *err)
+{
+    return parse_percent(text, margin, err) &&
+           (*margin > 0 ||
+            FAIL(err, STATUS_USAGE, "no slowdown can be shown to be exactly 1. Give more than 0"));
+}
+
+const char *effect_name(enum effect effect)
+{
+    static const char *const names[] = {NULL, "unresolved", "slower", "faster"};
+
+    return names[effect];
+}
+
+const char *finding_name(enum finding finding)
+{
+    static const char *const names[FINDINGS] = {NULL, "undecided", "slower", "faster",
+                                                "negligible"};
+
+    return names[finding];
+}

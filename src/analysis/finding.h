@@ -1,0 +1,49 @@
+/* Judges many ratios at once, so that a false finding among them is rare. */
+#pragma once
+
+#include <stdint.h>
+
+#include "analysis/inference.h"
+#include "base/error.h"
+
+#define DEFAULT_MARGIN 0.05
+
+enum effect {
+    EFFECT_UNJUDGED,
+    EFFECT_UNRESOLVED,
+    EFFECT_SLOWER,
+    EFFECT_FASTER
+};
+
+enum finding {
+    FINDING_NONE, /* it is not judged */
+    FINDING_UNDECIDED,
+    FINDING_SLOWER,
+    FINDING_FASTER,
+    FINDING_NEGLIGIBLE,
+    FINDINGS
+};
+
+/* Zeroed, it is that of a ratio which is not judged. */
+struct judgement {
+    struct evidence evidence;
+    enum effect verdict;
+    enum finding finding;
+    double p;               /* corrected, as the verdict is */
+    struct estimate bounds; /* widened for the whole family; the finding follows from them */
+    uint64_t rounds_needed; /* in all, to decide it by planned looks; 0 if decided, or unknown */
+};
+
+struct family {
+    struct judgement **at;
+    size_t count;
+};
+
+/* Each has its evidence, and gets the rest. */
+void family_judge(struct family family, double margin);
+
+bool margin_parse(const char *text, double *margin, struct error *err);
+
+/* Both are NULL for what is not judged. */
+const char *effect_name(enum effect effect);
+const char *finding_name(enum finding finding);

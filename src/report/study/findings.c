@@ -1,0 +1,106 @@
+#include "report/study/findings.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "analysis/looks.h"
+#include "base/utf8.h"
+#include "study/command.h"
+
+uint64_t more_rounds(const struct judgement *judged)
+{
+    return judged->rounds_needed ? judged->rounds_needed - judged->evidence.rounds : 0;
+}
+
+enum style finding_style(enum finding finding)
+{
+    return finding == FINDING_SLOWER       ? STYLE_BAD
+           : finding == FINDING_FASTER     ? STYLE_GOOD
+           : finding == FINDING_NEGLIGIBLE ? STYLE_PLAIN
+                                           : STYLE_DIM;
+}
+
+struct cell finding_cell(struct arena *arena, const struct judgement *judged)
+{
+    const char *name = judged->finding ? finding_name(judged->finding) : "not judged";
+
+    return (struct cell){more_rounds(judged) ? arena_printf(arena, "%s, +%" PRIu64 " rounds", name,
+                                                            more_rounds(judged))
+                                             : name,
+                         .style = finding_style(judged->finding)};
+}
+
+void describe_findings(struct document *document, const struct summary *summary)
+{
+    static const enum finding order[] = {FINDING_SLOWER, FINDING_FASTER, FINDING_NEGLIGIBLE,
+                                         FINDING_UNDECIDED};
+    struct strings parts = {0};
+
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        if (summary->findings[order[i]])
+            strings_add(document->arena, &parts,
+                        arena_printf(document->arena, "%zu %s", summary->findings[order[i]],
+                                     finding_name(order[i])));
+    if (parts.count)
+        document_say(document, STYLE_BOLD, "Findings: ", "%s. The margin is %.3g%%.",
+                     strings_join(document->arena, parts, ", "),
+                     100 * results_margin(summary->results));
+}
+
+static uint64_t most_rounds(const struct summary *summary)
+{
+    uint64_t most = 0;
+
+    FOR_EACH_MIX (mix, summary)
+        most = MAX(most, mix->trials.count);
+    return most;
+}
+
+/* A cell at the very margin would take for ever, so the command stops well short of that. */
+static const char *next_command(struct arena *arena, const struct summary *summary)
+{
+    const struct results *results = summary->results;
+    const uint64_t made = MAX(most_rounds(summary), results->study.planned_rounds);
+    const uint64_t most = MIN(MAX(STUDY_USUAL_MOST_ROUNDS, 3 * made), STUDY_MOST_ROUNDS);
+    const uint64_t rounds = results->study.shard.count == 1
+                                ? most
+                                : MIN(MAX(summary->rounds_needed, look_after(made)), most);
+    struct strings options = {0};
+
+    if (!results->command)
+        return NULL;
+    strings_add(arena, &options, "--extend");
+    /* A shard cannot know what the others have decided. */
+    if (results->study.shard.count == 1)
+        strings_add(arena, &options, "--decide");
+    strings_add_once(arena, &options, "--%srounds=%" PRIu64,
+                     results->study.shard.count == 1 ? "max-" : "", rounds);
+    strings_add_once(arena, &options, "--results=%s", results->folder);
+    const char *command = command_with(arena, results->command, options);
+    return same(command, utf8_printable(arena, command)) ? command : NULL;
+}
+
+void describe_next_step(struct document *document, const struct summary *summary)
+{
+    const char *command = next_command(document->arena, summary);
+    uint64_t least = UINT64_MAX;
+    uint64_t most = 0;
+
+    if (!summary->findings[FINDING_UNDECIDED])
+        return;
+    FOR_EACH_MIX (mix, summary) {
+        FOR_EACH_JUDGED (change, member, mix) {
+            least = more_rounds(&change->judged) ? MIN(least, more_rounds(&change->judged)) : least;
+            most = MAX(most, more_rounds(&change->judged));
+        }
+    }
+    document_say(document, STYLE_PLAIN, "", "The undecided need %s more rounds%s%s",
+                 !most ? "some"
+                 : least == most
+                     ? arena_printf(document->arena, "about %" PRIu64, most)
+                     : arena_printf(document->arena, "about %" PRIu64 " to %" PRIu64, least, most),
+                 most ? ", or a wider --margin" : "",
+                 command ? ". To go on:" : ". Add --extend --decide to the study's command.");
+    if (command)
+        DOCUMENT_ADD(document, BLOCK_COMMAND, .text = command);
+}

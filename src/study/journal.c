@@ -1,0 +1,83 @@
+#include "study/journal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "study/plan_file.h"
+
+static bool cut_torn_end(int fd)
+{
+    char block[4096];
+    const off_t size = lseek(fd, 0, SEEK_END);
+    off_t end = size;
+
+    for (const char *newline = NULL; end > 0 && !newline;) {
+        const off_t start = end > (off_t)sizeof block ? end - (off_t)sizeof block : 0;
+
+        if (pread(fd, block, (size_t)(end - start), start) != end - start)
+            return false;
+        newline = memrchr(block, '\n', (size_t)(end - start));
+        end = newline ? start + (newline - block) + 1 : start;
+    }
+    return end == size || ftruncate(fd, end) == 0;
+}
+
+static bool lock(const struct journal *journal, struct error *err)
+{
+    return flock(journal->fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
+           FAIL(err, STATUS_FAILED, "another perfgroup is writing '%s'. Wait for it, or stop it",
+                journal->path);
+}
+
+const char *journal_path(struct arena *arena, const struct study_options *options)
+{
+    const struct shard shard = options->shard;
+
+    return path_join(arena, options->folder,
+                     shard.count == 1 ? "runs.jsonl"
+                                      : arena_printf(arena, "runs-%" PRIu64 "-of-%" PRIu64 ".jsonl",
+                                                     shard.index, shard.count));
+}
+
+bool journal_open(struct arena *arena, const struct study_options *options, struct journal *journal,
+                  struct error *err)
+{
+    journal->path = journal_path(arena, options);
+    journal->fd =
+        open(journal->path,
+             O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC | (options->resume ? 0 : O_EXCL), 0666);
+    if (journal->fd < 0)
+        return errno == EEXIST ? folder_in_use(options->folder, err)
+                               : folder_unwritable(journal->path, err);
+    return lock(journal, err) &&
+           (cut_torn_end(journal->fd) || folder_unwritable(journal->path, err));
+}
+
+bool journal_append(const struct journal *journal, const char *line, size_t size, struct error *err)
+{
+    return fd_write_all(journal->fd, line, size) || folder_unwritable(journal->path, err);
+}
+
+bool journal_sync(const struct journal *journal, struct error *err)
+{
+    return fdatasync(journal->fd) == 0 || errno == EINVAL || folder_unwritable(journal->path, err);
+}
+
+bool journals_check_idle(const char *folder, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const struct strings names = file_list(&scratch, "%s", folder);
+
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = path_join(&scratch, folder, names.at[i]);
+        SCOPED_FD fd = has_suffix(path, ".jsonl") ? open(path, O_RDWR | O_CLOEXEC) : -1;
+
+        if (fd >= 0 && !lock(&(struct journal){path, fd}, err))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,23 @@
+/* The file of runs that one shard appends to. */
+#pragma once
+
+#include "study/design.h"
+
+struct journal {
+    const char *path;
+    int fd;
+};
+
+const char *journal_path(struct arena *arena, const struct study_options *options);
+
+/* Locks it against a second writer, and cuts off a torn last line. */
+bool journal_open(struct arena *arena, const struct study_options *options, struct journal *journal,
+                  struct error *err);
+bool journal_append(const struct journal *journal, const char *line, size_t size,
+                    struct error *err);
+
+/* Waits until what was appended would survive a power cut. */
+bool journal_sync(const struct journal *journal, struct error *err);
+
+/* Fails if any of the folder's is being written. */
+bool journals_check_idle(const char *folder, struct error *err);

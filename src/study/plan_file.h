@@ -1,0 +1,28 @@
+/* plan.json, which says what study a results folder holds. */
+#pragma once
+
+#include "study/design.h"
+
+struct plan_file {
+    enum method method;
+    const char *id, *hash; /* with its programs, and without */
+    const char *command;
+    struct strings programs;
+    struct params workloads; /* the fingerprint of each, by its key. The first release had none */
+    uint64_t seed, rounds, shards;
+    struct study_history history;
+};
+
+const char *plan_file_path(struct arena *arena, const char *folder);
+bool plan_file_exists(const char *folder);
+
+/* False if there is none that can be understood. `folder` may be NULL. */
+bool plan_file_read(struct arena *arena, const char *folder, struct plan_file *plan);
+
+/* It is not `first` if another shard has just made one. */
+bool plan_file_create(const struct design *design, bool *first, struct error *err);
+bool plan_file_replace(const struct design *design, struct error *err);
+
+/* Both fail. The first goes by errno. */
+bool folder_unwritable(const char *path, struct error *err);
+bool folder_in_use(const char *folder, struct error *err);

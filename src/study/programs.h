@@ -1,0 +1,20 @@
+/* The files that a study's workloads execute, each with a hash of its contents. */
+#pragma once
+
+#include "base/names.h"
+#include "plan/plan.h"
+
+/* Ready for use when zeroed. */
+struct programs {
+    struct strings lines; /* "HASH PATH" */
+    struct names positions;
+};
+
+void programs_add(struct arena *arena, struct programs *programs, const struct workload *workload);
+
+/* `hash`, with the contents of all added to it. */
+uint64_t programs_hash(const struct programs *programs, uint64_t hash);
+
+/* The path of one of the workload's whose contents none of the `stored` lines has; or NULL. */
+const char *programs_changed(struct arena *arena, const struct programs *programs,
+                             const struct workload *workload, struct strings stored);

@@ -1,0 +1,299 @@
+/* Whole studies on made-up runs, through the real schedule and analysis. All are seeded. */
+#include "unit.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "analysis/summarize.h"
+#include "base/random.h"
+#include "study/rounds.h"
+
+enum noise {
+    NORMAL,
+    SKEWED, /* a run is delayed far more often than it is sped up */
+    SPIKES, /* one in twenty is slower by several times the noise */
+    DRIFT,  /* the machine slows down steadily, and has slow phases */
+    NOISES
+};
+
+enum {
+    MOST_WORKLOADS = 20
+};
+
+/* Every pair of some workloads, whose runs take a second each. */
+struct world {
+    size_t count;
+    double slowdowns[MOST_WORKLOADS][MOST_WORKLOADS]; /* by victim and aggressor */
+    double spread[MOST_WORKLOADS];
+    enum noise noise;
+    uint64_t random;
+    uint64_t runs;
+};
+
+static double uniform(struct world *world)
+{
+    return ((double)(random_next(&world->random) >> 11) + 0.5) * 0x1p-53;
+}
+
+/* In the logarithm of a run's time. */
+static double error_of(struct world *world, size_t workload)
+{
+    const double delay = -log(uniform(world));
+    const double normal = sqrt(2 * delay) * cos(2 * M_PI * uniform(world));
+    const double time = (double)world->runs;
+    const double errors[NOISES] = {
+        normal, delay, normal + (uniform(world) < 0.05 ? 5 - 5 * log(uniform(world)) : 0),
+        normal + time / 50 + 2 * sin(time / 17)};
+
+    return world->spread[workload] * errors[world->noise];
+}
+
+static struct trial trial_of(struct arena *arena, const size_t *members, size_t count, size_t slot)
+{
+    struct trial trial = {.slots = NEW_ARRAY(arena, uint32_t, count)};
+
+    for (size_t i = 0; i < count; i++) {
+        trial.slots[i] = (uint32_t)(slot + i);
+        APPEND(arena, trial.plan.workloads, trial.plan.count,
+               {.name = arena_printf(arena, "%c", (char)('a' + members[i]))});
+    }
+    return trial;
+}
+
+static struct design design_of(struct arena *arena, size_t count, struct study_options options)
+{
+    struct design design = {.options = options};
+
+    design.options.shard = (struct shard){1, 1};
+    for (size_t w = 0; w < 2 * count; w++)
+        APPEND(arena, design.baselines, design.baseline_count,
+               trial_of(arena, (size_t[]){w / 2}, 1, w % 2));
+    for (size_t a = 0; a < count; a++) {
+        for (size_t b = a; b < count; b++) {
+            struct trial mix = trial_of(arena, (size_t[]){a, b}, 2, 0);
+
+            APPEND(arena, mix.baselines, mix.baseline_count, 2 * a);
+            APPEND(arena, mix.baselines, mix.baseline_count, 2 * b + 1);
+            APPEND(arena, design.mixes, design.mix_count, mix);
+        }
+    }
+    return design;
+}
+
+static size_t number_of(const char *name)
+{
+    return (size_t)(*name - 'a');
+}
+
+static void make_run(struct world *world, const struct design *design, struct planned_run run,
+                     uint64_t round, struct results *results)
+{
+    const struct plan *plan = &run.trial->plan;
+    const struct study_tag tag = {"plan",
+                                  design->options.rounds,
+                                  design->mix_count,
+                                  .shard = {1, 1},
+                                  .attempt_id = "first",
+                                  .round = round,
+                                  .kind = run.kind,
+                                  .mix = run.mix,
+                                  .slots = run.trial->slots,
+                                  .method = design->options.method,
+                                  .looks = design->options.decide};
+    struct workload_record workloads[2];
+    struct record record = record_blank(RECORD_FINAL);
+    struct error err;
+
+    for (size_t i = 0; i < plan->count; i++) {
+        const size_t victim = number_of(plan->workloads[i].name);
+        const double slowdown =
+            plan->count > 1 ? world->slowdowns[victim][number_of(plan->workloads[!i].name)] : 1;
+
+        workloads[i] = workload_record_blank(i, &plan->workloads[i]);
+        workloads[i].wall_ns = llround(1e9 * slowdown * exp(error_of(world, victim)));
+    }
+    record.workloads = workloads;
+    record.count = plan->count;
+    record.study = &tag;
+    record.run = world->runs;
+    record.started = (time_t)world->runs++;
+    record.time_ns = SECOND;
+    assert_true(results_add(results, &record, &(struct host){.name = "host", .cpu = "cpu"}, &err));
+}
+
+struct outcome_of_study {
+    size_t wrong, decided;
+    uint64_t runs;
+};
+
+static bool is_true(enum finding finding, double slowdown)
+{
+    return finding == FINDING_SLOWER       ? slowdown > 1
+           : finding == FINDING_FASTER     ? slowdown < 1
+           : finding == FINDING_NEGLIGIBLE ? slowdown < 1 + DEFAULT_MARGIN
+                                           : true;
+}
+
+static struct outcome_of_study assess(const struct world *world, const struct results *results)
+{
+    SCOPED_ARENA(scratch);
+    const struct summary summary = summary_of(&scratch, results);
+    struct outcome_of_study outcome = {
+        .decided = summary.comparisons - summary.findings[FINDING_UNDECIDED], .runs = world->runs};
+
+    assert_int_equal(summary.comparisons, world->count * world->count);
+    FOR_EACH_MIX (mix, &summary) {
+        for (size_t i = 0; i < 2; i++) {
+            const struct judgement *judged = &mix->members[i].slowdown->judged;
+
+            outcome.wrong +=
+                !is_true(judged->finding, world->slowdowns[number_of(mix->members[i].name)]
+                                                          [number_of(mix->members[!i].name)]);
+            /* What is printed together agrees. */
+            assert_int_equal(judged->bounds.low >= 1 || judged->bounds.high <= 1,
+                             judged->p <= RISK);
+            assert_true(judged->finding != FINDING_UNDECIDED || judged->p > RISK);
+        }
+    }
+    return outcome;
+}
+
+/* It ends by itself, or at the first look or fifth round that has `enough` cells decided. */
+static struct outcome_of_study study(struct world *world, struct study_options options,
+                                     size_t enough)
+{
+    SCOPED_ARENA(arena);
+    struct results results = {.arena = &arena};
+
+    options.seed = random_next(&world->random);
+    options.method = options.method ? options.method : METHOD_LATEST;
+    world->runs = 0;
+
+    const struct design design = design_of(&arena, world->count, options);
+    struct rounds rounds = rounds_begin(&arena, &design, &results);
+    for (struct schedule round; rounds_next(&arena, &rounds, &results, &round);) {
+        for (size_t i = 0; i < round.count; i++)
+            make_run(world, &design, round.at[i], rounds.next - 1, &results);
+        if (enough && (options.decide ? rounds.next == rounds.look : rounds.next % 5 == 0) &&
+            assess(world, &results).decided >= enough)
+            break;
+    }
+    return assess(world, &results);
+}
+
+/* A false finding is most likely where the truth is 1, or just at the margin. */
+static struct world hardest_world(size_t count, size_t one_in, double spread, enum noise noise)
+{
+    struct world world = {count, .noise = noise, .random = 2026};
+
+    for (size_t v = 0; v < count; v++) {
+        world.spread[v] = spread;
+        for (size_t a = 0; a < count; a++)
+            world.slowdowns[v][a] = one_in && (v + a) % one_in == 0 ? 1 + DEFAULT_MARGIN : 1;
+    }
+    return world;
+}
+
+/* FINDINGS_STUDIES=2000 gives the figures of docs/benchmarks.md. */
+static size_t studies_wanted(void)
+{
+    return getenv("FINDINGS_STUDIES") ? strtoul(getenv("FINDINGS_STUDIES"), NULL, 10) : 40;
+}
+
+static void check_false_findings(struct study_options options)
+{
+    static const char *const names[NOISES] = {"normal", "skewed", "spikes", "drift"};
+    const size_t studies = studies_wanted();
+    size_t all_wrong = 0;
+
+    for (enum noise noise = 0; noise < NOISES; noise++) {
+        size_t wrong[3] = {0};
+
+        for (size_t one_in = 0; one_in < COUNT_OF(wrong); one_in++) {
+            struct world world = hardest_world(3, one_in, one_in ? 0.02 : 0.05, noise);
+
+            for (size_t i = 0; i < studies; i++)
+                wrong[one_in] += study(&world, options, 0).wrong > 0;
+            all_wrong += wrong[one_in];
+        }
+        printf(
+            "# %s: of %zu studies, %zu wrong with no effect, %zu with all at the margin, %zu with "
+            "half\n",
+            names[noise], studies, wrong[0], wrong[1], wrong[2]);
+    }
+    assert_in_range(all_wrong, 0, (size_t)(RISK * NOISES * 3 * (double)studies));
+}
+
+TEST(false_findings_are_rare_in_fixed_rounds)
+{
+    check_false_findings((struct study_options){.rounds = 10});
+}
+
+TEST(false_findings_are_rare_when_it_stops_at_an_answer)
+{
+    check_false_findings((struct study_options){.rounds = 5, .most_rounds = 41, .decide = true});
+}
+
+TEST(deciding_takes_at_most_half_the_runs_of_fixed_rounds)
+{
+    struct world world = {10, .random = 7};
+    uint64_t fixed = 0, deciding = 0;
+
+    for (size_t i = 0; i < studies_wanted() / 40; i++) {
+        for (size_t cell = 0; cell < 100; cell++) {
+            world.spread[cell / 10] = cell < 10 ? 0.08 : 0.015;
+            world.slowdowns[cell / 10][cell % 10] =
+                (cell + cell / 10) % 5 == i % 5 ? 1.1 + 0.4 * uniform(&world) : 1;
+        }
+
+        const struct outcome_of_study by_plan =
+            study(&world, (struct study_options){.rounds = 200}, 95);
+        const struct outcome_of_study by_need = study(
+            &world, (struct study_options){.rounds = 5, .most_rounds = 200, .decide = true}, 95);
+        assert_true(by_plan.decided >= 95 && by_need.decided >= 95);
+        fixed += by_plan.runs;
+        deciding += by_need.runs;
+    }
+    printf("# runs: %ju with fixed rounds, %ju with --decide\n", (uintmax_t)fixed,
+           (uintmax_t)deciding);
+    assert_true(2 * deciding <= fixed);
+}
+
+static double mean_error(struct world *world, enum method method, uint64_t *runs)
+{
+    SCOPED_ARENA(arena);
+    const struct design design =
+        design_of(&arena, world->count, (struct study_options){.rounds = 1, .method = method});
+    const struct schedule round =
+        schedule_round(&arena, &design, &(struct names){0}, 0, (struct selection){0});
+    struct results results = {.arena = &arena};
+    double sum = 0;
+
+    for (size_t i = 0; i < round.count; i++)
+        make_run(world, &design, round.at[i], 0, &results);
+    *runs = round.count;
+
+    const struct summary summary = summary_of(&arena, &results);
+    assert_int_equal(summary.count, design.mix_count);
+    FOR_EACH_MIX (mix, &summary)
+        sum += fabs(log(mix->members->slowdown->ratio.value));
+    return sum / (double)summary.count;
+}
+
+TEST(a_long_round_keeps_its_baselines_near_at_little_cost)
+{
+    struct world world = hardest_world(MOST_WORKLOADS, 0, 0.02, DRIFT);
+    uint64_t runs_before, runs_now;
+    const double before = mean_error(&world, METHOD_FIRST, &runs_before);
+    const double now = mean_error(&world, METHOD_LATEST, &runs_now);
+
+    printf("# error under drift: %.3f in %ju runs; by the first method, %.3f in %ju\n", now,
+           (uintmax_t)runs_now, before, (uintmax_t)runs_before);
+    assert_true(now < 0.75 * before && (double)runs_now < 1.2 * (double)runs_before);
+}
+
+RUN_TESTS(CASE(false_findings_are_rare_in_fixed_rounds),
+          CASE(false_findings_are_rare_when_it_stops_at_an_answer),
+          CASE(deciding_takes_at_most_half_the_runs_of_fixed_rounds),
+          CASE(a_long_round_keeps_its_baselines_near_at_little_cost))

@@ -19,7 +19,7 @@ PG_WARNINGS([-Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes
              -Wmissing-prototypes -Wold-style-definition -Wvla -Wundef -Wpointer-arith
              -Wimplicit-fallthrough -Wduplicated-cond -Wlogical-op])
 
-dnl These four are loaded at first use, so only their headers are needed here.
+dnl These are loaded at first use, so only their headers are needed here.
 PG_NEED_HEADER([perfmon/pfmlib_perf_event.h], [libpfm4-dev], [libpfm-devel])
 PG_UNLESS_WITHOUT([hwloc], [--place, --membind and topology],
                   [PG_NEED_HEADER([hwloc.h], [libhwloc-dev], [hwloc-devel])])
@@ -27,6 +27,8 @@ PG_UNLESS_WITHOUT([libdw], [profile, top and study --profile],
                   [PG_NEED_HEADER([elfutils/libdwfl.h], [libdw-dev], [elfutils-devel])])
 PG_UNLESS_WITHOUT([ncurses], [the full screen of top],
                   [PG_NEED_HEADER([curses.h], [libncurses-dev], [ncurses-devel])])
+PG_UNLESS_WITHOUT([cairo], [figures as PDF],
+                  [PG_NEED_HEADER([cairo/cairo-pdf.h], [libcairo2-dev], [cairo-devel])])
 PG_NEED_LIBRARY([config], [config_init], [libconfig.h], [libconfig-dev], [libconfig-devel])
 PG_NEED_LIBRARY([jansson], [json_sprintf], [jansson.h], [libjansson-dev], [jansson-devel])
 PG_NEED_LIBRARY([unistring], [u8_strmblen], [unistr.h], [libunistring-dev], [libunistring-devel])

@@ -1,9 +1,12 @@
 """Studies, reports and the built-in loads."""
 
+import collections
+import itertools
 import json
 import os
 import random
 import re
+import subprocess
 import time
 
 from harness import median, run, seconds, seconds_and_mebibytes, show
@@ -81,18 +84,24 @@ def bandwidth(bench):
              median(results[best]), f"the better of stress-ng and memset: {best}")
 
 
+def summary_of(*arguments):
+    return json.loads(run("perfgroup", *arguments, stdout=-1).stdout)
+
+
+def write_numbers(path, count):
+    with open(path, "w") as text:
+        numbers = random.Random(1)
+        text.writelines(f"{numbers.randrange(10**9)}\n" for _ in range(count))
+
+
 def decisions(bench):
     """The README's study. The first method makes the same runs, and uses them differently."""
-    def summary_of(*arguments):
-        return json.loads(run("perfgroup", *arguments, stdout=-1).stdout)
 
     def decided(summary, field, open_word):
         return len({(mix["mix"], each["name"]) for mix in summary["mixes"]
                     for each in mix["workloads"] if each[field] != open_word})
 
-    with open("a.txt", "w") as text:
-        numbers = random.Random(1)
-        text.writelines(f"{numbers.randrange(10**9)}\n" for _ in range(round(60000 * bench.scale)))
+        write_numbers("a.txt", round(60000 * bench.scale))
     study = ["study", "--format", "json", "--mixes", "pairs", "--results"]
     programs = ["--", "xz", "-6", "-c", "a.txt", "--", "gzip", "-9", "-c", "a.txt",
                 "--", "sort", "-R", "a.txt", "--", "bzip2", "-c", "a.txt"]
@@ -112,4 +121,27 @@ def decisions(bench):
     show("the noise floor's median reach", "%", 100 * median(noise), peer="the margin: 5%")
 
 
-ONCE = [overhead, report, planning, bandwidth, decisions]
+def reruns(bench):
+    """The same study, over and over. Any change that `compare` finds is a false alarm."""
+    write_numbers("b.txt", 25000)
+    folders = [f"rerun-{number}" for number in range(1 + max(2, round(20 * bench.scale)))]
+    for folder in folders:
+        run("perfgroup", "study", "--results", folder, "--mixes", "pairs",
+            "--", "xz", "-6", "-c", "b.txt", "--", "sort", "-R", "b.txt")
+
+    def tally(title, pairs):
+        alarms, answers = 0, collections.Counter()
+        for pair in pairs:
+            done = subprocess.run(["perfgroup", "compare", "--fail-above", "5%", "--format", "json",
+                                   *pair], capture_output=True)
+            comparison = json.loads(done.stdout)
+            alarms += any(each["finding"] in ("slower", "faster") for each in comparison["changes"])
+            answers[comparison["answer"]] += 1
+        show(f"false alarms in {len(pairs)} {title}", "%", 100 * alarms / len(pairs),
+             peer=f"limit: 5%. At --fail-above 5%: {dict(answers)}")
+
+    tally("reruns", [(folders[0], folder) for folder in folders[1:]])
+    tally("pairs of those", list(itertools.combinations(folders, 2)))
+
+
+ONCE = [overhead, report, planning, bandwidth, decisions, reruns]

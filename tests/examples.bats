@@ -38,7 +38,7 @@ example() { LINES_OF_TEXT=20000 exits 0 "$top_srcdir/examples/$1"; }
 
 @test "sensitivity" {
     exits 0 perfgroup study -c "$A,$B" --rounds 1 --warmup 0 --results s -o page.html -f "$top_srcdir/examples/sensitivity.cfg"
-    has page.html 'Slowdown by size'
+    has page.html '>size</text>'
 }
 
 @test "profile" {
@@ -53,4 +53,26 @@ example() { LINES_OF_TEXT=20000 exits 0 "$top_srcdir/examples/$1"; }
     example shards.sh
     has out '4 paired rounds'
     lacks out missing
+}
+
+
+@test "the gate keeps a baseline, and fails on a regression" {
+    local study=(--no-pin --warmup 0 --rounds 2 --victim a --metric 'a.cost=(.+)' --names "a,b"
+        -- sh -c "[ \$PERFGROUP_KIND = mix ] && echo \$COST || echo 100" -- true)
+    COST=120 exits 0 "$top_srcdir/examples/gate.sh" "${study[@]}"
+    has perfgroup.md '^\| a cost beside b \| \*\*slower'
+    COST=121 exits 0 "$top_srcdir/examples/gate.sh" "${study[@]}"
+    COST=150 exits 3 "$top_srcdir/examples/gate.sh" "${study[@]}"
+    has perfgroup.md 'is broken'
+    ACCEPT=yes COST=150 exits 0 "$top_srcdir/examples/gate.sh" "${study[@]}"
+    COST=150 exits 0 "$top_srcdir/examples/gate.sh" "${study[@]}"
+}
+
+@test "the heat map from pandas has the study's slowdowns" {
+    /usr/bin/python3 -c 'import matplotlib, pandas' || skip "needs pandas and matplotlib"
+    "$top_srcdir/tests/made_up.py" a NA --slow 0,1=1.4 >s
+    perfgroup report --format runs s >runs.csv
+    MPLCONFIGDIR=$PWD exits 0 "$top_srcdir/examples/heatmap.py" map.png <runs.csv
+    has out '^a +1\.40? +1\.00?$'
+    has map.png PNG
 }

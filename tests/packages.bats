@@ -47,13 +47,14 @@ is_whole() {
     echo '#error it is not installed' | tee poison/{hwloc.h,curses.h,elf{utils/libdwfl,utils/libdw}.h}
     exits 1 perfgroup-*/configure CPPFLAGS="-I$PWD/poison"
     has err "apt-get install libhwloc-dev libdw-dev libncurses-dev"
-    install_from perfgroup-* CPPFLAGS="-I$PWD/poison" --enable-werror --without-{hwloc,libdw,ncurses}
+    install_from perfgroup-* CPPFLAGS="-I$PWD/poison" --enable-werror --without-{cairo,hwloc,libdw,ncurses}
     does_its_main_job
     holds '.shared == null'
 
     PATH=${installed%/*}:$PATH
     refused 125 "built --without-hwloc" --place spread -- true
     refused 125 "built --without-hwloc" --membind -- true
+    refused 125 "built --without-cairo" study -o figure.pdf -- true -- true
     exits 0 perfgroup check
     has out "No topology: .*--without-hwloc"
     exits 0 perfgroup --record p.data -- true

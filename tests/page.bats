@@ -30,7 +30,7 @@ END
         --names '<img src=x>,b&"c' -- true -- true
     lacks page.html '(src|href)=.?(https?:)?//|<script'
     render page.html
-    has out '<title>charts=2 clipped=0 broken=0 injected=0</title>'
+    has out '<title>charts=3 clipped=0 broken=0 injected=0</title>'
     has out '&lt;img src=x&gt;'
 }
 
@@ -40,7 +40,7 @@ END
     for _ in {1..20}; do specs+=(-- true); done
     exits 0 perfgroup study --results s -o page.html -c "$A,$B" --rounds 2 --mixes pairs "${specs[@]}"
     render page.html
-    has out '<title>charts=2 clipped=0 broken=0 injected=0</title>'
+    has out '<title>charts=3 clipped=0 broken=0 injected=0</title>'
     is "$(grep -c '<rect.*<title>' out)" 400
 }
 
@@ -50,7 +50,7 @@ END
     echo 'workloads = ({ shell = ": {n}"; }, { command = "true"; }); sweep = { n = [1, 2, 3]; };' >x.cfg
     exits 0 perfgroup study --results s -o page.html -c "$A,$B" --rounds 2 -f x.cfg
     render page.html
-    has out '<title>charts=2 clipped=0 broken=0 injected=0</title>'
+    has out '<title>charts=3 clipped=0 broken=0 injected=0</title>'
     measure -I 5ms -e faults,task-clock -- workload faults:900 sleep:30
     exits 0 perfgroup report -o page.html r.json
     render page.html

@@ -44,7 +44,7 @@ two=(-- true -- workload spin:1)
     has out 'over 2 paired rounds'
     fits out
     exits 0 perfgroup report --format csv s
-    is "$(sed -E 's/"[^"]*"//g' out | awk -F, '{ print NF }' | sort -u)" 21
+    is "$(sed -E 's/"[^"]*"//g' out | awk -F, '{ print NF }' | sort -u)" 30
 }
 
 @test "--dry-run says how many runs there will be" {

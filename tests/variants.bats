@@ -70,7 +70,7 @@ study() { exits "$1" perfgroup study --no-pin --warmup 0 --results s -o r.json "
     exits 0 perfgroup report --protect b --format html s
     has out 'slowdown of b<'
     exits 0 perfgroup report --format csv s
-    has out ',versus_default,cost,0.5.*,best.?$'
+    has out ',versus_default,cost,0.5.*,best,'
     exits 0 perfgroup report --format runs s
     has out '^0,mix,1,best,'
     refused 64 "" study --no-pin --warmup 0 --results s --resume --rounds 3 --variant best:a.env=COST=1 "${variants[@]:2}" "${workloads[@]}"

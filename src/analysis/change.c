@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/looks.h"
 #include "base/stats.h"
 
 /* Its value of the same measure in the same modes, which is most likely at `hint`. */
@@ -78,7 +79,8 @@ struct change change_between(struct arena *arena, struct pairing pairing,
     double *differences = NEW_ARRAY(&scratch, double, pairing.rounds);
     double *logs = NEW_ARRAY(arena, double, pairing.rounds);
     uint32_t *positions = NEW_ARRAY(arena, uint32_t, pairing.rounds);
-    struct change change = {*measure, .logs = logs, .positions = positions,
+    double *values = NEW_ARRAY(arena, double, pairing.rounds);
+    struct change change = {*measure, .logs = logs, .values = values, .positions = positions,
                             .versus_default = NO_ESTIMATE};
     double unpaired = 0; /* the mean in the mix of what a baseline never has */
     double squares = 0, freedom = 0;
@@ -94,6 +96,7 @@ struct change change_between(struct arena *arena, struct pairing pairing,
         if (isnan(before.value) || isnan(after.value))
             continue;
         positions[change.rounds] = (uint32_t)r;
+        values[change.rounds] = after.value;
         change.measure.running = fmin(change.measure.running, fmin(before.running, after.running));
         change.before += before.value;
         change.after += after.value;
@@ -114,4 +117,14 @@ struct change change_between(struct arena *arena, struct pairing pairing,
     change.difference = estimate_mean(differences, change.rounds);
     settle_status(&change, pairing.rounds);
     return change;
+}
+
+struct evidence change_evidence(const struct results *results, const struct change *change)
+{
+    struct evidence evidence = evidence_of(
+        change->logs, isnan(change->ratio.value) ? 0 : change->rounds, change->alone_variance);
+
+    if (results->study.looks)
+        evidence.share = look_share(change->rounds);
+    return evidence;
 }

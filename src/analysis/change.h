@@ -22,6 +22,7 @@ struct change {
         ratio; /* after / before, or the inverse if higher is better; unless a value was 0 */
     struct estimate difference;
     const double *logs;             /* of the ratio, in each of those rounds */
+    const double *values;           /* after, in each of those */
     const uint32_t *positions;      /* of those in the pairing */
     struct estimate versus_default; /* in a variant: its ratio over that of the mix as it is */
     double alone_variance;          /* of the logarithms of one round's runs alone; 0 if unknown */
@@ -32,6 +33,9 @@ struct change {
 /* `hint` is where the observations most likely have the measure. */
 struct change change_between(struct arena *arena, struct pairing pairing,
                              const struct measure *measure, size_t hint);
+
+/* Of its ratio, allowing for the study's looks. */
+struct evidence change_evidence(const struct results *results, const struct change *change);
 
 /* Its ratio, with the interval that agrees with its finding if it has one. */
 static inline struct estimate change_shown(const struct change *change)

@@ -9,6 +9,13 @@
 #include "base/stats.h"
 #include "record/record.h"
 
+void family_add(struct arena *arena, struct family *family, struct judgement *judgement,
+                struct evidence evidence)
+{
+    judgement->evidence = evidence;
+    APPEND(arena, family->at, family->count, judgement);
+}
+
 static int least_chance_first(const void *left, const void *right)
 {
     const double a = (*(struct judgement *const *)left)->p;

@@ -39,7 +39,10 @@ struct family {
     size_t count;
 };
 
-/* Each has its evidence, and gets the rest. */
+void family_add(struct arena *arena, struct family *family, struct judgement *judgement,
+                struct evidence evidence);
+
+/* Fills in the rest of each. */
 void family_judge(struct family family, double margin);
 
 bool margin_parse(const char *text, double *margin, struct error *err);

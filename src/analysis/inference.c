@@ -1,6 +1,7 @@
 #include "analysis/inference.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "base/stats.h"
 
@@ -69,12 +70,29 @@ double evidence_chance(struct evidence evidence)
                       1);
 }
 
+double evidence_reach(struct evidence evidence, double risk)
+{
+    return evidence.freedom
+               ? student_critical(risk * evidence.share, evidence.freedom) * evidence.error
+               : NAN;
+}
+
 struct estimate evidence_bounds(struct evidence evidence, double risk)
 {
-    return around(exp(evidence.mean),
-                  evidence.freedom
-                      ? student_critical(risk * evidence.share, evidence.freedom) * evidence.error
-                      : NAN);
+    return around(exp(evidence.mean), evidence_reach(evidence, risk));
+}
+
+struct evidence evidence_of_change(struct evidence before, struct evidence after)
+{
+    const double a = before.error * before.error, b = after.error * after.error;
+    const size_t least = MIN(before.freedom, after.freedom);
+    const double freedom =
+        (a + b) * (a + b) / (a * a / (double)before.freedom + b * b / (double)after.freedom);
+
+    return (struct evidence){MIN(before.rounds, after.rounds), after.mean - before.mean,
+                             sqrt(a + b),
+                             least && freedom > (double)least ? (size_t)(freedom + 1e-9) : least,
+                             fmin(before.share, after.share)};
 }
 
 /*

@@ -32,6 +32,12 @@ struct evidence evidence_of(const double *logs, size_t count, double least_varia
 /* The chance of a mean so far from 0 if there were no effect, allowing for the other looks. */
 double evidence_chance(struct evidence evidence);
 
+/* How far from the mean an interval reaches that misses the truth at this risk; or NaN. */
+double evidence_reach(struct evidence evidence, double risk);
+
+/* Of `after` over `before`, from independent rounds, by Welch's method. */
+struct evidence evidence_of_change(struct evidence before, struct evidence after);
+
 /* The ratio, with an interval that misses the truth at this risk. */
 struct estimate evidence_bounds(struct evidence evidence, double risk);
 

@@ -4,6 +4,7 @@
 
 #include "analysis/condition.h"
 #include "analysis/input_history.h"
+#include "analysis/requirement.h"
 #include "base/pairs.h"
 
 /* One workload in one run. */
@@ -65,7 +66,10 @@ struct results {
     uint32_t source;    /* of the runs that are added now */
     uint64_t own_shard; /* if not 0, the others' runs were not read, and so are not missing */
 
-    const char *command, *folder; /* that make the study, for advice; or NULL */
+    /* What the stored runs do not say. Each may be left out. */
+    const char *command, *folder; /* that make the study */
+    struct strings programs;      /* as in its plan */
+    struct requirements requirements;
 
     struct study_tag study; /* what holds for all runs; of what may change, the latest */
     struct budget_result budget;

@@ -7,7 +7,7 @@
 #include "analysis/coverage.h"
 #include "analysis/doubts.h"
 #include "analysis/drift.h"
-#include "analysis/looks.h"
+#include "analysis/gates.h"
 #include "analysis/service.h"
 #include "analysis/variants.h"
 
@@ -174,16 +174,6 @@ static void summarize_mixes(struct arena *arena, struct summary *summary,
         gather_settings(summary);
 }
 
-static void add_comparison(struct arena *arena, const struct results *results,
-                           struct family *family, struct judgement *judged,
-                           struct evidence evidence)
-{
-    judged->evidence = evidence;
-    if (results->study.looks)
-        judged->evidence.share = look_share(evidence.rounds);
-    APPEND(arena, family->at, family->count, judged);
-}
-
 /* The change of the first copy that this one is pooled with; or itself. */
 static const struct change *pooled_with(const struct mix_summary *mix,
                                         const struct member_summary *member,
@@ -203,16 +193,15 @@ static void judge_slowdowns(struct summary *summary)
 
     FOR_EACH_MIX (mix, summary)
         FOR_EACH_MEASURED (member, mix)
-            FOR_EACH_CHANGE(c, member)
-    if ((!victim || member->name == victim) && member_is_judged_by(member, c) &&
-        pooled_with(mix, member, c) == c)
-        add_comparison(&scratch, results, &family, &c->judged,
-                       evidence_of(c->logs, c->rounds, c->alone_variance));
+            FOR_EACH_CHANGE (c, member)
+                if ((!victim || member->name == victim) && member_is_judged_by(member, c) &&
+                    pooled_with(mix, member, c) == c)
+                    family_add(&scratch, &family, &c->judged, change_evidence(results, c));
     family_judge(family, results_margin(results));
     FOR_EACH_MIX (mix, summary)
         FOR_EACH_MEASURED (member, mix)
-            FOR_EACH_CHANGE(c, member)
-    c->judged = pooled_with(mix, member, c)->judged;
+            FOR_EACH_CHANGE (c, member)
+                c->judged = pooled_with(mix, member, c)->judged;
     summary->comparisons = family.count;
     for (size_t i = 0; i < family.count; i++) {
         summary->findings[family.at[i]->finding]++;
@@ -267,8 +256,7 @@ static void find_noise_floors(struct arena *arena, struct summary *summary)
         struct noise_floor *floor = &summary->floors[i];
 
         floor->ratio = estimate_ratio(logs[i], floor->pairs);
-        add_comparison(&scratch, summary->results, &family, &floor->judged,
-                       evidence_of(logs[i], floor->pairs, 0));
+        family_add(&scratch, &family, &floor->judged, evidence_of(logs[i], floor->pairs, 0));
     }
     family_judge(family, results_margin(summary->results));
 }
@@ -295,5 +283,6 @@ struct summary summary_of(struct arena *arena, const struct results *results)
     summary_add_doubts(arena, &summary);
     summary_warn_of_drift(arena, &summary);
     variants_compare(arena, &summary);
+    gates_check(arena, &summary);
     return summary;
 }

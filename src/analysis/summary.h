@@ -54,6 +54,24 @@ struct ranking {
     size_t count;
 };
 
+/* One requirement, in one mix. */
+struct check {
+    const struct mix_summary *mix;
+    const struct member_summary *member;
+    const struct change *change;
+    bool of_value; /* the measure's own in the mix, and not its slowdown */
+    struct estimate bounds;
+    enum answer answer;
+};
+
+struct gate {
+    const struct requirement *requirement;
+    struct check *checks;
+    size_t count;
+    const char *obstacle; /* why no number of rounds would let it pass, or NULL */
+    enum answer answer;
+};
+
 struct summary {
     const struct results *results;
     struct mix_summary *mixes; /* by machine, then by number */
@@ -63,6 +81,8 @@ struct summary {
     uint64_t rounds_needed;    /* by the undecided one that needs most; 0 if that is unknown */
     struct ranking *rankings;  /* with --protect: one for each mix that has the workload */
     size_t ranking_count;
+    struct gate *gates; /* one for each requirement */
+    enum answer answer; /* the gravest of theirs */
     struct noise_floor *floors;
     size_t floor_count;
     struct failure_summary *failures;

@@ -46,19 +46,23 @@ static int gravity(enum status status)
     switch (status) {
     case STATUS_OK:
         return 0;
-    case STATUS_WORKLOAD_FAILED:
+    case STATUS_LIMIT_UNSETTLED:
         return 1;
-    case STATUS_TIMEOUT:
+    case STATUS_LIMIT_BROKEN:
         return 2;
+    case STATUS_WORKLOAD_FAILED:
+        return 3;
+    case STATUS_TIMEOUT:
+        return 4;
     case STATUS_CANNOT_EXECUTE:
     case STATUS_NOT_FOUND:
-        return 3;
+        return 5;
     case STATUS_FAILED:
     case STATUS_BAD_DATA:
     case STATUS_USAGE:
         break;
     }
-    return 4;
+    return 6;
 }
 
 enum status status_worse(enum status a, enum status b)

@@ -95,3 +95,8 @@ const char *utf8_shorten(struct arena *arena, const char *text, size_t columns)
                ? text
                : arena_printf(arena, "%.*s...", (int)utf8_fit(text, columns - 3), text);
 }
+
+bool utf8_is_space(uint32_t code)
+{
+    return uc_is_property_white_space(code);
+}

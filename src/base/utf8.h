@@ -10,6 +10,7 @@
 /* The length of the well-formed character at `text`, or 0 if there is none. */
 size_t utf8_decode(const char *text, uint32_t *code);
 bool utf8_valid(const char *text);
+bool utf8_is_space(uint32_t code);
 
 /* With U+FFFD for each byte that is no part of a character. */
 const char *utf8_repair(struct arena *arena, const char *text);

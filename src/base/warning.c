@@ -73,6 +73,7 @@ static const struct {
     [WARN_STUDIES_DIFFER] = {"studies-differ", 0},
     [WARN_TORN] = {"torn", 0},
     [WARN_UNLIKE_RUNS] = {"unlike-runs", 0},
+    [WARN_UNLIKE_STUDIES] = {"unlike-studies", 0},
     [WARN_UNLIKE_WORK] = {"unlike-work", 0},
     [WARN_WARM_UP_FAILED] = {"warm-up-failed", 0},
 };

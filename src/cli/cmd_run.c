@@ -28,6 +28,7 @@ static const char doc[] =
     "Other subcommands, each with its own --help:\n"
     "  study    alone and together, in rounds: who slows whom, and how surely\n"
     "  report   stored results as a table, CSV, JSON or a page\n"
+    "  compare  whether slowdowns have changed from one study to another\n"
     "  profile  where the samples of a recorded run fell\n"
     "  top      the same, live\n"
     "  load     a co-runner of known cache, bandwidth or CPU pressure\n"
@@ -64,7 +65,7 @@ static bool settle_report(struct arena *arena, struct request *request, struct e
     if (request->output && !plan->outputs.stdout_taken && !same(request->output, "/dev/stderr"))
         plan->outputs.report = request->output;
     if (request->format == FORMAT_DEFAULT)
-        request->format = format_of_path(plan->outputs.report);
+        request->format = format_of_path(plan->outputs.report, RUN_FORMATS);
     if (request->format == FORMAT_DEFAULT) {
         destination_check_suffix(plan->outputs.report, NULL);
         request->format =

@@ -9,10 +9,12 @@
 #include "config/sweep.h"
 #include "output/console.h"
 #include "output/destination.h"
+#include "output/print.h"
 #include "perf/catalog.h"
 #include "plan/files.h"
 #include "profile/profile.h"
 #include "report/study/dry_run.h"
+#include "report/study/figures.h"
 #include "report/study/report.h"
 #include "run/signals.h"
 #include "slurm/job_array.h"
@@ -47,6 +49,7 @@ static void apply_options(const struct design *design, struct results *results)
 {
     results->command = design->command;
     results->folder = design->options.folder;
+    results->requirements = design->options.requirements;
     if (design->options.margin > 0)
         results->study.margin = design->options.margin;
     if (design->options.protect)
@@ -64,7 +67,7 @@ static bool read_all_shards(const struct design *design, struct results *results
 
 /* On a cluster, the runs are in the folder alone. */
 static bool print_summary(const struct study_command *s, enum format format, const char *path,
-                          bool *failed, struct error *err)
+                          enum status *status, struct error *err)
 {
     SCOPED_ARENA(scratch);
     SCOPED_BUFFER(buffer);
@@ -75,15 +78,20 @@ static bool print_summary(const struct study_command *s, enum format format, con
         return false;
 
     const struct summary summary = summary_of(&scratch, elsewhere ? &stored : &s->results);
-    *failed = summary.failure_count > 0;
-    study_print(destination_page(&buffer, path), &summary, format);
+    *status = summary.failure_count ? STATUS_WORKLOAD_FAILED : answer_status(summary.answer);
     study_echo_troubles(&summary, format, path);
-    return destination_write(&buffer, path, err);
+    /* Without a whole round there is nothing to draw, and the failures say why. */
+    if (!summary.count && summary.failure_count && FORMAT_BIT(format) & PICTURE_FORMATS)
+        return true;
+    return study_print(destination_page(&buffer, path), &summary, format, s->request.figure, err) &&
+           destination_write(&buffer, path, err);
 }
 
 static enum format format_so_far(const struct study_command *s)
 {
-    return destination_is_stdout(s->request.output) && s->request.format != FORMAT_HTML
+    return destination_is_stdout(s->request.output) &&
+                   !(FORMAT_BIT(s->request.format) &
+                     (FORMAT_BIT(FORMAT_HTML) | FORMAT_BIT(FORMAT_LATEX) | PICTURE_FORMATS))
                ? s->request.format
                : FORMAT_TABLE;
 }
@@ -103,7 +111,8 @@ static void prepare_answer(struct study_command *s)
 
     const struct summary summary = summary_of(&scratch, &s->results);
     buffer_clear(&s->so_far);
-    study_print(destination_page(&s->so_far, NULL), &summary, format_so_far(s));
+    study_print(destination_page(&s->so_far, NULL), &summary, format_so_far(s), NULL,
+                &(struct error){0});
     s->so_far_due_ns = start_ns + SHARE * (clock_now() - start_ns);
 }
 
@@ -128,10 +137,10 @@ static void on_asked(void *context)
 {
     struct study_command *s = context;
     struct error err;
-    bool failed;
+    enum status status;
 
     console_clear(&s->console);
-    if (!(s->design.options.slurm.wanted ? print_summary(s, format_so_far(s), NULL, &failed, &err)
+    if (!(s->design.options.slurm.wanted ? print_summary(s, format_so_far(s), NULL, &status, &err)
                                          : destination_write(&s->so_far, NULL, &err)))
         console_say(&s->console, "warning", err.message);
 }
@@ -211,7 +220,7 @@ static struct verdict conclude(struct study_command *s, struct verdict verdict)
 {
     struct arena *arena = s->command->arena;
     struct error err;
-    bool failed = false;
+    enum status status = STATUS_OK;
 
     if (verdict.signal)
         console_say(&s->console, NULL,
@@ -219,10 +228,10 @@ static struct verdict conclude(struct study_command *s, struct verdict verdict)
                                  s->design.options.redo.count ? "leave out --redo and " : "",
                                  shell_quoted(arena, s->design.options.folder)));
     console_close(&s->console, signals_ending_pending, &err);
-    if (!print_summary(s, s->request.format, s->request.output, &failed, &err) &&
+    if (!print_summary(s, s->request.format, s->request.output, &status, &err) &&
         verdict.status == STATUS_OK)
         return (struct verdict){err.status, verdict.signal, err};
-    verdict.status = status_worse(verdict.status, failed ? STATUS_WORKLOAD_FAILED : STATUS_OK);
+    verdict.status = status_worse(verdict.status, status);
     return verdict;
 }
 
@@ -300,7 +309,7 @@ static bool preview(struct study_command *s, struct error *err)
     study_print_design(destination_page(&buffer, s->request.output), design, &s->results, goes_on,
                        s->request.format);
     destination_warn(s->design.notes);
-    if (s->request.format == FORMAT_CSV || s->request.format == FORMAT_HTML)
+    if (s->request.format > FORMAT_JSON)
         destination_check_suffix(s->request.output, NULL);
     return destination_write_plan(&buffer, s->request.output, err);
 }
@@ -316,10 +325,10 @@ struct verdict command_study(const struct command *command)
     s.design.command =
         command_of_study(command->arena, (struct strings){(const char **)command->argv + 1,
                                                           (size_t)command->argc - 1});
-    if (s.request.format == FORMAT_DEFAULT)
-        s.request.format = format_of_path(s.request.output);
-    if (s.request.format == FORMAT_DEFAULT)
-        destination_check_suffix(s.request.output, NULL);
+    if (!print_settle_format(&s.request.format, STUDY_FORMATS, s.request.output, s.request.figure,
+                             &err) ||
+        (!options_grow(&s.design.options) && !figure_check(&s.design, s.request.figure, &err)))
+        return verdict_of(&err);
     if (s.request.format == FORMAT_CLASSIC) {
         error_set(&err, STATUS_USAGE,
                   "--format classic cannot carry a study. Give table, json, csv or html");

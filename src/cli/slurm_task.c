@@ -46,8 +46,8 @@ bool task_settle(const struct invocation *invocation, struct design *design, str
 
 static bool is_the_submitters(const struct option_def *option)
 {
-    static const char *const names[] = {"slurm", "results", "resume", "extend",
-                                        "redo",  "output",  "format"};
+    static const char *const names[] = {"slurm",  "results", "resume", "extend", "redo",
+                                        "output", "format",  "figure", "require"};
 
     return strings_have((struct strings){(const char **)names, COUNT_OF(names)}, option->name);
 }

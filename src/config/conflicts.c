@@ -10,6 +10,7 @@ static const struct conflict {
     {"membind", "no-pin", "memory is bound to the node of the CPUs that a workload is pinned to"},
     {"precision", "shard,slurm", "a shard cannot know how narrow the whole study's intervals are"},
     {"decide", "shard,slurm", "a shard cannot know what the whole study has decided"},
+    {"require", "shard", "a shard has only a part of the results, and report takes --require too"},
     {"redo", "resume", "the first sets runs aside, and the second goes on after that"},
     {"redo", "shard", "each shard would set aside the new runs of the others"},
     {"copies", "mixes,victim", "each chooses the mixes"},
@@ -29,9 +30,9 @@ static const struct conflict {
     {"per-process", "no-descendants", "there is then only one process"},
 };
 
-static const struct requirement {
+static const struct prerequisite {
     const char *option, *needs, *or_else;
-} requirements[] = {
+} prerequisites[] = {
     {"cumulative", "interval", NULL},
     {"system-cpus", "system", NULL},
     {"max-rounds", "precision", "decide"},
@@ -80,7 +81,7 @@ bool conflicts_check(struct givens givens, struct error *err)
             return FAIL(err, STATUS_USAGE, "%s is false, which contradicts %s. Leave one out",
                         given_name(&scratch, &givens.at[i]),
                         given_name(&scratch, givens_find(givens, "completions")));
-    for (const struct requirement *r = requirements; r < requirements + COUNT_OF(requirements);
+    for (const struct prerequisite *r = prerequisites; r < prerequisites + COUNT_OF(prerequisites);
          r++) {
         const struct given *given = givens_find(givens, r->option);
 

@@ -99,6 +99,11 @@ SETTER(set_margin)
     return margin_parse(value, &request->study.margin, err);
 }
 
+SETTER(set_require)
+{
+    return requirements_add(arena, &request->study.requirements, value, err);
+}
+
 SETTER(set_shard)
 {
     const struct strings parts = strings_split(arena, value, '/');
@@ -142,6 +147,11 @@ const struct option_def option_defs[] = {
      set_margin, .only = SCOPE_STUDY},
     {"decide", 0, NULL, OPTION_FLAG, AT(study.decide), "Add rounds for the mixes that are undecided",
      .only = SCOPE_STUDY},
+        {"require", 0, "LIMIT", OPTION_LIST, 0,
+     "Like 'xz<1.1' or 'wrk.p99<2ms'. Exit 3 if it is broken, and 4 if the data cannot tell",
+     set_require, .only = SCOPE_STUDY},
+    {"figure", 0, "NAME", OPTION_TEXT, AT(figure),
+     "For svg and pdf: matrix, intervals, sweep, variants or rounds", .only = SCOPE_STUDY},
     {"precision", 0, "PERCENT", OPTION_SPECIAL, 0,
      "Add rounds for the mixes that are not known to within this", set_precision, .only = SCOPE_STUDY},
     {"max-rounds", 0, "N", OPTION_COUNT, AT(study.most_rounds),

@@ -80,6 +80,8 @@ static bool set(struct arena *arena, const struct given *given, const char *fold
     void *field = (char *)request + given->option->offset;
     const char *value = given->value;
 
+    if (given->option->set)
+        return given->option->set(arena, request, value, err);
     switch (given->option->kind) {
     case OPTION_FLAG:
     case OPTION_NEGATED_FLAG:
@@ -108,7 +110,7 @@ static bool set(struct arena *arena, const struct given *given, const char *fold
     case OPTION_HEADING:
         break;
     }
-    return given->option->set(arena, request, value, err);
+    return true;
 }
 
 bool given_apply(struct arena *arena, const struct given *given, const char *folder,

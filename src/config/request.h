@@ -18,7 +18,7 @@ struct request {
     struct plan plan; /* not yet checked */
     struct givens givens;
     struct strings event_lists, system_lists, sample_lists, sets, variants;
-    const char *output, *separator, *file;
+    const char *output, *separator, *file, *figure;
     enum format format;
     bool dry_run;
     struct study_options study;

@@ -141,40 +141,44 @@ void host_read(struct arena *arena, struct host *host)
         host->turbo = read_switch(CPUS "/cpufreq/boost", false);
 }
 
-static bool same_or_unknown(const char *a, const char *b)
+static const char *or_unknown(const char *text)
 {
-    return a && b ? same(a, b) : a == b;
+    return text ? text : "unknown";
 }
 
-static bool same_cpus(struct cpuset a, struct cpuset b)
+struct host_facts host_facts(struct arena *arena, const struct host *host)
 {
-    return a.count == b.count && cpuset_within(a, b);
+    static const char *const states[] = {"unknown", "off", "on"};
+
+    return (struct host_facts){{
+        {"CPU model", or_unknown(host->cpu)},
+        {"online CPUs", cpuset_format(arena, host->online)},
+        {"isolated CPUs", host->isolated.count ? cpuset_format(arena, host->isolated) : "none"},
+        {"SMT", states[host->smt]},
+        {"turbo", states[host->turbo]},
+        {"governor", or_unknown(host->governor)},
+        {"virtualisation", or_unknown(host->virtualization)},
+        {"PMU", host->pmu
+                    ? arena_printf(arena, "%s with %d counters", host->pmu, host->pmu_counters)
+                    : "none"},
+        {"NMI watchdog", states[host->nmi_watchdog]},
+        {"perf_event_paranoid", host->paranoid == PARANOID_UNKNOWN
+                                    ? "unknown"
+                                    : arena_printf(arena, "%d", host->paranoid)},
+        {"kernel", or_unknown(host->kernel)},
+        {"version of perfgroup", or_unknown(host->version)},
+    }};
 }
 
 struct strings host_differences(struct arena *arena, const struct host *a, const struct host *b)
 {
-    const struct {
-        const char *name;
-        bool same;
-    } facts[] = {
-        {"CPU model", same_or_unknown(a->cpu, b->cpu)},
-        {"online CPUs", same_cpus(a->online, b->online)},
-        {"isolated CPUs", same_cpus(a->isolated, b->isolated)},
-        {"SMT", a->smt == b->smt},
-        {"turbo", a->turbo == b->turbo},
-        {"governor", same_or_unknown(a->governor, b->governor)},
-        {"virtualisation", same_or_unknown(a->virtualization, b->virtualization)},
-        {"PMU", same_or_unknown(a->pmu, b->pmu) && a->pmu_counters == b->pmu_counters},
-        {"NMI watchdog", a->nmi_watchdog == b->nmi_watchdog},
-        {"perf_event_paranoid", a->paranoid == b->paranoid},
-        {"kernel", same_or_unknown(a->kernel, b->kernel)},
-        {"version of perfgroup", same_or_unknown(a->version, b->version)},
-    };
+    const struct host_facts ours = host_facts(arena, a);
+    const struct host_facts theirs = host_facts(arena, b);
     struct strings differences = {0};
 
-    for (size_t i = 0; i < COUNT_OF(facts); i++)
-        if (!facts[i].same)
-            strings_add(arena, &differences, facts[i].name);
+    for (size_t i = 0; i < COUNT_OF(ours.at); i++)
+        if (!same(ours.at[i].value, theirs.at[i].value))
+            strings_add(arena, &differences, ours.at[i].name);
     return differences;
 }
 

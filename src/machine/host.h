@@ -31,6 +31,15 @@ struct host {
 
 void host_read(struct arena *arena, struct host *host);
 
+/* Those that may bear on a measurement, in words. */
+struct host_facts {
+    struct host_fact {
+        const char *name, *value;
+    } at[12];
+};
+
+struct host_facts host_facts(struct arena *arena, const struct host *host);
+
 /* What differs between two hosts and may bear on a measurement, in words: "kernel", "governor". */
 struct strings host_differences(struct arena *arena, const struct host *a, const struct host *b);
 

@@ -3,220 +3,275 @@
 #include <math.h>
 
 #include "base/units.h"
-#include "base/utf8.h"
-#include "output/markup.h"
 
-#define GRID "stroke='#e4e4e4'"
-#define INK "stroke='#444'"
+#define GRID ((struct pen){COLOUR_GRID, 0.6, 0})
+#define RULE ((struct pen){COLOUR_GREY, 0.8, 0})
+#define TICK_FONT (DRAWING_FONT - 1)
 
 enum {
-    LONGEST_LABEL = 34,
-    COLOURS = 7
+    MOST_TICKS = 12,
+    ROW = 13
 };
 
-const char *chart_colour(size_t index)
+uint32_t chart_colour(size_t index)
 {
-    static const char *const colours[COLOURS] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                                                 "#e69f00", "#56b4e9", "#000000"};
+    static const uint32_t colours[] = {0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7,
+                                       0xe69f00, 0x56b4e9, 0x000000};
 
-    return colours[index % COLOURS];
+    return colours[index % COUNT_OF(colours)];
 }
 
-void chart_begin(FILE *out, double width, double height, const char *title)
+struct axis axis_over(double low, double high, double from, double to, bool logarithmic)
 {
-    fprintf(out,
-            "<svg xmlns='http://www.w3.org/2000/svg' role='img' width='%.0f' height='%.0f' "
-            "viewBox='0 0 %.0f %.0f' "
-            "font-family='Helvetica, Arial, sans-serif' font-size='12'>\n",
-            width, height, width, height);
-    html_element(out, "title", title);
-    fputs("<rect width='100%' height='100%' fill='#fff'/>\n", out);
-}
+    const double factor = pow(fmax(high / low, 1.02), 0.05);
+    const double room = fmax(high - low, fmax(fabs(high), 1e-9) / 100) / 20;
 
-void chart_end(FILE *out)
-{
-    fputs("</svg>\n", out);
-}
-
-void chart_text(FILE *out, double x, double y, const char *attributes, const char *text)
-{
-    SCOPED_ARENA(scratch);
-
-    html_element(out, arena_printf(&scratch, "text x='%.1f' y='%.1f' %s", x, y, attributes), text);
-}
-
-void chart_line(FILE *out, double x1, double y1, double x2, double y2, const char *attributes)
-{
-    fprintf(out, "<line x1='%.1f' y1='%.1f' x2='%.1f' y2='%.1f' %s/>\n", x1, y1, x2, y2,
-            attributes);
-}
-
-const char *chart_label(struct arena *arena, const char *text)
-{
-    return utf8_shorten(arena, text, LONGEST_LABEL);
-}
-
-double chart_label_width(struct strings labels)
-{
-    SCOPED_ARENA(scratch);
-    double width = 0;
-
-    for (size_t i = 0; i < labels.count; i++)
-        width = fmax(width, 7.2 * (double)utf8_width(chart_label(&scratch, labels.at[i])));
-    return width;
-}
-
-struct axis axis_over(double low, double high, double from, double to)
-{
-    const double span = fmax(high - low, fmax(fabs(high), 1e-9) / 100);
-    const double decade = pow(10, floor(log10(span / 6)));
-    const double rough = span / 6 / decade;
-    const double step = decade * (rough <= 1 ? 1 : rough <= 2 ? 2 : rough <= 5 ? 5 : 10);
-
-    return (struct axis){step * floor(low / step), step * ceil((low + span) / step), step, from,
-                         to};
+    return logarithmic ? (struct axis){low / factor, high * factor, from, to, true}
+                       : (struct axis){low == 0 ? 0 : low - room, high + room, from, to, false};
 }
 
 double axis_place(struct axis axis, double value)
 {
-    return axis.from + (fmin(fmax(value, axis.low), axis.high) - axis.low) /
-                           (axis.high - axis.low) * (axis.to - axis.from);
+    const double within = fmin(fmax(value, axis.low), axis.high);
+    const double share = axis.logarithmic ? log(within / axis.low) / log(axis.high / axis.low)
+                                          : (within - axis.low) / (axis.high - axis.low);
+
+    return axis.from + share * (axis.to - axis.from);
+}
+
+/* The next of 1, 2, 5, 10, 20... that is above `value`. */
+static double round_above(double value)
+{
+    const double decade = pow(10, floor(log10(value) + 1e-9));
+
+    return decade * (value < 1.999 * decade ? 2 : value < 4.999 * decade ? 5 : 10);
+}
+
+/* Round values, at least `gap` apart in the drawing. */
+static size_t ticks_of(struct axis axis, double gap, double *ticks)
+{
+    const double length = fabs(axis.to - axis.from);
+    const double span = axis.high / axis.low;
+    size_t count = 0;
+
+    if (axis.logarithmic && span > 5) {
+        const double decades = ceil(log10(span) * gap / length);
+        const bool fine = log(2) / log(span) * length >= gap;
+
+        for (double value = pow(10, decades * floor(log10(axis.low) / decades));
+             value <= axis.high && count < MOST_TICKS;) {
+            ticks[count] = value;
+            count += value >= axis.low;
+            value = fine ? round_above(value) : value * pow(10, decades);
+        }
+        return count;
+    }
+
+    /* On a logarithmic axis, equal steps lie closest at the top. */
+    const double step = round_above(
+        gap / length * (axis.logarithmic ? axis.high * log(span) : axis.high - axis.low));
+    for (const double first = ceil(axis.low / step);
+         count < MOST_TICKS && (first + (double)count) * step <= axis.high; count++)
+        ticks[count] = (first + (double)count) * step;
+    return count;
 }
 
 static const char *tick_label(struct arena *arena, double value)
 {
-    return fabs(value) >= 1e4 ? format_brief(arena, value)
-                              : arena_printf(arena, "%g", fabs(value) < 1e-12 ? 0 : value);
+    return fabs(value) >= 1e4 ? format_brief(arena, value) : arena_printf(arena, "%g", value + 0.0);
 }
 
-static int ticks_of(struct axis axis)
+static void title_below(struct drawing *drawing, struct axis axis, double y, const char *title)
 {
-    return (int)fmin(round((axis.high - axis.low) / axis.step), 20);
+    draw_line(drawing, (struct xy){axis.from, y}, (struct xy){axis.to, y}, RULE);
+    draw_text(drawing, (struct xy){(axis.from + axis.to) / 2, drawing->most.y + 7},
+              (struct font){.anchor = ANCHOR_MIDDLE}, title);
 }
 
-static void title_below(FILE *out, struct axis axis, double y, const char *title)
+void axis_draw_below(struct drawing *drawing, struct axis axis, double y, double across,
+                     const char *title)
 {
-    chart_line(out, axis.from, y, axis.to, y, INK);
-    chart_text(out, (axis.from + axis.to) / 2, y + 38, "text-anchor='middle' font-size='13'",
-               title);
-}
+    double ticks[MOST_TICKS];
+    const size_t count = ticks_of(axis, 24, ticks);
 
-void axis_draw_below(FILE *out, struct axis axis, double y, double across, const char *title)
-{
-    SCOPED_ARENA(scratch);
+    for (size_t i = 0; i < count; i++) {
+        const double x = axis_place(axis, ticks[i]);
 
-    for (int tick = 0; tick <= ticks_of(axis); tick++) {
-        const double value = axis.low + tick * axis.step;
-
-        chart_line(out, axis_place(axis, value), across, axis_place(axis, value), y + 4, GRID);
-        chart_text(out, axis_place(axis, value), y + 18, "text-anchor='middle'",
-                   tick_label(&scratch, value));
+        draw_line(drawing, (struct xy){x, across}, (struct xy){x, y + 3}, GRID);
+        draw_text(drawing, (struct xy){x, y + 10}, (struct font){ANCHOR_MIDDLE, .size = TICK_FONT},
+                  tick_label(drawing->arena, ticks[i]));
     }
-    title_below(out, axis, y, title);
+    title_below(drawing, axis, y, title);
 }
 
-static void axis_draw_left(FILE *out, struct axis axis, double x, double across, const char *title)
+static void axis_draw_left(struct drawing *drawing, struct axis axis, double x, double across,
+                           const char *title)
 {
-    SCOPED_ARENA(scratch);
+    double ticks[MOST_TICKS];
+    const size_t count = ticks_of(axis, 16, ticks);
+    double widest = 0;
 
-    for (int tick = 0; tick <= ticks_of(axis); tick++) {
-        const double value = axis.low + tick * axis.step;
+    for (size_t i = 0; i < count; i++) {
+        const double y = axis_place(axis, ticks[i]);
+        const char *label = tick_label(drawing->arena, ticks[i]);
 
-        chart_line(out, x - 4, axis_place(axis, value), across, axis_place(axis, value), GRID);
-        chart_text(out, x - 8, axis_place(axis, value) + 4, "text-anchor='end'",
-                   tick_label(&scratch, value));
+        draw_line(drawing, (struct xy){x - 3, y}, (struct xy){across, y}, GRID);
+        draw_text(drawing, (struct xy){x - 5, y}, (struct font){ANCHOR_END, .size = TICK_FONT},
+                  label);
+        widest = fmax(widest, text_width(label, TICK_FONT));
     }
-    chart_line(out, x, axis.from, x, axis.to, INK);
-    chart_text(out, -(axis.from + axis.to) / 2, 16,
-               "transform='rotate(-90)' text-anchor='middle' font-size='13'", title);
+    draw_line(drawing, (struct xy){x, axis.from}, (struct xy){x, axis.to}, RULE);
+    draw_text(drawing, (struct xy){x - widest - 14, (axis.from + axis.to) / 2},
+              (struct font){ANCHOR_MIDDLE, .turned = true}, title);
+}
+
+/* Turned, if they would run into each other; and of very many, only some. */
+static void draw_categories(struct drawing *drawing, const struct plot *plot, struct axis x,
+                            double y)
+{
+    const double room = (x.to - x.from) / (double)plot->categories.count;
+    const size_t step = (size_t)ceil(ROW / room);
+    bool turned = false;
+
+    for (size_t i = 0; i < plot->categories.count; i += step)
+        turned |= text_width(plot->categories.at[i], TICK_FONT) > room * (double)step - 3;
+    for (size_t i = 0; i < plot->categories.count; i += step)
+        draw_text(drawing, (struct xy){axis_place(x, (double)i), y + (turned ? 4 : 10)},
+                  (struct font){turned ? ANCHOR_END : ANCHOR_MIDDLE, TICK_FONT, .turned = turned},
+                  plot->categories.at[i]);
+    title_below(drawing, x, y, plot->x_title);
 }
 
 /* Dashes tell curves apart in grey print, and beyond the palette. */
-static const char *stroke_of(struct arena *arena, size_t index)
+static struct pen pen_of(size_t index)
 {
-    static const char *const dashes[] = {"none", "7 3", "2 2", "9 3 2 3"};
-
-    return arena_printf(arena, "stroke='%s' stroke-width='1.8' stroke-dasharray='%s'",
-                        chart_colour(index), dashes[index % COUNT_OF(dashes)]);
+    return (struct pen){chart_colour(index), 1.4, (uint32_t)index};
 }
 
-static void draw_curve(FILE *out, const struct curve *curve, size_t index, struct axis x,
-                       struct axis y)
+static void draw_curve(struct drawing *drawing, const struct curve *curve, size_t index,
+                       struct axis x, struct axis y)
 {
     SCOPED_ARENA(scratch);
-    const struct chart_point *end = curve->points + curve->count;
+    const struct pen thin = {chart_colour(index), 0.8, 0};
+    struct xy *places = NEW_ARRAY(&scratch, struct xy, curve->count);
 
-    fprintf(out, "<polyline fill='none' %s points='", stroke_of(&scratch, index));
-    for (const struct chart_point *p = curve->points; p < end; p++)
-        fprintf(out, "%.1f,%.1f ", axis_place(x, p->x), axis_place(y, p->y));
-    fputs("'/>\n", out);
-    for (const struct chart_point *p = curve->points; p < end && curve->count <= 60; p++) {
+    for (size_t i = 0; i < curve->count; i++) {
+        const struct chart_point *p = &curve->points[i];
+        const struct xy at = places[i] = (struct xy){axis_place(x, p->x), axis_place(y, p->y)};
+
+        if (curve->count > 60)
+            continue;
         if (!isnan(p->low))
-            chart_line(out, axis_place(x, p->x), axis_place(y, p->low), axis_place(x, p->x),
-                       axis_place(y, p->high),
-                       arena_printf(&scratch, "stroke='%s'", chart_colour(index)));
+            draw_line(drawing, (struct xy){at.x, axis_place(y, p->low)},
+                      (struct xy){at.x, axis_place(y, p->high)}, thin);
         if (p->left < p->right)
-            chart_line(out, axis_place(x, p->left), axis_place(y, p->y), axis_place(x, p->right),
-                       axis_place(y, p->y),
-                       arena_printf(&scratch, "stroke='%s'", chart_colour(index)));
-        fprintf(out, "<circle cx='%.1f' cy='%.1f' r='3' fill='%s'/>\n", axis_place(x, p->x),
-                axis_place(y, p->y), chart_colour(index));
+            draw_line(drawing, (struct xy){axis_place(x, p->left), at.y},
+                      (struct xy){axis_place(x, p->right), at.y}, thin);
+        draw_dot(drawing, at, 2.2, chart_colour(index), (struct pen){0});
+    }
+    if (curve->count > 1)
+        draw_path(drawing, places, curve->count, pen_of(index));
+}
+
+/* Each is beside its point, or as far above that as it must be to clear those before it. */
+static void label_points(struct drawing *drawing, const struct plot *plot, struct axis x,
+                         struct axis y)
+{
+    SCOPED_ARENA(scratch);
+    struct xy *middles = NEW_ARRAY(&scratch, struct xy, plot->count);
+
+    for (size_t i = 0; i < plot->count; i++) {
+        const struct curve *curve = &plot->curves[i];
+        const struct xy point = {axis_place(x, curve->points->x), axis_place(y, curve->points->y)};
+        const double reach = text_width(curve->label, TICK_FONT) / 2;
+        const double side = point.x + 2 * reach > x.to && point.x - 2 * reach > x.from ? -1 : 1;
+        struct xy *at = &middles[i];
+
+        *at = (struct xy){point.x + side * (reach + 4), point.y - 7};
+        for (size_t other = 0; other < i;) {
+            const bool collides = fabs(middles[other].y - at->y) < ROW - 2 &&
+                                  fabs(middles[other].x - at->x) <
+                                      reach + text_width(plot->curves[other].label, TICK_FONT) / 2;
+
+            at->y -= collides ? 4 : 0;
+            other = collides ? 0 : other + 1;
+        }
+        draw_line(drawing, point, (struct xy){point.x + side * 3, at->y},
+                  (struct pen){COLOUR_GREY, 0.4, 0});
+        draw_text(drawing, (struct xy){point.x + side * 4, at->y},
+                  (struct font){side > 0 ? ANCHOR_START : ANCHOR_END, .size = TICK_FONT},
+                  curve->label);
     }
 }
 
-void chart_plot(FILE *out, const struct plot *plot)
+static void draw_key(struct drawing *drawing, const struct plot *plot, double width)
 {
     enum {
-        LEFT = 76,
-        RIGHT = 640,
-        TOP = 14,
-        BOTTOM = 290,
-        ROW = 18
+        SAMPLE = 26
     };
-    SCOPED_ARENA(scratch);
-    struct strings labels = {0};
-    double low = plot->reference, high = plot->reference, last = 0;
+    double widest = 0;
+
+    for (size_t i = 0; i < plot->count; i++)
+        widest = fmax(widest, SAMPLE + text_width(plot->curves[i].label, TICK_FONT) + 8);
+
+    const size_t columns = (size_t)fmax(width / widest, 1);
+    const double top = drawing->most.y + ROW / 2.0 + 2;
+    for (size_t i = 0; i < plot->count; i++) {
+        const size_t row = i / columns;
+        const struct xy at = {widest * (double)(i % columns), top + ROW * (double)row};
+
+        draw_line(drawing, at, (struct xy){at.x + SAMPLE - 4, at.y}, pen_of(i));
+        draw_text(drawing, (struct xy){at.x + SAMPLE, at.y}, (struct font){.size = TICK_FONT},
+                  plot->curves[i].label);
+    }
+}
+
+struct range {
+    double low, high;
+};
+
+/* An interval from two rounds may span decades. It is cut, so that the estimates stay readable. */
+static void range_add(struct range *range, double value, double low, double high, bool is_ratio)
+{
+    range->low = fmin(range->low, fmin(value, is_ratio && low < value / 3 ? value / 3 : low));
+    range->high = fmax(range->high, fmax(value, is_ratio && high > value * 3 ? value * 3 : high));
+}
+
+void chart_plot(struct drawing *drawing, const struct plot *plot, double width)
+{
+    const bool ratios = plot->margin > 0;
+    const double left = 52, right = width - 8;
+    const double top = drawing->most.y + 8, bottom = top + 60 + width / 3;
+    const struct range band = {ratios ? 1 / (1 + plot->margin) : 0, ratios ? 1 + plot->margin : 0};
+    struct range xs = band, ys = band;
+    bool all_single = !plot->categories.count;
 
     for (const struct curve *curve = plot->curves; curve < plot->curves + plot->count; curve++) {
-        strings_add(&scratch, &labels, curve->label);
+        all_single &= curve->count == 1;
         for (const struct chart_point *p = curve->points; p < curve->points + curve->count; p++) {
-            low = fmin(low, fmin(p->y, p->low));
-            high = fmax(high, fmax(p->y, p->high));
-            last = fmax(last, fmax(p->x, p->right));
+            range_add(&ys, p->y, p->low, p->high, ratios);
+            range_add(&xs, p->x, p->left < p->right ? p->left : NAN, p->right, ratios);
         }
     }
 
-    const struct axis y = axis_over(low, high, BOTTOM, TOP);
+    const struct axis y = axis_over(ys.low, ys.high, bottom, top, ratios);
     const struct axis x =
         plot->categories.count
-            ? (struct axis){-0.5, (double)plot->categories.count - 0.5, 1, LEFT, RIGHT}
-            : axis_over(0, last, LEFT, RIGHT);
-    chart_begin(out, RIGHT + 66 + chart_label_width(labels),
-                fmax(BOTTOM + 50, TOP + ROW * ((double)plot->count + 1)), plot->y_title);
-    axis_draw_left(out, y, LEFT, RIGHT, plot->y_title);
-    for (size_t i = 0; i < plot->categories.count; i += plot->categories.count / 12 + 1)
-        chart_text(out, axis_place(x, (double)i), BOTTOM + 18, "text-anchor='middle'",
-                   chart_label(&scratch, plot->categories.at[i]));
+            ? (struct axis){-0.5, (double)plot->categories.count - 0.5, left, right, false}
+            : axis_over(xs.low, xs.high, left, right, ratios);
+    if (ratios)
+        draw_box(drawing, (struct xy){left, axis_place(y, band.high)},
+                 (struct xy){right - left, axis_place(y, band.low) - axis_place(y, band.high)},
+                 COLOUR_PALE, (struct pen){0}, NULL);
+    axis_draw_left(drawing, y, left, right, plot->y_title);
     if (plot->categories.count)
-        title_below(out, x, BOTTOM, plot->x_title);
+        draw_categories(drawing, plot, x, bottom);
     else
-        axis_draw_below(out, x, BOTTOM, TOP, plot->x_title);
-    chart_line(out, LEFT, axis_place(y, plot->reference), RIGHT, axis_place(y, plot->reference),
-               INK " stroke-dasharray='3 3'");
-    for (size_t i = 0; i < plot->count; i++) {
-        const double row = TOP + ROW * ((double)i + 0.5);
-
-        draw_curve(out, &plot->curves[i], i, x, y);
-        chart_line(out, RIGHT + 16, row, RIGHT + 46, row, stroke_of(&scratch, i));
-        chart_text(out, RIGHT + 52, row + 4, "", chart_label(&scratch, plot->curves[i].label));
-    }
-    chart_end(out);
-}
-
-void chart_add_to(struct document *document, struct buffer *svg, const char *file_name,
-                  const char *caption)
-{
-    buffer_end(svg);
-    DOCUMENT_ADD(document, BLOCK_FIGURE, arena_strdup(document->arena, caption), .lead = file_name,
-                 .svg = arena_strdup(document->arena, svg->bytes));
+        axis_draw_below(drawing, x, bottom, top, plot->x_title);
+    for (size_t i = 0; i < plot->count; i++)
+        draw_curve(drawing, &plot->curves[i], i, x, y);
+    if (all_single)
+        label_points(drawing, plot, x, y);
+    else
+        draw_key(drawing, plot, width);
 }

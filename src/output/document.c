@@ -20,6 +20,14 @@ void document_add_table(struct document *document, const char *caption, struct t
         DOCUMENT_ADD(document, BLOCK_TABLE, caption, .table = table, .folded = folded);
 }
 
+void document_add_figure(struct document *document, const char *name, const char *caption,
+                         const struct drawing *drawing)
+{
+    if (drawing->count)
+        DOCUMENT_ADD(document, BLOCK_FIGURE, caption, .lead = name,
+                     .drawing = arena_copy(document->arena, drawing, 1, sizeof *drawing));
+}
+
 void document_add_warnings(struct document *document, struct warnings warnings, size_t most)
 {
     for (size_t i = 0; i < warnings.count && i < most; i++)

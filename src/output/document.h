@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/warning.h"
+#include "output/drawing.h"
 #include "output/table.h"
 
 enum block_type {
@@ -19,8 +20,8 @@ struct block {
     enum style style;
     const char *lead; /* of a paragraph, like "warning: "; of a figure, the name of its file */
     struct table table;
-    bool folded;     /* a table that a page shows only when asked */
-    const char *svg; /* of a figure */
+    bool folded;                   /* a table that a page shows only when asked */
+    const struct drawing *drawing; /* of a figure */
 };
 
 /* Set `arena`. It refers to the texts that it is given. */
@@ -40,6 +41,15 @@ void document_say(struct document *document, enum style style, const char *lead,
 /* Unless it has only its heading. */
 void document_add_table(struct document *document, const char *caption, struct table table,
                         bool folded);
+
+/* The width to draw a page's figures at. */
+enum {
+    DOCUMENT_FIGURE_WIDTH = 560
+};
+
+/* `name` is for a file of its own. An empty drawing is left out. */
+void document_add_figure(struct document *document, const char *name, const char *caption,
+                         const struct drawing *drawing);
 
 /* At most `most` of them, and a word on the rest. */
 void document_add_warnings(struct document *document, struct warnings warnings, size_t most);

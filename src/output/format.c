@@ -4,7 +4,8 @@
 
 #include "base/text.h"
 
-static const char *const names[] = {NULL, "table", "classic", "json", "csv", "html", "runs"};
+static const char *const names[] = {NULL,   "table",    "classic", "json", "csv", "html",
+                                    "runs", "markdown", "latex",   "svg",  "pdf", "benchstat"};
 
 bool format_parse(const char *name, unsigned offered, enum format *format, struct error *err)
 {
@@ -22,17 +23,19 @@ bool format_parse(const char *name, unsigned offered, enum format *format, struc
                 strings_suggest(&scratch, known, name), strings_join(&scratch, known, ", "));
 }
 
-enum format format_of_path(const char *path)
+enum format format_of_path(const char *path, unsigned offered)
 {
     static const struct {
         const char *suffix;
         enum format format;
-    } suffixes[] = {{".json", FORMAT_JSON}, {".jsonl", FORMAT_JSON}, {".ndjson", FORMAT_JSON},
-                    {".csv", FORMAT_CSV},   {".html", FORMAT_HTML},  {".htm", FORMAT_HTML}};
+    } suffixes[] = {{".json", FORMAT_JSON},   {".jsonl", FORMAT_JSON}, {".ndjson", FORMAT_JSON},
+                    {".csv", FORMAT_CSV},     {".html", FORMAT_HTML},  {".htm", FORMAT_HTML},
+                    {".md", FORMAT_MARKDOWN}, {".tex", FORMAT_LATEX},  {".svg", FORMAT_SVG},
+                    {".pdf", FORMAT_PDF}};
     const char *suffix = path ? strrchr(path, '.') : NULL;
 
     for (size_t i = 0; suffix && i < COUNT_OF(suffixes); i++)
-        if (strcasecmp(suffix, suffixes[i].suffix) == 0)
+        if (strcasecmp(suffix, suffixes[i].suffix) == 0 && offered & FORMAT_BIT(suffixes[i].format))
             return suffixes[i].format;
     return FORMAT_DEFAULT;
 }

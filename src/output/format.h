@@ -10,7 +10,12 @@ enum format {
     FORMAT_JSON,
     FORMAT_CSV,
     FORMAT_HTML,
-    FORMAT_RUNS
+    FORMAT_RUNS,
+    FORMAT_MARKDOWN,
+    FORMAT_LATEX,
+    FORMAT_SVG,
+    FORMAT_PDF,
+    FORMAT_BENCHSTAT
 };
 
 #define FORMAT_BIT(format) (1U << (format))
@@ -20,8 +25,16 @@ enum format {
     (FORMAT_BIT(FORMAT_DEFAULT) | FORMAT_BIT(FORMAT_TABLE) | FORMAT_BIT(FORMAT_CLASSIC) | \
      FORMAT_BIT(FORMAT_JSON) | FORMAT_BIT(FORMAT_CSV) | FORMAT_BIT(FORMAT_HTML))
 
+#define STUDY_FORMATS (~FORMAT_BIT(FORMAT_CLASSIC))
+#define PICTURE_FORMATS (FORMAT_BIT(FORMAT_SVG) | FORMAT_BIT(FORMAT_PDF))
+
+/* Those in which people read a document. */
+#define DOCUMENT_FORMATS                                                               \
+    (FORMAT_BIT(FORMAT_DEFAULT) | FORMAT_BIT(FORMAT_TABLE) | FORMAT_BIT(FORMAT_HTML) | \
+     FORMAT_BIT(FORMAT_MARKDOWN) | FORMAT_BIT(FORMAT_LATEX))
+
 /* `offered` has the FORMAT_BIT of each that the subcommand can write. */
 bool format_parse(const char *name, unsigned offered, enum format *format, struct error *err);
 
-/* FORMAT_DEFAULT if the suffix says nothing, or `path` is NULL. */
-enum format format_of_path(const char *path);
+/* FORMAT_DEFAULT if the suffix is of none of those, or `path` is NULL. */
+enum format format_of_path(const char *path, unsigned offered);

@@ -1,6 +1,8 @@
 #include "output/html.h"
 
+#include "base/buffer.h"
 #include "output/markup.h"
+#include "output/svg.h"
 
 static void print_head(FILE *out, const char *title)
 {
@@ -44,14 +46,12 @@ static void print_table(FILE *out, const struct block *block)
 
         fputs("<tr>", out);
         for (const struct cell *cell = row->cells; cell <= row->cells + table->columns; cell++) {
-            const char *text = cell_text(&scratch, *cell);
 
-            html_element(
-                out,
-                row->is_heading           ? "th"
-                : cell->type == CELL_TEXT ? "td"
-                                          : "td class=\"number\"",
-                arena_concat(&scratch, text ? text : "", (const char[]){cell->mark, '\0'}));
+            html_element(out,
+                         row->is_heading           ? "th"
+                         : cell->type == CELL_TEXT ? "td"
+                                                   : "td class=\"number\"",
+                         cell_marked_text(&scratch, *cell));
         }
         fputs("</tr>\n", out);
     }
@@ -62,12 +62,15 @@ static void print_table(FILE *out, const struct block *block)
 static void print_figure(FILE *out, const struct block *block)
 {
     SCOPED_ARENA(scratch);
+    SCOPED_BUFFER(file);
 
-    fprintf(
-        out,
-        "<figure>\n%s<figcaption>%s <a download=\"%s\" href=\"data:image/svg+xml;charset=utf-8,",
-        block->svg, html_escaped(&scratch, block->text), block->lead);
-    for (const unsigned char *c = (const unsigned char *)block->svg; *c; c++) {
+    svg_print(file.stream, block->drawing, drawing_print_scale(block->drawing), "pt");
+    buffer_end(&file);
+    fputs("<figure>\n", out);
+    svg_print(out, block->drawing, 1.25, "");
+    fprintf(out, "<figcaption>%s <a download=\"%s.svg\" href=\"data:image/svg+xml;charset=utf-8,",
+            html_escaped(&scratch, block->text), block->lead);
+    for (const unsigned char *c = (const unsigned char *)file.bytes; *c; c++) {
         if (*c < ' ' || *c > '~' || strchr("\"#%&<>", *c))
             fprintf(out, "%%%02X", *c);
         else

@@ -36,6 +36,25 @@ const char *cell_text(struct arena *arena, struct cell cell)
                : arena_printf(arena, "%s (%s)", ratio_text(arena, number.value), interval);
 }
 
+const char *cell_marked_text(struct arena *arena, struct cell cell)
+{
+    const char *text = cell_text(arena, cell);
+    size_t length = text ? strlen(text) : 0;
+
+    /* Blanks at the end only align a terminal's columns. */
+    while (length && text[length - 1] == ' ')
+        length--;
+    return arena_printf(arena, "%.*s%.1s", (int)length, text ? text : "", &cell.mark);
+}
+
+bool table_column_is_text(const struct table *table, size_t column)
+{
+    for (size_t r = 0; r < table->row_count; r++)
+        if (table->rows[r].cells[column].type != CELL_TEXT)
+            return false;
+    return true;
+}
+
 struct cell *table_add(struct table *table, const char *label)
 {
     struct cell *cells = NEW_ARRAY(table->arena, struct cell, table->columns + 1);

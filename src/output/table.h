@@ -45,6 +45,9 @@ struct cell cell_known(int64_t value);
 /* As people read it; NULL if it is empty. */
 const char *cell_text(struct arena *arena, struct cell cell);
 
+/* The same with its mark; "" if it is empty. */
+const char *cell_marked_text(struct arena *arena, struct cell cell);
+
 struct row {
     struct cell *cells; /* the first is its label. Without that, the row is a gap */
     bool is_heading;
@@ -65,6 +68,8 @@ struct cell *table_add(struct table *table, const char *label);
 void table_add_heading(struct table *table, const char *label, const char *titles);
 
 void table_add_cells(struct table *table, const struct cell *cells, size_t count);
+
+bool table_column_is_text(const struct table *table, size_t column);
 
 /* A row of all these cells, the label first. */
 #define TABLE_ADD(table, ...)                                  \

@@ -339,7 +339,8 @@ static void read_body(struct parser *p, const json_t *json, struct record *recor
 
 bool record_is_measurement(const json_t *json)
 {
-    static const char *const others[] = {"plan", "study", "list", "check", "verification"};
+    static const char *const others[] = {"plan",         "study",      "list",     "check",
+                                         "verification", "comparison", "placement"};
     const json_t *type = json_object_get(json, "type");
 
     for (size_t i = 0; type && json_typeof(type) == JSON_STRING && i < COUNT_OF(others); i++)

@@ -158,9 +158,9 @@ static bool share_baselines(const struct builder *p, struct trial *mix)
     return true;
 }
 
-static bool check_protect(const struct builder *p)
+/* `option` names a slowdown: that of a workload, or of one of its measures. */
+static bool check_subject(const struct builder *p, const char *option, const char *subject)
 {
-    const char *protect = p->design->options.protect;
     struct strings known = {0};
 
     for (const struct workload *w = p->pool->workloads; w < p->pool->workloads + p->pool->count;
@@ -169,15 +169,26 @@ static bool check_protect(const struct builder *p)
             continue;
         strings_add(p->arena, &known, w->name);
         strings_add(p->arena, &known, arena_concat(p->arena, w->name, ".wall"));
+        strings_add(p->arena, &known, arena_concat(p->arena, w->name, ".cpu"));
         for (size_t i = 0; i < w->metrics.count; i++)
             strings_add(p->arena, &known,
                         arena_printf(p->arena, "%s.%s", w->name, w->metrics.at[i].name));
     }
-    return strings_have(known, protect) || FAIL(p->err, STATUS_USAGE,
-                                                "--protect: '%s' has no slowdown; a service is "
-                                                "judged by its client's.%s Give one of: %s",
-                                                protect, strings_suggest(p->arena, known, protect),
-                                                strings_join(p->arena, known, ", "));
+    return strings_have(known, subject) ||
+           FAIL(p->err, STATUS_USAGE,
+                "%s: '%s' has no slowdown; a service is judged by its client's.%s Give one of: %s",
+                option, subject, strings_suggest(p->arena, known, subject),
+                strings_join(p->arena, known, ", "));
+}
+
+static bool check_subjects(const struct builder *p)
+{
+    const struct study_options *options = &p->design->options;
+
+    for (size_t i = 0; i < options->requirements.count; i++)
+        if (!check_subject(p, "--require", options->requirements.at[i].subject))
+            return false;
+    return !options->protect || check_subject(p, "--protect", options->protect);
 }
 
 /* A cluster's login host need not have the CPUs of its nodes. */
@@ -347,7 +358,7 @@ bool design_add_point(struct arena *arena, struct design *design, struct plan *p
     hash_point(&design->resolved_hash, point, hashed);
     for (size_t i = 0; i < pool->count; i++)
         programs_add(arena, &design->programs, &pool->workloads[i]);
-    return (!options->protect || p.point || check_protect(&p)) && add_mixes(&p);
+    return (p.point || check_subjects(&p)) && add_mixes(&p);
 }
 
 static bool add_stored_mix(struct arena *arena, struct design *design, const struct condition *mix,
@@ -408,9 +419,9 @@ bool design_keep_mixes(struct arena *arena, struct design *design, const struct 
     const struct trial_result **runs = NEW_ARRAY(&scratch, const struct trial_result *, most);
     size_t *positions = NEW_ARRAY(&scratch, size_t, most); /* in the design, from 1; by number */
 
-    FOR_EACH_STORED(run, stored)
-    if (run->kind == TRIAL_MIX)
-        runs[run->condition->mix] = run;
+    FOR_EACH_STORED (run, stored)
+        if (run->kind == TRIAL_MIX)
+            runs[run->condition->mix] = run;
     for (size_t number = 0; number < most; number++)
         if (runs[number] && !keep_mix(arena, design, runs[number], &positions[number], err))
             return false;

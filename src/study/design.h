@@ -22,6 +22,7 @@ struct study_options {
     struct slurm_options slurm;
     const char *folder, *protect;
     struct strings redo;
+    struct requirements requirements;
     bool resume, extend, decide, profile, has_variants, seed_given;
     enum method method;
 };

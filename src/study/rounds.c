@@ -12,12 +12,20 @@ struct rounds rounds_begin(struct arena *arena, const struct design *design,
                            .look = design->options.rounds};
 }
 
-static bool needs_rounds(const struct study_options *options, const struct member_summary *member)
+/* Requirements say what is to be decided. Without any, all findings are. */
+static bool is_undecided(const struct summary *summary, const struct member_summary *member)
 {
+    const size_t gates = summary->results->requirements.count;
+
+    for (const struct gate *gate = summary->gates; gate < summary->gates + gates; gate++)
+        for (size_t i = 0; gate->answer == ANSWER_UNKNOWN && !gate->obstacle && i < gate->count;
+             i++)
+            if (gate->checks[i].member == member && gate->checks[i].answer == ANSWER_UNKNOWN)
+                return true;
     FOR_EACH_CHANGE (change, member)
-        if (options->decide && change->judged.finding == FINDING_UNDECIDED)
+        if (!gates && change->judged.finding == FINDING_UNDECIDED)
             return true;
-    return member_is_imprecise(member, options->precision);
+    return false;
 }
 
 /* False if no mix needs more. */
@@ -35,7 +43,8 @@ static bool look(struct rounds *rounds, const struct results *results)
         const size_t *baseline = design->mixes[mix->condition->mix].baselines;
 
         FOR_EACH_MEASURED (member, mix) {
-            if (needs_rounds(&design->options, member))
+            if ((design->options.decide && is_undecided(&summary, member)) ||
+                member_is_imprecise(member, design->options.precision))
                 any = selection->mixes[mix->condition->mix] = selection->controls[*baseline] = true;
             baseline++;
         }

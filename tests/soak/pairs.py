@@ -22,6 +22,7 @@ VALUES = {
     "set": "true.env=A=b", "metric": "true.m=(x)", "throughput": "true.t=(x)", "setup": "true",
     "teardown": "true", "variant": "v:true.nice=19", "protect": "true", "victim": "true",
     "copies": "2", "random": "1", "time-limit": "1m", "margin": "3%", "redo": "true",
+    "require": "true<99", "figure": "rounds",
     "shard": "1/2", "system": "cs",
     "system-cpus": str(A), "timeout": "1s", "until": "all", "warmup": "0",
 }
@@ -46,7 +47,7 @@ def one_pair(words):
                         env={**os.environ, "MALLOC_PERTURB_": "165"})
         ending = finish(process)
         require(not re.search("Sanitizer|runtime error", ending.said), "a sanitizer objects")
-        if ending.status not in (0, 1, 124):
+        if ending.status not in (0, 1, 3, 4, 124):
             require_explained(ending, 64, 125)
         if "--dry-run" not in words:
             records_in("r.json")

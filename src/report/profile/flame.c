@@ -4,8 +4,7 @@
 
 #include "base/hash.h"
 #include "base/utf8.h"
-#include "output/chart.h"
-#include "output/markup.h"
+#include "output/svg.h"
 #include "profile/tree.h"
 
 enum {
@@ -35,19 +34,18 @@ static double height_of(const struct channel *channel, const struct branch *bran
 }
 
 /* Blue for the kernel, grey for what has no name, and shades of orange for the rest. */
-static const char *colour_of(struct arena *arena, const struct function *function)
+static uint32_t colour_of(const struct function *function)
 {
-    const unsigned shade = (unsigned)(hash_text(HASH_START, function->name) % 50);
+    const uint32_t shade = (uint32_t)(hash_text(HASH_START, function->name) % 50);
 
     if (function == &function->object->unnamed)
-        return "#ccc";
-    return same(function->object->name, "[kernel]")
-               ? arena_printf(arena, "rgb(%u,%u,235)", 110 + shade, 175 + shade / 2)
-               : arena_printf(arena, "rgb(245,%u,%u)", 160 + shade, 60 + shade);
+        return 0xcccccc;
+    return same(function->object->name, "[kernel]") ? 0x6eafeb + (shade << 16) + (shade / 2 << 8)
+                                                    : 0xf5a03c + (shade << 8) + shade;
 }
 
-static void draw(FILE *out, const struct channel *channel, const struct branch *parent, double x,
-                 double y)
+static void draw(struct drawing *out, const struct channel *channel, const struct branch *parent,
+                 double x, double y)
 {
     SCOPED_ARENA(scratch);
 
@@ -55,18 +53,14 @@ static void draw(FILE *out, const struct channel *channel, const struct branch *
         const struct branch *branch = parent->branches[i];
         const double width = width_of(channel, branch);
 
-        fprintf(out,
-                "<rect x='%.1f' y='%.0f' width='%.1f' height='%d' fill='%s' stroke='#fff' "
-                "stroke-width='.5'>",
-                x, y - ROW, width, ROW, colour_of(&scratch, branch->function));
-        html_element(out, "title",
-                     arena_printf(&scratch, "%s: %.2f%%, %ju samples", branch->function->name,
-                                  100 * channel_share(channel, branch->amount.weight),
-                                  (uintmax_t)branch->amount.samples));
-        fputs("</rect>\n", out);
+        draw_box(out, (struct xy){x, y - ROW}, (struct xy){width, ROW}, colour_of(branch->function),
+                 (struct pen){COLOUR_PAPER, 0.5, 0},
+                 arena_printf(&scratch, "%s: %.2f%%, %ju samples", branch->function->name,
+                              100 * channel_share(channel, branch->amount.weight),
+                              (uintmax_t)branch->amount.samples));
         if (width > 36)
-            chart_text(out, x + 3, y - 5, "pointer-events='none'",
-                       utf8_shorten(&scratch, branch->function->name, (size_t)(width / 7.2)));
+            draw_text(out, (struct xy){x + 3, y - ROW / 2.0}, (struct font){.size = 12},
+                      utf8_shorten(&scratch, branch->function->name, (size_t)(width / 7.2)));
         draw(out, channel, branch, x, y - ROW);
         x += width;
     }
@@ -75,7 +69,7 @@ static void draw(FILE *out, const struct channel *channel, const struct branch *
 void flame_print(FILE *out, const struct profile *profile)
 {
     SCOPED_ARENA(scratch);
-    SCOPED_BUFFER(body);
+    struct drawing drawing = {&scratch, "Flame graph", .most = {WIDTH, MARGIN}};
     const char *loss = profile_loss(&scratch, profile);
     double y = 0;
 
@@ -86,16 +80,14 @@ void flame_print(FILE *out, const struct profile *profile)
             continue;
 
         const struct branch *root = tree_of_calls(&scratch, channel);
-        chart_text(body.stream, MARGIN, y + HEADING - 12, "font-size='15' font-weight='bold'",
-                   arena_printf(&scratch, "%s: %ju samples%s%s%s", channel_title(&scratch, channel),
-                                (uintmax_t)channel->total.samples,
-                                channel->user_only ? ", the kernel not sampled" : "",
-                                loss ? "; " : "", loss ? loss : ""));
+        draw_text(&drawing, (struct xy){MARGIN, y + HEADING - ROW},
+                  (struct font){.size = 15, .bold = true},
+                  arena_printf(&scratch, "%s: %ju samples%s%s%s", channel_title(&scratch, channel),
+                               (uintmax_t)channel->total.samples,
+                               channel->user_only ? ", the kernel not sampled" : "",
+                               loss ? "; " : "", loss ? loss : ""));
         y += HEADING + height_of(channel, root);
-        draw(body.stream, channel, root, MARGIN, y);
+        draw(&drawing, channel, root, MARGIN, y);
     }
-    buffer_end(&body);
-    chart_begin(out, WIDTH, y + MARGIN, "Flame graph");
-    fputs(body.bytes, out);
-    chart_end(out);
+    svg_print(out, &drawing, 1, "");
 }

@@ -38,7 +38,7 @@ static void add_counts(struct series_set *set, const struct record *record, cons
                    {"time (s)",
                     arena_printf(set->arena, is_time ? "%s (CPUs in use)" : "%s per second",
                                  count->event),
-                    .reference = 0});
+                    .margin = 0});
             *position = set->count;
         }
 
@@ -97,16 +97,17 @@ static struct curve thinned(struct arena *arena, struct curve curve)
 static void print_plot(struct document *out, struct plot plot, const char *caption)
 {
     SCOPED_ARENA(scratch);
-    SCOPED_BUFFER(chart);
+    struct drawing drawing = {out->arena, .title = plot.y_title};
 
     plot.curves = arena_copy(&scratch, plot.curves, plot.count, sizeof *plot.curves);
     for (size_t i = 0; i < plot.count; i++)
         plot.curves[i] = thinned(&scratch, plot.curves[i]);
-    chart_plot(chart.stream, &plot);
-    chart_add_to(
-        out, &chart, "series.svg",
-        arena_printf(&scratch, "%s%s", caption,
-                     plot.count == MOST_CURVES ? " Only the first curves are drawn." : ""));
+    chart_plot(&drawing, &plot, DOCUMENT_FIGURE_WIDTH);
+    document_add_figure(
+        out, "series",
+        arena_concat(out->arena, caption,
+                     plot.count == MOST_CURVES ? " Only the first curves are drawn." : ""),
+        &drawing);
 }
 
 void series_describe(struct document *out, const struct series_set *set)

@@ -3,6 +3,7 @@
 
 #include "base/names.h"
 #include "output/chart.h"
+#include "output/document.h"
 #include "record/record.h"
 
 /* Set `arena`. */

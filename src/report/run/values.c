@@ -1,5 +1,7 @@
 #include "report/run/values.h"
 
+#include <math.h>
+
 #include "base/units.h"
 
 const struct figure *figures_find(struct figures figures, const char *label)
@@ -308,4 +310,14 @@ void legend_print(struct page page, const struct legend *legend)
             page_paragraph(page, STYLE_DIM, "note: ",
                            arena_printf(legend->arena, "%s: %s", labels, legend->reasons.at[r]));
     }
+}
+
+const char *measure_text(struct arena *arena, struct measure measure, double value)
+{
+    if (isnan(value))
+        return "-";
+    measure.value = value;
+
+    const struct figure figure = figure_of_measure(arena, &measure);
+    return figure_format(arena, figure.kind, figure.value);
 }

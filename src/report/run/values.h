@@ -53,6 +53,9 @@ const struct figure *figures_find(struct figures figures, const char *label);
 /* A value of that kind. Counts are rounded to a few digits. */
 const char *figure_format(struct arena *arena, enum figure_kind kind, double value);
 
+/* A value of the measure; "-" for NaN. */
+const char *measure_text(struct arena *arena, struct measure measure, double value);
+
 /* Counts are exact here. */
 struct cell figure_cell(struct arena *arena, const struct figure *figure);
 

@@ -6,8 +6,9 @@
 #include "base/units.h"
 #include "output/terminal.h"
 #include "report/machine/hosts.h"
-#include "report/study/charts.h"
+#include "report/study/figures.h"
 #include "report/study/findings.h"
+#include "report/study/limits.h"
 #include "report/study/tables.h"
 
 /* With more mixes than this, measures and the mixes' own figures are left to the other formats. */
@@ -16,11 +17,6 @@ enum {
     MOST_BESIDE_MATRIX = 12,
     MOST_UNFOLDED = 10
 };
-
-#define FOR_EACH_GROUP(group, summary, among, in_params)                     \
-    for (struct mixes group = {(among).mixes, 0};                            \
-         ((group).mixes += (group).count) < (among).mixes + (among).count && \
-         ((group) = mixes_like(summary, (group).mixes, in_params)).count;)
 
 void describe_troubles(struct document *document, const struct summary *summary, size_t most)
 {
@@ -58,15 +54,7 @@ static void add_gains(struct document *document, struct mixes mixes, bool briefl
     }
 }
 
-/* The sweep's values and the variant; or "". */
-static const char *setting_of(struct arena *arena, const struct condition *condition)
-{
-    return params_format(arena, condition->variant ? params_with(arena, *condition->params,
-                                                                 "variant", condition->variant)
-                                                   : *condition->params);
-}
-
-static void add_rankings(struct document *document, const struct summary *summary, bool with_charts)
+static void add_rankings(struct document *document, const struct summary *summary)
 {
     struct arena *arena = document->arena;
 
@@ -82,13 +70,12 @@ static void add_rankings(struct document *document, const struct summary *summar
                          summary->results->machine_count > 1 ? plain.machine->label : "",
                          summary->results->study.protect),
             table_of_ranking(arena, summary->rankings[i]), false);
-        if (with_charts)
-            charts_protection(document, summary->rankings[i], summary->results->study.protect);
     }
 }
 
-static void add_machine_briefly(struct document *document, const struct summary *summary,
-                                struct mixes mixes)
+/* Gives whether all the mixes are in one. */
+static bool add_matrices(struct document *document, const struct summary *summary,
+                         struct mixes mixes)
 {
     struct arena *arena = document->arena;
     bool all_matrices = true;
@@ -108,12 +95,20 @@ static void add_machine_briefly(struct document *document, const struct summary 
         else
             all_matrices = false;
     }
+    return all_matrices;
+}
+
+static void add_machine_briefly(struct document *document, const struct summary *summary,
+                                struct mixes mixes)
+{
+    struct arena *arena = document->arena;
+    const bool all_matrices = add_matrices(document, summary, mixes);
+    const bool in_full = mixes.count <= MOST_IN_FULL && !all_matrices && !summary->ranking_count;
+
     if (!all_matrices || mixes.count <= MOST_BESIDE_MATRIX)
-        document_add_table(
-            document, NULL,
-            table_by_mix(arena, mixes,
-                         mixes.count <= MOST_IN_FULL && !all_matrices && !summary->ranking_count),
-            false);
+        document_add_table(document, NULL, table_by_mix(arena, mixes, in_full), false);
+    if (!in_full)
+        document_add_table(document, NULL, table_of_throughput(arena, mixes), false);
     add_gains(document, mixes, true);
     document_add_table(document, NULL,
                        table_of_floors(arena, summary, mixes.mixes->condition->machine), false);
@@ -166,20 +161,50 @@ static void add_legend(struct document *document, const struct summary *summary)
                      : doubts_have(doubts, WARN_SCALED) ? "! ~ "
                                                         : "! ",
                      "in doubt; the warnings say why: %s", doubts_text(document->arena, doubts));
-    describe_next_step(document, summary);
 }
 
-void describe_briefly(struct document *document, const struct summary *summary)
+static void add_answers(struct document *document, const struct summary *summary)
 {
-    describe_findings(document, summary);
-    FOR_EACH_GROUP (mixes, summary, *summary, false)
-        add_machine_briefly(document, summary, mixes);
-    add_rankings(document, summary, false);
+    char title[64] = "perfgroup study";
+    struct tm fields;
+
+    if (summary->results->trials.count && gmtime_r(&summary->results->started, &fields))
+        strftime(title, sizeof title, "perfgroup study, %F %R UTC", &fields);
+    document->title = arena_strdup(document->arena, title);
+    describe_findings(document, summary->findings, results_margin(summary->results));
+    describe_gates(document, summary);
+}
+
+static void add_closing(struct document *document, const struct summary *summary,
+                        size_t most_troubles)
+{
+    add_rankings(document, summary);
     if (summary->count)
         add_legend(document, summary);
     else
         document_say(document, STYLE_PLAIN, "", "No mix has a whole round.");
-    describe_troubles(document, summary, PAGE_MOST_WARNINGS);
+    describe_troubles(document, summary, most_troubles);
+}
+
+void describe_briefly(struct document *document, const struct summary *summary)
+{
+    add_answers(document, summary);
+    FOR_EACH_GROUP (mixes, summary, *summary, false)
+        add_machine_briefly(document, summary, mixes);
+    add_closing(document, summary, PAGE_MOST_WARNINGS);
+    describe_next_step(document, summary);
+}
+
+void describe_for_paper(struct document *document, const struct summary *summary)
+{
+    add_answers(document, summary);
+    FOR_EACH_GROUP (mixes, summary, *summary, false) {
+        add_matrices(document, summary, mixes);
+        document_add_table(document, "Slowdowns", table_for_paper(document->arena, mixes), false);
+        document_add_table(document, "Throughput and mean slowdown, with 95% intervals",
+                           table_of_throughput(document->arena, mixes), false);
+    }
+    add_closing(document, summary, SIZE_MAX);
 }
 
 static void add_machine_in_full(struct document *document, const struct summary *summary,
@@ -191,14 +216,7 @@ static void add_machine_in_full(struct document *document, const struct summary 
 
     DOCUMENT_ADD(document, BLOCK_HEADING,
                  .text = summary->results->machine_count > 1 ? machine->label : "Who slows whom");
-    FOR_EACH_GROUP (group, summary, mixes, true) {
-        struct matrix matrix;
-
-        if (matrix_of(arena, group, &matrix))
-            charts_heat_map(document, &matrix, setting_of(arena, group.mixes->condition));
-    }
-    charts_sweeps(document, mixes);
-    charts_slowdowns(document, mixes);
+    figures_add(document, summary, mixes);
     document_add_table(document, "Slowdowns, with 95% intervals that hold all at once",
                        table_of_slowdowns(arena, mixes), folded);
     document_add_table(document, "Where the added time went", table_of_time_splits(arena, mixes),
@@ -245,18 +263,12 @@ static void add_method(struct document *document, const struct summary *summary)
 
 void describe_in_full(struct document *document, const struct summary *summary)
 {
-    char title[64] = "perfgroup study";
-    struct tm fields;
-
-    if (summary->results->trials.count && gmtime_r(&summary->results->started, &fields))
-        strftime(title, sizeof title, "perfgroup study, %F %R UTC", &fields);
-    document->title = arena_strdup(document->arena, title);
-    describe_findings(document, summary);
+    add_answers(document, summary);
     describe_next_step(document, summary);
     describe_troubles(document, summary, SIZE_MAX);
     if (summary->ranking_count)
         DOCUMENT_ADD(document, BLOCK_HEADING, .text = "What protects, and at what cost");
-    add_rankings(document, summary, true);
+    add_rankings(document, summary);
     FOR_EACH_GROUP (mixes, summary, *summary, false)
         add_machine_in_full(document, summary, mixes);
     add_method(document, summary);

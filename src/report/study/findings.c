@@ -30,21 +30,20 @@ struct cell finding_cell(struct arena *arena, const struct judgement *judged)
                          .style = finding_style(judged->finding)};
 }
 
-void describe_findings(struct document *document, const struct summary *summary)
+void describe_findings(struct document *document, const size_t *findings, double margin)
 {
     static const enum finding order[] = {FINDING_SLOWER, FINDING_FASTER, FINDING_NEGLIGIBLE,
                                          FINDING_UNDECIDED};
     struct strings parts = {0};
 
     for (size_t i = 0; i < COUNT_OF(order); i++)
-        if (summary->findings[order[i]])
+        if (findings[order[i]])
             strings_add(document->arena, &parts,
-                        arena_printf(document->arena, "%zu %s", summary->findings[order[i]],
+                        arena_printf(document->arena, "%zu %s", findings[order[i]],
                                      finding_name(order[i])));
     if (parts.count)
         document_say(document, STYLE_BOLD, "Findings: ", "%s. The margin is %.3g%%.",
-                     strings_join(document->arena, parts, ", "),
-                     100 * results_margin(summary->results));
+                     strings_join(document->arena, parts, ", "), 100 * margin);
 }
 
 static uint64_t most_rounds(const struct summary *summary)

@@ -5,7 +5,7 @@
 #include "output/document.h"
 
 /* "2 slower, 1 undecided", ahead of the tables. */
-void describe_findings(struct document *document, const struct summary *summary);
+void describe_findings(struct document *document, const size_t *findings, double margin);
 
 /* How many more rounds the undecided need, and the command that makes them. */
 void describe_next_step(struct document *document, const struct summary *summary);

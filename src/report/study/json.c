@@ -4,26 +4,8 @@
 
 #include "record/json.h"
 #include "report/study/findings.h"
-
-static void put_estimate(struct emitter *json, const char *key, struct estimate estimate)
-{
-    if (isnan(estimate.value)) {
-        emit_null(json, key);
-        return;
-    }
-    emit_object(json, key);
-    emit_real(json, "estimate", estimate.value);
-    emit_real(json, "low", estimate.low);
-    emit_real(json, "high", estimate.high);
-    emit_end(json);
-}
-
-static void put_doubts(struct emitter *json, struct doubts doubts)
-{
-    SCOPED_ARENA(scratch);
-
-    emit_strings(json, "doubts", doubts_names(&scratch, doubts));
-}
+#include "report/study/json_values.h"
+#include "report/study/limits.h"
 
 static void put_judgement(struct emitter *json, const struct judgement *judged)
 {
@@ -75,7 +57,8 @@ static void put_changes(struct emitter *json, const char *key, const struct memb
     emit_end(json);
 }
 
-static void put_slowdown(struct emitter *json, const struct member_summary *member)
+static void put_slowdown(struct emitter *json, const struct mix_summary *mix,
+                         const struct member_summary *member)
 {
     const struct time_split split = member_time_split(member);
 
@@ -86,6 +69,10 @@ static void put_slowdown(struct emitter *json, const struct member_summary *memb
     for (size_t r = 0; r < member->slowdown->rounds; r++)
         emit_real(json, NULL, exp(member->slowdown->logs[r]));
     emit_end(json);
+    emit_array(json, "round_numbers");
+    for (size_t r = 0; r < member->slowdown->rounds; r++)
+        emit_unsigned(json, NULL, mix->trials.at[member->slowdown->positions[r]]->round);
+    emit_end(json);
     put_changes(json, "metrics", member, MEASURE_METRIC);
     emit_object(json, "gained");
     emit_real(json, "wall_ns", split.wall_ns);
@@ -95,7 +82,8 @@ static void put_slowdown(struct emitter *json, const struct member_summary *memb
     emit_end(json);
 }
 
-static void put_member(struct emitter *json, const struct member_summary *member)
+static void put_member(struct emitter *json, const struct mix_summary *mix,
+                       const struct member_summary *member)
 {
     SCOPED_ARENA(scratch);
 
@@ -118,7 +106,7 @@ static void put_member(struct emitter *json, const struct member_summary *member
     emit_real(json, "solo_cpu_ns", member->changes[CPU_MEASURE].before);
     emit_real(json, "cpu_ns", member->changes[CPU_MEASURE].after);
     if (!member->background)
-        put_slowdown(json, member);
+        put_slowdown(json, mix, member);
     emit_array(json, "functions");
     for (size_t i = 0; i < member->gains.count; i++)
         json_function_gain(json, &member->gains.at[i]);
@@ -137,7 +125,7 @@ static void put_mix(struct emitter *json, const struct mix_summary *mix)
     emit_array(json, "workloads");
     for (size_t i = 0; i < mix->count; i++) {
         emit_object(json, NULL);
-        put_member(json, &mix->members[i]);
+        put_member(json, mix, &mix->members[i]);
         emit_end(json);
     }
     emit_end(json);
@@ -239,6 +227,8 @@ void study_print_json(FILE *out, const struct summary *summary)
     emit_end(&json);
     if (summary->results->study.protect)
         put_rankings(&json, summary);
+    if (summary->results->requirements.count)
+        put_gates(&json, summary);
     put_controls(&json, summary);
     put_failures(&json, summary);
     put_machines(&json, summary);

@@ -12,6 +12,13 @@ struct mixes mixes_like(const struct summary *summary, struct mix_summary *first
     return (struct mixes){first, (size_t)(end - first)};
 }
 
+const char *setting_of(struct arena *arena, const struct condition *condition)
+{
+    return params_format(arena, condition->variant ? params_with(arena, *condition->params,
+                                                                 "variant", condition->variant)
+                                                   : *condition->params);
+}
+
 static bool pair_of(const struct mix_summary *mix, const struct member_summary **pair)
 {
     size_t count = 0;
@@ -52,29 +59,31 @@ bool matrix_of(struct arena *arena, struct mixes group, struct matrix *matrix)
     const size_t side = matrix->names.count;
     if (group.count < 2 || side * side > 16 * group.count)
         return false;
-    matrix->cells = NEW_ARRAY(arena, const struct member_summary *, side *side);
+    matrix->cells = NEW_ARRAY(arena, struct matrix_cell, side * side);
     FOR_EACH_MIX (mix, &group) {
         for (size_t i = 0; i < 2 && pair_of(mix, pair); i++) {
-            const struct member_summary **cell =
+            const struct change *slowdown = pair[i]->slowdown;
+            struct matrix_cell *cell =
                 &matrix->cells[position_of(arena, matrix, &positions, pair[i]->name) * side +
                                position_of(arena, matrix, &positions, pair[!i]->name)];
 
             /* Beside itself, a workload had two slowdowns in the first method. The worse is shown.
              */
-            if (!*cell || pair[i]->slowdown->ratio.value > (*cell)->slowdown->ratio.value)
-                *cell = pair[i];
+            if (slowdown->ratio.value > cell->slowdown.value)
+                *cell = (struct matrix_cell){change_shown(slowdown), slowdown->judged.finding,
+                                             pair[i]->doubts};
         }
     }
     return true;
 }
 
-const char *matrix_text(struct arena *arena, const struct change *slowdown)
+const char *matrix_text(struct arena *arena, const struct matrix_cell *cell)
 {
-    const enum finding finding = slowdown->judged.finding;
-
+    if (cell->slowdown.value == 0)
+        return "- ";
     return arena_printf(arena,
-                        finding == FINDING_UNDECIDED    ? "(%.2f)"
-                        : finding == FINDING_NEGLIGIBLE ? "=%.2f "
-                                                        : "%.2f ",
-                        slowdown->ratio.value);
+                        cell->finding == FINDING_UNDECIDED    ? "(%.2f)"
+                        : cell->finding == FINDING_NEGLIGIBLE ? "=%.2f "
+                                                              : "%.2f ",
+                        cell->slowdown.value);
 }

@@ -12,13 +12,27 @@ struct mixes {
 /* Those from `first` on that have its machine; or its parameters too. */
 struct mixes mixes_like(const struct summary *summary, struct mix_summary *first, bool in_params);
 
+#define FOR_EACH_GROUP(group, summary, among, in_params)                     \
+    for (struct mixes group = {(among).mixes, 0};                            \
+         ((group).mixes += (group).count) < (among).mixes + (among).count && \
+         ((group) = mixes_like(summary, (group).mixes, in_params)).count;)
+
+/* The sweep's values and the variant; or "". */
+const char *setting_of(struct arena *arena, const struct condition *condition);
+
+struct matrix_cell {
+    struct estimate slowdown; /* its value is 0 where a pair is missing */
+    enum finding finding;
+    struct doubts doubts;
+};
+
 struct matrix {
     struct strings names;
-    const struct member_summary **cells; /* a row for each victim. NULL where a pair is missing */
+    struct matrix_cell *cells; /* a row for each victim */
 };
 
 /* False unless they are several pairs. */
 bool matrix_of(struct arena *arena, struct mixes group, struct matrix *matrix);
 
 /* "1.32" if it differs, "=1.01" if it is negligible, and "(1.04)" if it is undecided. */
-const char *matrix_text(struct arena *arena, const struct change *slowdown);
+const char *matrix_text(struct arena *arena, const struct matrix_cell *cell);

@@ -1,10 +1,12 @@
 #include "report/study/report.h"
 
 #include "output/csv.h"
-#include "output/destination.h"
-#include "output/html.h"
+#include "output/print.h"
+#include "report/study/benchstat.h"
 #include "report/study/documents.h"
+#include "report/study/figures.h"
 #include "report/study/json.h"
+#include "report/study/limits.h"
 #include "report/study/rows.h"
 
 /* A run at a time, since there may be very many. */
@@ -19,26 +21,33 @@ static void print_runs(FILE *out, const struct results *results)
     }
 }
 
-void study_print(struct page page, const struct summary *summary, enum format format)
+bool study_print(struct page page, const struct summary *summary, enum format format,
+                 const char *figure, struct error *err)
 {
     SCOPED_ARENA(scratch);
     struct document document = {.arena = &scratch};
+    struct drawing drawing = {.arena = &scratch};
 
+    if (FORMAT_BIT(format) & PICTURE_FORMATS)
+        return figure_draw(&drawing, summary, figure, err) &&
+               print_drawing(page.out, &drawing, format, err);
     if (format == FORMAT_JSON) {
         study_print_json(page.out, summary);
     } else if (format == FORMAT_RUNS) {
         print_runs(page.out, summary->results);
+    } else if (format == FORMAT_BENCHSTAT) {
+        study_print_benchstat(page.out, summary, NULL);
     } else if (format == FORMAT_CSV) {
         const struct table table = rows_of_summary(&scratch, summary);
 
         csv_print(page.out, &table);
-    } else if (format == FORMAT_HTML) {
-        describe_in_full(&document, summary);
-        html_print(page.out, &document);
     } else {
-        describe_briefly(&document, summary);
-        page_document(page, &document);
+        (format == FORMAT_HTML    ? describe_in_full
+         : format <= FORMAT_TABLE ? describe_briefly
+                                  : describe_for_paper)(&document, summary);
+        print_document(page, &document, format);
     }
+    return true;
 }
 
 void study_echo_troubles(const struct summary *summary, enum format format, const char *path)
@@ -46,8 +55,7 @@ void study_echo_troubles(const struct summary *summary, enum format format, cons
     SCOPED_ARENA(scratch);
     struct document document = {.arena = &scratch};
 
-    if (format != FORMAT_CSV && format != FORMAT_RUNS && destination_is_stdout(path))
-        return;
     describe_troubles(&document, summary, PAGE_MOST_WARNINGS);
-    page_document((struct page){stderr, false}, &document);
+    describe_unmet(&document, summary);
+    print_troubles(&document, format, path);
 }

@@ -5,7 +5,9 @@
 #include "output/format.h"
 #include "output/terminal.h"
 
-void study_print(struct page page, const struct summary *summary, enum format format);
+/* `figure` chooses among the pictures, or is NULL. Only those can fail. */
+bool study_print(struct page page, const struct summary *summary, enum format format,
+                 const char *figure, struct error *err);
 
 /* Puts failures and warnings on standard error, if the summary cannot hold them or goes to a file.
  */

@@ -1,113 +1,12 @@
 #include "report/study/rows.h"
 
+#include <math.h>
+
 #include "report/run/rows.h"
 
 enum {
-    WARNINGS_COLUMN = 18,
-    VARIANT_COLUMN = 20
+    FIRST_PARAMETER_COLUMN = 30
 };
-
-struct summary_row {
-    const char *metric;
-    const struct measure *measure; /* or NULL */
-    struct estimate estimate;
-    const char *verdict;
-    struct doubts doubts;
-};
-
-/* `mix` or `member` may be NULL. Returns the row's cells. */
-static struct cell *add_row(struct table *table, const struct mix_summary *mix,
-                            const struct member_summary *member, struct summary_row row)
-{
-    struct arena *arena = table->arena;
-    const struct condition *condition = mix ? mix->condition : NULL;
-    const struct measure measure = row.measure ? *row.measure : (struct measure){0};
-
-    TABLE_ADD(
-        table, cell_known(mix ? condition->mix : UNKNOWN),
-        TEXT_CELL(mix ? condition_names(arena, condition, SIZE_MAX, " + ") : NULL),
-        TEXT_CELL(mix ? params_format(arena, *condition->params) : NULL),
-        TEXT_CELL(mix ? condition->machine->label : NULL), WHOLE_CELL(mix ? mix->trials.count : 0),
-        member ? WHOLE_CELL(member->alone->members->slot) : TEXT_CELL(NULL),
-        TEXT_CELL(member ? member->name : NULL), TEXT_CELL(member ? member->alone->cpus : NULL),
-        TEXT_CELL(row.metric), TEXT_CELL(measure.name), NUMBER_CELL(CELL_REAL, row.estimate.value),
-        NUMBER_CELL(CELL_REAL, row.estimate.low), NUMBER_CELL(CELL_REAL, row.estimate.high),
-        TEXT_CELL(row.verdict), TEXT_CELL(measure.unit), TEXT_CELL(measure.modes),
-        TEXT_CELL(row.measure ? count_status_name(measure.status) : NULL),
-        TEXT_CELL(doubts_text(arena, row.doubts)));
-
-    struct cell *cells = table->rows[table->row_count - 1].cells;
-    cells[VARIANT_COLUMN].text = mix ? condition_variant(condition) : NULL;
-    return cells;
-}
-
-static void add_member(struct table *table, const struct mix_summary *mix,
-                       const struct member_summary *member)
-{
-    if (!member->background)
-        add_row(table, mix, member,
-                (struct summary_row){"slowdown", NULL, member->slowdown->ratio,
-                                     effect_name(member->slowdown->judged.verdict),
-                                     member->doubts});
-    if (!member->background && member->slowdown != &member->changes[WALL_MEASURE])
-        add_row(table, mix, member,
-                (struct summary_row){"wall_slowdown", NULL, member->changes[WALL_MEASURE].ratio,
-                                     NULL, member->doubts});
-    add_row(table, mix, member,
-            (struct summary_row){"cpu_slowdown", NULL, member->changes[CPU_MEASURE].ratio, NULL,
-                                 member->doubts});
-    for (const struct change *c = member->changes; c < member->changes + member->change_count;
-         c++) {
-        if (mix->plain && (c == member->slowdown || c->measure.kind == MEASURE_METRIC))
-            add_row(table, mix, member,
-                    (struct summary_row){"versus_default", &c->measure, c->versus_default, NULL,
-                                         c->doubts});
-        if (c->measure.kind < MEASURE_COUNTER)
-            continue;
-        add_row(
-            table, mix, member,
-            (struct summary_row){c->measure.kind == MEASURE_METRIC ? "metric_slowdown" : "ratio",
-                                 &c->measure, c->ratio, effect_name(c->judged.verdict), c->doubts});
-        add_row(table, mix, member,
-                (struct summary_row){"difference", &c->measure, c->difference, NULL, c->doubts});
-    }
-}
-
-struct table rows_of_summary(struct arena *arena, const struct summary *summary)
-{
-    enum {
-        HARDWARE_COLUMN = 3,
-        ROUNDS_COLUMN = 4,
-        NAME_COLUMN = 6
-    };
-    struct table table = {.arena = arena};
-
-    table_add_heading(&table, "mix",
-                      "workloads|params|hardware|rounds|slot|name|cpus|metric|event|estimate|low|"
-                      "high|verdict|unit|modes|status|doubts|warnings|warning_codes|variant");
-    FOR_EACH_MIX (mix, summary) {
-        FOR_EACH_COMPARED (member, mix)
-            add_member(&table, mix, member);
-        for (size_t i = 0; i < MIX_METRICS; i++)
-            add_row(&table, mix, NULL,
-                    (struct summary_row){mix_metric(&mix->metrics, i).key, NULL,
-                                         mix_metric(&mix->metrics, i).estimate, NULL, mix->doubts});
-    }
-    for (const struct noise_floor *floor = summary->floors;
-         floor < summary->floors + summary->floor_count; floor++) {
-        struct cell *cells =
-            add_row(&table, NULL, NULL,
-                    (struct summary_row){"control", NULL, floor->ratio,
-                                         effect_name(floor->judged.verdict), floor->doubts});
-
-        cells[HARDWARE_COLUMN].text = floor->machine->label;
-        cells[ROUNDS_COLUMN].whole = floor->pairs;
-        cells[NAME_COLUMN].text = floor->name;
-    }
-    if (table.row_count > 1)
-        rows_fill_warnings(arena, table.rows[1].cells + WARNINGS_COLUMN, summary->warnings);
-    return table;
-}
 
 /* A parameter may be named like a column, or like the factors that every study has. */
 static const char *factor_titles(struct arena *arena, struct params factors, const char *others)
@@ -119,6 +18,136 @@ static const char *factor_titles(struct arena *arena, struct params factors, con
         while (strings_have(taken, titles[i]))
             titles[i] = arena_concat(arena, "param_", titles[i]);
     return strings_join(arena, (struct strings){titles, factors.names.count}, "|");
+}
+
+struct summary_row {
+    const char *metric;
+    struct estimate estimate;
+    struct doubts doubts;
+    const struct change *change; /* or NULL */
+    bool names_measure, is_judged;
+};
+
+static struct cell real(bool present, double value)
+{
+    return NUMBER_CELL(CELL_REAL, present ? value : NAN);
+}
+
+/* `mix` or `member` may be NULL. Returns the row's cells. */
+static struct cell *add_row(struct table *table, const struct mix_summary *mix,
+                            const struct member_summary *member, struct summary_row row)
+{
+    struct arena *arena = table->arena;
+    const struct condition *condition = mix ? mix->condition : NULL;
+    const struct change change = row.change ? *row.change : (struct change){0};
+    const struct change wall = member ? member->changes[WALL_MEASURE] : (struct change){0};
+    const struct measure measure = row.names_measure ? change.measure : (struct measure){0};
+    const struct judgement judged = row.is_judged ? change.judged : (struct judgement){0};
+    const struct strings values = mix ? condition->params->values : (struct strings){0};
+
+    TABLE_ADD(
+        table, cell_known(mix ? condition->mix : UNKNOWN),
+        TEXT_CELL(mix ? condition_names(arena, condition, SIZE_MAX, " + ") : NULL),
+        TEXT_CELL(mix ? params_format(arena, *condition->params) : NULL),
+        TEXT_CELL(mix ? condition->machine->label : NULL), WHOLE_CELL(mix ? mix->trials.count : 0),
+        member ? WHOLE_CELL(member->alone->members->slot) : TEXT_CELL(NULL),
+        TEXT_CELL(member ? member->name : NULL), TEXT_CELL(member ? member->alone->cpus : NULL),
+        TEXT_CELL(row.metric), TEXT_CELL(measure.name), real(true, row.estimate.value),
+        real(true, row.estimate.low), real(true, row.estimate.high),
+        TEXT_CELL(effect_name(judged.verdict)), TEXT_CELL(measure.unit), TEXT_CELL(measure.modes),
+        TEXT_CELL(row.names_measure ? count_status_name(measure.status) : NULL),
+        TEXT_CELL(doubts_text(arena, row.doubts)), TEXT_CELL(NULL), TEXT_CELL(NULL),
+        TEXT_CELL(mix ? condition_variant(condition) : NULL),
+        TEXT_CELL(member ? condition_names(arena, condition, (size_t)(member - mix->members), " + ")
+                         : NULL),
+        real(member, wall.before), real(member, wall.after), real(row.change, change.before),
+        real(row.change, change.after), real(judged.finding, judged.p),
+        TEXT_CELL(finding_name(judged.finding)), real(judged.finding, judged.bounds.low),
+        real(judged.finding, judged.bounds.high));
+
+    struct cell *cells = table->rows[table->row_count - 1].cells;
+    for (size_t i = 0; i < values.count && FIRST_PARAMETER_COLUMN + i <= table->columns; i++)
+        cells[FIRST_PARAMETER_COLUMN + i].text = values.at[i];
+    return cells;
+}
+
+static void add_member(struct table *table, const struct mix_summary *mix,
+                       const struct member_summary *member)
+{
+    const struct change *wall = &member->changes[WALL_MEASURE];
+    const struct change *cpu = &member->changes[CPU_MEASURE];
+
+    if (!member->background)
+        add_row(table, mix, member,
+                (struct summary_row){"slowdown", member->slowdown->ratio, member->doubts,
+                                     member->slowdown, .is_judged = true});
+    if (!member->background && member->slowdown != wall)
+        add_row(table, mix, member,
+                (struct summary_row){"wall_slowdown", wall->ratio, member->doubts, .change = wall});
+    add_row(table, mix, member,
+            (struct summary_row){"cpu_slowdown", cpu->ratio, member->doubts, .change = cpu});
+    FOR_EACH_CHANGE (c, member) {
+        if (mix->plain && (c == member->slowdown || c->measure.kind == MEASURE_METRIC))
+            add_row(table, mix, member,
+                    (struct summary_row){"versus_default", c->versus_default, c->doubts, c,
+                                         .names_measure = true});
+        if (c->measure.kind < MEASURE_COUNTER)
+            continue;
+        add_row(
+            table, mix, member,
+            (struct summary_row){c->measure.kind == MEASURE_METRIC ? "metric_slowdown" : "ratio",
+                                 c->ratio, c->doubts, c, .names_measure = true, .is_judged = true});
+        add_row(
+            table, mix, member,
+            (struct summary_row){"difference", c->difference, c->doubts, c, .names_measure = true});
+    }
+}
+
+struct table rows_of_summary(struct arena *arena, const struct summary *summary)
+{
+    enum {
+        HARDWARE_COLUMN = 3,
+        ROUNDS_COLUMN = 4,
+        NAME_COLUMN = 6,
+        VERDICT_COLUMN = 13,
+        WARNINGS_COLUMN = 18
+    };
+    static const char titles[] =
+        "workloads|params|hardware|rounds|slot|name|cpus|metric|event|estimate|low|high|verdict|"
+        "unit|"
+        "modes|status|doubts|warnings|warning_codes|variant|neighbours|solo_wall_ns|wall_ns|"
+        "solo_value|mix_value|p|finding|bound_low|bound_high";
+    const struct params params =
+        summary->count ? *summary->mixes->condition->params : (struct params){0};
+    struct table table = {.arena = arena};
+
+    table_add_heading(
+        &table, "mix",
+        arena_printf(arena, "%s%s%s", titles, params.names.count ? "|" : "",
+                     factor_titles(arena, params, arena_concat(arena, "mix|", titles))));
+    FOR_EACH_MIX (mix, summary) {
+        FOR_EACH_COMPARED (member, mix)
+            add_member(&table, mix, member);
+        for (size_t i = 0; i < MIX_METRICS; i++)
+            add_row(&table, mix, NULL,
+                    (struct summary_row){mix_metric(&mix->metrics, i).key,
+                                         mix_metric(&mix->metrics, i).estimate,
+                                         .doubts = mix->doubts});
+    }
+    for (const struct noise_floor *floor = summary->floors;
+         floor < summary->floors + summary->floor_count; floor++) {
+        struct cell *cells =
+            add_row(&table, NULL, NULL,
+                    (struct summary_row){"control", floor->ratio, .doubts = floor->doubts});
+
+        cells[HARDWARE_COLUMN].text = floor->machine->label;
+        cells[ROUNDS_COLUMN].whole = floor->pairs;
+        cells[NAME_COLUMN].text = floor->name;
+        cells[VERDICT_COLUMN].text = effect_name(floor->judged.verdict);
+    }
+    if (table.row_count > 1)
+        rows_fill_warnings(arena, table.rows[1].cells + WARNINGS_COLUMN, summary->warnings);
+    return table;
 }
 
 struct table rows_of_run(struct arena *arena, const struct trial_result *trial, bool set_aside,

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/slowdown.h"
 #include "base/units.h"
 #include "report/run/values.h"
 #include "report/study/findings.h"
@@ -20,20 +21,10 @@ static struct cell marked(enum cell_type type, struct estimate estimate, struct 
     return (struct cell){.mark = doubts_mark(doubts), .type = type, .number = estimate};
 }
 
-static const char *mean_text(struct arena *arena, struct measure measure, double mean)
-{
-    if (isnan(mean))
-        return "-";
-    measure.value = mean;
-
-    const struct figure figure = figure_of_measure(arena, &measure);
-    return figure_format(arena, figure.kind, figure.value);
-}
-
 static struct cell means_cell(struct arena *arena, const struct change *c)
 {
-    return (struct cell){arena_printf(arena, "%s -> %s", mean_text(arena, c->measure, c->before),
-                                      mean_text(arena, c->measure, c->after)),
+    return (struct cell){arena_printf(arena, "%s -> %s", measure_text(arena, c->measure, c->before),
+                                      measure_text(arena, c->measure, c->after)),
                          .style = STYLE_DIM};
 }
 
@@ -48,13 +39,10 @@ struct table table_of_matrix(struct arena *arena, const struct matrix *matrix)
 
         table.rows[0].cells[v + 1] = (struct cell){matrix->names.at[v], .style = STYLE_BOLD};
         for (size_t a = 0; a < count; a++) {
-            const struct member_summary *member = matrix->cells[v * count + a];
+            const struct matrix_cell *cell = &matrix->cells[v * count + a];
 
-            cells[a] = (struct cell){"-", .style = STYLE_DIM};
-            if (member)
-                cells[a] = (struct cell){matrix_text(arena, member->slowdown),
-                                         finding_style(member->slowdown->judged.finding),
-                                         .mark = doubts_mark(member->doubts)};
+            cells[a] = (struct cell){matrix_text(arena, cell), finding_style(cell->finding),
+                                     .mark = doubts_mark(cell->doubts)};
         }
     }
     return table;
@@ -78,7 +66,7 @@ static void add_changes(struct table *table, const struct member_summary *member
 
         if (!c->rounds && !isnan(c->after))
             table_add(table, arena_concat(arena, "    ", label))[2] =
-                (struct cell){mean_text(arena, c->measure, c->after), .style = STYLE_DIM};
+                (struct cell){measure_text(arena, c->measure, c->after), .style = STYLE_DIM};
         if (!c->rounds || c->measure.kind == MEASURE_METRIC ||
             same(c->measure.name, "task-clock") ||
             (member->background && c->measure.kind == MEASURE_WALL))
@@ -169,8 +157,8 @@ struct table table_of_slowdowns(struct arena *arena, struct mixes mixes)
                               TEXT_CELL(figure_of_measure(arena, &c->measure).label),
                               finding_cell(arena, &c->judged),
                               ESTIMATE_CELL(CELL_ESTIMATE, change_shown(c)),
-                              TEXT_CELL(mean_text(arena, c->measure, c->before)),
-                              TEXT_CELL(mean_text(arena, c->measure, c->after)),
+                              TEXT_CELL(measure_text(arena, c->measure, c->before)),
+                              TEXT_CELL(measure_text(arena, c->measure, c->after)),
                               TEXT_CELL(m->alone->cpus),
                               doubts_cell(arena, c == m->slowdown ? m->doubts : c->doubts));
     return table;
@@ -263,6 +251,43 @@ struct table table_of_metrics(struct arena *arena, struct mixes mixes)
     return table;
 }
 
+struct table table_of_throughput(struct arena *arena, struct mixes mixes)
+{
+    struct table table = {.arena = arena};
+
+    table_add_heading(&table, "mix", "STP|ANTT");
+    FOR_EACH_MIX (mix, &mixes) {
+        size_t measured = 0;
+
+        FOR_EACH_MEASURED (member, mix)
+            measured++;
+        if (measured > 1)
+            TABLE_ADD(&table, TEXT_CELL(condition_title(arena, mix->condition)),
+                      marked(CELL_ESTIMATE, mix->metrics.stp, mix->doubts),
+                      marked(CELL_ESTIMATE, mix->metrics.antt, mix->doubts));
+    }
+    return table;
+}
+
+struct table table_for_paper(struct arena *arena, struct mixes mixes)
+{
+    const struct slowdowns all = slowdowns_judged(arena, mixes.mixes, mixes.count);
+    struct table table = {.arena = arena};
+
+    table_add_heading(&table, "workload", "finding|slowdown|95% interval|alone|in the mix");
+    for (const struct slowdown *s = all.at; s < all.at + all.count; s++) {
+        const struct change *c = s->change;
+
+        TABLE_ADD(&table, TEXT_CELL(slowdown_label(arena, *s, SIZE_MAX)),
+                  {finding_name(c->judged.finding), .style = finding_style(c->judged.finding)},
+                  marked(CELL_RATIO, c->ratio, slowdown_doubts(*s)),
+                  ESTIMATE_CELL(CELL_INTERVAL, c->judged.bounds),
+                  TEXT_CELL(measure_text(arena, c->measure, c->before)),
+                  TEXT_CELL(measure_text(arena, c->measure, c->after)));
+    }
+    return table;
+}
+
 struct table table_of_measures(struct arena *arena, struct mixes mixes)
 {
     struct table table = {.arena = arena};
@@ -277,8 +302,8 @@ struct table table_of_measures(struct arena *arena, struct mixes mixes)
                                                                  m->client)
                                                   : m->name),
                               TEXT_CELL(figure_of_measure(arena, &c->measure).label),
-                              TEXT_CELL(mean_text(arena, c->measure, c->before)),
-                              TEXT_CELL(mean_text(arena, c->measure, c->after)),
+                              TEXT_CELL(measure_text(arena, c->measure, c->before)),
+                              TEXT_CELL(measure_text(arena, c->measure, c->after)),
                               ESTIMATE_CELL(CELL_ESTIMATE, c->ratio),
                               doubts_cell(arena, c->doubts));
     return table;

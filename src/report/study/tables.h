@@ -14,6 +14,12 @@ struct table table_of_slowdowns(struct arena *arena, struct mixes mixes);
 struct table table_of_metrics(struct arena *arena, struct mixes mixes);
 struct table table_of_measures(struct arena *arena, struct mixes mixes);
 
+/* STP and ANTT alone. */
+struct table table_of_throughput(struct arena *arena, struct mixes mixes);
+
+/* A row for each slowdown that has a finding. */
+struct table table_for_paper(struct arena *arena, struct mixes mixes);
+
 struct table table_of_floors(struct arena *arena, const struct summary *summary,
                              const struct machine *machine);
 

@@ -1,0 +1,31 @@
+#!/usr/bin/python3
+"""Draws a heat map of slowdowns from the runs of a study of pairs:
+
+    perfgroup report --format runs FOLDER | heatmap.py map.png
+"""
+
+import sys
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+runs = pd.read_csv(sys.stdin, dtype={"name": str, "neighbours": str}, keep_default_na=False)
+runs = runs[(runs.measure == "wall") & (runs.status == "counted")]
+runs = runs.assign(log=np.log(runs.value.astype(float)))
+
+# A mix is compared with the runs alone of its own round, on the same slot.
+pairing = ["attempt_id", "round", "name", "slot"]
+alone = runs[runs.kind != "mix"].groupby(pairing).log.mean().rename("alone")
+mixed = runs[runs.kind == "mix"].join(alone, on=pairing)
+mixed["log_slowdown"] = mixed.log - mixed.alone
+matrix = np.exp(mixed.pivot_table("log_slowdown", index="name", columns="neighbours"))
+print(matrix.round(2))
+
+plt.rcParams["text.parse_math"] = False
+plt.colorbar(plt.imshow(matrix, cmap="Oranges"), label="slowdown")
+plt.xticks(range(len(matrix.columns)), matrix.columns, rotation=90)
+plt.yticks(range(len(matrix.index)), matrix.index)
+plt.xlabel("aggressor")
+plt.ylabel("victim")
+plt.savefig(sys.argv[1], bbox_inches="tight")

@@ -1,0 +1,182 @@
+#include "analysis/comparison.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "analysis/gates.h"
+
+/* The order of a sweep's parameters never matters; that of the workloads only `in_order`. */
+static const char *key_of(struct arena *arena, const struct condition *mix, bool in_order,
+                          bool by_hardware)
+{
+    struct strings parts = {0};
+
+    for (size_t i = 0; i < mix->count; i++)
+        strings_add(arena, &parts,
+                    arena_printf(arena, "%zu %s", in_order ? i : 0, mix->members[i].name));
+    for (size_t i = 0; i < mix->params->names.count; i++)
+        strings_add(
+            arena, &parts,
+            arena_printf(arena, "{%s} %s", mix->params->names.at[i], mix->params->values.at[i]));
+    strings_sort(parts);
+    strings_add(arena, &parts, condition_variant(mix));
+    strings_add(arena, &parts, by_hardware ? mix->machine->label : "");
+    return strings_join(arena, parts, "\n");
+}
+
+/* For each old mix, the new one or NULL. */
+static const struct mix_summary **match_mixes(struct arena *arena, const struct summary *old,
+                                              const struct summary *new)
+{
+    const bool by_hardware = old->results->machine_count > 1 || new->results->machine_count > 1;
+    const struct mix_summary **matches = NEW_ARRAY(arena, const struct mix_summary *, old->count);
+    bool *taken = NEW_ARRAY(arena, bool, new->count);
+
+    for (int in_order = 1; in_order >= 0; in_order--) {
+        struct names unmatched = {0};
+
+        for (size_t i = 0; i < new->count; i++)
+            if (!taken[i])
+                *names_entry(arena, &unmatched,
+                             key_of(arena, new->mixes[i].condition, in_order, by_hardware)) = i + 1;
+        for (size_t i = 0; i < old->count; i++) {
+            const size_t position = names_find(
+                &unmatched, key_of(arena, old->mixes[i].condition, in_order, by_hardware));
+
+            if (!matches[i] && position && !taken[position - 1]) {
+                matches[i] = &new->mixes[position - 1];
+                taken[position - 1] = true;
+            }
+        }
+    }
+    return matches;
+}
+
+/* Of copies, the first goes with the first, and so on. Its change is NULL if there is none. */
+static struct slowdown counterpart(struct slowdown old, const struct mix_summary *mix)
+{
+    const struct measure *measure = &old.change->measure;
+    size_t copy = 0;
+
+    for (const struct member_summary *other = old.mix->members; other < old.member; other++)
+        copy += other->name == old.member->name;
+    FOR_EACH_MEASURED (member, mix) {
+        if (!same(member->name, old.member->name) || copy--)
+            continue;
+
+        const struct change *change = member_change(member, measure->name);
+        if (change && !isnan(change->ratio.value) &&
+            change->measure.higher_is_better == measure->higher_is_better)
+            return (struct slowdown){mix, member, change};
+    }
+    return (struct slowdown){0};
+}
+
+static void match_slowdowns(struct arena *arena, struct comparison *c)
+{
+    SCOPED_ARENA(scratch);
+    const struct mix_summary **matches = match_mixes(&scratch, c->old, c->new);
+    const struct slowdowns olds = slowdowns_judged(&scratch, c->old->mixes, c->old->count);
+    const struct slowdowns news = slowdowns_judged(&scratch, c->new->mixes, c->new->count);
+    struct pairs matched = {0};
+
+    for (const struct slowdown *old = olds.at; old < olds.at + olds.count; old++) {
+        const struct mix_summary *mix = matches[old->mix - c->old->mixes];
+        const struct slowdown new = mix ? counterpart(*old, mix) : (struct slowdown){0};
+
+        if (new.change) {
+            APPEND(arena, c->changes, c->count, {*old, .new = new});
+            *pairs_thing(&scratch, &matched, 0, (uintptr_t) new.change->logs) = c;
+        } else {
+            APPEND(arena, c->only_old.at, c->only_old.count, *old);
+        }
+    }
+    for (const struct slowdown *new = news.at; new < news.at + news.count; new ++)
+        if (!pairs_find(&matched, 0, (uintptr_t) new->change->logs))
+            APPEND(arena, c->only_new.at, c->only_new.count, *new);
+}
+
+static void judge(struct comparison *c)
+{
+    SCOPED_ARENA(scratch);
+    struct family family = {0};
+
+    for (struct slowdown_change *s = c->changes; s < c->changes + c->count; s++) {
+        struct evidence evidence =
+            evidence_of_change(change_evidence(c->old->results, s->old.change),
+                               change_evidence(c->new->results, s->new.change));
+
+        family_add(&scratch, &family, &s->judged, evidence);
+        evidence.share = 1;
+        s->ratio = evidence_bounds(evidence, RISK);
+        doubts_add(&s->doubts, s->old.change->doubts);
+        doubts_add(&s->doubts, s->new.change->doubts);
+    }
+    family_judge(family, c->margin);
+    for (struct slowdown_change *s = c->changes; s < c->changes + c->count; s++) {
+        /* More rounds in one study alone may never decide it. */
+        s->judged.rounds_needed = 0;
+        c->findings[s->judged.finding]++;
+    }
+}
+
+static const char *obstacle_of(struct arena *arena, const struct comparison *c)
+{
+    if (c->only_old.count)
+        return arena_printf(arena, "the new study lacks %zu slowdown%s of the old",
+                            c->only_old.count, plural(c->only_old.count));
+    if (summary_obstacle(arena, c->new))
+        return arena_concat(arena, "in the new study, ", summary_obstacle(arena, c->new));
+    if (summary_obstacle(arena, c->old))
+        return arena_concat(arena, "in the old study, ", summary_obstacle(arena, c->old));
+    for (size_t i = 0; i < c->count; i++)
+        if (doubt_that_bars(c->changes[i].doubts))
+            return arena_printf(arena, "a figure is in doubt (%s)",
+                                doubt_that_bars(c->changes[i].doubts));
+    return c->count ? NULL : "there is nothing to compare";
+}
+
+static void check_limit(struct arena *arena, struct comparison *c)
+{
+    const struct requirement limit = {
+        .is_upper = true, .allows_equal = true, .limit = 1 + c->limit};
+
+    c->obstacle = obstacle_of(arena, c);
+    c->answer = c->obstacle ? ANSWER_UNKNOWN : ANSWER_HOLDS;
+    for (struct slowdown_change *s = c->changes; s < c->changes + c->count; s++) {
+        s->answer = requirement_answer(&limit, s->judged.bounds, s->doubts);
+        c->answer = MAX(c->answer, s->answer);
+    }
+}
+
+static void pass_on(struct arena *arena, struct comparison *c, const char *which,
+                    const struct summary *summary)
+{
+    for (size_t i = 0; i < summary->failure_count; i++)
+        warnings_add(arena, &c->warnings, WARN_MISSING, "%s study: %s failed: %s", which,
+                     summary->failures[i].what, summary->failures[i].why);
+    for (size_t i = 0; i < summary->warnings.count; i++) {
+        struct warning warning = summary->warnings.at[i];
+
+        warning.text = arena_printf(arena, "%s study: %s", which, warning.text);
+        APPEND(arena, c->warnings.at, c->warnings.count, warning);
+    }
+}
+
+struct comparison comparison_of(struct arena *arena, const struct summary *old,
+                                const struct summary *new, double margin, double limit)
+{
+    struct comparison c = {old, new, .margin = margin, .limit = limit};
+
+    match_slowdowns(arena, &c);
+    judge(&c);
+    if (!isnan(limit))
+        check_limit(arena, &c);
+    c.differences = differences_between(arena, old->results, new->results, &c.difference_count);
+    for (const struct difference *d = c.differences; d < c.differences + c.difference_count; d++)
+        warnings_add(arena, &c.warnings, WARN_UNLIKE_STUDIES,
+                     "the studies differ in %s: %s, and now %s", d->what, d->old, d->new);
+    pass_on(arena, &c, "old", old);
+    pass_on(arena, &c, "new", new);
+    return c;
+}

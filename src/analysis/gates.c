@@ -1,0 +1,112 @@
+#include "analysis/gates.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+const char *summary_obstacle(struct arena *arena, const struct summary *summary)
+{
+    const struct results *results = summary->results;
+
+    if (summary->failure_count)
+        return arena_printf(arena, "%s failed", summary->failures->what);
+    return summary->count < results->study.planned_mixes ? "some mixes have not run" : NULL;
+}
+
+/* "a.b" may be a workload beside "a". */
+static bool names_another(const struct summary *summary, const char *subject, const char *name)
+{
+    const struct results *results = summary->results;
+
+    for (size_t i = 0; i < results->command_count; i++)
+        if (strlen(results->commands[i].name) > strlen(name) &&
+            after_prefix(subject, results->commands[i].name))
+            return true;
+    return false;
+}
+
+/* A name alone means its slowdown, or with a time its wall time. False if it is about another. */
+static bool aim(struct arena *arena, const struct summary *summary, struct gate *gate,
+                struct check *check)
+{
+    const struct requirement *requirement = gate->requirement;
+    const struct member_summary *member = check->member;
+    const char *rest = after_prefix(requirement->subject, member->name);
+
+    if (!rest || (*rest && *rest != '.'))
+        return false;
+    check->change = *rest                             ? member_change(member, rest + 1)
+                    : requirement->unit == LIMIT_TIME ? &member->changes[WALL_MEASURE]
+                                                      : member->slowdown;
+    check->of_value = *rest ? requirement->unit != LIMIT_RATIO : requirement->unit == LIMIT_TIME;
+    if (!check->change && names_another(summary, requirement->subject, member->name))
+        return false;
+    if (!check->change || !check->change->rounds ||
+        (!check->of_value && isnan(check->change->ratio.value)))
+        gate->obstacle = arena_printf(arena, "%s has no such figure",
+                                      condition_title(arena, check->mix->condition));
+    else if (check->of_value &&
+             same(check->change->measure.unit, "ns") != (requirement->unit == LIMIT_TIME))
+        gate->obstacle = requirement->unit == LIMIT_TIME
+                             ? "that measure is no time. Leave out the unit"
+                             : "that measure is a time. Add a unit like ms, or x for its slowdown";
+    else
+        return true;
+    return false;
+}
+
+static void find_checks(struct arena *arena, const struct summary *summary, struct gate *gate)
+{
+    gate->obstacle = summary_obstacle(arena, summary);
+    FOR_EACH_MIX (mix, summary) {
+        FOR_EACH_MEASURED (member, mix) {
+            struct check check = {mix, .member = member};
+            const struct check *last = gate->count ? &gate->checks[gate->count - 1] : NULL;
+
+            /* Pooled copies have one slowdown. */
+            if (aim(arena, summary, gate, &check) &&
+                (check.of_value || !last || last->change->logs != check.change->logs))
+                APPEND(arena, gate->checks, gate->count, check);
+        }
+    }
+    if (!gate->count && !gate->obstacle)
+        gate->obstacle = arena_printf(arena, "no mix has '%s'", gate->requirement->subject);
+}
+
+static struct estimate bounds_of(const struct results *results, const struct check *check,
+                                 double risk)
+{
+    const struct evidence ratio = change_evidence(results, check->change);
+    struct evidence value = evidence_of(check->change->values, check->change->rounds, 0);
+
+    value.share = ratio.share;
+    return check->of_value ? (struct estimate){value.mean, value.mean - evidence_reach(value, risk),
+                                               value.mean + evidence_reach(value, risk)}
+                           : evidence_bounds(ratio, risk);
+}
+
+void gates_check(struct arena *arena, struct summary *summary)
+{
+    const struct requirements requirements = summary->results->requirements;
+    size_t checks = 0;
+
+    summary->gates = NEW_ARRAY(arena, struct gate, requirements.count);
+    for (size_t i = 0; i < requirements.count; i++) {
+        summary->gates[i].requirement = &requirements.at[i];
+        find_checks(arena, summary, &summary->gates[i]);
+        checks += summary->gates[i].count;
+    }
+    for (struct gate *gate = summary->gates; gate < summary->gates + requirements.count; gate++) {
+        for (struct check *check = gate->checks; check < gate->checks + gate->count; check++) {
+            const char *doubt = doubt_that_bars(check->change->doubts);
+
+            check->bounds = bounds_of(summary->results, check, RISK / (double)checks);
+            check->answer =
+                requirement_answer(gate->requirement, check->bounds, check->change->doubts);
+            gate->answer = MAX(gate->answer, check->answer);
+            if (doubt && !gate->obstacle)
+                gate->obstacle = arena_printf(arena, "a figure is in doubt (%s)", doubt);
+        }
+        gate->answer = MAX(gate->answer, gate->obstacle ? ANSWER_UNKNOWN : ANSWER_HOLDS);
+        summary->answer = MAX(summary->answer, gate->answer);
+    }
+}

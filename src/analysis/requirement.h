@@ -1,0 +1,45 @@
+/* A limit that a pipeline sets: "xz<1.1", "wrk.p99<2ms". */
+#pragma once
+
+#include "analysis/inference.h"
+#include "base/error.h"
+#include "base/warning.h"
+
+enum limit_unit {
+    LIMIT_BARE,
+    LIMIT_RATIO, /* 1.5x */
+    LIMIT_TIME   /* in ns */
+};
+
+struct requirement {
+    const char *text;
+    const char *subject; /* WORKLOAD or WORKLOAD.MEASURE */
+    bool is_upper, allows_equal;
+    double limit;
+    enum limit_unit unit;
+};
+
+struct requirements {
+    struct requirement *at;
+    size_t count;
+};
+
+bool requirements_add(struct arena *arena, struct requirements *list, const char *text,
+                      struct error *err);
+
+/* The gravest comes last. */
+enum answer {
+    ANSWER_HOLDS,
+    ANSWER_UNKNOWN,
+    ANSWER_BROKEN
+};
+
+/* A figure with doubts that hide a slowdown can break a limit, but never keep it. */
+enum answer requirement_answer(const struct requirement *requirement, struct estimate bounds,
+                               struct doubts doubts);
+
+/* The code of such a doubt, or NULL. */
+const char *doubt_that_bars(struct doubts doubts);
+
+const char *answer_name(enum answer answer);
+enum status answer_status(enum answer answer);

@@ -1,0 +1,58 @@
+#include "analysis/slowdown.h"
+
+static bool repeats_a_copy(const struct mix_summary *mix, const struct member_summary *member,
+                           const struct change *change)
+{
+    for (const struct member_summary *other = mix->members; other < member; other++)
+        FOR_EACH_CHANGE (same_rounds, other)
+            if (same_rounds->logs == change->logs)
+                return true;
+    return false;
+}
+
+struct slowdowns slowdowns_judged(struct arena *arena, const struct mix_summary *mixes,
+                                  size_t count)
+{
+    struct slowdowns all = {0};
+
+    for (const struct mix_summary *mix = mixes; mix < mixes + count; mix++)
+        FOR_EACH_JUDGED (change, member, mix)
+            if (!repeats_a_copy(mix, member, change))
+                APPEND(arena, all.at, all.count, {mix, member, change});
+    return all;
+}
+
+const char *slowdown_label(struct arena *arena, struct slowdown slowdown, size_t except)
+{
+    const struct mix_summary *mix = slowdown.mix;
+    const struct params *params = mix->condition->params;
+    const struct measure *measure = &slowdown.change->measure;
+    struct strings others = {0};
+    struct strings parts = {0};
+    bool twin = false;
+
+    for (const struct member_summary *other = mix->members; other < mix->members + mix->count; other++) {
+        if (other != slowdown.member && !other->alone->members->service)
+            strings_add(arena, &others, other->name);
+        twin |= other < slowdown.member && other->name == slowdown.member->name;
+    }
+    strings_add(arena, &parts,
+                arena_printf(arena, "%s%s%s%s%s", slowdown.member->name, twin ? " (2nd)" : "",
+                             measure->kind == MEASURE_WALL ? "" : arena_concat(arena, " ", measure->name),
+                             others.count ? " beside " : "", strings_join(arena, others, " + ")));
+    for (size_t i = 0; i < params->names.count; i++)
+        if (i != except)
+            strings_add(arena, &parts, arena_printf(arena, "%s=%s", params->names.at[i], params->values.at[i]));
+    if (mix->condition->variant)
+        strings_add(arena, &parts, mix->condition->variant);
+    return strings_join(arena, parts, ", ");
+}
+
+struct doubts slowdown_doubts(struct slowdown slowdown)
+{
+    struct doubts doubts = slowdown.change->doubts;
+
+    if (slowdown.change == slowdown.member->slowdown)
+        doubts_add(&doubts, slowdown.member->doubts);
+    return doubts;
+}

@@ -1,0 +1,99 @@
+#include "report/study/limits.h"
+
+#include <math.h>
+
+#include "analysis/slowdown.h"
+#include "report/run/values.h"
+#include "report/study/json_values.h"
+
+static enum style answer_style(enum answer answer)
+{
+    return answer == ANSWER_HOLDS    ? STYLE_GOOD
+           : answer == ANSWER_BROKEN ? STYLE_BAD
+                                     : STYLE_WARNING;
+}
+
+void describe_answer(struct document *document, const char *limit, enum answer answer,
+                     const char *obstacle)
+{
+    document_say(document, answer_style(answer), "Limit: ", "%s %s%s.", limit,
+                 answer == ANSWER_HOLDS    ? "holds"
+                 : answer == ANSWER_BROKEN ? "is broken"
+                                           : "is not settled: ",
+                 answer != ANSWER_UNKNOWN ? ""
+                 : obstacle               ? obstacle
+                                          : "it needs more rounds");
+}
+
+static const char *value_text(struct arena *arena, const struct check *check, double value)
+{
+    return check->of_value
+               ? measure_text(arena, check->change->measure,
+                              fmax(value, isnan(value) || check->bounds.value < 0 ? value : 0))
+               : cell_text(arena, NUMBER_CELL(CELL_RATIO, value));
+}
+
+/* Of many mixes, only those that do not keep the limit. */
+static struct table table_of_gate(struct arena *arena, const struct gate *gate)
+{
+    enum {
+        MOST_IN_FULL = 8
+    };
+    struct table table = {.arena = arena};
+
+    table_add_heading(&table, gate->requirement->text, "answer|estimate|95% interval");
+    for (const struct check *c = gate->checks; c < gate->checks + gate->count; c++)
+        if (gate->count <= MOST_IN_FULL || c->answer != ANSWER_HOLDS)
+            TABLE_ADD(&table,
+                      TEXT_CELL(slowdown_label(
+                          arena, (struct slowdown){c->mix, c->member, c->change}, SIZE_MAX)),
+                      {answer_name(c->answer), .style = answer_style(c->answer)},
+                      TEXT_CELL(value_text(arena, c, c->bounds.value)),
+                      TEXT_CELL(arena_printf(arena, "%s .. %s", value_text(arena, c, c->bounds.low),
+                                             value_text(arena, c, c->bounds.high))));
+    return table;
+}
+
+void describe_gates(struct document *document, const struct summary *summary)
+{
+    for (size_t i = 0; i < summary->results->requirements.count; i++) {
+        const struct gate *gate = &summary->gates[i];
+
+        describe_answer(document, gate->requirement->text, gate->answer, gate->obstacle);
+        document_add_table(document, NULL, table_of_gate(document->arena, gate), false);
+    }
+}
+
+void describe_unmet(struct document *document, const struct summary *summary)
+{
+    for (const struct gate *gate = summary->gates;
+         gate < summary->gates + summary->results->requirements.count; gate++)
+        if (gate->answer != ANSWER_HOLDS)
+            describe_answer(document, gate->requirement->text, gate->answer, gate->obstacle);
+}
+
+void put_gates(struct emitter *json, const struct summary *summary)
+{
+    emit_array(json, "requirements");
+    for (const struct gate *gate = summary->gates;
+         gate < summary->gates + summary->results->requirements.count; gate++) {
+        emit_object(json, NULL);
+        emit_text(json, "limit", gate->requirement->text);
+        emit_text(json, "answer", answer_name(gate->answer));
+        emit_text(json, "reason", gate->obstacle);
+        emit_array(json, "checks");
+        for (const struct check *check = gate->checks; check < gate->checks + gate->count;
+             check++) {
+            emit_object(json, NULL);
+            emit_integer(json, "mix", check->mix->condition->mix);
+            emit_text(json, "name", check->member->name);
+            emit_text(json, "measure", check->change->measure.name);
+            put_estimate(json, check->of_value ? "value" : "slowdown", check->bounds);
+            emit_text(json, "answer", answer_name(check->answer));
+            emit_end(json);
+        }
+        emit_end(json);
+        emit_end(json);
+    }
+    emit_end(json);
+}

@@ -1,0 +1,16 @@
+/* What became of a pipeline's limits. */
+#pragma once
+
+#include "analysis/summary.h"
+#include "base/emit.h"
+#include "output/document.h"
+
+void describe_gates(struct document *document, const struct summary *summary);
+void put_gates(struct emitter *json, const struct summary *summary);
+
+/* One line: "LIMIT holds", or why not. `obstacle` may be NULL. */
+void describe_answer(struct document *document, const char *limit, enum answer answer,
+                     const char *obstacle);
+
+/* The same for each requirement that does not hold. */
+void describe_unmet(struct document *document, const struct summary *summary);

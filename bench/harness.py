@@ -30,7 +30,8 @@ def run(*command, **options):
     options.setdefault("stdout", subprocess.DEVNULL)
     done = subprocess.run([str(word) for word in command], stderr=subprocess.PIPE, **options)
     if done.returncode:
-        raise SystemExit(f"{command[0]} exited {done.returncode}: {done.stderr.decode()[-500:]}")
+        said = ((done.stdout or b"") + done.stderr).decode()[-2000:]
+        raise SystemExit(f"{command[0]} exited {done.returncode}: {said}")
     return done
 
 

@@ -101,12 +101,12 @@ def decisions(bench):
         return len({(mix["mix"], each["name"]) for mix in summary["mixes"]
                     for each in mix["workloads"] if each[field] != open_word})
 
-        write_numbers("a.txt", round(60000 * bench.scale))
+    write_numbers("a.txt", round(60000 * bench.scale))
     study = ["study", "--format", "json", "--mixes", "pairs", "--results"]
     programs = ["--", "xz", "-6", "-c", "a.txt", "--", "gzip", "-9", "-c", "a.txt",
                 "--", "sort", "-R", "a.txt", "--", "bzip2", "-c", "a.txt"]
     began = time.perf_counter()
-    run("perfgroup", *study, "fixed", "--rounds", 12, *programs)
+    summary_of(*study, "fixed", "--rounds", 12, *programs)
     limit = f"{time.perf_counter() - began:.1f}s"
     with open("fixed/runs.jsonl") as runs, open("first.jsonl", "w") as first:
         first.writelines(line.replace('"method":2,', "") for line in runs)

@@ -13,12 +13,13 @@ include src/sources.am
 
 dist_man_MANS = \
 	man/perfgroup.1 man/perfgroup-check.1 man/perfgroup-list.1 man/perfgroup-run.1 \
-	man/perfgroup-compare.1 man/perfgroup-load.1 man/perfgroup-report.1 man/perfgroup-study.1 \
+	man/perfgroup-compare.1 man/perfgroup-place.1 \
+	man/perfgroup-load.1 man/perfgroup-report.1 man/perfgroup-study.1 \
 	man/perfgroup-profile.1 man/perfgroup-top.1 \
 	man/perfgroup-experiment.5
 dist_doc_DATA = \
 	README docs/architecture.md docs/benchmarks.md docs/classic.md docs/events.md docs/formats.md \
-	docs/first-study.md docs/glossary.md docs/pipelines.md docs/services.md docs/variants.md \
+	docs/first-study.md docs/glossary.md docs/pipelines.md docs/prediction.md docs/services.md docs/variants.md \
 	docs/installing.md docs/measuring.md docs/profiles.md docs/studies.md docs/study.png \
 	docs/testing.md docs/warnings.md
 

@@ -144,4 +144,22 @@ def reruns(bench):
     tally("pairs of those", list(itertools.combinations(folders, 2)))
 
 
-ONCE = [overhead, report, planning, bandwidth, decisions, reruns]
+def placing(bench):
+    """The pairs that `place` asks for are measured, from a made-up matrix."""
+    chance = random.Random(1)
+    traits = {f"w{number}": (chance.random(), chance.random()) for number in range(200)}
+    pairs = [[name, name] for name in traits]
+    with open("matrix.csv", "w") as matrix:
+        print("victim,aggressor,slowdown", file=matrix)
+        while pairs:
+            for victim, aggressor in {*map(tuple, pairs), *(tuple(pair[::-1]) for pair in pairs)}:
+                slowdown = 1 + traits[victim][0] * traits[aggressor][1] + chance.gauss(0, 0.01)
+                print(f"{victim},{aggressor},{slowdown}", file=matrix, flush=True)
+            pairs = summary_of("place", "--format", "json", "matrix.csv")["measure_next"]
+    for objective in ("antt", "max"):
+        show(f"predicting and placing 200, by {objective}", "s",
+             seconds("perfgroup", "place", "--minimize", objective, "-o", "p.json", "matrix.csv"),
+             seconds("jq", "empty", "p.json"), "jq, only parsing the answer. Limit: 2 s")
+
+
+ONCE = [overhead, report, planning, bandwidth, decisions, reruns, placing]

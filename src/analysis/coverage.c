@@ -71,6 +71,21 @@ static void add_failure(struct arena *arena, struct summary *summary, struct nam
     summary->failures[*position - 1].runs++;
 }
 
+/* With --predict, only the mixes that it has chosen are due. */
+static uint64_t cells_never_chosen(const struct results *results)
+{
+    SCOPED_ARENA(scratch);
+    bool *chosen = NEW_ARRAY(&scratch, bool, results->study.planned_mixes);
+    uint64_t others = 0;
+
+    FOR_EACH_STORED (trial, results)
+        if (trial->kind == TRIAL_MIX)
+            chosen[trial->condition->mix] = true;
+    for (size_t i = 0; results->study.predict && i < results->study.planned_mixes; i++)
+        others += !chosen[i];
+    return others * results->study.planned_rounds;
+}
+
 static void note_missing(struct arena *arena, struct summary *summary, struct trial_results counted)
 {
     SCOPED_ARENA(scratch);
@@ -93,10 +108,12 @@ static void note_missing(struct arena *arena, struct summary *summary, struct tr
         if (present[shard.index] < share.end - share.first)
             cpuset_add(&scratch, &shards, (uint32_t)shard.index);
     }
+    const uint64_t not_due = MIN(cells_never_chosen(summary->results), summary->missing);
+    summary->missing -= not_due;
     if (summary->missing)
         warnings_add(arena, &summary->warnings, WARN_MISSING,
                      "%" PRIu64 " of %" PRIu64 " runs of mixes are missing%s. --resume runs them",
-                     summary->missing, cells,
+                     summary->missing, cells - not_due,
                      study->shard.count == 1
                          ? ""
                          : arena_printf(&scratch, ", in shard%s %s of %" PRIu64,

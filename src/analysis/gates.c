@@ -9,7 +9,10 @@ const char *summary_obstacle(struct arena *arena, const struct summary *summary)
 
     if (summary->failure_count)
         return arena_printf(arena, "%s failed", summary->failures->what);
-    return summary->count < results->study.planned_mixes ? "some mixes have not run" : NULL;
+    if (summary->count >= results->study.planned_mixes)
+        return NULL;
+    return results->study.predict ? "some pairs are not measured, and a prediction cannot pass"
+                                  : "some mixes have not run";
 }
 
 /* "a.b" may be a workload beside "a". */

@@ -270,6 +270,7 @@ static void take_latest(struct results *results, const struct study_tag *tag)
     study->protect = tag->protect ? shared_text(results, tag->protect) : study->protect;
     study->margin = tag->margin > 0 ? tag->margin : study->margin;
     study->precision = tag->precision;
+    study->predict = tag->predict;
 }
 
 static bool check_study(struct results *results, const struct record *record, struct error *err)

@@ -270,6 +270,15 @@ static int by_machine_and_name(const void *left, const void *right)
                                     : strcmp(a->name, b->name);
 }
 
+static void predict(struct arena *arena, struct summary *summary)
+{
+    if (summary->results->machine_count > 1 ||
+        !matrix_of_study(arena, &summary->matrix, summary->results, summary->mixes, summary->count))
+        return;
+    summary->prediction = matrix_predict(arena, &summary->matrix);
+    prediction_warn(arena, &summary->prediction, &summary->warnings);
+}
+
 struct summary summary_of(struct arena *arena, const struct results *results)
 {
     struct summary summary = {.results = results};
@@ -283,6 +292,8 @@ struct summary summary_of(struct arena *arena, const struct results *results)
     summary_add_doubts(arena, &summary);
     summary_warn_of_drift(arena, &summary);
     variants_compare(arena, &summary);
+    if (results->study.predict)
+        predict(arena, &summary);
     gates_check(arena, &summary);
     return summary;
 }

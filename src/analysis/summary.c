@@ -56,3 +56,62 @@ bool member_is_judged_by(const struct member_summary *member, const struct chang
     return change == member->slowdown ||
            (change->measure.kind == MEASURE_METRIC && !isnan(change->ratio.value));
 }
+
+bool mix_pair(const struct mix_summary *mix, const struct member_summary **pair)
+{
+    size_t count = 0;
+
+    FOR_EACH_MEASURED (member, mix)
+        if (count++ < 2)
+            pair[count - 1] = member;
+    return count == 2;
+}
+
+/* Those beside themselves come first, since they are in the user's order. */
+static void add_names(struct arena *arena, struct matrix *matrix, const struct mix_summary *mixes,
+                      size_t count)
+{
+    const struct member_summary *pair[2];
+
+    for (int diagonal = 1; diagonal >= 0; diagonal--)
+        for (const struct mix_summary *mix = mixes; mix < mixes + count; mix++)
+            for (size_t i = 0;
+                 i < 2 && mix_pair(mix, pair) && (pair[0]->name == pair[1]->name) == diagonal; i++)
+                matrix_position(arena, matrix, pair[i]->name);
+}
+
+bool matrix_fill(struct arena *arena, struct matrix *matrix, const struct mix_summary *mixes,
+                 size_t count)
+{
+    const struct member_summary *pair[2];
+
+    add_names(arena, matrix, mixes, count);
+    if (matrix->names.count > MATRIX_MOST_NAMES)
+        return false;
+    matrix_make_cells(arena, matrix);
+    for (const struct mix_summary *mix = mixes; mix < mixes + count; mix++) {
+        for (size_t i = 0; i < 2 && mix_pair(mix, pair); i++) {
+            const struct change *slowdown = pair[i]->slowdown;
+            struct matrix_cell *cell =
+                matrix_at(matrix, matrix_position(arena, matrix, pair[i]->name),
+                          matrix_position(arena, matrix, pair[!i]->name));
+
+            /* A pair may have run in both orders, and the first method did not pool copies. */
+            if (slowdown->ratio.value > cell->slowdown.value)
+                *cell = (struct matrix_cell){slowdown->ratio, change_shown(slowdown),
+                                             slowdown->judged.finding, pair[i]->doubts, false};
+        }
+    }
+    return true;
+}
+
+bool matrix_of_study(struct arena *arena, struct matrix *matrix, const struct results *results,
+                     const struct mix_summary *mixes, size_t count)
+{
+    *matrix = (struct matrix){0};
+    add_names(arena, matrix, mixes, count);
+    for (size_t t = 0; t < results->trials.count; t++)
+        if (results->trials.at[t]->kind == TRIAL_SOLO && !results->trials.at[t]->failure)
+            matrix_position(arena, matrix, results->trials.at[t]->condition->members->name);
+    return matrix_fill(arena, matrix, mixes, count);
+}

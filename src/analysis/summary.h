@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/change.h"
+#include "analysis/prediction.h"
 
 struct member_summary {
     const struct condition *alone; /* in the first round: its name, slot and CPUs */
@@ -81,6 +82,8 @@ struct summary {
     uint64_t rounds_needed;    /* by the undecided one that needs most; 0 if that is unknown */
     struct ranking *rankings;  /* with --protect: one for each mix that has the workload */
     size_t ranking_count;
+    struct matrix matrix; /* with --predict: all pairs, measured or predicted */
+    struct prediction prediction;
     struct gate *gates; /* one for each requirement */
     enum answer answer; /* the gravest of theirs */
     struct noise_floor *floors;
@@ -135,3 +138,14 @@ struct time_split {
 };
 
 struct time_split member_time_split(const struct member_summary *member);
+
+/* Its two measured workloads. False if it has more or fewer. */
+bool mix_pair(const struct mix_summary *mix, const struct member_summary **pair);
+
+/* Of those mixes that are pairs. `matrix` may have names already. False if there are too many. */
+bool matrix_fill(struct arena *arena, struct matrix *matrix, const struct mix_summary *mixes,
+                 size_t count);
+
+/* The same, with a row for each workload that has run alone. */
+bool matrix_of_study(struct arena *arena, struct matrix *matrix, const struct results *results,
+                     const struct mix_summary *mixes, size_t count);

@@ -66,6 +66,7 @@ static const struct {
     [WARN_OVERLAP] = {"overlap", 0},
     [WARN_PARTIAL] = {"partial", 0},
     [WARN_PRECISION_MISSED] = {"precision-missed", 0},
+    [WARN_PREDICTED] = {"predicted", 0},
     [WARN_REDONE] = {"redone", 0},
     [WARN_REPEATED] = {"repeated", 0},
     [WARN_SCALED] = {"scaled", 0},
@@ -75,6 +76,7 @@ static const struct {
     [WARN_UNLIKE_RUNS] = {"unlike-runs", 0},
     [WARN_UNLIKE_STUDIES] = {"unlike-studies", 0},
     [WARN_UNLIKE_WORK] = {"unlike-work", 0},
+    [WARN_UNPREDICTABLE] = {"unpredictable", 0},
     [WARN_WARM_UP_FAILED] = {"warm-up-failed", 0},
 };
 

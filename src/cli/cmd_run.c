@@ -29,6 +29,7 @@ static const char doc[] =
     "  study    alone and together, in rounds: who slows whom, and how surely\n"
     "  report   stored results as a table, CSV, JSON or a page\n"
     "  compare  whether slowdowns have changed from one study to another\n"
+    "  place    which workloads should share, by a matrix of pairs\n"
     "  profile  where the samples of a recorded run fell\n"
     "  top      the same, live\n"
     "  load     a co-runner of known cache, bandwidth or CPU pressure\n"

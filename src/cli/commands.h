@@ -18,6 +18,7 @@ struct verdict command_run(const struct command *command);
 struct verdict command_study(const struct command *command);
 struct verdict command_report(const struct command *command);
 struct verdict command_compare(const struct command *command);
+struct verdict command_place(const struct command *command);
 struct verdict command_profile(const struct command *command);
 struct verdict command_top(const struct command *command);
 struct verdict command_load(const struct command *command);

@@ -14,9 +14,10 @@ static const struct subcommand {
     const char *name;
     struct verdict (*act)(const struct command *command);
 } commands[] = {
-    {"run", command_run},         {"study", command_study},     {"report", command_report},
-    {"compare", command_compare}, {"profile", command_profile}, {"top", command_top},
-    {"load", command_load},       {"list", command_list},       {"check", command_check},
+    {"run", command_run},         {"study", command_study}, {"report", command_report},
+    {"compare", command_compare}, {"place", command_place}, {"profile", command_profile},
+    {"top", command_top},         {"load", command_load},   {"list", command_list},
+    {"check", command_check},
 };
 
 /* The workloads die with perfgroup: see run/kill_on_exit.h. */

@@ -11,6 +11,8 @@ static const struct conflict {
     {"precision", "shard,slurm", "a shard cannot know how narrow the whole study's intervals are"},
     {"decide", "shard,slurm", "a shard cannot know what the whole study has decided"},
     {"require", "shard", "a shard has only a part of the results, and report takes --require too"},
+    {"predict", "shard,slurm", "each pair is chosen by the results of those before it"},
+    {"predict", "random,victim,copies", "each chooses the mixes"},
     {"redo", "resume", "the first sets runs aside, and the second goes on after that"},
     {"redo", "shard", "each shard would set aside the new runs of the others"},
     {"copies", "mixes,victim", "each chooses the mixes"},

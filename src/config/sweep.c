@@ -72,6 +72,7 @@ static void take_over_stored(struct study_options *options, struct givens givens
         options->seed = stored                                               ? plan.seed
                         : options->choice.random && options->shard.count > 1 ? 0
                                                                              : random_seed() >> 32;
+    options->choice.predict |= stored && plan.predict && options->extend && options->choice.list;
     if (stored && options->resume && !options->rounds)
         options->rounds = plan.rounds;
 }
@@ -83,6 +84,10 @@ static bool settle_options(struct study_options *options, struct givens givens, 
         options->rounds = options_adapt(options) ? DEFAULT_LEAST_ROUNDS : DEFAULT_ROUNDS;
     if (!options->most_rounds)
         options->most_rounds = MAX(options->rounds, STUDY_USUAL_MOST_ROUNDS);
+    if (options->choice.predict && options->choice.mixes != MIXES_PAIRS &&
+        !(options->choice.list && options->resume))
+        return FAIL(err, STATUS_USAGE,
+                    "--predict fills in the matrix of all pairs. Add --mixes pairs");
     if (!options->shard.count)
         options->shard = (struct shard){1, 1};
     if (!givens_find(givens, "warmup"))

@@ -59,6 +59,7 @@ struct table {
     size_t columns; /* after the label */
     struct row *rows;
     size_t row_count;
+    bool unbroken; /* on a narrow page, long labels get lines of their own so that it stays whole */
 };
 
 /* Returns the new row's cells after its label, which is copied. */

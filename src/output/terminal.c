@@ -125,6 +125,10 @@ void page_table(struct page page, const struct table *table)
 
     for (size_t c = 0; c <= table->columns; c++)
         widths[c] = column_width(table, c);
+    for (size_t c = 1, room = PAGE_WIDTH; table->unbroken && c <= table->columns; c++) {
+        room -= MIN(room, widths[c] + 1);
+        widths[0] = MIN(widths[0], room);
+    }
     for (size_t first = 1, end = 1; first <= table->columns; first = end) {
         for (size_t used = widths[0]; end <= table->columns && used + widths[end] < PAGE_WIDTH;
              end++)

@@ -419,6 +419,8 @@ static void put_study(struct emitter *json, const struct record *record)
         emit_real(json, "margin", tag->margin);
     if (tag->looks)
         emit_bool(json, "looks", true);
+    if (tag->predict)
+        emit_bool(json, "predict", true);
     if (tag->disturbed)
         emit_bool(json, "disturbed", true);
     json_history(json, &tag->history);

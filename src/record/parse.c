@@ -274,6 +274,7 @@ static const struct study_tag *study_of(struct parser *p, const json_t *object, 
         .precision = field_real(p, object, "precision", 0),
         .margin = field_real(p, object, "margin", 0),
         .looks = field_truth(object, "looks"),
+        .predict = field_truth(object, "predict"),
         .disturbed = field_truth(object, "disturbed"),
         .history = history_parse(p, object),
     };

@@ -189,6 +189,7 @@ struct study_tag {
 
     double precision, margin; /* that were asked for, or 0 */
     bool looks;               /* the number of rounds depends on the results */
+    bool predict;             /* only some of the mixes are to run */
     bool disturbed;           /* by other load, and so done again */
     struct study_history history;
     struct input *inputs;

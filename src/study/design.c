@@ -303,6 +303,42 @@ static struct strings find_measured(struct arena *arena, const struct plan *pool
     return names;
 }
 
+/* It begins with each workload beside itself, and the pairs that are listed. */
+static bool add_pairs_to_choose_from(const struct builder *p,
+                                     const struct workload *const *measured, struct strings names)
+{
+    SCOPED_ARENA(scratch);
+    const struct choice_rules *rules = &p->design->options.choice;
+    struct choices pairs = {0}, listed = {0};
+    struct pairs wanted = {0};
+
+    if (p->point)
+        return FAIL(p->err, STATUS_USAGE,
+                    "--predict fills in one matrix, and a sweep or a variant makes several. Make a "
+                    "study for each");
+    if (!choices_make(&scratch, &(struct choice_rules){.mixes = MIXES_PAIRS}, names, 0,
+                      STUDY_MOST_MIXES, &pairs, p->err) ||
+        (rules->list &&
+         !choices_make(&scratch, rules, names, 0, STUDY_MOST_MIXES, &listed, p->err)))
+        return false;
+    for (const struct choice *mix = listed.at; mix < listed.at + listed.count; mix++) {
+        if (mix->count != 2)
+            return FAIL(
+                p->err, STATUS_USAGE,
+                "a study with --predict has only pairs. Measure the other mixes in a new folder");
+        *pairs_thing(&scratch, &wanted, MIN(mix->at[0], mix->at[1]), MAX(mix->at[0], mix->at[1])) =
+            &listed;
+    }
+    p->design->hash = hash_text(p->design->hash, "predict");
+    for (const struct choice *pair = pairs.at; pair < pairs.at + pairs.count; pair++) {
+        if (!add_mix(p, measured, *pair))
+            return false;
+        p->design->mixes[p->design->mix_count - 1].wanted =
+            pair->at[0] == pair->at[1] || pairs_find(&wanted, pair->at[0], pair->at[1]);
+    }
+    return true;
+}
+
 static bool add_mixes(const struct builder *p)
 {
     SCOPED_ARENA(scratch);
@@ -314,6 +350,8 @@ static bool add_mixes(const struct builder *p)
 
     for (size_t i = 0; i < p->pool->count; i++)
         has_load |= p->pool->workloads[i].background && !p->pool->workloads[i].service;
+    if (options->choice.predict)
+        return add_pairs_to_choose_from(p, measured, names);
     if (!choices_make(&scratch, &options->choice, names, options->seed,
                       STUDY_MOST_MIXES - p->design->mix_count, &choices, p->err))
         return false;
@@ -337,8 +375,9 @@ bool design_add_point(struct arena *arena, struct design *design, struct plan *p
     const struct study_options *options = &design->options;
     /* Since the first method, studies that differ only in their length are repetitions. */
     const bool by_length = options->method == METHOD_FIRST;
-    struct hashed_options hashed = {options->choice.mixes, by_length ? options->rounds : 0,
-                                    options->warmup, by_length ? options->precision : 0, false};
+    struct hashed_options hashed = {options->choice.predict ? MIXES_PAIRS : options->choice.mixes,
+                                    by_length ? options->rounds : 0, options->warmup,
+                                    by_length ? options->precision : 0, false};
 
     pool->is_pool = true;
     pool->outputs.quiet |= !pool->outputs.log_base;

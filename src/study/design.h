@@ -48,6 +48,7 @@ struct trial {
     uint32_t *slots;
     size_t *baselines; /* of a mix: positions in the design's */
     size_t baseline_count;
+    bool wanted; /* with --predict: it runs, whatever else is chosen */
 };
 
 /* Set `options`, and `command` before it is stored. */

@@ -64,6 +64,7 @@ bool plan_file_read(struct arena *arena, const char *folder, struct plan_file *p
         field_bounded(p, json_object_get(json, "rounds"), "rounds", STUDY_MOST_ROUNDS),
         field_bounded(p, json_object_get(json, "shards"), "shards", STUDY_MOST_SHARDS),
         history_parse(p, json),
+        field_truth(json, "predict"),
     };
     return !p->bad_key && plan->method && plan->shards;
 }
@@ -85,6 +86,7 @@ static void describe(struct emitter *json, const struct design *design)
     emit_unsigned(json, "rounds", design->options.rounds);
     emit_unsigned(json, "mixes", design->mix_count);
     emit_unsigned(json, "shards", design->options.shard.count);
+    emit_bool(json, "predict", design->options.choice.predict);
     json_history(json, &design->history);
     emit_array(json, "workloads");
     for (size_t i = 0; i < workloads.names.count; i++) {

@@ -11,6 +11,7 @@ struct plan_file {
     struct params workloads; /* the fingerprint of each, by its key. The first release had none */
     uint64_t seed, rounds, shards;
     struct study_history history;
+    bool predict;
 };
 
 const char *plan_file_path(struct arena *arena, const char *folder);

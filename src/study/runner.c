@@ -195,7 +195,7 @@ static bool next_batch(struct runner *r)
     if (!r->rounds_are_over &&
         !rounds_next(&batch->arena, &r->rounds, r->results, &batch->schedule))
         end_rounds(r);
-    r->tag.round = r->rounds_are_over ? 0 : r->rounds.next - 1;
+    r->tag.round = r->rounds_are_over ? 0 : r->rounds.round;
     if (r->rounds_are_over) {
         if (r->profiled < design->mix_count &&
             schedule_owes_profile(design, r->results, r->profiled))
@@ -203,7 +203,8 @@ static bool next_batch(struct runner *r)
         return r->profiled++ < design->mix_count;
     }
 
-    r->total += r->tag.round < design->options.rounds ? 0 : batch->schedule.count;
+    if (r->tag.round >= design->options.rounds || (design->options.choice.predict && r->tag.round))
+        r->total = r->done + batch->schedule.count * (r->rounds.look - r->tag.round);
     if (!r->done)
         batch->schedule = schedule_with_warm_up(&batch->arena, design, batch->schedule);
     return true;
@@ -345,7 +346,7 @@ struct verdict study_run(struct supervisor *supervisor, const struct design *des
                 .margin = options->margin,
                 .looks =
                     options->decide || (options->precision > 0 && options->method != METHOD_FIRST),
-                .history = design->history},
+                .predict = options->choice.predict, .history = design->history},
     };
 
     r.total = schedule_count(design, &r.rounds.done);

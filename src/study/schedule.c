@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/baseline.h"
+#include "analysis/prediction.h"
 #include "analysis/shard.h"
 #include "base/random.h"
 #include "base/shell.h"
@@ -130,6 +131,8 @@ struct schedule schedule_round(struct arena *arena, const struct design *design,
     } *uses = arena_alloc(arena, design->baseline_count, sizeof *uses);
     struct schedule schedule = {0};
 
+    for (size_t b = 0; selection.have_solo && b < design->baseline_count; b++)
+        uses[b].blocks = uses[b].runs = selection.have_solo[b];
     for (const struct block *block = blocks; block < blocks + count; block++)
         for (size_t i = 0; i < block->baselines.count; i++)
             uses[block->baselines.at[i]].blocks++;
@@ -185,8 +188,33 @@ struct schedule schedule_profile(struct arena *arena, const struct design *desig
     return schedule;
 }
 
+/* With --predict: those that have run, and about as many others as it will choose. */
+static struct selection likely_mixes(struct arena *arena, const struct design *design,
+                                     const struct names *done)
+{
+    const size_t count = design->baseline_count / 2;
+    const size_t checks = prediction_check_pairs(count);
+    struct selection selection = {0};
+    size_t chosen = 0;
+
+    if (!design->options.choice.predict || !checks)
+        return selection;
+    selection.mixes = NEW_ARRAY(arena, bool, design->mix_count);
+    for (size_t m = 0; m < design->mix_count; m++)
+        chosen += selection.mixes[m] =
+            design->mixes[m].wanted || names_find(done, cell_key(arena, 0, m));
+    for (size_t m = 0;
+         m < design->mix_count && chosen < count + PREDICTION_PROBES * (count - 2) + checks; m++) {
+        chosen += !selection.mixes[m];
+        selection.mixes[m] = true;
+    }
+    return selection;
+}
+
 uint64_t schedule_count(const struct design *design, const struct names *done)
 {
+    SCOPED_ARENA(arena);
+    const struct selection selection = likely_mixes(&arena, design, done);
     const struct cells share = own_cells(design);
     uint64_t count = 0;
 
@@ -194,7 +222,7 @@ uint64_t schedule_count(const struct design *design, const struct names *done)
          round++) {
         SCOPED_ARENA(scratch);
 
-        count += schedule_round(&scratch, design, done, round, (struct selection){0}).count;
+        count += schedule_round(&scratch, design, done, round, selection).count;
     }
     return count;
 }
@@ -211,6 +239,7 @@ double schedule_seconds(const struct design *design, const struct names *done,
 {
     SCOPED_ARENA(arena);
     const struct cells share = own_cells(design);
+    const struct selection selection = likely_mixes(&arena, design, done);
     struct names known = {0};
     struct moments any = {0}; /* for what has yet to run at all */
     double seconds = 0;
@@ -225,8 +254,7 @@ double schedule_seconds(const struct design *design, const struct names *done,
     for (uint64_t round = share.first / design->mix_count; round * design->mix_count < share.end;
          round++) {
         SCOPED_ARENA(scratch);
-        const struct schedule schedule =
-            schedule_round(&scratch, design, done, round, (struct selection){0});
+        const struct schedule schedule = schedule_round(&scratch, design, done, round, selection);
 
         for (size_t i = 0; i < schedule.count; i++) {
             const struct moments *own =
@@ -241,10 +269,13 @@ double schedule_seconds(const struct design *design, const struct names *done,
 bool schedule_owes_profile(const struct design *design, const struct results *results, size_t mix)
 {
     const struct cells share = own_cells(design);
+    bool is_due = !design->options.choice.predict;
 
+    for (size_t t = 0; design->options.profile && !is_due && t < results->trials.count; t++)
+        is_due = (size_t)results->trials.at[t]->condition->mix == mix;
     for (size_t i = 0; i < results->profiles.count; i++)
         if (!results->profiles.at[i]->failure &&
             (size_t)results->profiles.at[i]->condition->mix == mix)
             return false;
-    return design->options.profile && mix >= share.first && mix < share.end;
+    return design->options.profile && is_due && mix >= share.first && mix < share.end;
 }

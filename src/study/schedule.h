@@ -23,9 +23,11 @@ struct names schedule_done(struct arena *arena, const struct results *results);
 struct names schedule_tried(struct arena *arena, const struct results *results,
                             const struct names *earlier);
 
-/* For a round beyond the plan: which mixes run, and which of their baselines run twice. */
+/* Zeroed, it is all that this shard has of the round. */
 struct selection {
-    bool *mixes, *controls; /* NULL for all */
+    bool *mixes;
+    bool *controls;  /* the baselines that run twice; NULL for all */
+    bool *have_solo; /* those that have run earlier in this round; or NULL */
 };
 
 /* This shard's mixes of the round that are not done, with fresh baselines; shuffled by the seed. */
@@ -40,7 +42,7 @@ struct schedule schedule_with_warm_up(struct arena *arena, const struct design *
 /* A mix and then its baselines, to be sampled. */
 struct schedule schedule_profile(struct arena *arena, const struct design *design, size_t mix);
 
-/* The runs that are left of the planned rounds. */
+/* The runs that are left of the planned rounds. With --predict, that is a guess. */
 uint64_t schedule_count(const struct design *design, const struct names *done);
 
 /* How long those will take, by the stored runs. NaN if there are none. */

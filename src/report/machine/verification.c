@@ -50,7 +50,7 @@ void verification_print_table(struct page page, const struct verification *verif
 {
     static const enum style styles[] = {STYLE_GOOD, STYLE_BAD, STYLE_DIM};
     SCOPED_ARENA(scratch);
-    struct table rows = {&scratch, COLUMNS, NULL, 0};
+    struct table rows = {&scratch, .columns = COLUMNS};
     struct strings reasons = {0};
 
     print_host(page, host);

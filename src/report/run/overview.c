@@ -42,7 +42,7 @@ static void print_workloads(struct page page, const struct record *record, struc
 {
     SCOPED_ARENA(scratch);
     struct arena *arena = &scratch;
-    struct table rows = {arena, record->count, NULL, 0};
+    struct table rows = {arena, .columns = record->count};
     struct figures *columns = NEW_ARRAY(arena, struct figures, record->count);
     struct cell *names = table_add(&rows, "");
     struct cell *cpus = table_add(&rows, "CPU");
@@ -73,7 +73,7 @@ static void print_system(struct page page, const struct record *record, struct l
     SCOPED_ARENA(scratch);
     struct arena *arena = &scratch;
     const size_t count = record->system.count;
-    struct table rows = {arena, count + (count > 1), NULL, 0};
+    struct table rows = {arena, .columns = count + (count > 1)};
     struct figures *columns = NEW_ARRAY(arena, struct figures, count + 1);
     struct cell *names = table_add(&rows, "machine-wide");
 

@@ -139,7 +139,7 @@ static void print_subject(struct page page, const struct subject *subject, size_
 {
     static const char *const titles[] = {"mean", "std dev", "min", "max"};
     SCOPED_ARENA(scratch);
-    struct table rows = {&scratch, COLUMNS, NULL, 0};
+    struct table rows = {&scratch, .columns = COLUMNS};
     struct cell *heading = table_add(&rows, subject->title);
 
     for (size_t i = 0; i < COUNT_OF(titles); i++)

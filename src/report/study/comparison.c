@@ -149,7 +149,7 @@ static void print_csv(FILE *out, const struct comparison *c)
 
 static struct table table_of_changes(struct arena *arena, const struct comparison *c)
 {
-    struct table table = {.arena = arena};
+    struct table table = {.arena = arena, .unbroken = true};
 
     table_add_heading(&table, "slowdown of", "finding|old|new|ratio|95% interval");
     FOR_EACH_MATCH (s, c)

@@ -86,11 +86,13 @@ static bool add_matrices(struct document *document, const struct summary *summar
         const char *setting = setting_of(arena, group.mixes->condition);
         struct matrix matrix;
 
-        if (matrix_of(arena, group, &matrix))
+        if (matrix_of(arena, summary, group, &matrix))
             document_add_table(document,
-                               arena_printf(arena,
-                                            "Slowdowns%s%s; = is negligible, and ( ) undecided",
-                                            *setting ? " at " : "", setting),
+                               arena_printf(arena, "Slowdowns%s%s; = is negligible, %s",
+                                            *setting ? " at " : "", setting,
+                                            summary->prediction.predicted
+                                                ? "( ) undecided, and ~ predicted"
+                                                : "and ( ) undecided"),
                                table_of_matrix(arena, &matrix), false);
         else
             all_matrices = false;
@@ -219,6 +221,8 @@ static void add_machine_in_full(struct document *document, const struct summary 
     figures_add(document, summary, mixes);
     document_add_table(document, "Slowdowns, with 95% intervals that hold all at once",
                        table_of_slowdowns(arena, mixes), folded);
+    document_add_table(document, "Predicted slowdowns, with 90% bands",
+                       table_of_predictions(arena, &summary->matrix), true);
     document_add_table(document, "Where the added time went", table_of_time_splits(arena, mixes),
                        folded);
     document_add_table(document, "Throughput and fairness", table_of_metrics(arena, mixes), folded);

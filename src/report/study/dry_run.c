@@ -105,8 +105,9 @@ void study_print_design(struct page page, const struct design *design, const str
             "%s %" PRIu64 " rounds: %" PRIu64 " runs, after %" PRIu64
             " of each workload to warm up.\n",
             options->shard.count > 1 && !options->slurm.wanted ? "This shard's share of"
-            : options_adapt(options)                           ? "At least"
-                                                               : "In all,",
+            : options->choice.predict ? "With --predict only some of the mixes run. Roughly, in"
+            : options_adapt(options)  ? "At least"
+                                      : "In all,",
             options->rounds, effort.runs, options->warmup);
     if (!isnan(effort.seconds_left))
         fprintf(page.out,

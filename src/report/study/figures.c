@@ -32,7 +32,7 @@ static void draw_matrices(const struct canvas *c)
     struct matrix matrix;
 
     FOR_EACH_GROUP (group, c->summary, c->mixes, true)
-        if (matrix_of(c->drawing->arena, group, &matrix))
+        if (matrix_of(c->drawing->arena, c->summary, group, &matrix))
             draw_heat_map(c->drawing, &matrix,
                           setting_of(c->drawing->arena, group.mixes->condition), c->width);
     if (c->drawing->count == before)

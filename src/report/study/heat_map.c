@@ -45,6 +45,12 @@ static void draw_cell(struct drawing *drawing, const struct matrix_cell *cell, s
              : cell->finding == FINDING_NEGLIGIBLE ? COLOUR_PALE
                                                    : COLOUR_PAPER,
              EDGE, hint);
+    /* A prediction is not known, so it has only a spot of colour. */
+    if (cell->predicted)
+        draw_dot(drawing,
+                 (struct xy){middle.x, side >= SIDE_WITH_NUMBER ? corner.y + side / 5 : middle.y},
+                 side >= SIDE_WITH_NUMBER ? side / 9 : arm,
+                 heat_colour(log(cell->slowdown.value) / reach), (struct pen){0});
     if (side >= SIDE_WITH_NUMBER) {
         const char *text = matrix_text(drawing->arena, cell);
 
@@ -63,17 +69,24 @@ static void draw_cell(struct drawing *drawing, const struct matrix_cell *cell, s
                   (struct font){ANCHOR_MIDDLE, 0.55 * side, .colour = ink}, "!");
 }
 
+static const char *kind_of(const struct matrix_cell *cell)
+{
+    return cell->predicted ? "predicted" : finding_name(cell->finding);
+}
+
 static const char *hint_of(struct arena *arena, const struct matrix *matrix, size_t victim,
                            size_t aggressor)
 {
     const struct matrix_cell *cell = &matrix->cells[victim * matrix->names.count + aggressor];
 
-    return cell->slowdown.value == 0
+    return !cell_is_known(cell)
                ? NULL
-               : arena_printf(arena, "%s beside %s: %s, %s", matrix->names.at[victim],
-                              matrix->names.at[aggressor],
-                              cell_text(arena, ESTIMATE_CELL(CELL_ESTIMATE, cell->slowdown)),
-                              finding_name(cell->finding));
+               : arena_printf(
+                     arena, "%s beside %s: %s, %s", matrix->names.at[victim],
+                     matrix->names.at[aggressor],
+                     cell_text(arena, ESTIMATE_CELL(CELL_ESTIMATE, cell->predicted ? cell->slowdown
+                                                                                   : cell->bounds)),
+                     kind_of(cell));
 }
 
 /* A sample of each kind of cell that the matrix has. */
@@ -90,8 +103,8 @@ static void draw_key(struct drawing *drawing, const struct matrix *matrix, doubl
                                    : cell->slowdown.value;
         most[cell->finding] = fmax(most[cell->finding], cell->slowdown.value);
     }
-    for (enum finding finding = FINDING_UNDECIDED; finding < FINDINGS; finding++) {
-        struct matrix_cell sample = {.finding = finding};
+    for (enum finding finding = 0; finding < FINDINGS; finding++) {
+        struct matrix_cell sample = {.finding = finding, .predicted = !finding};
 
         if (most[finding] == 0)
             continue;
@@ -99,9 +112,9 @@ static void draw_key(struct drawing *drawing, const struct matrix *matrix, doubl
         const bool has_range = differs(&sample) && most[finding] > 1.01 * least[finding];
         const size_t steps = has_range ? 4 : 1;
         const char *label = has_range
-                                ? arena_printf(drawing->arena, "%s: %.2f to %.2f",
-                                               finding_name(finding), least[finding], most[finding])
-                                : finding_name(finding);
+                                ? arena_printf(drawing->arena, "%s: %.2f to %.2f", kind_of(&sample),
+                                               least[finding], most[finding])
+                                : kind_of(&sample);
         const double length = 10 * (double)steps + text_width(label, DRAWING_FONT - 1) + 10;
         if (at.x > 0 && at.x + length > width)
             at = (struct xy){0, at.y + KEY_ROW};
@@ -154,8 +167,9 @@ void draw_heat_map(struct drawing *drawing, const struct matrix *matrix, const c
     draw_text(drawing, (struct xy){6, top + extent / 2},
               (struct font){ANCHOR_MIDDLE, .turned = true}, "victim");
     for (size_t i = 0; i < count * count; i++)
-        reach = differs(&matrix->cells[i]) ? fmax(reach, fabs(log(matrix->cells[i].slowdown.value)))
-                                           : reach;
+        reach = differs(&matrix->cells[i]) || matrix->cells[i].predicted
+                    ? fmax(reach, fabs(log(matrix->cells[i].slowdown.value)))
+                    : reach;
     for (size_t v = 0; v < count; v++) {
         const char *name = matrix->names.at[v];
         const char *number = arena_printf(arena, "%zu", v + 1);

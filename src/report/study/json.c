@@ -229,6 +229,13 @@ void study_print_json(FILE *out, const struct summary *summary)
         put_rankings(&json, summary);
     if (summary->results->requirements.count)
         put_gates(&json, summary);
+    if (summary->results->study.predict) {
+        emit_object(&json, "prediction");
+        put_cells(&json, &summary->matrix, true);
+        put_model_check(&json, &summary->prediction);
+        put_pairs(&json, "measure_next", &summary->matrix, summary->prediction.next);
+        emit_end(&json);
+    }
     put_controls(&json, summary);
     put_failures(&json, summary);
     put_machines(&json, summary);

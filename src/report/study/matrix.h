@@ -20,19 +20,10 @@ struct mixes mixes_like(const struct summary *summary, struct mix_summary *first
 /* The sweep's values and the variant; or "". */
 const char *setting_of(struct arena *arena, const struct condition *condition);
 
-struct matrix_cell {
-    struct estimate slowdown; /* its value is 0 where a pair is missing */
-    enum finding finding;
-    struct doubts doubts;
-};
-
-struct matrix {
-    struct strings names;
-    struct matrix_cell *cells; /* a row for each victim */
-};
-
 /* False unless they are several pairs. */
-bool matrix_of(struct arena *arena, struct mixes group, struct matrix *matrix);
+bool matrix_of(struct arena *arena, const struct summary *summary, struct mixes group,
+               struct matrix *matrix);
 
-/* "1.32" if it differs, "=1.01" if it is negligible, and "(1.04)" if it is undecided. */
+/* "1.32" if it differs, "=1.01" if it is negligible, "(1.04)" if it is undecided, and "~1.20" if it
+ * is predicted. */
 const char *matrix_text(struct arena *arena, const struct matrix_cell *cell);

@@ -5,6 +5,14 @@
 #include "report/run/rows.h"
 
 enum {
+    WORKLOADS_COLUMN = 1,
+    HARDWARE_COLUMN = 3,
+    ROUNDS_COLUMN = 4,
+    NAME_COLUMN = 6,
+    VERDICT_COLUMN = 13,
+    STATUS_COLUMN = 16,
+    WARNINGS_COLUMN = 18,
+    NEIGHBOURS_COLUMN = 21,
     FIRST_PARAMETER_COLUMN = 30
 };
 
@@ -103,15 +111,30 @@ static void add_member(struct table *table, const struct mix_summary *mix,
     }
 }
 
+static void add_predictions(struct table *table, const struct matrix *matrix)
+{
+    const struct strings names = matrix->names;
+
+    for (size_t i = 0; matrix->cells && i < names.count * names.count; i++) {
+        const char *victim = names.at[i / names.count], *aggressor = names.at[i % names.count];
+
+        if (!matrix->cells[i].predicted)
+            continue;
+
+        struct cell *cells =
+            add_row(table, NULL, NULL,
+                    (struct summary_row){"predicted_slowdown", matrix->cells[i].slowdown,
+                                         .doubts = doubt(WARN_PREDICTED)});
+        cells[WORKLOADS_COLUMN].text = arena_printf(table->arena, "%s + %s", victim, aggressor);
+        cells[NAME_COLUMN].text = victim;
+        cells[STATUS_COLUMN].text = "predicted";
+        cells[NEIGHBOURS_COLUMN].text = aggressor;
+    }
+}
+
 struct table rows_of_summary(struct arena *arena, const struct summary *summary)
 {
-    enum {
-        HARDWARE_COLUMN = 3,
-        ROUNDS_COLUMN = 4,
-        NAME_COLUMN = 6,
-        VERDICT_COLUMN = 13,
-        WARNINGS_COLUMN = 18
-    };
+
     static const char titles[] =
         "workloads|params|hardware|rounds|slot|name|cpus|metric|event|estimate|low|high|verdict|"
         "unit|"
@@ -145,6 +168,7 @@ struct table rows_of_summary(struct arena *arena, const struct summary *summary)
         cells[NAME_COLUMN].text = floor->name;
         cells[VERDICT_COLUMN].text = effect_name(floor->judged.verdict);
     }
+    add_predictions(&table, &summary->matrix);
     if (table.row_count > 1)
         rows_fill_warnings(arena, table.rows[1].cells + WARNINGS_COLUMN, summary->warnings);
     return table;

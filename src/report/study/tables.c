@@ -251,9 +251,23 @@ struct table table_of_metrics(struct arena *arena, struct mixes mixes)
     return table;
 }
 
+struct table table_of_predictions(struct arena *arena, const struct matrix *matrix)
+{
+    const struct strings names = matrix->names;
+    struct table table = {.arena = arena};
+
+    table_add_heading(&table, "victim", "aggressor|predicted");
+    for (size_t i = 0; matrix->cells && i < names.count * names.count; i++)
+        if (matrix->cells[i].predicted)
+            TABLE_ADD(&table, TEXT_CELL(names.at[i / names.count]),
+                      TEXT_CELL(names.at[i % names.count]),
+                      ESTIMATE_CELL(CELL_ESTIMATE, matrix->cells[i].slowdown));
+    return table;
+}
+
 struct table table_of_throughput(struct arena *arena, struct mixes mixes)
 {
-    struct table table = {.arena = arena};
+    struct table table = {.arena = arena, .unbroken = true};
 
     table_add_heading(&table, "mix", "STP|ANTT");
     FOR_EACH_MIX (mix, &mixes) {

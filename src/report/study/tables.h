@@ -14,6 +14,8 @@ struct table table_of_slowdowns(struct arena *arena, struct mixes mixes);
 struct table table_of_metrics(struct arena *arena, struct mixes mixes);
 struct table table_of_measures(struct arena *arena, struct mixes mixes);
 
+struct table table_of_predictions(struct arena *arena, const struct matrix *matrix);
+
 /* STP and ANTT alone. */
 struct table table_of_throughput(struct arena *arena, struct mixes mixes);
 

@@ -137,8 +137,8 @@ END
     exits 0 "${study[@]}" --predict --time-limit 1s
     exits 4 "${study[@]}" --predict --resume --require 'w1<9'
     holds '(.mixes | length) == 31 and all(.mixes[]; .rounds == 2) and .missing == 0 and warns("predicted")'
-    holds '.prediction.cells | length == 10 and all(.predicted and (has("verdict") | not) and
-        ((.victim[1:] | tonumber) * (.aggressor[1:] | tonumber) / 100 + 1) as $truth | .estimate | near($truth; 0.1))'
+    holds '.prediction.cells | length == 10 and all(.predicted and (has("verdict") | not)) and
+        (map(.estimate / ((.victim[1:] | tonumber) * (.aggressor[1:] | tonumber) / 100 + 1) - 1 | fabs) | sort | .[5]) < 0.02'
     exits 0 "$top_srcdir/tests/schema.py" <(cat r.json s/runs.jsonl)
     local format
     for format in table html markdown latex svg csv benchstat; do

@@ -18,6 +18,11 @@ if [ -e "$BASELINE" ] && [ "$ACCEPT" != yes ]; then
     exec perfgroup compare --fail-above "$LIMIT" --format markdown -o "$REPORT" "$BASELINE" "$latest"
 fi
 
+if ! perfgroup report --format json "$latest" | grep -q '"missing": *0[,}]'; then
+    echo "This study lacks runs, so it does not become the baseline." >&2
+    exit 4
+fi
+
 rm -rf "$BASELINE.former"
 [ ! -e "$BASELINE" ] || mv "$BASELINE" "$BASELINE.former"
 mv "$latest" "$BASELINE"

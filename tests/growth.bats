@@ -134,6 +134,31 @@ keeps() { cmp -n "$(wc -c <"$1")" "$1" "$2"; }
     has err "read twice"
 }
 
+@test "a study that grew and stored no run since passes no limit on its old runs" {
+    study 0 a,b --rounds 3 -- ./cost 1000 0 -- ./cost 1000 0
+    cp -R s t
+        exits 0 perfgroup report --require 'a<1.1' s
+    exits 4 perfgroup report --require 'a<30k' s
+    study 0 a,b --redo a --time-limit 1ns -- ./cost 3000 0 -- ./cost 1000 0
+    exits 4 perfgroup report --require 'a<1.1' s
+    exits 4 perfgroup compare --fail-above 5% t s
+    refused 65 "two studies" report t s
+    refused 65 "two studies" report s t
+
+    rm -r s && mv t s
+    study 0 a,b --extend --rounds 5 --time-limit 1ns -- ./cost 1000 0 -- ./cost 1000 0
+    exits 0 perfgroup report -o r.json s
+    holds '.missing == 2'
+}
+
+@test "a solo run that fails in a round of --decide is a failure" {
+    sed -i '2i test "$PERFGROUP_KIND" != solo || test "$PERFGROUP_ROUND" -lt 3 || exit 7' cost
+    perfgroup study --no-pin --warmup 0 --results s --names a,b --metric 'a.cost=(.+)' \
+        --metric 'b.cost=(.+)' --rounds 3 --decide --max-rounds 6 -- ./cost 1000 300 -- ./cost 1000 300 || true
+    exits 0 perfgroup report -o r.json s
+    holds '(.failures | length > 0) and (warns("redone") | not)'
+}
+
 @test "shards extend a study, and a sweep gains a value" {
     local shard values
     for values in "1100" "1200, 1100"; do
@@ -145,6 +170,17 @@ keeps() { cmp -n "$(wc -c <"$1")" "$1" "$2"; }
     exits 0 perfgroup report -o r.json s/*.jsonl
     holds '.missing == 0 and ([.mixes[] | .params.n + " \(.rounds)"] | join(",") == "1100 2,1100 2,1100 2,1200 2,1200 2,1200 2")'
     holds 'warns("repeated") | not'
+}
+
+@test "a value that is added to a sweep takes its place in the figure" {
+    local values more=--resume
+    for values in "1100, 1300" "1100, 1200, 1300"; do
+        echo "sweep = { n = [ $values ]; }; workloads = ({ name = \"a\"; shell = \"./cost {n} 0\"; }, { name = \"b\"; shell = \"./cost 1000 0\"; });" >e.cfg
+        study 0 a,b -f e.cfg --rounds 2 "$more"
+        more=--extend
+    done
+    exits 0 perfgroup report --format svg --figure sweep s
+    is "$(grep -oE '>1[123]00<' out | tr -d '<>\n')" 110012001300
 }
 
 @test "a study of the first release is extended and redone by its own method" {

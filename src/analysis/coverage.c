@@ -121,6 +121,20 @@ static void note_missing(struct arena *arena, struct summary *summary, struct tr
                                         study->shard.count));
 }
 
+/* `alone` has the solo runs and controls that succeeded, by round, condition and kind. */
+static bool is_made_good(const struct summary *summary, const struct names *cells,
+                         const struct pairs *alone, const struct trial_result *trial)
+{
+    SCOPED_ARENA(scratch);
+
+    if (trial->kind == TRIAL_MIX)
+        return names_find(cells, cell_key(&scratch, trial->round, (uint64_t)trial->condition->mix));
+    /* In a planned round, a solo run on any machine will do that completes the mixes. */
+    if (trial->kind == TRIAL_SOLO && trial->round < summary->results->study.planned_rounds)
+        return !summary->missing;
+    return pairs_find(alone, trial->round, (uintptr_t)trial->condition + trial->kind);
+}
+
 /* One that a later attempt has made good is no longer a failure of the study; but it did happen. */
 static void note_failures(struct arena *arena, struct summary *summary, const struct names *cells)
 {
@@ -128,24 +142,23 @@ static void note_failures(struct arena *arena, struct summary *summary, const st
     const struct results *results = summary->results;
     const struct trial_result *first_redone = NULL;
     struct names failures = {0};
-    struct pairs controls = {0}; /* those that succeeded, by round and condition */
+    struct pairs alone = {0};
     size_t redone = 0;
 
-    for (size_t t = 0; t < results->trials.count; t++)
-        if (results->trials.at[t]->kind == TRIAL_CONTROL && !results->trials.at[t]->failure)
-            *pairs_thing(&scratch, &controls, results->trials.at[t]->round,
-                         (uintptr_t)results->trials.at[t]->condition) = summary;
+    for (size_t t = 0; t < results->trials.count; t++) {
+        const struct trial_result *trial = results->trials.at[t];
+
+        if (trial->kind != TRIAL_MIX && !trial->failure)
+            *pairs_thing(&scratch, &alone, trial->round,
+                         (uintptr_t)trial->condition + trial->kind) = summary;
+    }
 
     for (size_t t = 0; t < results->trials.count; t++) {
         const struct trial_result *trial = results->trials.at[t];
 
         if (!trial->failure)
             continue;
-        if (trial->kind == TRIAL_MIX ? !names_find(cells, cell_key(&scratch, trial->round,
-                                                                   (uint64_t)trial->condition->mix))
-            : trial->kind == TRIAL_SOLO
-                ? summary->missing > 0
-                : !pairs_find(&controls, trial->round, (uintptr_t)trial->condition))
+        if (!is_made_good(summary, cells, &alone, trial))
             add_failure(arena, summary, &failures, trial);
         else if (!trial->cut_short && !redone++)
             first_redone = trial;

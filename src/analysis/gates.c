@@ -1,5 +1,6 @@
 #include "analysis/gates.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <sys/param.h>
 
@@ -47,6 +48,9 @@ static bool aim(struct arena *arena, const struct summary *summary, struct gate 
         (!check->of_value && isnan(check->change->ratio.value)))
         gate->obstacle = arena_printf(arena, "%s has no such figure",
                                       condition_title(arena, check->mix->condition));
+    else if (!*rest && requirement->unit == LIMIT_BARE &&
+             isalpha((unsigned char)requirement->text[strlen(requirement->text) - 1]))
+        gate->obstacle = "a name alone means its slowdown. For a value, write NAME.METRIC";
     else if (check->of_value &&
              same(check->change->measure.unit, "ns") != (requirement->unit == LIMIT_TIME))
         gate->obstacle = requirement->unit == LIMIT_TIME

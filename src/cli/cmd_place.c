@@ -55,10 +55,11 @@ static bool read_study(struct arena *arena, const char *path, struct placement_r
         if (group.mixes->condition->variant)
             continue;
         if (plain.count)
-            return FAIL(err, STATUS_USAGE,
-                        "'%s' has a matrix for each point of its sweep, or kind of machine. Make a "
-                        "CSV of one, with report --format csv",
-                        path);
+            return FAIL(
+                err, STATUS_USAGE,
+                "'%s' has a matrix for each point of its sweep, or kind of machine. Study one "
+                "point on one kind, or give a CSV of victim, aggressor and slowdown",
+                path);
         plain = group;
     }
     report->command = results.command;

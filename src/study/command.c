@@ -42,7 +42,7 @@ const char *command_of_study(struct arena *arena, struct strings arguments)
 const char *command_with(struct arena *arena, const char *command, struct strings options)
 {
     const char *rest = after_prefix(command, "perfgroup study ");
-    struct strings unwanted = strings_split(arena, "--resume --shard=", ' ');
+    struct strings unwanted = strings_split(arena, "--resume --shard= --require=", ' ');
     struct strings arguments = {0};
 
     for (size_t i = 0; i < options.count; i++)

@@ -60,12 +60,12 @@ static bool check_inputs(const struct design *design, const struct results *stor
         const char *path = inputs_changed(&watch, &stored->inputs, design->points[i].pool);
 
         if (path)
-            return FAIL(
-                err, STATUS_USAGE,
-                "%s has changed since the study in '%s' began. Restore it, or choose a new folder",
-                same(path, STANDARD_INPUT) ? "standard input"
-                                           : arena_printf(&scratch, "the input '%s'", path),
-                design->options.folder);
+            return FAIL(err, STATUS_USAGE,
+                        "%s has changed since the study in '%s' began. Restore it, --redo its "
+                        "workload, or choose a new folder",
+                        same(path, STANDARD_INPUT) ? "standard input"
+                                                   : arena_printf(&scratch, "the input '%s'", path),
+                        design->options.folder);
     }
     return true;
 }

@@ -62,6 +62,7 @@ bool plan_file_read(struct arena *arena, const char *folder, struct plan_file *p
         workloads_of(p, json),
         field_number(p, json, "seed"),
         field_bounded(p, json_object_get(json, "rounds"), "rounds", STUDY_MOST_ROUNDS),
+        (uint64_t)field_small(p, json, "mixes"),
         field_bounded(p, json_object_get(json, "shards"), "shards", STUDY_MOST_SHARDS),
         history_parse(p, json),
         field_truth(json, "predict"),

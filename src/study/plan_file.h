@@ -9,7 +9,7 @@ struct plan_file {
     const char *command;
     struct strings programs;
     struct params workloads; /* the fingerprint of each, by its key. The first release had none */
-    uint64_t seed, rounds, shards;
+    uint64_t seed, rounds, mixes, shards;
     struct study_history history;
     bool predict;
 };

@@ -2,6 +2,8 @@
 
 #include <sys/stat.h>
 
+#include "study/plan_file.h"
+
 static bool take(void *results, const struct stored_record *stored, struct error *err)
 {
     return !stored->record.study ||
@@ -27,6 +29,56 @@ static bool check_readable_twice(struct strings paths, struct error *err)
     return true;
 }
 
+static bool grew_alike(const struct plan_file *a, const struct plan_file *b)
+{
+    const struct study_history *x = &a->history, *y = &b->history;
+
+    if (!same(a->id, b->id) || x->revision != y->revision || x->redone_count != y->redone_count)
+        return false;
+    for (size_t i = 0; i < x->redone_count; i++)
+        if (!same(x->redone[i].name, y->redone[i].name) ||
+            x->redone[i].revision != y->redone[i].revision)
+            return false;
+    return true;
+}
+
+/* --extend or --redo may have stopped before it stored a run. Then only the plan tells of it. */
+static void take_revision(struct results *results, const struct plan_file *plan)
+{
+    struct study_tag *study = &results->study;
+
+    if (!study->plan || plan->history.revision <= study->history.revision)
+        return;
+    study->history.revision = plan->history.revision;
+    study->plan = plan->id;
+    study->planned_rounds = plan->rounds;
+    study->planned_mixes = plan->mixes;
+    study->predict = plan->predict;
+    results_set_aside(results, &plan->history);
+}
+
+static bool take_plans(struct strings paths, struct results *results, struct error *err)
+{
+    const char *first_path = NULL;
+    struct plan_file first, plan;
+
+    for (size_t i = 0; i < paths.count; i++) {
+        if (!plan_file_read(results->arena, paths.at[i], &plan))
+            continue;
+        if (!first_path) {
+            first_path = paths.at[i];
+            first = plan;
+        }
+        if ((first.history.revision || plan.history.revision) && !grew_alike(&first, &plan))
+            return FAIL(err, STATUS_BAD_DATA,
+                        "--extend or --redo has made '%s' and '%s' two studies. Report each by "
+                        "itself",
+                        first_path, paths.at[i]);
+        take_revision(results, &plan);
+    }
+    return true;
+}
+
 bool results_read(struct strings paths, struct results *results, const struct stored_reader *reader,
                   struct error *err)
 {
@@ -37,6 +89,8 @@ bool results_read(struct strings paths, struct results *results, const struct st
         if (!stored_read(paths.at[i], reader, err))
             return false;
     }
+    if (!take_plans(paths, results, err))
+        return false;
     if (!results->stale)
         return true;
 

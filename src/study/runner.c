@@ -178,9 +178,11 @@ static void end_rounds(struct runner *r)
     if (r->rounds.gave_up)
         alert(r, arena_printf(&r->batch.arena,
                               "warning: after %" PRIu64
-                              " rounds the widest interval is still too wide. --resume with a "
-                              "higher --max-rounds goes on",
-                              r->rounds.next));
+                              " rounds %s. --resume with a higher --max-rounds goes on",
+                              r->rounds.next,
+                              r->design->options.precision > 0
+                                  ? "the widest interval is still too wide"
+                                  : "some slowdowns are still undecided"));
 }
 
 /* Sampling slows a workload, so it comes after the rounds. False if there is no more to do. */

@@ -1,9 +1,11 @@
 #include "report/study/figures.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <strings.h>
 
 #include "analysis/slowdown.h"
+#include "metrics/value.h"
 #include "output/chart.h"
 #include "report/study/heat_map.h"
 #include "report/study/intervals.h"
@@ -74,6 +76,43 @@ static void draw_plot(const struct canvas *c, struct plot *plot, const char *rem
     note_doubts(c);
 }
 
+static double number_of(const char *text)
+{
+    struct printed_value value;
+
+    return value_parse(text, NULL, &value) ? value.number : NAN;
+}
+
+static int by_number(const void *a, const void *b)
+{
+    return ORDER(number_of(*(const char *const *)a), number_of(*(const char *const *)b));
+}
+
+/* Numbers ascend, since --extend may have added some between the others. */
+static struct strings sweep_values(struct arena *arena, struct slowdowns all, size_t parameter)
+{
+    struct strings values = {0};
+    struct names seen = {0};
+    bool numbers = true;
+
+    for (const struct slowdown *s = all.at;
+         s < all.at + all.count && parameter < s->mix->condition->params->values.count; s++) {
+        const char *value = s->mix->condition->params->values.at[parameter];
+
+        if (!(*names_entry(arena, &seen, value))++)
+            strings_add(arena, &values, value);
+        numbers &= !isnan(number_of(value));
+    }
+    if (numbers && values.count)
+        qsort(values.at, values.count, sizeof *values.at, by_number);
+    return values;
+}
+
+static int from_the_left(const void *a, const void *b)
+{
+    return ORDER(((const struct chart_point *)a)->x, ((const struct chart_point *)b)->x);
+}
+
 static void draw_sweep(const struct canvas *c, struct slowdowns all, size_t parameter)
 {
     enum {
@@ -81,23 +120,22 @@ static void draw_sweep(const struct canvas *c, struct slowdowns all, size_t para
     };
     SCOPED_ARENA(scratch);
     struct plot plot = {all.at->mix->condition->params->names.at[parameter], "slowdown",
+                        .categories = sweep_values(&scratch, all, parameter),
                         .curves = NEW_ARRAY(&scratch, struct curve, MOST_CURVES)};
     struct names curves = {0};
     struct names categories = {0};
     bool cut = false;
+
+    for (size_t x = 0; x < plot.categories.count; x++)
+        *names_entry(&scratch, &categories, plot.categories.at[x]) = x;
 
     for (const struct slowdown *s = all.at;
          s < all.at + all.count && parameter < s->mix->condition->params->values.count; s++) {
         const char *value = s->mix->condition->params->values.at[parameter];
         const char *label = slowdown_label(&scratch, *s, parameter);
         const struct estimate ratio = s->change->ratio;
-        size_t *x = names_entry(&scratch, &categories, value);
         size_t *position = names_entry(&scratch, &curves, label);
 
-        if (!*x) {
-            strings_add(&scratch, &plot.categories, value);
-            *x = plot.categories.count;
-        }
         if (!*position && plot.count < MOST_CURVES) {
             plot.curves[plot.count++].label = label;
             *position = plot.count;
@@ -109,8 +147,11 @@ static void draw_sweep(const struct canvas *c, struct slowdowns all, size_t para
         struct curve *curve = &plot.curves[*position - 1];
         curve->label = marked(&scratch, curve->label, slowdown_doubts(*s));
         APPEND(&scratch, curve->points, curve->count,
-               {(double)(*x - 1), ratio.value, .low = ratio.low, .high = ratio.high});
+               {(double)names_find(&categories, value), ratio.value, .low = ratio.low,
+                .high = ratio.high});
     }
+    for (struct curve *curve = plot.curves; curve < plot.curves + plot.count; curve++)
+        qsort(curve->points, curve->count, sizeof *curve->points, from_the_left);
     draw_plot(c, &plot, cut ? " Only the first curves are drawn." : "");
 }
 

@@ -75,6 +75,10 @@ static const char *next_command(struct arena *arena, const struct summary *summa
     strings_add_once(arena, &options, "--%srounds=%" PRIu64,
                      results->study.shard.count == 1 ? "max-" : "", rounds);
     strings_add_once(arena, &options, "--results=%s", results->folder);
+    /* A limit that is settled would end the study at once. */
+    for (size_t i = 0; summary->answer == ANSWER_UNKNOWN && i < results->requirements.count; i++)
+        strings_add_once(arena, &options, "--require=%s", results->requirements.at[i].text);
+
     const char *command = command_with(arena, results->command, options);
     return same(command, utf8_printable(arena, command)) ? command : NULL;
 }

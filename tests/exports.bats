@@ -30,6 +30,7 @@ setup() {
     exits 0 perfgroup compare -o changes.tex s s
     "$top_srcdir/tests/made_up.py" w{1..28} --rounds 2 >big
     exits 0 perfgroup report -o big.tex big
+    # shellcheck disable=SC2028
     echo '\documentclass{article}\usepackage[T1]{fontenc}\usepackage{lmodern,booktabs}\paperwidth=60cm\pdfpagewidth=60cm
         \begin{document}\input{table}\input{changes}The end.\end{document}' >paper.tex
     local name

@@ -100,7 +100,7 @@ struct difference *differences_between(struct arena *arena, const struct results
         const char *name = before.names.at[i];
         const struct difference difference = {name, value_of(&before, name), value_of(&now, name)};
 
-        if (difference.new && !same(difference.old, difference.new))
+        if (difference.old && difference.new && !same(difference.old, difference.new))
             APPEND(arena, all, *count, difference);
     }
     return all;

@@ -161,13 +161,13 @@ static int by_lot(const void *a, const void *b, void *names)
  */
 static struct pair_list draw_pairs(struct arena *arena, const struct predictor *p)
 {
-    size_t *ring = NULL;
+    size_t *ring = NEW_ARRAY(arena, size_t, p->count);
     size_t count = 0;
     struct pair_list all = {0};
 
     for (size_t w = 0; w < p->count; w++)
         if (!is_probe(p, w, PREDICTION_PROBES))
-            APPEND(arena, ring, count, w);
+            ring[count++] = w;
     qsort_r(ring, count, sizeof *ring, by_lot, p->matrix->names.at);
     for (size_t distance = 1; 2 * distance <= count; distance++)
         for (size_t start = 0; start < 2; start++)
@@ -287,8 +287,9 @@ static size_t count_unknown(const struct matrix *matrix)
     const size_t count = matrix->names.count;
     size_t unknown = 0;
 
-    for (size_t i = 0; i < count * count; i++)
-        unknown += i / count != i % count && !cell_is_known(&matrix->cells[i]);
+    for (size_t victim = 0; victim < count; victim++)
+        for (size_t aggressor = 0; aggressor < count; aggressor++)
+            unknown += victim != aggressor && !cell_is_known(matrix_at(matrix, victim, aggressor));
     return unknown;
 }
 

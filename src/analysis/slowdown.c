@@ -31,18 +31,21 @@ const char *slowdown_label(struct arena *arena, struct slowdown slowdown, size_t
     struct strings parts = {0};
     bool twin = false;
 
-    for (const struct member_summary *other = mix->members; other < mix->members + mix->count; other++) {
+    for (const struct member_summary *other = mix->members; other < mix->members + mix->count;
+         other++) {
         if (other != slowdown.member && !other->alone->members->service)
             strings_add(arena, &others, other->name);
         twin |= other < slowdown.member && other->name == slowdown.member->name;
     }
-    strings_add(arena, &parts,
-                arena_printf(arena, "%s%s%s%s%s", slowdown.member->name, twin ? " (2nd)" : "",
-                             measure->kind == MEASURE_WALL ? "" : arena_concat(arena, " ", measure->name),
-                             others.count ? " beside " : "", strings_join(arena, others, " + ")));
+    strings_add(
+        arena, &parts,
+        arena_printf(arena, "%s%s%s%s%s", slowdown.member->name, twin ? " (2nd)" : "",
+                     measure->kind == MEASURE_WALL ? "" : arena_concat(arena, " ", measure->name),
+                     others.count ? " beside " : "", strings_join(arena, others, " + ")));
     for (size_t i = 0; i < params->names.count; i++)
         if (i != except)
-            strings_add(arena, &parts, arena_printf(arena, "%s=%s", params->names.at[i], params->values.at[i]));
+            strings_add(arena, &parts,
+                        arena_printf(arena, "%s=%s", params->names.at[i], params->values.at[i]));
     if (mix->condition->variant)
         strings_add(arena, &parts, mix->condition->variant);
     return strings_join(arena, parts, ", ");

@@ -73,7 +73,7 @@ void draw_text(struct drawing *drawing, struct xy at, struct font font, const ch
     font.size = font.size > 0 ? font.size : DRAWING_FONT;
 
     const double width = text_width(text, font.size) * (font.bold ? 1.12 : 1);
-    const double before = width * font.anchor / ANCHOR_END;
+    const double before = width * (int)font.anchor / (int)ANCHOR_END;
     const double half = 0.65 * font.size;
     const double drop = 0.35 * font.size;
 

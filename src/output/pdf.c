@@ -51,7 +51,7 @@ static void print_text(cairo_t *cairo, const struct shape *shape)
                                font.bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
     lib.cairo_set_font_size(cairo, font.size);
     lib.cairo_text_extents(cairo, shape->text, &extents);
-    lib.cairo_move_to(cairo, -extents.x_advance * font.anchor / ANCHOR_END, 0);
+    lib.cairo_move_to(cairo, -extents.x_advance * (int)font.anchor / (int)ANCHOR_END, 0);
     set_colour(cairo, font.colour);
     lib.cairo_show_text(cairo, shape->text);
     lib.cairo_restore(cairo);

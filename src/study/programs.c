@@ -57,9 +57,9 @@ void programs_add(struct arena *arena, struct programs *programs, const struct w
 
         if (*position)
             continue;
-        strings_add(arena, &programs->lines,
-                    arena_printf(arena, "%s %s", hash_name(arena, hash_of_file(paths.at[i])),
-                                 paths.at[i]));
+        strings_add(
+            arena, &programs->lines,
+            arena_printf(arena, "%s %s", hash_name(arena, hash_of_file(paths.at[i])), paths.at[i]));
         *position = programs->lines.count;
     }
 }

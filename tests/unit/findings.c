@@ -195,10 +195,12 @@ static struct world hardest_world(size_t count, size_t one_in, double spread, en
     return world;
 }
 
-/* FINDINGS_STUDIES=2000 gives the figures of docs/benchmarks.md. */
+/* FINDINGS_STUDIES=1000 gives the figures of docs/benchmarks.md. */
 static size_t studies_wanted(void)
 {
-    return getenv("FINDINGS_STUDIES") ? strtoul(getenv("FINDINGS_STUDIES"), NULL, 10) : 40;
+    const char *wanted = getenv("FINDINGS_STUDIES");
+
+    return wanted ? strtoul(wanted, NULL, 10) : 40;
 }
 
 static void check_false_findings(struct study_options options)

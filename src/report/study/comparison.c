@@ -105,12 +105,13 @@ static struct cell real(double value)
     return NUMBER_CELL(CELL_REAL, value);
 }
 
-/* One of the two slowdowns may be missing. */
-static void add_row(struct table *table, const struct slowdown_change *s, const char *finding)
+/* One of the two slowdowns may be missing. `any` is one that is there. */
+static void add_row(struct table *table, const struct slowdown_change *s, struct slowdown any,
+                    const char *finding)
 {
     struct arena *arena = table->arena;
     const struct change *old = s->old.change, *new = s->new.change;
-    const struct slowdown any = new ? s->new : s->old;
+
     const struct condition *condition = any.mix->condition;
     const struct estimate bounds = old && new ? s->judged.bounds : NO_ESTIMATE;
 
@@ -135,13 +136,13 @@ static void print_csv(FILE *out, const struct comparison *c)
         "params|variant|hardware|name|measure|finding|old|new|ratio|low|high|bound_low|"
         "bound_high|p|unit|old_solo|new_solo|doubts|warnings|warning_codes");
     FOR_EACH_MATCH (s, c)
-        add_row(&table, s, finding_name(s->judged.finding));
+        add_row(&table, s, s->new, finding_name(s->judged.finding));
     for (size_t i = 0; i < c->only_old.count; i++)
         add_row(&table, &(struct slowdown_change){c->only_old.at[i], .ratio = NO_ESTIMATE},
-                "only old");
+                c->only_old.at[i], "only old");
     for (size_t i = 0; i < c->only_new.count; i++)
         add_row(&table, &(struct slowdown_change){.new = c->only_new.at[i], .ratio = NO_ESTIMATE},
-                "only new");
+                c->only_new.at[i], "only new");
     if (table.row_count > 1)
         rows_fill_warnings(&scratch, table.rows[1].cells + table.columns - 1, c->warnings);
     csv_print(out, &table);

@@ -95,7 +95,7 @@ static void draw_key(struct drawing *drawing, const struct matrix *matrix, doubl
 {
     const size_t count = matrix->names.count * matrix->names.count;
     struct xy at = {0, drawing->most.y + 6};
-    double least[FINDINGS], most[FINDINGS] = {0};
+    double least[FINDINGS] = {0}, most[FINDINGS] = {0};
 
     for (const struct matrix_cell *cell = matrix->cells; cell < matrix->cells + count; cell++) {
         least[cell->finding] = most[cell->finding] > 0
@@ -138,6 +138,17 @@ static double widest_of(struct strings names, double size)
     return widest;
 }
 
+/* The logarithm of the slowdown that has the deepest colour. */
+static double reach_of(const struct matrix *matrix)
+{
+    double reach = log(1.25);
+
+    for (size_t i = 0; i < matrix->names.count * matrix->names.count; i++)
+        if (differs(&matrix->cells[i]) || matrix->cells[i].predicted)
+            reach = fmax(reach, fabs(log(matrix->cells[i].slowdown.value)));
+    return reach;
+}
+
 void draw_heat_map(struct drawing *drawing, const struct matrix *matrix, const char *title,
                    double width)
 {
@@ -155,7 +166,7 @@ void draw_heat_map(struct drawing *drawing, const struct matrix *matrix, const c
     const double heading = numbered ? text_width(arena_printf(arena, "%zu", count), size) : widest;
     const bool turned = heading > side - 2;
     const double extent = side * (double)count;
-    double reach = log(1.25);
+    const double reach = reach_of(matrix);
 
     if (*title)
         draw_text(drawing, (struct xy){0, drawing->most.y + 12}, (struct font){.bold = true},
@@ -166,10 +177,7 @@ void draw_heat_map(struct drawing *drawing, const struct matrix *matrix, const c
     const double top = drawing->most.y + (turned ? heading : size) + 4;
     draw_text(drawing, (struct xy){6, top + extent / 2},
               (struct font){ANCHOR_MIDDLE, .turned = true}, "victim");
-    for (size_t i = 0; i < count * count; i++)
-        reach = differs(&matrix->cells[i]) || matrix->cells[i].predicted
-                    ? fmax(reach, fabs(log(matrix->cells[i].slowdown.value)))
-                    : reach;
+
     for (size_t v = 0; v < count; v++) {
         const char *name = matrix->names.at[v];
         const char *number = arena_printf(arena, "%zu", v + 1);

@@ -110,20 +110,20 @@ static void add_row(struct table *table, const struct slowdown_change *s, struct
                     const char *finding)
 {
     struct arena *arena = table->arena;
+    const struct measure measure = any.change->measure;
     const struct change *old = s->old.change, *new = s->new.change;
-
     const struct condition *condition = any.mix->condition;
     const struct estimate bounds = old && new ? s->judged.bounds : NO_ESTIMATE;
 
     TABLE_ADD(table, TEXT_CELL(condition_names(arena, condition, SIZE_MAX, " + ")),
               TEXT_CELL(params_format(arena, *condition->params)),
               TEXT_CELL(condition_variant(condition)), TEXT_CELL(condition->machine->label),
-              TEXT_CELL(any.member->name), TEXT_CELL(any.change->measure.name), TEXT_CELL(finding),
+              TEXT_CELL(any.member->name), TEXT_CELL(measure.name), TEXT_CELL(finding),
               real(old ? old->ratio.value : NAN), real(new ? new->ratio.value : NAN),
               real(s->ratio.value), real(s->ratio.low), real(s->ratio.high), real(bounds.low),
-              real(bounds.high), real(old && new ? s->judged.p : NAN),
-              TEXT_CELL(any.change->measure.unit), real(old ? old->before : NAN),
-              real(new ? new->before : NAN), TEXT_CELL(doubts_text(arena, s->doubts)));
+              real(bounds.high), real(old && new ? s->judged.p : NAN), TEXT_CELL(measure.unit),
+              real(old ? old->before : NAN), real(new ? new->before : NAN),
+              TEXT_CELL(doubts_text(arena, s->doubts)));
 }
 
 static void print_csv(FILE *out, const struct comparison *c)

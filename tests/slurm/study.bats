@@ -135,7 +135,8 @@ END
     on_terminal "perfgroup study -f x.cfg"
     has out ' of 20 runs'
     has page.html '</html>'
-    is "$(cat s/runs-?-of-2.jsonl | grep -vc '"kind":"profile"')" 20
+    cat s/runs-?-of-2.jsonl >all.jsonl
+    holds '$all | map(select(.study.kind != "profile")) | length == 20' all.jsonl
 }
 
 @test "a failing workload is the study's failure, and what a node refuses is shown" {

@@ -121,7 +121,8 @@ END
 #!/bin/bash
 # Each leaves its pressure for the other to find. $1 is that, and its sensitivity.
 if [[ $PERFGROUP_KIND == mix ]]; then
-    echo "$1" >"mix/${PERFGROUP_TMP//\//-}"
+    mine=mix/${PERFGROUP_TMP//\//-}
+    [[ -s $mine ]] || echo "$1" >"$mine" # a restart must not empty it while the other reads
     until files=(mix/*) && ((${#files[@]} == 2)) && [[ -s $files && -s ${files[1]} ]]; do :; done
     echo $((1000 + $1 * ($(<"$files") + $(<"${files[1]}") - $1) * 10))
 else

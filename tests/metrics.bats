@@ -121,7 +121,7 @@ END
     holds '.comparisons == 3 and (.controls[0].ratio.estimate | near(1; 1e-6))'
     exits 0 "$top_srcdir/tests/schema.py" <(cat r.json s/runs.jsonl)
     exits 0 perfgroup report s
-    has out '^    rate +2.000 .* slower$'
+    has out '^    rate +2.000!? .* slower$'
     fits out
     exits 0 perfgroup report --format csv s
     has out ',metric_slowdown,cost,0.5,'

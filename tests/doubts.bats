@@ -35,6 +35,14 @@ change() { jq -c "$1" s/runs.jsonl >changed && mv changed s/runs.jsonl; }
     holds '(w(0).completion_wall_ns | max > 0.9e9) and .ended_by == "all-exited"'
 }
 
+@test "so is one that stalls during that wait, and no figure is in doubt" {
+    measure --no-pin --restart \
+        -- sh -c 'test -e first && exec workload await:free; touch first' \
+        -- sh -c 'test -e waiting || exec sleep 0.01; sleep 0.1; touch free; sleep 0.1' \
+        -- sh -c 'test -e last && touch waiting; touch last; sleep 2'
+    holds '(warns("censored") | not) and (w(1).completion_wall_ns | max > 0.2e9)'
+}
+
 @test "one that stays stalled counts as far as it got, and says so" {
     local once=(sh -c 'test -e first && exec workload pause; touch first')
     measure -c "$A,$B" --restart -- "${once[@]}" -- sleep 0.5

@@ -2,6 +2,7 @@
 
 #include "run/budget.h"
 #include "run/instrument.h"
+#include "run/overtime.h"
 #include "run/quality.h"
 #include "run/window.h"
 
@@ -114,13 +115,14 @@ static void divide(int64_t *total, size_t n)
 }
 
 /* An overdue completion that the end cut short took at least that long. Its counts stay out. */
-static void count_unfinished(const struct member *member, struct workload_record *w)
+static void count_unfinished(const struct run *run, const struct member *member,
+                             struct workload_record *w)
 {
     const struct completions *done = &member->history.completions;
     const int64_t unfinished_ns = member->meter.life.wall_ns;
     const int64_t mean_ns = (done->totals.wall_ns + unfinished_ns) / (int64_t)(done->count + 1);
 
-    if (member_is_overdue(member, unfinished_ns) && mean_ns > w->wall_ns + w->wall_ns / 50) {
+    if (overtime_cut_short(run, member) && mean_ns > w->wall_ns + w->wall_ns / 50) {
         w->unfinished_wall_ns = unfinished_ns;
         w->wall_ns = mean_ns;
     }
@@ -155,7 +157,7 @@ static struct workload_record describe_means(struct arena *arena, const struct r
         divide(sums[i], done->count);
     for (size_t i = 0; i < w.counts.count; i++)
         count_divide(&w.counts.at[i], done->count);
-    count_unfinished(member, &w);
+    count_unfinished(run, member, &w);
     return w;
 }
 

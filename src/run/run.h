@@ -68,7 +68,7 @@ struct run {
     bool aborted;                /* there is no result to report */
     bool out_of_patience;        /* skip the grace time */
     bool signalling;             /* the workloads have been told to end */
-    bool in_overtime;            /* all have finished, and the end waits for overdue completions */
+    bool none_overdue;           /* all have finished, and the end had no completion to wait for */
     struct warnings warnings;
 
     struct member *members; /* one for each workload */

@@ -24,7 +24,10 @@ PG_NEED_HEADER([perfmon/pfmlib_perf_event.h], [libpfm4-dev], [libpfm-devel])
 PG_UNLESS_WITHOUT([hwloc], [--place, --membind and topology],
                   [PG_NEED_HEADER([hwloc.h], [libhwloc-dev], [hwloc-devel])])
 PG_UNLESS_WITHOUT([libdw], [profile, top and study --profile],
-                  [PG_NEED_HEADER([elfutils/libdwfl.h], [libdw-dev], [elfutils-devel])])
+                  [PG_NEED_HEADER([elfutils/libdwfl.h], [libdw-dev], [elfutils-devel])
+                   PG_NEED_HEADER([zstd.h], [libzstd-dev], [libzstd-devel])
+                   PG_NEED_LIBRARY([iberty], [cplus_demangle], [libiberty/ansidecl.h],
+                                   [libiberty-dev], [binutils-devel])])
 PG_UNLESS_WITHOUT([ncurses], [the full screen of top],
                   [PG_NEED_HEADER([curses.h], [libncurses-dev], [ncurses-devel])])
 PG_UNLESS_WITHOUT([cairo], [figures as PDF],

@@ -20,6 +20,7 @@ enum warning_code {
     WARN_NO_COUNTERS,
     WARN_PLACEMENT,
     WARN_PRESET,
+    WARN_SKIPPED,
     /* About one run. */
     WARN_ABSENT_NEIGHBOUR,
     WARN_BUDGET_MISSED,
@@ -42,6 +43,7 @@ enum warning_code {
     WARN_SERVICE_DIED,
     WARN_SLOW_READER,
     WARN_SUSPENDED,
+    WARN_TIMED_OUT,
     WARN_UNDERCOUNTED,
     WARN_UNKILLED,
     WARN_WAYS_SHARED,

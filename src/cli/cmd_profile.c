@@ -125,8 +125,8 @@ static bool load(const struct request *request, const char *source, FILE *out,
     if (!*profile)
         return false;
     if (request->view == VIEW_DUMP) {
-        (*profile)->reader.take = view_dump;
-        (*profile)->reader.context = out;
+        (*profile)->reader.queue.take = view_dump;
+        (*profile)->reader.queue.context = out;
     }
 
     SCOPED_FD fd = source_open(source, err);

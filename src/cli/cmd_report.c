@@ -1,5 +1,9 @@
 /* `perfgroup report`. */
+#include <unistd.h>
+
 #include "analysis/summarize.h"
+#include "base/file.h"
+#include "batch/stored_jobs.h"
 #include "cli/commands.h"
 #include "cli/stored_options.h"
 #include "output/destination.h"
@@ -112,8 +116,11 @@ static bool report(const struct request *request, enum answer *answer, struct er
         replay_start(stored->arena, page,
                      FORMAT_BIT(stored->format) & RUN_FORMATS ? stored->format : FORMAT_TABLE)};
     const struct stored_reader reader = {stored->arena, &room.results.notes, &room, take};
+    const char *jobs = path_join(stored->arena, *stored->paths.at, JOBS_FILE);
+    const bool is_batch = stored->paths.count == 1 && access(jobs, F_OK) == 0;
     const bool ok =
-        results_read(stored->paths, &room.results, &reader, err) &&
+        (is_batch ? stored_jobs_replay(jobs, &reader, err)
+                  : results_read(stored->paths, &room.results, &reader, err)) &&
         (room.results.study.plan ? print_study(request, &room.results, page, answer, err)
          : room.replay.records
              ? print_runs(request, &room, err)

@@ -16,6 +16,7 @@
 #include "report/run/live.h"
 #include "run/dry_run.h"
 #include "run/signals.h"
+#include "study/folder.h"
 
 static const char doc[] =
     "Run commands together, each pinned to its CPU, and report their counters.\v"
@@ -134,7 +135,7 @@ static struct setting gather_setting(const struct command *command, struct reque
     struct setting setting = {0};
     struct sharing *shared = NULL;
 
-    if (request->format == FORMAT_JSON) {
+    if (request->format == FORMAT_JSON || request->plan.jobs.folder) {
         host_read(command->arena, &setting.host);
         if (!request->dry_run)
             catalog_probe_pmu(command->pmus, &setting.host);
@@ -175,14 +176,14 @@ static struct verdict repeat(const struct command *command, struct live *live)
 }
 
 static struct verdict perform(const struct command *command, const struct request *request,
-                              const struct setting *setting)
+                              const struct setting *setting, struct batch *batch)
 {
     const struct plan *plan = &request->plan;
     const bool apart =
         plan->outputs.report || (request->output && destination_is_stdout(request->output));
     SCOPED_FD recording = -1;
     struct console console;
-    struct live live = {plan, setting, &console,
+    struct live live = {plan, setting, &console, .batch = batch,
                         .printer = {.format = request->format,
                                     .table = {command->arena, .repeated = plan->repeat > 1}}};
     struct error err;
@@ -194,6 +195,8 @@ static struct verdict perform(const struct command *command, const struct reques
             apart ? output_open(plan->outputs.report, STDOUT_FILENO, &err) : console.output;
 
     struct verdict verdict = live.output ? repeat(command, &live) : verdict_of(&err);
+    if (batch && batch->error.status)
+        verdict_add(&verdict, &batch->error);
     if (!recorder_close(live.recorder, &err))
         verdict_add(&verdict, &err);
     files_remove_unused();
@@ -204,6 +207,44 @@ static struct verdict perform(const struct command *command, const struct reques
     if (!verdict.signal)
         verdict.signal = signals_take_ending();
     return verdict;
+}
+
+/* A dry run shows the first jobs. */
+static struct verdict perform_list(const struct command *command, struct request *request,
+                                   const struct setting *setting)
+{
+    struct plan *plan = &request->plan;
+    struct batch batch;
+    struct verdict verdict = {0};
+    struct error err;
+    bool ok = batch_open(command->arena, plan, request->dry_run, &batch, &err);
+
+    if (ok && request->dry_run) {
+        for (plan->count = 0;
+             plan->count < plan->cpus.lane_count && batch_next(&batch, plan->count);)
+            plan->count++;
+        warnings_add(command->arena, &plan->notes, WARN_IDLE_OPTION,
+                     "the list has %ju job%s, and a dry run shows the first on each CPU",
+                     (uintmax_t)batch.totals.all, plural((size_t)batch.totals.all));
+        ok = preview(command, request, setting, &err);
+    } else if (ok) {
+        verdict = perform(command, request, setting, &batch);
+    }
+    batch_close(&batch);
+    return ok ? verdict : verdict_of(&err);
+}
+
+static bool check_results(const struct request *request, struct error *err)
+{
+    const struct job_list_rules jobs = request->plan.jobs;
+
+    if (jobs.folder && !jobs.path)
+        return FAIL(
+            err, STATUS_USAGE,
+            "--results is for 'perfgroup study', or for --jobs. A plain run's report goes to -o");
+    return !jobs.folder || !request->output || !folder_owns(jobs.folder, request->output) ||
+           FAIL(err, STATUS_USAGE, "'%s' would be among the stored results. Choose another path",
+                request->output);
 }
 
 static bool asks_for_event_help(const struct invocation *invocation)
@@ -244,12 +285,14 @@ struct verdict command_run(const struct command *command)
     if (!refuse_sweeps(&invocation.experiment, &err) ||
         !request_build(command->arena, command->pmus, &invocation, (struct params){0}, &request,
                        &err) ||
-        !settle_report(command->arena, &request, &err) || !settle_recording(&request, &err) ||
-        !plan_check(command->arena, &request.plan, &err))
+        !check_results(&request, &err) || !settle_report(command->arena, &request, &err) ||
+        !settle_recording(&request, &err) || !plan_check(command->arena, &request.plan, &err))
         return verdict_of(&err);
 
     const struct setting setting = gather_setting(command, &request);
+    if (request.plan.jobs.path)
+        return perform_list(command, &request, &setting);
     if (request.dry_run)
         return preview(command, &request, &setting, &err) ? (struct verdict){0} : verdict_of(&err);
-    return perform(command, &request, &setting);
+    return perform(command, &request, &setting, NULL);
 }

@@ -194,7 +194,8 @@ static bool open_results(struct study_command *s, struct journal *journal, struc
     const struct stored_reader reader = results_reader(&s->results);
 
     if (!folder_claim(s->command->arena, design, err) ||
-        !journal_open(s->command->arena, &design->options, journal, err))
+        !journal_open(journal_path(s->command->arena, &design->options), design->options.resume,
+                      journal, err))
         return false;
     /* Growth moves the shards' shares, so any file may hold runs of this one. */
     if (design->history.revision)

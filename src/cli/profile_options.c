@@ -13,7 +13,8 @@ enum {
     KEY_DEPTH,
     KEY_THRESHOLD,
     KEY_SYSROOT,
-    KEY_KALLSYMS
+    KEY_KALLSYMS,
+    KEY_DEBUGINFOD
 };
 
 static const struct argp_option options[] = {
@@ -25,6 +26,7 @@ static const struct argp_option options[] = {
      "Leave out smaller shares (default: 0.5; flat shows all)", 0},
     {"sysroot", KEY_SYSROOT, "DIR", 0, "Where the recorded machine's files are", 0},
     {"kallsyms", KEY_KALLSYMS, "FILE", 0, "A copy of its /proc/kallsyms", 0},
+    {"debuginfod", KEY_DEBUGINFOD, NULL, 0, "Fetch symbols from the servers in DEBUGINFOD_URLS", 0},
     {0},
 };
 
@@ -44,6 +46,8 @@ static bool set(struct viewing *v, int key, const char *value, struct error *err
     case KEY_DEPTH:
         v->limits.depth = parse_count(value, &depth, err) ? (size_t)depth : SIZE_MAX;
         return v->limits.depth != SIZE_MAX;
+    case KEY_DEBUGINFOD:
+        return v->options.debuginfod = true;
     case KEY_THRESHOLD:
         v->threshold_given = true;
         return parse_percent(value, &v->limits.threshold, err);
@@ -63,7 +67,7 @@ static error_t parse_option(int key, char *value,
 
     if (key == ARGP_KEY_INIT)
         viewing->limits = (struct view_limits){.depth = 4, .threshold = 0.005};
-    if (key < KEY_WORKLOAD || key > KEY_KALLSYMS)
+    if (key < KEY_WORKLOAD || key > KEY_DEBUGINFOD)
         return ARGP_ERR_UNKNOWN;
     if (!set(viewing, key, value, &err))
         argp_failure(state, (int)err.status, 0, "--%s: %s", options[key - KEY_WORKLOAD].name,

@@ -17,7 +17,8 @@ static const struct conflict {
     {"redo", "shard", "each shard would set aside the new runs of the others"},
     {"copies", "mixes,victim", "each chooses the mixes"},
     {"slurm", "shard", "each task of the job array is one shard"},
-    {"per-switch", "pid,match", "only launched workloads can be followed switch by switch"},
+    {"per-switch", "pid,match,match-full",
+     "only launched workloads can be followed switch by switch"},
     {"record=-", "output=-", "standard output can take only one"},
     {"scale", "no-scale", "counts are either scaled or raw"},
     {"until=first", "restart,completions", "nothing restarts if the first exit ends the run"},
@@ -25,23 +26,31 @@ static const struct conflict {
     {"queue", "until!all,restart,completions,budget,delay",
      "a queue runs each job once, from start to end"},
     {"queue", "place,no-pin", "a queue gives each job the next free CPU of --cpu-list"},
-    {"queue", "pid,match", "a process that already runs cannot wait its turn"},
+    {"queue", "pid,match,match-full", "a process that already runs cannot wait its turn"},
+    {"jobs", "repeat,interval,record,per-process,per-switch",
+     "a list keeps nothing of a job but its record"},
+    {"jobs", "names,set,metric,throughput", "the jobs of a list have only their commands"},
+    {"tree", "no-descendants", "a tree is a process with its descendants"},
     {"per-process", "budget,delay",
      "a process reports its whole life, which would not add up to the total"},
-    {"per-process", "pid,match", "only launched workloads can be followed process by process"},
+    {"per-process", "pid,match,match-full",
+     "only launched workloads can be followed process by process"},
     {"per-process", "no-descendants", "there is then only one process"},
 };
 
 static const struct prerequisite {
-    const char *option, *needs, *or_else;
+    const char *option, *needs; /* any one of them, with commas between */
 } prerequisites[] = {
-    {"cumulative", "interval", NULL},
-    {"system-cpus", "system", NULL},
-    {"max-rounds", "precision", "decide"},
-    {"resume", "results", NULL},
-    {"extend", "results", NULL},
-    {"redo", "results", NULL},
-    {"shard", "results", NULL},
+    {"cumulative", "interval"},
+    {"system-cpus", "system"},
+    {"max-rounds", "precision,decide"},
+    {"resume", "results"},
+    {"extend", "results"},
+    {"redo", "results"},
+    {"shard", "results"},
+    {"tree", "pid,match,match-full"},
+    {"jobs", "queue"},
+    {"job-timeout", "queue"},
 };
 
 static const struct given *find(struct arena *arena, struct givens givens, const char *pattern)
@@ -86,13 +95,15 @@ bool conflicts_check(struct givens givens, struct error *err)
     for (const struct prerequisite *r = prerequisites; r < prerequisites + COUNT_OF(prerequisites);
          r++) {
         const struct given *given = givens_find(givens, r->option);
+        const struct strings needs = strings_split(&scratch, r->needs, ',');
+        bool met = !given;
 
-        if (given && !givens_find(givens, r->needs) &&
-            !(r->or_else && givens_find(givens, r->or_else)))
+        for (size_t i = 0; i < needs.count; i++)
+            met |= givens_find(givens, needs.at[i]) != NULL;
+        if (!met)
             return FAIL(err, STATUS_USAGE,
-                        "%s means nothing without --%s%s%s. Add that, or leave it out",
-                        given_name(&scratch, given), r->needs, r->or_else ? " or --" : "",
-                        r->or_else ? r->or_else : "");
+                        "%s means nothing without --%s. Add that, or leave it out",
+                        given_name(&scratch, given), strings_join(&scratch, needs, " or --"));
     }
     return true;
 }

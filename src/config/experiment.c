@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <libconfig.h>
 
+#include "base/encoding.h"
 #include "base/file.h"
-#include "config/encoding.h"
 #include "config/normalize.h"
 
 struct reader {

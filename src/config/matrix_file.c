@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/encoding.h"
 #include "base/pairs.h"
 #include "config/csv.h"
-#include "config/encoding.h"
 
 #define LEAST_SLOWDOWN 1e-6
 #define GREATEST_SLOWDOWN 1e6

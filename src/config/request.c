@@ -133,20 +133,36 @@ static bool apply_set(const struct builder *b, const char *option, const char *t
     return workload && apply_key(b, NULL, use, workload);
 }
 
+/* It is checked as any workload is, and then stands for each job in turn. */
+static bool add_job_model(const struct builder *b)
+{
+    struct plan *plan = &b->request->plan;
+
+    if (b->invocation->specs.count || b->invocation->experiment.count)
+        return FAIL(
+            b->err, STATUS_USAGE,
+            "--jobs gives the commands, and there are others too. Put them all into its file");
+    APPEND(b->arena, plan->workloads, plan->count,
+           {"job", .argv = strings_split(b->arena, "/bin/sh -c JOB", ' ')});
+    plan->withholds_input = true;
+    return true;
+}
+
 static bool add_workloads(const struct builder *b)
 {
     const struct invocation *invocation = b->invocation;
     struct request *request = b->request;
     struct plan *plan = &request->plan;
 
+    if (plan->jobs.path)
+        return add_job_model(b);
     if (!specs_parse(b->arena, invocation->specs, request->separator ? request->separator : "--",
                      plan, b->err))
         return false;
     for (size_t i = 0; !invocation->specs.count && i < invocation->experiment.count; i++)
         if (!add_draft(b, &invocation->experiment.drafts[i]))
             return false;
-    if (plan->count || plan->attach_pids.count || plan->attach_patterns.count ||
-        plan->system.events.count)
+    if (plan->count || plan_attaches(plan) || plan->system.events.count)
         return true;
     if (request->file)
         return FAIL(
@@ -191,7 +207,7 @@ static void note_idle_options(const struct builder *b)
         return;
     for (size_t i = 0; i < COUNT_OF(for_launched); i++)
         note_idle(b, for_launched[i], "commands that perfgroup starts, and there are none");
-    if (!plan->attach_pids.count && !plan->attach_patterns.count)
+    if (!plan_attaches(plan))
         note_idle(b, "event",
                   "workloads, and there are none. Name machine-wide events in --system");
 }

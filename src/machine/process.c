@@ -80,6 +80,23 @@ bool process_read_thread(pid_t pid, pid_t tid, struct process *thread)
     return parse_stat(file_text(&scratch, "/proc/%d/task/%d/stat", pid, tid), thread);
 }
 
+const char *process_command_line(struct arena *arena, pid_t pid)
+{
+    struct process process;
+    size_t size = 0;
+    char *line =
+        file_read(arena, arena_printf(arena, "/proc/%d/cmdline", pid), (size_t)16 << 20, &size);
+
+    /* A server that rewrites its arguments pads them. */
+    while (line && size && (!line[size - 1] || line[size - 1] == ' '))
+        line[--size] = '\0';
+    for (size_t i = 0; line && i < size; i++)
+        line[i] = (char)(line[i] ? line[i] : ' ');
+    if (line && size)
+        return line;
+    return process_read(pid, &process) ? arena_strdup(arena, process.command) : NULL;
+}
+
 pid_t process_of_thread(pid_t tid)
 {
     SCOPED_ARENA(scratch);
@@ -228,20 +245,4 @@ struct sched_times sched_times_parse(const char *text)
     const int64_t ran_ns = strtoll(text, &rest, 10);
 
     return (struct sched_times){ran_ns, strtoll(rest, NULL, 10)};
-}
-
-struct sched_times process_sched_times(pid_t pid)
-{
-    SCOPED_ARENA(scratch);
-    const struct pids tids = process_threads(&scratch, pid);
-    struct sched_times sum = {0};
-
-    for (size_t i = 0; i < tids.count; i++) {
-        const char *text = file_text(&scratch, "/proc/%d/task/%d/schedstat", pid, tids.at[i]);
-        const struct sched_times thread = sched_times_parse(text ? text : "");
-
-        sum.ran_ns += thread.ran_ns;
-        sum.waited_ns += thread.waited_ns;
-    }
-    return sum;
 }

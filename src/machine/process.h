@@ -35,6 +35,9 @@ struct pids process_all(struct arena *arena);
 struct pids process_threads(struct arena *arena, pid_t pid);
 struct pids process_children(struct arena *arena, pid_t pid);
 
+/* Its arguments with blanks between them; or its name, if it has none. NULL if it is gone. */
+const char *process_command_line(struct arena *arena, pid_t pid);
+
 /* Adds to `family` all descendants of those in it. */
 void process_add_descendants(struct arena *arena, struct pids *family);
 
@@ -50,6 +53,3 @@ struct sched_times {
 
 /* The text of a schedstat file. Safe between fork and exec. */
 struct sched_times sched_times_parse(const char *text);
-
-/* Summed over the threads that it has now. Zeros if the kernel keeps no such statistics. */
-struct sched_times process_sched_times(pid_t pid);

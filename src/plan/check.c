@@ -162,9 +162,9 @@ static bool settle_ending(struct plan *plan, struct error *err)
     return plan->stop.until != UNTIL_NAMED || find_until(plan, err);
 }
 
-static void route_outputs(struct arena *arena, const struct plan *plan, size_t index)
+void plan_route_outputs(struct arena *arena, const struct plan *plan, struct workload *workload,
+                        size_t index)
 {
-    struct workload *workload = &plan->workloads[index];
 
     if (!workload->output && plan->outputs.quiet)
         workload->output = NULL_DEVICE;
@@ -191,7 +191,8 @@ bool plan_check(struct arena *arena, struct plan *plan, struct error *err)
             workload->events = plan->counting.events;
         if (workload->attached)
             continue;
-        route_outputs(arena, plan, i);
+        if (!plan->jobs.path)
+            plan_route_outputs(arena, plan, workload, i);
         if (!program_resolve(arena, workload, err))
             return workload_add_context(workload, err);
     }

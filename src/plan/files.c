@@ -120,6 +120,8 @@ bool files_check(const struct plan *plan, struct error *err)
 
     if (plan->file)
         protect(&c, plan->file);
+    if (plan->jobs.path)
+        protect(&c, plan->jobs.path);
     for (size_t i = 0; i < plan->count; i++) {
         const struct workload *workload = &plan->workloads[i];
 

@@ -36,6 +36,8 @@ struct workload {
     const char *prepare, *cleanup;
     const char *match;  /* of a service: the running processes that it consists of */
     pid_t attached;     /* a process that already runs, or 0. With `match`, each run looks anew */
+    bool tree;          /* all that descend from the attached process count as it */
+    size_t job;         /* of a list: the position of the job that it now stands for */
     struct params keys; /* the other keys that it was given, as typed */
 
     /* Found by plan_check. */
@@ -113,9 +115,16 @@ struct stop_rules {
     const char *budget_event;
     uint64_t budget;
     int64_t grace_ns, ready_timeout_ns;
-    int64_t timeout_ns, duration_ns, delay_ns; /* 0: none */
+    int64_t timeout_ns, job_timeout_ns, duration_ns, delay_ns; /* 0: none */
 
     size_t until_index;
+};
+
+/* With one, the plan has a workload for each lane, which stands for job after job. */
+struct job_list_rules {
+    const char *path;   /* or NULL */
+    const char *folder; /* where results are stored, or NULL */
+    bool resume;
 };
 
 struct plan {
@@ -126,7 +135,8 @@ struct plan {
     struct workload *workloads;
     size_t count;
     struct strings names; /* for the workloads, in order */
-    struct strings attach_pids, attach_patterns;
+    struct strings attach_pids, attach_patterns, attach_lines;
+    bool attach_trees;
     bool is_pool;         /* a study will draw its mixes from it, and give those their CPUs */
     bool withholds_input; /* no workload gets perfgroup's standard input */
 
@@ -141,6 +151,7 @@ struct plan {
     struct strings variables;     /* NAME=VALUE, for all workloads and hooks */
 
     bool queue;
+    struct job_list_rules jobs;
     uint64_t repeat;
     int64_t interval_ns; /* 0: none */
     bool cumulative;
@@ -162,6 +173,11 @@ struct cpuset plan_cpus_of(const struct plan *plan, const struct workload *workl
 /* Whether it starts again when it exits; and whether it or another may then start in its place. */
 bool plan_restarts(const struct plan *plan, const struct workload *workload);
 bool plan_has_successor(const struct plan *plan, const struct workload *workload);
+
+static inline bool plan_attaches(const struct plan *plan)
+{
+    return plan->attach_pids.count || plan->attach_patterns.count || plan->attach_lines.count;
+}
 
 /* Whether the others wait for it to be ready. */
 static inline bool workload_is_awaited(const struct workload *workload)

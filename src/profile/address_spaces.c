@@ -29,6 +29,27 @@ static void add_mapping(struct arena *arena, struct space *space, struct mapping
     space->count = count;
 }
 
+static bool is_anonymous(const char *name)
+{
+    static const char *const prefixes[] = {
+        "//anon", "/anon_hugepage", "/dev/zero", "/memfd:", "/SYSV", "[anon", "[heap]", "[stack"};
+
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (after_prefix(name, prefixes[i]))
+            return true;
+    return false;
+}
+
+static struct mapping mapping_of(struct objects *objects, const struct perf_record *record)
+{
+    const uint64_t start = record->address, end = start + record->amount;
+
+    return is_anonymous(record->name)
+               ? (struct mapping){start, end, start, object_for_jit(objects, record->pid)}
+               : (struct mapping){start, end, record->offset,
+                                  object_for(objects, record->name, record->build_id)};
+}
+
 void spaces_follow(struct spaces *spaces, const struct perf_record *record)
 {
     struct arena *arena = spaces->objects->arena;
@@ -40,10 +61,7 @@ void spaces_follow(struct spaces *spaces, const struct perf_record *record)
         spaces->kernel_text = record->offset;
     } else if (maps && record->pid != UINT32_MAX &&
                record->address + record->amount > record->address) {
-        add_mapping(arena, spaces_of(spaces, record->pid),
-                    (struct mapping){record->address, record->address + record->amount,
-                                     record->offset,
-                                     object_for(spaces->objects, record->name, record->build_id)});
+        add_mapping(arena, spaces_of(spaces, record->pid), mapping_of(spaces->objects, record));
     } else if (record->type == PERF_RECORD_COMM && record->pid == record->tid &&
                record->misc & PERF_RECORD_MISC_COMM_EXEC) {
         spaces_of(spaces, record->pid)->count = 0;

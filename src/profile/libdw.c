@@ -1,6 +1,5 @@
 #include "profile/libdw.h"
 
-#include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,12 +10,18 @@ struct libdw libdw;
 
 #define SYMBOL(name) {#name, &libdw.name},
 
-bool libdw_load(struct error *err)
+bool libdw_load(bool fetches, struct error *err)
 {
     static const struct library_symbol symbols[] = {LIBDW_FUNCTIONS(SYMBOL)};
+    const char *servers = getenv("DEBUGINFOD_URLS");
 
-    /* It would ask the network for every program without debug information. */
-    unsetenv("DEBUGINFOD_URLS");
+    if (!fetches)
+        unsetenv("DEBUGINFOD_URLS");
+    else if (!servers || !*servers)
+        return FAIL(err, STATUS_USAGE,
+                    "--debuginfod has no server to ask. Name one in DEBUGINFOD_URLS");
+    else if (!library_load("libdebuginfod.so.1", "libdebuginfod1", NULL, 0, err))
+        return false;
     return libdw.gelf_getphdr ||
            library_load("libdw.so.1", "libdw1", symbols, COUNT_OF(symbols), err);
 }
@@ -33,18 +38,18 @@ Dwfl *libdw_begin(const char *sysroot)
     return memory_checked(libdw.dwfl_begin(&callbacks));
 }
 
-char *libdw_demangle(const char *name)
+Elf_Scn *libdw_section(Elf *elf, const char *name, GElf_Shdr *header)
 {
-    static char *(*demangle)(const char *, char *, size_t *, int *);
-    static bool tried;
+    size_t names = 0;
 
-    if (!after_prefix(name, "_Z"))
-        return NULL;
-    if (!tried) {
-        void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
+    libdw.elf_getshdrstrndx(elf, &names);
+    for (Elf_Scn *section = NULL; (section = libdw.elf_nextscn(elf, section));) {
+        const char *own = libdw.gelf_getshdr(section, header)
+                              ? libdw.elf_strptr(elf, names, header->sh_name)
+                              : NULL;
 
-        *(void **)&demangle = library ? dlsym(library, "__cxa_demangle") : NULL;
-        tried = true;
+        if (own && same(own, name))
+            return section;
     }
-    return demangle ? demangle(name, NULL, NULL, NULL) : NULL;
+    return NULL;
 }

@@ -14,17 +14,21 @@
     X(dwfl_frame_pc) X(dwfl_thread_state_registers) X(dwfl_thread_state_register_pc) \
     X(dwarf_child) X(dwarf_siblingof) X(dwarf_haspc) X(dwarf_tag) X(dwarf_attr_integrate) \
     X(dwarf_formstring) X(dwarf_formudata) X(dwarf_getsrcfiles) X(dwarf_filesrc) \
-    X(dwarf_getsrc_die) X(dwarf_lineno) X(dwarf_linesrc) X(elf_getphdrnum) X(gelf_getphdr)
+    X(dwarf_getsrc_die) X(dwarf_lineno) X(dwarf_linesrc) X(dwarf_cu_info) \
+    X(dwfl_report_module) X(dwfl_module_report_build_id) X(dwfl_module_info) X(elf_getphdrnum) \
+    X(elf_getshdrstrndx) X(elf_nextscn) X(elf_getscn) X(elf_getdata) X(elf_strptr) \
+    X(gelf_getshdr) X(gelf_getsym) X(gelf_getrela) X(gelf_getphdr)
 /* clang-format on */
 
 extern struct libdw {
     LIBDW_FUNCTIONS(LIBRARY_POINTER)
 } libdw;
 
-bool libdw_load(struct error *err);
+/* Only if it `fetches` may it ask the servers in DEBUGINFOD_URLS. */
+bool libdw_load(bool fetches, struct error *err);
 
 /* A session that looks for separate debug files under `sysroot`, which may be NULL. */
 Dwfl *libdw_begin(const char *sysroot);
 
-/* The caller frees it. NULL unless it is a C++ name, and the C++ library is there. */
-char *libdw_demangle(const char *name);
+/* The section with this name, or NULL. */
+Elf_Scn *libdw_section(Elf *elf, const char *name, GElf_Shdr *header);

@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "profile/jit.h"
 #include "profile/libdw.h"
+#include "profile/symbols.h"
 #include "record/perfdata.h"
 
 const char *cause_name(enum cause cause)
@@ -26,13 +28,13 @@ struct object *object_for(struct objects *objects, const char *path, struct buil
     struct object *object = objects->all;
 
     while (object && (!same(object->path, path) ||
-                      memcmp(&object->build_id, &build_id, sizeof build_id) != 0))
+                      memcmp(&object->mapped_id, &build_id, sizeof build_id) != 0))
         object = object->next;
     if (object)
         return object;
     object = NEW(objects->arena, struct object);
     *object = (struct object){objects, objects->all, arena_strdup(objects->arena, path),
-                              .build_id = build_id, .memory = -1};
+                              .mapped_id = build_id, .memory = -1};
     object->name = after_prefix(path, KERNEL_MAPPING) ? "[kernel]"
                    : *path                            ? basename(object->path)
                                                       : "[unknown]";
@@ -40,6 +42,26 @@ struct object *object_for(struct objects *objects, const char *path, struct buil
         object->name[0] == '[' ? object->name : arena_printf(objects->arena, "[%s]", object->name),
         object, .start = 0};
     return objects->all = object;
+}
+
+struct object *object_for_jit(struct objects *objects, uint32_t pid)
+{
+    SCOPED_ARENA(scratch);
+    struct object *object = object_for(
+        objects,
+        arena_printf(&scratch, "%s/tmp/perf-%u.map", objects->sysroot ? objects->sysroot : "", pid),
+        (struct build_id){0});
+
+    object->name = object->unnamed.name = "[anon]";
+    object->loaded = object->jit.is_map = true;
+    return object;
+}
+
+/* In a pipe, the list has it only by the time of the file's first sample. */
+static struct build_id build_id_of(const struct object *object)
+{
+    return object->mapped_id.size ? object->mapped_id
+                                  : perfdata_listed_build_id(object->owner->index, object->path);
 }
 
 void objects_close(struct objects *objects)
@@ -128,10 +150,12 @@ static const char *copy_vdso(struct object *object)
         (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR); /* NOLINT(performance-no-int-to-ptr) */
     const struct build_id running = kernel_build_id();
 
-    for (const struct object *other = object->owner->all; other; other = other->next)
-        if (same(other->name, "[kernel]") && other->build_id.size &&
-            !build_ids_agree(&other->build_id, &running))
+    for (const struct object *other = object->owner->all; other; other = other->next) {
+        const struct build_id recorded = build_id_of(other);
+
+        if (same(other->name, "[kernel]") && recorded.size && !build_ids_agree(&recorded, &running))
             return NULL;
+    }
     object->memory = memfd_create("vdso", MFD_CLOEXEC);
     return image && fd_write_all(object->memory, image,
                                  image->e_shoff + (size_t)image->e_shnum * image->e_shentsize)
@@ -151,7 +175,14 @@ static bool is_recorded_build(const struct object *object)
     return !object->build_id.size || build_ids_agree(&object->build_id, &found);
 }
 
-static enum cause load_file(struct object *object)
+static void begin_session(struct object *object)
+{
+    if (object->dwfl)
+        libdw.dwfl_end(object->dwfl);
+    object->dwfl = libdw_begin(object->owner->sysroot);
+}
+
+static enum cause open_file(struct object *object)
 {
     struct objects *owner = object->owner;
     struct stat info;
@@ -163,30 +194,46 @@ static enum cause load_file(struct object *object)
             : NULL;
     if (!object->file || stat(object->file, &info) != 0 || !S_ISREG(info.st_mode))
         return CAUSE_NO_FILE;
-    object->dwfl = libdw_begin(owner->sysroot);
+    begin_session(object);
     object->module = libdw.dwfl_report_elf(object->dwfl, object->name, object->file, -1, 0, true);
     libdw.dwfl_report_end(object->dwfl, NULL, NULL);
-    if (!object->module)
-        return CAUSE_NO_FILE;
-    if (!is_recorded_build(object))
-        return other_build(object, "Give that one's root with --sysroot");
+    return !object->module             ? CAUSE_NO_FILE
+           : is_recorded_build(object) ? CAUSE_NONE
+                                       : CAUSE_OTHER_BUILD;
+}
+
+/* libdw asks debuginfod for a module of which it has only the build ID. */
+static bool fetch_file(struct object *object)
+{
+    GElf_Addr bias;
+
+    if (!object->owner->fetches || !object->build_id.size)
+        return false;
+    begin_session(object);
+    object->module = libdw.dwfl_report_module(object->dwfl, object->name, 0, UINT64_C(1) << 46);
+    libdw.dwfl_module_report_build_id(object->module, object->build_id.bytes, object->build_id.size,
+                                      0);
+    libdw.dwfl_report_end(object->dwfl, NULL, NULL);
+    return object->module && libdw.dwfl_module_getelf(object->module, &bias);
+}
+
+static enum cause load_file(struct object *object)
+{
+    struct objects *owner = object->owner;
+    const enum cause cause = open_file(object);
+
+    if (cause && !fetch_file(object))
+        return cause == CAUSE_OTHER_BUILD
+                   ? other_build(object, "Give that one's root with --sysroot")
+                   : cause;
     if (!object->build_id.size && object->memory < 0)
         warnings_add(owner->arena, &owner->warnings, WARN_SYMBOLS,
                      "no build ID was recorded for %s: its names are wrong if it has changed since",
                      object->file);
-    for (int i = libdw.dwfl_module_getsymtab(object->module); i-- > 0;) {
-        GElf_Sym symbol;
-        GElf_Addr address;
-        const char *name =
-            libdw.dwfl_module_getsym_info(object->module, i, &symbol, &address, NULL, NULL, NULL);
-
-        if (name && *name && symbol.st_shndx != SHN_UNDEF &&
-            (GELF_ST_TYPE(symbol.st_info) == STT_FUNC ||
-             GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC))
-            APPEND(owner->arena, object->functions, object->count,
-                   {name, object, address, .end = address + symbol.st_size});
-    }
+    symbols_read(object);
     sort_functions(object, true);
+    if (object->ranges)
+        qsort(object->ranges, object->range_count, sizeof *object->ranges, by_address);
     return CAUSE_NONE;
 }
 
@@ -196,10 +243,12 @@ bool object_address(struct object *object, uint64_t offset, uint64_t *address)
     GElf_Phdr segment;
     size_t segments = 0;
 
-    if (!object->loaded)
+    if (!object->loaded) {
+        object->build_id = build_id_of(object);
         object->cause = !*object->path                   ? CAUSE_NO_MAPPING
                         : same(object->name, "[kernel]") ? load_kernel(object)
                                                          : load_file(object);
+    }
     object->loaded = true;
     *address = object->kernel_text + offset;
     if (object->cause || !object->module)
@@ -222,31 +271,49 @@ bool object_address(struct object *object, uint64_t offset, uint64_t *address)
 static void demangle(struct arena *arena, struct function *function)
 {
     const char *bare = arena_strndup(arena, function->name, strcspn(function->name, "@"));
-    char *plain = libdw_demangle(bare);
+    char *plain = symbol_demangled(bare);
 
     function->name = plain ? arena_strdup(arena, plain) : bare;
     function->demangled = true;
     free(plain);
 }
 
-static struct function *function_at(struct object *object, uint64_t address)
+static struct function *search(struct function *functions, size_t count, uint64_t address)
 {
     size_t low = 0;
 
-    for (size_t high = object->count; low < high;) {
+    for (size_t high = count; low < high;) {
         const size_t middle = low + (high - low) / 2;
 
-        if (object->functions[middle].start <= address)
+        if (functions[middle].start <= address)
             low = middle + 1;
         else
             high = middle;
     }
+    return low && address < functions[low - 1].end ? &functions[low - 1] : NULL;
+}
 
-    struct function *function =
-        low && address < object->functions[low - 1].end ? &object->functions[low - 1] : NULL;
+static struct function *function_at(struct object *object, uint64_t address)
+{
+    struct function *function = object->jit.is_map
+                                    ? jit_function_at(object, address)
+                                    : search(object->functions, object->count, address);
+
     if (function && !function->demangled)
         demangle(object->owner->arena, function);
     return function;
+}
+
+/* "[xz+0x4a10]" where its bounds are known, and otherwise "[xz]". */
+static struct function *unnamed_at(struct object *object, uint64_t address)
+{
+    struct function *range = search(object->ranges, object->range_count, address);
+    const char *whole = object->unnamed.name;
+
+    if (range && !*range->name)
+        range->name = arena_printf(object->owner->arena, "%.*s+0x%jx]", (int)strlen(whole) - 1,
+                                   whole, (uintmax_t)range->start);
+    return range ? range : &object->unnamed;
 }
 
 struct site *object_site(struct object *object, uint64_t offset)
@@ -261,7 +328,10 @@ struct site *object_site(struct object *object, uint64_t offset)
     struct function *function =
         object_address(object, offset, &site->address) ? function_at(object, site->address) : NULL;
     site->object = object;
-    site->function = function ? function : &object->unnamed;
-    site->cause = object->cause ? object->cause : function ? CAUSE_NONE : CAUSE_NO_SYMBOL;
+    site->function = function ? function : unnamed_at(object, site->address);
+    site->cause = function                                   ? CAUSE_NONE
+                  : object->cause                            ? object->cause
+                  : object->jit.is_map && !object->jit.count ? CAUSE_NO_FILE
+                                                             : CAUSE_NO_SYMBOL;
     return site;
 }

@@ -1,11 +1,13 @@
 /* A program, a library or the kernel, and the places in it that samples fall on. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "base/names.h"
 #include "base/pairs.h"
 #include "base/text.h"
 #include "base/warning.h"
-#include "machine/image.h"
+#include "record/perfdata_fields.h"
 
 /* Why a place has no name. */
 enum cause {
@@ -41,10 +43,12 @@ struct site {
     size_t depth;
 };
 
-/* Set `arena`, and the two paths if there are any. */
+/* Set the first two, and the paths if there are any. */
 struct objects {
     struct arena *arena;
+    struct perfdata_index *index; /* of the recording */
     const char *sysroot, *kallsyms;
+    bool fetches; /* from debuginfod */
     struct warnings warnings;
     struct object *all;
     struct pairs sites;
@@ -55,13 +59,23 @@ struct object {
     struct object *next;
     const char *path; /* as recorded */
     const char *name;
-    struct build_id build_id;
+    struct build_id mapped_id; /* that its mapping gave */
+    struct build_id build_id;  /* once it is loaded: that, or else the one that is listed */
     bool loaded;
     enum cause cause;
     struct function unnamed;
     struct function *functions; /* by address */
     size_t count;
-    struct names inlined;
+    struct function *ranges; /* likewise: all that can be unwound, with no names */
+    size_t range_count;
+    struct names inlined; /* and those of a JIT */
+    struct {
+        bool is_map; /* `path` lists code that was made while the program ran */
+        struct jit_entry *entries;
+        size_t count;
+        off_t bytes_read;
+    } jit;
+    bool frames_checked;
 
     const char *file; /* where it was found */
     int memory;       /* that holds the vDSO, or -1 */
@@ -71,6 +85,8 @@ struct object {
 };
 
 struct object *object_for(struct objects *objects, const char *path, struct build_id build_id);
+/* For a process's code that has no file. Its offsets are addresses. */
+struct object *object_for_jit(struct objects *objects, uint32_t pid);
 void objects_close(struct objects *objects);
 
 /* `offset` is in its file; in the kernel, from _text. */

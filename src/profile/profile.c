@@ -51,13 +51,21 @@ static size_t sites_of(struct profile *p, const struct perf_record *sample, bool
          i++) {
         const uint64_t address = sample->chain[i];
 
+        /* Where the CPU has kept the calls, they stand for the rest of user mode. */
+        if (sample->call_count && space && !first)
+            break;
         if (address >= (uint64_t)PERF_CONTEXT_MAX)
             space = address == (uint64_t)PERF_CONTEXT_USER ? user : NULL;
         else
             sites[count++] = spaces_site(&p->spaces, space, address - !first);
         first = address >= (uint64_t)PERF_CONTEXT_MAX;
     }
-    if (p->options.stacks && sample->registers && sample->stack_bytes && (count || !in_kernel))
+    for (uint64_t i = 0; p->options.stacks && i < sample->call_count && count < DEEPEST - 1; i++) {
+        count += !count;
+        sites[count++] = spaces_site(&p->spaces, user, sample->calls[i].from);
+    }
+    if (!sample->call_count && p->options.stacks && sample->registers && sample->stack_bytes &&
+        (count || !in_kernel))
         for (size_t i = 0, found = unwind(&p->unwinder, &p->objects, user, sample, addresses,
                                           COUNT_OF(addresses));
              i < found; i++)
@@ -111,22 +119,23 @@ static void take(void *context, const struct perf_record *record)
 
 bool profile_available(struct error *err)
 {
-    return libdw_load(err);
+    return libdw_load(false, err);
 }
 
 struct profile *profile_new(const char *name, struct profile_options options, struct error *err)
 {
     struct arena arena = {0};
 
-    if (!profile_available(err))
+    if (!libdw_load(options.debuginfod, err))
         return NULL;
 
     struct profile *p = NEW(&arena, struct profile);
     *p = (struct profile){
         arena,
         options,
-        {&p->arena, name, p, .take = take, .index.arena = &p->arena},
-        {&p->arena, options.sysroot, .kallsyms = options.kallsyms},
+        {&p->arena, name, .index.arena = &p->arena, .queue = {&p->reader.index, p, .take = take}},
+        {&p->arena, &p->reader.index, options.sysroot, options.kallsyms,
+         .fetches = options.debuginfod},
         .spaces = {.objects = &p->objects},
     };
     return p;
@@ -146,11 +155,7 @@ void profile_free(struct profile *p)
 
 bool profile_read(struct profile *p, int fd, struct error *err)
 {
-    enum perfdata_progress progress;
-
-    while ((progress = perfdata_read(&p->reader, fd, err)) == PERFDATA_MORE)
-        continue;
-    return progress == PERFDATA_DONE;
+    return perfdata_read_all(&p->reader, fd, err);
 }
 
 static struct amount amount_since(struct amount now, struct amount before)
@@ -227,6 +232,10 @@ struct warnings profile_warnings(struct arena *arena, const struct profile *p)
     if (p->throttled)
         warnings_add(arena, &warnings, WARN_THROTTLED,
                      "the kernel throttled the sampling %" PRIu64 " times", p->throttled);
+    if (p->reader.has_trace)
+        warnings_add(arena, &warnings, WARN_UNKNOWN_RECORDS,
+                     "it has a hardware trace too, which is not decoded. Only its ordinary samples "
+                     "are shown");
     if (p->reader.unknown)
         warnings_add(arena, &warnings, WARN_UNKNOWN_RECORDS,
                      "records of unknown kinds were skipped: %" PRIu64, p->reader.unknown);

@@ -34,7 +34,7 @@ struct profile_options {
     const char *sysroot, *kallsyms;
     const char *workload, *event; /* only these, unless NULL */
     struct cpuset cpus;           /* only these, unless empty */
-    bool stacks;
+    bool stacks, debuginfod;
 };
 
 struct profile {

@@ -174,11 +174,14 @@ static void put_life(struct emitter *json, const struct workload_record *w)
     emit_known(json, "signal", w->signal);
     if (w->error)
         emit_text(json, "error", w->error);
+    if (w->timed_out)
+        emit_bool(json, "timed_out", true);
     emit_unsigned(json, "restarts", w->restarts);
     emit_known(json, "wall_ns", w->wall_ns);
     emit_known(json, "user_ns", w->usage.user_ns);
     emit_known(json, "system_ns", w->usage.system_ns);
     emit_known(json, "max_rss_bytes", w->usage.max_rss_bytes);
+    emit_known(json, "cpu_wait_ns", w->cpu_wait_ns);
 }
 
 static void put_end(struct emitter *json, const struct workload_record *w)
@@ -187,7 +190,7 @@ static void put_end(struct emitter *json, const struct workload_record *w)
     emit_known(json, "involuntary_switches", w->usage.involuntary_switches);
     emit_known(json, "start_ns", w->start_ns);
     emit_bool(json, "counted_to_exit", w->counted_to_exit);
-    emit_known(json, "cpu_wait_ns", w->cpu_wait_ns);
+
     put_share(json, "other_load", w->other_load);
     if (w->means) {
         emit_array(json, "completion_wall_ns");
@@ -473,6 +476,14 @@ void json_of_record(struct emitter *json, const struct record *record,
         emit_integer(json, "interval_ns", record->interval_ns);
     if (record->type == RECORD_PLAN)
         put_rules(json, record->plan);
+    if (record->jobs) {
+        emit_object(json, "jobs");
+        emit_unsigned(json, "all", record->jobs->all);
+        emit_unsigned(json, "succeeded", record->jobs->succeeded);
+        emit_unsigned(json, "failed", record->jobs->failed);
+        emit_unsigned(json, "earlier", record->jobs->earlier);
+        emit_end(json);
+    }
     if (record->study)
         put_study(json, record);
     put_host(json, &setting->host, record->started, whole);

@@ -147,6 +147,7 @@ static struct workload_record workload_of(struct parser *p, const json_t *object
     w.exit_code = field_small(p, object, "exit_code");
     w.signal = field_small(p, object, "signal");
     w.error = field_text_or_null(p, object, "error");
+    w.timed_out = field_truth(object, "timed_out");
     w.restarts = field_number(p, object, "restarts");
     w.wall_ns = field_known(p, object, "wall_ns");
     w.usage = (struct usage){field_known(p, object, "user_ns"), field_known(p, object, "system_ns"),
@@ -294,6 +295,18 @@ static const struct study_tag *study_of(struct parser *p, const json_t *object, 
     return tag;
 }
 
+static const struct job_totals *job_totals_of(struct parser *p, const json_t *json)
+{
+    if (!json)
+        return NULL;
+
+    struct job_totals *totals = NEW(p->arena, struct job_totals);
+    *totals =
+        (struct job_totals){field_number(p, json, "all"), field_number(p, json, "succeeded"),
+                            field_number(p, json, "failed"), field_number(p, json, "earlier")};
+    return totals;
+}
+
 static void read_process(struct parser *p, const json_t *json, struct record *record)
 {
     struct workload *owner = NEW(p->arena, struct workload);
@@ -383,6 +396,7 @@ bool record_parse(struct arena *arena, const json_t *json, struct record *record
     record->window.stop_lag_ns = field_known(p, json, "stop_lag_ns");
     record->window.paused_ns = field_known(p, json, "paused_ns");
     record->queued = field_truth(json, "queued");
+    record->jobs = job_totals_of(p, field_optional(p, json, "jobs", JSON_OBJECT));
     record->warnings = warnings_of(p, json);
     read_host(p, field_optional(p, json, "host", JSON_OBJECT), record, &setting->host);
     if (record_is_of_task(record))

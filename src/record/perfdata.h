@@ -22,6 +22,7 @@ enum perfdata_record {
     PERFDATA_FINISHED_ROUND = 68,
     PERFDATA_AUXTRACE = 71,
     PERFDATA_EVENT_UPDATE = 78,
+    PERFDATA_FEATURE = 80,
     PERFDATA_COMPRESSED = 81,
     PERFDATA_FINISHED_INIT = 82,
     PERFDATA_COMPRESSED2 = 83,
@@ -59,6 +60,17 @@ struct recorded_stream {
     size_t index;
 };
 
+/* The counters that a sample has read, as with {a,b}:S. */
+struct sampled_counts {
+    const uint64_t *values;
+    uint64_t count;
+    uint32_t stride, id_offset; /* in words; the second is 0 if there are none */
+};
+
+struct branch_entry {
+    uint64_t from, to, flags;
+};
+
 /* The fields that its type has. Its pointers hold during the call. */
 struct perf_record {
     uint32_t type;
@@ -73,5 +85,7 @@ struct perf_record {
     struct build_id build_id;
     const uint64_t *chain, *registers;
     const char *stack;
-    uint64_t chain_length, stack_bytes;
+    const struct branch_entry *calls; /* innermost first, where the CPU has kept the stack (LBR) */
+    uint64_t chain_length, stack_bytes, call_count;
+    struct sampled_counts counts;
 };

@@ -1,5 +1,7 @@
 #include "record/perfdata_fields.h"
 
+#include <sys/param.h>
+
 #include "perf/abi.h"
 
 #define TRAILER_FIELDS                                                             \
@@ -37,13 +39,11 @@ static void take_halves(struct cursor *c, uint64_t present, uint32_t *first, uin
     *second = halves[1];
 }
 
-const char *perfdata_unsupported(const struct perf_event_attr *attr)
-{
-    return attr->sample_type & PERF_SAMPLE_READ           ? "counts within samples (:S, --stat)"
-           : attr->sample_type & PERF_SAMPLE_BRANCH_STACK ? "branch stacks (-b, --call-graph lbr)"
-           : attr->write_backward                         ? "overwritten rings (--overwrite)"
-                                                          : NULL;
-}
+/* Newer than the oldest headers that this is built with. */
+enum {
+    BRANCH_HW_INDEX = 1 << 17,
+    BRANCH_COUNTERS = 1 << 19
+};
 
 static uint64_t fields_in(uint64_t type, uint64_t mask)
 {
@@ -70,16 +70,44 @@ static const struct recorded_stream *stream_of(struct perfdata_index *index, str
     return stream || is_sample ? stream : index->streams[0];
 }
 
+static void decode_counts(struct cursor *c, uint64_t format, struct sampled_counts *counts)
+{
+    const uint32_t times = (uint32_t)fields_in(format, PERF_FORMAT_TOTAL_TIME_ENABLED |
+                                                           PERF_FORMAT_TOTAL_TIME_RUNNING);
+    const uint32_t own_times = format & PERF_FORMAT_GROUP ? 0 : times;
+
+    counts->count = take_if(c, format & PERF_FORMAT_GROUP, 1);
+    take_words(c, times - own_times);
+    counts->stride = 1 + own_times + (uint32_t)fields_in(format, PERF_FORMAT_ID | FORMAT_LOST);
+    counts->id_offset = format & PERF_FORMAT_ID ? 1 + own_times : 0;
+    counts->values = take_words(c, MIN(counts->count, UINT32_MAX) * counts->stride);
+}
+
+static void decode_branches(struct cursor *c, uint64_t type, struct perf_record *record)
+{
+    const uint64_t claimed = take_if(c, true, 0);
+    const uint64_t count = MIN(claimed, UINT32_MAX);
+
+    take_if(c, type & BRANCH_HW_INDEX, 0);
+    record->calls = (const void *)take_words(c, count * (sizeof *record->calls / sizeof(uint64_t)));
+    record->call_count = type & PERF_SAMPLE_BRANCH_CALL_STACK ? count : 0;
+    take_words(c, type & BRANCH_COUNTERS ? count : 0);
+}
+
 static void decode_stacks(struct cursor *c, const struct perf_event_attr *attr,
                           struct perf_record *record)
 {
     const uint64_t type = attr->sample_type;
     uint32_t raw_bytes, unused;
 
+    if (type & PERF_SAMPLE_READ)
+        decode_counts(c, attr->read_format, &record->counts);
     record->chain_length = take_if(c, type & PERF_SAMPLE_CALLCHAIN, 0);
     record->chain = take_words(c, record->chain_length);
     take_halves(c, type & PERF_SAMPLE_RAW, &raw_bytes, &unused);
     take_words(c, type & PERF_SAMPLE_RAW ? ((uint64_t)raw_bytes + 3) / 8 : 0);
+    if (type & PERF_SAMPLE_BRANCH_STACK)
+        decode_branches(c, attr->branch_sample_type, record);
 
     const uint64_t abi = take_if(c, type & PERF_SAMPLE_REGS_USER, 0);
     const uint64_t *registers =
@@ -125,8 +153,7 @@ static void take_name(struct cursor *c, struct perf_record *record)
     c->overrun |= !memchr(c->next, '\0', (size_t)(c->end - c->next) * sizeof *c->next);
 }
 
-static void decode_mapping(struct perfdata_index *index, struct cursor *c,
-                           struct perf_record *record)
+static void decode_mapping(struct cursor *c, struct perf_record *record)
 {
     take_halves(c, true, &record->pid, &record->tid);
     record->address = take_if(c, true, 0);
@@ -141,13 +168,14 @@ static void decode_mapping(struct perfdata_index *index, struct cursor *c,
     if (record->type == PERF_RECORD_MMAP2 && record->misc & MISC_MMAP_BUILD_ID) {
         record->build_id.size = identity[0] <= sizeof record->build_id.bytes ? identity[0] : 0;
         memcpy(record->build_id.bytes, identity + 4, record->build_id.size);
-    } else if (index->build_ids) {
-        const struct build_id *listed = *names_thing(
-            index->arena, index->build_ids,
-            after_prefix(record->name, KERNEL_MAPPING) ? KERNEL_MAPPING : record->name);
-
-        record->build_id = listed ? *listed : record->build_id;
     }
+}
+
+struct build_id perfdata_listed_build_id(struct perfdata_index *index, const char *path)
+{
+    const struct build_id *listed = *names_thing(index->arena, &index->build_ids, path);
+
+    return listed ? *listed : (struct build_id){0};
 }
 
 bool perfdata_decode(struct perfdata_index *index, const struct perf_event_header *header,
@@ -171,7 +199,7 @@ bool perfdata_decode(struct perfdata_index *index, const struct perf_event_heade
         break;
     case PERF_RECORD_MMAP:
     case PERF_RECORD_MMAP2:
-        decode_mapping(index, &c, record);
+        decode_mapping(&c, record);
         break;
     case PERF_RECORD_COMM:
         take_halves(&c, true, &record->pid, &record->tid);

@@ -12,12 +12,12 @@ struct perfdata_index {
     struct recorded_stream **streams;
     size_t stream_count;
     struct pairs ids;
-    struct names *build_ids; /* by path, from the file's own list */
+    struct names build_ids; /* by path, from the recording's own list */
 };
 
 /* `header` is aligned, and its `size` bytes are there. */
 bool perfdata_decode(struct perfdata_index *index, const struct perf_event_header *header,
                      struct perf_record *record);
 
-/* What in this event's samples is not supported, or NULL. */
-const char *perfdata_unsupported(const struct perf_event_attr *attr);
+/* The one that the recording has listed for the path so far; or an empty one. */
+struct build_id perfdata_listed_build_id(struct perfdata_index *index, const char *path);

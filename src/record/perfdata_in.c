@@ -1,21 +1,16 @@
 #include "record/perfdata_in.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "record/perfdata_fields.h"
+#include "base/file.h"
 
 #define MOST_HEADER_BYTES ((size_t)64 << 20)
 #define CHUNK_BYTES ((size_t)256 << 10)
-
-/* A record that waits for its turn. It lies in reader->bytes. */
-struct queued {
-    uint64_t time_ns;
-    size_t at;
-};
 
 static bool damaged(const struct perfdata_reader *r, const char *what, struct error *err)
 {
@@ -42,8 +37,8 @@ static void set_label(struct perfdata_reader *r, struct recorded_stream *stream,
     stream->event = ours ? arena_strndup(r->arena, slash + 1, strlen(slash) - 2) : text;
 }
 
-static bool add_stream(struct perfdata_reader *r, const char *attr, size_t attr_bytes,
-                       const char *ids, size_t id_bytes, struct error *err)
+static void add_stream(struct perfdata_reader *r, const char *attr, size_t attr_bytes,
+                       const char *ids, size_t id_bytes)
 {
     struct recorded_stream *stream = NEW(r->arena, struct recorded_stream);
 
@@ -58,8 +53,7 @@ static bool add_stream(struct perfdata_reader *r, const char *attr, size_t attr_
             stream;
     }
     APPEND(r->arena, r->index.streams, r->index.stream_count, stream);
-    return !perfdata_unsupported(&stream->attr) ||
-           unsupported(r, perfdata_unsupported(&stream->attr), err);
+    r->unordered |= stream->attr.write_backward;
 }
 
 static uint32_t word_at(const char *bytes, size_t size, size_t at)
@@ -91,7 +85,6 @@ static void take_build_ids(struct perfdata_reader *r, const char *bytes, size_t 
     };
     struct perf_event_header header;
 
-    r->index.build_ids = NEW(r->arena, struct names);
     for (size_t at = 0; at + PATH_AT < size; at += header.size) {
         struct build_id *id = NEW(r->arena, struct build_id);
 
@@ -99,12 +92,12 @@ static void take_build_ids(struct perfdata_reader *r, const char *bytes, size_t 
         if (header.size <= PATH_AT || at + header.size > size)
             return;
         memcpy(id->bytes, bytes + at + ID_AT, id->size = sizeof id->bytes);
-        *names_thing(r->arena, r->index.build_ids,
+        *names_thing(r->arena, &r->index.build_ids,
                      arena_strndup(r->arena, bytes + at + PATH_AT, header.size - PATH_AT)) = id;
     }
 }
 
-/* They follow the data, so a pipe goes without them. */
+/* In a file they follow the data. A pipe has records for them. */
 static void take_feature(struct perfdata_reader *r, int fd, enum perfdata_feature feature,
                          void (*take)(struct perfdata_reader *, const char *, size_t))
 {
@@ -132,7 +125,7 @@ static bool lies_within(struct perfdata_section section, uint64_t size)
 
 static void consume(struct perfdata_reader *r, size_t bytes)
 {
-    r->parsed += bytes;
+    r->read.parsed += bytes;
     r->position += bytes;
 }
 
@@ -144,19 +137,19 @@ static bool take_attrs(struct perfdata_reader *r, int fd, struct error *err)
     if (h->data.offset > MOST_HEADER_BYTES || h->data.offset % 8 ||
         !lies_within(h->attrs, h->data.offset) || h->attr_size < PERF_ATTR_SIZE_VER0 + sizeof ids)
         return damaged(r, "the header is damaged", err);
-    if (h->features[0] & UINT64_C(1) << FEATURE_DIRECTORY)
-        return unsupported(r, "several files (--threads)", err);
-    if (r->size < h->data.offset)
+    if (h->features[0] & UINT64_C(1) << FEATURE_DIRECTORY && !r->in_folder)
+        return FAIL(err, STATUS_BAD_DATA,
+                    "%s: it is one of several files (--threads). Give their folder", r->name);
+    if (r->read.size < h->data.offset)
         return true;
     for (uint64_t at = 0; h->attr_size <= h->attrs.size - at; at += h->attr_size) {
-        const char *entry = r->bytes + h->attrs.offset + at;
+        const char *entry = r->read.at + h->attrs.offset + at;
 
         memcpy(&ids, entry + h->attr_size - sizeof ids, sizeof ids);
         if (!lies_within(ids, h->data.offset))
             return damaged(r, "the list of events is damaged", err);
-        if (!add_stream(r, entry, (size_t)h->attr_size - sizeof ids, r->bytes + ids.offset,
-                        (size_t)ids.size, err))
-            return false;
+        add_stream(r, entry, (size_t)h->attr_size - sizeof ids, r->read.at + ids.offset,
+                   (size_t)ids.size);
     }
     take_feature(r, fd, FEATURE_EVENT_DESC, take_descriptions);
     take_feature(r, fd, FEATURE_BUILD_ID, take_build_ids);
@@ -167,104 +160,146 @@ static bool take_attrs(struct perfdata_reader *r, int fd, struct error *err)
 
 static bool take_header(struct perfdata_reader *r, struct error *err)
 {
-    if (r->size < PERFDATA_PIPE_HEADER_BYTES)
+    if (r->read.size < PERFDATA_PIPE_HEADER_BYTES)
         return true;
-    memcpy(&r->header, r->bytes, PERFDATA_PIPE_HEADER_BYTES);
-    if (memcmp(r->bytes, "2ELIFREP", 8) == 0)
+    memcpy(&r->header, r->read.at, PERFDATA_PIPE_HEADER_BYTES);
+    if (memcmp(r->read.at, "2ELIFREP", 8) == 0)
         return unsupported(r, "the other byte order", err);
-    if (memcmp(r->bytes, "PERFFILE", 8) == 0 ||
-        (memcmp(r->bytes, PERFDATA_MAGIC, 7) == 0 && r->bytes[7] != '2'))
+    if (memcmp(r->read.at, "PERFFILE", 8) == 0 ||
+        (memcmp(r->read.at, PERFDATA_MAGIC, 7) == 0 && r->read.at[7] != '2'))
         return unsupported(r, "another version of the format than 2", err);
-    if (memcmp(r->bytes, PERFDATA_MAGIC, 8) != 0)
+    if (memcmp(r->read.at, PERFDATA_MAGIC, 8) != 0)
         return FAIL(err, STATUS_BAD_DATA, "%s: it is no recording. Make one with --record",
                     r->name);
     if (r->header.size == PERFDATA_PIPE_HEADER_BYTES) {
         consume(r, PERFDATA_PIPE_HEADER_BYTES);
         r->stage = AT_DATA;
-    } else if (r->size >= sizeof r->header) {
-        memcpy(&r->header, r->bytes, sizeof r->header);
+    } else if (r->read.size >= sizeof r->header) {
+        memcpy(&r->header, r->read.at, sizeof r->header);
         r->stage = AT_ATTRS;
     }
     return true;
 }
 
-static int earlier_first(const void *left, const void *right)
+static uint64_t long_at(const char *bytes, size_t size, size_t at)
 {
-    const struct queued *a = left;
-    const struct queued *b = right;
+    uint64_t word = 0;
 
-    return a->time_ns != b->time_ns ? (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns)
-                                    : (a->at > b->at) - (a->at < b->at);
+    return at + sizeof word <= size ? *(uint64_t *)memcpy(&word, bytes + at, sizeof word) : 0;
 }
 
-static void give_until(struct perfdata_reader *r, uint64_t time_ns)
+static bool is_compressed(uint32_t type)
 {
-    struct perf_record record;
-    size_t in_order = 1;
-    size_t given = 0;
-
-    if (!r->queued)
-        return;
-    while (in_order < r->queued && r->queue[in_order - 1].time_ns <= r->queue[in_order].time_ns)
-        in_order++;
-    if (in_order < r->queued)
-        qsort(r->queue, r->queued, sizeof *r->queue, earlier_first);
-    for (; given < r->queued && r->queue[given].time_ns <= time_ns; given++)
-        if (perfdata_decode(&r->index, (const void *)(r->bytes + r->queue[given].at), &record))
-            r->take(r->context, &record);
-    r->queued -= given;
-    memmove(r->queue, r->queue + given, r->queued * sizeof *r->queue);
+    return type == PERFDATA_COMPRESSED || type == PERFDATA_COMPRESSED2;
 }
 
-static bool enqueue(struct perfdata_reader *r, const struct perf_event_header *header,
-                    struct error *err)
+/* One of perf's own, which are not the kernel's. */
+static bool take_own_record(struct perfdata_reader *r, struct perf_event_header header,
+                            const char *record, struct error *err)
 {
-    struct perf_record record;
+    const char *body = record + sizeof header;
+    const size_t size = header.size - sizeof header;
+    const size_t attr_bytes = word_at(body, size, offsetof(struct perf_event_attr, size));
+    const uint64_t first = long_at(body, size, 0);
+    struct recorded_stream *stream = pairs_find(&r->index.ids, long_at(body, size, 8), 0);
 
-    if (!perfdata_decode(&r->index, header, &record))
-        return damaged(r, "a record is damaged", err);
-    if (r->queued == r->queue_room)
-        r->queue = memory_checked(
-            reallocarray(r->queue, r->queue_room = 2 * r->queued + 1024, sizeof *r->queue));
-    r->queue[r->queued++] = (struct queued){record.time_ns, r->parsed};
-    r->latest_ns = MAX(r->latest_ns, record.time_ns);
+    switch (header.type) {
+    case PERFDATA_FINISHED_ROUND:
+        if (!r->unordered)
+            perfdata_queue_end_round(&r->queue);
+        break;
+    case PERFDATA_ATTR:
+        if (attr_bytes > size)
+            return damaged(r, "an event is damaged", err);
+        add_stream(r, body, attr_bytes, body + attr_bytes, size - attr_bytes);
+        break;
+    case PERFDATA_EVENT_UPDATE:
+        if (size > 16 && first == PERFDATA_NAME_UPDATE && stream)
+            set_label(r, stream, body + 16, size - 16);
+        break;
+    case PERFDATA_FEATURE:
+        if (first == FEATURE_EVENT_DESC)
+            take_descriptions(r, body + 8, size - 8);
+        break;
+    case PERFDATA_BUILD_ID:
+        take_build_ids(r, record, header.size);
+        break;
+    case PERFDATA_AUXTRACE:
+        r->has_trace = true;
+        r->skip = first;
+        break;
+    case PERFDATA_TRACING_DATA:
+        r->skip = roundup((uint64_t)word_at(body, size, 0), UINT64_C(8));
+        break;
+    default:
+        r->unknown += header.type < PERFDATA_ATTR || header.type > PERFDATA_FINISHED_INIT;
+    }
     return true;
 }
 
-static bool take_record(struct perfdata_reader *r, const struct perf_event_header *header,
-                        struct error *err)
+static bool take_record(struct perfdata_reader *r, struct perf_event_header header,
+                        const char *record, struct error *err)
 {
-    const char *body = (const char *)(header + 1);
-    const size_t size = header->size - sizeof *header;
-    const size_t attr_bytes = word_at(body, size, offsetof(struct perf_event_attr, size));
-    const uint64_t *words = (const uint64_t *)body;
+    if (header.size < sizeof header || is_compressed(header.type))
+        return damaged(r, "a record is damaged", err);
+    if (!header.type || header.type >= PERFDATA_ATTR)
+        return take_own_record(r, header, record, err);
+    r->unknown += header.type >= PERF_RECORD_MAX;
+    return header.type >= PERF_RECORD_MAX || perfdata_queue_add(&r->queue, record, header.size) ||
+           damaged(r, "a record is damaged", err);
+}
 
-    if (header->type == PERFDATA_FINISHED_ROUND) {
-        /*
-         * Each ring has been emptied since the round before, so nothing older than that can follow.
-         */
-        give_until(r, r->safe_ns);
-        r->safe_ns = r->latest_ns;
-    } else if (header->type == PERFDATA_ATTR) {
-        return attr_bytes > size
-                   ? damaged(r, "an event is damaged", err)
-                   : add_stream(r, body, attr_bytes, body + attr_bytes, size - attr_bytes, err);
-    } else if (header->type == PERFDATA_EVENT_UPDATE && size > 16 &&
-               words[0] == PERFDATA_NAME_UPDATE) {
-        struct recorded_stream *stream = pairs_find(&r->index.ids, words[1], 0);
+/* False if the next has yet to come in whole. */
+static bool peek(const struct perfdata_bytes *bytes, struct perf_event_header *header)
+{
+    if (bytes->size - bytes->parsed < sizeof *header)
+        return false;
+    memcpy(header, bytes->at + bytes->parsed, sizeof *header);
+    return header->size <= bytes->size - bytes->parsed;
+}
 
-        if (stream)
-            set_label(r, stream, body + 16, size - 16);
-    } else if (header->type == PERFDATA_COMPRESSED || header->type == PERFDATA_COMPRESSED2) {
-        return unsupported(r, "compressed records (-z)", err);
-    } else if (header->type == PERFDATA_AUXTRACE || header->type == PERFDATA_TRACING_DATA) {
-        return unsupported(
-            r, header->type == PERFDATA_AUXTRACE ? "a hardware trace" : "tracing data in a pipe",
-            err);
-    } else if (header->type && header->type < PERF_RECORD_MAX) {
-        return header->size % 8 ? damaged(r, "a record is damaged", err) : enqueue(r, header, err);
-    } else {
-        r->unknown += header->type < PERFDATA_ATTR || header->type > PERFDATA_FINISHED_INIT;
+static void make_room(struct perfdata_bytes *bytes)
+{
+    if (bytes->parsed)
+        memmove(bytes->at, bytes->at + bytes->parsed, bytes->size -= bytes->parsed);
+    bytes->parsed = 0;
+    if (bytes->size + CHUNK_BYTES > bytes->room)
+        bytes->at = memory_checked(realloc(bytes->at, bytes->room = 2 * bytes->size + CHUNK_BYTES));
+}
+
+static bool too_large(const struct perfdata_reader *r, struct error *err)
+{
+    return FAIL(err, STATUS_BAD_DATA,
+                "%s: at offset %" PRIu64 ", it unpacks to over %d MiB in one record, or %d MiB in "
+                "one round. Record with a smaller -m, or without -z",
+                r->name, r->position, PERFDATA_MOST_UNPACKED_MIB, PERFDATA_MOST_WAITING_MIB);
+}
+
+/* All of a file's compressed records are one stream, and a record in it may straddle two. */
+static bool take_compressed(struct perfdata_reader *r, struct perf_event_header outer,
+                            const char *record, struct error *err)
+{
+    struct perfdata_bytes *bytes = &r->unpacked;
+    const size_t lead = sizeof outer + (outer.type == PERFDATA_COMPRESSED2 ? sizeof(uint64_t) : 0);
+    const uint64_t size =
+        lead > sizeof outer ? long_at(record, outer.size, sizeof outer) : outer.size - lead;
+    struct zstd_step step = {record + lead, (size_t)size, NULL, CHUNK_BYTES, CHUNK_BYTES};
+    struct perf_event_header header;
+
+    if (outer.size < lead || size > outer.size - lead)
+        return damaged(r, "a compressed record is damaged", err);
+    for (size_t total = 0; step.in_size || step.made == step.room; total += step.made) {
+        if (total >> 20 >= PERFDATA_MOST_UNPACKED_MIB ||
+            r->queue.size >> 20 >= PERFDATA_MOST_WAITING_MIB)
+            return too_large(r, err);
+        make_room(bytes);
+        step.out = bytes->at + bytes->size;
+        if (!zstd_unpack(&r->zstd, &step, err))
+            return err->status == STATUS_BAD_DATA &&
+                   damaged(r, "a compressed record is damaged", err);
+        for (bytes->size += step.made; peek(bytes, &header); bytes->parsed += header.size)
+            if (!take_record(r, header, bytes->at + bytes->parsed, err))
+                return false;
     }
     return true;
 }
@@ -274,72 +309,112 @@ static bool take_records(struct perfdata_reader *r, struct error *err)
     /* perf leaves the size 0 if it is killed. The data then goes to the end. */
     const uint64_t end =
         r->header.data.size ? r->header.data.offset + r->header.data.size : UINT64_MAX;
+    struct perf_event_header header;
 
-    while (r->position < end && r->size - r->parsed >= sizeof(struct perf_event_header)) {
-        const struct perf_event_header *header = (const void *)(r->bytes + r->parsed);
-        const size_t size = header->size;
+    for (;;) {
+        const size_t skipped = (size_t)MIN(r->skip, r->read.size - r->read.parsed);
 
-        if (size < sizeof *header)
-            return damaged(r, "a record is damaged", err);
-        if (size > r->size - r->parsed)
-            return true;
-        if (!take_record(r, header, err))
+        consume(r, skipped);
+        r->skip -= skipped;
+        if (r->position >= end || !peek(&r->read, &header))
+            break;
+        if (!(is_compressed(header.type) ? take_compressed : take_record)(
+                r, header, r->read.at + r->read.parsed, err))
             return false;
-        consume(r, size);
-        /* Some of perf's own records have odd sizes. What follows is moved back into line. */
-        memmove(r->bytes + r->parsed - size % 8, r->bytes + r->parsed,
-                size % 8 ? r->size - r->parsed : 0);
-        r->parsed -= size % 8;
-        r->size -= size % 8;
+        consume(r, header.size);
     }
     r->stage = r->position < end ? AT_DATA : AT_END;
     return true;
 }
 
-static void make_room(struct perfdata_reader *r)
+static bool check_whole(const struct perfdata_reader *r, struct error *err)
 {
-    size_t spent = r->parsed;
-
-    if (r->size + CHUNK_BYTES <= r->room)
-        return;
-    for (size_t i = 0; i < r->queued; i++)
-        spent = MIN(spent, r->queue[i].at);
-    for (size_t i = 0; i < r->queued; i++)
-        r->queue[i].at -= spent;
-    if (spent)
-        memmove(r->bytes, r->bytes + spent, r->size - spent);
-    r->size -= spent;
-    r->parsed -= spent;
-    if (2 * r->size + CHUNK_BYTES > r->room)
-        r->bytes = memory_checked(realloc(r->bytes, r->room = 2 * r->size + CHUNK_BYTES));
+    if (r->stage == AT_HEADER && !r->read.size)
+        return FAIL(err, STATUS_BAD_DATA, "%s: it is empty. Make a recording with --record",
+                    r->name);
+    return ((r->stage == AT_END ||
+             (r->stage == AT_DATA && r->read.parsed == r->read.size && !r->header.data.size)) &&
+            !r->skip && r->unpacked.parsed == r->unpacked.size) ||
+           damaged(r, "it is cut short", err);
 }
 
 enum perfdata_progress perfdata_read(struct perfdata_reader *r, int fd, struct error *err)
 {
-    make_room(r);
+    make_room(&r->read);
 
-    const ssize_t got = read(fd, r->bytes + r->size, CHUNK_BYTES);
+    const ssize_t got = read(fd, r->read.at + r->read.size, CHUNK_BYTES);
     bool ok =
         got >= 0 || errno == EINTR ||
         FAIL(err, STATUS_FAILED, "cannot read %s: %s. Check the path", r->name, strerror(errno));
 
-    r->size += got > 0 ? (size_t)got : 0;
+    r->read.size += got > 0 ? (size_t)got : 0;
     ok = ok && (r->stage != AT_HEADER || take_header(r, err)) &&
          (r->stage != AT_ATTRS || take_attrs(r, fd, err)) &&
          (r->stage != AT_DATA || take_records(r, err));
     if (ok && got && r->stage != AT_END)
         return PERFDATA_MORE;
-    if (ok && !r->size && !r->position)
-        ok = FAIL(err, STATUS_BAD_DATA, "%s: it is empty. Make a recording with --record", r->name);
-    if (ok && r->stage != AT_END &&
-        (r->stage != AT_DATA || r->parsed < r->size || r->header.data.size))
-        ok = damaged(r, "it is cut short", err);
-    give_until(r, UINT64_MAX);
+    ok = ok && check_whole(r, err);
+    if (!ok || !r->in_folder)
+        perfdata_queue_flush(&r->queue);
     return ok ? PERFDATA_DONE : PERFDATA_FAILED;
+}
+
+static bool read_to_end(struct perfdata_reader *r, int fd, struct error *err)
+{
+    enum perfdata_progress progress;
+
+    while ((progress = perfdata_read(r, fd, err)) == PERFDATA_MORE)
+        continue;
+    return progress == PERFDATA_DONE;
+}
+
+/* The file "data" has the header. Each of the others has only the records of some CPUs. */
+static bool read_part(struct perfdata_reader *r, int folder, const char *path, struct error *err)
+{
+    SCOPED_FD fd = openat(folder, basename(path), O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0)
+        return FAIL(err, STATUS_FAILED,
+                    "cannot read '%s': %s. Give a recording, or a folder that perf record made",
+                    path, strerror(errno));
+    if (r->stage != AT_HEADER) {
+        r->stage = AT_DATA;
+        r->header.data = (struct perfdata_section){0};
+        r->read.size = r->read.parsed = 0;
+        r->position = 0;
+        zstd_close(&r->zstd);
+    }
+    r->name = path;
+    return read_to_end(r, fd, err);
+}
+
+bool perfdata_read_all(struct perfdata_reader *r, int fd, struct error *err)
+{
+    const char *folder = r->name;
+    struct stat info;
+
+    if (fstat(fd, &info) != 0 || !S_ISDIR(info.st_mode))
+        return read_to_end(r, fd, err);
+
+    const struct strings names = file_list(r->arena, "/proc/self/fd/%d", fd);
+    r->in_folder = r->unordered = true;
+
+    bool ok = read_part(r, fd, path_join(r->arena, folder, "data"), err);
+    for (size_t i = 0; ok && i < names.count; i++) {
+        const char *number = after_prefix(names.at[i], "data.");
+
+        if (number && *number && !number[strspn(number, "0123456789")])
+            ok = read_part(r, fd, path_join(r->arena, folder, names.at[i]), err);
+    }
+    r->name = folder;
+    perfdata_queue_flush(&r->queue);
+    return ok;
 }
 
 void perfdata_reader_free(struct perfdata_reader *r)
 {
-    free(r->bytes);
-    free(r->queue);
+    free(r->read.at);
+    free(r->unpacked.at);
+    zstd_close(&r->zstd);
+    perfdata_queue_free(&r->queue);
 }

@@ -6,22 +6,29 @@
 
 #include <sys/types.h>
 
-#include "base/names.h"
-#include "base/pairs.h"
-#include "base/text.h"
-#include "machine/image.h"
-#include "record/perfdata.h"
-#include "record/perfdata_fields.h"
+#include "record/perfdata_queue.h"
+#include "record/zstd.h"
 
-/* Set the first four, and the index's arena. */
+enum {
+    PERFDATA_MOST_UNPACKED_MIB = 256, /* from one compressed record */
+    PERFDATA_MOST_WAITING_MIB = 2047  /* of unpacked records that wait for their turn */
+};
+
+/* Bytes that have come in, and are not yet taken. */
+struct perfdata_bytes {
+    char *at;
+    size_t size, room, parsed;
+};
+
+/* Set the first two, the index's arena, and what the queue needs. */
 struct perfdata_reader {
     struct arena *arena;
     const char *name; /* for messages */
-    void *context;
-    void (*take)(void *context, const struct perf_record *record);
-
     struct perfdata_index index;
+    struct perfdata_queue queue;
+
     uint64_t unknown; /* records that were skipped */
+    bool has_trace;   /* of hardware, which was skipped too */
 
     enum {
         AT_HEADER,
@@ -30,12 +37,12 @@ struct perfdata_reader {
         AT_END
     } stage;
     struct perfdata_header header;
-    char *bytes; /* read, and not yet given */
-    size_t size, room, parsed;
-    uint64_t position; /* of bytes[parsed] in the source */
-    struct queued *queue;
-    size_t queued, queue_room;
-    uint64_t latest_ns, safe_ns;
+    struct perfdata_bytes read, unpacked;
+    uint64_t position; /* in the source, of what is parsed next */
+    uint64_t skip;     /* bytes that follow a record, and are no records */
+    struct zstd zstd;
+    bool in_folder; /* other files hold more of its records */
+    bool unordered; /* so nothing is given before the end */
 };
 
 enum perfdata_progress {
@@ -48,4 +55,6 @@ enum perfdata_progress {
  * One read. After a failure, which is mostly STATUS_BAD_DATA, all before the damage has been given.
  */
 enum perfdata_progress perfdata_read(struct perfdata_reader *reader, int fd, struct error *err);
+/* To the end. `fd` may be a folder, as perf record --threads makes. */
+bool perfdata_read_all(struct perfdata_reader *reader, int fd, struct error *err);
 void perfdata_reader_free(struct perfdata_reader *reader);

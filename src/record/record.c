@@ -141,3 +141,13 @@ const char *signal_name(struct arena *arena, int signal)
                ? names[signal]
                : arena_printf(arena, "signal %d", signal);
 }
+
+bool job_failed(const struct workload_record *job)
+{
+    return workload_record_failed(job) || job->error || job->timed_out;
+}
+
+bool job_succeeded(const struct workload_record *job)
+{
+    return job->outcome == OUTCOME_EXITED && !job_failed(job);
+}

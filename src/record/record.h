@@ -72,7 +72,7 @@ struct workload_record {
     int32_t exit_code, signal;
     const char *error; /* why it could not be started */
     uint64_t restarts;
-    bool counted_to_exit;
+    bool counted_to_exit, timed_out;
 
     int64_t start_ns, wall_ns, cpu_wait_ns;
     double other_load;
@@ -215,6 +215,12 @@ struct system_record {
     struct counts total;
 };
 
+/* Of a list of jobs. The first includes the others, and those that have not ended. */
+struct job_totals {
+    uint64_t all, succeeded, failed;
+    uint64_t earlier; /* of those that succeeded: before --resume */
+};
+
 struct record {
     enum record_type type;
     uint64_t run;
@@ -233,6 +239,7 @@ struct record {
     int64_t interval_ns;           /* interval: what it covers */
     struct process_record process; /* process and switch */
     const struct plan *plan;       /* plan */
+    const struct job_totals *jobs; /* final and snapshot, of a list of jobs */
 };
 
 static inline bool record_is_of_task(const struct record *record)
@@ -243,6 +250,10 @@ static inline bool record_is_of_task(const struct record *record)
 /* With nothing measured. */
 struct record record_blank(enum record_type type);
 struct workload_record workload_record_blank(size_t index, const struct workload *workload);
+
+/* For a job: it failed, was not started, or timed out; and it ran to a good end. */
+bool job_failed(const struct workload_record *job);
+bool job_succeeded(const struct workload_record *job);
 
 /* Whether it exited non-zero, or died of a signal that perfgroup did not send. */
 bool workload_record_failed(const struct workload_record *workload);

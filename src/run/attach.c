@@ -16,9 +16,9 @@ static void warn_of_children(struct run *run, struct member *member)
         APPEND(&scratch, attached.at, attached.count, run->plan->workloads[i].attached);
     for (size_t i = 0; i < children.count; i++)
         if (children.at[i] != getpid() && !pids_have(attached, children.at[i]))
-            run_warn_of(
-                run, member, WARN_UNDERCOUNTED,
-                "already has children, which are not counted. Add them with --pid or --match");
+            member_warn(member, WARN_UNDERCOUNTED,
+                        "already has children, which are not counted. Add --tree, or name them "
+                        "with --pid or --match");
 }
 
 bool attach_start(struct run *run, struct member *member, struct error *err)
@@ -30,7 +30,8 @@ bool attach_start(struct run *run, struct member *member, struct error *err)
     member_on_process(member, match ? member->roots.at[0] : member->workload->attached);
     if (!exit_signs_attach(run, member, err) || !instruments_open(run, member, err))
         return false;
-    if (!match)
+    member_mark_attachment(member);
+    if (!match && !member->workload->tree)
         warn_of_children(run, member);
     member_on_release(member, false);
     run->active[run->active_count++] = member;

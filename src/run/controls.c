@@ -73,7 +73,7 @@ static bool make_groups(struct run *run, size_t index, bool has_weights, struct 
          !resctrl_make(&run->arena, controls->partition, &own->resctrl, &own->applied, err)))
         return false;
     if (controls->partition.ways && resctrl_default_overlaps(controls->partition.ways))
-        run_warn_of(run, &run->members[index], WARN_WAYS_SHARED,
+        member_warn(&run->members[index], WARN_WAYS_SHARED,
                     "shares its cache ways with resctrl's default group, which perfgroup does not "
                     "change. So every process without 'cache_ways' may fill them too");
     return true;
@@ -184,7 +184,7 @@ static void judge_weight(struct probe p)
 
         if (theirs && !same(parent, "/") &&
             !after_prefix(theirs, arena_concat(&scratch, parent, "/")))
-            run_warn_of(p.run, p.member, WARN_NO_EFFECT,
+            member_warn(p.member, WARN_NO_EFFECT,
                         "has a 'cpu_weight' within the cgroup '%s', and '%s' runs outside that. "
                         "Use 'cpu_max'",
                         parent, w->name);

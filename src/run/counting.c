@@ -62,7 +62,7 @@ static bool attach_counters(struct run *run, struct member *member, struct error
                    FAIL(err, STATUS_FAILED, "process %d has ended. Look it up with ps",
                         member->life.pid);
     }
-    run_warn_of(run, member, WARN_UNDERCOUNTED,
+    member_warn(member, WARN_UNDERCOUNTED,
                 "started threads all the while that perfgroup attached; a few may be missed");
     return true;
 }

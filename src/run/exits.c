@@ -108,21 +108,21 @@ static void warn_of_absence(struct run *run, struct member *member)
     const char *remedy = member->workload->attached ? "" : ". --restart keeps it running";
 
     if (budget_applies(run->plan, member->workload) && member->meter.sealed)
-        run_warn_of(run, member, WARN_ABSENT_NEIGHBOUR,
+        member_warn(member, WARN_ABSENT_NEIGHBOUR,
                     "exited while others were still measured, and was no load from then on%s",
                     remedy);
     else if (run->plan->stop.until == UNTIL_NAMED || run->plan->is_pool)
-        run_warn_of(run, member, WARN_ABSENT_NEIGHBOUR,
-                    "exited early, and was no load from then on%s", remedy);
+        member_warn(member, WARN_ABSENT_NEIGHBOUR, "exited early, and was no load from then on%s",
+                    remedy);
 }
 
-static void warn_of_full_disk(struct run *run, struct member *member)
+static void warn_of_full_disk(struct member *member)
 {
     const char *const paths[] = {member->workload->output, member->workload->errors};
 
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         if (paths[i] && file_system_is_full(paths[i]))
-            run_warn_of(run, member, WARN_DISK_FULL,
+            member_warn(member, WARN_DISK_FULL,
                         "failed, and the disk that its output goes to is full. Make room for '%s'",
                         paths[i]);
 }
@@ -137,7 +137,7 @@ static void move_on(struct run *run, struct member *member)
 
     if (member->workload->service && member->life.counted_to_exit) {
         run->verdict.status = status_worse(run->verdict.status, STATUS_WORKLOAD_FAILED);
-        run_warn_of(run, member, WARN_SERVICE_DIED,
+        member_warn(member, WARN_SERVICE_DIED,
                     "is a service, and ended before the run did. Check its output, and have it "
                     "stay in the foreground");
     }
@@ -157,7 +157,7 @@ static void move_on(struct run *run, struct member *member)
     if (successor)
         kill_on_exit_fire(&member->kill_on_exit);
     if (member_failed(member))
-        warn_of_full_disk(run, member);
+        warn_of_full_disk(member);
     /* Once the run is over, its other processes have yet to end and report. */
     if (!run_is_over(run) || !run->plan->counting.per_process)
         launch_unequip(run, member);
@@ -180,11 +180,11 @@ static void on_false_start(struct run *run, struct member *member)
     struct error err;
 
     child_explain(member->workload, member->slot, &err);
-    member_on_false_start(member, arena_strdup(&run->arena, err.message));
+    member_on_false_start(member, arena_strdup(&member->arena, err.message));
     run->verdict.status = status_worse(run->verdict.status, err.status);
     workload_add_context(member->workload, &err);
     if (run->policy->survives_false_start)
-        run_warn_of(run, member, WARN_NOT_STARTED, "was not started: %s", member->history.error);
+        member_warn(member, WARN_NOT_STARTED, "was not started: %s", member->history.error);
     else if (member->history.lives > 1)
         run_fail(run, &err);
     else
@@ -225,8 +225,8 @@ static void check_coverage(struct run *run, struct member *member, struct usage 
     if (member->life.counted_to_exit && meter->layout->group_count && !meter->flaw &&
         !run->plan->counting.no_descendants &&
         usage.user_ns > meter->life.cpu_ns + meter->life.cpu_ns / 4 + 50 * MILLISECOND)
-        run_warn_of(
-            run, member, WARN_UNDERCOUNTED,
+        member_warn(
+            member, WARN_UNDERCOUNTED,
             "used far more CPU time than its counters saw, so its counts are too low. Does it "
             "start a setuid program?");
 }
@@ -269,8 +269,8 @@ static void reap(struct run *run, struct member *member)
     /* SIGKILL cuts a core dump short, and takes the place of the signal that caused it. */
     if (member->life.outstayed && member->history.outcome == OUTCOME_SIGNALED &&
         member->history.signal == SIGKILL)
-        run_warn_of(
-            run, member, WARN_UNKILLED,
+        member_warn(
+            member, WARN_UNKILLED,
             "was still dying when the grace time ended, so SIGKILL may hide the real cause. "
             "Raise --grace");
     check_coverage(run, member, usage);
@@ -291,8 +291,8 @@ static void on_stop(struct run *run, struct member *member, int signal)
                          "--log-base); Ctrl-C ends the run",
                          member->workload->name, name));
     if (!run_is_over(run))
-        run_warn_of(run, member, WARN_SUSPENDED,
-                    "was stopped by %s; its wall time includes the stop", name);
+        member_warn(member, WARN_SUSPENDED, "was stopped by %s; its wall time includes the stop",
+                    name);
 }
 
 static struct member *member_with(const struct run *run, pid_t pid)

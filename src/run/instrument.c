@@ -93,6 +93,15 @@ void instruments_close(struct run *run, struct member *member)
             run->instruments->all[i]->close((struct probe){run, member, m[i].state});
 }
 
+void instruments_forget(struct run *run, struct member *member)
+{
+    const struct mounted *m = mounted_on(run, member);
+
+    for (const struct instrument *const *i = run->instruments->all; *i; i++, m++)
+        if (m->state)
+            memset(m->state, 0, (*i)->state_size);
+}
+
 void instruments_report(struct run *run, struct member *member, struct arena *arena,
                         struct workload_record *w, struct warnings *warnings)
 {

@@ -40,6 +40,8 @@ void instruments_start(struct run *run, struct member *member, int64_t at_ns);
 void instruments_stop(struct run *run, struct member *member);
 void instruments_read(struct run *run, struct member *member);
 void instruments_complete(struct run *run, struct member *member);
+/* After they are closed: as if they had never been open. */
+void instruments_forget(struct run *run, struct member *member);
 void instruments_close(struct run *run, struct member *member);
 void instruments_report(struct run *run, struct member *member, struct arena *arena,
                         struct workload_record *w, struct warnings *warnings);

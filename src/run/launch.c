@@ -25,6 +25,7 @@ void launch_unequip(struct run *run, struct member *member)
 {
     exit_signs_close(run, member);
     instruments_close(run, member);
+    schedstat_close(&member->schedstat);
 }
 
 void launch_finish_output(struct run *run, struct member *member)

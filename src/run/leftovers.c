@@ -109,11 +109,11 @@ void leftovers_check(struct run *run, struct member *member, bool successor)
     }
     process_add_descendants(&scratch, &own);
     if (any_lives(own))
-        run_warn_of(run, member, WARN_LEFTOVER,
+        member_warn(member, WARN_LEFTOVER,
                     "exited and left processes running, whose later work is not in its counts. "
                     "Have it wait for them");
     else if (any_lives(unsure))
-        run_warn_of(run, member, WARN_LEFTOVER,
+        member_warn(member, WARN_LEFTOVER,
                     "exited while processes ran on its CPUs that no workload waited for. If they "
                     "are its own, their later work is not in its counts");
     for (size_t i = 0; successor && i < own.count; i++)

@@ -8,6 +8,7 @@
 #include "run/exits.h"
 #include "run/instrument.h"
 #include "run/launch.h"
+#include "run/policy.h"
 #include "run/publish.h"
 #include "run/readiness.h"
 #include "run/signals.h"
@@ -29,6 +30,9 @@ static void suspend(struct run *run, struct signal_event cause)
     for (enum deadline d = 0; d < DEADLINES; d++)
         if (run->due_ns[d] != NEVER && d != DUE_TICK)
             run->due_ns[d] += paused_ns;
+    for (size_t i = 0; i < run->active_count; i++)
+        if (run->active[i]->due_ns != NEVER)
+            run->active[i]->due_ns += paused_ns;
 }
 
 /* SIGTERM may well come twice, to the process and to its group; only a person's keys hurry us. */
@@ -126,6 +130,9 @@ static void meet_deadline(struct run *run, enum deadline deadline, int64_t now_n
         break;
     case DUE_OVERTIME:
         window_close(run, ENDING_ALL_EXITED, run->due_ns[deadline]);
+        break;
+    case DUE_JOB:
+        policy_end_overdue_jobs(run, now_ns);
         break;
     case DUE_BUDGET:
         budget_look(run);

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "machine/cputime.h"
 #include "sampling/exit_watch.h"
@@ -25,10 +26,34 @@ struct member member_for(size_t index, const struct plan *plan, struct gate_slot
                     .signal = UNKNOWN,
                     .usage = NO_USAGE,
                     .completions.usage = NO_USAGE},
+        .schedstat = NO_SCHEDSTAT,
         .watch = {NO_RING, .pidfd = -1},
         .kill_on_exit = NO_KILL_ON_EXIT,
         .budget.overshoot = UNKNOWN,
     };
+}
+
+void member_renew(struct member *member, const struct plan *plan)
+{
+    struct member fresh = member_for(member->index, plan, member->slot);
+
+    arena_free(&member->arena);
+    fresh.cpus = member->cpus;
+
+    fresh.meter = member->meter;
+    meter_clear(&fresh.meter);
+    *member = fresh;
+}
+
+void member_warn(struct member *member, enum warning_code code, const char *format, ...)
+{
+    SCOPED_ARENA(scratch);
+    va_list args;
+
+    va_start(args, format);
+    warnings_add_about(&member->arena, &member->warnings, code, member->workload->name, "%s",
+                       arena_vprintf(&scratch, format, args));
+    va_end(args);
 }
 
 void member_on_process(struct member *member, pid_t pid)
@@ -55,6 +80,11 @@ void member_on_signal(struct member *member, bool after_grace)
     if (!life->signalled && !member->workload->attached)
         life->signalled = life->phase == PHASE_HELD ||
                           (life->phase == PHASE_RUNNING && process_live_thread(life->pid));
+}
+
+void member_on_timeout(struct member *member)
+{
+    member->life.timed_out = member->life.signalled = true;
 }
 
 void member_on_false_start(struct member *member, const char *error)
@@ -184,10 +214,22 @@ static struct pids roots_of(struct arena *arena, const struct member *member)
 struct pids member_processes(struct arena *arena, const struct member *member)
 {
     struct pids all = roots_of(arena, member);
+    struct pids own = {0};
+    struct pids others = {0};
 
-    if (member->workload->service)
-        process_add_descendants(arena, &all);
-    return all;
+    if (!member->workload->service && !member->workload->tree)
+        return all;
+    process_add_descendants(arena, &all);
+    if (!pids_have(all, getpid()))
+        return all;
+
+    /* The tree of the shell that started perfgroup. */
+    APPEND(arena, own.at, own.count, getpid());
+    process_add_descendants(arena, &own);
+    for (size_t i = 0; i < all.count; i++)
+        if (!pids_have(own, all.at[i]))
+            APPEND(arena, others.at, others.count, all.at[i]);
+    return others;
 }
 
 static int64_t family_cpu_ns(const struct member *member)
@@ -201,32 +243,35 @@ static int64_t family_cpu_ns(const struct member *member)
     return sum;
 }
 
-static struct sched_times sched_times_of(const struct member *member)
+static struct sched_times read_schedstat(struct member *member)
 {
     SCOPED_ARENA(scratch);
-    const struct pids all = member_processes(&scratch, member);
-    struct sched_times sum = {0};
 
-    for (size_t i = 0; i < all.count; i++) {
-        const struct sched_times one = process_sched_times(all.at[i]);
+    return schedstat_read(&member->schedstat, member_processes(&scratch, member));
+}
 
-        sum = (struct sched_times){sum.ran_ns + one.ran_ns, sum.waited_ns + one.waited_ns};
-    }
-    return sum;
+void member_mark_attachment(struct member *member)
+{
+    member->slot->sched = read_schedstat(member);
+    member->unseen_before_ns = MAX(family_cpu_ns(member) - member->slot->sched.ran_ns, 0);
 }
 
 void member_read_schedule(struct member *member)
 {
-    const struct sched_times now = sched_times_of(member);
+    const struct sched_times now = read_schedstat(member);
     const struct sched_times before = member->slot->sched;
     struct totals *life = &member->meter.life;
 
-    if (now.ran_ns || now.waited_ns)
+    life->has_sched = now.ran_ns || now.waited_ns;
+    if (life->has_sched)
         life->sched =
             (struct sched_times){now.ran_ns - before.ran_ns, now.waited_ns - before.waited_ns};
     /* Counters include what the hypervisor took, so a gap to them is only a reason to look. */
-    if (!life->cpu_ns || life->cpu_ns > life->sched.ran_ns + CPU_TIME_STEP)
-        life->others_ns = MAX(family_cpu_ns(member) - now.ran_ns - CPU_TIME_STEP, 0);
+    if (!member->meter.layout->group_count || member->meter.flaw ||
+        life->cpu_ns > life->sched.ran_ns + CPU_TIME_STEP)
+        life->others_ns =
+            MAX(family_cpu_ns(member) - now.ran_ns - member->unseen_before_ns - CPU_TIME_STEP,
+                life->others_ns);
     meter_sum(&member->meter);
 }
 

@@ -3,6 +3,7 @@
 
 #include <sys/resource.h>
 
+#include "machine/schedstat.h"
 #include "run/kill_on_exit.h"
 #include "run/meter.h"
 #include "run/output_relay.h"
@@ -56,6 +57,7 @@ struct member_life {
     bool counted_to_exit;
     bool signalled; /* by perfgroup */
     bool outstayed; /* it was still there when the grace time ended */
+    bool timed_out; /* by --job-timeout */
     bool childless; /* it is known to have started nothing */
 };
 
@@ -84,10 +86,14 @@ struct member {
     size_t index;
     const struct workload *workload;
     struct gate_slot *slot;
-    struct cpuset cpus;               /* where it may run: policy.c */
-    struct member_life life;          /* member.c */
-    struct history history;           /* member.c */
-    struct meter meter;               /* meter.c; others only seal it, or note a flaw */
+    struct cpuset cpus;         /* where it may run: policy.c */
+    struct member_life life;    /* member.c */
+    struct history history;     /* member.c */
+    struct schedstat schedstat; /* member.c */
+    int64_t
+        unseen_before_ns; /* member.c: of an attached one, the CPU time of tasks that had ended */
+    int64_t due_ns;       /* policy.c: when a job is next signalled; or 0 */
+    struct meter meter;   /* meter.c; others only seal it, or note a flaw */
     struct exit_signs watch;          /* exit_signs.c */
     struct kill_on_exit kill_on_exit; /* kill_on_exit.c */
     struct relay *relay;              /* launch.c */
@@ -98,19 +104,31 @@ struct member {
     struct budget_progress budget;    /* budget.c */
     struct load_mark load_mark;       /* other_load.c */
     struct cpu_shares load;           /* other_load.c */
-    struct warnings warnings;         /* run.c */
+    struct warnings warnings;         /* member.c */
+    struct arena arena;               /* for those, and its error */
 };
 
 struct member member_for(size_t index, const struct plan *plan, struct gate_slot *slot);
+
+/* As if it had had no life yet, for the next job of a list. */
+void member_renew(struct member *member, const struct plan *plan);
+
+/* A sentence whose subject is the workload: its name is put in front. */
+void member_warn(struct member *member, enum warning_code code, const char *format, ...)
+    PRINTF_LIKE(3, 4);
 
 /* What happens to it, in the order of a life. */
 void member_on_process(struct member *member, pid_t pid);
 void member_on_release(struct member *member, bool inside_window);
 void member_on_signal(struct member *member, bool after_grace);
+void member_on_timeout(struct member *member);
 void member_on_false_start(struct member *member, const char *error);
 
 /* For an attached one: it has gone, or the run ends without that. */
 void member_on_detach(struct member *member, bool gone);
+
+/* Its times until now are not its account's. */
+void member_mark_attachment(struct member *member);
 
 /* `restarts` says whether it would start again after an exit. */
 void member_mark_opening(struct member *member, bool restarts);
@@ -122,7 +140,7 @@ bool member_read(struct member *member, enum patience patience);
 /* The same for the last time in this life, which ended at `end_ns`. */
 void member_read_at_exit(struct member *member, int64_t end_ns);
 
-/* The processes that count as its own now: of a service, all. Otherwise the first. */
+/* The processes that count as its own now: of a service or a tree, all. Otherwise the first. */
 struct pids member_processes(struct arena *arena, const struct member *member);
 
 /* Adds what the scheduler knows, which is too slow to ask for at every read. */

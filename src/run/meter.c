@@ -119,6 +119,16 @@ void meter_retire(struct meter *meter)
     meter->flaw = FLAW_NONE;
 }
 
+void meter_clear(struct meter *meter)
+{
+    struct totals *all[] = {&meter->life, &meter->earlier, &meter->total, &meter->opening,
+                            &meter->ticked};
+
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        totals_clear(all[i]);
+    meter->flaw = FLAW_NONE;
+}
+
 void meter_mark_opening(struct meter *meter)
 {
     totals_assign(&meter->opening, &meter->total);

@@ -46,6 +46,9 @@ void meter_sum(struct meter *meter);
 /* Moves `life` to the earlier ones. */
 void meter_retire(struct meter *meter);
 
+/* Forgets all lives. */
+void meter_clear(struct meter *meter);
+
 void meter_mark_opening(struct meter *meter);
 void meter_mark_tick(struct meter *meter);
 struct totals meter_span(struct arena *arena, const struct meter *meter, enum span span);

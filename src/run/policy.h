@@ -1,6 +1,9 @@
-/* The two ways to start workloads: all together, or in turn as the jobs of a queue. */
+/* The ways to start workloads: all together, or in turn as the jobs of a queue or of a list. */
 #pragma once
 
 #include "run/run.h"
 
 const struct policy *policy_of(const struct plan *plan);
+
+/* Signals the jobs that are past --job-timeout. */
+void policy_end_overdue_jobs(struct run *run, int64_t now_ns);

@@ -61,6 +61,9 @@ struct workload_record publish_identity(const struct run *run, const struct memb
 
     if (run->plan->queue && member->history.lives)
         w.cpus = member->cpus;
+    if (run->plan->jobs.path)
+        w.index = member->workload->job;
+    w.timed_out = member->life.timed_out;
     w.pid = member->life.pid;
     w.outcome = member->history.outcome;
     w.exit_code = member->history.exit_code;
@@ -171,8 +174,6 @@ static void add_everyone(struct arena *arena, struct run *run, struct record *re
 {
     const struct plan *plan = run->plan;
 
-    record->count = plan->count;
-    record->workloads = NEW_ARRAY(arena, struct workload_record, plan->count);
     add_warnings(arena, record, run->warnings);
     for (size_t i = 0; i < plan->count; i++) {
         struct member *member = &run->members[i];
@@ -182,11 +183,17 @@ static void add_everyone(struct arena *arena, struct run *run, struct record *re
                            (plan->stop.until != UNTIL_NAMED || i == plan->stop.until_index ||
                             member->history.completions.count);
 
-        record->workloads[i] =
-            means ? describe_means(arena, run, member) : describe(arena, run, member, SPAN_WINDOW);
+        /* The jobs of a list have had their records. */
+        if (plan->jobs.path &&
+            (member->life.phase == PHASE_GONE || member->life.phase == PHASE_WAITING))
+            continue;
+        APPEND(arena, record->workloads, record->count,
+               means ? describe_means(arena, run, member)
+                     : describe(arena, run, member, SPAN_WINDOW));
         add_warnings(arena, record, member->warnings);
         if (record->type == RECORD_FINAL)
-            instruments_report(run, member, arena, &record->workloads[i], &record->warnings);
+            instruments_report(run, member, arena, &record->workloads[record->count - 1],
+                               &record->warnings);
     }
     system_report(arena, &run->system, SPAN_WINDOW, window_flaw(run), plan->counting.scale, record);
 }
@@ -196,7 +203,10 @@ static int64_t read_now(struct run *run)
     if (run_is_over(run))
         return run->window.closed_ns;
     window_read(run);
-    return clock_now();
+
+    const int64_t now_ns = clock_now();
+    window_read_schedules(run);
+    return now_ns;
 }
 
 void publish_snapshot(struct run *run)

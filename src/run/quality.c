@@ -37,6 +37,12 @@ int64_t quality_start_skew_ns(const struct run *run)
     return count > 1 ? last_ns - first_ns : UNKNOWN;
 }
 
+/* The index of a job is its place in the list, and not that of its member. */
+static const struct member *member_of(const struct run *run, const struct workload_record *w)
+{
+    return &run->members[w->workload - run->plan->workloads];
+}
+
 /* Others may use a CPU while the workload sleeps, and take nothing from it. */
 static bool was_crowded(const struct member *member, const struct workload_record *w)
 {
@@ -55,7 +61,7 @@ static void judge_load(struct arena *arena, const struct run *run, struct record
 
     for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
          w++)
-        if (was_crowded(&run->members[w->index], w) && ++count <= MOST_NAMED)
+        if (was_crowded(member_of(run, w), w) && ++count <= MOST_NAMED)
             strings_add(
                 arena, &victims,
                 arena_printf(arena, "%.0f%% for '%s'", 100 * w->other_load, w->workload->name));
@@ -114,7 +120,7 @@ static void judge_cpus(struct arena *arena, const struct run *run, struct record
         const struct workload_record *w = &record->workloads[i];
 
         if (w->wall_ns < 100 * MILLISECOND || w->workload->attached ||
-            run->members[w->index].load.span_ns)
+            member_of(run, w)->load.span_ns)
             continue;
         online = online.count ? online : cpus_online(arena);
         if (online.count && !cpuset_within(w->cpus, online))
@@ -133,7 +139,7 @@ static void judge_absences(struct arena *arena, const struct run *run, struct re
     for (size_t i = 0; i < record->count; i++)
         measured += !record->workloads[i].workload->background;
     for (size_t i = 0; run->window.opened_ns && i < record->count; i++) {
-        const struct member *member = &run->members[record->workloads[i].index];
+        const struct member *member = member_of(run, &record->workloads[i]);
         const struct meter *meter = &member->meter;
         const int64_t away_ns =
             span_ns - (meter->earlier.wall_ns + meter->life.wall_ns - meter->opening.wall_ns);

@@ -33,18 +33,6 @@ void run_warn(struct run *run, enum warning_code code, const char *format, ...)
     va_end(args);
 }
 
-void run_warn_of(struct run *run, struct member *member, enum warning_code code, const char *format,
-                 ...)
-{
-    SCOPED_ARENA(scratch);
-    va_list args;
-
-    va_start(args, format);
-    warnings_add_about(&run->arena, &member->warnings, code, member->workload->name, "%s",
-                       arena_vprintf(&scratch, format, args));
-    va_end(args);
-}
-
 struct pids run_groups(struct arena *arena, const struct run *run)
 {
     struct pids groups = {0};

@@ -28,6 +28,7 @@ enum deadline {
     DUE_OPENING,
     DUE_DURATION,
     DUE_OVERTIME,
+    DUE_JOB,
     DUE_BUDGET,
     DUE_TICK,
     DEADLINES
@@ -107,10 +108,6 @@ void run_remove_source(const struct run *run, int fd);
 bool run_out_of_descriptors(struct error *err);
 
 void run_warn(struct run *run, enum warning_code code, const char *format, ...) PRINTF_LIKE(3, 4);
-
-/* A sentence whose subject is the workload: its name is put in front. */
-void run_warn_of(struct run *run, struct member *member, enum warning_code code, const char *format,
-                 ...) PRINTF_LIKE(4, 5);
 
 static inline enum sink_state run_sink_state(const struct run *run)
 {

@@ -21,6 +21,8 @@ struct sink {
     void (*alert)(void *context, const char *message);
     enum sink_state (*state)(void *context);
     struct recorder *recorder; /* where samples go, or NULL */
+    /* For a list of jobs: makes the lane's workload the next. False after the last. */
+    bool (*next_job)(void *context, size_t lane);
 };
 
 struct verdict {

@@ -22,9 +22,10 @@ struct stop_rule stop_rule_for(struct arena *arena, const struct plan *plan)
         if (workload->background || (workload->attached && !awaits_attached) ||
             (plan->stop.until == UNTIL_NAMED && i != plan->stop.until_index))
             continue;
-        rule.owed[i] = workload->attached                        ? 1
-                       : plan->stop.budget && plan->stop.restart ? ENDLESS
-                                                                 : plan->stop.completions;
+        rule.owed[i] = workload->attached ? 1
+                       : (plan->stop.budget && plan->stop.restart) || plan->jobs.path
+                           ? ENDLESS
+                           : plan->stop.completions;
         rule.awaited++;
     }
     return rule;

@@ -72,6 +72,8 @@ static bool try_controls(struct supervisor *supervisor, const struct plan *plan,
 
     const bool ok = controls_begin(&run, err);
     controls_end(&run);
+    for (size_t i = 0; i < plan->count; i++)
+        arena_free(&run.members[i].arena);
     arena_free(&run.arena);
     return ok;
 }
@@ -171,8 +173,10 @@ static struct verdict run_once(struct supervisor *supervisor, const struct plan 
         publish_interval(&run);
     if (!run.aborted)
         publish_final(&run);
-    for (size_t i = 0; i < plan->count; i++)
+    for (size_t i = 0; i < plan->count; i++) {
         relay_free(run.members[i].relay);
+        arena_free(&run.members[i].arena);
+    }
     gate_remove(run.gate);
     arena_free(&run.arena);
     return run.verdict;

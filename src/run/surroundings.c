@@ -12,12 +12,12 @@
 /* Nothing can be made or removed below this, whatever a script does with it. */
 #define NO_FOLDER NULL_DEVICE "/no-folder"
 
-static const char *make_folder(struct run *run)
+static const char *make_folder(struct run *run, struct member *member)
 {
     const char *parent = temporary_folder();
     char *absolute = *parent == '/' ? NULL : realpath(parent, NULL);
     const char *folder =
-        mkdtemp(arena_printf(&run->arena, "%s/perfgroup-XXXXXX", absolute ? absolute : parent));
+        mkdtemp(arena_printf(&member->arena, "%s/perfgroup-XXXXXX", absolute ? absolute : parent));
 
     if (!folder)
         run_warn(run, WARN_SCRATCH,
@@ -58,7 +58,7 @@ struct strings surroundings_variables(struct arena *arena, struct run *run, stru
     struct strings variables = {0};
 
     if (!member->scratch)
-        member->scratch = make_folder(run);
+        member->scratch = make_folder(run, member);
     strings_add(arena, &variables, arena_concat(arena, "PERFGROUP_NAME=", member->workload->name));
     strings_add(arena, &variables, arena_concat(arena, SCRATCH_VARIABLE, member->scratch));
     for (size_t i = 0; i < run->plan->variables.count; i++)
@@ -93,6 +93,14 @@ bool surroundings_prepare(struct run *run, struct error *err)
     return true;
 }
 
+void surroundings_remove_scratch(struct run *run, const struct member *member)
+{
+    if (member->scratch && !remove_folder(member->scratch))
+        run_warn(run, WARN_SCRATCH,
+                 "the scratch folder '%s' could not be removed. Remove it by hand",
+                 member->scratch);
+}
+
 void surroundings_clean_up(struct run *run)
 {
     struct error err;
@@ -105,12 +113,10 @@ void surroundings_clean_up(struct run *run)
                                             .cleans_up = true, .outlives = true},
                               &err))
             continue;
-        run_warn_of(run, member, WARN_HOOK_FAILED, "was not cleaned up: %s", err.message);
+        member_warn(member, WARN_HOOK_FAILED, "was not cleaned up: %s", err.message);
         workload_add_context(member->workload, &err);
         verdict_add(&run->verdict, &err);
     }
     for (const struct member *m = run->members; m < run->members + run->plan->count; m++)
-        if (m->scratch && !remove_folder(m->scratch))
-            run_warn(run, WARN_SCRATCH,
-                     "the scratch folder '%s' could not be removed. Remove it by hand", m->scratch);
+        surroundings_remove_scratch(run, m);
 }

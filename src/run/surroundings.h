@@ -17,3 +17,5 @@ bool surroundings_prepare(struct run *run, struct error *err);
 
 /* The `cleanup` of those whose turn to prepare has come, last first; and away with the folders. */
 void surroundings_clean_up(struct run *run);
+
+void surroundings_remove_scratch(struct run *run, const struct member *member);

@@ -116,26 +116,26 @@ static void read_processes(struct probe p)
     publish_check_sink(p.run);
 }
 
-static void warn_of_doubts(struct run *run, struct member *member, struct per_process_doubts doubts)
+static void warn_of_doubts(struct member *member, struct per_process_doubts doubts)
 {
     if (member->workload->ready)
-        run_warn_of(run, member, WARN_MISATTRIBUTED,
+        member_warn(member, WARN_MISATTRIBUTED,
                     "worked before it was ready. Its processes' records include that, and its "
                     "total does not");
     if (doubts.merged)
-        run_warn_of(run, member, WARN_MISATTRIBUTED,
+        member_warn(member, WARN_MISATTRIBUTED,
                     "had processes that outlived the first, or ended too fast to follow. Their "
                     "counts are in the first process's record");
     if (doubts.strayed)
-        run_warn_of(run, member, WARN_MOVED,
+        member_warn(member, WARN_MOVED,
                     "ran on CPUs that are not its own, so its total is unknown. The record of a "
                     "process that left them and came back lacks its work there");
     if (doubts.dropped)
-        run_warn_of(
-            run, member, WARN_UNDERCOUNTED,
+        member_warn(
+            member, WARN_UNDERCOUNTED,
             "started a setuid or otherwise privileged program, whose work is not in its total");
     if (doubts.overran)
-        run_warn_of(run, member, WARN_MISATTRIBUTED,
+        member_warn(member, WARN_MISATTRIBUTED,
                     "forked just as its counting stopped, and the kernel counted on. The total is "
                     "right, but its last processes include work from after the end");
 }
@@ -147,7 +147,7 @@ static void close_processes(struct probe p)
     if (!processes)
         return;
     if (!p.run->aborted && p.member->history.outcome != OUTCOME_NOT_STARTED)
-        warn_of_doubts(p.run, p.member,
+        warn_of_doubts(p.member,
                        per_process_finish(processes, p.member->meter.life.readings,
                                           (struct per_process_reader){&p, publish_process}));
     run_remove_source(p.run, per_process_fd(processes));

@@ -26,6 +26,7 @@ void totals_add(struct totals *sum, const struct totals *added)
     sum->wall_ns += added->wall_ns;
     sum->cpu_ns += added->cpu_ns;
     sum->others_ns += added->others_ns;
+    sum->has_sched |= added->has_sched;
     sum->sched.ran_ns += added->sched.ran_ns;
     sum->sched.waited_ns += added->sched.waited_ns;
 }
@@ -39,6 +40,7 @@ struct totals totals_since(struct arena *arena, const struct totals *after,
         span.readings[i] = reading_since(after->readings[i], before->readings[i]);
     span.wall_ns = after->wall_ns - before->wall_ns;
     span.cpu_ns = after->cpu_ns - before->cpu_ns;
+    span.has_sched = after->has_sched;
     span.others_ns = after->others_ns - before->others_ns;
     span.sched.ran_ns = after->sched.ran_ns - before->sched.ran_ns;
     span.sched.waited_ns = after->sched.waited_ns - before->sched.waited_ns;
@@ -83,7 +85,7 @@ struct counts totals_counts(struct arena *arena, const struct totals *totals,
 int64_t totals_waited_ns(const struct totals *totals)
 {
     if (totals->sched.waited_ns < 0 || totals->others_ns > totals->sched.ran_ns / 3 ||
-        (!totals->sched.ran_ns && !totals->sched.waited_ns))
+        !totals->has_sched)
         return UNKNOWN;
     return totals->sched.waited_ns;
 }

@@ -9,6 +9,7 @@ struct totals {
     struct reading *readings; /* one for each entry of the layout */
     size_t count;
     int64_t wall_ns, cpu_ns;
+    bool has_sched;
     struct sched_times sched; /* of the threads that its first process has */
     int64_t others_ns;        /* the CPU time of all its other threads and processes */
 };

@@ -13,7 +13,7 @@ void window_read(struct run *run)
     system_read(&run->system);
 }
 
-static void read_schedules(struct run *run)
+void window_read_schedules(struct run *run)
 {
     for (size_t i = 0; i < run->active_count; i++)
         if (run->active[i]->life.phase == PHASE_RUNNING ||
@@ -40,7 +40,7 @@ void window_open(struct run *run)
 
     /* The slow reads come first, so that the window starts right after the counters are read. */
     window_read(run);
-    read_schedules(run);
+    window_read_schedules(run);
     other_load_mark(run);
     run->window.supervisor_ns = clock_cpu_used();
     window_read(run);
@@ -136,7 +136,7 @@ void window_close(struct run *run, enum ending ending, int64_t due_ns)
     window->supervisor_ns = clock_cpu_used() - window->supervisor_ns;
     sampler_close_window(run->system_sampler, window->closed_ns);
     other_load_measure(run);
-    read_schedules(run);
+    window_read_schedules(run);
 
     for (size_t i = 0; i < run->plan->count; i++)
         run->members[i].meter.sealed = true;

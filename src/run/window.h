@@ -24,3 +24,6 @@ void window_close(struct run *run, enum ending ending, int64_t due_ns);
 /* Keeps the error and ends the run. run_abort also withholds the report. */
 void run_fail(struct run *run, const struct error *err);
 void run_abort(struct run *run, const struct error *err);
+
+/* How long each has waited for a CPU, which is slower to ask for than its counters. */
+void window_read_schedules(struct run *run);

@@ -43,15 +43,15 @@ const char *journal_path(struct arena *arena, const struct study_options *option
                                                      shard.index, shard.count));
 }
 
-bool journal_open(struct arena *arena, const struct study_options *options, struct journal *journal,
-                  struct error *err)
+bool journal_open(const char *path, bool resume, struct journal *journal, struct error *err)
 {
-    journal->path = journal_path(arena, options);
+    SCOPED_ARENA(scratch);
+
+    journal->path = path;
     journal->fd =
-        open(journal->path,
-             O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC | (options->resume ? 0 : O_EXCL), 0666);
+        open(journal->path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC | (resume ? 0 : O_EXCL), 0666);
     if (journal->fd < 0)
-        return errno == EEXIST ? folder_in_use(options->folder, err)
+        return errno == EEXIST ? folder_in_use(path_dirname(&scratch, path), err)
                                : folder_unwritable(journal->path, err);
     return lock(journal, err) &&
            (cut_torn_end(journal->fd) || folder_unwritable(journal->path, err));

@@ -1,4 +1,4 @@
-/* The file of runs that one shard appends to. */
+/* A file that records are appended to: the runs of one shard, or the jobs of a list. */
 #pragma once
 
 #include "study/design.h"
@@ -10,9 +10,9 @@ struct journal {
 
 const char *journal_path(struct arena *arena, const struct study_options *options);
 
-/* Locks it against a second writer, and cuts off a torn last line. */
-bool journal_open(struct arena *arena, const struct study_options *options, struct journal *journal,
-                  struct error *err);
+/* Fails if it is there, unless it is to `resume`. Locks it against a second writer, and cuts off a
+ * torn last line. */
+bool journal_open(const char *path, bool resume, struct journal *journal, struct error *err);
 bool journal_append(const struct journal *journal, const char *line, size_t size,
                     struct error *err);
 

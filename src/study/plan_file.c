@@ -19,10 +19,10 @@ bool folder_unwritable(const char *path, struct error *err)
 
 bool folder_in_use(const char *folder, struct error *err)
 {
-    return FAIL(err, STATUS_USAGE,
-                "'%s' already holds results. Add --resume to go on with them or --extend to add to "
-                "them, or choose a new folder",
-                folder);
+    return FAIL(
+        err, STATUS_USAGE,
+        "'%s' already holds results. Add --resume to go on with them, or choose a new folder",
+        folder);
 }
 
 const char *plan_file_path(struct arena *arena, const char *folder)

@@ -13,8 +13,8 @@ static struct profile *read_profile(int fd, FILE *dump)
 
     REQUIRE(profile && lseek(fd, 0, SEEK_SET) == 0);
     if (dump) {
-        profile->reader.take = view_dump;
-        profile->reader.context = dump;
+        profile->reader.queue.take = view_dump;
+        profile->reader.queue.context = dump;
     }
     REQUIRE(profile_read(profile, fd, &err) ||
             (err.status == STATUS_BAD_DATA && strstr(err.message, "x.data")));

@@ -38,7 +38,7 @@ static uint32_t colour_of(const struct function *function)
 {
     const uint32_t shade = (uint32_t)(hash_text(HASH_START, function->name) % 50);
 
-    if (function == &function->object->unnamed)
+    if (*function->name == '[')
         return 0xcccccc;
     return same(function->object->name, "[kernel]") ? 0x6eafeb + (shade << 16) + (shade / 2 << 8)
                                                     : 0xf5a03c + (shade << 8) + shade;

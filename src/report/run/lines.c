@@ -14,6 +14,8 @@ enum {
     MOST_LEADS = 3
 };
 
+#define WAITED "waited"
+
 /* The columns between the name and the events. */
 struct lead {
     const char *title;
@@ -45,6 +47,15 @@ static struct line *add_line(struct sheet *sheet, const char *name, struct count
     return &sheet->lines[sheet->count - 1];
 }
 
+static void add_interval_line(struct sheet *sheet, const struct workload_record *w)
+{
+    struct figures *figures = &add_line(sheet, w->workload->name, w->counts)->figures;
+
+    if (w->cpu_wait_ns != UNKNOWN)
+        APPEND(sheet->arena, figures->at, figures->count,
+               {WAITED, .kind = FIGURE_TIME, .value = (double)w->cpu_wait_ns});
+}
+
 static void lay_out_interval(struct sheet *sheet, const struct record *record, bool system)
 {
     static const struct lead leads[] = {{"time", 10}, {NULL, 0}};
@@ -52,7 +63,9 @@ static void lay_out_interval(struct sheet *sheet, const struct record *record, b
     sheet->title = system ? "machine-wide" : "workload";
     sheet->leads = leads;
     for (size_t i = 0; !system && i < record->count; i++)
-        add_line(sheet, record->workloads[i].workload->name, record->workloads[i].counts);
+        add_interval_line(sheet, &record->workloads[i]);
+    if (!system)
+        strings_add(sheet->arena, &sheet->labels, WAITED);
     for (size_t i = 0; system && i < record->system.count; i++)
         add_line(sheet, arena_printf(sheet->arena, "CPU %u", record->system.cpus[i].cpu),
                  record->system.cpus[i].counts);

@@ -25,7 +25,8 @@ static struct setting setting_of(struct arena *arena, const struct live *live,
     struct setting setting = *live->setting;
     struct sharing *shared;
 
-    if (!record->queued || record->type != RECORD_FINAL)
+    setting.sharing_known &= !live->batch;
+    if (!record->queued || record->type != RECORD_FINAL || live->batch)
         return setting;
 
     struct cpuset *lanes = NEW_ARRAY(arena, struct cpuset, record->count);
@@ -41,8 +42,11 @@ static void print(struct live *live, const struct record *record)
 {
     SCOPED_ARENA(scratch);
     const struct setting setting = setting_of(&scratch, live, record);
+    struct record whole = *record;
 
-    printer_print(page_for(live), &live->printer, record, &setting);
+    if (live->batch)
+        batch_take(live->batch, &whole, &setting);
+    printer_print(page_for(live), &live->printer, &whole, &setting);
     deliver_page(live);
 }
 
@@ -54,7 +58,10 @@ static void show_progress(struct live *live)
     if (live->output != live->console->output && output_is_terminal(live->output) &&
         !live->printer.table.repeated)
         return;
-    if (plan->queue)
+    if (live->batch)
+        console_progress(live->console, "jobs", live->done,
+                         live->batch->totals.all - live->batch->totals.earlier);
+    else if (plan->queue)
         console_progress(live->console, "jobs", live->done, plan->count * plan->repeat);
     else if (plan->repeat > 1)
         console_progress(live->console, "runs", live->done, plan->repeat);
@@ -100,11 +107,17 @@ static void alert(void *context, const char *message)
 
 static enum sink_state state(void *context)
 {
-    const struct output *output = ((const struct live *)context)->output;
+    const struct live *live = context;
+    const struct output *output = live->output;
 
-    return output_is_broken(output)      ? SINK_BROKEN
-           : output_is_congested(output) ? SINK_CONGESTED
-                                         : SINK_READY;
+    return output_is_broken(output) || (live->batch && live->batch->error.status) ? SINK_BROKEN
+           : output_is_congested(output)                                          ? SINK_CONGESTED
+                                                                                  : SINK_READY;
+}
+
+static bool next_job(void *context, size_t lane)
+{
+    return batch_next(((struct live *)context)->batch, lane);
 }
 
 static bool next(void *context, struct next_run *run)
@@ -112,7 +125,7 @@ static bool next(void *context, struct next_run *run)
     struct live *live = context;
 
     *run = (struct next_run){
-        live->plan, live->runs, {live, begin, take, alert, state, live->recorder}};
+        live->plan, live->runs, {live, begin, take, alert, state, live->recorder, next_job}};
     return live->runs++ < live->plan->repeat && !output_is_broken(live->output);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "batch/batch.h"
 #include "output/console.h"
 #include "report/run/printer.h"
 #include "run/supervisor.h"
@@ -14,6 +15,7 @@ struct live {
     struct output *output; /* may be the console's */
     struct printer printer;
     struct recorder *recorder; /* or NULL */
+    struct batch *batch;       /* or NULL */
 
     struct buffer buffer;
 

@@ -38,13 +38,62 @@ static void add_figures(struct table *rows, struct figures *columns, struct lege
         legend_add(legend, columns[c]);
 }
 
+static size_t count_attached(const struct record *record)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < record->count; i++)
+        count += record->workloads[i].workload->attached != 0;
+    return count;
+}
+
+/* A count that one of them lacks, or has only in part, has no total. */
+static struct figures total_of_attached(struct arena *arena, const struct record *record)
+{
+    struct workload_record total = workload_record_blank(0, record->workloads->workload);
+    const struct workload_record *end = record->workloads + record->count;
+    const struct workload_record *first = record->workloads;
+
+    while (!first->workload->attached)
+        first++;
+    total.cpu_wait_ns = 0;
+    for (const struct workload_record *w = first; w < end; w++)
+        if (w->workload->attached)
+            total.cpu_wait_ns = w->cpu_wait_ns < 0 || total.cpu_wait_ns < 0
+                                    ? UNKNOWN
+                                    : total.cpu_wait_ns + w->cpu_wait_ns;
+    for (size_t i = 0; i < first->counts.count; i++) {
+        struct count sum = first->counts.at[i];
+        bool whole = count_has_value(&sum) && !sum.reason && !same(sum.event, "duration_time");
+
+        for (const struct workload_record *w = first + 1; whole && w < end; w++) {
+            const struct count *count =
+                w->workload->attached ? counts_find(w->counts, sum.event) : NULL;
+
+            whole = !w->workload->attached || (count && count_has_value(count) && !count->reason);
+            if (!count || !whole)
+                continue;
+            sum.value += count->value;
+            sum.raw += count->raw;
+            sum.enabled_ns += count->enabled_ns;
+            sum.running_ns += count->running_ns;
+            sum.status = count->status == COUNT_SCALED ? COUNT_SCALED : sum.status;
+        }
+        if (whole)
+            APPEND(arena, total.counts.at, total.counts.count, sum);
+    }
+    return figures_of_workload(arena, &total);
+}
+
 static void print_workloads(struct page page, const struct record *record, struct legend *legend)
 {
     SCOPED_ARENA(scratch);
     struct arena *arena = &scratch;
-    struct table rows = {arena, .columns = record->count};
-    struct figures *columns = NEW_ARRAY(arena, struct figures, record->count);
+    const size_t attached = count_attached(record);
+    struct table rows = {arena, .columns = record->count + (attached > 1)};
+    struct figures *columns = NEW_ARRAY(arena, struct figures, rows.columns);
     struct cell *names = table_add(&rows, "");
+    struct cell *pids = table_add(&rows, "pid");
     struct cell *cpus = table_add(&rows, "CPU");
     struct cell *outcomes = table_add(&rows, record->type == RECORD_FINAL ? "ended" : "state");
     struct cell *completions = table_add(&rows, "mean of");
@@ -54,6 +103,7 @@ static void print_workloads(struct page page, const struct record *record, struc
         const struct workload_record *w = &record->workloads[i];
 
         names[i] = (struct cell){w->workload->name, .style = STYLE_BOLD};
+        pids[i].text = attached && w->pid > 0 ? arena_printf(arena, "%d", w->pid) : NULL;
         cpus[i].text = phrase_cpus(arena, w->cpus);
         outcomes[i] = phrase_outcome(arena, w);
         if (w->means)
@@ -62,6 +112,11 @@ static void print_workloads(struct page page, const struct record *record, struc
         else if (w->restarts)
             restarts[i].text = format_grouped(arena, w->restarts);
         columns[i] = figures_of_workload(arena, w);
+    }
+    if (attached > 1) {
+        names[record->count] = (struct cell){attached < record->count ? "total watched" : "total",
+                                             .style = STYLE_BOLD};
+        columns[record->count] = total_of_attached(arena, record);
     }
     add_figures(&rows, columns, legend);
     page_table(page, &rows);
@@ -95,23 +150,27 @@ static void print_queue(struct page page, struct arena *arena, const struct reco
     enum {
         MOST_NAMED = 10
     };
+    struct job_totals totals =
+        record->jobs ? *record->jobs : (struct job_totals){.all = record->count};
     struct strings names = {0};
-    size_t done = 0;
-    size_t failed = 0;
 
-    for (size_t i = 0; i < record->count; i++) {
+    for (size_t i = 0; !record->jobs && i < record->count; i++) {
         const struct workload_record *w = &record->workloads[i];
 
-        if (workload_record_failed(w) || w->error) {
-            if (failed++ <= MOST_NAMED)
-                strings_add(arena, &names, failed > MOST_NAMED ? "..." : w->workload->name);
-        } else {
-            done += w->outcome == OUTCOME_EXITED;
-        }
+        if (job_failed(w) && totals.failed++ <= MOST_NAMED)
+            strings_add(arena, &names, totals.failed > MOST_NAMED ? "..." : w->workload->name);
+        totals.succeeded += job_succeeded(w);
     }
-    fprintf(page.out, "%zu job%s: %zu succeeded, %zu failed, %zu unfinished.\n", record->count,
-            plural(record->count), done, failed, record->count - done - failed);
-    if (failed)
+    page_paragraph(
+        page, STYLE_PLAIN, "",
+        arena_printf(arena, "%ju job%s: %ju succeeded%s, %ju failed, %ju unfinished.",
+                     (uintmax_t)totals.all, plural((size_t)totals.all), (uintmax_t)totals.succeeded,
+                     totals.earlier
+                         ? arena_printf(arena, " (%ju of them earlier)", (uintmax_t)totals.earlier)
+                         : "",
+                     (uintmax_t)totals.failed,
+                     (uintmax_t)(totals.all - totals.succeeded - totals.failed)));
+    if (names.count)
         page_paragraph(page, STYLE_BAD, "failed: ", strings_join(arena, names, ", "));
 }
 

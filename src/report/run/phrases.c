@@ -12,6 +12,8 @@ struct cell phrase_outcome(struct arena *arena, const struct workload_record *wo
                            ? ""
                            : " (late)";
 
+    if (workload->timed_out)
+        return (struct cell){"timeout", .style = STYLE_BAD};
     switch (workload->outcome) {
     case OUTCOME_EXITED:
         return (struct cell){workload->exit_code == UNKNOWN

@@ -82,7 +82,7 @@ void replay_add(struct replay *replay, const struct stored_record *stored)
         release_held(replay, true);
     else
         end_series(replay);
-    if (record->type == RECORD_FINAL && !record->run)
+    if (record->type == RECORD_FINAL && !record->run && !record->jobs)
         replay->held = memory_checked(strdup(stored->text));
     else
         print(replay, stored, NULL);

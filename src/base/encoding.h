@@ -9,3 +9,6 @@
  */
 const char *encoding_decode(struct arena *arena, const char *path, const char *bytes, size_t size,
                             struct warnings *notes, struct error *err);
+
+/* Whether it begins as UTF-16. */
+bool encoding_is_wide(const char *bytes, size_t size);

@@ -1,4 +1,4 @@
-#include "config/encoding.h"
+#include "base/encoding.h"
 
 #include <iconv.h>
 #include <limits.h>
@@ -33,6 +33,11 @@ static const char *wide_encoding(const char *bytes, size_t size)
     if (memcmp(bytes, "\xff\xfe", 2) == 0 || (bytes[0] && !bytes[1]))
         return "UTF-16LE";
     return memcmp(bytes, "\xfe\xff", 2) == 0 || (!bytes[0] && bytes[1]) ? "UTF-16BE" : NULL;
+}
+
+bool encoding_is_wide(const char *bytes, size_t size)
+{
+    return wide_encoding(bytes, size) != NULL;
 }
 
 static const char *with_unix_lines(struct arena *arena, const char *text)

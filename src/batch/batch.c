@@ -1,0 +1,105 @@
+#include "batch/batch.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "plan/check.h"
+#include "record/json.h"
+#include "study/plan_file.h"
+
+static bool open_folder(struct arena *arena, struct batch *batch, struct error *err)
+{
+    const struct job_list_rules rules = batch->plan->jobs;
+    const char *path = path_join(arena, rules.folder, JOBS_FILE);
+
+    if (plan_file_exists(rules.folder))
+        return FAIL(err, STATUS_USAGE, "'%s' holds a study. Choose a new folder", rules.folder);
+    if (mkdir(rules.folder, 0777) != 0 && errno != EEXIST)
+        return folder_unwritable(rules.folder, err);
+    return journal_open(path, rules.resume, &batch->journal, err) &&
+           stored_jobs_read(path, &batch->stored, err);
+}
+
+bool batch_open(struct arena *arena, struct plan *plan, bool dry_run, struct batch *batch,
+                struct error *err)
+{
+    *batch = (struct batch){plan,
+                            *plan->workloads,
+                            NEW_ARRAY(arena, struct arena, plan->cpus.lane_count),
+                            .dry_run = dry_run,
+                            .stored.arena = arena,
+                            .journal.fd = -1};
+    plan->count = plan->cpus.lane_count;
+    plan->workloads = NEW_ARRAY(arena, struct workload, plan->count);
+    for (size_t lane = 0; lane < plan->count; lane++)
+        plan->workloads[lane] = batch->model;
+    if (!job_list_open(arena, plan->jobs.path, &batch->list, &plan->notes, err))
+        return false;
+    batch->totals.all = batch->list.count;
+    return !plan->jobs.folder || dry_run || open_folder(arena, batch, err);
+}
+
+void batch_close(struct batch *batch)
+{
+    for (size_t lane = 0; lane < batch->plan->cpus.lane_count; lane++)
+        arena_free(&batch->lanes[lane]);
+    job_list_close(&batch->list);
+    free(batch->stored.successes);
+    fd_close(&batch->journal.fd);
+}
+
+bool batch_next(struct batch *batch, size_t lane)
+{
+    struct workload *job = &batch->plan->workloads[lane];
+    struct arena *arena = &batch->lanes[lane];
+    const char *command;
+
+    for (; (command = job_list_next(&batch->list)) &&
+           stored_jobs_take_success(&batch->stored, command);
+         batch->listed++) {
+        batch->totals.earlier++;
+        batch->totals.succeeded++;
+    }
+    if (!command)
+        return false;
+    arena_free(arena);
+    *job = batch->model;
+    job->job = (size_t)batch->listed++;
+    job->name = arena_printf(arena, "line-%ju", (uintmax_t)batch->list.line);
+    job->argv.at = arena_copy(arena, job->argv.at, job->argv.count, sizeof *job->argv.at);
+    job->argv.at[job->argv.count - 1] = arena_strdup(arena, command);
+    plan_route_outputs(arena, batch->plan, job, job->job);
+    for (int i = 0; batch->plan->outputs.log_base && !batch->dry_run && i < 2; i++) {
+        const char *log = i ? job->errors : job->output;
+
+        /* One that cannot be emptied fails when the job opens it. */
+        if (log && !same(log, NULL_DEVICE))
+            (void)!truncate(log, 0);
+    }
+    return true;
+}
+
+void batch_take(struct batch *batch, struct record *record, const struct setting *setting)
+{
+    SCOPED_EMITTER(line);
+    struct record stored;
+
+    if (record->type == RECORD_JOB) {
+        batch->totals.succeeded += job_succeeded(record->workloads);
+        batch->totals.failed += job_failed(record->workloads);
+    } else {
+        record->jobs = &batch->totals;
+    }
+    if (batch->journal.fd < 0 || batch->error.status || record->type == RECORD_SNAPSHOT)
+        return;
+    stored = *record;
+    stored.run = batch->stored.attempts;
+    json_of_record(&line, &stored, setting);
+    if (journal_append(&batch->journal, line.bytes, line.size, &batch->error) &&
+        (record->type == RECORD_FINAL || clock_now() > batch->synced_ns + 5 * SECOND)) {
+        journal_sync(&batch->journal, &batch->error);
+        batch->synced_ns = clock_now();
+    }
+}

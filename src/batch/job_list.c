@@ -1,0 +1,133 @@
+#include "batch/job_list.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/encoding.h"
+#include "base/file.h"
+
+/* UTF-16 has no lines to go by until it is decoded, so it must come in one block. */
+enum {
+    BLOCK_BYTES = 2 * JOB_MOST_BYTES,
+    MOST_WIDE_BYTES = 64 << 20
+};
+
+struct copier {
+    struct arena *arena;
+    const char *path;
+    FILE *in, *out;
+    struct warnings *notes;
+    uint64_t lines;
+    struct error *err;
+};
+
+static bool too_long(const struct copier *c)
+{
+    return FAIL(c->err, STATUS_USAGE, "%s:%ju: a command is over %d bytes. Put it into a script",
+                c->path, (uintmax_t)c->lines + 1, JOB_MOST_BYTES);
+}
+
+static bool copy_block(struct copier *c, const char *bytes, size_t size)
+{
+    SCOPED_ARENA(scratch);
+    struct warnings notes = {0};
+    const char *text = encoding_decode(&scratch, c->path, arena_strndup(&scratch, bytes, size),
+                                       size, &notes, c->err);
+
+    if (notes.count)
+        warnings_add(c->arena, c->notes, WARN_ENCODING,
+                     "%s: bytes that are not UTF-8 were read as Windows-1252", c->path);
+    for (const char *line = text, *end; line && *line; line = end + !!*end, c->lines++) {
+        end = strchrnul(line, '\n');
+        if (end - line > JOB_MOST_BYTES)
+            return too_long(c);
+        fprintf(c->out, "%.*s\n", (int)(end - line), line);
+    }
+    return text && (c->lines <= JOB_LIST_MOST_LINES ||
+                    FAIL(c->err, STATUS_USAGE, "%s: it has over %d lines. Split it", c->path,
+                         JOB_LIST_MOST_LINES));
+}
+
+/* Up to the end of its last whole line. A lone CR may yet be followed by LF. */
+static size_t whole_lines(const char *block, size_t size)
+{
+    const char *end = memrchr(block, '\n', size);
+
+    end = end ? end : memrchr(block, '\r', size - 1);
+    return end ? (size_t)(end - block) + 1 : 0;
+}
+
+static bool copy(struct copier *c)
+{
+    SCOPED_ARENA(scratch);
+    char *block = NEW_ARRAY(&scratch, char, BLOCK_BYTES);
+    size_t size = fread(block, 1, BLOCK_BYTES, c->in);
+
+    if (encoding_is_wide(block, size) && size == BLOCK_BYTES) {
+        block = memcpy(NEW_ARRAY(&scratch, char, MOST_WIDE_BYTES), block, size);
+        size += fread(block + size, 1, MOST_WIDE_BYTES - size, c->in);
+        if (size == MOST_WIDE_BYTES)
+            return FAIL(c->err, STATUS_USAGE, "%s: it is UTF-16, and over %d MiB. Save it as UTF-8",
+                        c->path, MOST_WIDE_BYTES >> 20);
+    }
+    while (!feof(c->in) && !ferror(c->in)) {
+        const size_t taken = whole_lines(block, size);
+
+        if (!taken && !memchr(block, '\0', size))
+            return too_long(c);
+        if (!copy_block(c, block, taken ? taken : size))
+            return false;
+        memmove(block, block + taken, size -= taken);
+        size += fread(block + size, 1, BLOCK_BYTES - size, c->in);
+    }
+    return copy_block(c, block, size);
+}
+
+bool job_list_open(struct arena *arena, const char *path, struct job_list *list,
+                   struct warnings *notes, struct error *err)
+{
+    const bool piped = same(path, "-");
+    struct copier c = {arena, piped ? "standard input" : path, piped ? stdin : fopen(path, "re"),
+                       .notes = notes, .err = err};
+
+    c.out = list->copy = c.in ? fdopen(file_unnamed(), "w+") : NULL;
+
+    const bool copied = c.out && copy(&c);
+    const bool troubled = !c.out || ferror(c.in) || fflush(c.out) != 0 || ferror(c.out);
+    if (troubled)
+        error_set(err, STATUS_FAILED, "cannot read the jobs in '%s': %s. %s", path, strerror(errno),
+                  errno_remedy(errno, "Check the path"));
+    if (c.in && !piped)
+        fclose(c.in);
+    if (troubled || !copied)
+        return false;
+    for (rewind(list->copy); job_list_next(list);)
+        list->count++;
+    rewind(list->copy);
+    list->line = 0;
+    return list->count || FAIL(err, STATUS_USAGE,
+                               "%s: it has no jobs. Write a shell command on each line", c.path);
+}
+
+const char *job_list_next(struct job_list *list)
+{
+    for (ssize_t length; (length = getline(&list->text, &list->room, list->copy)) > 0;) {
+        const char *command = list->text + strspn(list->text, " \t");
+
+        list->line++;
+        list->text[length - 1] = '\0';
+        /* Where files were joined, or a spreadsheet padded the line. */
+        while (after_prefix(command, "\ufeff") || after_prefix(command, "\u00a0"))
+            command += strlen(*command == *"\ufeff" ? "\ufeff" : "\u00a0");
+        if (*command && *command != '#')
+            return command;
+    }
+    return NULL;
+}
+
+void job_list_close(struct job_list *list)
+{
+    if (list->copy)
+        fclose(list->copy);
+    free(list->text);
+}

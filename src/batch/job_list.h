@@ -1,0 +1,28 @@
+/* A file of shell commands, one on each line. It is never held in memory whole. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/warning.h"
+
+enum {
+    JOB_MOST_BYTES = 128 * 1024 - 1, /* the kernel's limit on one argument */
+    JOB_LIST_MOST_LINES = 10000000
+};
+
+/* Ready to be opened when zeroed. */
+struct job_list {
+    FILE *copy; /* decoded, so that the file may change or be a pipe */
+    char *text;
+    size_t room;
+    uint64_t count; /* of its jobs */
+    uint64_t line;  /* of the latest, from 1 */
+};
+
+/* Reads and checks all of it. `path` may be "-". */
+bool job_list_open(struct arena *arena, const char *path, struct job_list *list,
+                   struct warnings *notes, struct error *err);
+
+/* It holds until the next. NULL after the last. */
+const char *job_list_next(struct job_list *list);
+void job_list_close(struct job_list *list);

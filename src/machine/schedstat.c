@@ -1,0 +1,91 @@
+#include "machine/schedstat.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+struct thread_schedule {
+    pid_t tid;
+    struct sched_times times;
+};
+
+static void add(struct sched_times *sum, struct sched_times times)
+{
+    sum->ran_ns += times.ran_ns;
+    sum->waited_ns += times.waited_ns;
+}
+
+static int by_tid(const void *a, const void *b)
+{
+    return ORDER(((const struct thread_schedule *)a)->tid,
+                 ((const struct thread_schedule *)b)->tid);
+}
+
+/* A process's folder of tasks has a link for each, and two more. */
+static bool read_lone_thread(struct schedstat *s, pid_t pid)
+{
+    char text[96];
+    struct stat info;
+
+    snprintf(text, sizeof text, "/proc/%d/task", pid);
+    if (s->count != 1 || s->threads->tid != pid || stat(text, &info) != 0 || info.st_nlink != 3)
+        return false;
+    snprintf(text, sizeof text, "/proc/%d/schedstat", pid);
+    s->fd = s->fd < 0 ? open(text, O_RDONLY | O_CLOEXEC) : s->fd;
+
+    const ssize_t size = pread(s->fd, text, sizeof text - 1, 0);
+    text[size > 0 ? size : 0] = '\0';
+    s->threads->times = size > 0 ? sched_times_parse(text) : s->threads->times;
+    return size > 0;
+}
+
+static void read_all_threads(struct schedstat *s, struct pids processes)
+{
+    SCOPED_ARENA(scratch);
+    struct thread_schedule *now = NULL;
+    size_t count = 0;
+
+    for (const pid_t *pid = processes.at; pid < processes.at + processes.count; pid++) {
+        const struct pids tids = process_threads(&scratch, *pid);
+
+        for (size_t i = 0; i < tids.count; i++) {
+            const char *text = file_text(&scratch, "/proc/%d/task/%d/schedstat", *pid, tids.at[i]);
+
+            if (text)
+                APPEND(&scratch, now, count, {tids.at[i], sched_times_parse(text)});
+        }
+    }
+    if (!count)
+        return;
+    qsort(now, count, sizeof *now, by_tid);
+    for (const struct thread_schedule *old = s->threads; old < s->threads + s->count; old++) {
+        const struct thread_schedule *same = bsearch(old, now, count, sizeof *now, by_tid);
+
+        /* Less time than before means that its number has been given to another. */
+        if (!same || same->times.ran_ns < old->times.ran_ns)
+            add(&s->ended, old->times);
+    }
+    s->threads = memory_checked(reallocarray(s->threads, count, sizeof *now));
+    memcpy(s->threads, now, (s->count = count) * sizeof *now);
+}
+
+struct sched_times schedstat_read(struct schedstat *schedstat, struct pids processes)
+{
+    if (processes.count != 1 || !read_lone_thread(schedstat, *processes.at))
+        read_all_threads(schedstat, processes);
+
+    struct sched_times sum = schedstat->ended;
+    for (size_t i = 0; i < schedstat->count; i++)
+        add(&sum, schedstat->threads[i].times);
+    return sum;
+}
+
+void schedstat_close(struct schedstat *schedstat)
+{
+    fd_close(&schedstat->fd);
+    free(schedstat->threads);
+    *schedstat = NO_SCHEDSTAT;
+}

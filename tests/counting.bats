@@ -180,39 +180,6 @@ setup() {
     holds 'any(.warnings[]; test("before it was ready"))'
 }
 
-@test "attaching counts present and future threads, and leaves the process alone" {
-    workload threads:2 touch:up await:go threads:2 faults:1000 touch:done pause 3>&- &
-    local server=$! before
-    started+=("$server")
-    has_threads() { (($(find "/proc/$server/task" -mindepth 1 -maxdepth 1 | wc -l) == $1)); }
-    eventually has_threads 3
-    before=$(grep Cpus_allowed: "/proc/$server/status")
-    start perfgroup -o r.json -e page-faults -p "$server" -- workload touch:go await:end
-    has_faulted() { (($(cut -d ' ' -f 10 "/proc/$server/stat") >= 4000)) && ! grep -q '^State:.R' "/proc/$server"/task/*/status; }
-    eventually has_faulted
-    touch end
-    ends 0
-    holds "w(1) | .pid == $server and .outcome == \"detached\" and (count(\"page-faults\") | between(4000; 4200))"
-    is_awake "$server"
-    is "$(grep Cpus_allowed: "/proc/$server/status")" "$before"
-}
-
-@test "--match finds processes by name, and their exit ends the run" {
-    cp "$(type -P workload)" "pg$$x"
-    "./pg$$x" touch:up await:go faults:800 3>&- &
-    started+=($!)
-    eventually test -e up
-    start perfgroup -o r.json -I 10ms -e page-faults --match "^pg$$x\$"
-    eventually has_lines r.json 1
-    touch go
-    ends 0
-    holds '.ended_by == "first-exit" and (w(0) | .outcome == "exited" and .exit_code == null
-        and (count("page-faults") | between(800; 900)))'
-    refused 125 "no running process" --match "^pg$$none\$"
-    refused 64 "regular expression" --match '('
-    refused 125 "no process 2147483647" -p 2147483647
-}
-
 @test "list tries each event" {
     exits 0 perfgroup list
     has out '^  page-faults +(yes|user) +page faults'

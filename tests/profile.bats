@@ -1,26 +1,8 @@
 #!/usr/bin/env bats
 # Recording, and each view of a recording, beside the tools that read the same.
+# shellcheck disable=SC2154
 load common
-
-setup() {
-    common_setup
-    need_counters
-}
-
-faults=(--sample page-faults:u --sample-period 1)
-record() { measure --record p.data "${faults[@]}" "$@"; }
-view() { exits 0 perfgroup profile --view "$@" p.data; }
-samples_in() { awk -v name="$1" '$4 == name { print $2 }' out; }
-
-# has_shape PERIOD
-has_shape() {
-    view folded
-    has out ";main;left;shared $((300 / $1))\$"
-    has out ";main;right;shared $((100 / $1))\$"
-    has out ";main(;recurse){5};leaf $((200 / $1))\$"
-    has out ";main;outer;middle;inner $((150 / $1))\$"
-    has out ";main;demo::work\\(int\\) $((50 / $1))\$"
-}
+load profiles
 
 @test "flat agrees with perf report on the same file, for each workload" {
     need perf
@@ -116,26 +98,6 @@ has_shape() {
     has out ' ld-linux'
 }
 
-@test "a changed program is never misnamed; --sysroot and separate debug files serve" {
-    cp "$(type -P shape)" mine
-    objcopy --only-keep-debug mine mine.debug
-    objcopy --strip-all --add-gnu-debuglink=mine.debug mine
-    record -- ./mine
-    view flat
-    is "$(samples_in shared)" 400
-    mkdir -p "root$(pwd -P)"
-    mv mine mine.debug "root$(pwd -P)"
-    view flat
-    has out 'unresolved: [0-9]+ in code whose file is missing'
-    cp "$(type -P shape-frameless)" mine
-    view flat
-    has err 'mine is not the build that was recorded'
-    lacks out shared
-    has out "^mine, .*: $(jq .recording.samples r.json) samples"
-    view flat --sysroot root
-    is "$(samples_in shared)" 400
-}
-
 @test "samples keep to the window, over restarts and repeats" {
     record --grace 1m -e page-faults:u -c "$A,$B" -- workload await:up -- workload touch:up term faults:5000
     holds '.recording.samples < 300'
@@ -195,37 +157,6 @@ has_shape() {
     need perf
     perf report -i p.data --stdio -n --sort symbol >out 2>err
     has out ' 400 .* shared'
-}
-
-@test "what perf record writes is read, or refused by name" {
-    need perf
-    perf record -q -N -o p.data -e page-faults:u -c 1 -g --user-callchains shape
-    has_shape 1
-    perf record -q -N -o p.data shape clock
-    view flat
-    has out ' libm\.so'
-    perf record -q -N -o - -e page-faults:u -c 1 shape | cat >p.data
-    view flat
-    is "$(samples_in shared)" 400
-    perf record -q -N -o p.data -e '{page-faults:u,cs:u}:S' -c 1 true
-    refused 65 "counts within samples" profile p.data
-}
-
-@test "damage gives the file and offset, and what came before" {
-    exits 0 perfgroup --record - "${faults[@]}" -- shape
-    mv out whole
-    head -c -4003 whole >p.data
-    exits 65 perfgroup profile p.data
-    has err "p.data: at offset [0-9]+, it is cut short"
-    is "$(samples_in shared)" 400
-    { cat whole && printf '\xc8\0\0\0\0\0\x08\0'; } >p.data
-    view flat
-    has err "unknown kinds were skipped: 1"
-    { printf 2ELIFREP && tail -c +9 whole; } >p.data
-    refused 65 "byte order" profile p.data
-    { printf PERFILE3 && tail -c +9 whole; } >p.data
-    refused 65 "another version" profile p.data
-    refused 65 "no recording" profile /dev/zero
 }
 
 @test "--diff and study --profile blame the one function that was slowed" {

@@ -20,6 +20,15 @@ setup() {
     holds 'w(0) | count("sched:sched_process_fork") == 7'
 }
 
+@test "a tracepoint's samples are read from perf's pipe" {
+    need perf
+    # perf mounts tracefs where it is missing, and would leave it.
+    unshare --mount perf record -q -N -o - -e sched:sched_process_fork -- workload forks:7 >p.data ||
+        skip "this kernel has no tracefs"
+    exits 0 perfgroup profile p.data
+    has out '^sched:sched_process_fork: 7 samples'
+}
+
 @test "a breakpoint counts each execution" {
     local address
     address=$(nm "$(type -P workload)" | awk '$3 == "main" { print $1 }')

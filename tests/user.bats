@@ -29,6 +29,18 @@ need_setuid() {
     refused 125 "may not watch that process" -p 1 --duration 10ms
 }
 
+@test "a match that may not be watched is skipped aloud, and alone it is an error" {
+    need_setuid
+    setuid-workload "touch:theirs-$$" await:go 3>&- &
+    local theirs=$!
+    workload "touch:mine-$$" await:go 3>&- &
+    started+=("$theirs" $!)
+    eventually test -e "theirs-$$" -a -e "mine-$$"
+    measure --match-full "touch:[a-z]+-$$ " --duration 10ms
+    holds "[.workloads[].pid] == [$!] and (warning(\"skipped\") | test(\"process $theirs is left out\"))"
+    refused 125 "may not watch.*process $theirs" --match-full "touch:theirs-$$ " --duration 10ms
+}
+
 @test "a setuid command has no false zeros" {
     need_setuid
     measure -e page-faults,task-clock -c "$A,$B" -- setuid-workload faults:1000 sleep:100 -- workload pause

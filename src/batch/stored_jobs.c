@@ -3,15 +3,17 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "base/sorted.h"
 #include "base/utf8.h"
 
-#define TAKEN UINT64_C(1) /* the lowest bit of a success */
+/* The lowest bit of a success, until a line of the list has been matched with it. */
+#define UNCLAIMED UINT64_C(1)
 
 static uint64_t hash_of(const char *command)
 {
     SCOPED_ARENA(scratch);
 
-    return hash_text(HASH_START, utf8_repair(&scratch, command)) & ~TAKEN;
+    return hash_text(HASH_START, utf8_repair(&scratch, command)) | UNCLAIMED;
 }
 
 static const struct workload_record *job_of(const struct record *record)
@@ -51,10 +53,9 @@ static bool note(void *context, const struct stored_record *stored, IGNORED stru
     return true;
 }
 
-/* Of equal commands, those that are taken come first. */
 static int in_order(const void *left, const void *right)
 {
-    return ORDER(*(const uint64_t *)left ^ TAKEN, *(const uint64_t *)right ^ TAKEN);
+    return ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
 bool stored_jobs_read(const char *path, struct stored_jobs *jobs, struct error *err)
@@ -71,19 +72,12 @@ bool stored_jobs_read(const char *path, struct stored_jobs *jobs, struct error *
 bool stored_jobs_take_success(struct stored_jobs *jobs, const char *command)
 {
     const uint64_t hash = hash_of(command);
-    size_t low = 0;
+    const size_t first =
+        sorted_count_up_to(jobs->successes, jobs->count, sizeof hash, 0, hash - UNCLAIMED);
 
-    for (size_t high = jobs->count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-
-        if (in_order(&jobs->successes[middle], &hash) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == jobs->count || jobs->successes[low] != hash)
+    if (first == jobs->count || jobs->successes[first] != hash)
         return false;
-    jobs->successes[low] |= TAKEN;
+    jobs->successes[first] -= UNCLAIMED;
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "profile/address_spaces.h"
 
+#include "base/sorted.h"
+
 struct space *spaces_of(struct spaces *spaces, uint32_t pid)
 {
     void **place = pairs_thing(spaces->objects->arena, &spaces->processes, pid, 0);
@@ -74,8 +76,6 @@ void spaces_follow(struct spaces *spaces, const struct perf_record *record)
 
 struct site *spaces_site(struct spaces *spaces, const struct space *space, uint64_t address)
 {
-    size_t low = 0;
-
     if (!space && spaces->kernel && spaces->kernel_text)
         return object_site(spaces->kernel, address - spaces->kernel_text);
     if (!space && spaces->kernel) {
@@ -84,17 +84,10 @@ struct site *spaces_site(struct spaces *spaces, const struct space *space, uint6
         spaces->kernel->cause = CAUSE_KERNEL_HIDDEN;
         return object_site(spaces->kernel, address);
     }
-    for (size_t high = space ? space->count : 0; low < high;) {
-        const size_t middle = low + (high - low) / 2;
 
-        if (space->mappings[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-
+    const size_t before = space ? COUNT_UP_TO(space->mappings, space->count, start, address) : 0;
     const struct mapping *mapping =
-        low && address < space->mappings[low - 1].end ? &space->mappings[low - 1] : NULL;
+        before && address < space->mappings[before - 1].end ? &space->mappings[before - 1] : NULL;
     return mapping ? object_site(mapping->object, address - mapping->start + mapping->offset)
                    : object_site(object_for(spaces->objects, "", (struct build_id){0}), 0);
 }

@@ -22,9 +22,8 @@ static void print_causes(FILE *out, const struct channel *channel)
 {
     for (enum cause cause = CAUSE_NO_MAPPING; cause < CAUSES; cause++)
         if (channel->unresolved[cause].samples)
-            fprintf(out, "  unresolved: %ju %s%s\n", (uintmax_t)channel->unresolved[cause].samples,
-                    cause_name(cause),
-                    cause == CAUSE_NO_SYMBOL ? "; install its debug symbols" : "");
+            fprintf(out, "  unresolved: %ju %s\n", (uintmax_t)channel->unresolved[cause].samples,
+                    cause_name(cause));
 }
 
 static bool is_shown(const struct channel *channel, const struct branch *branch,

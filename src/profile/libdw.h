@@ -17,7 +17,7 @@
     X(dwarf_getsrc_die) X(dwarf_lineno) X(dwarf_linesrc) X(dwarf_cu_info) \
     X(dwfl_report_module) X(dwfl_module_report_build_id) X(dwfl_module_info) X(elf_getphdrnum) \
     X(elf_getshdrstrndx) X(elf_nextscn) X(elf_getscn) X(elf_getdata) X(elf_strptr) \
-    X(gelf_getshdr) X(gelf_getsym) X(gelf_getrela) X(gelf_getphdr)
+    X(gelf_getehdr) X(gelf_getshdr) X(gelf_getsym) X(gelf_getrela) X(gelf_getphdr)
 /* clang-format on */
 
 extern struct libdw {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/sorted.h"
 #include "profile/jit.h"
 #include "profile/libdw.h"
 #include "profile/symbols.h"
@@ -17,7 +18,8 @@ const char *cause_name(enum cause cause)
                                         "outside any known mapping",
                                         "in code whose file is missing",
                                         "in a file of another build",
-                                        "in code without a symbol",
+                                        "in code without a symbol; install its debug symbols",
+                                        "in code that a JIT made; have it write /tmp/perf-PID.map",
                                         "in a kernel whose symbols are hidden"};
 
     return names[cause];
@@ -280,17 +282,9 @@ static void demangle(struct arena *arena, struct function *function)
 
 static struct function *search(struct function *functions, size_t count, uint64_t address)
 {
-    size_t low = 0;
+    const size_t before = COUNT_UP_TO(functions, count, start, address);
 
-    for (size_t high = count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-
-        if (functions[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low && address < functions[low - 1].end ? &functions[low - 1] : NULL;
+    return before && address < functions[before - 1].end ? &functions[before - 1] : NULL;
 }
 
 static struct function *function_at(struct object *object, uint64_t address)
@@ -329,9 +323,9 @@ struct site *object_site(struct object *object, uint64_t offset)
         object_address(object, offset, &site->address) ? function_at(object, site->address) : NULL;
     site->object = object;
     site->function = function ? function : unnamed_at(object, site->address);
-    site->cause = function                                   ? CAUSE_NONE
-                  : object->cause                            ? object->cause
-                  : object->jit.is_map && !object->jit.count ? CAUSE_NO_FILE
-                                                             : CAUSE_NO_SYMBOL;
+    site->cause = function             ? CAUSE_NONE
+                  : object->cause      ? object->cause
+                  : object->jit.is_map ? CAUSE_NO_JIT_MAP
+                                       : CAUSE_NO_SYMBOL;
     return site;
 }

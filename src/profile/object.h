@@ -16,6 +16,7 @@ enum cause {
     CAUSE_NO_FILE,
     CAUSE_OTHER_BUILD,
     CAUSE_NO_SYMBOL,
+    CAUSE_NO_JIT_MAP,
     CAUSE_KERNEL_HIDDEN,
     CAUSES
 };
@@ -70,10 +71,11 @@ struct object {
     size_t range_count;
     struct names inlined; /* and those of a JIT */
     struct {
-        bool is_map; /* `path` lists code that was made while the program ran */
-        struct jit_entry *entries;
+        bool is_map;               /* `path` lists code that was made while the program ran */
+        struct jit_entry *entries; /* by address */
         size_t count;
-        off_t bytes_read;
+        uint64_t longest;
+        off_t bytes_read, size_seen; /* of whole lines; of the file */
     } jit;
     bool frames_checked;
 
@@ -100,4 +102,5 @@ bool object_address(struct object *object, uint64_t offset, uint64_t *address);
  */
 void site_frames(struct site *site);
 
+/* "in code without a symbol", and the remedy if there is one. */
 const char *cause_name(enum cause cause);

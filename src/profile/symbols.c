@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "profile/libdw.h"
+#include "profile/plt.h"
 
 char *symbol_demangled(const char *name)
 {
@@ -27,93 +28,6 @@ static void read_symbol_table(struct object *object)
             APPEND(object->owner->arena, object->functions, object->count,
                    {name, object, address, .end = address + symbol.st_size});
     }
-}
-
-/* An entry of the PLT jumps through one slot, and both lie in the same order. */
-struct slot {
-    uint64_t address;
-    const char *name;
-};
-
-static int by_address(const void *a, const void *b)
-{
-    return ORDER(((const struct slot *)a)->address, ((const struct slot *)b)->address);
-}
-
-/* A slot without a symbol is filled in by a function of the file itself. */
-static const char *name_of_slot(const struct object *object, Elf *elf, const GElf_Shdr *relocations,
-                                GElf_Rela relocation, GElf_Addr bias)
-{
-    Elf_Scn *table = libdw.elf_getscn(elf, relocations->sh_link);
-    GElf_Shdr header;
-    GElf_Sym symbol;
-
-    for (size_t i = 0; !GELF_R_SYM(relocation.r_info) && i < object->count; i++)
-        if (object->functions[i].start == (uint64_t)relocation.r_addend + bias)
-            return object->functions[i].name;
-    return libdw.gelf_getshdr(table, &header) &&
-                   libdw.gelf_getsym(libdw.elf_getdata(table, NULL),
-                                     (int)GELF_R_SYM(relocation.r_info), &symbol)
-               ? libdw.elf_strptr(elf, header.sh_link, symbol.st_name)
-               : NULL;
-}
-
-static struct slot *read_slots(struct arena *arena, const struct object *object, Elf *elf,
-                               GElf_Addr bias, size_t *count)
-{
-    GElf_Shdr header;
-    GElf_Rela relocation;
-    Elf_Scn *section = libdw_section(elf, ".rela.plt", &header);
-    Elf_Data *data = section ? libdw.elf_getdata(section, NULL) : NULL;
-    struct slot *slots = NULL;
-
-    while (data && libdw.gelf_getrela(data, (int)*count, &relocation))
-        APPEND(arena, slots, *count,
-               {relocation.r_offset, name_of_slot(object, elf, &header, relocation, bias)});
-    if (slots)
-        qsort(slots, *count, sizeof *slots, by_address);
-    return slots;
-}
-
-/* Where the section's size fits no layout of x86-64 or arm64, its entries stay without names. */
-static void add_stubs(struct object *object, const GElf_Shdr *section, const struct slot *slots,
-                      size_t count, GElf_Addr bias)
-{
-    static const struct {
-        uint64_t header, entry;
-    } layouts[] = {{0, 16}, {16, 16}, {32, 16}, {32, 24}, {0, 8}};
-    struct arena *arena = object->owner->arena;
-    size_t layout = 0;
-
-    while (layout < COUNT_OF(layouts) &&
-           section->sh_size != layouts[layout].header + count * layouts[layout].entry)
-        layout++;
-    for (size_t i = 0; layout < COUNT_OF(layouts) && i < count; i++) {
-        const uint64_t start =
-            section->sh_addr + bias + layouts[layout].header + i * layouts[layout].entry;
-
-        if (!slots[i].name || !*slots[i].name)
-            continue;
-
-        char *plain = symbol_demangled(slots[i].name);
-        APPEND(arena, object->functions, object->count,
-               {arena_concat(arena, plain ? plain : slots[i].name, "@plt"), object, start,
-                start + layouts[layout].entry, .demangled = true});
-        free(plain);
-    }
-}
-
-static void read_stubs(struct object *object, Elf *elf, GElf_Addr bias)
-{
-    static const char *const names[] = {".plt", ".plt.sec"};
-    SCOPED_ARENA(scratch);
-    size_t count = 0;
-    const struct slot *slots = read_slots(&scratch, object, elf, bias, &count);
-    GElf_Shdr section;
-
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (libdw_section(elf, names[i], &section))
-            add_stubs(object, &section, slots, count, bias);
 }
 
 /*
@@ -151,6 +65,6 @@ void symbols_read(struct object *object)
     Elf *elf = libdw.dwfl_module_getelf(object->module, &bias);
 
     read_symbol_table(object);
-    read_stubs(object, elf, bias);
+    plt_read(object, elf, bias);
     read_ranges(object, elf, bias);
 }

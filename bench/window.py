@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import struct
 import subprocess
 import time
@@ -137,6 +138,29 @@ def queue(bench):
          2e3 * theirs / fewer, "GNU parallel, taskset")
 
 
+def job_lists(bench):
+    def write(count):
+        with open("list", "w") as jobs:
+            jobs.writelines(f"true {n}\n" for n in range(count))
+
+    def ours(*options):
+        return seconds_and_mebibytes("perfgroup", "--queue", "-c", "{},{}".format(*bench.cpus),
+                                     "-o", "/dev/null", "--jobs", "list", "--results", "batch",
+                                     *options)
+
+    for count in (max(100, round(1000 * bench.scale)), max(1000, round(100000 * bench.scale))):
+        write(count)
+        (elapsed, peak), (_, resumed_peak) = ours(), ours("--resume")
+        shutil.rmtree("batch")
+        theirs = seconds_and_mebibytes("parallel", "--will-cite", "-j2", "--joblog", "log",
+                                       "::::", "list")
+        peer = "GNU parallel --joblog"
+        show(f"peak memory for a list of {count:,} jobs", "MiB", peak, theirs[1], peer)
+        show("the same, to resume it", "MiB", resumed_peak)
+        show("a CPU's whole time for each", "ms", 2e3 * elapsed / count, 2e3 * theirs[0] / count,
+             peer)
+
+
 def cpu_seconds_of(pid):
     with open(f"/proc/{pid}/schedstat") as times:
         return int(times.read().split()[0]) / 1e9
@@ -175,3 +199,4 @@ def intervals(bench):
 
 
 FOR_EACH_USER = [skew, lag, cost, wakeups, scale, restarts, queue, intervals]
+ONCE = [job_lists]

@@ -72,8 +72,8 @@ is_whole() {
     is_whole root/usr
 
     dpkg-deb --field "${deb[0]}" Depends >depends
-    # Without the C++ library, names merely stay mangled.
-    for library in $(strings "$installed" | grep -E '^lib.*\.so\.[0-9]+$' | grep -v 'stdc++'); do
+    # What one option alone needs is merely suggested.
+    for library in $(strings "$installed" | grep -E '^lib.*\.so\.[0-9]+$' | grep -v debuginfod); do
         has depends "\\b$(dpkg --search "*/$(gcc -print-multiarch)/$library" | cut -d : -f 1)\\b"
     done
 }

@@ -30,6 +30,7 @@ conforms() {
     add 0 run -o - --budget faults=100 --no-pin -- workload faults:5000 sleep:50
     add 124 run -o - --timeout 20ms --delay 1 -p $$ -- workload pause
     add 0 run -o - --record p.data -- true
+    add 124 run -o - --queue --jobs <(printf 'true\nsleep 100\n') --job-timeout 200ms
     add 0 run -o - -- sh -c 'sleep 5 &'
     add 0 run -o - -c "$A,$B" -f "$top_srcdir/examples/background.cfg"
     conforms final interval job snapshot

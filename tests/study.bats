@@ -14,7 +14,7 @@ two=(-- true -- workload spin:1)
         and all(map(.study.kind) | sort == ["control", "control", "mix", "solo", "solo"])' s/runs.jsonl
     holds "\$all | map(select(.study.kind != \"mix\") | [w(0).name, w(0).cpus[0]]) | unique
         == [[\"true\", $A], [\"workload\", $B]]" s/runs.jsonl
-    order() { jq -r '.study.kind + .workloads[0].name' s/runs.jsonl | xargs; }
+    order() { jq -r 'select(.study.disturbed | not) | .study.kind + .workloads[0].name' s/runs.jsonl | xargs; }
     local first
     first=$(order)
     rm -r s && study 0 --rounds 4 --seed 5 "${two[@]}"

@@ -22,12 +22,12 @@ VALUES = {
     "set": "true.env=A=b", "metric": "true.m=(x)", "throughput": "true.t=(x)", "setup": "true",
     "teardown": "true", "variant": "v:true.nice=19", "protect": "true", "victim": "true",
     "copies": "2", "random": "1", "time-limit": "1m", "margin": "3%", "redo": "true",
-    "require": "true<99", "figure": "rounds",
+    "require": "true<99", "figure": "rounds", "match-full": "^no-such-name$", "job-timeout": "1s",
     "shard": "1/2", "system": "cs",
     "system-cpus": str(A), "timeout": "1s", "until": "all", "warmup": "0",
 }
-# These need more than the two commands: a file, and a cluster.
-LEFT_OUT = {"file", "slurm", "help", "usage", "version"}
+# These need more than the two commands: a file, or a cluster.
+LEFT_OUT = {"file", "jobs", "slurm", "help", "usage", "version"}
 # Without these a study takes long, and a run leaves no records to check.
 BASES = {"run": ["-o", "r.json"], "study": ["--rounds=1"]}
 

@@ -15,6 +15,7 @@ SCENES = {
             "--", "@.", "workload", "pause"],
     "file": ["-o", "r.json", "-I", "5ms", "--record", "p.data", *PINNED, "-f", "x.cfg"],
     "queue": ["-o", "r.json", "--queue", *PINNED, *3 * ["--", *WORK]],
+    "list": ["-o", "r.json", "--queue", "--jobs", "jobs", "--results", "s", *PINNED],
     "study": ["study", "-o", "r.json", "--results", "s", "--rounds", "1", "--warmup", "0", *PINNED,
               "--", *WORK, "--", "workload"],
 }
@@ -27,7 +28,8 @@ ready_timeout = 5;
 
 
 def set_stage():
-    for name, text in (("input", ""), ("x.cfg", EXPERIMENT), ("r.json", OLD)):
+    for name, text in (("input", ""), ("x.cfg", EXPERIMENT), ("r.json", OLD),
+                       ("jobs", 3 * f"exec {' '.join(WORK)}\n")):
         pathlib.Path(name).write_text(text)
         os.chmod(name, 0o666)
 
@@ -46,6 +48,9 @@ def judge(scene, ending, workloads_may_fail=False):
         require(last and last[0]["type"] in ("final", "study"), "it exited 0 without a report")
         if scene == "study":
             require(not last[0]["missing"], "it exited 0 with runs missing")
+        elif scene == "list":
+            stored = [record["type"] for record in records_in("s/jobs.jsonl")]
+            require(stored == 3 * ["job"] + ["final"], f"it exited 0, and stored {stored}")
         else:
             check_count(last[0]["workloads"][0])
         return "got through"
@@ -53,13 +58,13 @@ def judge(scene, ending, workloads_may_fail=False):
     told = report not in ("", OLD) and records_in("r.json", may_be_torn=True)[-1:]
     if told and ending.status == 1 and (scene == "study" or workloads_may_fail):
         return "a workload failed"
-    if told and scene == "queue" and any(each.get("error") for each in told[0]["workloads"]):
+    if told and scene in ("queue", "list") and '"error":' in report:
         require(ending.status in (125, 126, 127), f"it exited {ending.status}")
         return "a job could not start"
     require_explained(ending, 125, 126, 127)
     require("open files" not in ending.said or "ulimit" in ending.said, "the remedy is no help")
     if report == OLD and not os.path.exists("ran"):
-        left = set(os.listdir()) - {"input", "x.cfg", "r.json", "said", "trace", "s"}
+        left = set(os.listdir()) - {"input", "x.cfg", "jobs", "r.json", "said", "trace", "s"}
         require(not left, f"nothing ran, and it left {left}")
         return "refused"
     return "failed"

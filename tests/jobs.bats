@@ -50,10 +50,56 @@ batch() { exits "$1" perfgroup --queue -c "$A" "${@:2}"; }
 }
 
 @test "--job-timeout ends one job, and not the batch" {
-    printf '%s\n' 'sleep 100' 'touch ran' >list
+    printf '%s\n' 'workload deaf pause; true' 'touch ran' >list
     batch 124 --jobs list --job-timeout 1s
     test -e ran
     has err '^line-1 .* timeout '
+    has err 'timed-out'
+    lacks err leftover
+}
+
+@test "the table ends with the jobs that failed, and their warnings; CSV has the commands" {
+    { yes false | head -n 12 && printf '%s\n' 'sleep 100 &' 'sleep 100 & true'; } >list
+    batch 1 --jobs list --results r
+    mv err live
+    exits 0 perfgroup report r
+    head -n -1 r/jobs.jsonl >killed && mv killed r/jobs.jsonl
+    perfgroup report r >killed 2>err
+    has err "has not ended, or was killed"
+    local table
+    for table in live out killed; do
+        has <(xargs -0 <"$table" | tr -s '\n ' ' ') "failed: line-1, line-2, .*line-10, \.\.\. .*in 2 jobs, for example: 'line-13' [^[]*\[leftover\]"
+    done
+    exits 0 perfgroup report --format csv r
+    has out ",line-13,.*,/bin/sh -c 'sleep 100 &',"
+}
+
+@test "a dry run shows what --resume would run, and changes nothing" {
+    printf '%s\n' true 'exit 3' >list
+    batch 1 --jobs list --results r
+    cp r/jobs.jsonl before
+    batch 0 --jobs list --results r --resume --dry-run
+    has out '^line-2$'
+    lacks out line-1
+    cmp before r/jobs.jsonl
+    batch 0 --jobs list --results new --resume --dry-run
+    absent new
+}
+
+@test "each job has its own CPU, counts and logs, and none reads the list" {
+    need_counters
+    printf '%s\n' 'exec workload faults:3000' 'cat; grep Cpus_allowed_list /proc/self/status' 'exec workload faults:1000' >list
+    batch 0 --jobs - -e page-faults -l log -o r.json <list
+    holds '($all | of("job") | map(w(0))) as $jobs | [$jobs[].index] == [0, 1, 2]
+        and ($jobs[0] | count("page-faults") | between(3000; 3300)) and ($jobs[2] | count("page-faults") | between(1000; 1300))
+        and .jobs == {all: 3, succeeded: 3, failed: 0, earlier: 0}'
+    is "$(xargs <log.1.stdout)" "Cpus_allowed_list: $A"
+}
+
+@test "a terminal shows the progress" {
+    printf '%s\n' 'sleep 0.3' 'sleep 0.3' true >list
+    on_terminal "perfgroup --queue -c $A --jobs list -o r.json"
+    has out '[12](/| of )3 jobs'
 }
 
 @test "a list that cannot be used is refused before any job starts" {

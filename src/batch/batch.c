@@ -16,6 +16,9 @@ static bool open_folder(struct arena *arena, struct batch *batch, struct error *
 
     if (plan_file_exists(rules.folder))
         return FAIL(err, STATUS_USAGE, "'%s' holds a study. Choose a new folder", rules.folder);
+    if (batch->dry_run)
+        return !rules.resume || access(path, F_OK) != 0 ||
+               stored_jobs_read(path, &batch->stored, err);
     if (mkdir(rules.folder, 0777) != 0 && errno != EEXIST)
         return folder_unwritable(rules.folder, err);
     return journal_open(path, rules.resume, &batch->journal, err) &&
@@ -38,7 +41,7 @@ bool batch_open(struct arena *arena, struct plan *plan, bool dry_run, struct bat
     if (!job_list_open(arena, plan->jobs.path, &batch->list, &plan->notes, err))
         return false;
     batch->totals.all = batch->list.count;
-    return !plan->jobs.folder || dry_run || open_folder(arena, batch, err);
+    return !plan->jobs.folder || open_folder(arena, batch, err);
 }
 
 void batch_close(struct batch *batch)

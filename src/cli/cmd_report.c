@@ -106,6 +106,26 @@ static bool print_runs(const struct request *request, struct stored_contents *ro
     return true;
 }
 
+static bool read_stored(const struct stored_request *stored, struct stored_contents *room,
+                        struct error *err)
+{
+    const struct stored_reader reader = {stored->arena, &room->results.notes, room, take};
+    struct strings lists = {0};
+
+    for (size_t i = 0; i < stored->paths.count; i++) {
+        const char *jobs = path_join(stored->arena, stored->paths.at[i], JOBS_FILE);
+
+        if (access(jobs, F_OK) == 0)
+            strings_add(stored->arena, &lists, jobs);
+    }
+    if (lists.count < stored->paths.count)
+        return results_read(stored->paths, &room->results, &reader, err);
+    for (size_t i = 0; i < lists.count; i++)
+        if (!stored_jobs_replay(lists.at[i], &reader, err))
+            return false;
+    return true;
+}
+
 static bool report(const struct request *request, enum answer *answer, struct error *err)
 {
     SCOPED_BUFFER(buffer);
@@ -115,12 +135,8 @@ static bool report(const struct request *request, enum answer *answer, struct er
         {.arena = stored->arena},
         replay_start(stored->arena, page,
                      FORMAT_BIT(stored->format) & RUN_FORMATS ? stored->format : FORMAT_TABLE)};
-    const struct stored_reader reader = {stored->arena, &room.results.notes, &room, take};
-    const char *jobs = path_join(stored->arena, *stored->paths.at, JOBS_FILE);
-    const bool is_batch = stored->paths.count == 1 && access(jobs, F_OK) == 0;
     const bool ok =
-        (is_batch ? stored_jobs_replay(jobs, &reader, err)
-                  : results_read(stored->paths, &room.results, &reader, err)) &&
+        read_stored(stored, &room, err) &&
         (room.results.study.plan ? print_study(request, &room.results, page, answer, err)
          : room.replay.records
              ? print_runs(request, &room, err)

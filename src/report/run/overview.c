@@ -144,36 +144,6 @@ static void print_system(struct page page, const struct record *record, struct l
     fputc('\n', page.out);
 }
 
-/* Each job has had its line. */
-static void print_queue(struct page page, struct arena *arena, const struct record *record)
-{
-    enum {
-        MOST_NAMED = 10
-    };
-    struct job_totals totals =
-        record->jobs ? *record->jobs : (struct job_totals){.all = record->count};
-    struct strings names = {0};
-
-    for (size_t i = 0; !record->jobs && i < record->count; i++) {
-        const struct workload_record *w = &record->workloads[i];
-
-        if (job_failed(w) && totals.failed++ <= MOST_NAMED)
-            strings_add(arena, &names, totals.failed > MOST_NAMED ? "..." : w->workload->name);
-        totals.succeeded += job_succeeded(w);
-    }
-    page_paragraph(
-        page, STYLE_PLAIN, "",
-        arena_printf(arena, "%ju job%s: %ju succeeded%s, %ju failed, %ju unfinished.",
-                     (uintmax_t)totals.all, plural((size_t)totals.all), (uintmax_t)totals.succeeded,
-                     totals.earlier
-                         ? arena_printf(arena, " (%ju of them earlier)", (uintmax_t)totals.earlier)
-                         : "",
-                     (uintmax_t)totals.failed,
-                     (uintmax_t)(totals.all - totals.succeeded - totals.failed)));
-    if (names.count)
-        page_paragraph(page, STYLE_BAD, "failed: ", strings_join(arena, names, ", "));
-}
-
 static void print_whole(struct page page, struct overview *table, const struct record *record,
                         const struct setting *setting)
 {
@@ -185,7 +155,7 @@ static void print_whole(struct page page, struct overview *table, const struct r
         record->type == RECORD_FINAL ? phrase_sharing(&scratch, record, setting) : NULL;
 
     if (record->queued)
-        print_queue(page, &scratch, record);
+        jobs_print(page, record, &table->troubles);
     else if (record->count)
         print_workloads(page, record, legend);
     if (record->system.count)
@@ -197,6 +167,8 @@ static void print_whole(struct page page, struct overview *table, const struct r
     if (record->window.samples)
         page_paragraph(page, STYLE_PLAIN, "", phrase_samples(&scratch, *record->window.samples));
     legend_print(page, legend);
+    if (record->jobs)
+        job_troubles_print_warnings(page, &table->troubles);
     page_warnings(page, record->warnings);
 }
 
@@ -211,7 +183,9 @@ static void start_block(struct page page, struct overview *table)
 void overview_print(struct page page, struct overview *table, const struct record *record,
                     const struct setting *setting)
 {
-    table->lines.legend.arena = table->repeats.arena = table->arena;
+    table->lines.legend.arena = table->repeats.arena = table->troubles.arena = table->arena;
+    if (record->type == RECORD_JOB)
+        job_troubles_add(&table->troubles, record);
     switch (record->type) {
     case RECORD_PLAN:
         start_block(page, table);
@@ -229,13 +203,15 @@ void overview_print(struct page page, struct overview *table, const struct recor
     case RECORD_SNAPSHOT:
         break;
     }
-    if (record->type == RECORD_FINAL && table->repeated) {
+    if (record->type == RECORD_FINAL && table->repeated && !record->jobs) {
         repeats_add(&table->repeats, record, setting);
         table->lines.heading = 0;
     } else {
         start_block(page, table);
         print_whole(page, table, record, setting);
     }
+    if (record->type == RECORD_FINAL)
+        table->troubles = (struct job_troubles){0};
 }
 
 void overview_finish(struct page page, struct overview *table)

@@ -1,6 +1,7 @@
 /* The format for people. It keeps what it needs to print a stream of records as a whole. */
 #pragma once
 
+#include "report/run/jobs.h"
 #include "report/run/lines.h"
 #include "report/run/repeats.h"
 
@@ -11,6 +12,7 @@ struct overview {
     bool printed;
     struct lines lines;
     struct repeats repeats;
+    struct job_troubles troubles; /* since the last final record */
 };
 
 void overview_print(struct page page, struct overview *table, const struct record *record,

@@ -94,6 +94,9 @@ void replay_finish(struct replay *replay)
     struct document page = {&scratch, .title = "perfgroup run"};
 
     end_series(replay);
+    /* Those of a queue that was killed have had no final record. */
+    job_troubles_print_failed(table_page(replay), &replay->printer.table.troubles);
+    job_troubles_print_warnings(table_page(replay), &replay->printer.table.troubles);
     if (replay->format != FORMAT_HTML)
         return;
     buffer_end(replay->tables);

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/shell.h"
+
 enum {
     WARNINGS_COLUMN = 37
 };
@@ -70,9 +72,11 @@ static void add_row(struct table *table, const struct record *record, struct sub
               TEXT_CELL(planned ? arena_printf(table->arena, "0x%" PRIx64, count->config) : NULL),
               cell_known(life->signal), whole_if(has_life, life->restarts),
               whole_if(life->means, life->completions), cell_known(subject.pid),
-              TEXT_CELL(record->process.command), cell_known(life->usage.user_ns),
-              cell_known(life->usage.system_ns), cell_known(life->usage.max_rss_bytes),
-              cell_known(life->cpu_wait_ns),
+              TEXT_CELL(record->type == RECORD_JOB && life->workload
+                            ? shell_command(table->arena, life->workload->argv)
+                            : record->process.command),
+              cell_known(life->usage.user_ns), cell_known(life->usage.system_ns),
+              cell_known(life->usage.max_rss_bytes), cell_known(life->cpu_wait_ns),
               NUMBER_CELL(CELL_REAL, life->other_load < 0 ? NAN : life->other_load),
               cell_known(life->budget.event ? life->budget.overshoot : UNKNOWN),
               cell_known(record->interval_ns), TEXT_CELL(ending_name(window->ended_by)),

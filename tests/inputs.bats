@@ -17,14 +17,17 @@ study() { exits "$1" perfgroup study --results s --format json --rounds 1 --warm
     study 0 -c "$A,$B" -- true -- sh -c 'test "$(wc -l)" = 1000' <lines
 }
 
+# fed COMMAND...: with a pipe that already holds its input. An empty one could be the shell's own.
+fed() { seq 1000 | { until read -rt 0; do :; done && "$@"; }; }
+
 @test "a pipe that cannot be given whole is warned of, and an empty one is not" {
-    seq 1000 | measure -r 2 -- wc -l
+    fed measure -r 2 -- wc -l
     holds 'warns("input-withheld")'
-    seq 1000 | measure -c "$A,$B" --until all -- wc -l -- wc -l
+    fed measure -c "$A,$B" --until all -- wc -l -- wc -l
     holds 'warns("input-shared")'
     (sleep 0.3 && echo late) | perfgroup -o r.json -r 2 -- wc -l >out 2>err || ((PIPESTATUS[1] == 0))
     holds 'warns("input-withheld")'
-    seq 1000 | measure -- wc -l
+    fed measure -- wc -l
     is "$(cat out)" 1000
     holds '.warnings == []'
     measure -r 2 -- wc -l </dev/null

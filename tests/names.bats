@@ -95,7 +95,7 @@ build() {
 hot_script() {
     need node
     echo 'function hotLoop(n) { let s = 0; for (let i = 0; i < n; i++) s = (s * 31 + i) | 0; return s; }
-        require("fs").appendFileSync("pids", process.pid + "\n");
+        require("fs").appendFileSync("pids", process.pid + require("os").EOL);
         for (let k = 0; k < process.argv[2]; k++) hotLoop(1e5);' >hot.js
 }
 

@@ -17,9 +17,7 @@ rewrite() {
 
 # Each event has as many samples as perf script lists.
 totals_are_perfs() {
-    local input=p.data
-    [[ -d p.data ]] || cmp -s -n 9 p.data <(printf 'PERFILE2h') || input=-
-    perf script -i "$input" -G -F event --no-itrace <"$([[ $input == - ]] && echo p.data || echo /dev/null)" >script
+    perf script -i p.data -G -F event --no-itrace >script
     view flat
     is "$(sed -nE 's/^(.*): ([0-9,]+) samples?, .*/\2 \1:/p' out | tr -d , | sort | xargs)" \
         "$(sort script | uniq -c | sed 's/^ *//' | sort | xargs)"
@@ -45,8 +43,8 @@ totals_are_perfs() {
     perf_record -o - -z >p.data
     totals_are_perfs
     mv out expected
-    "$BATS_TEST_DIRNAME/recording.py" newer <p.data >newer
-    exits 0 perfgroup profile newer
+    "$BATS_TEST_DIRNAME/recording.py" newer <p.data >new.data
+    exits 0 perfgroup profile new.data
     cmp out expected
 }
 

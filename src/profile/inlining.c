@@ -4,7 +4,6 @@
 
 #include "profile/libdw.h"
 #include "profile/object.h"
-#include "profile/symbols.h"
 
 enum {
     DEEPEST = 64

@@ -5,7 +5,9 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
+#include "base/names.h"
 #include "base/sorted.h"
+#include "base/text.h"
 
 struct jit_entry {
     uint64_t start, size;
@@ -13,10 +15,27 @@ struct jit_entry {
     struct function *function;
 };
 
-/* "START SIZE NAME", in hexadecimal with or without 0x. Entries of one name are one function. */
-static void add_line(struct object *object, char *line)
+struct jit_map {
+    struct arena *arena;
+    const char *path;
+    const struct object *object;
+    struct names functions;
+    struct jit_entry *entries; /* by address */
+    size_t count;
+    uint64_t longest;
+    off_t bytes_read, size_seen; /* of whole lines; of the file */
+};
+
+struct jit_map *jit_map_new(struct arena *arena, const char *path, const struct object *object)
 {
-    struct arena *arena = object->owner->arena;
+    return arena_copy(arena, &(struct jit_map){arena, path, .object = object}, 1,
+                      sizeof(struct jit_map));
+}
+
+/* "START SIZE NAME", in hexadecimal with or without 0x. Entries of one name are one function. */
+static void add_line(struct jit_map *map, char *line)
+{
+    struct arena *arena = map->arena;
     char *size, *name;
     const uint64_t start = strtoull(line, &size, 16);
     const uint64_t length = strtoull(size, &name, 16);
@@ -26,14 +45,14 @@ static void add_line(struct object *object, char *line)
     name += strspn(name, " \t");
     name[strcspn(name, "\r\n")] = '\0';
 
-    void **function = names_thing(arena, &object->inlined, name);
+    void **function = names_thing(arena, &map->functions, name);
     if (!*function)
         *function = arena_copy(
-            arena, &(struct function){arena_strdup(arena, name), object, .demangled = true}, 1,
+            arena, &(struct function){arena_strdup(arena, name), map->object, .demangled = true}, 1,
             sizeof(struct function));
-    const struct jit_entry entry = {start, length, object->jit.count, *function};
-    APPEND(arena, object->jit.entries, object->jit.count, entry);
-    object->jit.longest = MAX(object->jit.longest, length);
+    const struct jit_entry entry = {start, length, map->count, *function};
+    APPEND(arena, map->entries, map->count, entry);
+    map->longest = MAX(map->longest, length);
 }
 
 static int by_address(const void *a, const void *b)
@@ -42,39 +61,38 @@ static int by_address(const void *a, const void *b)
 }
 
 /* The program may still be writing it. */
-static void read_new_lines(struct object *object)
+static void read_new_lines(struct jit_map *map)
 {
     char *line = NULL;
     size_t room = 0;
     struct stat info;
-    FILE *in = stat(object->path, &info) == 0 && S_ISREG(info.st_mode) &&
-                       info.st_size > object->jit.size_seen
-                   ? fopen(object->path, "re")
+    FILE *in = stat(map->path, &info) == 0 && S_ISREG(info.st_mode) && info.st_size > map->size_seen
+                   ? fopen(map->path, "re")
                    : NULL;
 
     if (!in)
         return;
-    fseeko(in, object->jit.bytes_read, SEEK_SET);
-    object->jit.size_seen = info.st_size;
+    fseeko(in, map->bytes_read, SEEK_SET);
+    map->size_seen = info.st_size;
     for (ssize_t length; (length = getline(&line, &room, in)) > 0;) {
-        object->jit.bytes_read += line[length - 1] == '\n' ? length : 0;
-        add_line(object, line);
+        map->bytes_read += line[length - 1] == '\n' ? length : 0;
+        add_line(map, line);
     }
-    if (object->jit.count)
-        qsort(object->jit.entries, object->jit.count, sizeof *object->jit.entries, by_address);
+    if (map->count)
+        qsort(map->entries, map->count, sizeof *map->entries, by_address);
     free(line);
     fclose(in);
 }
 
-struct function *jit_function_at(struct object *object, uint64_t address)
+struct function *jit_function_at(struct jit_map *map, uint64_t address)
 {
-    read_new_lines(object);
+    read_new_lines(map);
 
-    const struct jit_entry *entries = object->jit.entries;
+    const struct jit_entry *entries = map->entries;
     const struct jit_entry *latest = NULL;
 
-    for (size_t i = COUNT_UP_TO(entries, object->jit.count, start, address);
-         i-- && address - entries[i].start < object->jit.longest;)
+    for (size_t i = COUNT_UP_TO(entries, map->count, start, address);
+         i-- && address - entries[i].start < map->longest;)
         if (address - entries[i].start < entries[i].size &&
             (!latest || entries[i].line > latest->line))
             latest = &entries[i];

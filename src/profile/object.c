@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/sorted.h"
 #include "profile/jit.h"
 #include "profile/libdw.h"
+#include "profile/plt.h"
 #include "profile/symbols.h"
 #include "record/perfdata.h"
 
@@ -55,7 +55,8 @@ struct object *object_for_jit(struct objects *objects, uint32_t pid)
         (struct build_id){0});
 
     object->name = object->unnamed.name = "[anon]";
-    object->loaded = object->jit.is_map = true;
+    object->loaded = true;
+    object->jit = object->jit ? object->jit : jit_map_new(objects->arena, object->path, object);
     return object;
 }
 
@@ -75,47 +76,20 @@ void objects_close(struct objects *objects)
     }
 }
 
-static size_t underscores(const struct function *function)
-{
-    return strspn(function->name, "_");
-}
-
-/* Of several names for one function, the plainest comes first. */
-static int by_address(const void *left, const void *right)
-{
-    const struct function *a = left;
-    const struct function *b = right;
-
-    if (a->start != b->start)
-        return a->start < b->start ? -1 : 1;
-    if ((a->end == a->start) != (b->end == b->start))
-        return a->end == a->start ? 1 : -1;
-    return underscores(a) != underscores(b) ? (underscores(a) < underscores(b) ? -1 : 1)
-                                            : strcmp(a->name, b->name);
-}
-
-/* In the kernel's list, a function ends where the next begins. */
-static void sort_functions(struct object *object, bool sized)
-{
-    size_t kept = 0;
-
-    if (object->count)
-        qsort(object->functions, object->count, sizeof *object->functions, by_address);
-    for (size_t i = 0; i < object->count; i++)
-        if (!kept || object->functions[i].start != object->functions[kept - 1].start)
-            object->functions[kept++] = object->functions[i];
-    object->count = kept;
-    for (size_t i = 0; !sized && i + 1 < kept; i++)
-        if (object->functions[i + 1].start - object->functions[i].start < 1 << 20)
-            object->functions[i].end = object->functions[i + 1].start;
-}
-
 static enum cause other_build(struct object *object, const char *remedy)
 {
     warnings_add(object->owner->arena, &object->owner->warnings, WARN_SYMBOLS,
                  "%s is not the build that was recorded, so its samples have no names. %s",
                  object->file ? object->file : object->name, remedy);
     return CAUSE_OTHER_BUILD;
+}
+
+/* The kernel's list has no sizes. A great gap lies between modules. */
+static void end_each_at_next(struct functions functions)
+{
+    for (size_t i = 0; i + 1 < functions.count; i++)
+        if (functions.at[i + 1].start - functions.at[i].start < 1 << 20)
+            functions.at[i].end = functions.at[i + 1].start;
 }
 
 static enum cause load_kernel(struct object *object)
@@ -138,10 +112,11 @@ static enum cause load_kernel(struct object *object)
         line[3 + strcspn(line + 3, "\t\r")] = '\0';
         object->kernel_text = same(line + 3, "_text") ? address : object->kernel_text;
         if (strchr("tTwW", line[1]))
-            APPEND(owner->arena, object->functions, object->count,
+            APPEND(owner->arena, object->functions.at, object->functions.count,
                    {line + 3, object, address, .end = address});
     }
-    sort_functions(object, false);
+    functions_sort(&object->functions);
+    end_each_at_next(object->functions);
     return object->kernel_text ? CAUSE_NONE : CAUSE_KERNEL_HIDDEN;
 }
 
@@ -232,10 +207,10 @@ static enum cause load_file(struct object *object)
         warnings_add(owner->arena, &owner->warnings, WARN_SYMBOLS,
                      "no build ID was recorded for %s: its names are wrong if it has changed since",
                      object->file);
-    symbols_read(object);
-    sort_functions(object, true);
-    if (object->ranges)
-        qsort(object->ranges, object->range_count, sizeof *object->ranges, by_address);
+    object->functions = symbols_named(owner->arena, object->module, object);
+    plt_add_stubs(owner->arena, object->module, object, &object->functions);
+    functions_sort(&object->functions);
+    object->ranges = symbols_unwindable(owner->arena, object->module, object);
     return CAUSE_NONE;
 }
 
@@ -269,39 +244,20 @@ bool object_address(struct object *object, uint64_t offset, uint64_t *address)
     return true;
 }
 
-/* A symbol's version goes too. */
-static void demangle(struct arena *arena, struct function *function)
-{
-    const char *bare = arena_strndup(arena, function->name, strcspn(function->name, "@"));
-    char *plain = symbol_demangled(bare);
-
-    function->name = plain ? arena_strdup(arena, plain) : bare;
-    function->demangled = true;
-    free(plain);
-}
-
-static struct function *search(struct function *functions, size_t count, uint64_t address)
-{
-    const size_t before = COUNT_UP_TO(functions, count, start, address);
-
-    return before && address < functions[before - 1].end ? &functions[before - 1] : NULL;
-}
-
 static struct function *function_at(struct object *object, uint64_t address)
 {
-    struct function *function = object->jit.is_map
-                                    ? jit_function_at(object, address)
-                                    : search(object->functions, object->count, address);
+    struct function *function = object->jit ? jit_function_at(object->jit, address)
+                                            : functions_find(object->functions, address);
 
-    if (function && !function->demangled)
-        demangle(object->owner->arena, function);
+    if (function)
+        function_demangle(object->owner->arena, function);
     return function;
 }
 
 /* "[xz+0x4a10]" where its bounds are known, and otherwise "[xz]". */
 static struct function *unnamed_at(struct object *object, uint64_t address)
 {
-    struct function *range = search(object->ranges, object->range_count, address);
+    struct function *range = functions_find(object->ranges, address);
     const char *whole = object->unnamed.name;
 
     if (range && !*range->name)
@@ -323,9 +279,9 @@ struct site *object_site(struct object *object, uint64_t offset)
         object_address(object, offset, &site->address) ? function_at(object, site->address) : NULL;
     site->object = object;
     site->function = function ? function : unnamed_at(object, site->address);
-    site->cause = function             ? CAUSE_NONE
-                  : object->cause      ? object->cause
-                  : object->jit.is_map ? CAUSE_NO_JIT_MAP
-                                       : CAUSE_NO_SYMBOL;
+    site->cause = function        ? CAUSE_NONE
+                  : object->cause ? object->cause
+                  : object->jit   ? CAUSE_NO_JIT_MAP
+                                  : CAUSE_NO_SYMBOL;
     return site;
 }

@@ -1,12 +1,11 @@
 /* A program, a library or the kernel, and the places in it that samples fall on. */
 #pragma once
 
-#include <sys/types.h>
-
 #include "base/names.h"
 #include "base/pairs.h"
 #include "base/text.h"
 #include "base/warning.h"
+#include "profile/function.h"
 #include "record/perfdata_fields.h"
 
 /* Why a place has no name. */
@@ -19,14 +18,6 @@ enum cause {
     CAUSE_NO_JIT_MAP,
     CAUSE_KERNEL_HIDDEN,
     CAUSES
-};
-
-struct function {
-    const char *name;
-    const struct object *object;
-    uint64_t start, end; /* link-time addresses; 0 if it is inlined, or stands for the unnamed */
-    const char *file;    /* of the first place in it that was looked up */
-    bool demangled;
 };
 
 struct frame {
@@ -65,18 +56,10 @@ struct object {
     bool loaded;
     enum cause cause;
     struct function unnamed;
-    struct function *functions; /* by address */
-    size_t count;
-    struct function *ranges; /* likewise: all that can be unwound, with no names */
-    size_t range_count;
-    struct names inlined; /* and those of a JIT */
-    struct {
-        bool is_map;               /* `path` lists code that was made while the program ran */
-        struct jit_entry *entries; /* by address */
-        size_t count;
-        uint64_t longest;
-        off_t bytes_read, size_seen; /* of whole lines; of the file */
-    } jit;
+    struct functions functions;
+    struct functions ranges; /* all that can be unwound, with no names */
+    struct names inlined;
+    struct jit_map *jit; /* if `path` lists code that was made while the program ran */
     bool frames_checked;
 
     const char *file; /* where it was found */

@@ -6,7 +6,8 @@
 
 #include <stdlib.h>
 
-#include "profile/symbols.h"
+#include "base/pairs.h"
+#include "base/text.h"
 
 enum {
     STUB_BYTES = 16,
@@ -14,7 +15,9 @@ enum {
 };
 
 struct plt {
-    struct object *object;
+    struct arena *arena;
+    const struct object *object;
+    struct functions *functions;
     Elf *elf;
     GElf_Addr bias;
     struct pairs slots; /* by address: the name of the function */
@@ -23,10 +26,10 @@ struct plt {
 /* A relocation without a symbol is resolved by a function of the file itself. */
 static const char *own_function(const struct plt *plt, int64_t address)
 {
-    for (size_t i = 0; i < plt->object->count; i++)
-        if (plt->object->functions[i].start == (uint64_t)address + plt->bias)
-            return plt->object->functions[i].name;
-    return NULL;
+    const struct function *function =
+        functions_find(*plt->functions, (uint64_t)address + plt->bias);
+
+    return function ? function->name : NULL;
 }
 
 static void read_slots(struct arena *arena, struct plt *plt, const char *section_name)
@@ -57,13 +60,12 @@ static void read_slots(struct arena *arena, struct plt *plt, const char *section
 /* False if no function has this slot. */
 static bool add_stub(const struct plt *plt, uint64_t slot, uint64_t start, uint64_t size)
 {
-    struct object *object = plt->object;
     const char *name = pairs_find(&plt->slots, slot, 0);
     char *plain = name ? symbol_demangled(name) : NULL;
 
     if (name)
-        APPEND(object->owner->arena, object->functions, object->count,
-               {arena_concat(object->owner->arena, plain ? plain : name, "@plt"), object,
+        APPEND(plt->arena, plt->functions->at, plt->functions->count,
+               {arena_concat(plt->arena, plain ? plain : name, "@plt"), plt->object,
                 start + plt->bias, start + plt->bias + size, .demangled = true});
     free(plain);
     return name != NULL;
@@ -105,11 +107,14 @@ static void read_arm_stubs(const struct plt *plt, const GElf_Shdr *header, const
     }
 }
 
-void plt_read(struct object *object, Elf *elf, GElf_Addr bias)
+void plt_add_stubs(struct arena *arena, Dwfl_Module *module, const struct object *object,
+                   struct functions *functions)
 {
     static const char *const sections[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
     SCOPED_ARENA(scratch);
-    struct plt plt = {object, elf, .bias = bias};
+    GElf_Addr bias;
+    Elf *elf = libdw.dwfl_module_getelf(module, &bias);
+    struct plt plt = {arena, object, functions, elf, .bias = bias};
     GElf_Ehdr file;
     GElf_Shdr header;
 

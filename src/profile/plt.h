@@ -1,8 +1,9 @@
 /* The stubs of the procedure linkage table (PLT), through which a file calls into others. */
 #pragma once
 
+#include "profile/function.h"
 #include "profile/libdw.h"
-#include "profile/object.h"
 
-/* Adds each to the object's functions as "NAME@plt", after its symbols. For x86-64 and arm64. */
-void plt_read(struct object *object, Elf *elf, GElf_Addr bias);
+/* Adds each as "NAME@plt" to the file's named functions, which are sorted. For x86-64 and arm64. */
+void plt_add_stubs(struct arena *arena, Dwfl_Module *module, const struct object *object,
+                   struct functions *functions);

@@ -1,33 +1,26 @@
 #include "profile/symbols.h"
 
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
-#include <stdlib.h>
+#include <string.h>
 
-#include "profile/libdw.h"
-#include "profile/plt.h"
-
-char *symbol_demangled(const char *name)
+struct functions symbols_named(struct arena *arena, Dwfl_Module *module,
+                               const struct object *object)
 {
-    return after_prefix(name, "_Z") || after_prefix(name, "_R")
-               ? cplus_demangle(name, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI)
-               : NULL;
-}
+    struct functions functions = {0};
 
-static void read_symbol_table(struct object *object)
-{
-    for (int i = libdw.dwfl_module_getsymtab(object->module); i-- > 0;) {
+    for (int i = libdw.dwfl_module_getsymtab(module); i-- > 0;) {
         GElf_Sym symbol;
         GElf_Addr address;
         const char *name =
-            libdw.dwfl_module_getsym_info(object->module, i, &symbol, &address, NULL, NULL, NULL);
+            libdw.dwfl_module_getsym_info(module, i, &symbol, &address, NULL, NULL, NULL);
 
         if (name && *name && symbol.st_shndx != SHN_UNDEF &&
             (GELF_ST_TYPE(symbol.st_info) == STT_FUNC ||
              GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC))
-            APPEND(object->owner->arena, object->functions, object->count,
+            APPEND(arena, functions.at, functions.count,
                    {name, object, address, .end = address + symbol.st_size});
     }
+    functions_sort(&functions);
+    return functions;
 }
 
 /*
@@ -35,8 +28,12 @@ static void read_symbol_table(struct object *object)
  * and size. Compilers give those in four bytes each, with the start counted from its own place.
  * What then lies outside the code was written in another way.
  */
-static void read_ranges(struct object *object, Elf *elf, GElf_Addr bias)
+struct functions symbols_unwindable(struct arena *arena, Dwfl_Module *module,
+                                    const struct object *object)
 {
+    struct functions functions = {0};
+    GElf_Addr bias;
+    Elf *elf = libdw.dwfl_module_getelf(module, &bias);
     GElf_Shdr frames, text;
     Elf_Scn *section = libdw_section(elf, ".eh_frame", &frames);
     const Elf_Data *data =
@@ -54,17 +51,9 @@ static void read_ranges(struct object *object, Elf *elf, GElf_Addr bias)
         const uint64_t start = frames.sh_addr + at + 8 + (uint64_t)(int64_t)entry.start;
         if (entry.length && entry.shared && start >= text.sh_addr &&
             start + entry.size <= text.sh_addr + text.sh_size)
-            APPEND(object->owner->arena, object->ranges, object->range_count,
+            APPEND(arena, functions.at, functions.count,
                    {"", object, start + bias, .end = start + bias + entry.size});
     }
-}
-
-void symbols_read(struct object *object)
-{
-    GElf_Addr bias;
-    Elf *elf = libdw.dwfl_module_getelf(object->module, &bias);
-
-    read_symbol_table(object);
-    plt_read(object, elf, bias);
-    read_ranges(object, elf, bias);
+    functions_sort(&functions);
+    return functions;
 }

@@ -1,10 +1,13 @@
 /* The functions of an ELF file: those that it names, and those that only its layout shows. */
 #pragma once
 
-#include "profile/object.h"
+#include "profile/function.h"
+#include "profile/libdw.h"
 
-/* Adds to its `functions` those of its symbol table and its PLT, and fills in its `ranges`. */
-void symbols_read(struct object *object);
+/* Those of its symbol table. The list is sorted. */
+struct functions symbols_named(struct arena *arena, Dwfl_Module *module,
+                               const struct object *object);
 
-/* The caller frees it. NULL unless it is a name of C++ or Rust. */
-char *symbol_demangled(const char *name);
+/* Those that .eh_frame has, with empty names. The list is sorted. */
+struct functions symbols_unwindable(struct arena *arena, Dwfl_Module *module,
+                                    const struct object *object);

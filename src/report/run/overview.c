@@ -47,39 +47,46 @@ static size_t count_attached(const struct record *record)
     return count;
 }
 
-/* A count that one of them lacks, or has only in part, has no total. */
+/* False if one of them lacks the count, or has it only in part. */
+static bool sum_of_attached(const struct record *record, struct count *sum)
+{
+    sum->value = sum->raw = sum->enabled_ns = sum->running_ns = 0;
+    for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
+         w++) {
+        const struct count *count = counts_find(w->counts, sum->event);
+
+        if (!w->workload->attached)
+            continue;
+        if (!count || !count_has_value(count) || count->reason)
+            return false;
+        sum->value += count->value;
+        sum->raw += count->raw;
+        sum->enabled_ns += count->enabled_ns;
+        sum->running_ns += count->running_ns;
+        sum->status = count->status == COUNT_SCALED ? COUNT_SCALED : sum->status;
+    }
+    return true;
+}
+
 static struct figures total_of_attached(struct arena *arena, const struct record *record)
 {
     struct workload_record total = workload_record_blank(0, record->workloads->workload);
-    const struct workload_record *end = record->workloads + record->count;
-    const struct workload_record *first = record->workloads;
+    struct counts events = {0};
 
-    while (!first->workload->attached)
-        first++;
     total.cpu_wait_ns = 0;
-    for (const struct workload_record *w = first; w < end; w++)
-        if (w->workload->attached)
-            total.cpu_wait_ns = w->cpu_wait_ns < 0 || total.cpu_wait_ns < 0
-                                    ? UNKNOWN
-                                    : total.cpu_wait_ns + w->cpu_wait_ns;
-    for (size_t i = 0; i < first->counts.count; i++) {
-        struct count sum = first->counts.at[i];
-        bool whole = count_has_value(&sum) && !sum.reason && !same(sum.event, "duration_time");
+    for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
+         w++) {
+        if (!w->workload->attached)
+            continue;
+        events = w->counts;
+        total.cpu_wait_ns = w->cpu_wait_ns < 0 || total.cpu_wait_ns < 0
+                                ? UNKNOWN
+                                : total.cpu_wait_ns + w->cpu_wait_ns;
+    }
+    for (size_t i = 0; i < events.count; i++) {
+        struct count sum = events.at[i];
 
-        for (const struct workload_record *w = first + 1; whole && w < end; w++) {
-            const struct count *count =
-                w->workload->attached ? counts_find(w->counts, sum.event) : NULL;
-
-            whole = !w->workload->attached || (count && count_has_value(count) && !count->reason);
-            if (!count || !whole)
-                continue;
-            sum.value += count->value;
-            sum.raw += count->raw;
-            sum.enabled_ns += count->enabled_ns;
-            sum.running_ns += count->running_ns;
-            sum.status = count->status == COUNT_SCALED ? COUNT_SCALED : sum.status;
-        }
-        if (whole)
+        if (!same(sum.event, "duration_time") && sum_of_attached(record, &sum))
             APPEND(arena, total.counts.at, total.counts.count, sum);
     }
     return figures_of_workload(arena, &total);

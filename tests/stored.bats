@@ -16,6 +16,17 @@ load common
     done
 }
 
+@test "a job list and a study with variants, as 0.2 stored them, go on" {
+    cp -R "$top_srcdir/tests/data/stored-0.2" old && chmod -R u+w old && cd old
+    exits 0 perfgroup report batch
+    has out '^3 jobs: 2 succeeded, 1 failed'
+    touch mended
+    exits 0 perfgroup --queue --jobs jobs.txt --results batch --resume -o r.json
+    holds '.jobs == {all: 3, succeeded: 3, failed: 0, earlier: 2}'
+    exits 0 perfgroup study --extend --rounds 3 --format json -f study.cfg
+    holds '.missing == 0 and ([.mixes[].rounds] == [3, 3])' out
+}
+
 @test "a study that the first release began is resumed, and keeps its runs" {
     cp -R "$top_srcdir/tests/data/stored-0.1/unfinished" . && chmod -R u+w unfinished && cd unfinished
     cp study/runs.jsonl before

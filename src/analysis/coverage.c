@@ -132,7 +132,7 @@ static bool is_made_good(const struct summary *summary, const struct names *cell
     /* In a planned round, a solo run on any machine will do that completes the mixes. */
     if (trial->kind == TRIAL_SOLO && trial->round < summary->results->study.planned_rounds)
         return !summary->missing;
-    return pairs_find(alone, trial->round, (uintptr_t)trial->condition + trial->kind);
+    return pairs_find(alone, trial->round, run_key(trial->condition, trial->kind));
 }
 
 /* One that a later attempt has made good is no longer a failure of the study; but it did happen. */
@@ -149,8 +149,8 @@ static void note_failures(struct arena *arena, struct summary *summary, const st
         const struct trial_result *trial = results->trials.at[t];
 
         if (trial->kind != TRIAL_MIX && !trial->failure)
-            *pairs_thing(&scratch, &alone, trial->round,
-                         (uintptr_t)trial->condition + trial->kind) = summary;
+            *pairs_thing(&scratch, &alone, trial->round, run_key(trial->condition, trial->kind)) =
+                summary;
     }
 
     for (size_t t = 0; t < results->trials.count; t++) {

@@ -324,12 +324,6 @@ static bool is_redone(const struct results *results, const struct record *record
     return false;
 }
 
-/* Conditions are aligned, which leaves their lowest bits for the kind. */
-static uint64_t run_key(const struct condition *condition, enum trial_kind kind)
-{
-    return (uintptr_t)condition + kind;
-}
-
 static void add_profile(struct results *results, struct trial_result *trial,
                         struct function_gains gains)
 {

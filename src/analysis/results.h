@@ -128,3 +128,9 @@ double results_margin(const struct results *results);
 /* The latest profile of a mix that succeeded, or NULL. */
 const struct trial_result *results_profile(const struct results *results,
                                            const struct condition *mix);
+
+/* For a table of runs. Conditions are aligned, which leaves their lowest bits for the kind. */
+static inline uint64_t run_key(const struct condition *condition, enum trial_kind kind)
+{
+    return (uintptr_t)condition + kind;
+}

@@ -73,7 +73,6 @@ static bool print_study(const struct request *request, struct results *results, 
 {
     const struct stored_request *stored = &request->stored;
 
-    results_add_plan(results, *stored->paths.at);
     results->requirements = request->requirements;
     if (request->margin > 0)
         results->study.margin = request->margin;

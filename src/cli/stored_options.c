@@ -4,7 +4,6 @@
 #include "output/destination.h"
 #include "output/print.h"
 #include "study/folder.h"
-#include "study/plan_file.h"
 #include "study/reading.h"
 
 error_t option_checked(bool ok, const struct argp_state *state, const char *name,
@@ -47,20 +46,8 @@ bool stored_request_check(struct stored_request *request, const char *figure, st
     return print_settle_format(&request->format, request->offered, request->output, figure, err);
 }
 
-void results_add_plan(struct results *results, const char *path)
-{
-    struct plan_file plan;
-
-    if (plan_file_read(results->arena, path, &plan)) {
-        results->command = plan.command;
-        results->folder = path;
-        results->programs = plan.programs;
-    }
-}
-
 bool study_load(struct results *results, const char *path, struct error *err)
 {
-    results_add_plan(results, path);
     return folder_read(path, results, err) &&
            (results->study.plan || results->command ||
             FAIL(err, STATUS_BAD_DATA,

@@ -37,8 +37,5 @@ error_t option_checked(bool ok, const struct argp_state *state, const char *name
 /* Settles the format, and fails if the output would destroy what is read. */
 bool stored_request_check(struct stored_request *request, const char *figure, struct error *err);
 
-/* Adds what the folder's plan says, if `path` is one. */
-void results_add_plan(struct results *results, const char *path);
-
 /* Fails unless it holds runs of one study. */
 bool study_load(struct results *results, const char *path, struct error *err);

@@ -76,6 +76,11 @@ static bool take_plans(struct strings paths, struct results *results, struct err
                         first_path, paths.at[i]);
         take_revision(results, &plan);
     }
+    if (first_path && !results->command) {
+        results->command = first.command;
+        results->folder = first_path;
+        results->programs = first.programs;
+    }
     return true;
 }
 

@@ -201,4 +201,9 @@ keeps() { cmp -n "$(wc -c <"$1")" "$1" "$2"; }
     exits 0 perfgroup study -c "$A,$A" --warmup 0 --rounds 1 --results s -o r.json -- workload spin:150 -- workload spin:150
     holds '.runs == 5 and .missing == 0 and (.set_aside | between(1; 5)) and warns("disturbed") and warns("other-load")'
     jq -es 'map(select(.study.disturbed)) | length > 0 and (group_by([.study.kind, .workloads[0].name]) | all(length <= 2))' s/runs.jsonl
+
+    # What the warm-up found is stored with the first run, and must not be set aside with it.
+    exits 0 perfgroup study -c "$A,$A" --rounds 1 --results t -o r.json \
+        -- sh -c 'mkdir once 2>/dev/null && exit 3; exec workload spin:150' -- workload spin:150
+    holds '.set_aside > 0 and warns("warm-up-failed")'
 }

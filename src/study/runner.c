@@ -76,13 +76,18 @@ static void store(struct runner *r, const struct trial *trial, struct record rec
 {
     const struct stored_reader reader = results_reader(r->results);
     struct setting setting = trial->setting;
+    struct warnings warnings = {0};
     struct error err;
     SCOPED_EMITTER(line);
 
-    warnings_merge(&r->batch.arena, &r->batch.pending, r->design->notes);
-    warnings_merge(&r->batch.arena, &r->batch.pending, record.warnings);
-    record.warnings = r->batch.pending;
-    r->batch.pending = (struct warnings){0};
+    /* A disturbed run is set aside with its warnings, so those that wait go with the next. */
+    if (!r->tag.disturbed) {
+        warnings = r->batch.pending;
+        r->batch.pending = (struct warnings){0};
+    }
+    warnings_merge(&r->batch.arena, &warnings, r->design->notes);
+    warnings_merge(&r->batch.arena, &warnings, record.warnings);
+    record.warnings = warnings;
     r->tag.slots = trial->slots;
     r->tag.params = trial->params;
     r->tag.variant = trial->variant;

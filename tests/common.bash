@@ -148,3 +148,12 @@ overflow_samples() {
     kill -CONT "$pid"
     ends 0
 }
+
+# adopt FOLDER: goes into a copy of that folder of tests/data. Its study now seems to have run on this
+# kind of machine, since the runs of two kinds are kept apart.
+adopt() {
+    cp -R "$top_srcdir/tests/data/$1" old && chmod -R u+w old && cd old || return
+    exits 0 perfgroup --format json -o here.json -- true
+    jq -c --slurpfile here here.json '.host += ($here[0].host | {cpu, smt, online_cpus})' study/runs.jsonl >runs
+    mv runs study/runs.jsonl
+}

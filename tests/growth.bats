@@ -184,7 +184,7 @@ keeps() { cmp -n "$(wc -c <"$1")" "$1" "$2"; }
 }
 
 @test "a study of the first release is extended and redone by its own method" {
-    cp -R "$top_srcdir/tests/data/stored-0.1/unfinished" . && chmod -R u+w unfinished && cd unfinished
+    adopt stored-0.1/unfinished
     cp study/runs.jsonl before
     exits 64 perfgroup study --extend --completions 3 -f study.cfg
     has err "had other workloads or options"

@@ -17,7 +17,7 @@ load common
 }
 
 @test "a job list and a study with variants, as 0.2 stored them, go on" {
-    cp -R "$top_srcdir/tests/data/stored-0.2" old && chmod -R u+w old && cd old
+    adopt stored-0.2
     exits 0 perfgroup report batch
     has out '^3 jobs: 2 succeeded, 1 failed'
     touch mended

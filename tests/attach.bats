@@ -91,7 +91,7 @@ running() {
         while kill -0 $(worker) 2>/dev/null; do sleep 0.01; done
         $requests"
     holds "(.workloads | length) == 2 and (w(1) | count(\"task-clock\")) > 0.5 * $(cut -d ' ' -f 1 "/proc/$(worker)/schedstat")"
-    holds 'w(1) | count("task-clock") > 5e6'
+    holds '(w(1) | count("task-clock") > 5e6) and warns("wait-missed")'
 }
 
 @test "intervals and snapshots say how long a starved server waited for its CPU" {
@@ -106,7 +106,7 @@ running() {
     ends 143
     holds '($all | of("interval") | map(w(1).cpu_wait_ns)) as $waits | w(1).cpu_wait_ns as $total
         | ($waits | add) == $total and ($waits | min) >= 0 and $total > 0.25 * .time_ns and $total < 1.1 * .time_ns
-        and ($all | of("snapshot")[0] | w(1).cpu_wait_ns | between(5e7; $total))'
+        and ($all | of("snapshot")[0] | w(1).cpu_wait_ns | between(5e7; $total)) and (warns("wait-missed") | not)'
     exits 0 perfgroup report r.json
     has out '^workload .* waited$'
 }

@@ -80,6 +80,7 @@ batch() { exits "$1" perfgroup --queue -c "$A" "${@:2}"; }
     cp r/jobs.jsonl before
     batch 0 --jobs list --results r --resume --dry-run
     has out '^line-2$'
+    has out "1 of the list's 2 jobs would run"
     lacks out line-1
     cmp before r/jobs.jsonl
     batch 0 --jobs list --results new --resume --dry-run
@@ -94,6 +95,76 @@ batch() { exits "$1" perfgroup --queue -c "$A" "${@:2}"; }
         and ($jobs[0] | count("page-faults") | between(3000; 3300)) and ($jobs[2] | count("page-faults") | between(1000; 1300))
         and .jobs == {all: 3, succeeded: 3, failed: 0, earlier: 0}'
     is "$(xargs <log.1.stdout)" "Cpus_allowed_list: $A"
+}
+
+@test "an edited list loses no log, and the report counts just what it shows" {
+    printf '%s\n' 'echo A' 'echo B; exit 1' >list
+    batch 1 --jobs list --results r -l log
+    printf '%s\n' 'echo new' 'echo B' 'echo A' >list
+    batch 0 --jobs list --results r -l log --resume
+    is "$(cat log.{0,1,3}.stdout | xargs)" "A B new"
+    exits 0 perfgroup report --format json r
+    holds '($all | of("job") | map(w(0) | [.index, .argv[2]])) == [[0, "echo A"], [3, "echo new"], [1, "echo B"]]
+        and .jobs == {all: 3, succeeded: 3, failed: 0, earlier: 1}' out
+}
+
+@test "failures that an attempt did not get to stay in the report" {
+    yes 'test -e slow && exec sleep 100; false' | head -n 4 >list
+    batch 1 --jobs list --results r
+    touch slow
+    batch 124 --jobs list --results r --resume --timeout 200ms
+    exits 0 perfgroup report r
+    has out '^4 jobs: 0 succeeded, 3 failed, 1 unfinished'
+    is "$(grep -c 'exit 1' out)" 3
+}
+
+@test "--resume says so if there is nothing to go on from, or the directory is another" {
+    echo true >list
+    batch 125 --jobs list --results r --setup false
+    batch 0 --jobs list --results r
+    batch 0 --jobs list --results typo --resume -o r.json
+    holds 'warning("idle-option") | test("typo. has no jobs")'
+    mkdir other && cd other
+    batch 0 --jobs ../list --results ../r --resume -o r.json
+    holds 'warns("unlike-runs")'
+}
+
+@test "an experiment file may name the list and its folder" {
+    mkdir lab && echo 'echo a >>ran' >lab/list
+    echo 'queue = true; jobs = "list"; results = "r"; resume = true;' >lab/x.cfg
+    exits 0 perfgroup -f lab/x.cfg
+    exits 0 perfgroup -f lab/x.cfg
+    is "$(cat ran)" a
+    test -s lab/r/jobs.jsonl
+}
+
+@test "a batch stops if its folder is taken away" {
+    printf '%s\n' true 'rm -r r' 'touch ran' >list
+    batch 125 --jobs list --results r
+    has err "jobs.jsonl' was moved, removed or replaced"
+    absent ran
+}
+
+@test "no output overwrites the list, or another output" {
+    echo 'touch ran' | tee list >log.0.stdout
+    refused 64 "would destroy it" --queue --jobs log.0.stdout -l log
+    # shellcheck disable=SC2094
+    refused 64 "would destroy it" --queue --jobs - -o list <list
+    refused 64 "two kinds of output" --queue --jobs list -l x -o x.7.stderr
+    refused 125 "Create its directory" --queue --jobs list -l no/x
+    absent ran
+}
+
+@test "a suspension is told of only for the jobs that it held up" {
+    printf '%s\n' 'exec workload touch:up await:go' true >list
+    start env --default-signal=TSTP perfgroup --queue -c "$A" --jobs list -o r.json
+    eventually test -e up
+    kill -TSTP "$pid"
+    eventually is_stopped "$pid"
+    touch go
+    kill -CONT "$pid"
+    ends 0
+    holds '$all | of("job") | map(warns("suspended")) == [true, false]'
 }
 
 @test "a terminal shows the progress" {

@@ -49,6 +49,7 @@ static const struct {
     [WARN_TIMED_OUT] = {"timed-out", OF_RUN},
     [WARN_UNDERCOUNTED] = {"undercounted", OF_RUN | BIASES},
     [WARN_UNKILLED] = {"unkilled", OF_RUN | VARIES},
+    [WARN_WAIT_MISSED] = {"wait-missed", OF_RUN},
     [WARN_WAYS_SHARED] = {"ways-shared", OF_RUN},
     [WARN_WINDOW_EDGES] = {"window-edges", OF_RUN | VARIES},
     [WARN_BROKEN_STACKS] = {"broken-stacks", OF_RUN},

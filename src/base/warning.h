@@ -46,6 +46,7 @@ enum warning_code {
     WARN_TIMED_OUT,
     WARN_UNDERCOUNTED,
     WARN_UNKILLED,
+    WARN_WAIT_MISSED,
     WARN_WAYS_SHARED,
     WARN_WINDOW_EDGES,
     /* About samples. */

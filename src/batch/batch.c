@@ -1,11 +1,12 @@
 #include "batch/batch.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "plan/check.h"
+#include "plan/files.h"
 #include "record/json.h"
 #include "study/plan_file.h"
 
@@ -25,6 +26,19 @@ static bool open_folder(struct arena *arena, struct batch *batch, struct error *
            stored_jobs_read(path, &batch->stored, err);
 }
 
+static void note_past(struct arena *arena, const struct batch *batch)
+{
+    struct plan *plan = batch->plan;
+
+    if (plan->jobs.resume && !batch->stored.attempts)
+        warnings_add(arena, &plan->notes, WARN_IDLE_OPTION,
+                     "'%s' has no jobs to go on from, so all are run", plan->jobs.folder);
+    if (batch->dir && batch->stored.dir && !same(batch->dir, batch->stored.dir))
+        warnings_add(arena, &plan->notes, WARN_UNLIKE_RUNS,
+                     "the jobs that count as done ran in '%s', and the others run in '%s'",
+                     batch->stored.dir, batch->dir);
+}
+
 bool batch_open(struct arena *arena, struct plan *plan, bool dry_run, struct batch *batch,
                 struct error *err)
 {
@@ -40,8 +54,12 @@ bool batch_open(struct arena *arena, struct plan *plan, bool dry_run, struct bat
         plan->workloads[lane] = batch->model;
     if (!job_list_open(arena, plan->jobs.path, &batch->list, &plan->notes, err))
         return false;
-    batch->totals.all = batch->list.count;
-    return !plan->jobs.folder || open_folder(arena, batch, err);
+    batch->totals.all = batch->spare_index = batch->list.count;
+    batch->dir = getcwd(NEW_ARRAY(arena, char, PATH_MAX), PATH_MAX);
+    if (plan->jobs.folder && !open_folder(arena, batch, err))
+        return false;
+    note_past(arena, batch);
+    return true;
 }
 
 void batch_close(struct batch *batch)
@@ -49,8 +67,18 @@ void batch_close(struct batch *batch)
     for (size_t lane = 0; lane < batch->plan->cpus.lane_count; lane++)
         arena_free(&batch->lanes[lane]);
     job_list_close(&batch->list);
-    free(batch->stored.successes);
+    stored_jobs_free(&batch->stored);
     fd_close(&batch->journal.fd);
+}
+
+/* Its place in the list; unless that was edited, and the logs of that place are another job's. */
+static size_t index_of_next(struct batch *batch)
+{
+    uint64_t index = batch->listed++;
+
+    while (stored_jobs_have_index(&batch->stored, index))
+        index = batch->spare_index++;
+    return (size_t)index;
 }
 
 bool batch_next(struct batch *batch, size_t lane)
@@ -69,11 +97,11 @@ bool batch_next(struct batch *batch, size_t lane)
         return false;
     arena_free(arena);
     *job = batch->model;
-    job->job = (size_t)batch->listed++;
+    job->job = index_of_next(batch);
     job->name = arena_printf(arena, "line-%ju", (uintmax_t)batch->list.line);
     job->argv.at = arena_copy(arena, job->argv.at, job->argv.count, sizeof *job->argv.at);
     job->argv.at[job->argv.count - 1] = arena_strdup(arena, command);
-    plan_route_outputs(arena, batch->plan, job, job->job);
+    files_route_logs(arena, batch->plan, job, job->job);
     for (int i = 0; batch->plan->outputs.log_base && !batch->dry_run && i < 2; i++) {
         const char *log = i ? job->errors : job->output;
 
@@ -84,25 +112,46 @@ bool batch_next(struct batch *batch, size_t lane)
     return true;
 }
 
-void batch_take(struct batch *batch, struct record *record, const struct setting *setting)
+uint64_t batch_skip_rest(struct batch *batch)
+{
+    uint64_t count = 0;
+
+    for (const char *command; (command = job_list_next(&batch->list));)
+        count += !stored_jobs_take_success(&batch->stored, command);
+    return count;
+}
+
+/* A stored job says where it ran. */
+static void store(struct batch *batch, struct record record, const struct setting *setting)
 {
     SCOPED_EMITTER(line);
-    struct record stored;
+    struct workload_record job;
+    struct workload placed;
 
+    if (record.type == RECORD_JOB) {
+        job = *record.workloads;
+        placed = *job.workload;
+        placed.dir = batch->dir;
+        job.workload = &placed;
+        record.workloads = &job;
+    }
+    record.run = batch->stored.attempts;
+    json_of_record(&line, &record, setting);
+    if (journal_append(&batch->journal, line.bytes, line.size, &batch->error) &&
+        (record.type == RECORD_FINAL || clock_now() > batch->synced_ns + 5 * SECOND)) {
+        journal_sync(&batch->journal, &batch->error);
+        batch->synced_ns = clock_now();
+    }
+}
+
+void batch_take(struct batch *batch, struct record *record, const struct setting *setting)
+{
     if (record->type == RECORD_JOB) {
         batch->totals.succeeded += job_succeeded(record->workloads);
         batch->totals.failed += job_failed(record->workloads);
     } else {
         record->jobs = &batch->totals;
     }
-    if (batch->journal.fd < 0 || batch->error.status || record->type == RECORD_SNAPSHOT)
-        return;
-    stored = *record;
-    stored.run = batch->stored.attempts;
-    json_of_record(&line, &stored, setting);
-    if (journal_append(&batch->journal, line.bytes, line.size, &batch->error) &&
-        (record->type == RECORD_FINAL || clock_now() > batch->synced_ns + 5 * SECOND)) {
-        journal_sync(&batch->journal, &batch->error);
-        batch->synced_ns = clock_now();
-    }
+    if (batch->journal.fd >= 0 && !batch->error.status && record->type != RECORD_SNAPSHOT)
+        store(batch, *record, setting);
 }

@@ -13,6 +13,8 @@ struct batch {
     struct job_list list;
     uint64_t listed; /* jobs that have been read */
     struct stored_jobs stored;
+    uint64_t spare_index;   /* past those of the list, and maybe not taken */
+    const char *dir;        /* where the jobs run, or NULL if that is not known */
     struct journal journal; /* its `fd` is -1 if nothing is stored */
     int64_t synced_ns;
     struct job_totals totals;
@@ -26,6 +28,9 @@ void batch_close(struct batch *batch);
 
 /* Makes the lane's workload the next job that has yet to succeed. False if there is none. */
 bool batch_next(struct batch *batch, size_t lane);
+
+/* Reads the list to its end. Returns how many more jobs would have run. */
+uint64_t batch_skip_rest(struct batch *batch);
 
 /* Counts a job, gives other records the totals, and stores it. */
 void batch_take(struct batch *batch, struct record *record, const struct setting *setting);

@@ -1,13 +1,50 @@
 #include "batch/stored_jobs.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/hash.h"
 #include "base/sorted.h"
 #include "base/utf8.h"
+#include "record/json.h"
 
 /* The lowest bit of a success, until a line of the list has been matched with it. */
 #define UNCLAIMED UINT64_C(1)
+
+/* The times that one command failed, or was stopped. Each later try redoes the oldest of them. */
+struct setbacks {
+    uint64_t count, redone;
+    uint64_t attempt, before_attempt; /* the latest attempt at it, and `count` at its start */
+    uint64_t replayed;
+};
+
+static void numbers_add(struct numbers *numbers, uint64_t number)
+{
+    if (numbers->count == numbers->room)
+        numbers->at = memory_checked(
+            reallocarray(numbers->at, numbers->room = 2 * numbers->room + 64, sizeof number));
+    numbers->at[numbers->count++] = number;
+}
+
+static int in_order(const void *left, const void *right)
+{
+    return ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+static void numbers_sort(struct numbers numbers)
+{
+    if (numbers.count)
+        qsort(numbers.at, numbers.count, sizeof *numbers.at, in_order);
+}
+
+/* The first that equals it, or NULL. */
+static uint64_t *numbers_find(struct numbers numbers, uint64_t number)
+{
+    const size_t below =
+        number ? sorted_count_up_to(numbers.at, numbers.count, sizeof number, 0, number - 1) : 0;
+
+    return below < numbers.count && numbers.at[below] == number ? &numbers.at[below] : NULL;
+}
 
 static uint64_t hash_of(const char *command)
 {
@@ -28,34 +65,44 @@ static uint64_t hash_of_job(const struct workload_record *job)
     return hash_of(job->workload->argv.at[job->workload->argv.count - 1]);
 }
 
+static void note_job(struct stored_jobs *jobs, const struct workload_record *job, uint64_t attempt)
+{
+    const uint64_t hash = hash_of_job(job);
+    const char *dir = job->workload->dir;
+    struct setbacks *setbacks = pairs_find(&jobs->setbacks, hash, 0);
+
+    if (setbacks && setbacks->attempt != attempt) {
+        setbacks->attempt = attempt;
+        setbacks->before_attempt = setbacks->count;
+    }
+    if (setbacks && setbacks->redone < setbacks->before_attempt)
+        setbacks->redone++;
+    if (job_succeeded(job)) {
+        numbers_add(&jobs->successes, hash);
+        numbers_add(&jobs->indexes, job->index);
+        if (dir && !(jobs->dir && same(dir, jobs->dir)))
+            jobs->dir = arena_strdup(jobs->arena, dir);
+    } else if (setbacks) {
+        setbacks->count++;
+    } else {
+        *pairs_thing(jobs->arena, &jobs->setbacks, hash, 0) =
+            arena_copy(jobs->arena, &(struct setbacks){1, .attempt = attempt}, 1, sizeof *setbacks);
+    }
+}
+
 static bool note(void *context, const struct stored_record *stored, IGNORED struct error *err)
 {
     struct stored_jobs *jobs = context;
-    const struct workload_record *job = job_of(&stored->record);
+    const struct record *record = &stored->record;
+    const struct job_totals *totals = record->jobs;
 
-    jobs->attempts = stored->record.run + 1;
-    jobs->has_final = stored->record.type == RECORD_FINAL;
-    if (!job)
-        return true;
-
-    /* The latest attempt at it. */
-    uint64_t *retry = pairs_find(&jobs->retries, hash_of_job(job), 0);
-    if (!retry && !job_succeeded(job))
-        retry = *pairs_thing(jobs->arena, &jobs->retries, hash_of_job(job), 0) =
-            NEW(jobs->arena, uint64_t);
-    if (retry)
-        *retry = stored->record.run;
-    if (job_succeeded(job) && jobs->count == jobs->room)
-        jobs->successes = memory_checked(reallocarray(
-            jobs->successes, jobs->room = 2 * jobs->room + 64, sizeof *jobs->successes));
-    if (job_succeeded(job))
-        jobs->successes[jobs->count++] = hash_of_job(job);
+    jobs->attempts = record->run + 1;
+    jobs->has_final = record->type == RECORD_FINAL;
+    if (totals && totals->succeeded + totals->failed == totals->all)
+        jobs->last_whole = record->run;
+    if (job_of(record))
+        note_job(jobs, job_of(record), record->run);
     return true;
-}
-
-static int in_order(const void *left, const void *right)
-{
-    return ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
 bool stored_jobs_read(const char *path, struct stored_jobs *jobs, struct error *err)
@@ -64,45 +111,84 @@ bool stored_jobs_read(const char *path, struct stored_jobs *jobs, struct error *
 
     if (!stored_read(path, &(struct stored_reader){jobs->arena, &notes, jobs, note}, err))
         return false;
-    if (jobs->count)
-        qsort(jobs->successes, jobs->count, sizeof *jobs->successes, in_order);
+    numbers_sort(jobs->successes);
+    numbers_sort(jobs->indexes);
     return true;
+}
+
+void stored_jobs_free(struct stored_jobs *jobs)
+{
+    free(jobs->successes.at);
+    free(jobs->indexes.at);
 }
 
 bool stored_jobs_take_success(struct stored_jobs *jobs, const char *command)
 {
-    const uint64_t hash = hash_of(command);
-    const size_t first =
-        sorted_count_up_to(jobs->successes, jobs->count, sizeof hash, 0, hash - UNCLAIMED);
+    uint64_t *success = numbers_find(jobs->successes, hash_of(command));
 
-    if (first == jobs->count || jobs->successes[first] != hash)
-        return false;
-    jobs->successes[first] -= UNCLAIMED;
-    return true;
+    if (success)
+        *success -= UNCLAIMED;
+    return success != NULL;
+}
+
+bool stored_jobs_have_index(const struct stored_jobs *jobs, uint64_t index)
+{
+    return numbers_find(jobs->indexes, index) != NULL;
 }
 
 struct replayer {
     struct stored_jobs jobs;
     const struct stored_reader *reader;
+    struct job_totals totals; /* of those that were passed on */
 };
+
+/* A job that a whole later attempt did not try again had been taken off the list. */
+static bool is_outdated(const struct stored_jobs *jobs, const struct workload_record *job,
+                        uint64_t attempt)
+{
+    struct setbacks *setbacks =
+        job_succeeded(job) ? NULL : pairs_find(&jobs->setbacks, hash_of_job(job), 0);
+
+    return setbacks && (setbacks->replayed++ < setbacks->redone || attempt < jobs->last_whole);
+}
+
+static bool pass_on_final(struct replayer *r, struct stored_record final, struct error *err)
+{
+    SCOPED_EMITTER(json);
+    const struct job_totals *last = final.record.jobs;
+
+    r->totals.all = r->totals.succeeded + MAX(last->all - last->succeeded, r->totals.failed);
+    final.record.jobs = &r->totals;
+    json_of_record(&json, &final.record, &final.setting);
+    json.bytes[json.size - 1] = '\0';
+    final.text = json.bytes;
+    final.record.run = 0;
+    return r->reader->take(r->reader->context, &final, err);
+}
 
 static bool pass_on(void *context, const struct stored_record *stored, struct error *err)
 {
-    const struct replayer *r = context;
+    struct replayer *r = context;
     const struct workload_record *job = job_of(&stored->record);
-    const uint64_t *retry = job ? pairs_find(&r->jobs.retries, hash_of_job(job), 0) : NULL;
+    const bool is_earlier = stored->record.run + 1 < r->jobs.attempts;
     struct stored_record single = *stored;
 
-    if (job ? !job_succeeded(job) && retry && *retry > stored->record.run
-            : stored->record.run + 1 < r->jobs.attempts)
+    if (job ? is_outdated(&r->jobs, job, stored->record.run) : is_earlier)
         return true;
+    if (stored->record.jobs)
+        return pass_on_final(r, single, err);
+    if (job) {
+        r->totals.succeeded += job_succeeded(job);
+        r->totals.earlier += job_succeeded(job) && is_earlier;
+        r->totals.failed += job_failed(job);
+    }
     single.record.run = 0;
     return r->reader->take(r->reader->context, &single, err);
 }
 
 bool stored_jobs_replay(const char *path, const struct stored_reader *reader, struct error *err)
 {
-    struct replayer r = {{.arena = reader->arena}, reader};
+    struct replayer r = {{.arena = reader->arena}, .reader = reader};
     const bool ok =
         stored_jobs_read(path, &r.jobs, err) &&
         stored_read(path, &(struct stored_reader){reader->arena, reader->notes, &r, pass_on}, err);
@@ -110,6 +196,6 @@ bool stored_jobs_replay(const char *path, const struct stored_reader *reader, st
     if (ok && !r.jobs.has_final)
         warnings_add(reader->arena, reader->notes, WARN_MISSING,
                      "the batch has not ended, or was killed. --resume runs what is missing");
-    free(r.jobs.successes);
+    stored_jobs_free(&r.jobs);
     return ok;
 }

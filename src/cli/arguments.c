@@ -22,16 +22,6 @@ static bool is_taken(const struct option_def *option, enum scope scope)
     return !option->only || option->only == scope;
 }
 
-/* `run` and `study` may each have an option of one name. */
-static bool has_namesake(const struct option_def *option, enum scope scope)
-{
-    for (const struct option_def *other = option_defs; other->doc; other++)
-        if (other != option && other->name && same(other->name, option->name) &&
-            is_taken(other, scope))
-            return true;
-    return false;
-}
-
 static struct argp_option translate(struct arena *arena, const struct option_def *option,
                                     enum scope scope)
 {
@@ -60,7 +50,7 @@ static const struct argp_option *argp_options(struct arena *arena, enum scope sc
             heading = option->doc;
             continue;
         }
-        if (has_namesake(option, scope))
+        if (option_in_scope(option, scope) != option)
             continue;
         if (heading && is_taken(option, scope)) {
             APPEND(arena, options, count, {.doc = heading});

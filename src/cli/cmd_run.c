@@ -223,10 +223,10 @@ static struct verdict perform_list(const struct command *command, struct request
         for (plan->count = 0;
              plan->count < plan->cpus.lane_count && batch_next(&batch, plan->count);)
             plan->count++;
-        warnings_add(
-            command->arena, &plan->notes, WARN_IDLE_OPTION,
-            "the list has %ju job%s, and a dry run shows the first that each CPU would get",
-            (uintmax_t)batch.totals.all, plural((size_t)batch.totals.all));
+        warnings_add(command->arena, &plan->notes, WARN_IDLE_OPTION,
+                     "%ju of the list's %ju jobs would run. A dry run shows the first for each CPU",
+                     (uintmax_t)(plan->count + batch_skip_rest(&batch)),
+                     (uintmax_t)batch.totals.all);
         ok = preview(command, request, setting, &err);
     } else if (ok) {
         verdict = perform(command, request, setting, &batch);

@@ -14,6 +14,14 @@ const char *option_topic(const struct option_def *option)
     return option->topic ? option->topic : option->name;
 }
 
+const struct option_def *option_in_scope(const struct option_def *option, enum scope scope)
+{
+    for (const struct option_def *other = option_defs; other->doc; other++)
+        if (other->only == scope && other->name && same(other->name, option->name))
+            return other;
+    return option;
+}
+
 bool option_is_flag(const struct option_def *option)
 {
     return option->kind == OPTION_FLAG || option->kind == OPTION_NEGATED_FLAG;

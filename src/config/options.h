@@ -45,6 +45,9 @@ extern const struct option_def option_defs[];
 
 const char *option_key(struct arena *arena, const struct option_def *option);
 const char *option_topic(const struct option_def *option);
+
+/* `run` and `study` may each have an option of one name. This is the scope's, or else `option`. */
+const struct option_def *option_in_scope(const struct option_def *option, enum scope scope);
 bool option_is_flag(const struct option_def *option);
 bool option_is_list(const struct option_def *option);
 

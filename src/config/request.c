@@ -34,9 +34,14 @@ static bool merge_givens(const struct builder *b)
 {
     const struct invocation *invocation = b->invocation;
     struct givens *merged = &b->request->givens;
+    const bool has_list = givens_find(invocation->givens, "jobs") ||
+                          givens_find(invocation->experiment.givens, "jobs");
 
     for (size_t i = 0; i < invocation->experiment.givens.count; i++) {
         struct given given = invocation->experiment.givens.at[i];
+
+        if (has_list)
+            given.option = option_in_scope(given.option, invocation->scope);
 
         /* `run` passes over the file's `study` group, so that one file serves both. */
         if (is_overruled(invocation, given.option) ||

@@ -58,18 +58,20 @@ static void read_all_threads(struct schedstat *s, struct pids processes)
                 APPEND(&scratch, now, count, {tids.at[i], sched_times_parse(text)});
         }
     }
-    if (!count)
-        return;
-    qsort(now, count, sizeof *now, by_tid);
+    if (count)
+        qsort(now, count, sizeof *now, by_tid);
     for (const struct thread_schedule *old = s->threads; old < s->threads + s->count; old++) {
-        const struct thread_schedule *same = bsearch(old, now, count, sizeof *now, by_tid);
+        const struct thread_schedule *same =
+            count ? bsearch(old, now, count, sizeof *now, by_tid) : NULL;
 
         /* Less time than before means that its number has been given to another. */
         if (!same || same->times.ran_ns < old->times.ran_ns)
             add(&s->ended, old->times);
     }
-    s->threads = memory_checked(reallocarray(s->threads, count, sizeof *now));
-    memcpy(s->threads, now, (s->count = count) * sizeof *now);
+    s->count = count;
+    if (count)
+        s->threads = memcpy(memory_checked(reallocarray(s->threads, count, sizeof *now)), now,
+                            count * sizeof *now);
 }
 
 struct sched_times schedstat_read(struct schedstat *schedstat, struct pids processes)

@@ -116,7 +116,9 @@ static const char *explain_denial(struct arena *arena, const struct perf_event_a
                             "with 'sudo sysctl kernel.perf_event_paranoid=%d'",
                             level, what, needed);
     if (cause == EACCES && target.tid > 0)
-        return "this user may not watch that process. Run as its owner, or as root";
+        return arena_printf(
+            arena, "this user may not watch that process (%d). Run as its owner, or as root",
+            target.tid);
     if (attr->type == PERF_TYPE_TRACEPOINT && privileged())
         return "the kernel does not let this tracepoint be counted. Choose another";
     return "a container or security policy forbids perf_event_open. Grant CAP_PERFMON (docker run "

@@ -162,18 +162,6 @@ static bool settle_ending(struct plan *plan, struct error *err)
     return plan->stop.until != UNTIL_NAMED || find_until(plan, err);
 }
 
-void plan_route_outputs(struct arena *arena, const struct plan *plan, struct workload *workload,
-                        size_t index)
-{
-
-    if (!workload->output && plan->outputs.quiet)
-        workload->output = NULL_DEVICE;
-    if (!workload->output && plan->outputs.log_base)
-        workload->output = arena_printf(arena, "%s.%zu.stdout", plan->outputs.log_base, index);
-    if (!workload->errors && plan->outputs.log_base && !plan->outputs.merge_logs)
-        workload->errors = arena_printf(arena, "%s.%zu.stderr", plan->outputs.log_base, index);
-}
-
 bool plan_check(struct arena *arena, struct plan *plan, struct error *err)
 {
     plan->cpus.allowed = affinity_get(arena, 0);
@@ -192,7 +180,7 @@ bool plan_check(struct arena *arena, struct plan *plan, struct error *err)
         if (workload->attached)
             continue;
         if (!plan->jobs.path)
-            plan_route_outputs(arena, plan, workload, i);
+            files_route_logs(arena, plan, workload, i);
         if (!program_resolve(arena, workload, err))
             return workload_add_context(workload, err);
     }

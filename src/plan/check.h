@@ -8,7 +8,3 @@ bool plan_name_workloads(struct arena *arena, struct plan *plan, struct error *e
 
 /* Resolves names, CPUs, programs and files. */
 bool plan_check(struct arena *arena, struct plan *plan, struct error *err);
-
-/* Gives it the logs of the workload at `index`, where it names none of its own. */
-void plan_route_outputs(struct arena *arena, const struct plan *plan, struct workload *workload,
-                        size_t index);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -113,6 +114,35 @@ static bool check_output(struct checker *c, const char *path, enum use use)
     return true;
 }
 
+void files_route_logs(struct arena *arena, const struct plan *plan, struct workload *workload,
+                      size_t index)
+{
+    if (!workload->output && plan->outputs.quiet)
+        workload->output = NULL_DEVICE;
+    if (!workload->output && plan->outputs.log_base)
+        workload->output = arena_printf(arena, "%s.%zu.stdout", plan->outputs.log_base, index);
+    if (!workload->errors && plan->outputs.log_base && !plan->outputs.merge_logs)
+        workload->errors = arena_printf(arena, "%s.%zu.stderr", plan->outputs.log_base, index);
+}
+
+/* A list may have too many logs to try each. So this tries those that have the number in `path`. */
+static bool check_logs_like(struct checker *c, const struct plan *plan, const char *path)
+{
+    const struct strings parts = strings_split(c->arena, path ? path : "", '.');
+    struct workload job = {0};
+
+    files_route_logs(c->arena, plan, &job,
+                     parts.count > 2 ? strtoul(parts.at[parts.count - 2], NULL, 10) : 0);
+    return check_output(c, job.output, WRITTEN) && check_output(c, job.errors, WRITTEN);
+}
+
+static bool check_list(struct checker *c, const struct plan *plan)
+{
+    protect(c, same(plan->jobs.path, "-") ? STANDARD_INPUT : plan->jobs.path);
+    return check_logs_like(c, plan, plan->jobs.path) &&
+           check_logs_like(c, plan, plan->outputs.report);
+}
+
 bool files_check(const struct plan *plan, struct error *err)
 {
     SCOPED_ARENA(scratch);
@@ -120,8 +150,8 @@ bool files_check(const struct plan *plan, struct error *err)
 
     if (plan->file)
         protect(&c, plan->file);
-    if (plan->jobs.path)
-        protect(&c, plan->jobs.path);
+    if (plan->jobs.path && !check_list(&c, plan))
+        return false;
     for (size_t i = 0; i < plan->count; i++) {
         const struct workload *workload = &plan->workloads[i];
 

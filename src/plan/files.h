@@ -18,3 +18,7 @@ bool files_create(struct arena *arena, const struct plan *plan, struct error *er
 void files_remove_unused(void);
 
 bool files_empty(const struct plan *plan, struct error *err);
+
+/* Gives it the logs of the workload at `index`, where it names none of its own. */
+void files_route_logs(struct arena *arena, const struct plan *plan, struct workload *workload,
+                      size_t index);

@@ -3,8 +3,6 @@
 
 #include "plan/plan.h"
 
-#define STANDARD_INPUT "/dev/stdin"
-
 /*
  * Each gets all of a file. A pipe can be read only once: if several get it, or none may, that adds
  * a note.

@@ -13,6 +13,7 @@
 #include "plan/params.h"
 
 #define NULL_DEVICE "/dev/null"
+#define STANDARD_INPUT "/dev/stdin"
 
 struct workload {
     const char *name;

@@ -30,9 +30,11 @@ static void suspend(struct run *run, struct signal_event cause)
     for (enum deadline d = 0; d < DEADLINES; d++)
         if (run->due_ns[d] != NEVER && d != DUE_TICK)
             run->due_ns[d] += paused_ns;
-    for (size_t i = 0; i < run->active_count; i++)
+    for (size_t i = 0; i < run->active_count; i++) {
+        run->active[i]->life.paused_ns += paused_ns;
         if (run->active[i]->due_ns != NEVER)
             run->active[i]->due_ns += paused_ns;
+    }
 }
 
 /* SIGTERM may well come twice, to the process and to its group; only a person's keys hurry us. */

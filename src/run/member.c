@@ -273,6 +273,11 @@ void member_read_schedule(struct member *member)
             MAX(family_cpu_ns(member) - now.ran_ns - member->unseen_before_ns - CPU_TIME_STEP,
                 life->others_ns);
     meter_sum(&member->meter);
+    if (member->workload->attached && !member->workload->service &&
+        (member->schedstat.ended.ran_ns || life->others_ns))
+        member_warn(member, WARN_WAIT_MISSED,
+                    "had threads or processes that ended. The kernel forgets how long they waited "
+                    "for a CPU, so that figure is too low. A short -I loses less");
 }
 
 bool member_is_overdue(const struct member *member, int64_t wall_ns)

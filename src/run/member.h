@@ -51,9 +51,10 @@ struct cpu_shares {
 struct member_life {
     enum phase phase;
     pid_t pid;
-    int64_t exec_ns;  /* as the kernel stamped it, or UNKNOWN */
-    int64_t began_ns; /* the best that is known; or UNKNOWN */
-    bool whole;       /* it began inside the window */
+    int64_t exec_ns;   /* as the kernel stamped it, or UNKNOWN */
+    int64_t began_ns;  /* the best that is known; or UNKNOWN */
+    int64_t paused_ns; /* while perfgroup was suspended */
+    bool whole;        /* it began inside the window */
     bool counted_to_exit;
     bool signalled; /* by perfgroup */
     bool outstayed; /* it was still there when the grace time ended */
@@ -86,14 +87,13 @@ struct member {
     size_t index;
     const struct workload *workload;
     struct gate_slot *slot;
-    struct cpuset cpus;         /* where it may run: policy.c */
-    struct member_life life;    /* member.c */
-    struct history history;     /* member.c */
-    struct schedstat schedstat; /* member.c */
-    int64_t
-        unseen_before_ns; /* member.c: of an attached one, the CPU time of tasks that had ended */
-    int64_t due_ns;       /* policy.c: when a job is next signalled; or 0 */
-    struct meter meter;   /* meter.c; others only seal it, or note a flaw */
+    struct cpuset cpus;               /* where it may run: policy.c */
+    struct member_life life;          /* member.c */
+    struct history history;           /* member.c */
+    struct schedstat schedstat;       /* member.c */
+    int64_t unseen_before_ns;         /* member.c: CPU time of tasks that ended before attaching */
+    int64_t due_ns;                   /* policy.c: when a job is next signalled; or 0 */
+    struct meter meter;               /* meter.c; others only seal it, or note a flaw */
     struct exit_signs watch;          /* exit_signs.c */
     struct kill_on_exit kill_on_exit; /* kill_on_exit.c */
     struct relay *relay;              /* launch.c */

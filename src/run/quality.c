@@ -175,10 +175,23 @@ static void judge_shortfalls(struct arena *arena, const struct run *run, struct 
                                w->outcome == OUTCOME_EXITED && !run->plan->stop.restart
                                    ? ". Lower the budget, or add --restart"
                                    : "");
-    if (run->paused_ns)
+}
+
+static void judge_pauses(struct arena *arena, const struct run *run, struct record *record)
+{
+    const bool of_job = record->type == RECORD_JOB;
+    const int64_t paused_ns =
+        of_job ? member_of(run, record->workloads)->life.paused_ns : run->paused_ns;
+
+    if (paused_ns && of_job)
+        warnings_add_about(arena, &record->warnings, WARN_SUSPENDED,
+                           record->workloads->workload->name,
+                           "was suspended for %s, which its wall time includes",
+                           format_duration(arena, (double)paused_ns));
+    else if (paused_ns)
         warnings_add(arena, &record->warnings, WARN_SUSPENDED,
                      "the run was suspended for %s, which wall times include",
-                     format_duration(arena, (double)run->paused_ns));
+                     format_duration(arena, (double)paused_ns));
 }
 
 static void judge_samples(struct arena *arena, struct record *record)
@@ -216,6 +229,7 @@ void quality_judge(struct arena *arena, const struct run *run, struct record *re
     judge_absences(arena, run, record);
     judge_unfinished(arena, record);
     judge_shortfalls(arena, run, record);
+    judge_pauses(arena, run, record);
     if (record->window.samples)
         judge_samples(arena, record);
 }

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "plan/input.h"
 #include "study/growth.h"
 #include "study/inputs.h"
 #include "study/journal.h"

@@ -9,7 +9,6 @@
 #include "base/hash.h"
 #include "base/shell.h"
 #include "base/utf8.h"
-#include "plan/input.h"
 
 /* A larger file is known by its size, its time and some blocks, so that starting stays fast. */
 #define MOST_HASHED ((off_t)64 << 20)

@@ -48,18 +48,33 @@ bool journal_open(const char *path, bool resume, struct journal *journal, struct
     SCOPED_ARENA(scratch);
 
     journal->path = path;
-    journal->fd =
-        open(journal->path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC | (resume ? 0 : O_EXCL), 0666);
+    journal->fd = open(journal->path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
     if (journal->fd < 0)
-        return errno == EEXIST ? folder_in_use(path_dirname(&scratch, path), err)
-                               : folder_unwritable(journal->path, err);
+        return folder_unwritable(journal->path, err);
+    if (!resume && lseek(journal->fd, 0, SEEK_END) != 0)
+        return folder_in_use(path_dirname(&scratch, path), err);
     return lock(journal, err) &&
            (cut_torn_end(journal->fd) || folder_unwritable(journal->path, err));
 }
 
+/* An editor saves a new file under the old name, and what goes to the old one is then lost. */
+static bool check_in_place(const struct journal *journal, struct error *err)
+{
+    struct stat open, named;
+
+    return (stat(journal->path, &named) == 0
+                ? fstat(journal->fd, &open) != 0 || same_file(&open, &named)
+                : errno != ENOENT) ||
+           FAIL(err, STATUS_FAILED,
+                "'%s' was moved, removed or replaced while it was being written. Leave it alone "
+                "until the end, and go on with --resume",
+                journal->path);
+}
+
 bool journal_append(const struct journal *journal, const char *line, size_t size, struct error *err)
 {
-    return fd_write_all(journal->fd, line, size) || folder_unwritable(journal->path, err);
+    return (fd_write_all(journal->fd, line, size) || folder_unwritable(journal->path, err)) &&
+           check_in_place(journal, err);
 }
 
 bool journal_sync(const struct journal *journal, struct error *err)

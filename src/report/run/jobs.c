@@ -59,6 +59,7 @@ void jobs_print(struct page page, const struct record *record, const struct job_
     struct job_totals totals =
         record->jobs ? *record->jobs : (struct job_totals){.all = record->count};
     struct job_troubles own = {.arena = &scratch};
+    struct strings running = {0};
 
     for (size_t i = 0; !record->jobs && i < record->count; i++) {
         note_failure(&own, &record->workloads[i]);
@@ -75,4 +76,9 @@ void jobs_print(struct page page, const struct record *record, const struct job_
                                 (uintmax_t)totals.failed,
                                 (uintmax_t)(totals.all - totals.succeeded - totals.failed)));
     job_troubles_print_failed(page, record->jobs ? seen : &own);
+    for (size_t i = 0; i < record->count; i++)
+        if (record->workloads[i].outcome == OUTCOME_RUNNING)
+            strings_add(&scratch, &running, record->workloads[i].workload->name);
+    if (running.count)
+        page_paragraph(page, STYLE_PLAIN, "running: ", strings_join(&scratch, running, ", "));
 }

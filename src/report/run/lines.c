@@ -10,6 +10,7 @@
 enum {
     NAME_WIDTH = 15,
     VALUE_WIDTH = 11,
+    WAITED_WIDTH = 9,
     WIDEST_TITLE = 26,
     MOST_LEADS = 3
 };
@@ -156,7 +157,8 @@ static void print_line(struct page page, const struct sheet *sheet, const struct
     for (size_t i = 0; i < sheet->labels.count; i++) {
         const struct cell title =
             fitted(arena, (struct cell){sheet->labels.at[i], .style = STYLE_BOLD}, WIDEST_TITLE);
-        const size_t width = MAX(utf8_width(title.text), VALUE_WIDTH);
+        const size_t width =
+            same(title.text, WAITED) ? WAITED_WIDTH : MAX(utf8_width(title.text), VALUE_WIDTH);
 
         if (used + width >= PAGE_WIDTH) {
             fputc('\n', page.out);

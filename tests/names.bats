@@ -66,6 +66,20 @@ build() {
     done
 }
 
+@test "so has each of a static program's, which are shorter" {
+    need gcc
+    echo '#include <string.h>
+        int main(int argc, char **argv) {
+            const char *volatile text = argv[1];
+            for (size_t s = 0; s < 60000000;) s += strlen(text) + !strchr(text, argc) + !memchr(text, argc, 1);
+            return 0; }' >main.c
+    gcc -O1 -fno-builtin -static main.c -o main
+    sample_time ./main ''
+    view flat --threshold 1
+    has out @plt
+    is "$(grep @plt out | grep -vE '(strlen|strchr|index|memchr)@plt')" ""
+}
+
 @test "a stripped program's samples are split by the functions of its .eh_frame" {
     objcopy --strip-all "$(type -P shape)" mine
     record -- ./mine
@@ -90,6 +104,34 @@ build() {
     record --call-graph -- ./mine
     view folded
     grep -q ';outer;middle;inner 150$' out || has err 'inlined functions in mine are not shown.*zstd'
+}
+
+@test "inlined C++ functions of one name are kept apart, in a local class too" {
+    need g++
+    cat >x.cc <<'END'
+#include <sys/mman.h>
+#define INLINE __attribute__((always_inline))
+#define TOUCH(n) for (int i = 0; i < n; i++) *(volatile char *)(next += 65536) = 1
+static char *next;
+namespace {
+struct A { INLINE void run() { TOUCH(300); } };
+struct B { INLINE void run() { TOUCH(200); } };
+}
+int main() {
+    struct Local { __attribute__((noinline)) void call() { B().run(); } };
+    next = (char *)mmap(0, 1 << 26, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(next, 1 << 26, MADV_NOHUGEPAGE);
+    A().run();
+    [&]() INLINE { TOUCH(100); }();
+    Local().call();
+}
+END
+    g++ -O1 -g -Wl,--build-id x.cc -o mine
+    record -- ./mine
+    view folded
+    has out ';main;\(anonymous namespace\)::A::run 300$'
+    has out ';main;main::\{line 14\}::operator\(\) 100$'
+    has out 'Local::call.*;\(anonymous namespace\)::B::run 200$'
 }
 
 hot_script() {
@@ -117,6 +159,45 @@ hot_script() {
     lacks out ' (old|far)$'
 }
 
+@test "a forked JIT has its own names, and those that it inherited" {
+    need gcc
+    cat >jit.c <<'END'
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+extern char __start_code[], __stop_code[];
+__attribute__((section("code"), used)) static void spin(void) { for (volatile int i = 0; i < 50000000;) i++; }
+static void make(char *at, const char *name) {
+    char path[64];
+    memcpy(at, __start_code, __stop_code - __start_code);
+    __builtin___clear_cache(at, at + 256);
+    sprintf(path, "root/tmp/perf-%d.map", getpid());
+    FILE *map = fopen(path, "a");
+    fprintf(map, "%p 100 %s\n", at, name);
+    fclose(map);
+}
+int main(void) {
+    char *code = mmap(0, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    make(code, "inherited");
+    int child = !fork();
+    make(code + 256, child ? "childs" : "parents");
+    if (!child)
+        return wait(0) < 0;
+    ((void (*)(void))code)();
+    ((void (*)(void))code + 256)();
+}
+END
+    gcc -O1 -fno-stack-protector jit.c -o jit
+    mkdir -p root/tmp
+    sample_time ./jit
+    view flat --sysroot root
+    has out ' inherited$'
+    has out ' childs$'
+    lacks out parents
+}
+
 @test "a study's profile keeps a JIT's names when the maps have gone" {
     hot_script
     cat >x.cfg <<'END'
@@ -131,15 +212,16 @@ END
 
 @test "debuginfod is asked with --debuginfod, and never otherwise" {
     /sbin/ldconfig -p | grep -q libdebuginfod.so.1 || skip "needs libdebuginfod"
-    objcopy --strip-all "$(type -P shape)" mine
-    record --call-graph -- ./mine
+    build whole -no-pie
+    objcopy --strip-all whole mine
+    record --call-graph=dwarf -- ./mine
 
     # The protocol is plain files over HTTP. elfutils' own server cannot be kept to loopback.
     local folder
     folder=served/buildid/$(readelf -n mine | awk '/Build ID/ { print $3 }')
     mkdir -p "$folder"
     cp mine "$folder/executable"
-    objcopy --only-keep-debug "$(type -P shape)" "$folder/debuginfo"
+    objcopy --only-keep-debug whole "$folder/debuginfo"
     free_port
     serve python3 -m http.server -b 127.0.0.1 -d served "$port"
     export DEBUGINFOD_URLS=http://127.0.0.1:$port DEBUGINFOD_CACHE_PATH=$PWD/cache no_proxy=127.0.0.1
@@ -148,8 +230,22 @@ END
     lacks server.log GET
     view folded --debuginfod
     has out ';main;outer;middle;inner 150$'
+    view pcs --debuginfod
+    mv out pcs
     rm mine
     view folded --debuginfod
     has out ';main;outer;middle;inner 150$'
+    view pcs --debuginfod
+    cmp out pcs
+
+    rm -r cache && cp "$(type -P shape)" "$folder/executable"
+    view folded --debuginfod
+    has err "is not the build that was recorded"
+    rm -r cache && free_port
+    DEBUGINFOD_URLS=http://127.0.0.1:$port view folded --debuginfod
+    has err "debuginfod could not be asked: Connection refused"
+    # The workloads keep it, though perfgroup itself must not use it.
+    exits 0 perfgroup top -- sh -c 'echo "$DEBUGINFOD_URLS" >seen'
+    is "$(<seen)" "$DEBUGINFOD_URLS"
     DEBUGINFOD_URLS='' refused 64 "Name one in DEBUGINFOD_URLS" profile --debuginfod p.data
 }

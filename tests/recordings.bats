@@ -17,10 +17,10 @@ rewrite() {
 
 # Each event has as many samples as perf script lists.
 totals_are_perfs() {
-    perf script -i p.data -G -F event --no-itrace >script
+    perf script -i p.data -G -F event --no-itrace >listed
     view flat
     is "$(sed -nE 's/^(.*): ([0-9,]+) samples?, .*/\2 \1:/p' out | tr -d , | sort | xargs)" \
-        "$(sort script | uniq -c | sed 's/^ *//' | sort | xargs)"
+        "$(sort listed | uniq -c | sed 's/^ *//' | sort | xargs)"
     has out ' 400 +shape +shared'
 }
 
@@ -65,6 +65,9 @@ totals_are_perfs() {
     rm -r p.data
     perf_record -o p.data --threads -z
     totals_are_perfs
+    mv p.data/data.0 p.data/data.9999
+    exits 125 perfgroup profile p.data
+    has err "cannot read 'p.data/data.0'.* a whole folder"
 }
 
 @test "rings that were overwritten are read" {
@@ -108,6 +111,19 @@ totals_are_perfs() {
     view flat
     has err 'mine is not the build that was recorded'
     lacks out shared
+}
+
+@test "a file whose end is missing says so" {
+    perf_record -o whole
+    head -c "$(od -An -tu8 -j 40 -N 16 whole | awk '{ print $1 + $2 }')" whole >p.data
+    view flat
+    has err "build IDs, at its end, cannot be read"
+    is "$(samples_in shared)" 400
+    # A perf that is killed leaves the size of the data 0.
+    dd if=/dev/zero of=p.data bs=8 seek=6 count=1 conv=notrunc status=none
+    view flat
+    has err "was killed, so its last samples may be missing"
+    is "$(samples_in shared)" 400
 }
 
 @test "damage gives the file and offset, and what came before" {

@@ -29,6 +29,17 @@ setup() {
     has out '^sched:sched_process_fork: 7 samples'
 }
 
+@test "another machine's kernel does not get this one's names" {
+    need perf
+    perf record -q -N -o - -e cpu-clock:k -- dd if=/dev/zero of=/dev/null bs=1M count=2000 status=none >p.data
+    exits 0 perfgroup profile p.data
+    lacks err "not the build"
+    sed "s/$(uname -r)/$(uname -r | tr 0-9 1-90)/g" p.data >other.data
+    exits 0 perfgroup profile other.data
+    has err "\[kernel\] is not the build that was recorded.*--kallsyms"
+    is "$(awk '$3 == "[kernel]" { print $4 }' out)" "[kernel]"
+}
+
 @test "a breakpoint counts each execution" {
     local address
     address=$(nm "$(type -P workload)" | awk '$3 == "main" { print $1 }')

@@ -63,9 +63,20 @@ static struct verdict dispatch(struct command command)
     return verdict_of(&err);
 }
 
-int main(int argc, char **argv, char **environment)
+/* For the workloads, whatever becomes of our own. */
+static char *const *saved_environment(struct arena *arena)
+{
+    size_t count = 0;
+
+    while (environ[count])
+        count++;
+    return arena_copy(arena, environ, count + 1, sizeof *environ);
+}
+
+int main(int argc, char **argv)
 {
     SCOPED_ARENA(arena);
+    SCOPED_ARENA(forked);
     struct pmus pmus = {.arena = &arena, .root = PMU_ROOT};
     struct caller caller;
 
@@ -76,7 +87,7 @@ int main(int argc, char **argv, char **environment)
     fill_closed_streams();
 
     const struct verdict verdict =
-        dispatch((struct command){&arena, &caller, &pmus, environment, argc, argv});
+        dispatch((struct command){&arena, &caller, &pmus, saved_environment(&forked), argc, argv});
     if (verdict.error.status != STATUS_OK)
         fprintf(stderr, "perfgroup: %s\n", utf8_printable(&arena, verdict.error.message));
     if (verdict.signal)

@@ -47,9 +47,26 @@ static struct mapping mapping_of(struct objects *objects, const struct perf_reco
     const uint64_t start = record->address, end = start + record->amount;
 
     return is_anonymous(record->name)
-               ? (struct mapping){start, end, start, object_for_jit(objects, record->pid)}
+               ? (struct mapping){start, end, start, object_for_jit(objects, record->pid, NULL)}
                : (struct mapping){start, end, record->offset,
                                   object_for(objects, record->name, record->build_id)};
+}
+
+/* A child's JIT goes on in the memory that it has inherited, and writes a map of its own. */
+static void follow_fork(struct spaces *spaces, uint32_t parent, uint32_t child)
+{
+    const struct space inherited = *spaces_of(spaces, parent);
+    struct mapping *own = NULL;
+
+    for (size_t i = 0; i < inherited.count; i++) {
+        if (!inherited.mappings[i].object->jit)
+            continue;
+        if (!own)
+            own = arena_copy(spaces->objects->arena, inherited.mappings, inherited.count,
+                             sizeof *own);
+        own[i].object = object_for_jit(spaces->objects, child, own[i].object);
+    }
+    *spaces_of(spaces, child) = own ? (struct space){own, inherited.count} : inherited;
 }
 
 void spaces_follow(struct spaces *spaces, const struct perf_record *record)
@@ -68,9 +85,7 @@ void spaces_follow(struct spaces *spaces, const struct perf_record *record)
                record->misc & PERF_RECORD_MISC_COMM_EXEC) {
         spaces_of(spaces, record->pid)->count = 0;
     } else if (record->type == PERF_RECORD_FORK && record->pid != record->parent) {
-        const struct space parent = *spaces_of(spaces, record->parent);
-
-        *spaces_of(spaces, record->pid) = parent;
+        follow_fork(spaces, record->parent, record->pid);
     }
 }
 

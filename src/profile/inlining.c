@@ -22,11 +22,17 @@ static Dwarf_Die *unit_at(Dwfl_Module *module, uint64_t address, Dwarf_Addr *bia
     return unit;
 }
 
+struct search {
+    Dwarf_Addr address;
+    bool everywhere; /* gcc puts a local class's methods inside a function that lies elsewhere */
+    Dwarf_Die calls[DEEPEST];
+    size_t count;
+};
+
 /*
  * Collects the inlined calls around the address, outermost first. False if nothing here holds it.
  */
-static bool descend(Dwarf_Die *parent, Dwarf_Addr address, Dwarf_Die *calls, size_t *count,
-                    unsigned depth)
+static bool descend(Dwarf_Die *parent, struct search *search, unsigned depth)
 {
     Dwarf_Die die;
 
@@ -34,13 +40,14 @@ static bool descend(Dwarf_Die *parent, Dwarf_Addr address, Dwarf_Die *calls, siz
          more = libdw.dwarf_siblingof(&die, &die)) {
         const int tag = libdw.dwarf_tag(&die);
 
-        if (libdw.dwarf_haspc(&die, address) > 0) {
-            if (tag == DW_TAG_inlined_subroutine && *count < DEEPEST)
-                calls[(*count)++] = die;
-            descend(&die, address, calls, count, depth + 1);
+        if (libdw.dwarf_haspc(&die, search->address) > 0) {
+            if (tag == DW_TAG_inlined_subroutine && search->count < DEEPEST)
+                search->calls[search->count++] = die;
+            search->everywhere = false;
+            descend(&die, search, depth + 1);
             return true;
         }
-        if (tag == DW_TAG_namespace && descend(&die, address, calls, count, depth + 1))
+        if ((tag == DW_TAG_namespace || search->everywhere) && descend(&die, search, depth + 1))
             return true;
     }
     return false;
@@ -55,24 +62,85 @@ static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
     return number;
 }
 
+static const char *text_of(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+
+    return libdw.dwarf_formstring(libdw.dwarf_attr_integrate(die, name, &attribute));
+}
+
+/* Where it is declared: an entry may stand for another, and that for a third. */
+static Dwarf_Die declaration_of(Dwarf_Die die)
+{
+    Dwarf_Attribute link;
+
+    for (unsigned steps = 0; steps < DEEPEST &&
+                             (libdw.dwarf_attr(&die, DW_AT_abstract_origin, &link) ||
+                              libdw.dwarf_attr(&die, DW_AT_specification, &link)) &&
+                             libdw.dwarf_formref_die(&link, &die);)
+        steps++;
+    return die;
+}
+
+/* NULL if it is no part of a name. A lambda's class has only its line to tell it from the others.
+ */
+static const char *scope_name(struct arena *arena, Dwarf_Die *scope)
+{
+    const char *name = text_of(scope, DW_AT_name);
+
+    switch (libdw.dwarf_tag(scope)) {
+    case DW_TAG_namespace:
+        return name ? name : "(anonymous namespace)";
+    case DW_TAG_class_type:
+    case DW_TAG_structure_type:
+    case DW_TAG_union_type:
+        return name ? name
+                    : arena_printf(arena, "{line %ju}",
+                                   (uintmax_t)number_of(scope, DW_AT_decl_line));
+    case DW_TAG_subprogram:
+        return name;
+    default:
+        return NULL;
+    }
+}
+
+/* g++ gives no linkage name to what only one file can call, and many of those share a bare name. */
+static const char *name_of(struct arena *arena, Dwarf_Die *declaration, Dwarf_Die *call)
+{
+    const char *linked = text_of(call, DW_AT_linkage_name);
+    const char *name = text_of(call, DW_AT_name);
+    char *plain = linked ? symbol_demangled(linked) : NULL;
+    Dwarf_Die *scopes = NULL;
+    const int count = plain || !name ? 0 : libdw.dwarf_getscopes_die(declaration, &scopes);
+
+    name = plain ? arena_strdup(arena, plain) : name ? name : "[inlined]";
+    for (int i = 1; i < count; i++) {
+        const char *scope = scope_name(arena, &scopes[i]);
+
+        name = scope ? arena_printf(arena, "%s::%s", scope, name) : name;
+    }
+    free(scopes);
+    free(plain);
+    return name;
+}
+
 static struct function *inlined_function(struct object *object, Dwarf_Die *call)
 {
+    SCOPED_ARENA(scratch);
     struct arena *arena = object->owner->arena;
-    Dwarf_Attribute attribute;
-    const char *linked =
-        libdw.dwarf_formstring(libdw.dwarf_attr_integrate(call, DW_AT_linkage_name, &attribute));
-    char *plain = linked ? symbol_demangled(linked) : NULL;
-    const char *name =
-        plain ? plain
-              : libdw.dwarf_formstring(libdw.dwarf_attr_integrate(call, DW_AT_name, &attribute));
-    void **place = names_thing(arena, &object->inlined, name = name ? name : "[inlined]");
+    Dwarf_Die declaration = declaration_of(*call);
+    void **known = pairs_thing(arena, &object->declared, (uintptr_t)declaration.addr, 0);
 
+    if (*known)
+        return *known;
+
+    const char *name = name_of(&scratch, &declaration, call);
+    void **place = names_thing(arena, &object->inlined, name);
     if (!*place)
         *place =
             arena_copy(arena, &(struct function){arena_strdup(arena, name), object, .start = 0}, 1,
                        sizeof(struct function));
-    free(plain);
-    return *place;
+    return *known = *place;
 }
 
 static void add_frame(struct site *site, struct function *function, struct frame place)
@@ -123,11 +191,9 @@ static Dwarf_Die *whole_unit(struct object *object, Dwarf_Die *unit, Dwarf_Die *
 void site_frames(struct site *site)
 {
     Dwarf_Addr bias = 0;
-    Dwarf_Die calls[DEEPEST];
     Dwarf_Die split;
     Dwarf_Files *files = NULL;
     struct frame place = {0};
-    size_t count = 0;
     int line = 0;
 
     if (site->depth)
@@ -143,15 +209,19 @@ void site_frames(struct site *site)
     if (source && libdw.dwarf_lineno(source, &line) == 0)
         place = (struct frame){NULL, libdw.dwarf_linesrc(source, NULL, NULL), (uint32_t)line};
     unit = unit ? whole_unit(site->object, unit, &split) : NULL;
-    if (unit && libdw.dwarf_getsrcfiles(unit, &files, NULL) == 0)
-        descend(unit, site->address - bias, calls, &count, 0);
-    while (count--) {
-        add_frame(site, inlined_function(site->object, &calls[count]), place);
+
+    struct search search = {.address = site->address - bias};
+    if (unit && libdw.dwarf_getsrcfiles(unit, &files, NULL) == 0 && !descend(unit, &search, 0)) {
+        search.everywhere = true;
+        descend(unit, &search, 0);
+    }
+    while (search.count--) {
+        Dwarf_Die *call = &search.calls[search.count];
+
+        add_frame(site, inlined_function(site->object, call), place);
         place = (struct frame){
-            NULL,
-            libdw.dwarf_filesrc(files, (size_t)number_of(&calls[count], DW_AT_call_file), NULL,
-                                NULL),
-            (uint32_t)number_of(&calls[count], DW_AT_call_line)};
+            NULL, libdw.dwarf_filesrc(files, (size_t)number_of(call, DW_AT_call_file), NULL, NULL),
+            (uint32_t)number_of(call, DW_AT_call_line)};
     }
     add_frame(site, site->function, place);
 }

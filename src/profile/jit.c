@@ -19,6 +19,7 @@ struct jit_map {
     struct arena *arena;
     const char *path;
     const struct object *object;
+    struct jit_map *parents;
     struct names functions;
     struct jit_entry *entries; /* by address */
     size_t count;
@@ -26,9 +27,10 @@ struct jit_map {
     off_t bytes_read, size_seen; /* of whole lines; of the file */
 };
 
-struct jit_map *jit_map_new(struct arena *arena, const char *path, const struct object *object)
+struct jit_map *jit_map_new(struct arena *arena, const char *path, const struct object *object,
+                            struct jit_map *parents)
 {
-    return arena_copy(arena, &(struct jit_map){arena, path, .object = object}, 1,
+    return arena_copy(arena, &(struct jit_map){arena, path, object, .parents = parents}, 1,
                       sizeof(struct jit_map));
 }
 
@@ -44,6 +46,8 @@ static void add_line(struct jit_map *map, char *line)
         return;
     name += strspn(name, " \t");
     name[strcspn(name, "\r\n")] = '\0';
+    if (!*name)
+        return;
 
     void **function = names_thing(arena, &map->functions, name);
     if (!*function)
@@ -84,7 +88,7 @@ static void read_new_lines(struct jit_map *map)
     fclose(in);
 }
 
-struct function *jit_function_at(struct jit_map *map, uint64_t address)
+static struct function *own_function_at(struct jit_map *map, uint64_t address)
 {
     read_new_lines(map);
 
@@ -97,4 +101,13 @@ struct function *jit_function_at(struct jit_map *map, uint64_t address)
             (!latest || entries[i].line > latest->line))
             latest = &entries[i];
     return latest ? latest->function : NULL;
+}
+
+struct function *jit_function_at(struct jit_map *map, uint64_t address)
+{
+    struct function *function = NULL;
+
+    for (; map && !function; map = map->parents)
+        function = own_function_at(map, address);
+    return function;
 }

@@ -2,7 +2,6 @@
 
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "base/text.h"
 
@@ -10,18 +9,10 @@ struct libdw libdw;
 
 #define SYMBOL(name) {#name, &libdw.name},
 
-bool libdw_load(bool fetches, struct error *err)
+bool libdw_load(struct error *err)
 {
     static const struct library_symbol symbols[] = {LIBDW_FUNCTIONS(SYMBOL)};
-    const char *servers = getenv("DEBUGINFOD_URLS");
 
-    if (!fetches)
-        unsetenv("DEBUGINFOD_URLS");
-    else if (!servers || !*servers)
-        return FAIL(err, STATUS_USAGE,
-                    "--debuginfod has no server to ask. Name one in DEBUGINFOD_URLS");
-    else if (!library_load("libdebuginfod.so.1", "libdebuginfod1", NULL, 0, err))
-        return false;
     return libdw.gelf_getphdr ||
            library_load("libdw.so.1", "libdw1", symbols, COUNT_OF(symbols), err);
 }

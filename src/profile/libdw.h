@@ -15,7 +15,7 @@
     X(dwarf_child) X(dwarf_siblingof) X(dwarf_haspc) X(dwarf_tag) X(dwarf_attr_integrate) \
     X(dwarf_formstring) X(dwarf_formudata) X(dwarf_getsrcfiles) X(dwarf_filesrc) \
     X(dwarf_getsrc_die) X(dwarf_lineno) X(dwarf_linesrc) X(dwarf_cu_info) \
-    X(dwfl_report_module) X(dwfl_module_report_build_id) X(dwfl_module_info) X(elf_getphdrnum) \
+    X(dwarf_attr) X(dwarf_formref_die) X(dwarf_getscopes_die) X(dwfl_module_info) X(elf_getphdrnum) \
     X(elf_getshdrstrndx) X(elf_nextscn) X(elf_getscn) X(elf_getdata) X(elf_strptr) \
     X(gelf_getehdr) X(gelf_getshdr) X(gelf_getsym) X(gelf_getrela) X(gelf_getphdr)
 /* clang-format on */
@@ -24,8 +24,7 @@ extern struct libdw {
     LIBDW_FUNCTIONS(LIBRARY_POINTER)
 } libdw;
 
-/* Only if it `fetches` may it ask the servers in DEBUGINFOD_URLS. */
-bool libdw_load(bool fetches, struct error *err);
+bool libdw_load(struct error *err);
 
 /* A session that looks for separate debug files under `sysroot`, which may be NULL. */
 Dwfl *libdw_begin(const char *sysroot);

@@ -1,11 +1,14 @@
 #include "profile/object.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "profile/debuginfod.h"
 #include "profile/jit.h"
 #include "profile/libdw.h"
 #include "profile/plt.h"
@@ -46,7 +49,7 @@ struct object *object_for(struct objects *objects, const char *path, struct buil
     return objects->all = object;
 }
 
-struct object *object_for_jit(struct objects *objects, uint32_t pid)
+struct object *object_for_jit(struct objects *objects, uint32_t pid, const struct object *parents)
 {
     SCOPED_ARENA(scratch);
     struct object *object = object_for(
@@ -56,7 +59,9 @@ struct object *object_for_jit(struct objects *objects, uint32_t pid)
 
     object->name = object->unnamed.name = "[anon]";
     object->loaded = true;
-    object->jit = object->jit ? object->jit : jit_map_new(objects->arena, object->path, object);
+    if (!object->jit)
+        object->jit =
+            jit_map_new(objects->arena, object->path, object, parents ? parents->jit : NULL);
     return object;
 }
 
@@ -92,14 +97,29 @@ static void end_each_at_next(struct functions functions)
             functions.at[i].end = functions.at[i + 1].start;
 }
 
+/* By its build ID, or else by whatever the recording and the options say. */
+static bool is_other_kernel(const struct objects *objects)
+{
+    const struct build_id running = kernel_build_id();
+    struct utsname system;
+
+    for (const struct object *object = objects->all; object; object = object->next) {
+        const struct build_id recorded = build_id_of(object);
+
+        if (same(object->name, "[kernel]") && recorded.size)
+            return !build_ids_agree(&recorded, &running);
+    }
+    uname(&system);
+    return objects->sysroot ||
+           (objects->index->release && !same(objects->index->release, system.release));
+}
+
 static enum cause load_kernel(struct object *object)
 {
     struct objects *owner = object->owner;
-    const struct build_id running = kernel_build_id();
     size_t size;
 
-    if (!owner->kallsyms && (object->build_id.size ? !build_ids_agree(&object->build_id, &running)
-                                                   : owner->sysroot != NULL))
+    if (!owner->kallsyms && is_other_kernel(owner))
         return other_build(object, "Give its /proc/kallsyms with --kallsyms");
     for (char *line = file_read(owner->arena, owner->kallsyms ? owner->kallsyms : "/proc/kallsyms",
                                 (size_t)256 << 20, &size),
@@ -125,14 +145,9 @@ static const char *copy_vdso(struct object *object)
 {
     const Elf64_Ehdr *image =
         (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR); /* NOLINT(performance-no-int-to-ptr) */
-    const struct build_id running = kernel_build_id();
 
-    for (const struct object *other = object->owner->all; other; other = other->next) {
-        const struct build_id recorded = build_id_of(other);
-
-        if (same(other->name, "[kernel]") && recorded.size && !build_ids_agree(&recorded, &running))
-            return NULL;
-    }
+    if (!object->build_id.size && is_other_kernel(object->owner))
+        return NULL;
     object->memory = memfd_create("vdso", MFD_CLOEXEC);
     return image && fd_write_all(object->memory, image,
                                  image->e_shoff + (size_t)image->e_shnum * image->e_shentsize)
@@ -152,26 +167,26 @@ static bool is_recorded_build(const struct object *object)
     return !object->build_id.size || build_ids_agree(&object->build_id, &found);
 }
 
-static void begin_session(struct object *object)
+static const char *local_file(struct object *object)
 {
-    if (object->dwfl)
-        libdw.dwfl_end(object->dwfl);
-    object->dwfl = libdw_begin(object->owner->sysroot);
+    const struct objects *owner = object->owner;
+
+    return same(object->path, "[vdso]") ? copy_vdso(object)
+           : object->path[0] == '/'
+               ? arena_concat(owner->arena, owner->sysroot ? owner->sysroot : "", object->path)
+               : NULL;
 }
 
-static enum cause open_file(struct object *object)
+static enum cause open_file(struct object *object, const char *file)
 {
-    struct objects *owner = object->owner;
     struct stat info;
 
-    object->file =
-        same(object->path, "[vdso]") ? copy_vdso(object)
-        : object->path[0] == '/'
-            ? arena_printf(owner->arena, "%s%s", owner->sysroot ? owner->sysroot : "", object->path)
-            : NULL;
-    if (!object->file || stat(object->file, &info) != 0 || !S_ISREG(info.st_mode))
+    if (!file || stat(file, &info) != 0 || !S_ISREG(info.st_mode))
         return CAUSE_NO_FILE;
-    begin_session(object);
+    if (object->dwfl)
+        libdw.dwfl_end(object->dwfl);
+    object->file = file;
+    object->dwfl = libdw_begin(object->owner->sysroot);
     object->module = libdw.dwfl_report_elf(object->dwfl, object->name, object->file, -1, 0, true);
     libdw.dwfl_report_end(object->dwfl, NULL, NULL);
     return !object->module             ? CAUSE_NO_FILE
@@ -179,27 +194,31 @@ static enum cause open_file(struct object *object)
                                        : CAUSE_OTHER_BUILD;
 }
 
-/* libdw asks debuginfod for a module of which it has only the build ID. */
-static bool fetch_file(struct object *object)
+/* NULL if it may not be fetched, or cannot be. */
+static const char *fetch(const struct object *object, enum debuginfod_file file)
 {
-    GElf_Addr bias;
+    struct objects *owner = object->owner;
 
-    if (!object->owner->fetches || !object->build_id.size)
-        return false;
-    begin_session(object);
-    object->module = libdw.dwfl_report_module(object->dwfl, object->name, 0, UINT64_C(1) << 46);
-    libdw.dwfl_module_report_build_id(object->module, object->build_id.bytes, object->build_id.size,
-                                      0);
-    libdw.dwfl_report_end(object->dwfl, NULL, NULL);
-    return object->module && libdw.dwfl_module_getelf(object->module, &bias);
+    if (!owner->fetches || !object->build_id.size)
+        return NULL;
+
+    const char *path = debuginfod_fetch(owner->arena, file, &object->build_id);
+    if (!path && errno != ENOENT)
+        warnings_add(owner->arena, &owner->warnings, WARN_SYMBOLS,
+                     "debuginfod could not be asked: %s. Check DEBUGINFOD_URLS", strerror(errno));
+    return path;
 }
 
 static enum cause load_file(struct object *object)
 {
     struct objects *owner = object->owner;
-    const enum cause cause = open_file(object);
+    enum cause cause = open_file(object, local_file(object));
+    const char *fetched = cause ? fetch(object, DEBUGINFOD_PROGRAM) : NULL;
+    Dwarf_Addr bias;
 
-    if (cause && !fetch_file(object))
+    if (fetched)
+        cause = open_file(object, fetched);
+    if (cause)
         return cause == CAUSE_OTHER_BUILD
                    ? other_build(object, "Give that one's root with --sysroot")
                    : cause;
@@ -207,6 +226,9 @@ static enum cause load_file(struct object *object)
         warnings_add(owner->arena, &owner->warnings, WARN_SYMBOLS,
                      "no build ID was recorded for %s: its names are wrong if it has changed since",
                      object->file);
+    /* libdw has asked for them, but does not say why it got none. */
+    if (owner->fetches && !libdw.dwfl_module_nextcu(object->module, NULL, &bias))
+        fetch(object, DEBUGINFOD_SYMBOLS);
     object->functions = symbols_named(owner->arena, object->module, object);
     plt_add_stubs(owner->arena, object->module, object, &object->functions);
     functions_sort(&object->functions);
@@ -271,7 +293,9 @@ struct site *object_site(struct object *object, uint64_t offset)
     void **place =
         pairs_thing(object->owner->arena, &object->owner->sites, (uintptr_t)object, offset);
 
-    if (*place)
+    /* A JIT that still runs may have named it since. */
+    if (*place && !(((const struct site *)*place)->cause == CAUSE_NO_JIT_MAP &&
+                    jit_function_at(object->jit, offset)))
         return *place;
 
     struct site *site = *place = NEW(object->owner->arena, struct site);

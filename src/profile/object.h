@@ -58,8 +58,9 @@ struct object {
     struct function unnamed;
     struct functions functions;
     struct functions ranges; /* all that can be unwound, with no names */
-    struct names inlined;
-    struct jit_map *jit; /* if `path` lists code that was made while the program ran */
+    struct names inlined;    /* functions, by name */
+    struct pairs declared;   /* the same, by their entries in DWARF */
+    struct jit_map *jit;     /* if `path` lists code that was made while the program ran */
     bool frames_checked;
 
     const char *file; /* where it was found */
@@ -70,8 +71,8 @@ struct object {
 };
 
 struct object *object_for(struct objects *objects, const char *path, struct build_id build_id);
-/* For a process's code that has no file. Its offsets are addresses. */
-struct object *object_for_jit(struct objects *objects, uint32_t pid);
+/* For a process's code that has no file, by address. `parents` is what it forked with, or NULL. */
+struct object *object_for_jit(struct objects *objects, uint32_t pid, const struct object *parents);
 void objects_close(struct objects *objects);
 
 /* `offset` is in its file; in the kernel, from _text. */

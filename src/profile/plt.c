@@ -71,11 +71,19 @@ static bool add_stub(const struct plt *plt, uint64_t slot, uint64_t start, uint6
     return name != NULL;
 }
 
+/* A static program's section does not give their size. Its short stubs are a jump and a nop. */
+static bool has_short_stubs(const GElf_Shdr *header, const uint8_t *code, size_t size)
+{
+    return header->sh_entsize == STUB_BYTES / 2 ||
+           (size >= STUB_BYTES / 2 && memcmp(code, "\xff\x25", 2) == 0 &&
+            memcmp(code + 6, "\x66\x90", 2) == 0);
+}
+
 /* jmp *DISTANCE(%rip), anywhere in the stub. */
 static void read_x86_stubs(const struct plt *plt, const GElf_Shdr *header, const uint8_t *code,
                            size_t size)
 {
-    const size_t step = header->sh_entsize == STUB_BYTES / 2 ? STUB_BYTES / 2 : STUB_BYTES;
+    const size_t step = has_short_stubs(header, code, size) ? STUB_BYTES / 2 : STUB_BYTES;
     int32_t distance;
 
     for (size_t stub = 0; stub + step <= size; stub += step)

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "perf/event.h"
+#include "profile/debuginfod.h"
 #include "profile/libdw.h"
 
 enum {
@@ -119,14 +120,14 @@ static void take(void *context, const struct perf_record *record)
 
 bool profile_available(struct error *err)
 {
-    return libdw_load(false, err);
+    return libdw_load(err);
 }
 
 struct profile *profile_new(const char *name, struct profile_options options, struct error *err)
 {
     struct arena arena = {0};
 
-    if (!libdw_load(options.debuginfod, err))
+    if (!debuginfod_allow(options.debuginfod, err) || !libdw_load(err))
         return NULL;
 
     struct profile *p = NEW(&arena, struct profile);
@@ -232,6 +233,8 @@ struct warnings profile_warnings(struct arena *arena, const struct profile *p)
     if (p->throttled)
         warnings_add(arena, &warnings, WARN_THROTTLED,
                      "the kernel throttled the sampling %" PRIu64 " times", p->throttled);
+    if (p->reader.flaw)
+        warnings_add(arena, &warnings, WARN_TORN, "%s", p->reader.flaw);
     if (p->reader.has_trace)
         warnings_add(arena, &warnings, WARN_UNKNOWN_RECORDS,
                      "it has a hardware trace too, which is not decoded. Only its ordinary samples "

@@ -30,6 +30,7 @@ enum perfdata_record {
 
 enum perfdata_feature {
     FEATURE_BUILD_ID = 2,
+    FEATURE_RELEASE = 4,
     FEATURE_EVENT_DESC = 12,
     FEATURE_DIRECTORY = 24
 };

@@ -13,6 +13,7 @@ struct perfdata_index {
     size_t stream_count;
     struct pairs ids;
     struct names build_ids; /* by path, from the recording's own list */
+    const char *release;    /* of the kernel; NULL if it does not say */
 };
 
 /* `header` is aligned, and its `size` bytes are there. */

@@ -76,12 +76,21 @@ static void take_descriptions(struct perfdata_reader *r, const char *bytes, size
     }
 }
 
-/* Each entry is a record's header, a process, 24 bytes for the ID, and a path. */
+static void take_release(struct perfdata_reader *r, const char *bytes, size_t size)
+{
+    if (size > sizeof(uint32_t))
+        r->index.release =
+            arena_strndup(r->arena, bytes + sizeof(uint32_t), size - sizeof(uint32_t));
+}
+
+/* Each entry is a record's header, a process, 24 bytes for the ID and its size, and a path. */
 static void take_build_ids(struct perfdata_reader *r, const char *bytes, size_t size)
 {
     enum {
         ID_AT = 12,
-        PATH_AT = 36
+        SIZE_AT = 32,
+        PATH_AT = 36,
+        HAS_SIZE = 1 << 15
     };
     struct perf_event_header header;
 
@@ -91,7 +100,9 @@ static void take_build_ids(struct perfdata_reader *r, const char *bytes, size_t 
         memcpy(&header, bytes + at, sizeof header);
         if (header.size <= PATH_AT || at + header.size > size)
             return;
-        memcpy(id->bytes, bytes + at + ID_AT, id->size = sizeof id->bytes);
+        id->size = header.misc & HAS_SIZE ? MIN((uint8_t)bytes[at + SIZE_AT], sizeof id->bytes)
+                                          : sizeof id->bytes;
+        memcpy(id->bytes, bytes + at + ID_AT, id->size);
         *names_thing(r->arena, &r->index.build_ids,
                      arena_strndup(r->arena, bytes + at + PATH_AT, header.size - PATH_AT)) = id;
     }
@@ -108,14 +119,20 @@ static void take_feature(struct perfdata_reader *r, int fd, enum perfdata_featur
         r->header.data.offset + r->header.data.size +
         sizeof section * (uint64_t)__builtin_popcountll(r->header.features[0] & (bit - 1));
 
-    if (!(r->header.features[0] & bit) ||
-        pread(fd, &section, sizeof section, (off_t)entry) != sizeof section ||
-        section.size > MOST_HEADER_BYTES)
+    if (!(r->header.features[0] & bit))
         return;
 
-    char *bytes = NEW_ARRAY(&scratch, char, (size_t)section.size);
-    if (pread(fd, bytes, (size_t)section.size, (off_t)section.offset) == (ssize_t)section.size)
+    char *bytes = pread(fd, &section, sizeof section, (off_t)entry) == sizeof section &&
+                          section.size <= MOST_HEADER_BYTES
+                      ? NEW_ARRAY(&scratch, char, (size_t)section.size)
+                      : NULL;
+    if (bytes &&
+        pread(fd, bytes, (size_t)section.size, (off_t)section.offset) == (ssize_t)section.size)
         take(r, bytes, (size_t)section.size);
+    else
+        r->flaw =
+            "the names of its events and its build IDs, at its end, cannot be read. Is it cut "
+            "short, or was it piped in?";
 }
 
 static bool lies_within(struct perfdata_section section, uint64_t size)
@@ -151,8 +168,13 @@ static bool take_attrs(struct perfdata_reader *r, int fd, struct error *err)
         add_stream(r, entry, (size_t)h->attr_size - sizeof ids, r->read.at + ids.offset,
                    (size_t)ids.size);
     }
-    take_feature(r, fd, FEATURE_EVENT_DESC, take_descriptions);
-    take_feature(r, fd, FEATURE_BUILD_ID, take_build_ids);
+    if (h->data.size) {
+        take_feature(r, fd, FEATURE_EVENT_DESC, take_descriptions);
+        take_feature(r, fd, FEATURE_BUILD_ID, take_build_ids);
+        take_feature(r, fd, FEATURE_RELEASE, take_release);
+    } else {
+        r->flaw = "its recorder still runs, or was killed, so its last samples may be missing";
+    }
     consume(r, (size_t)h->data.offset);
     r->stage = AT_DATA;
     return true;
@@ -220,6 +242,8 @@ static bool take_own_record(struct perfdata_reader *r, struct perf_event_header 
     case PERFDATA_FEATURE:
         if (first == FEATURE_EVENT_DESC)
             take_descriptions(r, body + 8, size - 8);
+        else if (first == FEATURE_RELEASE)
+            take_release(r, body + 8, size - 8);
         break;
     case PERFDATA_BUILD_ID:
         take_build_ids(r, record, header.size);
@@ -374,9 +398,10 @@ static bool read_part(struct perfdata_reader *r, int folder, const char *path, s
     SCOPED_FD fd = openat(folder, basename(path), O_RDONLY | O_CLOEXEC);
 
     if (fd < 0)
-        return FAIL(err, STATUS_FAILED,
-                    "cannot read '%s': %s. Give a recording, or a folder that perf record made",
-                    path, strerror(errno));
+        return FAIL(
+            err, STATUS_FAILED,
+            "cannot read '%s': %s. Give a recording, or a whole folder that perf record made", path,
+            strerror(errno));
     if (r->stage != AT_HEADER) {
         r->stage = AT_DATA;
         r->header.data = (struct perfdata_section){0};
@@ -399,12 +424,13 @@ bool perfdata_read_all(struct perfdata_reader *r, int fd, struct error *err)
     const struct strings names = file_list(r->arena, "/proc/self/fd/%d", fd);
     r->in_folder = r->unordered = true;
 
+    /* They are numbered from 0, so a gap is found as a file that cannot be read. */
     bool ok = read_part(r, fd, path_join(r->arena, folder, "data"), err);
-    for (size_t i = 0; ok && i < names.count; i++) {
+    for (size_t i = 0, part = 0; ok && i < names.count; i++) {
         const char *number = after_prefix(names.at[i], "data.");
 
         if (number && *number && !number[strspn(number, "0123456789")])
-            ok = read_part(r, fd, path_join(r->arena, folder, names.at[i]), err);
+            ok = read_part(r, fd, arena_printf(r->arena, "%s/data.%zu", folder, part++), err);
     }
     r->name = folder;
     perfdata_queue_flush(&r->queue);

@@ -29,6 +29,7 @@ struct perfdata_reader {
 
     uint64_t unknown; /* records that were skipped */
     bool has_trace;   /* of hardware, which was skipped too */
+    const char *flaw; /* why more may be missing, though nothing is damaged; or NULL */
 
     enum {
         AT_HEADER,

@@ -31,14 +31,14 @@ need_setuid() {
 
 @test "a match that may not be watched is skipped aloud, and alone it is an error" {
     need_setuid
-    setuid-workload "touch:theirs-$$" await:go 3>&- &
+    setuid-workload "say:theirs-$$" await:go >theirs 3>&- &
     local theirs=$!
-    workload "touch:mine-$$" await:go 3>&- &
+    workload "say:mine-$$" await:go >mine 3>&- &
     started+=("$theirs" $!)
-    eventually test -e "theirs-$$" -a -e "mine-$$"
-    measure --match-full "touch:[a-z]+-$$ " --duration 10ms
+    eventually test -s theirs -a -s mine
+    measure --match-full "say:[a-z]+-$$ " --duration 10ms
     holds "[.workloads[].pid] == [$!] and (warning(\"skipped\") | test(\"process $theirs is left out\"))"
-    refused 125 "may not watch.*process $theirs" --match-full "touch:theirs-$$ " --duration 10ms
+    refused 125 "may not watch.*process $theirs" --match-full "say:theirs-$$ " --duration 10ms
 }
 
 @test "a setuid command has no false zeros" {

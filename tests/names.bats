@@ -159,6 +159,18 @@ hot_script() {
     lacks out ' (old|far)$'
 }
 
+@test "a JIT's names are doubted in a recording of another machine" {
+    need perf
+    hot_script
+    perf record -q -N -o - -e cpu-clock:u -- node --perf-basic-prof hot.js 300 >p.data
+    sed "s/$(uname -r)/$(uname -r | tr 0-9 1-90)/g" p.data >other.data
+    perfgroup profile p.data >here 2>&1
+    perfgroup profile other.data >elsewhere 2>&1
+    rm "/tmp/perf-$(<pids).map"
+    lacks here "a JIT's names"
+    has elsewhere "a JIT's names are from this machine"
+}
+
 @test "a forked JIT has its own names, and those that it inherited" {
     need gcc
     cat >jit.c <<'END'

@@ -30,16 +30,21 @@ const char *cause_name(enum cause cause)
 
 struct object *object_for(struct objects *objects, const char *path, struct build_id build_id)
 {
-    struct object *object = objects->all;
+    void **latest = names_thing(objects->arena, &objects->by_path, path);
+    struct object *object = *latest;
 
-    while (object && (!same(object->path, path) ||
-                      memcmp(&object->mapped_id, &build_id, sizeof build_id) != 0))
-        object = object->next;
+    while (object && memcmp(&object->mapped_id, &build_id, sizeof build_id) != 0)
+        object = object->other_build;
     if (object)
         return object;
     object = NEW(objects->arena, struct object);
-    *object = (struct object){objects, objects->all, arena_strdup(objects->arena, path),
-                              .mapped_id = build_id, .memory = -1};
+    *object = (struct object){objects,
+                              objects->all,
+                              arena_strdup(objects->arena, path),
+                              .mapped_id = build_id,
+                              .other_build = *latest,
+                              .memory = -1};
+    *latest = object;
     object->name = after_prefix(path, KERNEL_MAPPING) ? "[kernel]"
                    : *path                            ? basename(object->path)
                                                       : "[unknown]";
@@ -266,11 +271,23 @@ bool object_address(struct object *object, uint64_t offset, uint64_t *address)
     return true;
 }
 
+/* A map goes by a process ID alone, which another machine gives to another program. */
+static void check_jit_maps(struct objects *objects)
+{
+    if (!objects->jit_checked && !objects->sysroot && is_other_kernel(objects))
+        warnings_add(objects->arena, &objects->warnings, WARN_SYMBOLS,
+                     "a JIT's names are from this machine's /tmp, but the recording is of another "
+                     "kernel. They are wrong unless its perf-PID.map files were copied here");
+    objects->jit_checked = true;
+}
+
 static struct function *function_at(struct object *object, uint64_t address)
 {
     struct function *function = object->jit ? jit_function_at(object->jit, address)
                                             : functions_find(object->functions, address);
 
+    if (function && object->jit)
+        check_jit_maps(object->owner);
     if (function)
         function_demangle(object->owner->arena, function);
     return function;

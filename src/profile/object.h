@@ -41,8 +41,10 @@ struct objects {
     struct perfdata_index *index; /* of the recording */
     const char *sysroot, *kallsyms;
     bool fetches; /* from debuginfod */
+    bool jit_checked;
     struct warnings warnings;
     struct object *all;
+    struct names by_path; /* the latest of each */
     struct pairs sites;
 };
 
@@ -51,8 +53,9 @@ struct object {
     struct object *next;
     const char *path; /* as recorded */
     const char *name;
-    struct build_id mapped_id; /* that its mapping gave */
-    struct build_id build_id;  /* once it is loaded: that, or else the one that is listed */
+    struct build_id mapped_id;  /* that its mapping gave */
+    struct build_id build_id;   /* once it is loaded: that, or else the one that is listed */
+    struct object *other_build; /* an earlier one with this path, or NULL */
     bool loaded;
     enum cause cause;
     struct function unnamed;

@@ -77,6 +77,29 @@ running() {
     refused 64 "--tree" --tree -- true
 }
 
+@test "--tree keeps the wait of processes that lose their parent" {
+    cat >parent <<END
+for n in 1 2; do
+    taskset -c $A workload touch:up\$n await:go spin:500 touch:done\$n pause &
+    echo \$! >>orphans
+done
+exec workload touch:up await:leave
+END
+    running sh -c 'sh parent; exec workload touch:left pause'
+    eventually test -e up -a -e up1 -a -e up2
+    mapfile -t -O "${#started[@]}" started <orphans
+    measure --tree -p $! -- workload touch:leave await:left touch:go await:done1 await:done2
+    # Unless the hypervisor took so much that it looks like work unseen.
+    holds 'w(1) | if .cpu_wait_ns then .cpu_wait_ns > 5e8 else count("task-clock") > 1.3e9 end'
+}
+
+@test "--tree gives no wait if it never saw the process that did the work" {
+    running sh -c 'workload touch:up await:go; (workload spin:300 touch:done &); exec workload pause'
+    eventually test -e up
+    measure --tree -p $! -- workload touch:go await:done
+    holds 'w(1).cpu_wait_ns == null and warns("wait-missed")'
+}
+
 @test "--tree follows nginx through a reload, where its master alone does nothing" {
     need ab
     serve_nginx

@@ -58,6 +58,30 @@ batch() { exits "$1" perfgroup --queue -c "$A" "${@:2}"; }
     lacks err leftover
 }
 
+@test "a job that is stopped gets its grace time, and its record has its command's rusage" {
+    cat >solver <<'END'
+trap 'workload spin:300; touch saved; exit' TERM
+touch up
+while :; do sleep 0.01; done
+END
+    printf '%s\n' 'sh solver; true' 'test -e saved' >list
+    batch 124 --jobs list --job-timeout 2s --grace 60s -o r.json
+    holds '$all | of("job") | map(w(0)) | .[0].user_ns + .[0].system_ns > 2.5e8 and .[1].exit_code == 0'
+
+    rm up saved
+    start perfgroup --queue -c "$A" --jobs list --grace 60s -o r.json
+    eventually test -e up
+    kill "$pid"
+    ends 143
+    holds '$all | of("job") | map(w(0)) | length == 1 and .[0].user_ns + .[0].system_ns > 2.5e8'
+}
+
+@test "a job that is stopped is told of if a process of it had left its group" {
+    printf '%s\n' 'setsid workload pause; true' true >list
+    batch 124 --jobs list --job-timeout 2s -o r.json
+    holds '$all | of("job") | map(warns("leftover")) == [true, false]'
+}
+
 @test "the table ends with the jobs that failed, and their warnings; CSV has the commands" {
     { yes false | head -n 12 && printf '%s\n' 'sleep 100 &' 'sleep 100 & true'; } >list
     batch 1 --jobs list --results r
@@ -116,6 +140,45 @@ batch() { exits "$1" perfgroup --queue -c "$A" "${@:2}"; }
     exits 0 perfgroup report r
     has out '^4 jobs: 0 succeeded, 3 failed, 1 unfinished'
     is "$(grep -c 'exit 1' out)" 3
+}
+
+@test "successes that an attempt did not get to are counted once" {
+    printf '%s\n' 'test -e slow && exec sleep 100; false' 'echo a' 'echo b' >list
+    batch 1 --jobs list --results r
+    touch slow
+    batch 124 --jobs list --results r --resume --timeout 200ms
+    holds '.jobs == {all: 3, succeeded: 2, failed: 0, earlier: 2}' r/jobs.jsonl
+    exits 0 perfgroup report r
+    has out '^3 jobs: 2 succeeded \(2 of them earlier\), 0 failed, 1 unfinished'
+}
+
+@test "report keeps an earlier attempt's warnings with its jobs, also beside another file" {
+    printf 'true \xe9\ntest -e mended\n' >list
+    batch 1 --jobs list --results r
+    touch mended
+    echo 'test -e mended' >list
+    batch 0 --jobs list --results r --resume
+    lacks err encoding
+    measure -- true
+    exits 0 perfgroup report --format json r r.json
+    holds '($all | of("job") | length == 2) and ($all | of("final")[0] | warning("encoding") | test("earlier attempt"))' out
+}
+
+@test "the failures of an attempt that was killed are not the next one's" {
+    printf '%s\n' 'test -e killed' 'test -e killed || { touch killed; kill -KILL $PPID; exit 1; }' >list
+    batch 137 --jobs list --results r
+    batch 0 --jobs list --results r --resume
+    exits 0 perfgroup report r/jobs.jsonl
+    lacks out 'failed: line'
+}
+
+@test "logs and the report may go into a results folder that is yet to be made" {
+    echo 'echo a' >list
+    refused 64 "among the stored results" --queue --jobs list --results r -o r/jobs.jsonl
+    refused 64 "two kinds of output" --queue --jobs list --results r -l r/x -o r/x.0.stdout
+    batch 0 --jobs list --results r -l r/log -o r/jobs.csv
+    is "$(cat r/log.0.stdout)" a
+    has r/jobs.csv line-1
 }
 
 @test "--resume says so if there is nothing to go on from, or the directory is another" {

@@ -106,7 +106,7 @@ hanging=(--rounds 4 --warmup 0 --names "a,b" -- workload sleep:20 -- sh -c \
     has out "runs of mixes are missing"
 
     study 64 "${hanging[@]}"
-    has err "Add --resume"
+    has err "Add --resume .* --extend"
     study 0 --resume "${hanging[@]}"
     holds '.mixes[0].rounds == 4 and .missing == 0' out
     cmp before <(head -n "$kept" s/runs.jsonl)

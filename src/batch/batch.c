@@ -26,6 +26,16 @@ static bool open_folder(struct arena *arena, struct batch *batch, struct error *
            stored_jobs_read(path, &batch->stored, err);
 }
 
+/* Before the first job, since the batch may be stopped before it gets to them. */
+static void count_earlier(struct batch *batch)
+{
+    for (const char *command; (command = job_list_next(&batch->list));)
+        batch->totals.earlier += stored_jobs_take_success(&batch->stored, command);
+    batch->totals.succeeded = batch->totals.earlier;
+    job_list_rewind(&batch->list);
+    stored_jobs_return_successes(&batch->stored);
+}
+
 static void note_past(struct arena *arena, const struct batch *batch)
 {
     struct plan *plan = batch->plan;
@@ -58,6 +68,8 @@ bool batch_open(struct arena *arena, struct plan *plan, bool dry_run, struct bat
     batch->dir = getcwd(NEW_ARRAY(arena, char, PATH_MAX), PATH_MAX);
     if (plan->jobs.folder && !open_folder(arena, batch, err))
         return false;
+    if (batch->stored.attempts)
+        count_earlier(batch);
     note_past(arena, batch);
     return true;
 }
@@ -87,12 +99,9 @@ bool batch_next(struct batch *batch, size_t lane)
     struct arena *arena = &batch->lanes[lane];
     const char *command;
 
-    for (; (command = job_list_next(&batch->list)) &&
-           stored_jobs_take_success(&batch->stored, command);
-         batch->listed++) {
-        batch->totals.earlier++;
-        batch->totals.succeeded++;
-    }
+    while ((command = job_list_next(&batch->list)) &&
+           stored_jobs_take_success(&batch->stored, command))
+        batch->listed++;
     if (!command)
         return false;
     arena_free(arena);
@@ -110,15 +119,6 @@ bool batch_next(struct batch *batch, size_t lane)
             (void)!truncate(log, 0);
     }
     return true;
-}
-
-uint64_t batch_skip_rest(struct batch *batch)
-{
-    uint64_t count = 0;
-
-    for (const char *command; (command = job_list_next(&batch->list));)
-        count += !stored_jobs_take_success(&batch->stored, command);
-    return count;
 }
 
 /* A stored job says where it ran. */

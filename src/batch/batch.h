@@ -29,8 +29,5 @@ void batch_close(struct batch *batch);
 /* Makes the lane's workload the next job that has yet to succeed. False if there is none. */
 bool batch_next(struct batch *batch, size_t lane);
 
-/* Reads the list to its end. Returns how many more jobs would have run. */
-uint64_t batch_skip_rest(struct batch *batch);
-
 /* Counts a job, gives other records the totals, and stores it. */
 void batch_take(struct batch *batch, struct record *record, const struct setting *setting);

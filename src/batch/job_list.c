@@ -103,8 +103,7 @@ bool job_list_open(struct arena *arena, const char *path, struct job_list *list,
         return false;
     for (rewind(list->copy); job_list_next(list);)
         list->count++;
-    rewind(list->copy);
-    list->line = 0;
+    job_list_rewind(list);
     return list->count || FAIL(err, STATUS_USAGE,
                                "%s: it has no jobs. Write a shell command on each line", c.path);
 }
@@ -123,6 +122,12 @@ const char *job_list_next(struct job_list *list)
             return command;
     }
     return NULL;
+}
+
+void job_list_rewind(struct job_list *list)
+{
+    rewind(list->copy);
+    list->line = 0;
 }
 
 void job_list_close(struct job_list *list)

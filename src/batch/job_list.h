@@ -25,4 +25,5 @@ bool job_list_open(struct arena *arena, const char *path, struct job_list *list,
 
 /* It holds until the next. NULL after the last. */
 const char *job_list_next(struct job_list *list);
+void job_list_rewind(struct job_list *list);
 void job_list_close(struct job_list *list);

@@ -131,6 +131,12 @@ bool stored_jobs_take_success(struct stored_jobs *jobs, const char *command)
     return success != NULL;
 }
 
+void stored_jobs_return_successes(struct stored_jobs *jobs)
+{
+    for (size_t i = 0; i < jobs->successes.count; i++)
+        jobs->successes.at[i] |= UNCLAIMED;
+}
+
 bool stored_jobs_have_index(const struct stored_jobs *jobs, uint64_t index)
 {
     return numbers_find(jobs->indexes, index) != NULL;
@@ -140,6 +146,8 @@ struct replayer {
     struct stored_jobs jobs;
     const struct stored_reader *reader;
     struct job_totals totals; /* of those that were passed on */
+    uint64_t attempt_shown;   /* 1 more than that of the latest of them */
+    struct warnings earlier;  /* of the earlier attempts that they came from */
 };
 
 /* A job that a whole later attempt did not try again had been taken off the list. */
@@ -152,6 +160,15 @@ static bool is_outdated(const struct stored_jobs *jobs, const struct workload_re
     return setbacks && (setbacks->replayed++ < setbacks->redone || attempt < jobs->last_whole);
 }
 
+static void keep_warnings(struct replayer *r, const struct record *final)
+{
+    for (const struct warning *w = final->warnings.at;
+         r->attempt_shown == final->run + 1 && w < final->warnings.at + final->warnings.count; w++)
+        if (w->code != WARN_IDLE_OPTION)
+            warnings_add(r->reader->arena, &r->earlier, w->code, "in an earlier attempt: %s",
+                         w->text);
+}
+
 static bool pass_on_final(struct replayer *r, struct stored_record final, struct error *err)
 {
     SCOPED_EMITTER(json);
@@ -159,6 +176,8 @@ static bool pass_on_final(struct replayer *r, struct stored_record final, struct
 
     r->totals.all = r->totals.succeeded + MAX(last->all - last->succeeded, r->totals.failed);
     final.record.jobs = &r->totals;
+    warnings_merge(r->reader->arena, &r->earlier, final.record.warnings);
+    final.record.warnings = r->earlier;
     json_of_record(&json, &final.record, &final.setting);
     json.bytes[json.size - 1] = '\0';
     final.text = json.bytes;
@@ -173,11 +192,14 @@ static bool pass_on(void *context, const struct stored_record *stored, struct er
     const bool is_earlier = stored->record.run + 1 < r->jobs.attempts;
     struct stored_record single = *stored;
 
+    if (is_earlier && stored->record.jobs)
+        keep_warnings(r, &stored->record);
     if (job ? is_outdated(&r->jobs, job, stored->record.run) : is_earlier)
         return true;
     if (stored->record.jobs)
         return pass_on_final(r, single, err);
     if (job) {
+        r->attempt_shown = stored->record.run + 1;
         r->totals.succeeded += job_succeeded(job);
         r->totals.earlier += job_succeeded(job) && is_earlier;
         r->totals.failed += job_failed(job);
@@ -193,9 +215,11 @@ bool stored_jobs_replay(const char *path, const struct stored_reader *reader, st
         stored_jobs_read(path, &r.jobs, err) &&
         stored_read(path, &(struct stored_reader){reader->arena, reader->notes, &r, pass_on}, err);
 
-    if (ok && !r.jobs.has_final)
+    if (ok && !r.jobs.has_final) {
+        warnings_merge(reader->arena, reader->notes, r.earlier);
         warnings_add(reader->arena, reader->notes, WARN_MISSING,
                      "the batch has not ended, or was killed. --resume runs what is missing");
+    }
     stored_jobs_free(&r.jobs);
     return ok;
 }

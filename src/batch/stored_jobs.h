@@ -30,6 +30,9 @@ void stored_jobs_free(struct stored_jobs *jobs);
 /* Whether the command has succeeded more often than this has been asked. */
 bool stored_jobs_take_success(struct stored_jobs *jobs, const char *command);
 
+/* As if none had been taken. */
+void stored_jobs_return_successes(struct stored_jobs *jobs);
+
 /* Whether a job that succeeded has this index, and so the logs that go with it. */
 bool stored_jobs_have_index(const struct stored_jobs *jobs, uint64_t index);
 

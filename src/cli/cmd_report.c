@@ -109,20 +109,17 @@ static bool read_stored(const struct stored_request *stored, struct stored_conte
                         struct error *err)
 {
     const struct stored_reader reader = {stored->arena, &room->results.notes, room, take};
-    struct strings lists = {0};
+    struct strings others = {0};
 
     for (size_t i = 0; i < stored->paths.count; i++) {
         const char *jobs = path_join(stored->arena, stored->paths.at[i], JOBS_FILE);
 
-        if (access(jobs, F_OK) == 0)
-            strings_add(stored->arena, &lists, jobs);
-    }
-    if (lists.count < stored->paths.count)
-        return results_read(stored->paths, &room->results, &reader, err);
-    for (size_t i = 0; i < lists.count; i++)
-        if (!stored_jobs_replay(lists.at[i], &reader, err))
+        if (access(jobs, F_OK) != 0)
+            strings_add(stored->arena, &others, stored->paths.at[i]);
+        else if (!stored_jobs_replay(jobs, &reader, err))
             return false;
-    return true;
+    }
+    return !others.count || results_read(others, &room->results, &reader, err);
 }
 
 static bool report(const struct request *request, enum answer *answer, struct error *err)

@@ -225,7 +225,7 @@ static struct verdict perform_list(const struct command *command, struct request
             plan->count++;
         warnings_add(command->arena, &plan->notes, WARN_IDLE_OPTION,
                      "%ju of the list's %ju jobs would run. A dry run shows the first for each CPU",
-                     (uintmax_t)(plan->count + batch_skip_rest(&batch)),
+                     (uintmax_t)(batch.totals.all - batch.totals.earlier),
                      (uintmax_t)batch.totals.all);
         ok = preview(command, request, setting, &err);
     } else if (ok) {

@@ -24,6 +24,12 @@ static int by_tid(const void *a, const void *b)
                  ((const struct thread_schedule *)b)->tid);
 }
 
+static void sort_by_tid(struct thread_schedule *threads, size_t count)
+{
+    if (count)
+        qsort(threads, count, sizeof *threads, by_tid);
+}
+
 /* A process's folder of tasks has a link for each, and two more. */
 static bool read_lone_thread(struct schedstat *s, pid_t pid)
 {
@@ -58,16 +64,23 @@ static void read_all_threads(struct schedstat *s, struct pids processes)
                 APPEND(&scratch, now, count, {tids.at[i], sched_times_parse(text)});
         }
     }
-    if (count)
-        qsort(now, count, sizeof *now, by_tid);
+    sort_by_tid(now, count);
+
+    const size_t listed = count;
     for (const struct thread_schedule *old = s->threads; old < s->threads + s->count; old++) {
         const struct thread_schedule *same =
-            count ? bsearch(old, now, count, sizeof *now, by_tid) : NULL;
+            listed ? bsearch(old, now, listed, sizeof *now, by_tid) : NULL;
+        /* It may have lost its parent; or a list of children skipped it while a sibling ended. */
+        const char *text = same ? NULL : file_text(&scratch, "/proc/%d/schedstat", old->tid);
+        const struct sched_times times = same ? same->times : sched_times_parse(text ? text : "");
 
-        /* Less time than before means that its number has been given to another. */
-        if (!same || same->times.ran_ns < old->times.ran_ns)
+        /* Less time than before means that it has ended, even if another has its number now. */
+        if (times.ran_ns < old->times.ran_ns)
             add(&s->ended, old->times);
+        else if (text)
+            APPEND(&scratch, now, count, {old->tid, times});
     }
+    sort_by_tid(now, count);
     s->count = count;
     if (count)
         s->threads = memcpy(memory_checked(reallocarray(s->threads, count, sizeof *now)), now,

@@ -17,7 +17,8 @@ enum use {
 
 struct checker {
     struct arena *arena;
-    struct names uses; /* by identity, so that two paths to one file meet */
+    struct names uses;      /* by identity, so that two paths to one file meet */
+    const char *new_folder; /* that perfgroup will make before it writes; or NULL */
     struct error *err;
 };
 
@@ -95,6 +96,8 @@ static bool check_output(struct checker *c, const char *path, enum use use)
         if (!S_ISREG(info.st_mode))
             return true;
         before = use_of(c, &info, "");
+    } else if (c->new_folder && same(path, path_join(c->arena, c->new_folder, basename(path)))) {
+        before = names_entry(c->arena, &c->uses, basename(path));
     } else {
         const char *dir = path_dirname(c->arena, path);
 
@@ -148,6 +151,8 @@ bool files_check(const struct plan *plan, struct error *err)
     SCOPED_ARENA(scratch);
     struct checker c = {.arena = &scratch, .err = err};
 
+    if (plan->jobs.path && plan->jobs.folder && access(plan->jobs.folder, F_OK) != 0)
+        c.new_folder = plan->jobs.folder;
     if (plan->file)
         protect(&c, plan->file);
     if (plan->jobs.path && !check_list(&c, plan))

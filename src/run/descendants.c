@@ -62,6 +62,13 @@ bool descendants_remain(const struct descendants *descendants)
                                         : has_children();
 }
 
+bool descendants_in_group(pid_t group)
+{
+    siginfo_t info;
+
+    return waitid(P_PGID, (id_t)group, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
 static void send_all(pid_t target, const int *signals)
 {
     for (; *signals; signals++)

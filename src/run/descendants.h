@@ -21,6 +21,9 @@ struct pids descendants_children(struct arena *arena, const struct descendants *
 struct pids descendants_list(struct arena *arena, const struct descendants *descendants);
 bool descendants_remain(const struct descendants *descendants);
 
+/* Whether one of perfgroup's own children, alive or yet to be reaped, is in this process group. */
+bool descendants_in_group(pid_t group);
+
 /*
  * Sends each signal of a list that ends with 0, once, to the `groups` and to all descendants
  * outside them.

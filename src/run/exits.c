@@ -240,6 +240,15 @@ static bool left_unready(struct run *run, struct member *member)
            !readiness_test(run, member);
 }
 
+/*
+ * A signal ends a job's shell at once. The command that did its work is owed the grace time, and
+ * has the rusage that belongs in the job's record.
+ */
+static bool awaits_its_group(const struct run *run, const struct member *member)
+{
+    return run->plan->queue && member->life.signalled && descendants_in_group(member->life.pid);
+}
+
 static void reap(struct run *run, struct member *member)
 {
     const bool was_held = member->life.phase == PHASE_HELD;
@@ -253,7 +262,10 @@ static void reap(struct run *run, struct member *member)
     if (run->policy->before_reaping)
         run->policy->before_reaping(run, member);
     wait4(member->life.pid, &status, 0, &rusage);
-    deactivate(run, member);
+
+    const bool stopping = awaits_its_group(run, member);
+    if (!stopping)
+        deactivate(run, member);
 
     const struct usage usage = member_reap(member, status, &rusage);
     if (member->slot->failed != STEP_NONE) {
@@ -274,7 +286,10 @@ static void reap(struct run *run, struct member *member)
             "was still dying when the grace time ended, so SIGKILL may hide the real cause. "
             "Raise --grace");
     check_coverage(run, member, usage);
-    move_on(run, member);
+    if (stopping)
+        member_on_group(member, true);
+    else
+        move_on(run, member);
 }
 
 static void on_stop(struct run *run, struct member *member, int signal)
@@ -319,8 +334,25 @@ static void reap_orphan(struct run *run, pid_t pid)
     }
 }
 
+static void finish_stopping(struct run *run)
+{
+    /* Backwards, since one that leaves is replaced by the last. */
+    for (size_t i = run->active_count; i--;) {
+        struct member *member = run->active[i];
+
+        if (member->life.phase == PHASE_STOPPING && !awaits_its_group(run, member)) {
+            member_on_group(member, false);
+            deactivate(run, member);
+            move_on(run, member);
+        }
+    }
+}
+
 void exits_reap(struct run *run)
 {
+    /* A process may have left its group, of which no signal tells. */
+    finish_stopping(run);
+
     /*
      * Bounded, so that workloads which end as fast as they start cannot keep the loop from its
      * turn.
@@ -341,6 +373,7 @@ void exits_reap(struct run *run)
             reap(run, member);
         } else {
             reap_orphan(run, pid);
+            finish_stopping(run);
         }
     }
     raise(SIGCHLD);

@@ -108,12 +108,11 @@ void leftovers_check(struct run *run, struct member *member, bool successor)
             APPEND(&scratch, unsure.at, unsure.count, orphans.at[i]);
     }
     process_add_descendants(&scratch, &own);
-    /* Those of a job that ran out of time were stopped with it. */
-    if (!member->life.timed_out && any_lives(own))
+    if (any_lives(own))
         member_warn(member, WARN_LEFTOVER,
                     "exited and left processes running, whose later work is not in its counts. "
                     "Have it wait for them");
-    else if (!member->life.timed_out && any_lives(unsure))
+    else if (any_lives(unsure))
         member_warn(member, WARN_LEFTOVER,
                     "exited while processes ran on its CPUs that no workload waited for. If they "
                     "are its own, their later work is not in its counts");

@@ -134,6 +134,7 @@ static void meet_deadline(struct run *run, enum deadline deadline, int64_t now_n
         window_close(run, ENDING_ALL_EXITED, run->due_ns[deadline]);
         break;
     case DUE_JOB:
+        exits_reap(run);
         policy_end_overdue_jobs(run, now_ns);
         break;
     case DUE_BUDGET:

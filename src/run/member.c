@@ -27,6 +27,7 @@ struct member member_for(size_t index, const struct plan *plan, struct gate_slot
                     .usage = NO_USAGE,
                     .completions.usage = NO_USAGE},
         .schedstat = NO_SCHEDSTAT,
+        .due_ns = NEVER,
         .watch = {NO_RING, .pidfd = -1},
         .kill_on_exit = NO_KILL_ON_EXIT,
         .budget.overshoot = UNKNOWN,
@@ -85,6 +86,11 @@ void member_on_signal(struct member *member, bool after_grace)
 void member_on_timeout(struct member *member)
 {
     member->life.timed_out = member->life.signalled = true;
+}
+
+void member_on_group(struct member *member, bool remains)
+{
+    member->life.phase = remains ? PHASE_STOPPING : PHASE_GONE;
 }
 
 void member_on_false_start(struct member *member, const char *error)
@@ -272,12 +278,16 @@ void member_read_schedule(struct member *member)
         life->others_ns =
             MAX(family_cpu_ns(member) - now.ran_ns - member->unseen_before_ns - CPU_TIME_STEP,
                 life->others_ns);
+    /* But a wide gap in a tree is the work of one that lost its parent before it was seen. */
+    if (member->workload->tree && life->cpu_ns > life->sched.ran_ns * 4 / 3 + 5 * CPU_TIME_STEP)
+        life->others_ns = MAX(life->cpu_ns - life->sched.ran_ns, life->others_ns);
     meter_sum(&member->meter);
     if (member->workload->attached && !member->workload->service &&
         (member->schedstat.ended.ran_ns || life->others_ns))
-        member_warn(member, WARN_WAIT_MISSED,
-                    "had threads or processes that ended. The kernel forgets how long they waited "
-                    "for a CPU, so that figure is too low. A short -I loses less");
+        member_warn(
+            member, WARN_WAIT_MISSED,
+            "had threads or processes that ended or lost their parent. How long they waited for a "
+            "CPU is not known, so that figure is too low. A short -I loses less");
 }
 
 bool member_is_overdue(const struct member *member, int64_t wall_ns)

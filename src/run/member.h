@@ -14,7 +14,9 @@ enum phase {
     PHASE_WAITING, /* it has had no process yet */
     PHASE_HELD,    /* at the gate */
     PHASE_RUNNING,
-    PHASE_EXITING, /* its counts are final, but it has yet to be reaped */
+    PHASE_EXITING,  /* its counts are final, but it has yet to be reaped */
+    PHASE_STOPPING, /* a job that was signalled is reaped, but the rest of its process group is not
+                     */
     PHASE_GONE,
 };
 
@@ -92,7 +94,7 @@ struct member {
     struct history history;           /* member.c */
     struct schedstat schedstat;       /* member.c */
     int64_t unseen_before_ns;         /* member.c: CPU time of tasks that ended before attaching */
-    int64_t due_ns;                   /* policy.c: when a job is next signalled; or 0 */
+    int64_t due_ns;                   /* policy.c: when a job is next signalled; or NEVER */
     struct meter meter;               /* meter.c; others only seal it, or note a flaw */
     struct exit_signs watch;          /* exit_signs.c */
     struct kill_on_exit kill_on_exit; /* kill_on_exit.c */
@@ -122,6 +124,7 @@ void member_on_process(struct member *member, pid_t pid);
 void member_on_release(struct member *member, bool inside_window);
 void member_on_signal(struct member *member, bool after_grace);
 void member_on_timeout(struct member *member);
+void member_on_group(struct member *member, bool remains); /* once it is reaped */
 void member_on_false_start(struct member *member, const char *error);
 
 /* For an attached one: it has gone, or the run ends without that. */

@@ -65,10 +65,9 @@ void policy_end_overdue_jobs(struct run *run, int64_t now_ns)
     for (size_t i = 0; i < run->active_count; i++) {
         struct member *member = run->active[i];
 
-        if (member->life.phase == PHASE_RUNNING && member->due_ns <= now_ns)
+        if (member->due_ns <= now_ns)
             end_overdue_job(run, member, now_ns);
-        if (member->life.phase == PHASE_RUNNING)
-            run->due_ns[DUE_JOB] = MIN(run->due_ns[DUE_JOB], member->due_ns);
+        run->due_ns[DUE_JOB] = MIN(run->due_ns[DUE_JOB], member->due_ns);
     }
 }
 
@@ -97,6 +96,7 @@ static size_t first_of_list(struct run *run)
 
     while (count < lanes && run->sink->next_job(run->sink->context, count))
         count++;
+    /* With nothing left to run, the window closes as soon as it has opened. */
     if (!count)
         run->due_ns[DUE_OVERTIME] = clock_now();
     return count;

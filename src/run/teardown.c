@@ -140,7 +140,7 @@ void teardown(struct run *run)
 
     if (anyone_remains(run)) {
         for (size_t i = 0; i < run->active_count; i++)
-            if (run->active[i]->life.phase == PHASE_EXITING)
+            if (run->active[i]->life.phase == PHASE_EXITING && !run->active[i]->life.timed_out)
                 leftovers_check(run, run->active[i], false);
         run->signalling = true;
         stop_clients(run);

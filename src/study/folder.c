@@ -140,7 +140,10 @@ bool folder_claim(struct arena *arena, struct design *design, struct error *err)
     if (first)
         return true;
     if (!options->resume && alone)
-        return folder_in_use(options->folder, err);
+        return FAIL(err, STATUS_USAGE,
+                    "'%s' already holds results. Add --resume to go on with them or --extend to "
+                    "add to them, or choose a new folder",
+                    options->folder);
     /* Another shard may have begun the study since this one drew its seed. */
     if (!options->seed_given && plan_file_read(&scratch, options->folder, &plan))
         options->seed = plan.seed;

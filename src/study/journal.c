@@ -52,7 +52,10 @@ bool journal_open(const char *path, bool resume, struct journal *journal, struct
     if (journal->fd < 0)
         return folder_unwritable(journal->path, err);
     if (!resume && lseek(journal->fd, 0, SEEK_END) != 0)
-        return folder_in_use(path_dirname(&scratch, path), err);
+        return FAIL(
+            err, STATUS_USAGE,
+            "'%s' already holds results. Add --resume to go on with them, or choose a new folder",
+            path_dirname(&scratch, path));
     return lock(journal, err) &&
            (cut_torn_end(journal->fd) || folder_unwritable(journal->path, err));
 }

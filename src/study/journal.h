@@ -10,8 +10,10 @@ struct journal {
 
 const char *journal_path(struct arena *arena, const struct study_options *options);
 
-/* Fails if it is there, unless it is to `resume`. Locks it against a second writer, and cuts off a
- * torn last line. */
+/*
+ * Fails if it has records, unless it is to `resume`. Locks it against a second writer, and cuts off
+ * a torn last line.
+ */
 bool journal_open(const char *path, bool resume, struct journal *journal, struct error *err);
 bool journal_append(const struct journal *journal, const char *line, size_t size,
                     struct error *err);

@@ -17,14 +17,6 @@ bool folder_unwritable(const char *path, struct error *err)
                     : errno_remedy(errno, "Choose another folder with --results"));
 }
 
-bool folder_in_use(const char *folder, struct error *err)
-{
-    return FAIL(
-        err, STATUS_USAGE,
-        "'%s' already holds results. Add --resume to go on with them, or choose a new folder",
-        folder);
-}
-
 const char *plan_file_path(struct arena *arena, const char *folder)
 {
     return path_join(arena, folder, "plan.json");

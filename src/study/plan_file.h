@@ -24,6 +24,5 @@ bool plan_file_read(struct arena *arena, const char *folder, struct plan_file *p
 bool plan_file_create(const struct design *design, bool *first, struct error *err);
 bool plan_file_replace(const struct design *design, struct error *err);
 
-/* Both fail. The first goes by errno. */
+/* Fails, by errno. */
 bool folder_unwritable(const char *path, struct error *err);
-bool folder_in_use(const char *folder, struct error *err);

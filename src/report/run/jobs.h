@@ -7,6 +7,7 @@
 /* What a line has no room for. It does not grow with the number of jobs. Set `arena`. */
 struct job_troubles {
     struct arena *arena;
+    uint64_t run;
     struct strings failed; /* the first few names */
     struct {
         const char *first;

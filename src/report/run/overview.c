@@ -190,6 +190,9 @@ static void start_block(struct page page, struct overview *table)
 void overview_print(struct page page, struct overview *table, const struct record *record,
                     const struct setting *setting)
 {
+    /* An attempt that was killed has no final record. */
+    if (record->run != table->troubles.run)
+        table->troubles = (struct job_troubles){.run = record->run};
     table->lines.legend.arena = table->repeats.arena = table->troubles.arena = table->arena;
     if (record->type == RECORD_JOB)
         job_troubles_add(&table->troubles, record);

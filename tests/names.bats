@@ -61,7 +61,7 @@ build() {
         gcc -O2 -shared -fPIC $flags loop.c -L. -ltiny -o libloop.so
         gcc main.c -L. -lloop -ltiny -o main
         LD_LIBRARY_PATH=$PWD sample_time ./main
-        view flat --threshold 2
+        view flat --threshold 0.5
         is "$flags: $(awk '/@plt/ { print $3, $4 }' out)" "$flags: libloop.so tiny@plt"
     done
 }
@@ -75,7 +75,7 @@ build() {
             return 0; }' >main.c
     gcc -O1 -fno-builtin -static main.c -o main
     sample_time ./main ''
-    view flat --threshold 1
+    view flat --threshold 0.5
     has out @plt
     is "$(grep @plt out | grep -vE '(strlen|strchr|index|memchr)@plt')" ""
 }

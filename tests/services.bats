@@ -64,7 +64,7 @@ END
     need_counters
     cp /bin/sh "srv$$"
     mkfifo work
-    "./srv$$" -c 'sh -c "while read -r _ <work; do workload spin:100; touch done; done" & trap "kill $!; exit" TERM; wait' 3>&- &
+    "./srv$$" -c 'sh -c "while read -r _; do workload spin:100; touch done; done <>work" & trap "kill $!; exit" TERM; wait' 3>&- &
     server=$!
     eventually pgrep -P "$server"
     service "match = \"^srv$$\$\";" 'echo >work; until [ -e done ]; do sleep 0.01; done'

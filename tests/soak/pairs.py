@@ -42,6 +42,9 @@ def options_of(command):
 
 
 def one_pair(words):
+    # On a noisy machine, a study of `true` may stay undecided for all its 100 rounds.
+    if "--decide" in words and not any(word.startswith("--max-rounds") for word in words):
+        words = [*words, "--max-rounds=3"]
     with trial(" ".join(words)):
         process = start(["perfgroup", *words, "--", "true", "--", "true"],
                         env={**os.environ, "MALLOC_PERTURB_": "165"})

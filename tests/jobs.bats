@@ -248,3 +248,19 @@ END
     test ! -e ran
     refused 64 "without --queue" --jobs empty
 }
+
+@test "a list that cannot be read to its end is no success, and no part of a command is run" {
+    need strace
+    yes "echo $(printf '%0999d' 0) >>ran" | head -n 9 >list
+    local traced=(env ASAN_OPTIONS=detect_leaks=0 strace -y -o trace -e trace=read)
+    local job=(perfgroup --queue -c "$A" --jobs list) reads read
+    exits 0 "${traced[@]}" "${job[@]}"
+    mapfile -t reads < <(grep '^read' trace | grep -n 'deleted.*0000' | cut -d: -f1)
+    ((${#reads[@]} >= 2))
+    for read in "${reads[@]}"; do
+        : >ran
+        exits 125 "${traced[@]}" -e "inject=read:error=EIO:when=$read" "${job[@]}"
+        has err "cannot read the jobs in 'list': Input/output error"
+        is "$(awk 'length != 999' ran)" ""
+    done
+}

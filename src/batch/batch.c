@@ -71,7 +71,7 @@ bool batch_open(struct arena *arena, struct plan *plan, bool dry_run, struct bat
     if (batch->stored.attempts)
         count_earlier(batch);
     note_past(arena, batch);
-    return true;
+    return job_list_check(&batch->list, err);
 }
 
 void batch_close(struct batch *batch)
@@ -102,8 +102,10 @@ bool batch_next(struct batch *batch, size_t lane)
     while ((command = job_list_next(&batch->list)) &&
            stored_jobs_take_success(&batch->stored, command))
         batch->listed++;
-    if (!command)
+    if (!command) {
+        job_list_check(&batch->list, &batch->error);
         return false;
+    }
     arena_free(arena);
     *job = batch->model;
     job->job = index_of_next(batch);

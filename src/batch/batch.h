@@ -18,7 +18,7 @@ struct batch {
     struct journal journal; /* its `fd` is -1 if nothing is stored */
     int64_t synced_ns;
     struct job_totals totals;
-    struct error error; /* why a job could not be stored, if it has a status */
+    struct error error; /* why a job could not be read or stored, if it has a status */
 };
 
 /* Gives the checked plan a workload for each lane. Close it after a failure too. */

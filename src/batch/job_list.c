@@ -90,27 +90,39 @@ bool job_list_open(struct arena *arena, const char *path, struct job_list *list,
     struct copier c = {arena, piped ? "standard input" : path, piped ? stdin : fopen(path, "re"),
                        .notes = notes, .err = err};
 
+    list->path = path;
     c.out = list->copy = c.in ? fdopen(file_unnamed(), "w+") : NULL;
 
     const bool copied = c.out && copy(&c);
-    const bool troubled = !c.out || ferror(c.in) || fflush(c.out) != 0 || ferror(c.out);
-    if (troubled)
-        error_set(err, STATUS_FAILED, "cannot read the jobs in '%s': %s. %s", path, strerror(errno),
-                  errno_remedy(errno, "Check the path"));
+    if (!c.out || ferror(c.in) || fflush(c.out) != 0 || ferror(c.out))
+        list->trouble = errno;
     if (c.in && !piped)
         fclose(c.in);
-    if (troubled || !copied)
+    if (!job_list_check(list, err) || !copied)
         return false;
-    for (rewind(list->copy); job_list_next(list);)
+    for (job_list_rewind(list); job_list_next(list);)
         list->count++;
     job_list_rewind(list);
-    return list->count || FAIL(err, STATUS_USAGE,
-                               "%s: it has no jobs. Write a shell command on each line", c.path);
+    return job_list_check(list, err) &&
+           (list->count || FAIL(err, STATUS_USAGE,
+                                "%s: it has no jobs. Write a shell command on each line", c.path));
+}
+
+/* Gives its length, or 0. A failure leaves part of a command, which must not be run. */
+static size_t read_line(struct job_list *list)
+{
+    if (list->trouble)
+        return 0;
+
+    const ssize_t length = getline(&list->text, &list->room, list->copy);
+    if (ferror(list->copy) || (length < 0 && !feof(list->copy)))
+        list->trouble = errno;
+    return list->trouble || length < 0 ? 0 : (size_t)length;
 }
 
 const char *job_list_next(struct job_list *list)
 {
-    for (ssize_t length; (length = getline(&list->text, &list->room, list->copy)) > 0;) {
+    for (size_t length; (length = read_line(list));) {
         const char *command = list->text + strspn(list->text, " \t");
 
         list->line++;
@@ -126,8 +138,16 @@ const char *job_list_next(struct job_list *list)
 
 void job_list_rewind(struct job_list *list)
 {
-    rewind(list->copy);
+    if (fseeko(list->copy, 0, SEEK_SET) != 0)
+        list->trouble = errno;
     list->line = 0;
+}
+
+bool job_list_check(const struct job_list *list, struct error *err)
+{
+    return !list->trouble ||
+           FAIL(err, STATUS_FAILED, "cannot read the jobs in '%s': %s. %s", list->path,
+                strerror(list->trouble), errno_remedy(list->trouble, "Check the path"));
 }
 
 void job_list_close(struct job_list *list)

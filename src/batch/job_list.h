@@ -12,18 +12,22 @@ enum {
 
 /* Ready to be opened when zeroed. */
 struct job_list {
+    const char *path;
     FILE *copy; /* decoded, so that the file may change or be a pipe */
     char *text;
     size_t room;
     uint64_t count; /* of its jobs */
     uint64_t line;  /* of the latest, from 1 */
+    int trouble;    /* the errno with which reading failed, or 0 */
 };
 
 /* Reads and checks all of it. `path` may be "-". */
 bool job_list_open(struct arena *arena, const char *path, struct job_list *list,
                    struct warnings *notes, struct error *err);
 
-/* It holds until the next. NULL after the last. */
+/* It holds until the next. NULL after the last, and once reading has failed. */
 const char *job_list_next(struct job_list *list);
 void job_list_rewind(struct job_list *list);
+/* Whether no reading has failed. */
+bool job_list_check(const struct job_list *list, struct error *err);
 void job_list_close(struct job_list *list);

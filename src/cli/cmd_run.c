@@ -227,7 +227,7 @@ static struct verdict perform_list(const struct command *command, struct request
                      "%ju of the list's %ju jobs would run. A dry run shows the first for each CPU",
                      (uintmax_t)(batch.totals.all - batch.totals.earlier),
                      (uintmax_t)batch.totals.all);
-        ok = preview(command, request, setting, &err);
+        ok = job_list_check(&batch.list, &err) && preview(command, request, setting, &err);
     } else if (ok) {
         verdict = perform(command, request, setting, &batch);
     }

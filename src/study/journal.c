@@ -23,7 +23,7 @@ static bool cut_torn_end(int fd)
         newline = memrchr(block, '\n', (size_t)(end - start));
         end = newline ? start + (newline - block) + 1 : start;
     }
-    return end == size || ftruncate(fd, end) == 0;
+    return size >= 0 && (end == size || ftruncate(fd, end) == 0);
 }
 
 static bool lock(const struct journal *journal, struct error *err)
@@ -49,9 +49,11 @@ bool journal_open(const char *path, bool resume, struct journal *journal, struct
 
     journal->path = path;
     journal->fd = open(journal->path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-    if (journal->fd < 0)
+
+    const off_t size = journal->fd < 0 ? -1 : lseek(journal->fd, 0, SEEK_END);
+    if (size < 0)
         return folder_unwritable(journal->path, err);
-    if (!resume && lseek(journal->fd, 0, SEEK_END) != 0)
+    if (!resume && size > 0)
         return FAIL(
             err, STATUS_USAGE,
             "'%s' already holds results. Add --resume to go on with them, or choose a new folder",

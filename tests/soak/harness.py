@@ -41,6 +41,14 @@ def adopt_orphans():
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
+def pass_on_default_signals():
+    """After `&` or nohup some are ignored, and perfgroup would lose one that came as it started.
+    Unlike SIG_IGN, a handler does not outlast an exec."""
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
+
+
 def living_children():
     with contextlib.suppress(ChildProcessError):
         while os.waitpid(-1, os.WNOHANG)[0]:

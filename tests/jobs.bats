@@ -264,3 +264,10 @@ END
         is "$(awk 'length != 999' ran)" ""
     done
 }
+
+@test "a limit on file size is an error with its cause, before the first job too" {
+    yes 'touch ran' | head -n 1000 >list
+    exits 125 prlimit --fsize=1000 perfgroup --queue -c "$A" --jobs list
+    has err "File too large.*ulimit -f"
+    [[ ! -e ran ]]
+}

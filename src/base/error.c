@@ -78,6 +78,8 @@ const char *errno_remedy(int cause, const char *usual)
         return "Raise the limit on open files (ulimit -Hn)";
     case ENOMEM:
         return "Free some memory, or raise ulimit -v";
+    case EFBIG:
+        return "Raise the limit on file size (ulimit -f)";
     case ENOSPC:
     case EDQUOT:
         return "Make room, or choose another place";

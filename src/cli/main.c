@@ -82,7 +82,7 @@ int main(int argc, char **argv)
 
     arena.unforked = true;
     caller_save(&caller);
-    signals_defer_snapshots();
+    signals_block_early();
     memory_on_exhaustion(out_of_memory);
     fill_closed_streams();
 

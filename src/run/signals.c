@@ -56,9 +56,10 @@ static int take_one(sigset_t set)
     return number > 0 ? number : 0;
 }
 
-void signals_defer_snapshots(void)
+void signals_block_early(void)
 {
     change_one(SIG_BLOCK, SIGUSR1);
+    change_one(SIG_BLOCK, SIGXFSZ);
 }
 
 int signals_take_over(void)

@@ -3,8 +3,8 @@
 
 #include <stdbool.h>
 
-/* Keeps an early request for a snapshot from killing the process. */
-void signals_defer_snapshots(void);
+/* Keeps an early request for a snapshot, or a write past `ulimit -f`, from killing the process. */
+void signals_block_early(void);
 
 /* Blocks all that a supervisor acts on. Returns their descriptor, or -1 with errno. */
 int signals_take_over(void);

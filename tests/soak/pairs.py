@@ -45,6 +45,9 @@ def one_pair(words):
     # On a noisy machine, a study of `true` may stay undecided for all its 100 rounds.
     if "--decide" in words and not any(word.startswith("--max-rounds") for word in words):
         words = [*words, "--max-rounds=3"]
+    # Process 1 may never use up a budget.
+    if "--pid=1" in words and any(word.startswith("--budget") for word in words):
+        words = [*words, "--timeout=1s"]
     with trial(" ".join(words)):
         process = start(["perfgroup", *words, "--", "true", "--", "true"],
                         env={**os.environ, "MALLOC_PERTURB_": "165"})

@@ -84,6 +84,9 @@ static void take_sample(struct profile *p, const struct perf_record *sample)
     struct site *sites[DEEPEST];
     const struct stack *stack = NULL;
 
+    p->overflowed = amount.weight > UINT64_MAX - channel->total.weight;
+    if (p->overflowed)
+        return;
     for (size_t i = sites_of(p, sample, in_kernel, sites); i--;) {
         void **place = pairs_thing(&p->arena, &p->stacks, (uintptr_t)stack, (uintptr_t)sites[i]);
 
@@ -110,7 +113,7 @@ static void take(void *context, const struct perf_record *record)
 
     if (record->type != PERF_RECORD_SAMPLE)
         spaces_follow(&p->spaces, record);
-    else if (is_wanted(&p->options, record))
+    else if (!p->overflowed && is_wanted(&p->options, record))
         take_sample(p, record);
     p->lost += record->type == PERF_RECORD_LOST ? record->amount : 0;
     p->lost_samples += record->type == PERF_RECORD_LOST_SAMPLES ? record->amount : 0;
@@ -156,7 +159,11 @@ void profile_free(struct profile *p)
 
 bool profile_read(struct profile *p, int fd, struct error *err)
 {
-    return perfdata_read_all(&p->reader, fd, err);
+    return perfdata_read_all(&p->reader, fd, err) &&
+           (!p->overflowed || FAIL(err, STATUS_BAD_DATA,
+                                   "%s: it is damaged, since its samples' periods add up to over "
+                                   "2^64. Only what comes before is read",
+                                   p->reader.name));
 }
 
 static struct amount amount_since(struct amount now, struct amount before)

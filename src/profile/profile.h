@@ -49,6 +49,7 @@ struct profile {
     struct pairs stacks, bins;
     uint64_t lost, lost_samples, throttled; /* the first two count one loss in two ways */
     bool has_loss;
+    bool overflowed; /* a weight would have, and no sample was taken from then on */
 };
 
 /* Whether profiles can be made at all, which takes libdw. */

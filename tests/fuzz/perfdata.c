@@ -28,13 +28,15 @@ void fuzz_perfdata(IGNORED struct arena *arena, const char *bytes, size_t size)
     SCOPED_BUFFER(out);
     struct profile *profile = read_profile(fd, NULL);
 
-    /* Each sample is in one bin. */
+    /* Each sample is in one bin, and no share is over 100%. */
     for (size_t c = 0; c < profile->count; c++) {
         const struct channel *channel = profile->channels[c];
         uint64_t samples = 0;
 
-        for (size_t i = 0; channel && i < channel->count; i++)
+        for (size_t i = 0; channel && i < channel->count; i++) {
             samples += channel->bins[i]->amount.samples;
+            REQUIRE(channel->bins[i]->amount.weight <= channel->total.weight);
+        }
         REQUIRE(!channel || samples == channel->total.samples);
     }
     view_flat(out.stream, profile, limits);

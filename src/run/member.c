@@ -9,6 +9,7 @@
 
 /*
  * A lone thread's counters start just before the stamp of its exec, and stop after that of its end.
+ * An interrupt can widen the gap, but unless it is known to be alone, more is other threads' time.
  */
 #define STAMP_TOLERANCE (100 * MICROSECOND)
 
@@ -162,12 +163,13 @@ static bool has_started(const struct member *member)
 static void count_wall_time(struct member *member, int64_t until_ns)
 {
     struct totals *life = &member->meter.life;
+    const bool alone = member->life.childless && !member->workload->attached;
 
     if (has_started(member))
         life->wall_ns = MAX(life->wall_ns, until_ns - member->life.began_ns);
     else
         totals_spoil(life, FLAW_NOT_STARTED);
-    if (life->wall_ns && life->cpu_ns - life->wall_ns <= STAMP_TOLERANCE)
+    if (life->wall_ns && (alone || life->cpu_ns - life->wall_ns <= STAMP_TOLERANCE))
         life->wall_ns = MAX(life->wall_ns, life->cpu_ns);
     meter_sum(&member->meter);
 }

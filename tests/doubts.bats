@@ -179,6 +179,14 @@ change() { jq -c "$1" s/runs.jsonl >changed && mv changed s/runs.jsonl; }
     has err '\[leftover\]'
 }
 
+@test "a daemon is noticed while it is still forking" {
+    local forks
+    for forks in {1..5} {10..200..10}; do
+        measure -c "$A,$A" --names a,b -- workload "daemon:$forks" -- sh -c 'sleep 9; true'
+        holds 'warns("leftover") and .warning_subjects[.warning_codes | index("leftover")] == "a"'
+    done
+}
+
 @test "a successor finds nothing left of the last completion, and its neighbour's daemon lives on" {
     cat >leaves <<'END'
 test -e left && grep -qs '^State:.[RS]' "/proc/$(cat left)/status" && sleep 0.2 && grep -qs '^State:.[RS]' "/proc/$(cat left)/status" && exit 3

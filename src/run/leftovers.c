@@ -8,6 +8,11 @@
 #include "machine/affinity.h"
 #include "run/surroundings.h"
 
+/* Processes that are still new at the last look are forking faster than they can be found. */
+enum {
+    MOST_LOOKS = 16
+};
+
 enum owner {
     OWNER_OTHER,
     OWNER_UNSURE,
@@ -85,37 +90,70 @@ static bool any_lives(struct pids pids)
     return false;
 }
 
+struct search {
+    struct arena *arena;
+    const struct run *run;
+    const struct member *member;
+    struct pids own, unsure;
+};
+
+/* `are_own` if their parent is; or else each is asked whose it is. */
+static void add_found(struct search *search, struct pids found, bool are_own)
+{
+    for (const pid_t *pid = found.at; pid < found.at + found.count; pid++) {
+        if (*pid == search->member->life.pid || pids_have(search->own, *pid) ||
+            pids_have(search->unsure, *pid))
+            continue;
+
+        const enum owner owner = are_own ? OWNER_THIS : owner_of(search->run, search->member, *pid);
+        if (owner == OWNER_THIS)
+            APPEND(search->arena, search->own.at, search->own.count, *pid);
+        else if (owner == OWNER_UNSURE)
+            APPEND(search->arena, search->unsure.at, search->unsure.count, *pid);
+    }
+}
+
+/* Children become perfgroup's late in their parent's exit, so they are looked for in this order. */
+static bool find_more(struct search *search)
+{
+    SCOPED_ARENA(scratch);
+    const size_t before = search->own.count + search->unsure.count;
+
+    if (search->member->life.phase == PHASE_EXITING)
+        add_found(search, process_children(&scratch, search->member->life.pid), true);
+    for (size_t i = 0; i < search->unsure.count; i++)
+        add_found(search, process_children(&scratch, search->unsure.at[i]), false);
+    for (size_t i = 0; i < search->own.count; i++)
+        add_found(search, process_children(&scratch, search->own.at[i]), true);
+    add_found(search, descendants_children(&scratch, &search->run->supervisor->descendants), false);
+    return search->own.count + search->unsure.count > before;
+}
+
 void leftovers_check(struct run *run, struct member *member, bool successor)
 {
     SCOPED_ARENA(scratch);
-    struct pids unsure = {0};
+    struct search search = {.arena = &scratch, .run = run, .member = member};
+    bool own_live = false, unsure_live = false;
+    size_t killed = 0;
 
     if (member->life.childless || member->workload->attached)
         return;
 
-    /* Its children become perfgroup's late in its exit, so they are looked for in this order. */
-    struct pids own = member->life.phase == PHASE_EXITING
-                          ? process_children(&scratch, member->life.pid)
-                          : (struct pids){0};
-    const struct pids orphans = descendants_children(&scratch, &run->supervisor->descendants);
-    for (size_t i = 0; i < orphans.count; i++) {
-        const enum owner owner =
-            orphans.at[i] == member->life.pid ? OWNER_OTHER : owner_of(run, member, orphans.at[i]);
-
-        if (owner == OWNER_THIS)
-            APPEND(&scratch, own.at, own.count, orphans.at[i]);
-        else if (owner == OWNER_UNSURE)
-            APPEND(&scratch, unsure.at, unsure.count, orphans.at[i]);
+    /* A daemon forks and exits, so one that is found dead, or is killed, calls for another look. */
+    for (int looks = 1; (successor || !own_live) && find_more(&search); looks++) {
+        own_live = own_live || any_lives(search.own);
+        unsure_live = unsure_live || any_lives(search.unsure) || looks == MOST_LOOKS;
+        while (successor && killed < search.own.count)
+            kill(search.own.at[killed++], SIGKILL);
+        if (looks == MOST_LOOKS)
+            break;
     }
-    process_add_descendants(&scratch, &own);
-    if (any_lives(own))
+    if (own_live)
         member_warn(member, WARN_LEFTOVER,
                     "exited and left processes running, whose later work is not in its counts. "
                     "Have it wait for them");
-    else if (any_lives(unsure))
+    else if (unsure_live)
         member_warn(member, WARN_LEFTOVER,
                     "exited while processes ran on its CPUs that no workload waited for. If they "
                     "are its own, their later work is not in its counts");
-    for (size_t i = 0; successor && i < own.count; i++)
-        kill(own.at[i], SIGKILL);
 }

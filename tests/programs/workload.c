@@ -10,6 +10,7 @@
  *   storm      fork children for ever      exec       run the rest as a command
  *   threads:N  the rest, in each of N threads; forks:N likewise in processes
  *   deaf       ignore SIGTERM              daemon     leave one behind, in its own session
+ *   daemon:N   likewise, and it forks and exits N times before it rests
  *   leave      the rest in a new thread, while the first thread exits
  */
 #include <fcntl.h>
@@ -103,13 +104,14 @@ static bool in_processes(size_t count)
     return false;
 }
 
-static void leave_daemon(void)
+static void leave_daemon(size_t forks)
 {
     if (fork() != 0)
         return;
     setsid();
-    if (fork() != 0)
-        _exit(0);
+    for (size_t i = 0; i < forks; i++)
+        if (fork() != 0)
+            _exit(0);
     for (;;)
         pause();
 }
@@ -138,7 +140,9 @@ static bool take_plain_step(const char *step, const char *value, size_t number)
     else if (after_prefix(step, "raise:"))
         raise((int)number);
     else if (same(step, "daemon"))
-        leave_daemon();
+        leave_daemon(1);
+    else if (after_prefix(step, "daemon:"))
+        leave_daemon(number);
     else if (same(step, "deaf"))
         signal(SIGTERM, SIG_IGN);
     else if (same(step, "term"))

@@ -77,7 +77,7 @@ raw() { seq -f 'r%g' 11 $((10 + $1)) | paste -sd,; }
 
 @test "on a hybrid CPU, a P-core's event is not sent to an E-core" {
     on intel-hybrid
-    export LIBPFM_ENCODE_INACTIVE=1
+    export LIBPFM_FORCE_PMU=skl
     measure -c "$A" -e skl::INST_RETIRED:ANY_P -- true
     refused 125 "belongs to cpu_core" -c "$B" -e skl::INST_RETIRED:ANY_P -- true
 }
@@ -139,7 +139,7 @@ raw() { seq -f 'r%g' 11 $((10 + $1)) | paste -sd,; }
 
 @test "an event that libpfm4 does not know is shown the way by numbers" {
     on amd-zen4
-    LIBPFM_FORCE_PMU=perf refused 64 "like cpu/event=0xc0,umask=0/" -e EX_RET_NO_SUCH_THING -- true
+    refused 64 "like cpu/event=0xc0,umask=0/" -e EX_RET_NO_SUCH_THING -- true
 }
 
 @test "on Linux 4.18 a process is watched to its end, samples are taken, and what is missing is named" {

@@ -18,6 +18,8 @@ on() {
     local arm=(events/inst_retired=event=0x08 events/l3d_cache=event=0x2b)
     rm -rf standin opened && mkdir -p standin/pmus
     printf 'vendor_id\t: Unknown\nmodel name\t: %s\n' "$1" >standin/cpuinfo
+    # libpfm4 asks the CPU itself, and would add the events of the real one.
+    export LIBPFM_FORCE_PMU=perf
     case $1 in
     intel-server) pmu cpu 4 "${topdown[@]}" ;;
     intel-hybrid)

@@ -249,17 +249,33 @@ END
     refused 64 "without --queue" --jobs empty
 }
 
+# traced_list STRACE-OPTION...: runs the list. `list_reads` then shows the reads of its commands, by number.
+traced_list() {
+    : >ran
+    ASAN_OPTIONS=detect_leaks=0 timeout 120 strace -y -o trace -e trace=read "$@" \
+        perfgroup --queue -c "$A" --jobs list >out 2>err 3>&-
+}
+list_reads() { grep '^read' trace | grep -n 'deleted.*0000' | cut -d: -f1; }
+
+# spoil_list_read N: runs the list, into $status. strace counts all reads, whose number depends on
+# timing, so this fails if the error has hit another file.
+spoil_list_read() {
+    traced_list || return
+    status=0
+    traced_list -e "inject=read:error=EIO:when=$(list_reads | sed -n "$1p")" || status=$?
+    grep -q 'deleted.*INJECTED' trace
+}
+
 @test "a list that cannot be read to its end is no success, and no part of a command is run" {
     need strace
     yes "echo $(printf '%0999d' 0) >>ran" | head -n 9 >list
-    local traced=(env ASAN_OPTIONS=detect_leaks=0 strace -y -o trace -e trace=read)
-    local job=(perfgroup --queue -c "$A" --jobs list) reads read
-    exits 0 "${traced[@]}" "${job[@]}"
-    mapfile -t reads < <(grep '^read' trace | grep -n 'deleted.*0000' | cut -d: -f1)
-    ((${#reads[@]} >= 2))
-    for read in "${reads[@]}"; do
-        : >ran
-        exits 125 "${traced[@]}" -e "inject=read:error=EIO:when=$read" "${job[@]}"
+    traced_list
+    local count n
+    count=$(list_reads | wc -l)
+    ((count >= 2))
+    for ((n = 1; n <= count; n++)); do
+        eventually spoil_list_read "$n"
+        is "$status" 125
         has err "cannot read the jobs in 'list': Input/output error"
         is "$(awk 'length != 999' ran)" ""
     done

@@ -47,7 +47,7 @@ setup() {
 @test "each figure is SVG and PDF with real text and whole names, as wide as a column" {
     # fontconfig keeps offsets in place of pointers, which LeakSanitizer takes for leaks.
     echo leak:libfontconfig.so >leaks
-    export LSAN_OPTIONS=suppressions=$PWD/leaks:print_suppressions=0
+    export LSAN_OPTIONS=${LSAN_OPTIONS-}:suppressions=$PWD/leaks:print_suppressions=0
     need pdftotext
     local figure
     for figure in matrix intervals rounds; do

@@ -122,14 +122,17 @@ END
     local server_pid=$!
     eventually test -e up
     start perfgroup -o r.json -I 50ms -e task-clock -c "$A" -p "$server_pid" -- workload spin:600000
-    eventually has_lines r.json 6
+    has_waited() { jq -es 'map(.workloads[1].cpu_wait_ns) | length >= 6 and add > 2e8' r.json; }
+    eventually has_waited
     kill -USR1 "$pid"
     eventually grep -q '"snapshot"' r.json
     kill -TERM "$pid"
     ends 143
     holds '($all | of("interval") | map(w(1).cpu_wait_ns)) as $waits | w(1).cpu_wait_ns as $total
-        | ($waits | add) == $total and ($waits | min) >= 0 and $total > 0.25 * .time_ns and $total < 1.1 * .time_ns
-        and ($all | of("snapshot")[0] | w(1).cpu_wait_ns | between(5e7; $total)) and (warns("wait-missed") | not)'
+        | ($waits | add) == $total and ($waits | min) >= 0 and ($total / (w(0) | count("task-clock"))) > 0.3
+        and ($all | of("snapshot")[0] | w(1).cpu_wait_ns | between(5e7; $total))
+        and (any(.warnings[]; test("threads or processes that ended")) | not)
+        and ($total < 1.1 * .time_ns or warns("wait-missed"))'
     exits 0 perfgroup report r.json
     has out '^workload .* waited$'
 }

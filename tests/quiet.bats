@@ -52,3 +52,24 @@ load common
     exits 0 perfgroup study --results s --format json --rounds 8 -c "$A,$A" -- workload spin:60 -- workload spin:60
     holds '.mixes[0].workloads | all(.verdict == "slower" and .slowdown.estimate > 1.2)' out
 }
+
+@test "a wait that the kernel counts only after an interval or the window is warned of" {
+    need_two_cpus
+    local hogs=(workload threads:32 spin:600000)
+    # The second workload never sleeps, so its time is all running or waiting.
+    local honest='warns("wait-missed") or all($all[].workloads[1]; .wall_ns - count("task-clock") - .cpu_wait_ns < 5e8)'
+    measure -e task-clock -c "$A,$A" --delay 100ms --duration 1s -- "${hogs[@]}" -- nice -n 19 workload spin:600000
+    holds "$honest"
+
+    taskset -c "$A" nice -n 19 workload touch:up spin:600000 3>&- &
+    started+=($!)
+    eventually test -e up
+    measure -e task-clock -c "$A" --duration 1s -p "${started[0]}" -- "${hogs[@]}"
+    holds "$honest"
+    measure -e task-clock -c "$A" -I 1s --until all -p "${started[0]}" -- \
+        sh -c 'timeout 1.2 "$@"; sleep 0.2' sh "${hogs[@]}"
+    holds "$honest"
+
+    measure -e task-clock -c "$B" -I 100ms --duration 400ms -- workload pause
+    holds 'warns("wait-missed") | not'
+}

@@ -3,8 +3,10 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 
 struct thread_schedule {
@@ -30,6 +32,13 @@ static void sort_by_tid(struct thread_schedule *threads, size_t count)
         qsort(threads, count, sizeof *threads, by_tid);
 }
 
+/* No thread can have waited for longer than the time between its two readings. */
+static void note_late_wait(struct schedstat *s, struct sched_times old, struct sched_times now)
+{
+    if (now.waited_ns > old.waited_ns)
+        s->late_ns = MAX(s->late_ns, now.waited_ns - old.waited_ns - (clock_now() - s->read_ns));
+}
+
 /* A process's folder of tasks has a link for each, and two more. */
 static bool read_lone_thread(struct schedstat *s, pid_t pid)
 {
@@ -43,9 +52,14 @@ static bool read_lone_thread(struct schedstat *s, pid_t pid)
     s->fd = s->fd < 0 ? open(text, O_RDONLY | O_CLOEXEC) : s->fd;
 
     const ssize_t size = pread(s->fd, text, sizeof text - 1, 0);
-    text[size > 0 ? size : 0] = '\0';
-    s->threads->times = size > 0 ? sched_times_parse(text) : s->threads->times;
-    return size > 0;
+    if (size <= 0)
+        return false;
+    text[size] = '\0';
+
+    const struct sched_times times = sched_times_parse(text);
+    note_late_wait(s, s->threads->times, times);
+    s->threads->times = times;
+    return true;
 }
 
 static void read_all_threads(struct schedstat *s, struct pids processes)
@@ -74,6 +88,7 @@ static void read_all_threads(struct schedstat *s, struct pids processes)
         const char *text = same ? NULL : file_text(&scratch, "/proc/%d/schedstat", old->tid);
         const struct sched_times times = same ? same->times : sched_times_parse(text ? text : "");
 
+        note_late_wait(s, old->times, times);
         /* Less time than before means that it has ended, even if another has its number now. */
         if (times.ran_ns < old->times.ran_ns)
             add(&s->ended, old->times);
@@ -89,8 +104,11 @@ static void read_all_threads(struct schedstat *s, struct pids processes)
 
 struct sched_times schedstat_read(struct schedstat *schedstat, struct pids processes)
 {
+    const int64_t began_ns = clock_now();
+
     if (processes.count != 1 || !read_lone_thread(schedstat, *processes.at))
         read_all_threads(schedstat, processes);
+    schedstat->read_ns = began_ns;
 
     struct sched_times sum = schedstat->ended;
     for (size_t i = 0; i < schedstat->count; i++)

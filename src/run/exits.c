@@ -170,6 +170,7 @@ static void move_on(struct run *run, struct member *member)
 void exits_on_pidfd(struct run *run, struct member *member)
 {
     catch_up(run, member);
+    member_check_late_wait(member, run->plan);
     member_on_detach(member, true);
     deactivate(run, member);
     move_on(run, member);
@@ -259,6 +260,7 @@ static void reap(struct run *run, struct member *member)
     catch_up(run, member);
     if (!run_is_over(run))
         take_its_cpu(run, member);
+    member_check_late_wait(member, run->plan);
     if (run->policy->before_reaping)
         run->policy->before_reaping(run, member);
     wait4(member->life.pid, &status, 0, &rusage);

@@ -13,6 +13,9 @@
  */
 #define STAMP_TOLERANCE (100 * MICROSECOND)
 
+/* Ordinary turns on a shared CPU are far shorter. */
+#define LATE_WAIT_TOLERANCE (50 * MILLISECOND)
+
 struct member member_for(size_t index, const struct plan *plan, struct gate_slot *slot)
 {
     return (struct member){
@@ -290,6 +293,22 @@ void member_read_schedule(struct member *member)
             member, WARN_WAIT_MISSED,
             "had threads or processes that ended or lost their parent. How long they waited for a "
             "CPU is not known, so that figure is too low. A short -I loses less");
+}
+
+void member_check_late_wait(struct member *member, const struct plan *plan)
+{
+    /* Means are of whole completions, in which every wait has ended. */
+    const bool has_means = plan_restarts(plan, member->workload) && !member->workload->background;
+
+    if (!member->schedstat.count || (has_means && !plan->interval_ns))
+        return;
+    if (!member->life.counted_to_exit)
+        read_schedstat(member);
+    if (member->schedstat.late_ns > LATE_WAIT_TOLERANCE)
+        member_warn(member, WARN_WAIT_MISSED,
+                    "was kept from its CPU for long, and the kernel counts a wait only when it "
+                    "ends. So some of its waiting is in a later interval, or missing. Go by its "
+                    "CPU time");
 }
 
 bool member_is_overdue(const struct member *member, int64_t wall_ns)

@@ -151,7 +151,10 @@ void teardown(struct run *run)
             loop_once(run, due_ns);
         kill_all(run);
     }
-    for (size_t i = 0; i < run->active_count; i++)
-        if (run->active[i]->workload->attached)
+    for (size_t i = 0; i < run->active_count; i++) {
+        if (run->active[i]->workload->attached) {
+            member_check_late_wait(run->active[i], run->plan);
             member_on_detach(run->active[i], false);
+        }
+    }
 }

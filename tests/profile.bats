@@ -60,10 +60,12 @@ load profiles
     gprof -b -p "$(type -P shape)" g/shape.page-faults_u.shape.gmon.out >out
     has out ' 400\.00 .*shared$'
     has out ' 200\.00 .*leaf$'
-    record -- workload faults:35000 sleep:200 faults:35000
+    # A stall of the machine can overflow the buffer.
+    record_whole() { record -- workload faults:35000 sleep:200 faults:35000 && holds '.recording.lost == 0'; }
+    eventually record_whole
     view gmon -o g
     gprof -b -p -z "$(type -P workload)" g/workload.*.workload.gmon.out >out
-    is "$(awk '$3 + 0 > 65535 { print int($3 / 1000) }' out)" "$(jq '(70000 - .recording.lost) / 1000 | floor' r.json)"
+    is "$(awk '$3 + 0 > 65535 { print int($3 / 1000) }' out)" 70
 }
 
 @test "pcs agrees with nm and addr2line" {

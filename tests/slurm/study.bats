@@ -3,15 +3,15 @@
 load ../common
 load cluster
 
-# A round of this study has 5 runs. While the file hold-TASK exists, that task gets stuck in its
-# second round, and leaves the pid of its perfgroup in stuck-TASK.
+# A round of this study has 5 runs, and any that were disturbed. While the file hold-TASK exists,
+# that task gets stuck in its second round, and leaves the pid of its perfgroup in stuck-TASK.
 setup() {
     common_setup
     cat >gate <<'END'
 #!/bin/sh
 task=$SLURM_ARRAY_TASK_ID
 echo "$SLURMD_NODENAME" >>nodes
-if [ -e "hold-$task" ] && [ "$(cat s/runs-"$task"-of-* | wc -l)" -ge 5 ]; then
+if [ -e "hold-$task" ] && [ "$(cat s/runs-"$task"-of-* | grep -vc '"disturbed":true')" -ge 5 ]; then
     echo $PPID >"stuck-$task"
     exec workload pause
 fi

@@ -132,7 +132,7 @@ END
         | ($waits | add) == $total and ($waits | min) >= 0 and ($total / (w(0) | count("task-clock"))) > 0.3
         and ($all | of("snapshot")[0] | w(1).cpu_wait_ns | between(5e7; $total))
         and (any(.warnings[]; test("threads or processes that ended")) | not)
-        and ($total < 1.1 * .time_ns or warns("wait-missed"))'
+        and (($total > 0.25 * .time_ns and $total < 1.1 * .time_ns) or warns("wait-missed"))'
     exits 0 perfgroup report r.json
     has out '^workload .* waited$'
 }

@@ -60,6 +60,10 @@ load common
     local honest='warns("wait-missed") or all($all[].workloads[1]; .wall_ns - count("task-clock") - .cpu_wait_ns < 5e8)'
     measure -e task-clock -c "$A,$A" --delay 100ms --duration 1s -- "${hogs[@]}" -- nice -n 19 workload spin:600000
     holds "$honest"
+    # One that is restarted and never completes has totals too.
+    measure -e task-clock -c "$A,$A" --restart --names hogs,low --until hogs --duration 1s -- "${hogs[@]}" \
+        -- nice -n 19 workload spin:600000
+    holds "$honest"
 
     taskset -c "$A" nice -n 19 workload touch:up spin:600000 3>&- &
     started+=($!)

@@ -295,12 +295,18 @@ void member_read_schedule(struct member *member)
             "CPU is not known, so that figure is too low. A short -I loses less");
 }
 
+bool member_has_means(const struct member *member, const struct plan *plan)
+{
+    return plan->stop.restart && !plan->stop.budget && !member->workload->background &&
+           !member->workload->attached &&
+           (plan->stop.until != UNTIL_NAMED || member->index == plan->stop.until_index ||
+            member->history.completions.count);
+}
+
 void member_check_late_wait(struct member *member, const struct plan *plan)
 {
     /* Means are of whole completions, in which every wait has ended. */
-    const bool has_means = plan_restarts(plan, member->workload) && !member->workload->background;
-
-    if (!member->schedstat.count || (has_means && !plan->interval_ns))
+    if (!member->schedstat.count || (member_has_means(member, plan) && !plan->interval_ns))
         return;
     if (!member->life.counted_to_exit)
         read_schedstat(member);

@@ -148,6 +148,8 @@ struct pids member_processes(struct arena *arena, const struct member *member);
 
 /* Adds what the scheduler knows, which is too slow to ask for at every read. */
 void member_read_schedule(struct member *member);
+/* Whether its final record gives means over completions, in place of totals. */
+bool member_has_means(const struct member *member, const struct plan *plan);
 /* At the end of a life, before it is reaped: by then a wait that outlasted the window is over. */
 void member_check_late_wait(struct member *member, const struct plan *plan);
 

@@ -177,11 +177,7 @@ static void add_everyone(struct arena *arena, struct run *run, struct record *re
     add_warnings(arena, record, run->warnings);
     for (size_t i = 0; i < plan->count; i++) {
         struct member *member = &run->members[i];
-        const bool means = record->type == RECORD_FINAL && plan->stop.restart &&
-                           !plan->stop.budget && !member->workload->background &&
-                           !member->workload->attached &&
-                           (plan->stop.until != UNTIL_NAMED || i == plan->stop.until_index ||
-                            member->history.completions.count);
+        const bool means = record->type == RECORD_FINAL && member_has_means(member, plan);
 
         /* The jobs of a list have had their records. */
         if (plan->jobs.path &&

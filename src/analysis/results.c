@@ -136,7 +136,8 @@ static void count_warning(struct results *results, struct warning warning, bool 
     counted->varies |= !same(counted->first.text, warning.text);
 }
 
-/* A run that failed gives no figure to warn of; but it may be the one that tells of the warm-up. */
+/* A run that failed gives no figure to warn of. It may still tell of the warm-up, or of its output.
+ */
 static void count_warnings(struct results *results, const struct trial_result *trial,
                            struct warnings warnings)
 {
@@ -148,7 +149,7 @@ static void count_warnings(struct results *results, const struct trial_result *t
 
         if (of_run && trial->kind == TRIAL_PROFILE)
             warning.text = arena_concat(&scratch, "in a sampled run: ", warning.text);
-        if (!of_run || !trial->failure)
+        if (!of_run || !trial->failure || warning.code == WARN_WRONG_OUTPUT)
             count_warning(results, warning, of_run && trial->kind != TRIAL_PROFILE);
     }
 }

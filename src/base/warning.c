@@ -52,6 +52,7 @@ static const struct {
     [WARN_WAIT_MISSED] = {"wait-missed", OF_RUN},
     [WARN_WAYS_SHARED] = {"ways-shared", OF_RUN},
     [WARN_WINDOW_EDGES] = {"window-edges", OF_RUN | VARIES},
+    [WARN_WRONG_OUTPUT] = {"wrong-output", OF_RUN | VARIES | BIASES},
     [WARN_BROKEN_STACKS] = {"broken-stacks", OF_RUN},
     [WARN_SAMPLES_LOST] = {"samples-lost", OF_RUN | VARIES},
     [WARN_SYMBOLS] = {"symbols", 0},

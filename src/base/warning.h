@@ -49,6 +49,7 @@ enum warning_code {
     WARN_WAIT_MISSED,
     WARN_WAYS_SHARED,
     WARN_WINDOW_EDGES,
+    WARN_WRONG_OUTPUT,
     /* About samples. */
     WARN_BROKEN_STACKS,
     WARN_SAMPLES_LOST,

@@ -15,7 +15,7 @@
         return true;                      \
     }
 
-#define PATH path_join(c->arena, c->folder, c->value)
+#define PATH (path_in_scratch(c->value) ? c->value : path_join(c->arena, c->folder, c->value))
 
 STORES(set_name, name, c->value)
 STORES(set_command, argv, c->values)
@@ -28,6 +28,7 @@ STORES(set_service, service, same(c->value, "true"))
 STORES(set_ready_command, ready_command, c->value)
 STORES(set_match, match, c->value)
 STORES(set_prepare, prepare, c->value)
+STORES(set_verify, verify, c->value)
 STORES(set_cleanup, cleanup, c->value)
 
 SETTER(set_shell)
@@ -137,6 +138,7 @@ const struct key_def key_defs[] = {
     {"match", KEY_TEXT, .set = set_match},
     {"metrics", KEY_PAIRS, .set = set_metrics},
     {"prepare", KEY_TEXT, .set = set_prepare},
+    {"verify", KEY_TEXT, .set = set_verify},
     {"cleanup", KEY_TEXT, .set = set_cleanup},
     {"nice", KEY_TEXT, .set = set_control},
     {"sched", KEY_TEXT, .set = set_control},

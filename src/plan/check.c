@@ -1,5 +1,8 @@
 #include "plan/check.h"
 
+#include <limits.h>
+#include <stdlib.h>
+
 #include "base/names.h"
 #include "machine/affinity.h"
 #include "machine/topology.h"
@@ -100,6 +103,9 @@ static bool check_role(const struct plan *plan, const struct workload *workload,
                     workload->ready        ? ""
                     : workload->ready_port ? "_port"
                                            : "_command");
+    if (workload->verify && workload->service)
+        return FAIL(err, STATUS_USAGE,
+                    "'verify' checks a completion, and a service has none. Give it to the client");
     if (workload->match && !workload->service)
         return FAIL(err, STATUS_USAGE, "'match' is for a service. Add 'service = true;'");
     if (workload->match && (workload->cpu_list || workload->ready || workload->metrics.count ||
@@ -164,6 +170,8 @@ static bool settle_ending(struct plan *plan, struct error *err)
 
 bool plan_check(struct arena *arena, struct plan *plan, struct error *err)
 {
+    plan->absolute_folder =
+        realpath(plan->folder ? plan->folder : ".", NEW_ARRAY(arena, char, PATH_MAX));
     plan->cpus.allowed = affinity_get(arena, 0);
     if (!plan_name_workloads(arena, plan, err) || !settle_ending(plan, err) ||
         (!plan->is_pool && !cpus_assign(arena, plan, err)))

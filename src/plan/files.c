@@ -56,6 +56,12 @@ static bool check_input(struct checker *c, const struct plan *plan, const struct
 
     if (same(path, NULL_DEVICE))
         return true;
+    if (path_in_scratch(path))
+        return workload->prepare ||
+               FAIL(c->err, STATUS_USAGE,
+                    "the input '%s' cannot be there, since each start has an empty folder. Make it "
+                    "in 'prepare'",
+                    path);
 
     const int cause = stat(path, &info) != 0 || access(path, R_OK) != 0 ? errno
                       : S_ISDIR(info.st_mode)                           ? EISDIR
@@ -88,7 +94,7 @@ static bool check_output(struct checker *c, const char *path, enum use use)
     struct stat info;
     size_t *before;
 
-    if (!path || same(path, NULL_DEVICE))
+    if (!path || same(path, NULL_DEVICE) || path_in_scratch(path))
         return true;
     if (stat(path, &info) == 0) {
         if (S_ISDIR(info.st_mode) || access(path, W_OK) != 0)
@@ -184,7 +190,7 @@ static struct strings outputs(struct arena *arena, const struct plan *plan)
         const char *both[] = {plan->workloads[i].output, plan->workloads[i].errors};
 
         for (size_t j = 0; j < COUNT_OF(both); j++)
-            if (both[j] && !same(both[j], NULL_DEVICE))
+            if (both[j] && !same(both[j], NULL_DEVICE) && !path_in_scratch(both[j]))
                 strings_add(arena, &paths, both[j]);
     }
     if (plan->outputs.report)

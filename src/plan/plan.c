@@ -51,6 +51,19 @@ bool plan_has_successor(const struct plan *plan, const struct workload *workload
     return plan->queue || plan_restarts(plan, workload);
 }
 
+const char *path_in_scratch(const char *path)
+{
+    static const char *const spellings[] = {"$PERFGROUP_TMP", "${PERFGROUP_TMP}"};
+
+    for (size_t i = 0; path && i < COUNT_OF(spellings); i++) {
+        const char *rest = after_prefix(path, spellings[i]);
+
+        if (rest && (!*rest || *rest == '/'))
+            return rest;
+    }
+    return NULL;
+}
+
 const char *plan_until_name(const struct plan *plan)
 {
     return plan->stop.until == UNTIL_NAMED ? plan->stop.until_name

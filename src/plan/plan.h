@@ -34,8 +34,9 @@ struct workload {
     bool service;   /* in the background; but it is in baselines too, and never starts again */
     const char *ready, *ready_command;
     uint16_t ready_port;
-    const char *prepare, *cleanup;
-    const char *match;  /* of a service: the running processes that it consists of */
+    const char *prepare, *verify, *cleanup;
+    struct strings inputs; /* files and folders that it reads, as typed */
+    const char *match;     /* of a service: the running processes that it consists of */
     pid_t attached;     /* a process that already runs, or 0. With `match`, each run looks anew */
     bool tree;          /* all that descend from the attached process count as it */
     size_t job;         /* of a list: the position of the job that it now stands for */
@@ -133,6 +134,7 @@ struct plan {
     const char *file;         /* the experiment file, or NULL */
     const char *folder;       /* where the workloads' paths start from; NULL for perfgroup's own */
 
+    const char *absolute_folder; /* the same in full, from plan_check; NULL if that is unknown */
     struct workload *workloads;
     size_t count;
     struct strings names; /* for the workloads, in order */
@@ -185,6 +187,9 @@ static inline bool workload_is_awaited(const struct workload *workload)
 {
     return workload->service || workload->ready || workload->ready_port || workload->ready_command;
 }
+
+/* What follows $PERFGROUP_TMP in a path that begins with that. NULL for any other, and for NULL. */
+const char *path_in_scratch(const char *path);
 
 /* What --until would take to say the same. */
 const char *plan_until_name(const struct plan *plan);

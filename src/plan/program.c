@@ -237,6 +237,19 @@ bool program_resolve(struct arena *arena, struct workload *workload, struct erro
 {
     struct stat info;
 
-    return (!workload->dir || enter(arena, workload, err)) && locate(arena, workload, &info, err) &&
-           check_contents(workload, &info, err);
+    const char *command = workload->argv.at[0];
+    const bool in_scratch = path_in_scratch(workload->dir) != NULL;
+
+    /* It is for `prepare` to put there. */
+    if (in_scratch && strchr(command, '/') && command[0] != '/') {
+        workload->program = command;
+        return workload->prepare ||
+               FAIL(
+                   err, STATUS_NOT_FOUND,
+                   "command '%s' not found, since each start has an empty directory. Copy it there "
+                   "in 'prepare', or give its full path",
+                   command);
+    }
+    return (!workload->dir || in_scratch || enter(arena, workload, err)) &&
+           locate(arena, workload, &info, err) && check_contents(workload, &info, err);
 }

@@ -174,6 +174,8 @@ static void put_life(struct emitter *json, const struct workload_record *w)
     emit_known(json, "signal", w->signal);
     if (w->error)
         emit_text(json, "error", w->error);
+    if (w->fault)
+        emit_text(json, "fault", fault_name(w->fault));
     if (w->timed_out)
         emit_bool(json, "timed_out", true);
     emit_unsigned(json, "restarts", w->restarts);
@@ -197,6 +199,7 @@ static void put_end(struct emitter *json, const struct workload_record *w)
         for (size_t i = 0; i < w->completions; i++)
             emit_integer(json, NULL, w->completion_wall_ns[i]);
         emit_end(json);
+        emit_known(json, "first_cpu_ns", w->first_cpu_ns);
     }
     if (w->unfinished_wall_ns != UNKNOWN)
         emit_integer(json, "unfinished_wall_ns", w->unfinished_wall_ns);

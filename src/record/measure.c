@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 
 struct measure measure_of_known(const char *name, const char *unit, int64_t value)
 {
@@ -33,6 +34,11 @@ struct measure measure_of_count(const struct count *count)
         .factor = count->factor,
         .factor_unit = count->factor_unit,
     };
+}
+
+bool measure_is_rate(bool higher_is_better, const char *unit)
+{
+    return higher_is_better || (unit && (has_suffix(unit, "/s") || has_suffix(unit, "/sec")));
 }
 
 size_t measures_primary(struct measures measures)

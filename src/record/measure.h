@@ -38,6 +38,12 @@ struct measures {
 /* The position of the one that stands for all: the first metric, or else the wall time. */
 size_t measures_primary(struct measures measures);
 
+/*
+ * A rate is averaged over time, and anything else over completions. So the mean of a throughput is
+ * all the work over all the time. `unit` may be NULL.
+ */
+bool measure_is_rate(bool higher_is_better, const char *unit);
+
 /* One that has no value if `value` is UNKNOWN. */
 struct measure measure_of_known(const char *name, const char *unit, int64_t value);
 

@@ -104,6 +104,7 @@ static void read_ending(struct parser *p, const json_t *object, struct workload_
         APPEND(p->arena, times, w->completions,
                (int64_t)field_bounded(p, item, "completion_wall_ns", INT64_MAX));
     w->completion_wall_ns = times;
+    w->first_cpu_ns = field_known(p, object, "first_cpu_ns");
     w->unfinished_wall_ns = field_known(p, object, "unfinished_wall_ns");
     if (budget)
         w->budget = (struct budget_result){field_text(p, budget, "event"),
@@ -147,6 +148,8 @@ static struct workload_record workload_of(struct parser *p, const json_t *object
     w.exit_code = field_small(p, object, "exit_code");
     w.signal = field_small(p, object, "signal");
     w.error = field_text_or_null(p, object, "error");
+    if (json_object_get(object, "fault"))
+        CHOOSE(w.fault, p, object, "fault", fault_name, FAULT_WRONG_OUTPUT, FAULT_LEFTOVER);
     w.timed_out = field_truth(object, "timed_out");
     w.restarts = field_number(p, object, "restarts");
     w.wall_ns = field_known(p, object, "wall_ns");

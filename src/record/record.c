@@ -22,6 +22,7 @@ struct workload_record workload_record_blank(size_t index, const struct workload
         .start_ns = UNKNOWN,
         .wall_ns = UNKNOWN,
         .cpu_wait_ns = UNKNOWN,
+        .first_cpu_ns = UNKNOWN,
         .unfinished_wall_ns = UNKNOWN,
         .other_load = UNKNOWN,
         .usage = NO_USAGE,
@@ -30,7 +31,7 @@ struct workload_record workload_record_blank(size_t index, const struct workload
 
 bool workload_record_failed(const struct workload_record *workload)
 {
-    return workload->outcome == OUTCOME_SIGNALED ||
+    return workload->outcome == OUTCOME_SIGNALED || workload->fault ||
            (workload->workload->service && workload->counted_to_exit) ||
            (workload->outcome == OUTCOME_EXITED && workload->exit_code > 0);
 }
@@ -117,6 +118,13 @@ const char *outcome_name(enum outcome outcome)
                                         "signaled",    "stopped", "detached"};
 
     return names[outcome];
+}
+
+const char *fault_name(enum fault fault)
+{
+    static const char *const names[] = {NULL, "wrong-output", "leftover"};
+
+    return names[fault];
 }
 
 const char *trial_kind_name(enum trial_kind kind)

@@ -45,6 +45,13 @@ enum outcome {
     OUTCOME_DETACHED,
 };
 
+/* Why a workload has failed although it exited with status 0. */
+enum fault {
+    FAULT_NONE,
+    FAULT_WRONG_OUTPUT,
+    FAULT_LEFTOVER, /* a job left processes running, which perfgroup had to kill */
+};
+
 struct counts {
     struct count *at;
     size_t count;
@@ -70,7 +77,9 @@ struct workload_record {
     pid_t pid;
     enum outcome outcome;
     int32_t exit_code, signal;
-    const char *error; /* why it could not be started */
+    enum fault fault;
+    const char *error;      /* why it could not be started */
+    const char *last_words; /* of a failure whose log is gone, or NULL. They are not stored */
     uint64_t restarts;
     bool counted_to_exit, timed_out;
 
@@ -83,6 +92,7 @@ struct workload_record {
     bool means;               /* the figures are means over these completions */
     const int64_t *completion_wall_ns;
     size_t completions;
+    int64_t first_cpu_ns;       /* of the first of them */
     int64_t unfinished_wall_ns; /* of one more that the end cut short, if the mean counts it */
     struct budget_result budget;
 };
@@ -255,7 +265,7 @@ struct workload_record workload_record_blank(size_t index, const struct workload
 bool job_failed(const struct workload_record *job);
 bool job_succeeded(const struct workload_record *job);
 
-/* Whether it exited non-zero, or died of a signal that perfgroup did not send. */
+/* Whether it exited non-zero, has a fault, or died of a signal that perfgroup did not send. */
 bool workload_record_failed(const struct workload_record *workload);
 
 enum {
@@ -272,6 +282,7 @@ const struct count *counts_find(struct counts counts, const char *event);
 const char *record_type_name(enum record_type type);
 const char *ending_name(enum ending ending);
 const char *outcome_name(enum outcome outcome);
+const char *fault_name(enum fault fault);
 const char *trial_kind_name(enum trial_kind kind);
 
 /* "SIGINT". */

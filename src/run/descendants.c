@@ -12,14 +12,36 @@ static bool has_children(void)
     return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
+void descendants_adopt_orphans(bool adopt)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, (unsigned long)adopt);
+}
+
 void descendants_adopt(struct arena *arena, struct descendants *descendants)
 {
     *descendants = (struct descendants){0};
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    descendants_adopt_orphans(true);
     if (has_children()) {
         descendants->strangers = process_children(arena, getpid());
         process_add_descendants(arena, &descendants->strangers);
+        descendants->room = descendants->strangers.count;
     }
+}
+
+/* Helpers come and go with every restart, so the list keeps its room. */
+void descendants_add_stranger(struct arena *arena, struct descendants *descendants, pid_t pid)
+{
+    struct pids *strangers = &descendants->strangers;
+
+    if (strangers->count == descendants->room) {
+        const struct pids old = *strangers;
+
+        descendants->room = 2 * old.count + 1;
+        strangers->at = NEW_ARRAY(arena, pid_t, descendants->room);
+        for (size_t i = 0; i < old.count; i++)
+            strangers->at[i] = old.at[i];
+    }
+    strangers->at[strangers->count++] = pid;
 }
 
 void descendants_forget(struct descendants *descendants, pid_t pid)

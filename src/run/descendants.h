@@ -7,11 +7,18 @@
 #include "machine/process.h"
 
 struct descendants {
-    struct pids strangers; /* children from before the exec of perfgroup, which are not its own */
+    struct pids strangers; /* helpers, and children from before the exec of perfgroup */
+    size_t room;           /* in that list */
 };
 
 /* Becomes a subreaper, and notes the strangers. */
 void descendants_adopt(struct arena *arena, struct descendants *descendants);
+
+/* Whether orphans below this process become its children. Otherwise they are gone for good. */
+void descendants_adopt_orphans(bool adopt);
+
+/* A child that is no workload. Neither it nor anything below it counts as a descendant. */
+void descendants_add_stranger(struct arena *arena, struct descendants *descendants, pid_t pid);
 
 /* Forgets a stranger that has been reaped, whose number may come again. */
 void descendants_forget(struct descendants *descendants, pid_t pid);

@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "machine/affinity.h"
 #include "run/budget.h"
 #include "run/child.h"
 #include "run/exit_signs.h"
 #include "run/instrument.h"
+#include "run/interlude.h"
 #include "run/launch.h"
 #include "run/leftovers.h"
 #include "run/overtime.h"
@@ -62,15 +62,6 @@ static bool follow_threads(struct run *run, struct member *member)
     return false;
 }
 
-/*
- * With no CPU of its own, the supervisor reaps and restarts a workload at that one's cost alone.
- */
-static void take_its_cpu(const struct run *run, const struct member *member)
-{
-    if (!run->has_own_cpu && plan_has_successor(run->plan, member->workload))
-        affinity_set(member->cpus);
-}
-
 void exits_on_hangup(struct run *run, struct member *member)
 {
     const int64_t end_ns = member_last_sign(member);
@@ -79,7 +70,7 @@ void exits_on_hangup(struct run *run, struct member *member)
         if (stop_foresee(&run->rule, member->index) != ENDING_NONE)
             window_peek(run, member, end_ns);
         else
-            take_its_cpu(run, member);
+            launch_take_cpu(run, member);
         if (!follow_threads(run, member))
             return;
         see_exit(run, member, member->watch.exit_watch.page ? end_ns : clock_now());
@@ -162,9 +153,7 @@ static void move_on(struct run *run, struct member *member)
     if (!run_is_over(run) || !run->plan->counting.per_process)
         launch_unequip(run, member);
 
-    struct member *next = run->policy->successor(run, member, action.restart);
-    if (next)
-        launch_now(run, next);
+    interlude_begin(run, member, action.restart);
 }
 
 void exits_on_pidfd(struct run *run, struct member *member)
@@ -259,7 +248,7 @@ static void reap(struct run *run, struct member *member)
     /* Until it is reaped, /proc knows it, and its ID names its group. */
     catch_up(run, member);
     if (!run_is_over(run))
-        take_its_cpu(run, member);
+        launch_take_cpu(run, member);
     member_check_late_wait(member, run->plan);
     if (run->policy->before_reaping)
         run->policy->before_reaping(run, member);
@@ -270,6 +259,8 @@ static void reap(struct run *run, struct member *member)
         deactivate(run, member);
 
     const struct usage usage = member_reap(member, status, &rusage);
+    member->start.awaits_verify = member->history.outcome == OUTCOME_EXITED && status == 0 &&
+                                  (member->life.counted_to_exit || !run_is_over(run));
     if (member->slot->failed != STEP_NONE) {
         on_false_start(run, member);
     } else if ((was_held && !member->life.signalled) || left_unready(run, member)) {

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/param.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -77,8 +76,6 @@ bool hook_run(const struct caller *caller, struct hook hook, struct error *err)
     const char *dir = arena_strdup(&scratch, hook.dir ? hook.dir : ".");
     bool stopped = false;
 
-    prctl(PR_SET_CHILD_SUBREAPER, !hook.outlives);
-
     const pid_t pid = output < 0 ? -1 : fork();
     const int cause = errno;
     if (pid == 0)
@@ -87,7 +84,6 @@ bool hook_run(const struct caller *caller, struct hook hook, struct error *err)
         setpgid(pid, pid);
 
     const int status = pid > 0 ? await(pid, &hook, &stopped) : 0;
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
     if (pid < 0)
         return FAIL(err, STATUS_FAILED, "cannot start %s: %s. %s", hook.name, strerror(cause),
                     errno_remedy(cause, "Try again"));

@@ -10,7 +10,7 @@ struct hook {
     char *const *environment;
     int64_t limit_ns; /* 0: none */
     bool cleans_up;   /* a signal that ends perfgroup still leaves it a few seconds */
-    bool outlives;    /* what it leaves running is not perfgroup's to count or to end */
+    bool outlives;    /* what it leaves running in its process group is not killed */
 };
 
 /* Waits for it. The message of a failure has its last lines. */

@@ -60,19 +60,33 @@ static bool give_meter(struct run *run, struct member *member, struct error *err
     return budget_prepare(run->plan, member, err);
 }
 
+/* The hooks may have removed its logs since the last start. */
+static bool connect_relay(const struct run *run, struct member *member,
+                          const struct workload *workload, struct error *err)
+{
+    if (!workload->ready && !workload->metrics.count)
+        return true;
+    if (member->relay)
+        return !member->interlude.had_helper || relay_reopen(member->relay, workload, err);
+    member->relay = relay_start(run->plan, workload, err);
+    return member->relay != NULL;
+}
+
 static bool fork_child(struct run *run, struct member *member, int arrival, struct error *err)
 {
     SCOPED_ARENA(scratch);
-    const struct workload *workload = member->workload;
+    const struct workload workload = surroundings_workload(&scratch, member);
 
-    if (!member->relay && (workload->ready || workload->metrics.count) &&
-        !(member->relay = relay_start(run->plan, workload, err)))
+    /* Unless `prepare` has made it. */
+    if (path_in_scratch(member->workload->dir))
+        mkdir(workload.dir, S_IRWXU);
+    if (!connect_relay(run, member, &workload, err))
         return false;
 
     const struct child child = {
         .caller = run->supervisor->caller,
         .plan = run->plan,
-        .workload = workload,
+        .workload = &workload,
         .cpus = member->cpus,
         .gate = run->gate,
         .slot = member->slot,
@@ -118,6 +132,12 @@ static void admit(struct run *run, struct member *member, bool meets)
     if (run->policy->on_release)
         run->policy->on_release(run, member);
     gate_admit(run->gate, member->slot, meets);
+}
+
+void launch_take_cpu(const struct run *run, const struct member *member)
+{
+    if (!run->has_own_cpu && plan_has_successor(run->plan, member->workload))
+        affinity_set(member->cpus);
 }
 
 void launch_now(struct run *run, struct member *member)
@@ -169,7 +189,6 @@ static void step_aside(struct run *run)
 
 static bool fork_all(struct run *run, int arrival, struct error *err)
 {
-    run->started_count = run->policy->starters(run);
     for (struct member *member = run->members; member < run->members + run->started_count;
          member++) {
         const struct workload *workload = member->workload;
@@ -208,8 +227,10 @@ static bool fork_and_gather(struct run *run, struct error *err)
 
 bool launch_prepare(struct run *run, struct error *err)
 {
-    if (!check_events(run, err) || !controls_begin(run, err) || !surroundings_prepare(run, err) ||
-        !fork_and_gather(run, err))
+    if (!check_events(run, err) || !controls_begin(run, err))
+        return false;
+    run->started_count = run->policy->starters(run);
+    if (!surroundings_prepare(run, err) || !fork_and_gather(run, err))
         return false;
     for (struct member *member = run->members; member < run->members + run->started_count;
          member++) {

@@ -12,6 +12,9 @@ void launch_begin(struct run *run);
 /* Releases the others, once those are ready. */
 void launch_when_ready(struct run *run);
 
+/* With no CPU of its own, the supervisor reaps and restarts a workload at that one's cost alone. */
+void launch_take_cpu(const struct run *run, const struct member *member);
+
 /* Starts one workload at once: a restart, or a queue's next job. A failure ends the run. */
 void launch_now(struct run *run, struct member *member);
 

@@ -75,7 +75,7 @@ static enum owner owner_of(const struct run *run, const struct member *member, p
 
     const char *folder = scratch_of(&scratch, orphan);
     for (size_t i = 0; folder && i < run->started_count; i++)
-        if (run->members[i].scratch && same(folder, run->members[i].scratch))
+        if (run->members[i].start.is_open && same(folder, run->members[i].start.scratch))
             return i == member->index ? OWNER_THIS : OWNER_OTHER;
     if (!has_rival)
         return OWNER_THIS;
@@ -148,12 +148,19 @@ void leftovers_check(struct run *run, struct member *member, bool successor)
         if (looks == MOST_LOOKS)
             break;
     }
-    if (own_live)
+    if (own_live && run->plan->queue && !member->life.signalled) {
+        member_on_fault(member, FAULT_LEFTOVER);
+        run->verdict.status = status_worse(run->verdict.status, STATUS_WORKLOAD_FAILED);
+        member_warn(member, WARN_LEFTOVER,
+                    "exited and left processes running, which were killed, so it has failed. End "
+                    "its command with 'wait'");
+    } else if (own_live) {
         member_warn(member, WARN_LEFTOVER,
                     "exited and left processes running, whose later work is not in its counts. "
                     "Have it wait for them");
-    else if (unsure_live)
+    } else if (unsure_live) {
         member_warn(member, WARN_LEFTOVER,
                     "exited while processes ran on its CPUs that no workload waited for. If they "
                     "are its own, their later work is not in its counts");
+    }
 }

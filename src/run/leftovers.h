@@ -4,10 +4,7 @@
 #include "run/run.h"
 
 /*
- * A variable for the environment of a workload that will have a successor, or NULL. By that, even a
- * descendant in a session of its own can be told from those of the others.
+ * For one that has exited by itself: warns of any, and kills them if it has a `successor`. A job
+ * has then failed, since its work is not done.
  */
-const char *leftovers_mark(struct arena *arena, const struct run *run, const struct member *member);
-
-/* For one that has exited by itself: warns of any, and kills them if it has a `successor`. */
 void leftovers_check(struct run *run, struct member *member, bool successor);

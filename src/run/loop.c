@@ -7,6 +7,7 @@
 #include "run/exit_signs.h"
 #include "run/exits.h"
 #include "run/instrument.h"
+#include "run/interlude.h"
 #include "run/launch.h"
 #include "run/policy.h"
 #include "run/publish.h"
@@ -45,6 +46,7 @@ static void interrupt(struct run *run, int signal)
     else if (signal == SIGINT || signal == SIGQUIT)
         run->out_of_patience = true;
     window_close(run, ENDING_SIGNAL, clock_now());
+    interludes_interrupt(run);
 }
 
 static void take_signals(struct run *run)
@@ -166,7 +168,10 @@ void loop_once(struct run *run, int64_t due_ns)
         else if (source == SOURCE_INSTRUMENTS)
             instruments_read(run, member);
     }
-    /* Last, because it starts new lives, which the events above are not about. */
+    /* Last, because these start new lives, which the events above are not about. */
+    for (size_t i = 0; i < count; i++)
+        if (tags[i] % SOURCES == SOURCE_HELPER)
+            interlude_on_report(run, &run->members[tags[i] / SOURCES]);
     if (signalled)
         take_signals(run);
 }

@@ -34,6 +34,7 @@ struct member member_for(size_t index, const struct plan *plan, struct gate_slot
         .due_ns = NEVER,
         .watch = {NO_RING, .pidfd = -1},
         .kill_on_exit = NO_KILL_ON_EXIT,
+        .interlude.report = -1,
         .budget.overshoot = UNKNOWN,
     };
 }
@@ -104,6 +105,11 @@ void member_on_false_start(struct member *member, const char *error)
     member->history.error = error;
 }
 
+void member_on_fault(struct member *member, enum fault fault)
+{
+    member->history.fault = fault;
+}
+
 void member_on_detach(struct member *member, bool gone)
 {
     member->history.outcome =
@@ -118,7 +124,7 @@ void member_mark_opening(struct member *member, bool restarts)
 {
     meter_mark_opening(&member->meter);
     member->history.missed_window =
-        member->life.phase == PHASE_GONE || (member->life.phase == PHASE_EXITING && !restarts);
+        !restarts && (member->life.phase == PHASE_GONE || member->life.phase == PHASE_EXITING);
 }
 
 void member_mark_tick(struct member *member)
@@ -328,12 +334,15 @@ bool member_is_overdue(const struct member *member, int64_t wall_ns)
 int64_t member_spent_ns(const struct member *member, const struct plan *plan)
 {
     const struct meter *meter = &member->meter;
+    const int64_t earlier_ns = member->history.spent_ns + member->interlude.spent_ns;
 
+    if (member->interlude.helper && member->interlude.on_own_cpus)
+        return earlier_ns + process_family_cpu_ns(member->interlude.helper);
     if (member->life.phase != PHASE_RUNNING && member->life.phase != PHASE_EXITING)
-        return member->history.spent_ns;
+        return earlier_ns;
     if (meter->layout->group_count && !meter->flaw && !plan->counting.no_descendants)
-        return member->history.spent_ns + meter->life.cpu_ns;
-    return member->history.spent_ns + family_cpu_ns(member);
+        return earlier_ns + meter->life.cpu_ns;
+    return earlier_ns + family_cpu_ns(member);
 }
 
 static void add_usage(struct usage *sum, struct usage added)
@@ -394,8 +403,10 @@ void member_add_completion(struct arena *arena, struct member *member, struct us
 {
     struct completions *done = &member->history.completions;
 
-    if (!done->count)
+    if (!done->count) {
         done->totals = totals_zero(arena, member->meter.life.count);
+        done->first_cpu_ns = usage.user_ns + usage.system_ns;
+    }
     totals_add(&done->totals, &member->meter.life);
     add_usage(&done->usage, usage);
     done->longest_ns = MAX(done->longest_ns, member->meter.life.wall_ns);

@@ -27,6 +27,7 @@ struct completions {
     int64_t *wall_ns;
     size_t count;
     int64_t longest_ns;
+    int64_t first_cpu_ns;
 };
 
 struct budget_progress {
@@ -70,11 +71,30 @@ struct history {
     enum outcome outcome;
     int32_t exit_code, signal;
     const char *error;
+    enum fault fault;
     struct usage usage; /* of the lives that were reaped */
     int64_t spent_ns;   /* their CPU time */
     bool missed_window; /* it was gone before the window opened */
     bool last_tick_done;
     struct completions completions;
+};
+
+/* What surrounds the present life, or the last. */
+struct start {
+    uint64_t number;
+    const char *scratch;    /* its folder */
+    bool is_open;           /* it is owed its `cleanup` */
+    bool awaits_verify;     /* it was a whole completion; exits.c says so */
+    const char *last_words; /* of a failure, if its log was in that folder */
+};
+
+/* The chores between one life and the next. */
+struct interlude {
+    pid_t helper; /* that does them now, or 0 */
+    int report;   /* the pipe on which it answers, or -1 */
+    bool restart, had_helper;
+    bool on_own_cpus; /* the helper runs on the workload's */
+    int64_t spent_ns; /* the CPU time that earlier helpers took there */
 };
 
 struct exit_signs {
@@ -99,7 +119,8 @@ struct member {
     struct exit_signs watch;          /* exit_signs.c */
     struct kill_on_exit kill_on_exit; /* kill_on_exit.c */
     struct relay *relay;              /* launch.c */
-    const char *scratch;              /* surroundings.c */
+    struct start start;               /* surroundings.c */
+    struct interlude interlude;       /* interlude.c */
     bool ready;                       /* readiness.c */
     const char *unready;              /* readiness.c: how its 'ready_command' first failed */
     struct pids roots;                /* of a service with `match`: attach.c */
@@ -126,6 +147,7 @@ void member_on_signal(struct member *member, bool after_grace);
 void member_on_timeout(struct member *member);
 void member_on_group(struct member *member, bool remains); /* once it is reaped */
 void member_on_false_start(struct member *member, const char *error);
+void member_on_fault(struct member *member, enum fault fault);
 
 /* For an attached one: it has gone, or the run ends without that. */
 void member_on_detach(struct member *member, bool gone);
@@ -159,7 +181,8 @@ bool member_is_overdue(const struct member *member, int64_t wall_ns);
 /* When the thread under the exit watch ended, or UNKNOWN. */
 int64_t member_last_sign(struct member *member);
 
-/* The CPU time of all its lives, as of the latest read. */
+/* The CPU time of all its lives as of the latest read, and of the chores between them on its CPUs.
+ */
 int64_t member_spent_ns(const struct member *member, const struct plan *plan);
 
 /* Takes in what wait4 gave, and returns the usage of this life. */

@@ -3,18 +3,21 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <sys/param.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "metrics/extract.h"
 #include "run/signals.h"
+#include "run/surroundings.h"
 
 /* What one life has left to read. */
 struct life_output {
     struct extent streams[RELAY_STREAMS];
     struct extent *files; /* copies, one for each metric; a negative `fd` if it was not written */
     bool completed, finished;
+    int64_t wall_ns;
 };
 
 struct state {
@@ -40,9 +43,8 @@ static void complete_life(struct probe p)
 
 static const char *path_of(struct arena *arena, struct probe p, const char *file)
 {
-    const char *rest = after_prefix(file, "$PERFGROUP_TMP/");
-
-    return path_join(arena, rest ? p.member->scratch : p.member->workload->dir, rest ? rest : file);
+    return path_join(arena, surroundings_path(arena, p.member, p.member->workload->dir),
+                     surroundings_path(arena, p.member, file));
 }
 
 static bool open_life(struct probe p, IGNORED struct error *err)
@@ -98,7 +100,8 @@ static void close_life(struct probe p)
     const struct relay_position position = relay_position(p.member->relay);
     struct life_output life = {.files = NEW_ARRAY(&p.run->arena, struct extent, metrics.count),
                                .completed = state->completed,
-                               .finished = p.member->history.outcome == OUTCOME_EXITED};
+                               .finished = p.member->history.outcome == OUTCOME_EXITED,
+                               .wall_ns = p.member->meter.life.wall_ns};
 
     for (size_t i = 0; i < RELAY_STREAMS; i++) {
         life.streams[i != position.latest] =
@@ -132,7 +135,9 @@ static struct extraction mean_of(struct probe p, size_t index, const struct work
 {
     const struct state *state = p.state;
     struct extraction mean = {METRIC_UNREADABLE, .reason = "it has no whole completion"};
-    double count = 0;
+    const struct metric *metric = &w->workload->metrics.at[index];
+    const bool is_rate = measure_is_rate(metric->higher_is_better, metric->unit);
+    double weights = 0;
 
     if (workload_record_failed(w) || w->error)
         return (struct extraction){METRIC_UNREADABLE, .reason = "the workload failed"};
@@ -141,17 +146,19 @@ static struct extraction mean_of(struct probe p, size_t index, const struct work
         if (!counts(state, life, w->means))
             continue;
 
-        const struct extraction one =
-            extract(&p.run->arena, &w->workload->metrics.at[index], index, life);
+        const struct extraction one = extract(&p.run->arena, metric, index, life);
+        const double weight = is_rate ? (double)MAX(life->wall_ns, 1) : 1;
         if (one.result != METRIC_FOUND)
             return one;
-        if (count++ > 0 && one.value.is_time != mean.value.is_time)
+        if (weights > 0 && one.value.is_time != mean.value.is_time)
             return (struct extraction){
                 METRIC_UNREADABLE,
                 .reason = "only some of its values have a unit of time. Give it a 'unit'"};
+        weights += weight;
         mean = (struct extraction){
             METRIC_FOUND,
-            {mean.value.number + (one.value.number - mean.value.number) / count, one.value.is_time},
+            {mean.value.number + (one.value.number - mean.value.number) * (weight / weights),
+             one.value.is_time},
             NULL};
     }
     return mean;

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -24,8 +25,9 @@ struct channel {
     char *buffer;
     pthread_t thread;
     bool running;
-    pthread_mutex_t lock;    /* holds these two in step with what is left in the pipe */
-    int64_t taken, taken_ns; /* from it: how much, and when last */
+    pthread_mutex_t lock;      /* holds these two in step with what is left in the pipe */
+    int64_t taken, taken_ns;   /* from it: how much, and when last */
+    _Atomic int64_t delivered; /* of that */
 };
 
 struct relay {
@@ -73,10 +75,26 @@ static void *pass_on(void *argument)
 
         if (!fd_write_all(channel->destination, channel->buffer + kept, (size_t)got))
             relay->lost = true;
+        channel->delivered += got;
         kept = MIN(filled, length);
         memmove(channel->buffer, channel->buffer + filled - kept, kept);
     }
     return NULL;
+}
+
+static bool cannot_pass_on(struct error *err)
+{
+    return FAIL(err, STATUS_FAILED, "cannot pass on its output: %s. %s", strerror(errno),
+                errno_remedy(errno, "Choose another path"));
+}
+
+/* It is shared, so that a forked child sees what has been delivered. */
+static struct relay *relay_new(void)
+{
+    struct relay *relay =
+        mmap(NULL, sizeof *relay, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+    return memory_checked(relay == MAP_FAILED ? NULL : relay);
 }
 
 static bool open_channel(struct relay *relay, size_t index, int destination, bool spools,
@@ -88,8 +106,7 @@ static bool open_channel(struct relay *relay, size_t index, int destination, boo
     channel->destination = destination;
     if (destination < 0 || (spools && (channel->spool = file_unnamed()) < 0) ||
         pipe2(ends, O_CLOEXEC) != 0)
-        return FAIL(err, STATUS_FAILED, "cannot pass on its output: %s. %s", strerror(errno),
-                    errno_remedy(errno, "Choose another path"));
+        return cannot_pass_on(err);
     channel->source = ends[0];
     relay->inlets[index] = ends[1];
     channel->buffer = memory_checked(malloc(strlen(relay->text) + CHUNK_BYTES));
@@ -100,7 +117,7 @@ static bool open_channel(struct relay *relay, size_t index, int destination, boo
 struct relay *relay_start(const struct plan *plan, const struct workload *workload,
                           struct error *err)
 {
-    struct relay *relay = memory_checked(calloc(1, sizeof *relay));
+    struct relay *relay = relay_new();
     const bool spools = workload->metrics.count;
 
     relay->text = workload->ready ? workload->ready : "";
@@ -157,6 +174,39 @@ struct relay_position relay_position(struct relay *relay)
     return position;
 }
 
+struct relay_delivery relay_delivery(struct relay *relay)
+{
+    struct relay_delivery delivery = {.relay = relay};
+
+    if (relay)
+        memcpy(delivery.bytes, relay_position(relay).bytes, sizeof delivery.bytes);
+    return delivery;
+}
+
+void relay_await_delivery(struct relay_delivery delivery)
+{
+    const int64_t due_ns = clock_now() + 5 * SECOND;
+
+    for (size_t i = 0; delivery.relay && i < RELAY_STREAMS; i++)
+        while (delivery.relay->channels[i].delivered < delivery.bytes[i] && clock_now() < due_ns)
+            clock_sleep(100 * MICROSECOND);
+}
+
+bool relay_reopen(struct relay *relay, const struct workload *workload, struct error *err)
+{
+    const char *const logs[RELAY_STREAMS] = {workload->output, workload->errors};
+
+    if (streams_may_block(workload))
+        return true;
+    for (size_t i = 0; i < RELAY_STREAMS; i++) {
+        SCOPED_FD log = logs[i] ? streams_append_to(logs[i]) : -1;
+
+        if (logs[i] && (log < 0 || dup3(log, relay->channels[i].destination, O_CLOEXEC) < 0))
+            return cannot_pass_on(err);
+    }
+    return true;
+}
+
 int relay_side_file(struct relay *relay)
 {
     if (relay->side_file < 0)
@@ -202,5 +252,5 @@ void relay_free(struct relay *relay)
     if (errors > STDERR_FILENO && errors != output)
         close(errors);
     fd_close(&relay->side_file);
-    free(relay);
+    munmap(relay, sizeof *relay);
 }

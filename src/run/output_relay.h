@@ -34,6 +34,21 @@ struct relay_position {
 
 struct relay_position relay_position(struct relay *relay);
 
+/* All that has been printed so far, as something to wait for. */
+struct relay_delivery {
+    const struct relay *relay; /* NULL if there is nothing */
+    int64_t bytes[RELAY_STREAMS];
+};
+
+/* `relay` may be NULL. */
+struct relay_delivery relay_delivery(struct relay *relay);
+
+/* Waits a few seconds at most until that is in the logs. A forked child may call it. */
+void relay_await_delivery(struct relay_delivery delivery);
+
+/* Opens the workload's logs anew, for what is printed from now on. */
+bool relay_reopen(struct relay *relay, const struct workload *workload, struct error *err);
+
 /* One more temporary file that lasts as long as the copies; or -1. */
 int relay_side_file(struct relay *relay);
 

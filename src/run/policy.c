@@ -8,7 +8,6 @@
 #include "run/launch.h"
 #include "run/other_load.h"
 #include "run/publish.h"
-#include "run/surroundings.h"
 #include "run/window.h"
 
 static size_t all_at_once(struct run *run)
@@ -110,7 +109,6 @@ static struct member *next_of_list(struct run *run, struct member *member, IGNOR
             window_close(run, ENDING_ALL_EXITED, clock_now());
         return NULL;
     }
-    surroundings_remove_scratch(run, member);
     instruments_forget(run, member);
     member_renew(member, run->plan);
     return member;

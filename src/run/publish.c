@@ -69,6 +69,8 @@ struct workload_record publish_identity(const struct run *run, const struct memb
     w.exit_code = member->history.exit_code;
     w.signal = member->history.signal;
     w.error = member->history.error;
+    w.fault = member->history.fault;
+    w.last_words = member->start.last_words;
     w.restarts = member->history.lives ? member->history.lives - 1 : 0;
     w.counted_to_exit = member->life.counted_to_exit;
     if (run->released_ns && start_ns >= run->released_ns && !member->history.error)
@@ -147,6 +149,7 @@ static struct workload_record describe_means(struct arena *arena, const struct r
         return w;
     }
     w.usage = done->usage;
+    w.first_cpu_ns = done->first_cpu_ns;
     totals_add(&totals, &done->totals);
     fill(arena, run, member, totals, FLAW_NONE, &w);
 

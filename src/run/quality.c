@@ -144,13 +144,17 @@ static void judge_absences(struct arena *arena, const struct run *run, struct re
         const int64_t away_ns =
             span_ns - (meter->earlier.wall_ns + meter->life.wall_ns - meter->opening.wall_ns);
 
-        if (member->history.lives > 1 && measured > !member->workload->background &&
+        const bool has_restarted =
+            !run->plan->queue && (member->history.lives > 1 || member->interlude.had_helper);
+
+        if (has_restarted && measured > !member->workload->background &&
             away_ns > MAX(span_ns / 10, 5 * MILLISECOND))
             warnings_add_about(arena, &record->warnings, WARN_ABSENT_NEIGHBOUR,
                                member->workload->name,
                                "was away between its restarts for %.0f%% of the time, and was no "
-                               "load on the others then. Give it more work for each start",
-                               100 * (double)away_ns / (double)span_ns);
+                               "load on the others then. Give it more work for each start%s",
+                               100 * (double)away_ns / (double)span_ns,
+                               member->interlude.had_helper ? ", or its hooks less" : "");
     }
 }
 

@@ -28,15 +28,15 @@ static bool answers(const struct workload *workload)
 bool readiness_test(struct run *run, struct member *member)
 {
     const int64_t due_ns = MIN(run->due_ns[DUE_READY], run->due_ns[DUE_TIMEOUT]);
+    const struct hook test = {"'ready_command'", member->workload->ready_command,
+                              .limit_ns = MAX(due_ns - clock_now(), 1)};
+    SCOPED_ARENA(scratch);
     struct error err = {0};
 
     member->ready =
         member->ready ||
         (has_printed(member) && answers(member->workload) &&
-         surroundings_hook(run, member,
-                           (struct hook){"'ready_command'", member->workload->ready_command,
-                                         .limit_ns = MAX(due_ns - clock_now(), 1)},
-                           &err));
+         hook_run(run->supervisor->caller, surroundings_hook(&scratch, run, member, test), &err));
     if (err.status && !member->unready)
         member->unready = arena_strdup(&run->arena, err.message);
     return member->ready;

@@ -6,6 +6,7 @@
 #include "run/descendants.h"
 #include "run/member.h"
 #include "run/poller.h"
+#include "run/scratch.h"
 #include "run/sink.h"
 #include "run/stop_rule.h"
 #include "run/system.h"
@@ -75,8 +76,8 @@ struct run {
     struct member *members; /* one for each workload */
     struct member **active; /* those that have a process, in no order */
     size_t active_count;
-    size_t prepared_count; /* the first so many members are owed their `cleanup` */
-    size_t started_count;  /* the first so many members have had a process */
+    size_t started_count; /* the first so many members have had their turn to start */
+    struct scratch_space scratch_space;
     struct system system;
     struct sampler *system_sampler;
     struct gate *gate;
@@ -96,6 +97,7 @@ enum source {
     SOURCE_EXIT_WATCH,
     SOURCE_PIDFD,
     SOURCE_INSTRUMENTS,
+    SOURCE_HELPER,
     SOURCES
 };
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 /* The files were emptied at the start. Appending lets restarts, and both streams, share one. */
-static int append_to(const char *path)
+int streams_append_to(const char *path)
 {
     return open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
 }
@@ -23,14 +23,14 @@ int streams_input(const struct workload *workload)
 int streams_output(const struct plan *plan, const struct workload *workload)
 {
     if (workload->output)
-        return append_to(workload->output);
+        return streams_append_to(workload->output);
     return plan->outputs.stdout_taken ? STDERR_FILENO : STDOUT_FILENO;
 }
 
 int streams_errors(const struct plan *plan, const struct workload *workload, int output)
 {
     if (workload->errors)
-        return append_to(workload->errors);
+        return streams_append_to(workload->errors);
     return plan->outputs.merge_logs ? output : STDERR_FILENO;
 }
 

@@ -11,5 +11,8 @@ int streams_input(const struct workload *workload);
 int streams_output(const struct plan *plan, const struct workload *workload);
 int streams_errors(const struct plan *plan, const struct workload *workload, int output);
 
+/* Opens a log. -1 with errno. */
+int streams_append_to(const char *path);
+
 /* Whether opening one may wait for another process, as with a FIFO. */
 bool streams_may_block(const struct workload *workload);

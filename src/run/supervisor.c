@@ -47,6 +47,7 @@ struct supervisor *supervisor_start(const struct caller *caller, struct pmus *pm
     }
     supervisor->online_count = cpus_online(&supervisor->arena).count;
     descendants_adopt(&supervisor->arena, &supervisor->descendants);
+    scratch_remove_abandoned();
     return supervisor;
 }
 
@@ -159,6 +160,7 @@ static struct verdict run_once(struct supervisor *supervisor, const struct plan 
         .sink = sink,
         .number = number,
         .policy = policy_of(plan),
+        .scratch_space = NO_SCRATCH_SPACE,
         .launched = -1,
         .started = time(NULL),
         .window.stop_lag_ns = UNKNOWN,
@@ -187,12 +189,16 @@ static void run_outer_hook(const struct supervisor *supervisor, const struct pla
 {
     struct error err;
 
+    if (!hook.command)
+        return;
     hook.dir = whole->folder;
     hook.environment = whole->environment;
     hook.outlives = true;
+    descendants_adopt_orphans(false);
     if (!hook_run(supervisor->caller, hook, &err) && (hook.cleans_up || !signals_ending_pending()))
         verdict_add(verdict, &err);
-    if (hook.command && !verdict->signal)
+    descendants_adopt_orphans(true);
+    if (!verdict->signal)
         verdict->signal = signals_take_ending();
 }
 

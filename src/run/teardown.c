@@ -4,8 +4,10 @@
 #include <sys/param.h>
 
 #include "run/exits.h"
+#include "run/interlude.h"
 #include "run/leftovers.h"
 #include "run/loop.h"
+#include "run/surroundings.h"
 
 /* How long SIGKILL gets, and how often it is sent again to catch those forked meanwhile. */
 #define LONGEST_KILL (30 * SECOND)
@@ -104,7 +106,14 @@ static struct pids client_groups(struct arena *arena, const struct run *run)
     return groups;
 }
 
-/* So that none of them sees its service go. */
+static void finish_chores(struct run *run)
+{
+    while (interludes_remain(run))
+        loop_once(run, NEVER);
+    surroundings_verify(run);
+}
+
+/* So that none of them, and none of their checks, sees its service go. */
 static void stop_clients(struct run *run)
 {
     SCOPED_ARENA(scratch);
@@ -125,6 +134,7 @@ static void stop_clients(struct run *run)
     }
     while (client_groups(&scratch, run).count && !run->out_of_patience && clock_now() < due_ns)
         loop_once(run, due_ns);
+    finish_chores(run);
 }
 
 void teardown(struct run *run)
@@ -151,6 +161,7 @@ void teardown(struct run *run)
             loop_once(run, due_ns);
         kill_all(run);
     }
+    finish_chores(run);
     for (size_t i = 0; i < run->active_count; i++) {
         if (run->active[i]->workload->attached) {
             member_check_late_wait(run->active[i], run->plan);

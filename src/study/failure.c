@@ -43,11 +43,15 @@ const char *run_failure(struct arena *arena, const struct record *record, const 
     const struct workload_record *end = record->workloads + record->count;
     const struct workload_record *culprit = first_at_fault(arena, record);
 
-    for (size_t i = 0; i < record->warnings.count; i++)
+    for (size_t i = 0; i < record->warnings.count; i++) {
         if (record->warnings.at[i].code == WARN_OUT_OF_MEMORY)
             return arena_strdup(arena, record->warnings.at[i].text);
+        if (record->warnings.at[i].code == WARN_WRONG_OUTPUT)
+            return warning_line(arena, record->warnings.at[i]);
+    }
     if (culprit) {
-        *last_words = stderr_capture_last_words(arena, culprit->workload);
+        *last_words = culprit->last_words ? arena_strdup(arena, culprit->last_words)
+                                          : stderr_capture_last_words(arena, culprit->workload);
         return arena_printf(arena, "'%s' %s", culprit->workload->name, fault_of(arena, culprit));
     }
     for (size_t i = 0; i < record->warnings.count; i++)

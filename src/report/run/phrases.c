@@ -14,6 +14,8 @@ struct cell phrase_outcome(struct arena *arena, const struct workload_record *wo
 
     if (workload->timed_out)
         return (struct cell){"timeout", .style = STYLE_BAD};
+    if (workload->fault && workload->exit_code <= 0)
+        return (struct cell){fault_name(workload->fault), .style = STYLE_BAD};
     switch (workload->outcome) {
     case OUTCOME_EXITED:
         return (struct cell){workload->exit_code == UNKNOWN

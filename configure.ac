@@ -26,8 +26,7 @@ PG_UNLESS_WITHOUT([hwloc], [--place, --membind and topology],
 PG_UNLESS_WITHOUT([libdw], [profile, top and study --profile],
                   [PG_NEED_HEADER([elfutils/libdwfl.h], [libdw-dev], [elfutils-devel])
                    PG_NEED_HEADER([zstd.h], [libzstd-dev], [libzstd-devel])
-                   PG_NEED_LIBRARY([iberty], [cplus_demangle], [libiberty/ansidecl.h],
-                                   [libiberty-dev], [binutils-devel])])
+                   PG_NEED_LIBIBERTY])
 PG_UNLESS_WITHOUT([ncurses], [the full screen of top],
                   [PG_NEED_HEADER([curses.h], [libncurses-dev], [ncurses-devel])])
 PG_UNLESS_WITHOUT([cairo], [figures as PDF],

@@ -27,6 +27,17 @@ AC_DEFUN([PG_NEED_LIBRARY], [
                     [PG_MISSING([$4], [$5])])
 ])
 
+# PG_NEED_LIBIBERTY
+# Debian keeps its headers in a folder of their own, and Fedora does not.
+AC_DEFUN([PG_NEED_LIBIBERTY], [
+    pg_header=
+    AC_CHECK_HEADERS([libiberty/demangle.h demangle.h], [pg_header=yes; break], [],
+                     [#define HAVE_DECL_BASENAME 1])
+    AS_IF([test -n "$pg_header"],
+          [AC_SEARCH_LIBS([cplus_demangle], [iberty], [], [pg_header=])])
+    AS_IF([test -z "$pg_header"], [PG_MISSING([libiberty-dev], [binutils-devel])])
+])
+
 # PG_UNLESS_WITHOUT(NAME, WHAT-NEEDS-IT, CHECKS)
 # A part is left out only on request, never because its library happens to be missing.
 AC_DEFUN([PG_UNLESS_WITHOUT], [

@@ -63,6 +63,15 @@ is_whole() {
     refused 125 "built --without-libdw" study --profile -c "$A,$B" -- true -- true
 }
 
+@test "libiberty's headers are found where Fedora has them, without a folder of their own" {
+    tar -xf "$TARBALL"
+    mkdir -p flat/libiberty
+    cp /usr/include/libiberty/{ansidecl,demangle,libiberty}.h flat
+    echo '#error Fedora has no such folder' | tee flat/libiberty/{ansidecl,demangle}.h
+    exits 0 perfgroup-*/configure CPPFLAGS="-I$PWD/flat" --enable-werror
+    exits 0 make src/profile/function.o
+}
+
 @test "from the Debian package, which depends on every library that is loaded" {
     local deb=("$top_builddir"/perfgroup_*.deb) library
     mkdir -p root/var/lib/dpkg/{info,updates} && touch root/var/lib/dpkg/status

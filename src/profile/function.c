@@ -1,7 +1,11 @@
 #include "profile/function.h"
 
 #define HAVE_DECL_BASENAME 1
+#ifdef HAVE_LIBIBERTY_DEMANGLE_H
 #include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
 #include <stdlib.h>
 
 #include "base/sorted.h"

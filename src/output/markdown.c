@@ -1,13 +1,39 @@
 #include "output/markdown.h"
 
+#include <ctype.h>
+#include <sys/param.h>
+
 #include "base/utf8.h"
+
+#define WORD_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.:/@#+=%?"
+
+/* GitHub makes mentions, references, links and emoji of these, whatever is escaped in them. */
+static bool is_live(const char *word)
+{
+    const char *colon = strchr(word, ':');
+
+    for (const char *c = word; *c; c++)
+        if ((c[0] == '@' && isalnum((unsigned char)c[1])) ||
+            (c[0] == '#' && isdigit((unsigned char)c[1])))
+            return true;
+    return strstr(word, "://") || strstr(word, "www.") || after_prefix(word, "GH-") ||
+           (colon == word && strchr(colon + 1, ':'));
+}
 
 static void print_text(FILE *out, const char *text)
 {
     SCOPED_ARENA(scratch);
 
-    for (const char *c = utf8_printable(&scratch, text ? text : ""); *c; c++)
-        fprintf(out, strchr("\\`*_[]<>|&~$#", *c) ? "\\%c" : "%c", *c);
+    for (const char *rest = utf8_printable(&scratch, text ? text : ""); *rest;) {
+        const char *word = arena_strndup(&scratch, rest, MAX(strspn(rest, WORD_LETTERS), 1));
+
+        if (is_live(word))
+            fprintf(out, "`%s`", word);
+        else
+            for (const char *c = word; *c; c++)
+                fprintf(out, strchr("\\`*_[]<>|&~$#", *c) ? "\\%c" : "%c", *c);
+        rest += strlen(word);
+    }
 }
 
 static void print_rule(FILE *out, const struct table *table)

@@ -4,17 +4,22 @@
 #     gate.sh --mixes pairs -f programs.cfg
 #
 # The arguments are those of `perfgroup study`. The report goes to $REPORT, as Markdown.
-# It exits 0 if no slowdown has risen by more than $LIMIT, 3 if one has, and 4 if the data cannot
-# tell. The first study becomes the baseline; with ACCEPT=yes, so does this one.
+# It exits 0 if nothing has got worse by more than $LIMIT, 3 if something has, and 4 if the data
+# cannot tell or there is no baseline. With ACCEPT=yes, this study becomes the baseline.
 set -eu
 
 : "${BASELINE:=perfgroup-baseline}" "${REPORT:=perfgroup.md}" "${LIMIT:=10%}" "${ACCEPT:=no}"
 latest=$BASELINE.latest
 
+if [ ! -e "$BASELINE" ] && [ "$ACCEPT" != yes ]; then
+    echo "There is no baseline to compare with. Make one with ACCEPT=yes." | tee "$REPORT" >&2
+    exit 4
+fi
+
 rm -rf "$latest"
 perfgroup study --results "$latest" --format markdown -o "$REPORT" "$@"
 
-if [ -e "$BASELINE" ] && [ "$ACCEPT" != yes ]; then
+if [ "$ACCEPT" != yes ]; then
     exec perfgroup compare --fail-above "$LIMIT" --format markdown -o "$REPORT" "$BASELINE" "$latest"
 fi
 

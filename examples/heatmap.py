@@ -7,19 +7,18 @@
 import sys
 
 import matplotlib.pyplot as plt
-import numpy as np
 import pandas as pd
 
 runs = pd.read_csv(sys.stdin, dtype={"name": str, "neighbours": str}, keep_default_na=False)
 runs = runs[(runs.measure == "wall") & (runs.status == "counted")]
-runs = runs.assign(log=np.log(runs.value.astype(float)))
+runs = runs.assign(value=runs.value.astype(float))
 
 # A mix is compared with the runs alone of its own round, on the same slot.
 pairing = ["attempt_id", "round", "name", "slot"]
-alone = runs[runs.kind != "mix"].groupby(pairing).log.mean().rename("alone")
+alone = runs[runs.kind != "mix"].groupby(pairing).value.mean().rename("alone")
 mixed = runs[runs.kind == "mix"].join(alone, on=pairing)
-mixed["log_slowdown"] = mixed.log - mixed.alone
-matrix = np.exp(mixed.pivot_table("log_slowdown", index="name", columns="neighbours"))
+means = mixed.pivot_table(["value", "alone"], index="name", columns="neighbours")
+matrix = means["value"] / means["alone"]
 print(matrix.round(2))
 
 plt.rcParams["text.parse_math"] = False

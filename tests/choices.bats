@@ -45,7 +45,7 @@ costing() {
 
 @test "a time limit ends in a report, and resuming draws the same mixes" {
     local study=(perfgroup study --mixes pairs --random 2 --rounds 2 --warmup 0 --results s -o r.json)
-    exits 0 "${study[@]}" --time-limit 0.3s --no-pin -- sleep 0.1 -- sleep 0.1 -- sleep 0.1
+    exits 4 "${study[@]}" --time-limit 0.2s --no-pin -- sleep 0.1 -- sleep 0.1 -- sleep 0.1
     has err "time limit"
     holds '.runs <= 3'
     exits 0 "${study[@]}" --resume --no-pin -- sleep 0.1 -- sleep 0.1 -- sleep 0.1
@@ -62,7 +62,7 @@ costing() {
     costing s 100 --rounds 2 --mixes a+a
     jq -c 'if .study.kind == "mix" then .workloads[0].metrics[0].value = 200 | .workloads[1].metrics[0].value = 800 else . end' s/runs.jsonl >x.jsonl
     exits 0 perfgroup report -o r.json x.jsonl
-    holds '.comparisons == 1 and (.mixes[0] | all(.workloads[]; (.slowdown.estimate | near(4; 1e-9)) and .verdict == "slower") and (.fairness.estimate | near(0.25; 1e-9)))'
+    holds '.comparisons == 1 and (.mixes[0] | all(.workloads[]; (.slowdown.estimate | near(5; 1e-9)) and .metrics[0].mix == 500 and .verdict == "slower") and (.fairness.estimate | near(0.25; 1e-9)))'
 }
 
 @test "repetitions are pooled in either order, a folder counts once, and disagreement is said" {
@@ -74,7 +74,7 @@ costing() {
     for order in "one two" "two one one"; do
         # shellcheck disable=SC2086
         exits 0 perfgroup report -o r.json $order
-        holds '.mixes[0] | .rounds == 4 and (w(0) | (.slowdown.estimate | near(4.01; 0.001)) and (.doubts | index("studies-differ")))'
+        holds '.mixes[0] | .rounds == 4 and (w(0) | (.slowdown.estimate | near(5.0125; 0.001)) and (.doubts | index("studies-differ")))'
     done
     exits 0 perfgroup report -o r.json one three.jsonl
     holds '.mixes[0].rounds == 4 and (warns("studies-differ") | not)'

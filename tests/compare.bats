@@ -19,7 +19,7 @@ made_up() { "$top_srcdir/tests/made_up.py" "${@:2}" >"$1"; }
     exits 0 "$top_srcdir/tests/schema.py" r.json
     exits 0 perfgroup compare --fail-above 5% worse old
     has out '^a beside b +faster +1.[45][0-9]+ +1.[12][0-9]+ +0.[78]'
-    has out '^a wall time +(1.00. s|99.\.. ms)'
+    has out '^a alone on 0 +negligible +(1.00. s|99.\.. ms)'
     fits out
     exits 0 perfgroup compare old worse
 }
@@ -28,8 +28,9 @@ made_up() { "$top_srcdir/tests/made_up.py" "${@:2}" >"$1"; }
     made_up old a --slow 0,0=1.2 --noise 0.02 --rounds 5
     made_up new a --slow 0,0=1.3 --noise 0.05 --rounds 9 --seed 2
     sed -i 's/,"method":2//' old new
-    local logs='.mixes[0].workloads[0].round_slowdowns | map(log) | (add / length) as $mean
-        | {$mean, n: length, v: (map(pow(. - $mean; 2)) | add / (length - 1) / length)}' a b
+    # Each study's own interval gives its variance, by Student's critical values for its rounds.
+    local logs='.mixes[0] | [2.7764, 2.3060][(.rounds - 5) / 4] as $t | .workloads[0].slowdown
+        | {mean: (.estimate | log), v: pow((.high / .estimate | log) / $t; 2)}' a b
     a=$(perfgroup report --format json old | jq -c "$logs")
     b=$(perfgroup report --format json new | jq -c "$logs")
     exits 0 perfgroup compare -o r.json old new
@@ -90,8 +91,8 @@ made_up() { "$top_srcdir/tests/made_up.py" "${@:2}" >"$1"; }
 @test "with --decide, rounds go on until each requirement is settled; a failure comes first" {
     local study=(perfgroup study --no-pin --warmup 0 --rounds 2 --decide -o r.json --metric 'a.cost=(.+)' --names "a,b")
     local cost='[ $PERFGROUP_KIND = mix ] && echo $((150 + PERFGROUP_ROUND % 2 * 10)) || echo 100'
-    exits 0 "${study[@]}" --results s --require 'a.cost<175' -- sh -c "$cost" -- true
+    exits 0 "${study[@]}" --results s --require 'a.cost<175' -- sh -c "$cost" -- sleep 0.1
     holds '.mixes[0].rounds == 8'
-    exits 3 "${study[@]}" --results s --resume --require 'a<1.2' -- sh -c "$cost" -- true
+    exits 3 "${study[@]}" --results s --resume --require 'a<1.2' -- sh -c "$cost" -- sleep 0.1
     exits 1 "${study[@]}" --results t --require 'a<1.2' -- sh -c "$cost" -- false
 }

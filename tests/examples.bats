@@ -58,15 +58,29 @@ example() { LINES_OF_TEXT=20000 exits 0 "$top_srcdir/examples/$1"; }
 
 @test "the gate keeps a baseline, and fails on a regression" {
     local study=(--no-pin --warmup 0 --rounds 2 --victim a --metric 'a.cost=(.+)' --names "a,b"
-        -- sh -c "[ \$PERFGROUP_KIND = mix ] && echo \$COST || echo 100" -- true)
-        COST=120 exits 4 "$top_srcdir/examples/gate.sh" --time-limit 1ns "${study[@]}"
-    COST=120 exits 0 "$top_srcdir/examples/gate.sh" "${study[@]}"
+        -- sh -c "[ \$PERFGROUP_KIND = mix ] && echo \$COST || echo 100" -- sleep 0.1)
+    COST=120 exits 4 "$top_srcdir/examples/gate.sh" "${study[@]}"
+    has perfgroup.md 'no baseline'
+    ACCEPT=yes COST=120 exits 4 "$top_srcdir/examples/gate.sh" --time-limit 1ns "${study[@]}"
+    absent perfgroup-baseline
+    ACCEPT=yes COST=120 exits 0 "$top_srcdir/examples/gate.sh" "${study[@]}"
     has perfgroup.md '^\| a cost beside b \| \*\*slower'
     COST=121 exits 0 "$top_srcdir/examples/gate.sh" "${study[@]}"
     COST=150 exits 3 "$top_srcdir/examples/gate.sh" "${study[@]}"
     has perfgroup.md 'is broken'
     ACCEPT=yes COST=150 exits 0 "$top_srcdir/examples/gate.sh" "${study[@]}"
     COST=150 exits 0 "$top_srcdir/examples/gate.sh" "${study[@]}"
+}
+
+@test "the suite runs in private folders, and a wrong output fails it" {
+    cp -R "$top_srcdir"/examples/suite* . && chmod -R u+w suite*
+    local study=(perfgroup study --no-pin --rounds 1 --warmup 0 -o r.json -f suite.cfg)
+    exits 0 "${study[@]}" --results right
+    holds '.failures == [] and .mixes[0].rounds == 1'
+    diff -r suite "$top_srcdir/examples/suite"
+    echo 100 >suite/primes/limit.in
+    exits 1 "${study[@]}" --results wrong
+    holds 'warning("wrong-output") | test("primes.*25 primes up to 100")'
 }
 
 @test "the heat map from pandas has the study's slowdowns" {

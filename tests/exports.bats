@@ -115,3 +115,22 @@ setup() {
     has err "gets plain text"
     has again.md "^wall time"
 }
+
+@test "Markdown has no live mention, reference or link" {
+    need cmark-gfm
+    "$top_srcdir/tests/made_up.py" @octocat 'x #12 http://h/p' >s
+    exits 0 perfgroup report --format markdown s
+    cmark-gfm -e table -e autolink out | sed -E 's|<code>[^<]*</code>||g' >outside
+    has out '`@octocat`'
+    lacks outside '@octocat|#12|href'
+}
+
+@test "a page that cannot be written leaves the old one as it was" {
+    "$top_srcdir/tests/made_up.py" a b >s
+    mkdir pages && echo old >pages/real.html && chmod 640 pages/real.html && ln -s pages/real.html page.html
+    exits 125 prlimit --fsize=1000 perfgroup report -o page.html s
+    is "$(cat page.html) $(ls -A pages)" "old real.html"
+    exits 0 perfgroup report -o page.html s
+    has pages/real.html '</html>'
+    is "$(stat -c %a pages/real.html)" 640
+}

@@ -32,7 +32,7 @@ keeps() { cmp -n "$(wc -c <"$1")" "$1" "$2"; }
     exits 0 "$top_srcdir/tests/schema.py" <(cat r.json s/runs.jsonl)
     exits 0 perfgroup report s
     is "$(head -n 1 out)" "Findings: 1 slower, 1 faster, 1 negligible, 2 undecided. The margin is 5%."
-    has out '^  e +1\.099!? +0\.9[0-9]+ \.\. 1\.2[0-9]+ +undecided, \+[0-9]+ rounds$'
+    has out '^  e +1\.100!? +0\.9[0-9]+ \.\. 1\.2[0-9]+ +undecided, \+[0-9]+ rounds$'
     fits out
     exits 0 perfgroup report --margin 1% -o r.json s
     holds '.margin == 0.01 and .mixes[0].workloads[2].finding == "slower"'
@@ -43,7 +43,7 @@ keeps() { cmp -n "$(wc -c <"$1")" "$1" "$2"; }
     study 0 a,b --rounds 2 -- ./cost 2000 0 -- ./cost 1000 0
     jq -c 'if .study.kind == "control" then .workloads[0].metrics[0].value = 4000 else . end' s/runs.jsonl >x.jsonl
     exits 0 perfgroup report -o r.json x.jsonl
-    holds '.mixes[0] | w(0) | (.slowdown.estimate | near(1; 1e-9)) and .metrics[0].solo == 2500'
+    holds '.mixes[0] | w(0) | (.slowdown.estimate | near(0.8; 1e-9)) and .metrics[0].solo == 2500'
     jq -c 'del(.study.method)' x.jsonl >first.jsonl
     exits 0 perfgroup report -o r.json first.jsonl
     holds '.method == 1 and (.mixes[0] | w(0).slowdown.estimate | near(2; 1e-9))'
@@ -136,10 +136,12 @@ keeps() { cmp -n "$(wc -c <"$1")" "$1" "$2"; }
 
 @test "a study that grew and stored no run since passes no limit on its old runs" {
     study 0 a,b --rounds 3 -- ./cost 1000 0 -- ./cost 1000 0
+    # Programs this short are away between their restarts for much of the time.
+    sed -i 's/"absent-neighbour"/"other"/g' s/runs.jsonl
     cp -R s t
-        exits 0 perfgroup report --require 'a<1.1' s
+    exits 0 perfgroup report --require 'a<1.1' s
     exits 4 perfgroup report --require 'a<30k' s
-    study 0 a,b --redo a --time-limit 1ns -- ./cost 3000 0 -- ./cost 1000 0
+    study 4 a,b --redo a --time-limit 1ns -- ./cost 3000 0 -- ./cost 1000 0
     exits 4 perfgroup report --require 'a<1.1' s
     exits 4 perfgroup compare --fail-above 5% t s
     refused 65 "two studies" report t s
@@ -206,4 +208,22 @@ keeps() { cmp -n "$(wc -c <"$1")" "$1" "$2"; }
     exits 0 perfgroup study -c "$A,$A" --rounds 1 --results t -o r.json \
         -- sh -c 'mkdir once 2>/dev/null && exit 3; exec workload spin:150' -- workload spin:150
     holds '.set_aside > 0 and warns("warm-up-failed")'
+}
+
+@test "the advised command leaves out what concerned one attempt, however it was spelled" {
+    study 0 a,b --rounds 2 -- ./cost 1000 200 -- ./cost 1000 200
+    study 0 a,b --rounds 2 --red a -- ./cost 1000 200 -- ./cost 1000 200
+    exits 0 perfgroup report s
+    has out 'perfgroup study --extend'
+    lacks out '--red( |$)'
+    lacks s/plan.json --red
+}
+
+@test "a shard does not change the plan of a study that is running" {
+    study 0 a,b --rounds 2 --shard 1/2 -- ./cost 1000 0 -- ./cost 1000 0
+    cp s/plan.json before
+    exits 125 flock s/runs-1-of-2.jsonl perfgroup study --no-pin --warmup 0 --results s --names a,b \
+        --metric 'a.cost=(.+)' --metric 'b.cost=(.+)' --extend --rounds 4 --shard 2/2 -- ./cost 1000 0 -- ./cost 1000 0
+    has err 'another perfgroup is writing'
+    cmp before s/plan.json
 }

@@ -165,3 +165,29 @@ END
     exits 0 perfgroup report -o x.txt r.json
     lacks err .
 }
+
+@test "--dry-run refuses what the real run would" {
+    echo one >in
+    local words=(-c "$A,$B" -- cat in -- true)
+    study 64 --dry-run --extend "${words[@]}"
+    study 0 "${words[@]}"
+    study 0 --dry-run --resume "${words[@]}"
+    study 64 --dry-run "${words[@]}"
+    has err 'already holds results'
+    echo two >in
+    study 64 --dry-run --resume "${words[@]}"
+    has err "the input 'in' has changed"
+    study 125 --dry-run --results no/such "${words[@]}"
+    local command real
+    for command in run study; do
+        real=0
+        perfgroup "$command" --no-pin --set true.cpu_max=50% --timeout 1ns -- true -- true &>/dev/null || real=$?
+        exits $((real == 125 ? 125 : 0)) perfgroup "$command" --dry-run --no-pin --set true.cpu_max=50% -- true -- true
+    done
+}
+
+@test "an option that takes one value is not silently replaced by a second" {
+    refused 64 "--victim is given twice" study --victim a --victim b --names a,b -- true -- true
+    refused 64 "--setup is given twice" --setup 'touch one' --setup 'touch two' -- true
+    refused 64 "--protect is given twice" report --protect a --protect b s
+}

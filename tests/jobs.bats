@@ -153,15 +153,15 @@ END
 }
 
 @test "report keeps an earlier attempt's warnings with its jobs, also beside another file" {
-    printf 'true \xe9\ntest -e mended\n' >list
-    batch 1 --jobs list --results r
+    printf 'true\ntest -e mended\n' >list
+    TMPDIR=/no/such batch 1 --jobs list --results r
     touch mended
     echo 'test -e mended' >list
     batch 0 --jobs list --results r --resume
-    lacks err encoding
+    lacks err scratch
     measure -- true
     exits 0 perfgroup report --format json r r.json
-    holds '($all | of("job") | length == 2) and ($all | of("final")[0] | warning("encoding") | test("earlier attempt"))' out
+    holds '($all | of("job") | length == 2) and ($all | of("final")[0] | warning("scratch") | test("earlier attempt"))' out
 }
 
 @test "the failures of an attempt that was killed are not the next one's" {
@@ -181,15 +181,41 @@ END
     has r/jobs.csv line-1
 }
 
-@test "--resume says so if there is nothing to go on from, or the directory is another" {
+@test "a line is bytes, and runs as written" {
+    printf '\xef\xbb\xbftouch caf\xe9\r\ntouch caf\xe8; test -e mended\nprintf "a\rb" >cr\n' >list
+    batch 1 --jobs list --results r -o r.json
+    holds '.jobs.all == 3 and .warnings == []'
+    test -e $'caf\xe9'
+    is "$(cat cr)" $'a\rb'
+    rm caf*
+    touch mended
+    batch 0 --jobs list --results r --resume
+    is "$(echo caf*)" $'caf\xe8'
+    printf 'true\rtrue\r' >list
+    batch 64 --jobs list
+    has err 'end in CR alone'
+}
+
+@test "a job whose work was killed in the background has failed, the last one too" {
+    printf '%s\n' '(sleep 30; touch made) &' true 'sleep 30 &' >list
+    batch 1 --jobs list --results r -o r.json
+    holds '.jobs.failed == 2 and ($all | of("job") | map(w(0).fault)) == ["leftover", null, "leftover"]'
+    batch 1 --jobs list --results r --resume -o r.json
+    holds '.jobs == {all: 3, succeeded: 1, failed: 2, earlier: 1}'
+    exits 1 perfgroup --queue -c "$A" -- sh -c 'sleep 30 &'
+}
+
+@test "--resume says so if there is nothing to go on from, and refuses another directory" {
     echo true >list
     batch 125 --jobs list --results r --setup false
     batch 0 --jobs list --results r
     batch 0 --jobs list --results typo --resume -o r.json
     holds 'warning("idle-option") | test("typo. has no jobs")'
     mkdir other && cd other
-    batch 0 --jobs ../list --results ../r --resume -o r.json
-    holds 'warns("unlike-runs")'
+    batch 64 --jobs ../list --results ../r --resume
+    has err "would count as done here too"
+    batch 64 --jobs ../list --results ../r --resume --dry-run
+    cd .. && batch 64 --jobs list --results r --dry-run
 }
 
 @test "an experiment file may name the list and its folder" {

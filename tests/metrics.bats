@@ -140,6 +140,6 @@ END
     study 1 --throughput 'a.rate=([0-9]+)' -- echo 0 -- sleep 0.06
     holds '.mixes == [] and (.failures[0].why | test("not above 0"))'
     rm -r s
-    study 0 --metric 'a.v=(.*)' -- sh -c 'sleep 0.06; [ $PERFGROUP_KIND = mix ] && echo 2 || echo 9ms' -- sleep 0.06
+    study 4 --metric 'a.v=(.*)' -- sh -c 'sleep 0.06; [ $PERFGROUP_KIND = mix ] && echo 2 || echo 9ms' -- sleep 0.06
     holds '.mixes == [] and (warning("metric-missing") | test("another unit"))'
 }

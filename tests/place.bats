@@ -121,6 +121,7 @@ END
 #!/bin/bash
 # Each leaves its pressure for the other to find. $1 is that, and its sensitivity.
 if [[ $PERFGROUP_KIND == mix ]]; then
+    mkdir -p "$(dirname "$PERFGROUP_TMP")/mix" && cd "$(dirname "$PERFGROUP_TMP")" || exit
     mine=mix/${PERFGROUP_TMP//\//-}
     [[ -s $mine ]] || echo "$1" >"$mine" # a restart must not empty it while the other reads
     until files=(mix/*) && ((${#files[@]} == 2)) && [[ -s $files && -s ${files[1]} ]]; do :; done
@@ -132,7 +133,7 @@ END
     chmod +x cost
     local n
     for n in {1..8}; do
-        echo "{ name = \"w$n\"; command = [ \"./cost\", \"$n\" ]; prepare = \"rm -rf mix; mkdir mix\"; metrics = { cost = { match = \"(.+)\"; }; }; }"
+        echo "{ name = \"w$n\"; command = [ \"./cost\", \"$n\" ]; metrics = { cost = { match = \"(.+)\"; }; }; }"
     done | paste -sd, | sed 's/.*/workloads = (&);/' >e.cfg
     local study=(perfgroup study --no-pin --warmup 0 --rounds 2 --mixes pairs -f e.cfg --results s -o r.json)
     exits 0 "${study[@]}" --predict --time-limit 1s
@@ -148,14 +149,19 @@ END
         [[ $format == @(csv|benchstat) ]] || has out '(~|tilde\{\})1\.[0-9][0-9]'
     done
 
+    # Programs this short are away between their restarts for much of the time.
+    forget_absences() { sed -i 's/"absent-neighbour"/"other"/g' s/runs.jsonl; }
+    forget_absences
     exits 0 perfgroup place -o place.json s
     holds '.predicted_pairs != []' place.json
     exits 0 sh -c "$(jq -r .command place.json) --time-limit 1h"
     holds "(.mixes | length) == 31 + $(jq '.predicted_pairs | length' place.json) and .missing == 0"
     cp s/runs.jsonl before
-    exits 0 "${study[@]}" --extend --require 'w1<9'
+    exits 0 "${study[@]}" --extend
     holds '(.mixes | length) == 36 and .missing == 0 and (has("prediction") | not)'
     cmp -n "$(wc -c <before)" before s/runs.jsonl
+    forget_absences
+    exits 0 perfgroup report --require 'w1<9' s
     exits 0 perfgroup place -o r.json s
     holds '.optimal and .pairs == [["w1", "w8"], ["w2", "w7"], ["w3", "w6"], ["w4", "w5"]] and .command == null'
     refused 64 "Add --mixes pairs" study --predict -- true -- true

@@ -42,6 +42,15 @@ END
     holds '[.mixes[].workloads[] | select(.name == "a") | .slowdown.estimate] == [1, 1, 1]'
 }
 
+@test "each part of a split table has the service's heading" {
+    service 'shell = "exec sleep 60";'
+    exits 0 perfgroup study -f x.cfg --rounds 2 --warmup 0 --results s --variant v:c.env=A=1 
+    jq -c '.workloads[0].name |= . * 18 | .workloads[1].name |= . * 18' s/runs.jsonl >long
+    exits 0 perfgroup report long
+    fits out
+    is "$(grep -c ' (service)' out)" 4
+}
+
 @test "contradictions are refused" {
     refused 64 "service = true" --set true.ready_port=80 -- true
     refused 64 "1 to 65535" --set true.ready_port=70000 -- true

@@ -1,13 +1,16 @@
 #!/usr/bin/env bats
 # What earlier releases stored still opens, whole. Add a folder for each release; never change one.
+# shellcheck disable=SC2016
 load common
 
 @test "the studies, runs and recordings of every release open" {
-    local release figures='[.mixes[] | .stp, (.workloads[] | .name, .slowdown,
-        (.counters[] | .event, .solo, .mix, .ratio, .difference))]'
+    # A summary comes from today's method, so only what the runs themselves give is as it was.
+    local release figures='[.runs, (.mixes[] | .rounds, (.workloads[] | .name, .wall_ns, .solo_wall_ns,
+        (.counters[] | .event, .solo, .mix, .difference.estimate))) | numbers |= round]'
     for release in "$top_srcdir"/tests/data/stored-*; do
         exits 0 perfgroup report --format json "$release/study"
         is "$(jq -c "$figures" out)" "$(jq -c "$figures" "$release/summary.json")"
+        holds 'all(.mixes[].workloads[]; .wall_slowdown.estimate as $ratio | .wall_ns / .solo_wall_ns | near($ratio; 1e-9))' out
         exits 0 perfgroup study --dry-run -c "$A,$B" -f "$release/study.cfg"
         exits 0 perfgroup report --format csv "$release/run.json"
         is "$(($(wc -l <out) - 1))" "$(wc -l <"$release/run.json")"

@@ -23,11 +23,11 @@ two=(-- true -- workload spin:1)
     [[ $(order) != "$first" ]]
 }
 
-@test "a slowdown is the geometric mean of the stored wall times' ratios" {
+@test "a slowdown is the ratio of the means of the stored wall times" {
     study 0 --rounds 3 "${two[@]}"
-    holds "\$all | group_by(.study.round) | map((map(select(.study.kind == \"mix\"))[0] | w(1).wall_ns)
-        / (map(select(.study.kind != \"mix\") | w(0) | select(.name == \"workload\").wall_ns) | .[0] * .[1] | sqrt) | log)
-        | add / length | exp | near($(jq '.mixes[0].workloads[1].slowdown.estimate' out); 1e-9)" s/runs.jsonl
+    holds "\$all | (map(select(.study.kind == \"mix\") | w(1).wall_ns) | add / length)
+        / (map(select(.study.kind != \"mix\") | w(0) | select(.name == \"workload\").wall_ns) | add / length)
+        | near($(jq '.mixes[0].workloads[1].slowdown.estimate' out); 1e-9)" s/runs.jsonl
 }
 
 @test "report prints what study printed, in each format" {

@@ -21,38 +21,143 @@ static struct observed value_of(const struct observation *observation, const str
     return (struct observed){NAN, 1};
 }
 
-struct pairing pairing_new(struct arena *arena, size_t rounds)
+/* Folders that hold different rounds are shards of one study. Repetitions have the same. */
+static bool repeats_a_round(struct trial_results trials)
 {
-    return (struct pairing){NEW_ARRAY(arena, struct baseline, rounds),
-                            NEW_ARRAY(arena, const struct observation *, rounds), rounds};
+    SCOPED_ARENA(scratch);
+    struct pairs rounds = {0};
+
+    for (size_t r = 0; r < trials.count; r++)
+        *pairs_thing(&scratch, &rounds, 0, trials.at[r]->round) = &rounds;
+    return rounds.count < trials.count;
+}
+
+/* Rounds in another environment are a repetition too. */
+static const uint32_t *number_repetitions(struct arena *arena, struct trial_results trials)
+{
+    SCOPED_ARENA(scratch);
+    const bool by_source = repeats_a_round(trials);
+    uint32_t *numbers = NEW_ARRAY(arena, uint32_t, trials.count);
+    struct pairs firsts = {0};
+
+    for (size_t r = 0; r < trials.count; r++) {
+        const uint32_t known = (uint32_t)firsts.count;
+        void **first = pairs_thing(&scratch, &firsts, by_source ? trials.at[r]->source : 0,
+                                   (uintptr_t)trials.at[r]->environment);
+
+        numbers[r] = *first ? *(const uint32_t *)*first : known;
+        *first = &numbers[r];
+    }
+    return firsts.count > 1 ? numbers : NULL;
+}
+
+struct paired_values paired_values_new(struct arena *arena, size_t room, bool with_repetitions)
+{
+    return (struct paired_values){NEW_ARRAY(arena, struct weighted_value, room),
+                                  NEW_ARRAY(arena, struct weighted_value, room),
+                                  with_repetitions ? NEW_ARRAY(arena, uint32_t, room) : NULL, 0};
+}
+
+struct pairing pairing_new(struct arena *arena, struct trial_results trials)
+{
+    return (struct pairing){NEW_ARRAY(arena, struct baseline, trials.count),
+                            NEW_ARRAY(arena, const struct observation *, trials.count),
+                            trials.count, number_repetitions(arena, trials)};
+}
+
+static double weight_of(const struct observation *observation, const struct measure *measure)
+{
+    return measure_is_rate(measure->higher_is_better, measure->unit)
+               ? fmax(observation->values[WALL_MEASURE].value, 1)
+               : 1;
 }
 
 /* One measure over those runs of a baseline that have it. */
 struct level {
-    struct observed mean;
-    double geometric_mean; /* not above 0 unless all values are */
+    struct weighted_value mean; /* it weighs as one run does */
+    double running;
+    bool positive;
     struct moments logs;
 };
 
 static struct level level_of(struct baseline baseline, const struct measure *wanted, size_t hint)
 {
-    struct level level = {{NAN, 1}, .geometric_mean = NAN};
-    double weights = 0;
+    struct level level = {.running = 1, .positive = true};
+    double nearness = 0;
 
     for (const struct weighted *run = baseline.at; run < baseline.at + baseline.count; run++) {
         const struct observed one = value_of(run->observation, wanted, hint);
+        const struct weighted_value both[] = {
+            {one.value, run->weight * weight_of(run->observation, wanted)}, level.mean};
 
         if (isnan(one.value))
             continue;
-        if (!level.logs.count)
-            level.mean.value = level.geometric_mean = one.value;
-        weights += run->weight;
-        level.mean.value += (one.value - level.mean.value) * run->weight / weights;
-        level.mean.running = fmin(level.mean.running, one.running);
-        level.geometric_mean *= pow(one.value / level.geometric_mean, run->weight / weights);
+        nearness += run->weight;
+        level.mean = weighted_mean(both, COUNT_OF(both));
+        level.running = fmin(level.running, one.running);
+        level.positive &= one.value > 0;
         moments_add(&level.logs, log(one.value));
     }
+    level.mean.weight /= nearness;
     return level;
+}
+
+static struct sample ratio_terms(struct arena *arena, struct paired_values values,
+                                 bool higher_is_better)
+{
+    return (struct sample){
+        higher_is_better ? terms_of_log_ratio(arena, values.before, values.after, values.count)
+                         : terms_of_log_ratio(arena, values.after, values.before, values.count),
+        values.count, values.repetitions};
+}
+
+struct estimate paired_ratio(struct paired_values values, bool higher_is_better)
+{
+    SCOPED_ARENA(scratch);
+
+    return estimate_ratio(ratio_terms(&scratch, values, higher_is_better));
+}
+
+struct estimate change_in_repetition(const struct change *change, uint32_t repetition)
+{
+    SCOPED_ARENA(scratch);
+    const struct paired_values all = change->paired;
+    struct paired_values some = paired_values_new(&scratch, all.count, false);
+
+    for (size_t r = 0; r < change->terms.count; r++) {
+        if (all.repetitions[r] == repetition) {
+            some.before[some.count] = all.before[r];
+            some.after[some.count++] = all.after[r];
+        }
+    }
+    return paired_ratio(some, change->measure.higher_is_better);
+}
+
+/*
+ * A ratio is that of the two means. The mean of each round's ratio would be too high whenever one
+ * side averages more completions than the other, and would hide most of a rare stall.
+ */
+static void estimate(struct arena *arena, struct change *change, bool has_ratio)
+{
+    SCOPED_ARENA(scratch);
+    const struct paired_values values = change->paired;
+    const bool turned = change->measure.higher_is_better;
+    const double *before = terms_of_mean(&scratch, values.before, values.count);
+    double *differences = terms_of_mean(&scratch, values.after, values.count);
+    double *logs = NEW_ARRAY(arena, double, values.count);
+
+    for (size_t r = 0; r < values.count; r++) {
+        differences[r] -= before[r];
+        if (has_ratio)
+            logs[r] = (turned ? -1 : 1) * log(values.after[r].value / values.before[r].value);
+    }
+    change->before = weighted_mean(values.before, values.count).value;
+    change->after = weighted_mean(values.after, values.count).value;
+    change->logs = logs;
+    change->terms = has_ratio ? ratio_terms(arena, values, turned) : (struct sample){0};
+    change->ratio = estimate_ratio(change->terms);
+    change->difference =
+        estimate_mean((struct sample){differences, values.count, values.repetitions});
 }
 
 static void settle_status(struct change *change, size_t all_rounds)
@@ -75,54 +180,78 @@ static void settle_status(struct change *change, size_t all_rounds)
 struct change change_between(struct arena *arena, struct pairing pairing,
                              const struct measure *measure, size_t hint)
 {
-    SCOPED_ARENA(scratch);
-    double *differences = NEW_ARRAY(&scratch, double, pairing.rounds);
-    double *logs = NEW_ARRAY(arena, double, pairing.rounds);
     uint32_t *positions = NEW_ARRAY(arena, uint32_t, pairing.rounds);
-    double *values = NEW_ARRAY(arena, double, pairing.rounds);
-    struct change change = {*measure, .logs = logs, .values = values, .positions = positions,
-                            .versus_default = NO_ESTIMATE};
+    struct paired_values values = paired_values_new(arena, pairing.rounds, pairing.repetitions);
+    struct change change = {*measure, .positions = positions, .versus_default = NO_ESTIMATE};
     double unpaired = 0; /* the mean in the mix of what a baseline never has */
     double squares = 0, freedom = 0;
     bool positive = true;
 
     change.measure.running = 1;
     for (size_t r = 0; r < pairing.rounds; r++) {
-        const struct level alone = level_of(pairing.before[r], &change.measure, hint);
-        const struct observed before = alone.mean;
-        const struct observed after = value_of(pairing.after[r], &change.measure, hint);
+        const struct level alone = level_of(pairing.before[r], measure, hint);
+        const struct observed after = value_of(pairing.after[r], measure, hint);
 
         unpaired += after.value / (double)pairing.rounds;
-        if (isnan(before.value) || isnan(after.value))
+        if (!alone.logs.count || isnan(after.value))
             continue;
-        positions[change.rounds] = (uint32_t)r;
-        values[change.rounds] = after.value;
-        change.measure.running = fmin(change.measure.running, fmin(before.running, after.running));
-        change.before += before.value;
-        change.after += after.value;
+        positions[values.count] = (uint32_t)r;
+        if (pairing.repetitions)
+            values.repetitions[values.count] = pairing.repetitions[r];
+        values.before[values.count] = alone.mean;
+        values.after[values.count++] =
+            (struct weighted_value){after.value, weight_of(pairing.after[r], measure)};
+        change.measure.running = fmin(change.measure.running, fmin(alone.running, after.running));
         squares += alone.logs.squares;
         freedom += (double)alone.logs.count - 1;
-        positive &= alone.geometric_mean > 0 && after.value > 0;
-        logs[change.rounds] = positive ? (measure->higher_is_better ? -1 : 1) *
-                                             log(after.value / alone.geometric_mean)
-                                       : 0;
-        differences[change.rounds++] = after.value - before.value;
+        positive &= alone.positive && after.value > 0;
     }
-    change.before = change.rounds ? change.before / (double)change.rounds : NAN;
-    change.after = change.rounds                    ? change.after / (double)change.rounds
-                   : measure->kind == MEASURE_OTHER ? unpaired
-                                                    : NAN;
+    change.paired = values;
+    change.rounds = values.count;
+    change.own_values = (struct sample){terms_of_mean(arena, values.after, values.count),
+                                        values.count, values.repetitions};
     change.alone_variance = positive && freedom > 0 ? squares / freedom : 0;
-    change.ratio = estimate_ratio(logs, positive ? change.rounds : 0);
-    change.difference = estimate_mean(differences, change.rounds);
+    estimate(arena, &change, positive);
+    if (!change.rounds && measure->kind == MEASURE_OTHER)
+        change.after = unpaired;
     settle_status(&change, pairing.rounds);
     return change;
 }
 
+/* Copies share their round's noise, so a round gives one value: their mean. */
+void changes_pool(struct arena *arena, struct change *const *copies, size_t count)
+{
+    SCOPED_ARENA(scratch);
+    struct change pooled = *copies[0];
+    struct paired_values round = paired_values_new(&scratch, count, false);
+
+    pooled.paired = paired_values_new(arena, pooled.rounds, false);
+    pooled.paired.repetitions = copies[0]->paired.repetitions;
+    pooled.paired.count = pooled.rounds;
+    for (size_t r = 0; r < pooled.rounds; r++) {
+        for (size_t c = 0; c < count; c++) {
+            round.before[c] = copies[c]->paired.before[r];
+            round.after[c] = copies[c]->paired.after[r];
+        }
+        pooled.paired.before[r] = weighted_mean(round.before, count);
+        pooled.paired.after[r] = weighted_mean(round.after, count);
+    }
+    pooled.alone_variance /= (double)count;
+    estimate(arena, &pooled, true);
+    for (size_t c = 0; c < count; c++) {
+        const struct change own = *copies[c];
+
+        *copies[c] = pooled;
+        copies[c]->own_values = own.own_values;
+        /* What a copy's wall time has gained is split into parts that are its own. */
+        if (own.measure.kind == MEASURE_WALL)
+            copies[c]->difference = own.difference;
+    }
+}
+
 struct evidence change_evidence(const struct results *results, const struct change *change)
 {
-    struct evidence evidence = evidence_of(
-        change->logs, isnan(change->ratio.value) ? 0 : change->rounds, change->alone_variance);
+    struct evidence evidence = evidence_of(change->terms, change->alone_variance);
 
     if (results->study.looks)
         evidence.share = look_share(change->rounds);

@@ -3,26 +3,41 @@
 
 #include "analysis/baseline.h"
 #include "analysis/finding.h"
+#include "analysis/terms.h"
 
 /* One workload's observations in the two, round by round. */
 struct pairing {
     struct baseline *before;
     const struct observation **after;
     size_t rounds;
+    const uint32_t *repetitions; /* as in a sample */
 };
 
-struct pairing pairing_new(struct arena *arena, size_t rounds);
+/* For the runs of one mix, with the observations still to fill in. */
+struct pairing pairing_new(struct arena *arena, struct trial_results trials);
+
+/* The measure in the two conditions, in each of some rounds. */
+struct paired_values {
+    struct weighted_value *before, *after;
+    uint32_t *repetitions; /* as in a sample */
+    size_t count;
+};
+
+/* None yet, but room for some. */
+struct paired_values paired_values_new(struct arena *arena, size_t room, bool with_repetitions);
 
 struct change {
     struct measure
-        measure;          /* its status and `running` are the worst of the values that were used */
-    size_t rounds;        /* that have it in both. The others are left out */
-    double before, after; /* means */
+        measure;   /* its status and `running` are the worst of the values that were used */
+    size_t rounds; /* that have it in both. The others are left out */
+    struct paired_values paired;
+    double before, after; /* the means of those */
     struct estimate
         ratio; /* after / before, or the inverse if higher is better; unless a value was 0 */
     struct estimate difference;
-    const double *logs;             /* of the ratio, in each of those rounds */
-    const double *values;           /* after, in each of those */
+    const double *logs;             /* of the ratio within each of those rounds */
+    struct sample terms;            /* of the ratio's logarithm; none without a ratio */
+    struct sample own_values;       /* the terms of the mean after, which copies do not pool */
     const uint32_t *positions;      /* of those in the pairing */
     struct estimate versus_default; /* in a variant: its ratio over that of the mix as it is */
     double alone_variance;          /* of the logarithms of one round's runs alone; 0 if unknown */
@@ -33,6 +48,15 @@ struct change {
 /* `hint` is where the observations most likely have the measure. */
 struct change change_between(struct arena *arena, struct pairing pairing,
                              const struct measure *measure, size_t hint);
+
+/* Gives the changes of copies, all of which have the same rounds, their common figures. */
+void changes_pool(struct arena *arena, struct change *const *copies, size_t count);
+
+/* The ratio of the means, turned as that of a change is. All values are above 0. */
+struct estimate paired_ratio(struct paired_values values, bool higher_is_better);
+
+/* Its ratio in just one repetition. */
+struct estimate change_in_repetition(const struct change *change, uint32_t repetition);
 
 /* Of its ratio, allowing for the study's looks. */
 struct evidence change_evidence(const struct results *results, const struct change *change);

@@ -64,7 +64,7 @@ static struct slowdown counterpart(struct slowdown old, const struct mix_summary
         if (!same(member->name, old.member->name) || copy--)
             continue;
 
-        const struct change *change = member_change(member, measure->name);
+        const struct change *change = member_change_like(member, measure);
         if (change && !isnan(change->ratio.value) &&
             change->measure.higher_is_better == measure->higher_is_better)
             return (struct slowdown){mix, member, change};
@@ -96,15 +96,67 @@ static void match_slowdowns(struct arena *arena, struct comparison *c)
             APPEND(arena, c->only_new.at, c->only_new.count, *new);
 }
 
+/* Only on the same hardware do the figures themselves say anything about the programs. */
+static void add_figures(struct arena *arena, struct comparison *c)
+{
+    SCOPED_ARENA(scratch);
+    struct pairs listed = {0};
+
+    for (size_t i = 0; i < c->slowdown_count; i++) {
+        const struct slowdown old = c->changes[i].old, new = c->changes[i].new;
+        void **alone = pairs_thing(&scratch, &listed, (uintptr_t) new.member->alone,
+                                   (uintptr_t) new.change->measure.name);
+
+        if (!same(old.mix->condition->machine->label, new.mix->condition->machine->label))
+            continue;
+        if (!same(old.change->measure.unit, new.change->measure.unit)) {
+            c->obstacle = arena_printf(arena, "'%s' has another unit in the new study",
+                                       new.change->measure.name);
+            continue;
+        }
+        if (!*alone)
+            APPEND(arena, c->changes, c->count, {old, new, .what = COMPARED_ALONE});
+        *alone = c;
+        APPEND(arena, c->changes, c->count, {old, new, .what = COMPARED_IN_MIX});
+    }
+}
+
+double compared_value(enum compared what, const struct change *change)
+{
+    if (what == COMPARED_SLOWDOWN)
+        return change->ratio.value;
+    return what == COMPARED_ALONE ? change->before : change->after;
+}
+
+static struct evidence evidence_in(const struct summary *summary, enum compared what,
+                                   const struct change *change)
+{
+    SCOPED_ARENA(scratch);
+    const struct evidence slowdown = change_evidence(summary->results, change);
+    const struct paired_values values = change->paired;
+
+    if (what == COMPARED_SLOWDOWN)
+        return slowdown;
+
+    const double *terms = terms_of_log_ratio(
+        &scratch, what == COMPARED_ALONE ? values.before : values.after, NULL, values.count);
+    /* A round has two runs alone. */
+    struct evidence figure = evidence_of((struct sample){terms, values.count, values.repetitions},
+                                         change->alone_variance / (what == COMPARED_ALONE ? 2 : 1));
+    figure.share = slowdown.share;
+    if (change->measure.higher_is_better)
+        figure.mean = -figure.mean;
+    return figure;
+}
+
 static void judge(struct comparison *c)
 {
     SCOPED_ARENA(scratch);
     struct family family = {0};
 
     for (struct slowdown_change *s = c->changes; s < c->changes + c->count; s++) {
-        struct evidence evidence =
-            evidence_of_change(change_evidence(c->old->results, s->old.change),
-                               change_evidence(c->new->results, s->new.change));
+        struct evidence evidence = evidence_of_change(evidence_in(c->old, s->what, s->old.change),
+                                                      evidence_in(c->new, s->what, s->new.change));
 
         family_add(&scratch, &family, &s->judged, evidence);
         evidence.share = 1;
@@ -116,12 +168,16 @@ static void judge(struct comparison *c)
     for (struct slowdown_change *s = c->changes; s < c->changes + c->count; s++) {
         /* More rounds in one study alone may never decide it. */
         s->judged.rounds_needed = 0;
+        if (s->old.change->judged.withheld || s->new.change->judged.withheld)
+            judgement_withhold(&s->judged);
         c->findings[s->judged.finding]++;
     }
 }
 
 static const char *obstacle_of(struct arena *arena, const struct comparison *c)
 {
+    if (c->obstacle)
+        return c->obstacle;
     if (c->only_old.count)
         return arena_printf(arena, "the new study lacks %zu slowdown%s of the old",
                             c->only_old.count, plural(c->only_old.count));
@@ -164,13 +220,16 @@ static void pass_on(struct arena *arena, struct comparison *c, const char *which
 }
 
 struct comparison comparison_of(struct arena *arena, const struct summary *old,
-                                const struct summary *new, double margin, double limit)
+                                const struct summary *new, struct comparison_rules rules)
 {
-    struct comparison c = {old, new, .margin = margin, .limit = limit};
+    struct comparison c = {old, new, .margin = rules.margin, .limit = rules.limit};
 
     match_slowdowns(arena, &c);
+    c.slowdown_count = c.count;
+    if (!rules.slowdowns_only)
+        add_figures(arena, &c);
     judge(&c);
-    if (!isnan(limit))
+    if (!isnan(c.limit))
         check_limit(arena, &c);
     c.differences = differences_between(arena, old->results, new->results, &c.difference_count);
     for (const struct difference *d = c.differences; d < c.differences + c.difference_count; d++)

@@ -1,12 +1,20 @@
-/* Whether slowdowns have changed from one study to another. */
+/* Whether slowdowns, and the figures that they come from, have changed from one study to another.
+ */
 #pragma once
 
 #include "analysis/differences.h"
 #include "analysis/slowdown.h"
 
+enum compared {
+    COMPARED_SLOWDOWN,
+    COMPARED_ALONE, /* the figure that the slowdown comes from */
+    COMPARED_IN_MIX
+};
+
 struct slowdown_change {
     struct slowdown old, new;
-    struct estimate ratio; /* new / old */
+    enum compared what;
+    struct estimate ratio; /* new / old, turned so that more is worse */
     struct judgement judged;
     struct doubts doubts;
     enum answer answer; /* to the limit, if there is one */
@@ -14,8 +22,8 @@ struct slowdown_change {
 
 struct comparison {
     const struct summary *old, *new;
-    struct slowdown_change *changes;
-    size_t count;
+    struct slowdown_change *changes; /* those of slowdowns first */
+    size_t count, slowdown_count;
     size_t findings[FINDINGS];
     struct slowdowns only_old, only_new;
     struct difference *differences;
@@ -23,10 +31,18 @@ struct comparison {
     struct warnings warnings;
 
     double margin;
-    double limit;         /* the share by which a slowdown may rise; NaN for none */
+    double limit;         /* the share by which each may get worse; NaN for none */
     const char *obstacle; /* why it cannot pass, whatever the figures; or NULL */
     enum answer answer;
 };
 
+struct comparison_rules {
+    double margin, limit;
+    bool slowdowns_only;
+};
+
 struct comparison comparison_of(struct arena *arena, const struct summary *old,
-                                const struct summary *new, double margin, double limit);
+                                const struct summary *new, struct comparison_rules rules);
+
+/* The number that is compared, in one of the studies. */
+double compared_value(enum compared what, const struct change *change);

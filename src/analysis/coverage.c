@@ -65,7 +65,7 @@ static void add_failure(struct arena *arena, struct summary *summary, struct nam
     size_t *position = names_entry(arena, positions, what);
     if (!*position) {
         APPEND(arena, summary->failures, summary->failure_count,
-               {what, trial->failure, trial->last_words, 0});
+               {trial->condition, what, trial->failure, trial->last_words, 0});
         *position = summary->failure_count;
     }
     summary->failures[*position - 1].runs++;
@@ -140,7 +140,6 @@ static void note_failures(struct arena *arena, struct summary *summary, const st
 {
     SCOPED_ARENA(scratch);
     const struct results *results = summary->results;
-    const struct trial_result *first_redone = NULL;
     struct names failures = {0};
     struct pairs alone = {0};
     size_t redone = 0;
@@ -161,16 +160,17 @@ static void note_failures(struct arena *arena, struct summary *summary, const st
         if (!is_made_good(summary, cells, &alone, trial))
             add_failure(arena, summary, &failures, trial);
         else if (!trial->cut_short && !redone++)
-            first_redone = trial;
+            summary->redone = trial;
     }
     for (size_t i = 0; i < results->profiles.count; i++)
         if (!results_profile(results, results->profiles.at[i]->condition))
             add_failure(arena, summary, &failures, results->profiles.at[i]);
-    if (first_redone)
+    if (summary->redone)
         warnings_add(arena, &summary->warnings, WARN_REDONE,
                      "%zu run%s failed, and %s done again. The first was %s: %s", redone,
                      plural(redone), redone == 1 ? "was" : "were",
-                     condition_title(&scratch, first_redone->condition), first_redone->failure);
+                     condition_title(&scratch, summary->redone->condition),
+                     summary->redone->failure);
 }
 
 static void note_set_aside(struct arena *arena, struct summary *summary)

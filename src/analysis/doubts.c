@@ -1,6 +1,9 @@
 #include "analysis/doubts.h"
 
 #include <math.h>
+#include <sys/param.h>
+
+#include "analysis/restarts.h"
 
 /* Gives, by condition and kind, the runs that were cut short; and warns of them. */
 static struct pairs survey_cut_short(struct arena *scratch, struct arena *arena,
@@ -55,6 +58,28 @@ static void mark_censored(struct arena *arena, struct summary *summary)
             doubts_add(&floor->doubts, doubt(WARN_CENSORED));
 }
 
+/* The runs that fail may well be those in which the workloads hurt each other most. */
+static void mark_failures(struct summary *summary)
+{
+    SCOPED_ARENA(scratch);
+    const struct trial_results trials = summary->results->trials;
+    struct pairs failed = {0};
+
+    for (size_t t = 0; t < trials.count; t++)
+        if (trials.at[t]->failure && !trials.at[t]->cut_short)
+            *pairs_thing(&scratch, &failed, WARN_REDONE, (uintptr_t)trials.at[t]->condition) =
+                summary;
+    for (size_t i = 0; i < summary->failure_count; i++)
+        *pairs_thing(&scratch, &failed, WARN_MISSING, (uintptr_t)summary->failures[i].condition) =
+            summary;
+    FOR_EACH_MIX (mix, summary) {
+        if (pairs_find(&failed, WARN_MISSING, (uintptr_t)mix->condition))
+            mix->failures = doubt(WARN_MISSING);
+        else if (pairs_find(&failed, WARN_REDONE, (uintptr_t)mix->condition))
+            mix->failures = doubt(WARN_REDONE);
+    }
+}
+
 static void mark_imprecise(struct arena *arena, struct summary *summary)
 {
     const double wanted = summary->results->study.precision;
@@ -102,7 +127,8 @@ static void mark_unlike_work(struct arena *arena, struct summary *summary,
 {
     const struct change *wall = &member->changes[WALL_MEASURE];
     const struct change *cpu = &member->changes[CPU_MEASURE];
-    const struct change *instructions = member_change(member, "instructions");
+    const struct change *instructions =
+        member_change_like(member, &(struct measure){"instructions", .kind = MEASURE_COUNTER});
 
     if (member->slowdown != wall || fabs(log(wall->ratio.value)) > log(1.15) ||
         !(cpu->before > wall->before / 20) ||
@@ -115,27 +141,26 @@ static void mark_unlike_work(struct arena *arena, struct summary *summary,
                        "the clock cannot show its slowdown: name what it prints with --throughput");
 }
 
-/* Shards in different folders have different rounds. Repetitions have the same. */
 static void mark_disagreement(struct arena *arena, struct summary *summary,
-                              const struct mix_summary *mix, struct member_summary *member)
+                              const struct mix_summary *mix, struct member_summary *member,
+                              const struct change *change)
 {
     SCOPED_ARENA(scratch);
-    const struct trial_result *const *trials = mix->trials.at;
     struct estimate lowest = NO_ESTIMATE;
     struct estimate highest = NO_ESTIMATE;
-    struct cpuset rounds = {0};
+    uint32_t count = 0;
 
-    if (trials[0]->source == trials[mix->trials.count - 1]->source)
+    if (!change->terms.repetitions || doubts_have(member->doubts, WARN_STUDIES_DIFFER))
         return;
-    for (size_t first = 0, end = 0; first < mix->trials.count; first = end) {
-        for (; end < mix->trials.count && trials[end]->source == trials[first]->source; end++)
-            cpuset_add(&scratch, &rounds, trials[end]->round);
+    for (size_t r = 0; r < change->terms.count; r++)
+        count = MAX(count, change->terms.repetitions[r] + 1);
+    for (uint32_t repetition = 0; repetition < count; repetition++) {
+        const struct estimate one = change_in_repetition(change, repetition);
 
-        const struct estimate one = estimate_ratio(member->slowdown->logs + first, end - first);
         lowest = isnan(one.high) || one.high > lowest.high ? lowest : one;
         highest = isnan(one.low) || one.low < highest.low ? highest : one;
     }
-    if (rounds.count == mix->trials.count || !(highest.low > lowest.high))
+    if (!(highest.low > lowest.high))
         return;
     doubts_add(&member->doubts, doubt(WARN_STUDIES_DIFFER));
     warnings_add_about(
@@ -253,10 +278,14 @@ void summary_add_doubts(struct arena *arena, struct summary *summary)
 {
     mark_censored(arena, summary);
     mark_varied_inputs(arena, summary);
+    mark_failures(summary);
+    summary_judge_restarts(arena, summary);
     FOR_EACH_MIX (mix, summary)
         FOR_EACH_MEASURED (member, mix) {
             mark_unlike_work(arena, summary, member);
-            mark_disagreement(arena, summary, mix, member);
+            FOR_EACH_CHANGE (change, member)
+                if (member_is_judged_by(member, change))
+                    mark_disagreement(arena, summary, mix, member, change);
         }
     FOR_EACH_MIX (mix, summary)
         FOR_EACH_COMPARED (member, mix)

@@ -92,6 +92,15 @@ void family_judge(struct family family, double margin)
     }
 }
 
+void judgement_withhold(struct judgement *judgement)
+{
+    judgement->withheld = true;
+    judgement->finding = FINDING_UNDECIDED;
+    judgement->verdict = EFFECT_UNRESOLVED;
+    judgement->p = NAN;
+    judgement->rounds_needed = 0;
+}
+
 bool margin_parse(const char *text, double *margin, struct error *err)
 {
     return parse_percent(text, margin, err) &&

@@ -31,6 +31,7 @@ struct judgement {
     enum finding finding;
     double p;               /* corrected, as the verdict is */
     struct estimate bounds; /* widened for the whole family; the finding follows from them */
+    bool withheld; /* it is undecided because the runs did unlike work, which no round will mend */
     uint64_t rounds_needed; /* in all, to decide it by planned looks; 0 if decided, or unknown */
 };
 
@@ -44,6 +45,15 @@ void family_add(struct arena *arena, struct family *family, struct judgement *ju
 
 /* Fills in the rest of each. */
 void family_judge(struct family family, double margin);
+
+/* Takes back the finding of one that has been judged. */
+void judgement_withhold(struct judgement *judgement);
+
+/* Whether more rounds may decide it. */
+static inline bool judgement_is_open(const struct judgement *judgement)
+{
+    return judgement->finding == FINDING_UNDECIDED && !judgement->withheld;
+}
 
 bool margin_parse(const char *text, double *margin, struct error *err);
 

@@ -10,10 +10,13 @@ const char *summary_obstacle(struct arena *arena, const struct summary *summary)
 
     if (summary->failure_count)
         return arena_printf(arena, "%s failed", summary->failures->what);
-    if (summary->count >= results->study.planned_mixes)
-        return NULL;
-    return results->study.predict ? "some pairs are not measured, and a prediction cannot pass"
-                                  : "some mixes have not run";
+    if (summary->redone)
+        return arena_printf(arena, "%s failed before it was done again. --redo sets that aside",
+                            condition_title(arena, summary->redone->condition));
+    if (summary->count < results->study.planned_mixes)
+        return results->study.predict ? "some pairs are not measured, and a prediction cannot pass"
+                                      : "some mixes have not run";
+    return summary->missing ? "some planned runs are missing" : NULL;
 }
 
 /* "a.b" may be a workload beside "a". */
@@ -83,12 +86,22 @@ static struct estimate bounds_of(const struct results *results, const struct che
                                  double risk)
 {
     const struct evidence ratio = change_evidence(results, check->change);
-    struct evidence value = evidence_of(check->change->values, check->change->rounds, 0);
-
-    value.share = ratio.share;
-    return check->of_value ? (struct estimate){value.mean, value.mean - evidence_reach(value, risk),
-                                               value.mean + evidence_reach(value, risk)}
+    return check->of_value ? bounds_of_mean(check->change->own_values, risk * ratio.share)
                            : evidence_bounds(ratio, risk);
+}
+
+bool gates_check_directions(const struct summary *summary, struct error *err)
+{
+    for (size_t g = 0; g < summary->results->requirements.count; g++) {
+        const struct gate *gate = &summary->gates[g];
+
+        for (const struct check *check = gate->checks; check < gate->checks + gate->count; check++)
+            if (!requirement_check_direction(gate->requirement,
+                                             !same(gate->requirement->subject, check->member->name),
+                                             check->change->measure.higher_is_better, err))
+                return FAIL_WITHIN(err, "--require");
+    }
+    return true;
 }
 
 void gates_check(struct arena *arena, struct summary *summary)

@@ -5,5 +5,8 @@
 
 void gates_check(struct arena *arena, struct summary *summary);
 
+/* Refuses the first requirement that turns out to say the opposite of what it seems to. */
+bool gates_check_directions(const struct summary *summary, struct error *err);
+
 /* Why the study cannot pass any limit, or NULL. */
 const char *summary_obstacle(struct arena *arena, const struct summary *summary);

@@ -5,25 +5,19 @@
 
 #include "base/stats.h"
 
-static struct moments moments_of(const double *values, size_t count)
+/*
+ * Repetitions of a study differ by more than their rounds explain, and two or three cannot show by
+ * how much. So they are taken to differ by half a round's deviation at least.
+ */
+#define LEAST_SHARE_BETWEEN (0.5 * 0.5)
+
+static struct moments moments_of(struct sample sample)
 {
     struct moments moments = {0};
 
-    for (size_t i = 0; i < count; i++)
-        moments_add(&moments, values[i]);
+    for (size_t i = 0; i < sample.count; i++)
+        moments_add(&moments, sample.values[i]);
     return moments;
-}
-
-static double standard_error(const struct moments *moments)
-{
-    return moments_deviation(moments) / sqrt((double)moments->count);
-}
-
-static double margin(const struct moments *moments, double risk)
-{
-    return moments->count < 2
-               ? NAN
-               : student_critical(risk, moments->count - 1) * standard_error(moments);
 }
 
 static struct estimate around(double value, double log_margin)
@@ -31,34 +25,126 @@ static struct estimate around(double value, double log_margin)
     return (struct estimate){value, value * exp(-log_margin), value * exp(log_margin)};
 }
 
-static struct estimate ratio_of(struct moments logs, double risk)
+/* Changes nothing unless there are several repetitions, and one of them has several rounds. */
+static void allow_for_repetitions(struct sample sample, double least_variance,
+                                  struct evidence *evidence)
 {
-    return logs.count ? around(exp(logs.mean), margin(&logs, risk)) : NO_ESTIMATE;
+    SCOPED_ARENA(scratch);
+    const double all = (double)sample.count;
+    struct moments means = {0};
+    double squares = 0, inverse_sizes = 0, square_shares = 0;
+    size_t count = 0;
+
+    for (size_t i = 0; i < sample.count; i++)
+        count = MAX(count, (size_t)sample.repetitions[i] + 1);
+
+    struct moments *groups = NEW_ARRAY(&scratch, struct moments, count);
+    for (size_t i = 0; i < sample.count; i++)
+        moments_add(&groups[sample.repetitions[i]], sample.values[i]);
+    for (const struct moments *group = groups; group < groups + count; group++) {
+        if (!group->count)
+            continue;
+        moments_add(&means, group->mean);
+        squares += group->squares;
+        inverse_sizes += 1 / (double)group->count;
+        square_shares += pow((double)group->count / all, 2);
+    }
+    if (means.count < 2 || means.count == sample.count)
+        return;
+
+    /* The variance of the mean has a part that the rounds give, and one that only the means do. */
+    const double k = (double)means.count;
+    const double within = fmax(squares / (all - k), least_variance);
+    const double between = means.squares / (k - 1) - within * inverse_sizes / k;
+    const double known = within * (1 / all + LEAST_SHARE_BETWEEN * square_shares);
+    const double excess = fmax(between - LEAST_SHARE_BETWEEN * within, 0) * square_shares;
+
+    evidence->error = sqrt(known + excess);
+    evidence->freedom = sample.count - means.count;
+    /* Satterthwaite's approximation. */
+    if (excess > 0)
+        evidence->freedom = (size_t)fmax(
+            pow(known + excess, 2) / (known * known / (all - k) + excess * excess / (k - 1)), 1);
 }
 
-struct estimate estimate_mean(const double *values, size_t count)
+struct evidence evidence_of(struct sample sample, double least_variance)
 {
-    const struct moments moments = moments_of(values, count);
-    const double reach = margin(&moments, RISK);
+    const struct moments moments = moments_of(sample);
+    struct evidence evidence = {sample.count, sample.count ? moments.mean : NAN, NAN, 0, 1};
 
-    return count ? (struct estimate){moments.mean, moments.mean - reach, moments.mean + reach}
-                 : NO_ESTIMATE;
+    if (sample.count < 2)
+        return evidence;
+    evidence.error =
+        fmax(moments_deviation(&moments), sqrt(least_variance)) / sqrt((double)sample.count);
+    evidence.freedom = sample.count - 1;
+    if (sample.repetitions)
+        allow_for_repetitions(sample, least_variance, &evidence);
+    return evidence;
 }
 
-struct estimate estimate_ratio(const double *logs, size_t count)
+static struct estimate mean_within(struct sample sample, double risk)
 {
-    return ratio_of(moments_of(logs, count), RISK);
+    const struct evidence evidence = evidence_of(sample, 0);
+    const double reach = evidence_reach(evidence, risk);
+
+    return (struct estimate){evidence.mean, evidence.mean - reach, evidence.mean + reach};
 }
 
-struct evidence evidence_of(const double *logs, size_t count, double least_variance)
+static struct estimate ratio_within(struct sample logs, double risk)
 {
-    const struct moments moments = moments_of(logs, count);
+    return evidence_bounds(evidence_of(logs, 0), risk);
+}
 
+struct estimate estimate_mean(struct sample sample)
+{
+    return mean_within(sample, RISK);
+}
+
+struct estimate estimate_ratio(struct sample logs)
+{
+    return ratio_within(logs, RISK);
+}
+
+/*
+ * The mean of a lognormal variable is exp(m + v / 2), for the mean m and the variance v of its
+ * logarithm. This bounds each of those, and joins the two bounds as independent errors. Zeros
+ * count by their share. NaN if the values cannot be lognormal.
+ */
+static double lognormal_high(struct sample sample, double risk)
+{
+    SCOPED_ARENA(scratch);
+    double *logs = NEW_ARRAY(&scratch, double, sample.count);
+    uint32_t *repetitions = NEW_ARRAY(&scratch, uint32_t, sample.count);
+    size_t count = 0;
+
+    for (size_t i = 0; i < sample.count; i++) {
+        if (sample.values[i] < 0)
+            return NAN;
+        repetitions[count] = sample.repetitions ? sample.repetitions[i] : 0;
+        if (sample.values[i] > 0)
+            logs[count++] = log(sample.values[i]);
+    }
     if (count < 2)
-        return (struct evidence){count, count ? moments.mean : NAN, NAN, 0, 1};
-    return (struct evidence){count, moments.mean,
-                             fmax(standard_error(&moments), sqrt(least_variance / (double)count)),
-                             count - 1, 1};
+        return NAN;
+
+    const struct sample positive = {logs, count, repetitions};
+    const struct moments moments = moments_of(positive);
+    const double variance = moments.squares / (double)(count - 1);
+    const double high_variance = moments.squares / chi_square_below(risk / 2, count - 1);
+    const double reach =
+        hypot(evidence_reach(evidence_of(positive, 0), risk), (high_variance - variance) / 2);
+    return exp(moments.mean + variance / 2 + reach) * (double)count / (double)sample.count;
+}
+
+/* Student's upper bound is too low whenever the sample lacks the tail. */
+struct estimate bounds_of_mean(struct sample sample, double risk)
+{
+    struct estimate bounds = mean_within(sample, risk);
+    const struct moments moments = moments_of(sample);
+
+    if (moments.least < moments.most)
+        bounds.high = fmax(bounds.high, lognormal_high(sample, risk));
+    return bounds;
 }
 
 double evidence_chance(struct evidence evidence)
@@ -99,23 +185,22 @@ struct evidence evidence_of_change(struct evidence before, struct evidence after
  * The sum of the slowdowns to a power. The delta method gives its error: each round's logarithms
  * are weighted by their terms' shares, which keeps whatever the workloads' errors have in common.
  */
-static struct estimate sum_of_powers(const double *const *logs, size_t workloads, size_t rounds,
-                                     double power)
+static struct estimate sum_of_powers(const struct sample *logs, size_t workloads, double power)
 {
     SCOPED_ARENA(scratch);
-    double *weighted = NEW_ARRAY(&scratch, double, rounds);
+    double *weighted = NEW_ARRAY(&scratch, double, logs->count);
     double sum = 0;
 
     for (size_t w = 0; w < workloads; w++) {
-        const double term = exp(power * moments_of(logs[w], rounds).mean);
+        const double term = exp(power * moments_of(logs[w]).mean);
 
         sum += term;
-        for (size_t r = 0; r < rounds; r++)
-            weighted[r] += term * logs[w][r];
+        for (size_t r = 0; r < logs->count; r++)
+            weighted[r] += term * logs[w].values[r];
     }
 
-    const struct moments moments = moments_of(weighted, rounds);
-    return around(sum, margin(&moments, RISK) / sum);
+    const struct sample joint = {weighted, logs->count, logs->repetitions};
+    return around(sum, evidence_reach(evidence_of(joint, 0), RISK) / sum);
 }
 
 static struct estimate greater(struct estimate a, struct estimate b)
@@ -129,51 +214,52 @@ static struct estimate inverse(struct estimate a)
 }
 
 /* If all the workloads' intervals hold at once, so does the one for the greatest. */
-static struct estimate max_slowdown(const double *const *logs, size_t workloads, size_t rounds)
+static struct estimate max_slowdown(const struct sample *logs, size_t workloads)
 {
     struct estimate most = NO_ESTIMATE;
 
     for (size_t w = 0; w < workloads; w++)
-        most = greater(most, ratio_of(moments_of(logs[w], rounds), RISK / (double)workloads));
+        most = greater(most, ratio_within(logs[w], RISK / (double)workloads));
     return most;
 }
 
 /* Likewise, over the ratios of every two slowdowns. */
-static struct estimate unfairness(const double *const *logs, size_t workloads, size_t rounds)
+static struct estimate unfairness(const struct sample *logs, size_t workloads)
 {
+    SCOPED_ARENA(scratch);
     const double pairs = (double)workloads * (double)(workloads - 1) / 2;
-    struct estimate most = around(1, rounds < 2 ? NAN : 0);
+    double *gaps = NEW_ARRAY(&scratch, double, logs->count);
+    struct estimate most = around(1, logs->count < 2 ? NAN : 0);
 
     for (size_t a = 0; a < workloads; a++) {
         for (size_t b = a + 1; b < workloads; b++) {
-            struct moments gap = {0};
+            for (size_t r = 0; r < logs->count; r++)
+                gaps[r] = logs[a].values[r] - logs[b].values[r];
 
-            for (size_t r = 0; r < rounds; r++)
-                moments_add(&gap, logs[a][r] - logs[b][r]);
-
-            const struct estimate ratio = ratio_of(gap, RISK / pairs);
+            const struct estimate ratio =
+                ratio_within((struct sample){gaps, logs->count, logs->repetitions}, RISK / pairs);
             most = greater(most, greater(ratio, inverse(ratio)));
         }
     }
     return most;
 }
 
-struct mix_metrics metrics_of_mix(const double *const *logs, size_t workloads, size_t rounds)
+struct mix_metrics metrics_of_mix(const struct sample *logs, size_t workloads)
 {
-    if (!workloads || !rounds)
+    if (!workloads || !logs->count)
         return (struct mix_metrics){NO_ESTIMATE, NO_ESTIMATE, NO_ESTIMATE, NO_ESTIMATE,
                                     NO_ESTIMATE};
 
-    const struct estimate sum = sum_of_powers(logs, workloads, rounds, 1);
+    const struct estimate sum = sum_of_powers(logs, workloads, 1);
     const double n = (double)workloads;
     const struct estimate antt = {sum.value / n, sum.low / n, sum.high / n};
 
     return (struct mix_metrics){
-        .stp = sum_of_powers(logs, workloads, rounds, -1),
+        .stp = sum_of_powers(logs, workloads, -1),
         .antt = antt,
         .harmonic_speedup = inverse(antt),
-        .fairness = inverse(unfairness(logs, workloads, rounds)),
-        .max_slowdown = max_slowdown(logs, workloads, rounds),
+        .fairness = inverse(unfairness(logs, workloads)),
+        .max_slowdown = max_slowdown(logs, workloads),
     };
 }
 

@@ -1,6 +1,8 @@
 /* From paired rounds to estimates with 95% intervals. docs/studies.md gives the formulas. */
 #pragma once
 
+#include <stdint.h>
+
 #include "base/arena.h"
 
 #define RISK 0.05
@@ -12,11 +14,17 @@ struct estimate {
 
 #define NO_ESTIMATE ((struct estimate){__builtin_nan(""), __builtin_nan(""), __builtin_nan("")})
 
-/* The mean of differences. */
-struct estimate estimate_mean(const double *values, size_t count);
+/* A value for each round. */
+struct sample {
+    const double *values;
+    size_t count;
+    const uint32_t *repetitions; /* which one each is from, numbered from 0; NULL if there is one */
+};
 
-/* The geometric mean, from the logarithms of ratios. */
-struct estimate estimate_ratio(const double *logs, size_t count);
+struct estimate estimate_mean(struct sample sample);
+
+/* From terms whose mean is its logarithm. */
+struct estimate estimate_ratio(struct sample logs);
 
 /* What some rounds say of the logarithm of a ratio. */
 struct evidence {
@@ -27,7 +35,10 @@ struct evidence {
 };
 
 /* The rounds are taken to vary by no less than `least_variance`. */
-struct evidence evidence_of(const double *logs, size_t count, double least_variance);
+struct evidence evidence_of(struct sample sample, double least_variance);
+
+/* The mean of values that may be skewed, as times are, with bounds that miss at this risk. */
+struct estimate bounds_of_mean(struct sample sample, double risk);
 
 /* The chance of a mean so far from 0 if there were no effect, allowing for the other looks. */
 double evidence_chance(struct evidence evidence);
@@ -45,8 +56,8 @@ struct mix_metrics {
     struct estimate stp, antt, harmonic_speedup, fairness, max_slowdown;
 };
 
-/* `logs[w][r]` is the logarithm of workload w's slowdown in round r. */
-struct mix_metrics metrics_of_mix(const double *const *logs, size_t workloads, size_t rounds);
+/* `logs` has the terms of each workload's slowdown, all from the same rounds. */
+struct mix_metrics metrics_of_mix(const struct sample *logs, size_t workloads);
 
 enum {
     MIX_METRICS = 5

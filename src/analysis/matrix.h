@@ -55,5 +55,11 @@ static inline bool cell_is_measured(const struct matrix_cell *cell)
     return cell_is_known(cell) && !cell->predicted;
 }
 
+/* A doubt may hide its slowdown, or its runs failed. */
+static inline bool cell_is_barred(const struct matrix_cell *cell)
+{
+    return doubt_that_bars(cell->doubts) != NULL;
+}
+
 /* In both directions. */
 bool matrix_has_measured(const struct matrix *matrix, struct pair pair);

@@ -17,9 +17,12 @@ struct pairing_choice {
     size_t alone;              /* the odd one out, or SIZE_MAX */
     double antt, max_slowdown; /* NaN without a pairing */
     double random_antt;        /* the mean over all pairings; NaN if a cell is unknown */
-    bool optimal;              /* for the cells as they are, all of which are known */
+    /* The share of that which the pairing saves. Its interval allows for the choice. */
+    struct estimate gain;
+    struct pair_list barred; /* the pairs that were not considered, because they are in doubt */
+    bool optimal;            /* for the cells as they are, all of which are known */
 };
 
-/* It uses only pairs whose slowdowns are known, by measurement or prediction. */
+/* It uses only pairs whose slowdowns are known, by measurement or prediction, and not barred. */
 struct pairing_choice pairing_choose(struct arena *arena, const struct matrix *matrix,
                                      enum objective objective);

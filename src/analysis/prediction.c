@@ -35,7 +35,8 @@ size_t prediction_check_pairs(size_t workloads)
 
 static void ask_for(const struct predictor *p, size_t a, size_t b)
 {
-    if (!matrix_has_measured(p->matrix, (struct pair){a, b}))
+    if (!matrix_has_measured(p->matrix, (struct pair){a, b}) &&
+        !cell_is_barred(matrix_at(p->matrix, a, b)))
         APPEND(p->arena, p->result->next.at, p->result->next.count, {MIN(a, b), MAX(a, b)});
 }
 
@@ -237,23 +238,51 @@ static bool check_model(const struct predictor *p, const struct model *model,
         expm1((quantile(errors, count, COVERAGE - 0.04) + quantile(errors, count, COVERAGE) +
                quantile(errors, count, COVERAGE + 0.04)) /
               3);
-    const struct evidence gain = evidence_of(gains, count, 0);
+    const struct evidence gain = evidence_of((struct sample){gains, count, NULL}, 0);
     return gain.mean > LEAST_GAIN * gain.error + 1e-9;
+}
+
+/* A doubt that all of a workload's measured cells have is the workload's own. */
+static struct doubts doubts_of_workload(const struct predictor *p, size_t workload, bool as_victim)
+{
+    struct doubts common = {0};
+    bool is_first = true;
+
+    for (size_t other = 0; other < p->count; other++) {
+        const struct matrix_cell *cell = as_victim ? matrix_at(p->matrix, workload, other)
+                                                   : matrix_at(p->matrix, other, workload);
+
+        if (!cell_is_measured(cell))
+            continue;
+        common = is_first ? cell->doubts : doubts_in_both(common, cell->doubts);
+        is_first = false;
+    }
+    return common;
 }
 
 static void fill(const struct predictor *p, const struct model *model)
 {
     const double factor = 1 + p->result->band;
+    struct doubts *of_rows = NEW_ARRAY(p->arena, struct doubts, p->count);
+    struct doubts *of_columns = NEW_ARRAY(p->arena, struct doubts, p->count);
+
+    for (size_t w = 0; w < p->count; w++) {
+        of_rows[w] = doubts_of_workload(p, w, true);
+        of_columns[w] = doubts_of_workload(p, w, false);
+    }
 
     for (size_t i = 0; i < p->count * p->count; i++) {
         const size_t victim = i / p->count, aggressor = i % p->count;
         const double value = exp(model_log(model, victim, aggressor));
 
-        if (cell_is_known(&p->matrix->cells[i]) ||
+        if (cell_is_known(&p->matrix->cells[i]) || cell_is_barred(&p->matrix->cells[i]) ||
             MIN(p->co_runners[victim], p->co_runners[aggressor]) < LEAST_CO_RUNNERS)
             continue;
-        p->matrix->cells[i] = (struct matrix_cell){
-            {value, value / factor, value * factor}, NO_ESTIMATE, .predicted = true};
+        p->matrix->cells[i] = (struct matrix_cell){{value, value / factor, value * factor},
+                                                   NO_ESTIMATE,
+                                                   .doubts = of_rows[victim],
+                                                   .predicted = true};
+        doubts_add(&p->matrix->cells[i].doubts, of_columns[aggressor]);
         p->result->predicted++;
     }
 }
@@ -289,7 +318,9 @@ static size_t count_unknown(const struct matrix *matrix)
 
     for (size_t victim = 0; victim < count; victim++)
         for (size_t aggressor = 0; aggressor < count; aggressor++)
-            unknown += victim != aggressor && !cell_is_known(matrix_at(matrix, victim, aggressor));
+            unknown += victim != aggressor &&
+                       !cell_is_known(matrix_at(matrix, victim, aggressor)) &&
+                       !cell_is_barred(matrix_at(matrix, victim, aggressor));
     return unknown;
 }
 

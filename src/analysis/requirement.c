@@ -38,15 +38,21 @@ bool requirements_add(struct arena *arena, struct requirements *list, const char
     return true;
 }
 
-const char *doubt_that_bars(struct doubts doubts)
+bool requirement_check_direction(const struct requirement *requirement, bool names_measure,
+                                 bool higher_is_better, struct error *err)
 {
-    static const enum warning_code codes[] = {WARN_CENSORED, WARN_INPUTS_DIFFER, WARN_PARTIAL,
-                                              WARN_UNLIKE_WORK};
+    const double limit = requirement->limit;
+    const bool of_slowdown = names_measure ? requirement->unit == LIMIT_RATIO
+                                           : requirement->unit != LIMIT_TIME && limit <= 1;
 
-    for (size_t i = 0; i < COUNT_OF(codes); i++)
-        if (doubts_have(doubts, codes[i]))
-            return warning_code_name(codes[i]);
-    return NULL;
+    if (!of_slowdown || !higher_is_better || requirement->is_upper || limit <= 0)
+        return true;
+    return FAIL(
+        err, STATUS_USAGE,
+        "'%s' would hold if the rate fell, since it bounds the slowdown, where more is worse. "
+        "Write '%s<%.4gx' for over %g times the rate alone, or '%s%s>N' for a rate above N",
+        requirement->text, requirement->subject, 1 / limit, limit, requirement->subject,
+        names_measure ? "" : ".METRIC");
 }
 
 enum answer requirement_answer(const struct requirement *requirement, struct estimate bounds,

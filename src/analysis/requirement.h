@@ -27,6 +27,13 @@ struct requirements {
 bool requirements_add(struct arena *arena, struct requirements *list, const char *text,
                       struct error *err);
 
+/*
+ * Refuses a limit that reads as one on a rate, and would be one on its slowdown. `names_measure` is
+ * false if the subject is only the workload.
+ */
+bool requirement_check_direction(const struct requirement *requirement, bool names_measure,
+                                 bool higher_is_better, struct error *err);
+
 /* The gravest comes last. */
 enum answer {
     ANSWER_HOLDS,
@@ -37,9 +44,6 @@ enum answer {
 /* A figure with doubts that hide a slowdown can break a limit, but never keep it. */
 enum answer requirement_answer(const struct requirement *requirement, struct estimate bounds,
                                struct doubts doubts);
-
-/* The code of such a doubt, or NULL. */
-const char *doubt_that_bars(struct doubts doubts);
 
 const char *answer_name(enum answer answer);
 enum status answer_status(enum answer answer);

@@ -181,9 +181,15 @@ static struct observation observe(struct results *results, const struct workload
     alone.cpus = alone.cpus ? alone.cpus : cpus;
 
     const struct observation observation = {
-        cpus, shared_text(results, shell_command(&scratch, w->workload->argv)),
-        shared_condition(results, alone), shared_measures(results, measures),
-        NEW_ARRAY(results->arena, struct observed, measures.count)};
+        cpus,
+        shared_text(results, shell_command(&scratch, w->workload->argv)),
+        shared_condition(results, alone),
+        shared_measures(results, measures),
+        NEW_ARRAY(results->arena, struct observed, measures.count),
+        .completions = w->completions,
+        .first_wall_ns = w->completions ? (double)w->completion_wall_ns[0] : NAN,
+        .first_cpu_ns = w->first_cpu_ns != UNKNOWN ? (double)w->first_cpu_ns : NAN,
+        .is_controlled = w->controls.names.count > 0};
     for (size_t i = 0; i < measures.count; i++)
         observation.values[i] = (struct observed){measures.at[i].value, measures.at[i].running};
 
@@ -202,6 +208,30 @@ static void check_primary(struct trial_result *trial, const struct observation *
         trial->failure = "a workload has no wall time, or no first metric";
     if (primary != WALL_MEASURE && ending == ENDING_ALL_EXITED)
         trial->cut_short = "gave no valid metric";
+}
+
+/* A workload that was away was no load on the others. Its own figures lose nothing by that. */
+static void add_doubts(const struct record *record, size_t index, struct observation *observation)
+{
+    for (size_t w = 0; w < record->warnings.count; w++) {
+        struct warning *warning = &record->warnings.at[w];
+        bool is_measured = false;
+
+        for (size_t i = 0;
+             warning->code == WARN_ABSENT_NEIGHBOUR && warning->subject && i < record->count; i++) {
+            const struct workload_record *absent = &record->workloads[i];
+
+            if (!same(absent->workload->name, warning->subject))
+                continue;
+            is_measured = true;
+            if (i != index)
+                observation->absent_ns =
+                    fmax(observation->absent_ns,
+                         absent->away_ns != UNKNOWN ? (double)absent->away_ns : INFINITY);
+        }
+        if (!is_measured)
+            doubts_add(&observation->doubts, doubts_from((struct warnings){warning, 1}));
+    }
 }
 
 /* As in the baselines. */
@@ -247,6 +277,7 @@ static void observe_all(struct results *results, const struct record *record,
             (struct condition){together.machine, together.params, UNKNOWN,
                                tag->variant ? shared_text(results, tag->baseline_cpus.at[i]) : NULL,
                                &together.members[i], 1, NULL, services});
+        add_doubts(record, i, &trial->observations[i]);
         if (!workload->background && trial->kind != TRIAL_PROFILE)
             check_primary(trial, &trial->observations[i], record->window.ended_by);
     }
@@ -384,7 +415,9 @@ bool results_add(struct results *results, const struct record *record, const str
         .host = shared_text(results, host->name),
         .block = shared_text(results, arena_printf(&scratch, "%ju %s\n%s", (uintmax_t)tag->round,
                                                    tag->attempt_id, host->name)),
+        .environment = tag->changed_variables.count ? shared_text(results, tag->attempt_id) : NULL,
         .number = record->run,
+        .warm_up_cpu_ns = tag->warm_up_cpu_ns,
         .started = record->started,
         .seconds = (double)record->time_ns / SECOND,
         .disturbed = tag->disturbed,

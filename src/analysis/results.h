@@ -14,7 +14,12 @@ struct observation {
     const struct measures *measures; /* shared between runs, and so without values */
     struct observed {
         double value, running;
-    } * values; /* one for each of those */
+    } * values;           /* one for each of those */
+    struct doubts doubts; /* those of the run that can touch its figures */
+    double absent_ns;     /* the longest that a neighbour was away between its restarts */
+    size_t completions;
+    double first_wall_ns, first_cpu_ns; /* of the first of those; or NaN */
+    bool is_controlled;
 };
 
 struct trial_result {
@@ -23,10 +28,12 @@ struct trial_result {
     uint32_t source; /* which of the folders or files that were read. Each may be a repetition */
     const struct condition *condition;
     const char *attempt_id, *host;
-    const void *block; /* the same for the runs of one attempt at a round, on one host */
-    uint64_t number;   /* within its attempt */
-    time_t started;    /* rounded down */
+    const char *environment; /* NULL if it inherited the same as the study's first attempt */
+    const void *block;       /* the same for the runs of one attempt at a round, on one host */
+    uint64_t number;         /* within its attempt */
+    time_t started;          /* rounded down */
     double seconds;
+    double warm_up_cpu_ns; /* of a baseline, as in its tag */
     bool disturbed;
     struct trial_result *next; /* another control of the same condition and block */
     const char *failure, *last_words;

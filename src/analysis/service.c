@@ -48,7 +48,7 @@ void service_summarize(struct arena *arena, const struct results *results,
     SCOPED_ARENA(scratch);
     const struct condition *mix = trials.at[0]->condition;
     const struct measures *measures = trials.at[0]->observations[index].measures;
-    const struct pairing pairing = pairing_new(&scratch, trials.count);
+    const struct pairing pairing = pairing_new(&scratch, trials);
     size_t client = mix->count;
     double most = -1;
 

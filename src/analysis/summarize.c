@@ -23,7 +23,7 @@ static void add_changes(struct arena *arena, struct pairing pairing, struct memb
         const struct measures *later = pairing.after[r]->measures;
 
         for (size_t i = 0; later != first && i < later->count; i++) {
-            const struct change *known = member_change(member, later->at[i].name);
+            const struct change *known = member_change_like(member, &later->at[i]);
 
             if (later->at[i].kind == MEASURE_METRIC && !known)
                 APPEND(arena, member->changes, member->change_count,
@@ -35,6 +35,19 @@ static void add_changes(struct arena *arena, struct pairing pairing, struct memb
     }
 }
 
+/* One late restart is no more than noise. It is a doubt if it adds up over the rounds. */
+static bool lacked_neighbours(struct trial_results trials, size_t index)
+{
+    double absent_ns = 0;
+    double all_ns = 0;
+
+    for (size_t r = 0; r < trials.count; r++) {
+        absent_ns += trials.at[r]->observations[index].absent_ns;
+        all_ns += trials.at[r]->seconds * SECOND;
+    }
+    return absent_ns > MOST_ABSENCE * all_ns;
+}
+
 static struct member_summary summarize_member(struct arena *arena, const struct results *results,
                                               struct trial_results trials, size_t index)
 {
@@ -42,7 +55,7 @@ static struct member_summary summarize_member(struct arena *arena, const struct 
     const struct participant *who = &trials.at[0]->condition->members[index];
     const struct observation *first = &trials.at[0]->observations[index];
     const struct trial_result *profile = results_profile(results, trials.at[0]->condition);
-    const struct pairing pairing = pairing_new(&scratch, trials.count);
+    const struct pairing pairing = pairing_new(&scratch, trials);
     struct member_summary member = {first->alone, who->name, .background = who->background};
 
     for (size_t i = 0; profile && i < profile->gains.count; i++)
@@ -56,8 +69,10 @@ static struct member_summary summarize_member(struct arena *arena, const struct 
         pairing.before[r] = baseline_of(&scratch, results, trials.at[r], index);
         pairing.after[r] = &trials.at[r]->observations[index];
         doubts_add(&member.doubts, pairing.before[r].doubts);
-        doubts_add(&member.doubts, trials.at[r]->doubts);
+        doubts_add(&member.doubts, pairing.after[r]->doubts);
     }
+    if (lacked_neighbours(trials, index))
+        doubts_add(&member.doubts, doubt(WARN_ABSENT_NEIGHBOUR));
     add_changes(arena, pairing, &member);
     member.slowdown = &member.changes[measures_primary(*first->measures)];
     return member;
@@ -73,51 +88,41 @@ static struct member_summary *first_copy(const struct mix_summary *mix,
     return first;
 }
 
-/* Copies share their round's noise, so a round gives one value: their mean. Each copy then has
- * that. */
-static void pool_copies(struct arena *arena, struct mix_summary *mix,
+/* Their slowdowns and metrics, where each copy has them in every round. */
+static void pool_copies(struct arena *arena, const struct mix_summary *mix,
                         const struct member_summary *first, size_t c)
 {
-    struct change pooled = first->changes[c];
-    double copies = 0;
+    SCOPED_ARENA(scratch);
+    const struct measure *measure = &first->changes[c].measure;
+    struct change **copies = NULL;
+    size_t count = 0;
 
+    if (&first->changes[c] != first->slowdown && measure->kind != MEASURE_METRIC)
+        return;
     FOR_EACH_MEASURED (copy, mix) {
         if (copy->name != first->name)
             continue;
-        if (c >= copy->change_count || copy->changes[c].measure.name != pooled.measure.name ||
-            copy->changes[c].rounds != mix->trials.count || isnan(copy->changes[c].ratio.value))
+        if (c >= copy->change_count || copy->changes[c].measure.name != measure->name ||
+            copy->changes[c].terms.count != mix->trials.count)
             return;
-        copies++;
+        APPEND(&scratch, copies, count, &copy->changes[c]);
     }
-    if (copies < 2 ||
-        (&first->changes[c] != first->slowdown && pooled.measure.kind != MEASURE_METRIC))
-        return;
-
-    double *logs = NEW_ARRAY(arena, double, pooled.rounds);
-    FOR_EACH_MEASURED (copy, mix)
-        for (size_t r = 0; copy->name == first->name && r < pooled.rounds; r++)
-            logs[r] += copy->changes[c].logs[r] / copies;
-    FOR_EACH_MEASURED (copy, mix) {
-        if (copy->name == first->name) {
-            copy->changes[c].logs = logs;
-            copy->changes[c].alone_variance /= copies;
-            copy->changes[c].ratio = estimate_ratio(logs, pooled.rounds);
-        }
-    }
+    if (count > 1)
+        changes_pool(arena, copies, count);
 }
 
 static struct mix_summary summarize_mix(struct arena *arena, const struct results *results,
                                         struct trial_results trials)
 {
     struct mix_summary mix = {trials.at[0]->condition, .trials = trials};
-    const double **logs = NEW_ARRAY(arena, const double *, mix.condition->count);
+    struct sample *terms = NEW_ARRAY(arena, struct sample, mix.condition->count);
     size_t measured = 0;
 
     for (size_t i = 0; i < mix.condition->count; i++)
         APPEND(arena, mix.members, mix.count, summarize_member(arena, results, trials, i));
     FOR_EACH_MEASURED (member, &mix)
-        logs[measured++] = member->slowdown->logs;
-    mix.metrics = metrics_of_mix(logs, measured, trials.count);
+        terms[measured++] = member->slowdown->terms;
+    mix.metrics = metrics_of_mix(terms, measured);
     FOR_EACH_MEASURED (member, &mix)
         for (size_t c = 0; results->study.method != METHOD_FIRST &&
                            member == first_copy(&mix, member) && c < member->change_count;
@@ -179,7 +184,7 @@ static const struct change *pooled_with(const struct mix_summary *mix,
                                         const struct member_summary *member,
                                         const struct change *change)
 {
-    const struct change *first = member_change(first_copy(mix, member), change->measure.name);
+    const struct change *first = member_change_like(first_copy(mix, member), &change->measure);
 
     return first && first->logs == change->logs ? first : change;
 }
@@ -203,9 +208,19 @@ static void judge_slowdowns(struct summary *summary)
             FOR_EACH_CHANGE (c, member)
                 c->judged = pooled_with(mix, member, c)->judged;
     summary->comparisons = family.count;
-    for (size_t i = 0; i < family.count; i++) {
-        summary->findings[family.at[i]->finding]++;
-        summary->rounds_needed = MAX(summary->rounds_needed, family.at[i]->rounds_needed);
+}
+
+/* A ratio of unlike work is no slowdown, however sure it is. */
+static void count_findings(struct summary *summary)
+{
+    FOR_EACH_MIX (mix, summary) {
+        FOR_EACH_JUDGED (change, member, mix) {
+            if (doubts_have(change->doubts, WARN_UNLIKE_WORK))
+                judgement_withhold(&change->judged);
+            if (pooled_with(mix, member, change) == change)
+                summary->findings[change->judged.finding]++;
+            summary->rounds_needed = MAX(summary->rounds_needed, change->judged.rounds_needed);
+        }
     }
 }
 
@@ -254,9 +269,10 @@ static void find_noise_floors(struct arena *arena, struct summary *summary)
     }
     for (size_t i = 0; i < summary->floor_count; i++) {
         struct noise_floor *floor = &summary->floors[i];
+        const struct sample pairs = {logs[i], floor->pairs, NULL};
 
-        floor->ratio = estimate_ratio(logs[i], floor->pairs);
-        family_add(&scratch, &family, &floor->judged, evidence_of(logs[i], floor->pairs, 0));
+        floor->ratio = estimate_ratio(pairs);
+        family_add(&scratch, &family, &floor->judged, evidence_of(pairs, 0));
     }
     family_judge(family, results_margin(summary->results));
 }
@@ -290,6 +306,7 @@ struct summary summary_of(struct arena *arena, const struct results *results)
     if (summary.floor_count)
         qsort(summary.floors, summary.floor_count, sizeof *summary.floors, by_machine_and_name);
     summary_add_doubts(arena, &summary);
+    count_findings(&summary);
     summary_warn_of_drift(arena, &summary);
     variants_compare(arena, &summary);
     if (results->study.predict)

@@ -27,11 +27,25 @@ double summary_precision(const struct summary *summary)
     return widest;
 }
 
+const struct change *member_change_like(const struct member_summary *member,
+                                        const struct measure *measure)
+{
+    FOR_EACH_CHANGE (change, member)
+        if (change->measure.kind == measure->kind && same(change->measure.name, measure->name))
+            return change;
+    return NULL;
+}
+
 const struct change *member_change(const struct member_summary *member, const char *name)
 {
-    for (size_t i = 0; i < member->change_count; i++)
-        if (same(member->changes[i].measure.name, name))
-            return &member->changes[i];
+    const struct change *metric =
+        member_change_like(member, &(struct measure){name, .kind = MEASURE_METRIC});
+
+    if (metric)
+        return metric;
+    FOR_EACH_CHANGE (change, member)
+        if (same(change->measure.name, name))
+            return change;
     return NULL;
 }
 
@@ -99,10 +113,31 @@ bool matrix_fill(struct arena *arena, struct matrix *matrix, const struct mix_su
             /* A pair may have run in both orders, and the first method did not pool copies. */
             if (slowdown->ratio.value > cell->slowdown.value)
                 *cell = (struct matrix_cell){slowdown->ratio, change_shown(slowdown),
-                                             slowdown->judged.finding, pair[i]->doubts, false};
+                                             slowdown->judged.finding, cell->doubts, false};
+            doubts_add(&cell->doubts, pair[i]->doubts);
+            doubts_add(&cell->doubts, mix->failures);
         }
     }
     return true;
+}
+
+/* A pair that never gave a figure is not one that has yet to be measured. */
+static void mark_failed_pair(struct matrix *matrix, const struct condition *mix)
+{
+    size_t positions[2] = {0}; /* from 1 */
+    size_t count = 0;
+
+    for (const struct participant *m = mix->members; m < mix->members + mix->count; m++)
+        if (!m->background && count++ < 2)
+            positions[count - 1] = names_find(&matrix->positions, m->name);
+    if (count != 2 || !positions[0] || !positions[1] || mix->variant)
+        return;
+    for (size_t i = 0; i < 2; i++) {
+        struct matrix_cell *cell = matrix_at(matrix, positions[i] - 1, positions[!i] - 1);
+
+        if (!cell_is_known(cell))
+            doubts_add(&cell->doubts, doubt(WARN_MISSING));
+    }
 }
 
 bool matrix_of_study(struct arena *arena, struct matrix *matrix, const struct results *results,
@@ -113,5 +148,10 @@ bool matrix_of_study(struct arena *arena, struct matrix *matrix, const struct re
     for (size_t t = 0; t < results->trials.count; t++)
         if (results->trials.at[t]->kind == TRIAL_SOLO && !results->trials.at[t]->failure)
             matrix_position(arena, matrix, results->trials.at[t]->condition->members->name);
-    return matrix_fill(arena, matrix, mixes, count);
+    if (!matrix_fill(arena, matrix, mixes, count))
+        return false;
+    for (size_t t = 0; t < results->trials.count; t++)
+        if (results->trials.at[t]->kind == TRIAL_MIX && results->trials.at[t]->failure)
+            mark_failed_pair(matrix, results->trials.at[t]->condition);
+    return true;
 }

@@ -24,6 +24,8 @@ struct mix_summary {
     struct mix_metrics metrics;
     const struct mix_summary *plain; /* of a variant: the same mix without it, or NULL */
     struct doubts doubts;            /* those of all its workloads */
+    struct doubts
+        failures; /* if a run of it failed: `missing`, or `redone` once that is made good */
 };
 
 /* A workload's second run alone, against its first. */
@@ -37,6 +39,7 @@ struct noise_floor {
 };
 
 struct failure_summary {
+    const struct condition *condition;
     const char *what, *why, *last_words;
     size_t runs;
 };
@@ -46,7 +49,8 @@ struct ranked_variant {
     const struct mix_summary *mix;
     const struct member_summary *member;
     const struct change *change;
-    size_t rank; /* from 1. Those that the data cannot tell apart have the same */
+    struct doubts doubts;
+    size_t rank; /* from 1, and the same for those that the data cannot tell apart. 0 if in doubt */
     bool tied;
 };
 
@@ -90,6 +94,7 @@ struct summary {
     size_t floor_count;
     struct failure_summary *failures;
     size_t failure_count;
+    const struct trial_result *redone; /* the first run that failed and was done again, or NULL */
     uint64_t missing; /* runs of mixes that were planned, and are not there whole */
     struct warnings warnings;
 };
@@ -129,8 +134,13 @@ double summary_precision(const struct summary *summary);
 /* Whether one of its changes is a slowdown: its own, or that of a metric which has a ratio. */
 bool member_is_judged_by(const struct member_summary *member, const struct change *change);
 
-/* The change of the measure with this name, or NULL. */
+/* The change of the measure with this name, or NULL. A metric comes before a counter of its name.
+ */
 const struct change *member_change(const struct member_summary *member, const char *name);
+
+/* That of the measure with this name and kind, or NULL. */
+const struct change *member_change_like(const struct member_summary *member,
+                                        const struct measure *measure);
 
 /* What the wall time has gained in the mix. A part that is not known is NaN. */
 struct time_split {
@@ -146,6 +156,7 @@ bool mix_pair(const struct mix_summary *mix, const struct member_summary **pair)
 bool matrix_fill(struct arena *arena, struct matrix *matrix, const struct mix_summary *mixes,
                  size_t count);
 
-/* The same, with a row for each workload that has run alone. */
+/* The same, with a row for each workload that has run alone, and the doubts of pairs that failed.
+ */
 bool matrix_of_study(struct arena *arena, struct matrix *matrix, const struct results *results,
                      const struct mix_summary *mixes, size_t count);

@@ -4,12 +4,12 @@
 #include <stdlib.h>
 
 /* The ratio of two slowdowns, over the rounds that have both. */
-static struct estimate paired_ratio(const struct mix_summary *mix, const struct change *change,
-                                    const struct mix_summary *other_mix, const struct change *other)
+static struct estimate ratio_to(const struct mix_summary *mix, const struct change *change,
+                                const struct mix_summary *other_mix, const struct change *other)
 {
     SCOPED_ARENA(scratch);
-    double *logs = NEW_ARRAY(&scratch, double, change->rounds);
-    size_t count = 0;
+    const struct paired_values own = change->paired;
+    struct paired_values values = paired_values_new(&scratch, own.count, own.repetitions);
 
     if (!other || isnan(change->ratio.value + other->ratio.value))
         return NO_ESTIMATE;
@@ -17,12 +17,19 @@ static struct estimate paired_ratio(const struct mix_summary *mix, const struct 
         const uint64_t round = trial_turn(mix->trials.at[change->positions[a]]);
         const uint64_t other_round = trial_turn(other_mix->trials.at[other->positions[b]]);
 
-        if (round == other_round)
-            logs[count++] = change->logs[a] - other->logs[b];
+        if (round == other_round) {
+            if (own.repetitions)
+                values.repetitions[values.count] = own.repetitions[a];
+            values.after[values.count] = own.after[a];
+            values.before[values.count] = other->paired.after[b];
+            /* The two share their baseline, unless they ran in different attempts. */
+            values.before[values.count++].value *=
+                own.before[a].value / other->paired.before[b].value;
+        }
         a += round <= other_round;
         b += round >= other_round;
     }
-    return estimate_ratio(logs, count);
+    return paired_ratio(values, change->measure.higher_is_better);
 }
 
 /* The same for all variants of a mix. */
@@ -37,9 +44,9 @@ static void compare_with_default(struct mix_summary *mix)
 {
     FOR_EACH_MEASURED (member, mix)
         for (struct change *c = member->changes; c < member->changes + member->change_count; c++)
-            c->versus_default = paired_ratio(
+            c->versus_default = ratio_to(
                 mix, c, mix->plain,
-                member_change(&mix->plain->members[member - mix->members], c->measure.name));
+                member_change_like(&mix->plain->members[member - mix->members], &c->measure));
 }
 
 /* Of two copies of the workload, the first. */
@@ -57,6 +64,11 @@ static struct ranked_variant find_protected(const struct mix_summary *mix, const
     return (struct ranked_variant){0};
 }
 
+static bool is_in_doubt(const struct ranked_variant *variant)
+{
+    return doubt_that_bars(variant->doubts) != NULL;
+}
+
 static int best_first(const void *left, const void *right)
 {
     const struct ranked_variant *a = left;
@@ -64,6 +76,8 @@ static int best_first(const void *left, const void *right)
     const double x = a->change->ratio.value;
     const double y = b->change->ratio.value;
 
+    if (is_in_doubt(a) != is_in_doubt(b))
+        return is_in_doubt(a) ? 1 : -1;
     return x != y ? (x > y) - (x < y) : (a->mix > b->mix) - (a->mix < b->mix);
 }
 
@@ -74,7 +88,9 @@ static void rank(struct ranking *ranking)
 
     qsort(ranking->at, ranking->count, sizeof *ranking->at, best_first);
     for (struct ranked_variant *v = ranking->at; v < ranking->at + ranking->count; v++) {
-        if (paired_ratio(v->mix, v->change, leader->mix, leader->change).low > 1)
+        if (is_in_doubt(v))
+            return;
+        if (ratio_to(v->mix, v->change, leader->mix, leader->change).low > 1)
             leader = v;
         v->rank = (size_t)(leader - ranking->at) + 1;
         v->tied = leader->tied = v != leader;
@@ -87,7 +103,7 @@ static void rank_all(struct arena *arena, struct summary *summary, const char *p
     struct names positions = {0};
 
     FOR_EACH_MIX (mix, summary) {
-        const struct ranked_variant found = find_protected(mix, protect);
+        struct ranked_variant found = find_protected(mix, protect);
 
         if (found.change && isnan(found.change->ratio.value))
             warnings_add(arena, &summary->warnings, WARN_MISSING,
@@ -95,6 +111,14 @@ static void rank_all(struct arena *arena, struct summary *summary, const char *p
                          condition_title(&scratch, mix->condition), protect);
         if (!found.change || isnan(found.change->ratio.value))
             continue;
+
+        found.doubts = found.change->doubts;
+        doubts_add(&found.doubts, mix->failures);
+        if (is_in_doubt(&found))
+            warnings_add(arena, &summary->warnings, WARN_MISSING,
+                         "%s is not ranked, since a doubt (%s) may hide the slowdown of '%s' there",
+                         condition_title(&scratch, mix->condition), doubt_that_bars(found.doubts),
+                         protect);
 
         size_t *position = names_entry(&scratch, &positions, family_of(&scratch, mix->condition));
         if (!*position) {

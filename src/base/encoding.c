@@ -5,8 +5,6 @@
 
 #include "base/utf8.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 /* NULL if the bytes are not in that encoding, or stand for a NUL. */
 static const char *convert(struct arena *arena, const char *encoding, const char *bytes,
                            size_t size)

@@ -3,6 +3,8 @@
 
 #include "base/warning.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /*
  * UTF-8 with '\n' line ends and no byte-order mark, from that, UTF-16 or Windows-1252. The last is
  * a guess about each byte that is not UTF-8, which adds a note. NULL if it is no text.

@@ -4,7 +4,9 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -68,6 +70,48 @@ char *file_read(struct arena *arena, const char *path, size_t limit, size_t *siz
     }
     free(bytes);
     return text;
+}
+
+/* Closes it in any case. */
+static bool write_and_close(int fd, const void *bytes, size_t size)
+{
+    if (fd >= 0 && fd_write_all(fd, bytes, size))
+        return close(fd) == 0;
+    fd_close(&fd);
+    return false;
+}
+
+static bool write_in_place(const char *path, const void *bytes, size_t size)
+{
+    return write_and_close(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), bytes, size);
+}
+
+bool file_replace(const char *path, const void *bytes, size_t size)
+{
+    SCOPED_ARENA(scratch);
+    char target[PATH_MAX];
+    struct stat old;
+
+    if (!realpath(path, target) || stat(target, &old) != 0 || !S_ISREG(old.st_mode) ||
+        access(target, W_OK) != 0 || path_is_descriptor(path))
+        return write_in_place(path, bytes, size);
+
+    char *draft = arena_concat(&scratch, path_dirname(&scratch, target), "/.perfgroup-XXXXXX");
+    const int fd = mkostemp(draft, O_CLOEXEC);
+    if (fd < 0)
+        return errno != ENOSPC && errno != EDQUOT && write_in_place(path, bytes, size);
+    (void)!fchown(fd, old.st_uid, old.st_gid);
+    fchmod(fd, old.st_mode & ACCESSPERMS);
+
+    const bool is_written = write_and_close(fd, bytes, size);
+    if (is_written && old.st_nlink == 1 && rename(draft, target) == 0)
+        return true;
+
+    /* The draft has shown that there is room. */
+    const int cause = errno;
+    unlink(draft);
+    errno = cause;
+    return is_written && write_in_place(path, bytes, size);
 }
 
 char *file_text(struct arena *arena, const char *format, ...)
@@ -156,6 +200,12 @@ const char *path_join(struct arena *arena, const char *dir, const char *path)
     if (!dir || path[0] == '/' || !path[0])
         return path;
     return arena_printf(arena, "%s%s%s", dir, has_suffix(dir, "/") ? "" : "/", path);
+}
+
+bool path_is_descriptor(const char *path)
+{
+    return after_prefix(path, "/dev/std") || after_prefix(path, "/dev/fd/") ||
+           after_prefix(path, "/proc/self/fd/");
 }
 
 const char *path_dirname(struct arena *arena, const char *path)

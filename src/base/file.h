@@ -18,6 +18,12 @@ bool fd_write_all(int fd, const void *bytes, size_t size);
 /* Up to `limit` bytes and a NUL. NULL with errno on failure; EFBIG if there is more. */
 char *file_read(struct arena *arena, const char *path, size_t limit, size_t *size);
 
+/*
+ * Gives a file new contents, or leaves it as it was. Where no other file can take its place, as for
+ * a device, it is written in place. Sets errno on failure.
+ */
+bool file_replace(const char *path, const void *bytes, size_t size);
+
 /* The text at a formatted path, without trailing white space; or NULL, with errno. */
 char *file_text(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
@@ -42,6 +48,10 @@ struct strings file_list(struct arena *arena, const char *format, ...) PRINTF_LI
 /* `path` as seen from `dir`, which may be NULL. */
 const char *path_join(struct arena *arena, const char *dir, const char *path);
 const char *path_dirname(struct arena *arena, const char *path);
+
+/* Like /dev/stderr, which may lead to a file that the caller has opened, and that others write to.
+ */
+bool path_is_descriptor(const char *path);
 
 static inline bool same_file(const struct stat *a, const struct stat *b)
 {

@@ -74,3 +74,32 @@ double student_critical(double tails, size_t freedom)
     known[oldest].freedom = freedom;
     return known[oldest].critical = high;
 }
+
+/* The regularised incomplete gamma function, by its series (DLMF 8.7.1). `x` is at most `a`. */
+static double incomplete_gamma(double x, double a)
+{
+    double term = 1;
+    double sum = 1;
+
+    for (int i = 1; term > 1e-14 * sum; i++) {
+        term *= x / (a + i);
+        sum += term;
+    }
+    return exp(a * log(x) - x - lgamma(a + 1)) * sum;
+}
+
+double chi_square_below(double chance, size_t freedom)
+{
+    double low = 1e-100;
+    double high = (double)freedom;
+
+    while (high / low > 1 + 1e-9) {
+        const double middle = sqrt(low * high);
+
+        if (incomplete_gamma(middle / 2, (double)freedom / 2) < chance)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -20,3 +20,6 @@ double student_tails(double t, size_t freedom);
 
 /* Its inverse. */
 double student_critical(double tails, size_t freedom);
+
+/* The value that chi-square with these degrees of freedom stays below with this small chance. */
+double chi_square_below(double chance, size_t freedom);

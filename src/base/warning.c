@@ -5,7 +5,7 @@
 enum {
     OF_RUN = 1, /* one run may have it and the next not */
     VARIES = 2, /* its text has figures of that run */
-    BIASES = 4, /* the figures of that run are too high or too low */
+    BIASES = 4, /* the figures are too high or too low, which can hide a slowdown */
 };
 
 static const struct {
@@ -63,23 +63,25 @@ static const struct {
     [WARN_CPUS_DIFFER] = {"cpus-differ", 0},
     [WARN_DISTURBED] = {"disturbed", 0},
     [WARN_DRIFT] = {"drift", 0},
+    [WARN_ENVIRONMENT_DIFFERS] = {"environment-differs", 0},
     [WARN_HARDWARE_DIFFERS] = {"hardware-differs", 0},
     [WARN_HOSTS_DIFFER] = {"hosts-differ", 0},
-    [WARN_INPUTS_DIFFER] = {"inputs-differ", 0},
-    [WARN_MISSING] = {"missing", 0},
+    [WARN_INPUTS_DIFFER] = {"inputs-differ", BIASES},
+    [WARN_MISSING] = {"missing", BIASES},
     [WARN_OVERLAP] = {"overlap", 0},
-    [WARN_PARTIAL] = {"partial", 0},
+    [WARN_PARTIAL] = {"partial", BIASES},
     [WARN_PRECISION_MISSED] = {"precision-missed", 0},
     [WARN_PREDICTED] = {"predicted", 0},
-    [WARN_REDONE] = {"redone", 0},
+    [WARN_REDONE] = {"redone", BIASES},
     [WARN_REPEATED] = {"repeated", 0},
     [WARN_SCALED] = {"scaled", 0},
     [WARN_SET_ASIDE] = {"set-aside", 0},
-    [WARN_STUDIES_DIFFER] = {"studies-differ", 0},
+    [WARN_STARVED] = {"starved", BIASES},
+    [WARN_STUDIES_DIFFER] = {"studies-differ", BIASES},
     [WARN_TORN] = {"torn", 0},
     [WARN_UNLIKE_RUNS] = {"unlike-runs", 0},
     [WARN_UNLIKE_STUDIES] = {"unlike-studies", 0},
-    [WARN_UNLIKE_WORK] = {"unlike-work", 0},
+    [WARN_UNLIKE_WORK] = {"unlike-work", BIASES},
     [WARN_UNPREDICTABLE] = {"unpredictable", 0},
     [WARN_WARM_UP_FAILED] = {"warm-up-failed", 0},
 };
@@ -166,6 +168,14 @@ struct doubts doubts_from(struct warnings warnings)
     return doubts;
 }
 
+const char *doubt_that_bars(struct doubts doubts)
+{
+    for (enum warning_code code = 0; doubts_count(doubts) && code < WARNING_CODES; code++)
+        if (doubts_have(doubts, code) && codes[code].traits & BIASES)
+            return codes[code].name;
+    return NULL;
+}
+
 struct strings doubts_names(struct arena *arena, struct doubts doubts)
 {
     struct strings names = {0};
@@ -174,6 +184,18 @@ struct strings doubts_names(struct arena *arena, struct doubts doubts)
         if (doubts_have(doubts, code))
             strings_add(arena, &names, codes[code].name);
     return names;
+}
+
+struct doubts doubts_parse(const char *text)
+{
+    SCOPED_ARENA(scratch);
+    const struct strings names = strings_split(&scratch, text, ' ');
+    struct doubts doubts = {0};
+
+    for (size_t i = 0; i < names.count; i++)
+        if (*names.at[i])
+            doubts_add(&doubts, doubt(warning_code_named(names.at[i])));
+    return doubts;
 }
 
 const char *doubts_text(struct arena *arena, struct doubts doubts)

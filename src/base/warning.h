@@ -62,6 +62,7 @@ enum warning_code {
     WARN_CPUS_DIFFER,
     WARN_DISTURBED,
     WARN_DRIFT,
+    WARN_ENVIRONMENT_DIFFERS,
     WARN_HARDWARE_DIFFERS,
     WARN_HOSTS_DIFFER,
     WARN_INPUTS_DIFFER,
@@ -74,6 +75,7 @@ enum warning_code {
     WARN_REPEATED,
     WARN_SCALED,
     WARN_SET_ASIDE,
+    WARN_STARVED,
     WARN_STUDIES_DIFFER,
     WARN_TORN,
     WARN_UNLIKE_RUNS,
@@ -138,6 +140,13 @@ static inline void doubts_add(struct doubts *doubts, struct doubts added)
         doubts->codes[i] |= added.codes[i];
 }
 
+static inline struct doubts doubts_in_both(struct doubts a, struct doubts b)
+{
+    for (size_t i = 0; i < COUNT_OF(a.codes); i++)
+        a.codes[i] &= b.codes[i];
+    return a;
+}
+
 static inline bool doubts_have(struct doubts doubts, enum warning_code code)
 {
     return doubts.codes[code / 64] >> code % 64 & 1;
@@ -154,7 +163,14 @@ static inline size_t doubts_count(struct doubts doubts)
 
 /* Those of a run's warnings that make its figures too high or too low, and not just noisy. */
 struct doubts doubts_from(struct warnings warnings);
+/*
+ * The name of one that can hide a slowdown, or NULL. A figure with such a doubt passes nothing: no
+ * limit, no ranking and no placement.
+ */
+const char *doubt_that_bars(struct doubts doubts);
+
 struct strings doubts_names(struct arena *arena, struct doubts doubts);
 
 /* With blanks between them. */
 const char *doubts_text(struct arena *arena, struct doubts doubts);
+struct doubts doubts_parse(const char *text);

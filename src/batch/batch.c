@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/utf8.h"
 #include "plan/files.h"
 #include "record/json.h"
 #include "study/plan_file.h"
@@ -18,8 +19,8 @@ static bool open_folder(struct arena *arena, struct batch *batch, struct error *
     if (plan_file_exists(rules.folder))
         return FAIL(err, STATUS_USAGE, "'%s' holds a study. Choose a new folder", rules.folder);
     if (batch->dry_run)
-        return !rules.resume || access(path, F_OK) != 0 ||
-               stored_jobs_read(path, &batch->stored, err);
+        return folder_check_writable(rules.folder, err) && journal_check(path, rules.resume, err) &&
+               (access(path, F_OK) != 0 || stored_jobs_read(path, &batch->stored, err));
     if (mkdir(rules.folder, 0777) != 0 && errno != EEXIST)
         return folder_unwritable(rules.folder, err);
     return journal_open(path, rules.resume, &batch->journal, err) &&
@@ -36,17 +37,21 @@ static void count_earlier(struct batch *batch)
     stored_jobs_return_successes(&batch->stored);
 }
 
-static void note_past(struct arena *arena, const struct batch *batch)
+/* The same command does other work in another directory. */
+static bool check_directory(const struct batch *batch, struct error *err)
 {
-    struct plan *plan = batch->plan;
+    SCOPED_ARENA(scratch);
+    const char *before = batch->stored.dir;
+    struct stat here, there;
 
-    if (plan->jobs.resume && !batch->stored.attempts)
-        warnings_add(arena, &plan->notes, WARN_IDLE_OPTION,
-                     "'%s' has no jobs to go on from, so all are run", plan->jobs.folder);
-    if (batch->dir && batch->stored.dir && !same(batch->dir, batch->stored.dir))
-        warnings_add(arena, &plan->notes, WARN_UNLIKE_RUNS,
-                     "the jobs that count as done ran in '%s', and the others run in '%s'",
-                     batch->stored.dir, batch->dir);
+    if (!batch->totals.earlier || !before || !batch->dir ||
+        same(utf8_repair(&scratch, batch->dir), before) ||
+        (stat(".", &here) == 0 && stat(before, &there) == 0 && same_file(&here, &there)))
+        return true;
+    return FAIL(err, STATUS_USAGE,
+                "the jobs in '%s' ran in '%s', and would count as done here too. Go on from there, "
+                "link that path to this directory if it has moved, or choose a new folder",
+                batch->plan->jobs.folder, before);
 }
 
 bool batch_open(struct arena *arena, struct plan *plan, bool dry_run, struct batch *batch,
@@ -62,7 +67,7 @@ bool batch_open(struct arena *arena, struct plan *plan, bool dry_run, struct bat
     plan->workloads = NEW_ARRAY(arena, struct workload, plan->count);
     for (size_t lane = 0; lane < plan->count; lane++)
         plan->workloads[lane] = batch->model;
-    if (!job_list_open(arena, plan->jobs.path, &batch->list, &plan->notes, err))
+    if (!job_list_open(plan->jobs.path, &batch->list, err))
         return false;
     batch->totals.all = batch->spare_index = batch->list.count;
     batch->dir = getcwd(NEW_ARRAY(arena, char, PATH_MAX), PATH_MAX);
@@ -70,8 +75,10 @@ bool batch_open(struct arena *arena, struct plan *plan, bool dry_run, struct bat
         return false;
     if (batch->stored.attempts)
         count_earlier(batch);
-    note_past(arena, batch);
-    return job_list_check(&batch->list, err);
+    else if (plan->jobs.resume)
+        warnings_add(arena, &plan->notes, WARN_IDLE_OPTION,
+                     "'%s' has no jobs to go on from, so all are run", plan->jobs.folder);
+    return job_list_check(&batch->list, err) && check_directory(batch, err);
 }
 
 void batch_close(struct batch *batch)

@@ -13,10 +13,8 @@ enum {
 };
 
 struct copier {
-    struct arena *arena;
     const char *path;
     FILE *in, *out;
-    struct warnings *notes;
     uint64_t lines;
     struct error *err;
 };
@@ -27,34 +25,55 @@ static bool too_long(const struct copier *c)
                 c->path, (uintmax_t)c->lines + 1, JOB_MOST_BYTES);
 }
 
-static bool copy_block(struct copier *c, const char *bytes, size_t size)
+static bool copy_line(struct copier *c, const char *line, size_t length, bool is_ended)
 {
-    SCOPED_ARENA(scratch);
-    struct warnings notes = {0};
-    const char *text = encoding_decode(&scratch, c->path, arena_strndup(&scratch, bytes, size),
-                                       size, &notes, c->err);
-
-    if (notes.count)
-        warnings_add(c->arena, c->notes, WARN_ENCODING,
-                     "%s: bytes that are not UTF-8 were read as Windows-1252", c->path);
-    for (const char *line = text, *end; line && *line; line = end + !!*end, c->lines++) {
-        end = strchrnul(line, '\n');
-        if (end - line > JOB_MOST_BYTES)
-            return too_long(c);
-        fprintf(c->out, "%.*s\n", (int)(end - line), line);
+    if (memchr(line, '\0', length))
+        return FAIL(c->err, STATUS_USAGE, "%s: it is not a text file. Save it as UTF-8", c->path);
+    if (length && line[length - 1] == '\r') {
+        if (!is_ended && !c->lines && memchr(line, '\r', length - 1))
+            return FAIL(c->err, STATUS_USAGE,
+                        "%s: its lines end in CR alone, and would run as one command. Convert them "
+                        "with: tr '\\r' '\\n'",
+                        c->path);
+        length--;
     }
-    return text && (c->lines <= JOB_LIST_MOST_LINES ||
-                    FAIL(c->err, STATUS_USAGE, "%s: it has over %d lines. Split it", c->path,
-                         JOB_LIST_MOST_LINES));
+    if (length > JOB_MOST_BYTES)
+        return too_long(c);
+    fwrite(line, 1, length, c->out);
+    fputc('\n', c->out);
+    return ++c->lines <= JOB_LIST_MOST_LINES ||
+           FAIL(c->err, STATUS_USAGE, "%s: it has over %d lines. Split it", c->path,
+                JOB_LIST_MOST_LINES);
 }
 
-/* Up to the end of its last whole line. A lone CR may yet be followed by LF. */
-static size_t whole_lines(const char *block, size_t size)
+static bool copy_block(struct copier *c, const char *bytes, size_t size)
 {
-    const char *end = memrchr(block, '\n', size);
+    for (size_t start = 0; start < size;) {
+        const char *end = memchr(bytes + start, '\n', size - start);
+        const size_t length = end ? (size_t)(end - bytes) - start : size - start;
 
-    end = end ? end : memrchr(block, '\r', size - 1);
-    return end ? (size_t)(end - block) + 1 : 0;
+        if (!copy_line(c, bytes + start, length, end != NULL))
+            return false;
+        start += length + 1;
+    }
+    return true;
+}
+
+static bool copy_wide(struct copier *c, const char *start, size_t size)
+{
+    SCOPED_ARENA(scratch);
+    char *bytes =
+        memcpy(NEW_ARRAY(&scratch, char, feof(c->in) ? size + 1 : MOST_WIDE_BYTES), start, size);
+
+    if (!feof(c->in))
+        size += fread(bytes + size, 1, MOST_WIDE_BYTES - size, c->in);
+    if (size == MOST_WIDE_BYTES)
+        return FAIL(c->err, STATUS_USAGE, "%s: it is UTF-16, and over %d MiB. Save it as UTF-8",
+                    c->path, MOST_WIDE_BYTES >> 20);
+
+    const char *text =
+        encoding_decode(&scratch, c->path, bytes, size, &(struct warnings){0}, c->err);
+    return text && copy_block(c, text, strlen(text));
 }
 
 static bool copy(struct copier *c)
@@ -63,19 +82,14 @@ static bool copy(struct copier *c)
     char *block = NEW_ARRAY(&scratch, char, BLOCK_BYTES);
     size_t size = fread(block, 1, BLOCK_BYTES, c->in);
 
-    if (encoding_is_wide(block, size) && size == BLOCK_BYTES) {
-        block = memcpy(NEW_ARRAY(&scratch, char, MOST_WIDE_BYTES), block, size);
-        size += fread(block + size, 1, MOST_WIDE_BYTES - size, c->in);
-        if (size == MOST_WIDE_BYTES)
-            return FAIL(c->err, STATUS_USAGE, "%s: it is UTF-16, and over %d MiB. Save it as UTF-8",
-                        c->path, MOST_WIDE_BYTES >> 20);
-    }
+    if (encoding_is_wide(block, size))
+        return copy_wide(c, block, size);
     while (!feof(c->in) && !ferror(c->in)) {
-        const size_t taken = whole_lines(block, size);
+        const char *end = memrchr(block, '\n', size);
+        /* A whole block without the end of a line is refused as too long. */
+        const size_t taken = end ? (size_t)(end - block) + 1 : size;
 
-        if (!taken && !memchr(block, '\0', size))
-            return too_long(c);
-        if (!copy_block(c, block, taken ? taken : size))
+        if (!copy_block(c, block, taken))
             return false;
         memmove(block, block + taken, size -= taken);
         size += fread(block + size, 1, BLOCK_BYTES - size, c->in);
@@ -83,12 +97,11 @@ static bool copy(struct copier *c)
     return copy_block(c, block, size);
 }
 
-bool job_list_open(struct arena *arena, const char *path, struct job_list *list,
-                   struct warnings *notes, struct error *err)
+bool job_list_open(const char *path, struct job_list *list, struct error *err)
 {
     const bool piped = same(path, "-");
-    struct copier c = {arena, piped ? "standard input" : path, piped ? stdin : fopen(path, "re"),
-                       .notes = notes, .err = err};
+    struct copier c = {piped ? "standard input" : path, piped ? stdin : fopen(path, "re"),
+                       .err = err};
 
     list->path = path;
     c.out = list->copy = c.in ? fdopen(file_unnamed(), "w+") : NULL;
@@ -123,13 +136,14 @@ static size_t read_line(struct job_list *list)
 const char *job_list_next(struct job_list *list)
 {
     for (size_t length; (length = read_line(list));) {
-        const char *command = list->text + strspn(list->text, " \t");
+        const char *command = list->text;
 
         list->line++;
         list->text[length - 1] = '\0';
-        /* Where files were joined, or a spreadsheet padded the line. */
-        while (after_prefix(command, "\ufeff") || after_prefix(command, "\u00a0"))
-            command += strlen(*command == *"\ufeff" ? "\ufeff" : "\u00a0");
+        /* Where files were joined, each may have brought its mark. */
+        while (after_prefix(command, BYTE_ORDER_MARK))
+            command += strlen(BYTE_ORDER_MARK);
+        command += strspn(command, " \t");
         if (*command && *command != '#')
             return command;
     }

@@ -1,4 +1,4 @@
-/* A file of shell commands, one on each line. It is never held in memory whole. */
+/* A file of shell commands, one on each line, as bytes. It is never held in memory whole. */
 #pragma once
 
 #include <stdio.h>
@@ -13,7 +13,7 @@ enum {
 /* Ready to be opened when zeroed. */
 struct job_list {
     const char *path;
-    FILE *copy; /* decoded, so that the file may change or be a pipe */
+    FILE *copy; /* so that the file may change or be a pipe */
     char *text;
     size_t room;
     uint64_t count; /* of its jobs */
@@ -22,8 +22,7 @@ struct job_list {
 };
 
 /* Reads and checks all of it. `path` may be "-". */
-bool job_list_open(struct arena *arena, const char *path, struct job_list *list,
-                   struct warnings *notes, struct error *err);
+bool job_list_open(const char *path, struct job_list *list, struct error *err);
 
 /* It holds until the next. NULL after the last, and once reading has failed. */
 const char *job_list_next(struct job_list *list);

@@ -5,7 +5,6 @@
 
 #include "base/hash.h"
 #include "base/sorted.h"
-#include "base/utf8.h"
 #include "record/json.h"
 
 /* The lowest bit of a success, until a line of the list has been matched with it. */
@@ -48,9 +47,7 @@ static uint64_t *numbers_find(struct numbers numbers, uint64_t number)
 
 static uint64_t hash_of(const char *command)
 {
-    SCOPED_ARENA(scratch);
-
-    return hash_text(HASH_START, utf8_repair(&scratch, command)) | UNCLAIMED;
+    return hash_text(HASH_START, command) | UNCLAIMED;
 }
 
 static const struct workload_record *job_of(const struct record *record)

@@ -1,5 +1,6 @@
 /* `perfgroup place`. */
 #include <errno.h>
+#include <math.h>
 #include <strings.h>
 
 #include "analysis/summarize.h"
@@ -94,7 +95,7 @@ static bool read_matrix(struct arena *arena, const char *path, struct placement_
     return matrix_parse(arena, path, bytes, size, &report->matrix, &report->warnings, err);
 }
 
-static bool place(const struct request *request, struct error *err)
+static bool place(const struct request *request, enum status *status, struct error *err)
 {
     SCOPED_BUFFER(buffer);
     const struct stored_request *stored = &request->stored;
@@ -112,6 +113,8 @@ static bool place(const struct request *request, struct error *err)
     report.prediction = matrix_predict(arena, &report.matrix);
     prediction_warn(arena, &report.prediction, &report.warnings);
     report.choice = pairing_choose(arena, &report.matrix, report.objective);
+    if (isnan(report.choice.antt) && report.choice.barred.count)
+        *status = STATUS_LIMIT_UNSETTLED;
     document_add_warnings(&troubles, report.warnings, PAGE_MOST_WARNINGS);
     print_troubles(&troubles, stored->format, stored->output);
     placement_print(destination_page(&buffer, stored->output), &report, stored->format);
@@ -132,10 +135,11 @@ struct verdict command_place(const struct command *command)
                "It reads a study of pairs, or a CSV with the columns victim, aggressor and "
                "slowdown. Missing cells are predicted, if enough are there. - is standard input."};
     struct request request = {{command->arena, .offered = PLACEMENT_FORMATS}, LEAST_ANTT};
+    enum status status = STATUS_OK;
     struct error err;
 
     argp_parse(&argp, command->argc, command->argv, 0, NULL, &request);
-    return stored_request_check(&request.stored, NULL, &err) && place(&request, &err)
-               ? (struct verdict){0}
+    return stored_request_check(&request.stored, NULL, &err) && place(&request, &status, &err)
+               ? (struct verdict){.status = status}
                : verdict_of(&err);
 }

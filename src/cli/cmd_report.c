@@ -1,6 +1,7 @@
 /* `perfgroup report`. */
 #include <unistd.h>
 
+#include "analysis/gates.h"
 #include "analysis/summarize.h"
 #include "base/file.h"
 #include "batch/stored_jobs.h"
@@ -38,6 +39,10 @@ static error_t parse_option(int key, char *value,
         return option_checked(
             requirements_add(request->stored.arena, &request->requirements, value, &err), state,
             "require", &err);
+    if ((key == KEY_PROTECT && request->protect) || (key == KEY_FIGURE && request->figure))
+        argp_failure(state, STATUS_USAGE, 0,
+                     "--%s is given twice, and takes one value. Make a report for each",
+                     key == KEY_PROTECT ? "protect" : "figure");
     if (key == KEY_PROTECT)
         request->protect = value;
     else if (key == KEY_FIGURE)
@@ -63,7 +68,7 @@ static bool take(void *context, const struct stored_record *stored, struct error
         return FAIL(err, STATUS_BAD_DATA,
                     "a study's runs are mixed with others here. Report each by itself");
     if (stored->record.study)
-        return results_add(&room->results, &stored->record, &stored->setting.host, err);
+        return results_take(&room->results, stored, err);
     replay_add(&room->replay, stored);
     return true;
 }
@@ -80,6 +85,8 @@ static bool print_study(const struct request *request, struct results *results, 
         results->study.protect = request->protect;
 
     const struct summary summary = summary_of(stored->arena, results);
+    if (!gates_check_directions(&summary, err))
+        return false;
     *answer = summary.answer;
     study_echo_troubles(&summary, stored->format, stored->output);
     return study_print(page, &summary, stored->format, request->figure, err);

@@ -154,7 +154,8 @@ static bool preview(const struct command *command, const struct request *request
     struct record record;
     SCOPED_BUFFER(buffer);
 
-    if (!dry_run_record(command->arena, command->pmus, &request->plan, &record, err))
+    if (!dry_run_record(command->arena, command->pmus, &request->plan, &record, err) ||
+        !supervisor_probe_surroundings(&request->plan, err))
         return false;
     printer_print(destination_page(&buffer, request->plan.outputs.report), &printer, &record,
                   setting);

@@ -19,9 +19,11 @@
 #include "run/signals.h"
 #include "slurm/job_array.h"
 #include "study/command.h"
+#include "study/environment.h"
 #include "study/folder.h"
 #include "study/plan_file.h"
 #include "study/reading.h"
+#include "study/schedule.h"
 
 static const char doc[] =
     "Run workloads alone and together, in rounds, and say who slows whom, and how surely.\v"
@@ -65,6 +67,19 @@ static bool read_all_shards(const struct design *design, struct results *results
     return true;
 }
 
+/* Without a whole round nothing is shown, even if nothing was required. A shard's share may be
+ * empty. */
+static enum status status_of(const struct design *design, const struct summary *summary)
+{
+
+    if (summary->failure_count)
+        return STATUS_WORKLOAD_FAILED;
+    if (!summary->count &&
+        (design->options.slurm.wanted || schedule_count(design, &(struct names){0})))
+        return STATUS_LIMIT_UNSETTLED;
+    return answer_status(summary->answer);
+}
+
 /* On a cluster, the runs are in the folder alone. */
 static bool print_summary(const struct study_command *s, enum format format, const char *path,
                           enum status *status, struct error *err)
@@ -78,7 +93,7 @@ static bool print_summary(const struct study_command *s, enum format format, con
         return false;
 
     const struct summary summary = summary_of(&scratch, elsewhere ? &stored : &s->results);
-    *status = summary.failure_count ? STATUS_WORKLOAD_FAILED : answer_status(summary.answer);
+    *status = status_of(&s->design, &summary);
     study_echo_troubles(&summary, format, path);
     /* Without a whole round there is nothing to draw, and the failures say why. */
     if (!summary.count && summary.failure_count && FORMAT_BIT(format) & PICTURE_FORMATS)
@@ -291,22 +306,47 @@ static struct verdict perform_on_cluster(struct study_command *s)
     return verdict;
 }
 
-/* Another study in the folder is no fault here, unless this one is to add to it. */
+/* The checks of a real run. A cluster's nodes make their own. */
+static bool check_possible(struct study_command *s, struct error *err)
+{
+    struct design *design = &s->design;
+    const struct study_options *options = &design->options;
+
+    if (options->folder && !folder_check(s->command->arena, design, &s->results, err))
+        return false;
+    if (options->slurm.wanted)
+        return true;
+    if (options->folder &&
+        !journal_check(journal_path(s->command->arena, options), options->resume, err))
+        return false;
+
+    struct supervisor *supervisor = supervisor_start(s->command->caller, s->command->pmus, err);
+    const bool ok = supervisor && probe_events(design, supervisor, err);
+    supervisor_end(supervisor);
+    return ok;
+}
+
 static bool preview(struct study_command *s, struct error *err)
 {
     SCOPED_BUFFER(buffer);
     struct design *design = &s->design;
-    bool goes_on = false;
-    bool revised;
+    const bool has_study = plan_file_exists(design->options.folder);
+    const struct given *folder = givens_find(s->request.givens, "results");
+    const bool shows_file = has_study && !design->options.resume && folder->origin;
+    const bool goes_on = has_study && !shows_file;
 
-    if (plan_file_exists(design->options.folder)) {
-        goes_on = folder_join(s->command->arena, design, &s->results, &revised, err);
-        if (!goes_on && options_grow(&design->options))
-            return false;
-        if (!goes_on)
-            folder_read(design->options.folder, &s->results, err);
+    /* An experiment file that names its folder can still be looked at once it has run. */
+    if (shows_file) {
+        warnings_add(
+            s->command->arena, &design->notes, WARN_IDLE_OPTION,
+            "'%s' already holds results, so a real run needs --resume, --extend or another "
+            "folder",
+            design->options.folder);
+        folder_read(design->options.folder, &s->results, err);
+        design->options.folder = NULL;
     }
-
+    if (!check_possible(s, err))
+        return false;
     study_print_design(destination_page(&buffer, s->request.output), design, &s->results, goes_on,
                        s->request.format);
     destination_warn(s->design.notes);
@@ -326,6 +366,7 @@ struct verdict command_study(const struct command *command)
     s.design.command =
         command_of_study(command->arena, (struct strings){(const char **)command->argv + 1,
                                                           (size_t)command->argc - 1});
+    s.design.environment = environment_fingerprints(command->arena, command->environment);
     if (!print_settle_format(&s.request.format, STUDY_FORMATS, s.request.output, s.request.figure,
                              &err) ||
         (!options_grow(&s.design.options) && !figure_check(&s.design, s.request.figure, &err)))

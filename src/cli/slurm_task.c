@@ -101,5 +101,5 @@ bool task_write(struct arena *arena, const struct invocation *invocation,
                                     {command, COUNT_OF(command)},
                                     task_arguments(arena, invocation, folder),
                                     design->options.shard.count};
-    return folder_store_script(slurm->script, slurm_script(arena, &task), err);
+    return folder_store_script(slurm->script, slurm_script(arena, &task, &slurm->secrets), err);
 }

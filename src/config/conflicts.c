@@ -53,6 +53,35 @@ static const struct prerequisite {
     {"job-timeout", "queue"},
 };
 
+/* A second use of these would seem to add to the first, and would silently replace it. */
+static const struct single_option {
+    const char *name, *remedy;
+} single_options[] = {
+    {"victim", "For several victims, use --mixes"},
+    {"protect", "Give one; report --protect ranks by another"},
+    {"mixes", "List all mixes in one, like a+b,a+c"},
+    {"figure", "Give one; report --figure draws another"},
+    {"budget", "Give one event"},
+    {"setup", "Join the commands with &&"},
+    {"teardown", "Join the commands with ;"},
+    {"jobs", "Join the lists"},
+    {"system-cpus", "List all CPUs in one"},
+    {"slurm", "Put all of sbatch's options into one"},
+};
+
+static bool check_single(struct givens givens, const struct single_option *option,
+                         struct error *err)
+{
+    const struct given *last = givens_find(givens, option->name);
+
+    for (const struct given *given = givens.at; last && given < last; given++)
+        if (given->option == last->option && !same(given->value, last->value) &&
+            !same(given->value, "true"))
+            return FAIL(err, STATUS_USAGE, "--%s is given twice, and takes one value. %s",
+                        option->name, option->remedy);
+    return true;
+}
+
 static const struct given *find(struct arena *arena, struct givens givens, const char *pattern)
 {
     const size_t length = strcspn(pattern, "=!");
@@ -75,6 +104,9 @@ bool conflicts_check(struct givens givens, struct error *err)
 {
     SCOPED_ARENA(scratch);
 
+    for (size_t i = 0; i < COUNT_OF(single_options); i++)
+        if (!check_single(givens, &single_options[i], err))
+            return false;
     for (const struct conflict *c = conflicts; c < conflicts + COUNT_OF(conflicts); c++) {
         const struct given *one = find(&scratch, givens, c->one);
         const struct strings others = strings_split(&scratch, c->others, ',');

@@ -76,6 +76,17 @@ SETTER(set_env)
     return true;
 }
 
+SETTER(set_inputs)
+{
+    for (size_t i = 0; i < c->values.count; i++) {
+        const char *typed = c->values.at[i];
+
+        APPEND(c->arena, c->workload->inputs, c->workload->input_count,
+               {typed, path_join(c->arena, c->folder, typed)});
+    }
+    return true;
+}
+
 SETTER(set_events)
 {
     c->workload->events = (struct events){0};
@@ -137,6 +148,7 @@ const struct key_def key_defs[] = {
     {"service", KEY_TRUTH, .set = set_service},
     {"match", KEY_TEXT, .set = set_match},
     {"metrics", KEY_PAIRS, .set = set_metrics},
+    {"inputs", KEY_LIST, .set = set_inputs},
     {"prepare", KEY_TEXT, .set = set_prepare},
     {"verify", KEY_TEXT, .set = set_verify},
     {"cleanup", KEY_TEXT, .set = set_cleanup},

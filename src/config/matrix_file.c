@@ -16,7 +16,10 @@ enum column {
     VICTIM,
     AGGRESSOR,
     SLOWDOWN,
-    PREDICTED, /* in what `place` itself writes */
+    PREDICTED, /* these are in what `place` itself writes */
+    LOW,
+    HIGH,
+    DOUBTS,
     COLUMNS
 };
 
@@ -24,11 +27,12 @@ enum {
     MOST_TITLE_ROWS = 100
 };
 
-static const char *const titles[COLUMNS] = {"victim", "aggressor", "slowdown", "predicted"};
+static const char *const titles[COLUMNS] = {"victim", "aggressor", "slowdown", "predicted",
+                                            "low",    "high",      "doubts"};
 
 struct entry {
     struct pair place;
-    double slowdown; /* 0 if it is left empty */
+    struct matrix_cell cell;
     size_t line;
 };
 
@@ -104,6 +108,16 @@ static bool read_slowdown(const struct file *f, struct arena *arena, const char 
                 text);
 }
 
+/* Other tools may mean something else by these columns, so what is no interval is passed over. */
+static void read_interval(const struct file *f, struct arena *arena, struct strings fields,
+                          struct estimate *slowdown)
+{
+    if (!read_slowdown(f, arena, field_of(f, fields, LOW), &slowdown->low) ||
+        !read_slowdown(f, arena, field_of(f, fields, HIGH), &slowdown->high) ||
+        slowdown->low <= 0 || slowdown->low > slowdown->value || slowdown->high < slowdown->value)
+        slowdown->low = slowdown->high = NAN;
+}
+
 static bool read_name(struct file *f, struct arena *arena, const char *name, size_t *position)
 {
     char *lower = arena_strdup(arena, name);
@@ -138,10 +152,12 @@ static bool read_row(struct file *f, struct arena *arena, struct strings fields,
                     f->reader.separator);
     if (!read_name(f, arena, field_of(f, fields, VICTIM), &entry->place.a) ||
         !read_name(f, arena, field_of(f, fields, AGGRESSOR), &entry->place.b) ||
-        !read_slowdown(f, arena, field_of(f, fields, SLOWDOWN), &entry->slowdown))
+        !read_slowdown(f, arena, field_of(f, fields, SLOWDOWN), &entry->cell.slowdown.value))
         return false;
+    read_interval(f, arena, fields, &entry->cell.slowdown);
+    entry->cell.doubts = doubts_parse(field_of(f, fields, DOUBTS));
     if (strcasecmp(field_of(f, fields, PREDICTED), "true") == 0)
-        entry->slowdown = 0;
+        entry->cell = (struct matrix_cell){0};
 
     void **earlier = pairs_thing(f->arena, &f->entries, entry->place.a, entry->place.b);
     if (*earlier)
@@ -199,7 +215,7 @@ bool matrix_parse(struct arena *arena, const char *path, const char *bytes, size
             pairs_find(&f.entries, i / matrix->names.count, i % matrix->names.count);
 
         if (entry)
-            matrix->cells[i].slowdown = (struct estimate){entry->slowdown, NAN, NAN};
+            matrix->cells[i] = entry->cell;
     }
     return true;
 }

@@ -302,7 +302,7 @@ const struct option_def option_defs[] = {
     {"no-split-logs", 0, NULL, OPTION_FLAG, AT(plan.outputs.merge_logs),
      .doc = "Send the workloads' standard error where their standard output goes"},
     {"quiet", 'q', NULL, OPTION_FLAG, AT(plan.outputs.quiet), .doc = "Discard the workloads' standard output"},
-    {"dry-run", 0, NULL, OPTION_FLAG, AT(dry_run), .doc = "Print the plan; open and start nothing"},
+    {"dry-run", 0, NULL, OPTION_FLAG, AT(dry_run), .doc = "Check and print the plan; start nothing"},
     {0},
 };
 /* clang-format on */

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/random.h"
+#include "base/secrets.h"
 #include "config/presets.h"
 #include "config/variants.h"
 #include "output/destination.h"
@@ -265,10 +266,13 @@ static bool check_used(const struct invocation *invocation, const struct sweep *
         return FAIL(err, STATUS_USAGE,
                     "%s: commands on the command line take no {%s}. Put them into the file",
                     sweep->origin, sweep->name);
-    for (size_t i = 0; i < sweep->values.count; i++)
-        if ((*names_entry(&scratch, &values, sweep->values.at[i]))++)
+    for (size_t i = 0; i < sweep->values.count; i++) {
+        const char *label = secrets_mask_line(&scratch, sweep->values.at[i], NULL);
+
+        if ((*names_entry(&scratch, &values, label))++)
             return FAIL(err, STATUS_USAGE, "%s: '%s' has the value '%s' twice. Keep one",
-                        sweep->origin, sweep->name, sweep->values.at[i]);
+                        sweep->origin, sweep->name, label);
+    }
     return sweep->sets_option || strstr(experiment->text, use) ||
            FAIL(err, STATUS_USAGE, "%s: nothing uses '%s'. Write {%s} where its value belongs",
                 sweep->origin, sweep->name, sweep->name);

@@ -1,7 +1,6 @@
 #include "output/destination.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -22,14 +21,10 @@ struct page destination_page(const struct buffer *buffer, const char *path)
 bool destination_write(struct buffer *buffer, const char *path, struct error *err)
 {
     const bool standard = destination_is_stdout(path);
-    const int fd =
-        standard ? STDOUT_FILENO : open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-
     buffer_end(buffer);
 
-    bool ok = fd >= 0 && fd_write_all(fd, buffer->bytes, buffer->size);
-    if (fd >= 0 && !standard)
-        ok &= close(fd) == 0;
+    const bool ok = standard ? fd_write_all(STDOUT_FILENO, buffer->bytes, buffer->size)
+                             : file_replace(path, buffer->bytes, buffer->size);
     return ok || FAIL(err, STATUS_FAILED, "cannot write to %s: %s. %s",
                       standard ? "standard output" : path, strerror(errno),
                       errno_remedy(errno, "Choose another place"));

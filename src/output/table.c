@@ -60,7 +60,7 @@ struct cell *table_add(struct table *table, const char *label)
     struct cell *cells = NEW_ARRAY(table->arena, struct cell, table->columns + 1);
 
     cells->text = label ? arena_strdup(table->arena, label) : NULL;
-    APPEND(table->arena, table->rows, table->row_count, {cells, false});
+    APPEND(table->arena, table->rows, table->row_count, {.cells = cells});
     return cells + 1;
 }
 

@@ -51,6 +51,7 @@ const char *cell_marked_text(struct arena *arena, struct cell cell);
 struct row {
     struct cell *cells; /* the first is its label. Without that, the row is a gap */
     bool is_heading;
+    bool leads; /* the rows below belong to it, so each part of a split table has it */
 };
 
 /* Set the first two. */

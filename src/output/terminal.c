@@ -98,15 +98,16 @@ static size_t column_width(const struct table *table, size_t column)
     return column ? width + GAP : width;
 }
 
-static void print_row(struct page page, const struct cell *cells, const size_t *widths,
-                      size_t first, size_t end)
+static void print_row(struct page page, const struct row *row, const size_t *widths, size_t first,
+                      size_t end)
 {
     SCOPED_ARENA(scratch);
+    const struct cell *cells = row->cells;
     const char *label = shown(&scratch, cells[0], SIZE_MAX);
 
     while (end > first && !cell_text(&scratch, cells[end - 1]))
         end--;
-    if (cells[0].text && end == first)
+    if (cells[0].text && end == first && !row->leads)
         return;
     if (utf8_width(label) > widths[0]) {
         page_paragraph(page, STYLE_PLAIN, "", label);
@@ -136,7 +137,7 @@ void page_table(struct page page, const struct table *table)
         if (first > 1)
             fputc('\n', page.out);
         for (size_t r = 0; r < table->row_count; r++)
-            print_row(page, table->rows[r].cells, widths, first, end);
+            print_row(page, &table->rows[r], widths, first, end);
     }
 }
 

@@ -82,6 +82,22 @@ static bool check_input(struct checker *c, const struct plan *plan, const struct
     return true;
 }
 
+static bool check_declared(struct checker *c, const struct plan *plan,
+                           const struct workload *workload)
+{
+    for (size_t i = 0; i < workload->input_count; i++) {
+        const char *path = workload->inputs[i].path;
+
+        if (access(path, R_OK) != 0 && !plan->setup)
+            return FAIL(
+                c->err, STATUS_FAILED,
+                "cannot read '%s' of its 'inputs': %s. Check the path, or make it in --setup", path,
+                strerror(errno));
+        protect(c, path);
+    }
+    return true;
+}
+
 static bool unwritable(const char *path, int cause, struct error *err)
 {
     return FAIL(err, STATUS_FAILED, "cannot write '%s': %s. %s", path, strerror(cause),
@@ -166,7 +182,8 @@ bool files_check(const struct plan *plan, struct error *err)
     for (size_t i = 0; i < plan->count; i++) {
         const struct workload *workload = &plan->workloads[i];
 
-        if (workload->input && !check_input(&c, plan, workload))
+        if ((workload->input && !check_input(&c, plan, workload)) ||
+            !check_declared(&c, plan, workload))
             return workload_add_context(workload, err);
         if (workload->program)
             protect(&c, path_join(&scratch, workload->dir, workload->program));
@@ -226,13 +243,6 @@ void files_remove_unused(void)
         unlink(unused_files.at[--unused_files.count]);
 }
 
-/* /dev/stderr may lead to a file that the caller opened, and that others write to. */
-static bool is_callers(const char *path)
-{
-    return after_prefix(path, "/dev/std") || after_prefix(path, "/dev/fd/") ||
-           after_prefix(path, "/proc/self/fd/");
-}
-
 bool files_empty(const struct plan *plan, struct error *err)
 {
     SCOPED_ARENA(scratch);
@@ -242,7 +252,7 @@ bool files_empty(const struct plan *plan, struct error *err)
         const char *path = paths.at[i];
         struct stat info;
 
-        if (is_callers(path))
+        if (path_is_descriptor(path))
             continue;
         if (stat(path, &info) != 0
                 ? errno != ENOENT

@@ -1,5 +1,7 @@
 #include "plan/params.h"
 
+#include "base/secrets.h"
+
 void params_add(struct arena *arena, struct params *params, const char *name, const char *value)
 {
     strings_add(arena, &params->names, name);
@@ -46,6 +48,16 @@ const char *params_fill(struct arena *arena, struct params params, const char *t
     }
     strings_add(&scratch, &pieces, text);
     return strings_join(arena, pieces, "");
+}
+
+struct params params_masked(struct arena *arena, struct params params)
+{
+    struct params masked = {0};
+
+    for (size_t i = 0; i < params.names.count; i++)
+        params_add(arena, &masked, params.names.at[i],
+                   secrets_mask_line(arena, params.values.at[i], NULL));
+    return masked;
 }
 
 const char *params_format(struct arena *arena, struct params params)

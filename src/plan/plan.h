@@ -15,6 +15,11 @@
 #define NULL_DEVICE "/dev/null"
 #define STANDARD_INPUT "/dev/stdin"
 
+/* A file or folder that a workload is said to read. */
+struct declared_input {
+    const char *typed, *path;
+};
+
 struct workload {
     const char *name;
     const char *origin; /* "FILE:LINE", or NULL from the command line */
@@ -35,8 +40,9 @@ struct workload {
     const char *ready, *ready_command;
     uint16_t ready_port;
     const char *prepare, *verify, *cleanup;
-    struct strings inputs; /* files and folders that it reads, as typed */
-    const char *match;     /* of a service: the running processes that it consists of */
+    struct declared_input *inputs;
+    size_t input_count;
+    const char *match;  /* of a service: the running processes that it consists of */
     pid_t attached;     /* a process that already runs, or 0. With `match`, each run looks anew */
     bool tree;          /* all that descend from the attached process count as it */
     size_t job;         /* of a list: the position of the job that it now stands for */

@@ -203,6 +203,8 @@ static void put_end(struct emitter *json, const struct workload_record *w)
     }
     if (w->unfinished_wall_ns != UNKNOWN)
         emit_integer(json, "unfinished_wall_ns", w->unfinished_wall_ns);
+    if (w->away_ns != UNKNOWN)
+        emit_integer(json, "away_ns", w->away_ns);
     if (w->budget.event) {
         emit_object(json, "budget");
         emit_text(json, "event", w->budget.event);
@@ -429,6 +431,10 @@ static void put_study(struct emitter *json, const struct record *record)
         emit_bool(json, "predict", true);
     if (tag->disturbed)
         emit_bool(json, "disturbed", true);
+    if (tag->changed_variables.count)
+        emit_strings(json, "changed_variables", tag->changed_variables);
+    if (tag->warm_up_cpu_ns > 0)
+        emit_real(json, "warm_up_cpu_ns", tag->warm_up_cpu_ns);
     json_history(json, &tag->history);
     emit_array(json, "inputs");
     for (size_t i = 0; i < tag->input_count; i++) {

@@ -106,6 +106,7 @@ static void read_ending(struct parser *p, const json_t *object, struct workload_
     w->completion_wall_ns = times;
     w->first_cpu_ns = field_known(p, object, "first_cpu_ns");
     w->unfinished_wall_ns = field_known(p, object, "unfinished_wall_ns");
+    w->away_ns = field_known(p, object, "away_ns");
     if (budget)
         w->budget = (struct budget_result){field_text(p, budget, "event"),
                                            field_number(p, budget, "target"),
@@ -281,6 +282,8 @@ static const struct study_tag *study_of(struct parser *p, const json_t *object, 
         .predict = field_truth(object, "predict"),
         .disturbed = field_truth(object, "disturbed"),
         .history = history_parse(p, object),
+        .changed_variables = field_strings(p, object, "changed_variables"),
+        .warm_up_cpu_ns = field_real(p, object, "warm_up_cpu_ns", 0),
     };
     CHOOSE(tag->kind, p, object, "kind", trial_kind_name, TRIAL_SOLO, TRIAL_PROFILE);
     FOR_EACH_ITEM (item, p, object, "inputs")

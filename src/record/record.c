@@ -24,6 +24,7 @@ struct workload_record workload_record_blank(size_t index, const struct workload
         .cpu_wait_ns = UNKNOWN,
         .first_cpu_ns = UNKNOWN,
         .unfinished_wall_ns = UNKNOWN,
+        .away_ns = UNKNOWN,
         .other_load = UNKNOWN,
         .usage = NO_USAGE,
     };

@@ -70,6 +70,9 @@ struct budget_result {
     int64_t overshoot; /* UNKNOWN if it was not reached */
 };
 
+/* For more than this share of the time, a neighbour's absence puts a figure in doubt. */
+#define MOST_ABSENCE 0.1
+
 struct workload_record {
     size_t index;
     const struct workload *workload;
@@ -94,6 +97,7 @@ struct workload_record {
     size_t completions;
     int64_t first_cpu_ns;       /* of the first of them */
     int64_t unfinished_wall_ns; /* of one more that the end cut short, if the mean counts it */
+    int64_t away_ns;            /* of the window: between its restarts */
     struct budget_result budget;
 };
 
@@ -204,6 +208,8 @@ struct study_tag {
     struct study_history history;
     struct input *inputs;
     size_t input_count;
+    struct strings changed_variables; /* inherited ones that the first attempt had otherwise */
+    double warm_up_cpu_ns; /* of a baseline that this attempt warmed up: its first start; or 0 */
 };
 
 struct function_gains {

@@ -147,8 +147,11 @@ static void judge_absences(struct arena *arena, const struct run *run, struct re
         const bool has_restarted =
             !run->plan->queue && (member->history.lives > 1 || member->interlude.had_helper);
 
-        if (has_restarted && measured > !member->workload->background &&
-            away_ns > MAX(span_ns / 10, 5 * MILLISECOND))
+        if (!has_restarted)
+            continue;
+        record->workloads[i].away_ns = MAX(away_ns, 0);
+        if (measured > !member->workload->background &&
+            (double)away_ns > MOST_ABSENCE * (double)span_ns && away_ns > 5 * MILLISECOND)
             warnings_add_about(arena, &record->warnings, WARN_ABSENT_NEIGHBOUR,
                                member->workload->name,
                                "was away between its restarts for %.0f%% of the time, and was no "

@@ -12,6 +12,7 @@
 #include "run/metrics.h"
 #include "run/policy.h"
 #include "run/publish.h"
+#include "run/readiness.h"
 #include "run/signals.h"
 #include "run/surroundings.h"
 #include "run/task_records.h"
@@ -63,9 +64,9 @@ void supervisor_end(struct supervisor *supervisor)
     arena_free(&arena);
 }
 
-static bool try_controls(struct supervisor *supervisor, const struct plan *plan, struct error *err)
+static bool try_controls(const struct plan *plan, struct error *err)
 {
-    struct run run = {.supervisor = supervisor, .plan = plan};
+    struct run run = {.plan = plan};
 
     run.members = NEW_ARRAY(&run.arena, struct member, plan->count);
     for (size_t i = 0; i < plan->count; i++)
@@ -79,6 +80,15 @@ static bool try_controls(struct supervisor *supervisor, const struct plan *plan,
     return ok;
 }
 
+bool supervisor_probe_surroundings(const struct plan *plan, struct error *err)
+{
+    /* A hook may free the port. */
+    for (const struct workload *w = plan->workloads; w < plan->workloads + plan->count; w++)
+        if (!plan->setup && !w->prepare && !readiness_check_port(w, err))
+            return workload_add_context(w, err);
+    return try_controls(plan, err);
+}
+
 bool supervisor_probe(struct supervisor *supervisor, const struct plan *plan, struct error *err)
 {
     for (size_t i = 0; i < plan->count; i++) {
@@ -90,7 +100,7 @@ bool supervisor_probe(struct supervisor *supervisor, const struct plan *plan, st
         if (!member.meter.layout || !budget_prepare(plan, &member, err))
             return false;
     }
-    return try_controls(supervisor, plan, err);
+    return supervisor_probe_surroundings(plan, err);
 }
 
 static bool set_up(struct run *run, struct error *err)

@@ -13,8 +13,12 @@ struct supervisor *supervisor_start(const struct caller *caller, struct pmus *pm
                                     struct error *err);
 void supervisor_end(struct supervisor *supervisor);
 
-/* Whether the events of a plan can be counted and its controls applied, before any run of it. */
+/* Whether a plan's events can be counted, its controls applied and its ports had, before any run.
+ */
 bool supervisor_probe(struct supervisor *supervisor, const struct plan *plan, struct error *err);
+
+/* The same for its controls and ports alone, which needs no supervisor and opens no counter. */
+bool supervisor_probe_surroundings(const struct plan *plan, struct error *err);
 
 struct next_run {
     const struct plan *plan;

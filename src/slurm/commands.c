@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/helper.h"
 #include "base/quantity.h"
+#include "base/secrets.h"
 #include "base/shell.h"
 #include "record/record.h"
 #include "run/signals.h"
@@ -25,18 +26,18 @@ static bool parse_array(struct arena *arena, const char *text, struct slurm_opti
                 text);
 }
 
-/* The value, if words.at[*i] is the array option in any of getopt's spellings. Moves past it. */
-static const char *array_value(struct strings words, size_t *i)
+const char *slurm_option_value(struct strings words, size_t *i, const char *name,
+                               const char *shortest, const char *letter)
 {
     const char *word = words.at[*i];
     const size_t length = strcspn(word, "=");
-    const bool is_long = length >= strlen("--ar") && strncmp(word, "--array", length) == 0;
+    const bool is_long = length >= strlen(shortest) && strncmp(word, name, length) == 0;
 
     if (is_long && word[length])
         return word + length + 1;
-    if (is_long || same(word, "-a"))
+    if (is_long || same(word, letter))
         return ++*i < words.count ? words.at[*i] : "";
-    return after_prefix(word, "-a");
+    return after_prefix(word, letter);
 }
 
 bool slurm_parse_options(struct arena *arena, const char *text, struct slurm_options *options,
@@ -52,7 +53,7 @@ bool slurm_parse_options(struct arena *arena, const char *text, struct slurm_opt
                     "'%s' is no option of sbatch. Write them like --slurm='-p batch -t 2:00:00'",
                     words.at[0]);
     for (size_t i = 0; i < words.count; i++) {
-        const char *array = array_value(words, &i);
+        const char *array = slurm_option_value(words, &i, "--array", "--ar", "-a");
 
         if (!array)
             strings_add(arena, &options->words, words.at[i]);
@@ -72,19 +73,41 @@ static const char *defused(struct arena *arena, const char *text)
     return strings_join(arena, strings_split(arena, text, '\n'), "\n''");
 }
 
-const char *slurm_script(struct arena *arena, const struct slurm_task *task)
+const char *slurm_script(struct arena *arena, const struct slurm_task *task,
+                         struct strings *secrets)
 {
+    const struct strings masked = secrets_mask_words(arena, task->arguments, NULL);
+    struct strings words = {0};
+    struct strings variables = {0};
+
+    for (size_t i = 0; i < masked.count; i++) {
+        const char *word = task->arguments.at[i];
+        const char *variable = arena_printf(arena, "PERFGROUP_SECRET_%zu", i);
+
+        if (same(word, masked.at[i])) {
+            strings_add(arena, &words, defused(arena, shell_quoted(arena, word)));
+            continue;
+        }
+        strings_add(arena, &variables, variable);
+        strings_add(arena, secrets, arena_printf(arena, "%s=%s", variable, word));
+        strings_add(
+            arena, &words,
+            arena_printf(arena, "\"${%s?holds a secret, which needs --export=ALL}\"", variable));
+    }
     return arena_printf(
         arena,
         "#!/bin/sh\n"
         "# One share of a study. 'perfgroup study --slurm' writes and submits this.\n"
         "exec 2>>%s/\"slurm-${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID.log\"\n"
         "cd %s || exit %d\n"
-        "exec %s --shard=\"$SLURM_ARRAY_TASK_ID/%" PRIu64 "\" %s\n",
+        "set -- %s\n"
+        "%s%s\n"
+        "exec %s --shard=\"$SLURM_ARRAY_TASK_ID/%" PRIu64 "\" \"$@\"\n",
         defused(arena, shell_quoted(arena, task->folder)),
         defused(arena, shell_quoted(arena, task->dir)), STATUS_FAILED,
-        defused(arena, shell_command(arena, task->command)), task->shards,
-        defused(arena, shell_command(arena, task->arguments)));
+        strings_join(arena, words, " "), variables.count ? "unset " : "",
+        strings_join(arena, variables, " "), defused(arena, shell_command(arena, task->command)),
+        task->shards);
 }
 
 /* Has Slurm add its own messages to the log. No pattern of its can name a path with a backslash. */
@@ -96,15 +119,18 @@ static const char *log_pattern(struct arena *arena, const char *folder)
                      "slurm-%A_%a.log");
 }
 
-/* A user's defaults for squeue and scancel could hide tasks from them. */
-static const char *ask(struct arena *arena, const struct slurm *slurm, struct strings argv,
-                       struct error *err)
+/* A user's defaults for squeue, sinfo and scancel could hide tasks from them. */
+const char *slurm_ask(struct arena *arena, const struct slurm *slurm, struct strings argv,
+                      struct error *err)
 {
     struct strings environment = {0};
 
     for (char *const *entry = slurm->environment; *entry; entry++)
-        if (!after_prefix(*entry, "SQUEUE_") && !after_prefix(*entry, "SCANCEL_"))
+        if (!after_prefix(*entry, "SQUEUE_") && !after_prefix(*entry, "SINFO_") &&
+            !after_prefix(*entry, "SCANCEL_"))
             strings_add(arena, &environment, *entry);
+    for (size_t i = 0; i < slurm->secrets.count; i++)
+        strings_add(arena, &environment, slurm->secrets.at[i]);
 
     const char *answer = helper_ask(arena, argv, environment, signals_ending_pending, err);
     if (!answer && err->status == STATUS_NOT_FOUND)
@@ -137,19 +163,6 @@ static bool take_receipt(struct arena *arena, struct slurm *slurm, const char *a
     return true;
 }
 
-static bool memory_is_given(const struct slurm *slurm)
-{
-    const struct strings words = slurm->options->words;
-
-    for (size_t i = 0; i < words.count; i++)
-        if (after_prefix(words.at[i], "--mem") && !after_prefix(words.at[i], "--mem-b"))
-            return true;
-    for (char *const *entry = slurm->environment; *entry; entry++)
-        if (after_prefix(*entry, "SBATCH_MEM_PER_"))
-            return true;
-    return false;
-}
-
 static struct strings sbatch_command(struct arena *arena, const struct slurm *slurm,
                                      struct cpuset tasks)
 {
@@ -163,9 +176,8 @@ static struct strings sbatch_command(struct arena *arena, const struct slurm *sl
     strings_add(arena, &argv, arena_printf(arena, "--error=%s", log_pattern(arena, slurm->folder)));
     strings_add(arena, &argv,
                 arena_printf(arena, "--array=%s%s", cpuset_format(arena, tasks), limit));
-    /* --exclusive gives a job all of a node's CPUs, but only this gives it the memory. */
-    if (!memory_is_given(slurm))
-        strings_add(arena, &argv, "--mem=0");
+    if (slurm->memory)
+        strings_add(arena, &argv, slurm->memory);
     for (size_t i = 0; i < options->words.count; i++)
         strings_add(arena, &argv, options->words.at[i]);
     strings_add(arena, &argv, slurm->script);
@@ -174,7 +186,7 @@ static struct strings sbatch_command(struct arena *arena, const struct slurm *sl
 
 bool slurm_submit(struct arena *arena, struct slurm *slurm, struct cpuset tasks, struct error *err)
 {
-    const char *answer = ask(arena, slurm, sbatch_command(arena, slurm, tasks), err);
+    const char *answer = slurm_ask(arena, slurm, sbatch_command(arena, slurm, tasks), err);
 
     return answer && (take_receipt(arena, slurm, answer) ||
                       FAIL(err, STATUS_FAILED, "sbatch gave no job number, but '%s'", answer));
@@ -224,7 +236,7 @@ bool slurm_look(struct arena *arena, const struct slurm *slurm, struct slurm_que
 {
     const char *line = arena_printf(
         arena, "squeue --noheader --all --array --user=%u --format=%%F|%%K|%%t|%%r|%%o", getuid());
-    const char *answer = ask(arena, slurm, command_for(arena, slurm, line), err);
+    const char *answer = slurm_ask(arena, slurm, command_for(arena, slurm, line), err);
 
     *queue = (struct slurm_queue){0};
     for (line = answer; line && *line; line += *line == '\n') {
@@ -241,5 +253,5 @@ bool slurm_cancel(const struct slurm *slurm, struct strings jobs, struct error *
 
     for (size_t i = 0; i < jobs.count; i++)
         strings_add(&scratch, &argv, jobs.at[i]);
-    return !jobs.count || ask(&scratch, slurm, argv, err);
+    return !jobs.count || slurm_ask(&scratch, slurm, argv, err);
 }

@@ -5,6 +5,11 @@
 #include "base/text.h"
 #include "study/design.h"
 
+/* The value, if words.at[*i] is that option in any of getopt's spellings; or NULL. Moves past it.
+ */
+const char *slurm_option_value(struct strings words, size_t *i, const char *name,
+                               const char *shortest, const char *letter);
+
 /* `text` is sbatch's options, quoted as for a shell. */
 bool slurm_parse_options(struct arena *arena, const char *text, struct slurm_options *options,
                          struct error *err);
@@ -14,6 +19,8 @@ struct slurm {
     const struct slurm_options *options;
     char *const *environment;
     const char *folder, *script; /* absolute paths */
+    struct strings secrets;      /* NAME=VALUE: the arguments that the script does not hold */
+    const char *memory;          /* the option that asks for it, or NULL */
     const char *job, *cluster;   /* of the latest submission, or NULL */
 };
 
@@ -24,7 +31,13 @@ struct slurm_task {
     uint64_t shards;
 };
 
-const char *slurm_script(struct arena *arena, const struct slurm_task *task);
+/* The script is stored, so an argument with a secret reaches it through the job's environment. */
+const char *slurm_script(struct arena *arena, const struct slurm_task *task,
+                         struct strings *secrets);
+
+/* Runs one of Slurm's commands, and gives its output; or NULL. */
+const char *slurm_ask(struct arena *arena, const struct slurm *slurm, struct strings argv,
+                      struct error *err);
 
 /* After a failure, the job may be there all the same. */
 bool slurm_submit(struct arena *arena, struct slurm *slurm, struct cpuset tasks, struct error *err);

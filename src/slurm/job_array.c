@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/shell.h"
 #include "run/signals.h"
+#include "slurm/memory.h"
 #include "study/reading.h"
 #include "study/schedule.h"
 
@@ -115,7 +116,10 @@ static bool arrived_anyway(struct job_array *c, size_t jobs_before, bool *began,
         return FAIL_WITHIN(err, "the job may be in the queue or not. --resume finds out");
     }
     if (queue.jobs.count <= jobs_before)
-        return FAIL_WITHIN(err, "nothing was submitted. Check the options of --slurm");
+        return FAIL_WITHIN(err,
+                           "nothing was submitted. Check the options of --slurm, which follow "
+                           "perfgroup's own --exclusive --nodes=1%s%s",
+                           c->slurm->memory ? " " : "", c->slurm->memory ? c->slurm->memory : "");
     say_once(c, "warning: the job is in the queue, in spite of this: %s", err->message);
     return true;
 }
@@ -136,6 +140,7 @@ static bool submit(struct job_array *c, bool *began, struct error *err)
             cpuset_add(c->arena, &tasks, c->shares[i].index);
     if (!tasks.count || signals_ending_pending())
         return true;
+    c->slurm->memory = slurm_memory_option(c->arena, c->slurm);
     if (slurm_submit(c->arena, c->slurm, tasks, err))
         say_once(c, "submitted job %s, for shard%s %s of %zu", c->slurm->job, plural(tasks.count),
                  cpuset_format(c->arena, tasks), (size_t)c->design->options.shard.count);

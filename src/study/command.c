@@ -1,15 +1,16 @@
 #include "study/command.h"
 
+#include "base/secrets.h"
 #include "base/shell.h"
 
-/* How many words this use of the option takes; 0 if `word` is another. */
+/* How many words this use of the option takes; 0 if `word` is another. It may be abbreviated. */
 static size_t words_of(const char *word, const char *option)
 {
-    const size_t length = strcspn(option, "=");
+    const size_t length = strcspn(word, "=");
 
-    if (strncmp(word, option, length) != 0 || (word[length] && word[length] != '='))
+    if (length <= strlen("--") || strncmp(word, option, length) != 0)
         return 0;
-    return option[length] && !word[length] ? 2 : 1;
+    return strchr(option, '=') && !word[length] ? 2 : 1;
 }
 
 static const char *command_from(struct arena *arena, struct strings added, struct strings arguments,
@@ -33,20 +34,61 @@ static const char *command_from(struct arena *arena, struct strings added, struc
     return shell_command(arena, words);
 }
 
+/* The name and the expression of a metric are no secret, whatever they look like. */
+static struct strings without_secrets(struct arena *arena, struct strings words)
+{
+    const struct strings masked = secrets_mask_words(arena, words, NULL);
+
+    for (size_t i = 0; i < words.count && !same(words.at[i], "--"); i++) {
+        const size_t count =
+            words_of(words.at[i], "--metric=") + words_of(words.at[i], "--throughput=");
+
+        if (count && i + count <= words.count)
+            masked.at[i + count - 1] = words.at[i + count - 1];
+    }
+    return masked;
+}
+
 const char *command_of_study(struct arena *arena, struct strings arguments)
 {
-    return command_from(arena, (struct strings){0}, arguments,
+    return command_from(arena, (struct strings){0}, without_secrets(arena, arguments),
                         strings_split(arena, "--extend --redo= --resume", ' '));
+}
+
+static struct strings words_in(struct arena *arena, const char *command)
+{
+    struct strings words = {0};
+
+    shell_split(arena, command, &words);
+    return words;
+}
+
+const char *command_masked(struct arena *arena, const char *command)
+{
+    return shell_command(arena, without_secrets(arena, words_in(arena, command)));
+}
+
+const char *command_for_page(struct arena *arena, const char *command)
+{
+    const struct strings words = words_in(arena, command);
+
+    for (size_t i = 0; i < words.count && !same(words.at[i], "--"); i++) {
+        const char *key = strstr(words.at[i], ".env=");
+        const char *equals = key ? strchr(key + strlen(".env="), '=') : NULL;
+
+        if (equals)
+            words.at[i] =
+                arena_printf(arena, "%.*s=" SECRET_MASK, (int)(equals - words.at[i]), words.at[i]);
+    }
+    return shell_command(arena, words);
 }
 
 const char *command_with(struct arena *arena, const char *command, struct strings options)
 {
     const char *rest = after_prefix(command, "perfgroup study ");
-    struct strings unwanted = strings_split(arena, "--resume --shard= --require=", ' ');
-    struct strings arguments = {0};
+    struct strings unwanted = strings_split(arena, "--redo= --resume --shard= --require=", ' ');
 
     for (size_t i = 0; i < options.count; i++)
         strings_add(arena, &unwanted, options.at[i]);
-    shell_split(arena, rest ? rest : "", &arguments);
-    return command_from(arena, options, arguments, unwanted);
+    return command_from(arena, options, words_in(arena, rest ? rest : ""), unwanted);
 }

@@ -3,8 +3,15 @@
 
 #include "base/text.h"
 
-/* `arguments` follow "perfgroup study". What concerns only this attempt is left out. */
+/* `arguments` follow "perfgroup study". What concerns only this attempt is left out, and secrets
+ * are masked. */
 const char *command_of_study(struct arena *arena, struct strings arguments);
+
+/* A stored command, with the secrets masked that an earlier release left in it. */
+const char *command_masked(struct arena *arena, const char *command);
+
+/* The same with the values of all variables masked, for a page that others will read. */
+const char *command_for_page(struct arena *arena, const char *command);
 
 /* A stored command, with these options in place of any like them. Each is --NAME or --NAME=VALUE.
  */

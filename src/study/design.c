@@ -34,8 +34,8 @@ const char *design_key(struct arena *arena, struct params params, const char *va
 {
     return utf8_repair(arena,
                        arena_printf(arena, "%s%s%s%s%s", names, params.names.count ? ", " : "",
-                                    params_format(arena, params), variant ? ", " : "",
-                                    variant ? variant : ""));
+                                    params_format(arena, params_masked(arena, params)),
+                                    variant ? ", " : "", variant ? variant : ""));
 }
 
 const char *trial_key(struct arena *arena, const struct trial *trial)
@@ -68,7 +68,8 @@ struct params design_fingerprints(struct arena *arena, const struct design *desi
 
 static struct trial empty_trial(const struct builder *p)
 {
-    struct trial trial = {.plan = *p->pool, .params = p->params, .variant = p->variant};
+    struct trial trial = {
+        .plan = *p->pool, .params = params_masked(p->arena, p->params), .variant = p->variant};
 
     trial.plan.workloads = NULL;
     trial.plan.count = 0;
@@ -181,12 +182,33 @@ static bool check_subject(const struct builder *p, const char *option, const cha
                 strings_join(p->arena, known, ", "));
 }
 
+static bool check_direction(const struct builder *p, const struct requirement *requirement)
+{
+    for (const struct workload *w = p->pool->workloads; w < p->pool->workloads + p->pool->count;
+         w++) {
+        const char *rest = after_prefix(requirement->subject, w->name);
+
+        for (size_t i = 0; i < w->metrics.count; i++) {
+            const struct metric *metric = &w->metrics.at[i];
+            const bool is_named = rest && *rest == '.' && same(rest + 1, metric->name);
+            const bool is_implied = rest && !*rest && i == 0;
+
+            if ((is_named || is_implied) &&
+                !requirement_check_direction(requirement, is_named, metric->higher_is_better,
+                                             p->err))
+                return FAIL_WITHIN(p->err, "--require");
+        }
+    }
+    return true;
+}
+
 static bool check_subjects(const struct builder *p)
 {
     const struct study_options *options = &p->design->options;
 
     for (size_t i = 0; i < options->requirements.count; i++)
-        if (!check_subject(p, "--require", options->requirements.at[i].subject))
+        if (!check_subject(p, "--require", options->requirements.at[i].subject) ||
+            !check_direction(p, &options->requirements.at[i]))
             return false;
     return !options->protect || check_subject(p, "--protect", options->protect);
 }

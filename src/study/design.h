@@ -64,7 +64,9 @@ struct design {
     uint64_t hash;          /* of all that makes it this study, but for its programs */
     uint64_t resolved_hash; /* the same, with paths as the first method had them: not as typed */
     struct programs programs;
-    struct warnings notes; /* of all pools */
+    struct params environment;        /* as the study's first attempt inherited it, hashed */
+    struct strings changed_variables; /* those that this attempt has otherwise */
+    struct warnings notes;            /* of all pools */
 };
 
 /* Checks the plan of one point, and adds its mixes. Those of a `variant` follow the point's own. */

@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "study/environment.h"
 #include "study/growth.h"
 #include "study/inputs.h"
 #include "study/journal.h"
+#include "study/masking.h"
 #include "study/plan_file.h"
 #include "study/reading.h"
 
@@ -69,7 +71,7 @@ static bool check_inputs(const struct design *design, const struct results *stor
     return true;
 }
 
-bool folder_join(struct arena *arena, struct design *design, struct results *stored, bool *revised,
+static bool join(struct arena *arena, struct design *design, struct results *stored, bool *revised,
                  struct error *err)
 {
     struct study_options *options = &design->options;
@@ -78,6 +80,8 @@ bool folder_join(struct arena *arena, struct design *design, struct results *sto
     if (!plan_file_read(arena, options->folder, &plan))
         return FAIL(err, STATUS_BAD_DATA,
                     "'%s/plan.json' cannot be understood. Choose another folder", options->folder);
+    if (!masking_check_given(design, err))
+        return false;
     if (plan.seed != options->seed)
         return FAIL(err, STATUS_USAGE,
                     "'%s' holds a study with another plan, whose seed is %ju. Leave out --seed, or "
@@ -97,6 +101,8 @@ bool folder_join(struct arena *arena, struct design *design, struct results *sto
         return false;
     if (options_grow(options) && !growth_revise(arena, design, &plan, stored, err))
         return false;
+    if (plan.has_environment && !environment_join(arena, design, plan.environment, err))
+        return false;
     *revised = design->history.revision > plan.history.revision;
     /* Inputs that --setup may make are not there yet. If they turn out to differ, the summary
      * warns. */
@@ -104,42 +110,46 @@ bool folder_join(struct arena *arena, struct design *design, struct results *sto
            (design->points->pool->setup || check_inputs(design, stored, err));
 }
 
-static bool begin_study(struct arena *arena, const struct design *design, bool *first,
-                        struct error *err)
+static bool check_vacant(const struct study_options *options, struct error *err)
 {
-    const char *folder = design->options.folder;
-    const struct strings names = file_list(arena, "%s", folder);
+    SCOPED_ARENA(scratch);
+    const char *folder = options->folder;
+    const struct strings names = file_list(&scratch, "%s", folder);
 
     if (plan_file_exists(folder))
         return true;
-    if (options_grow(&design->options))
+    if (options_grow(options))
         return FAIL(err, STATUS_USAGE,
                     "'%s' holds no study to add to. Check --results, or leave out --%s", folder,
-                    design->options.extend ? "extend" : "redo");
-    if (mkdir(folder, 0777) != 0 && errno != EEXIST)
-        return folder_unwritable(folder, err);
+                    options->extend ? "extend" : "redo");
     for (size_t i = 0; i < names.count; i++)
         if (has_suffix(names.at[i], ".jsonl"))
             return FAIL(err, STATUS_USAGE,
                         "'%s' holds results, but no plan.json. Choose a new folder", folder);
-    return plan_file_create(design, first, err);
+    return folder_check_writable(folder, err);
 }
 
-bool folder_claim(struct arena *arena, struct design *design, struct error *err)
+/* Shards that are started together each bring the same new plan, and the first stores it. */
+static bool check_may_revise(const struct design *design, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    struct plan_file plan;
+
+    return journals_check_idle(design->options.folder, err) ||
+           (design->options.shard.count > 1 &&
+            plan_file_read(&scratch, design->options.folder, &plan) &&
+            plan.history.revision == design->history.revision &&
+            plan.rounds == design->options.rounds && same(plan.id, design_id(&scratch, design)));
+}
+
+static bool go_on(struct arena *arena, struct design *design, struct results *stored, bool *revised,
+                  struct error *err)
 {
     SCOPED_ARENA(scratch);
     struct study_options *options = &design->options;
-    const bool alone = options->shard.count == 1 || options->slurm.wanted;
-    struct results stored = {.arena = &scratch};
     struct plan_file plan;
-    bool first = false;
-    bool revised = false;
 
-    if (!begin_study(arena, design, &first, err))
-        return false;
-    if (first)
-        return true;
-    if (!options->resume && alone)
+    if (!options->resume && (options->shard.count == 1 || options->slurm.wanted))
         return FAIL(err, STATUS_USAGE,
                     "'%s' already holds results. Add --resume to go on with them or --extend to "
                     "add to them, or choose a new folder",
@@ -147,9 +157,34 @@ bool folder_claim(struct arena *arena, struct design *design, struct error *err)
     /* Another shard may have begun the study since this one drew its seed. */
     if (!options->seed_given && plan_file_read(&scratch, options->folder, &plan))
         options->seed = plan.seed;
-    return folder_join(arena, design, &stored, &revised, err) &&
-           (!revised || ((!alone || journals_check_idle(options->folder, err)) &&
-                         plan_file_replace(design, err)));
+    return join(arena, design, stored, revised, err) &&
+           (!*revised || check_may_revise(design, err));
+}
+
+bool folder_check(struct arena *arena, struct design *design, struct results *stored,
+                  struct error *err)
+{
+    return check_vacant(&design->options, err) &&
+           (!plan_file_exists(design->options.folder) ||
+            go_on(arena, design, stored, &(bool){false}, err));
+}
+
+bool folder_claim(struct arena *arena, struct design *design, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const char *folder = design->options.folder;
+    struct results stored = {.arena = &scratch};
+    bool first = false;
+    bool revised = false;
+
+    if (!check_vacant(&design->options, err))
+        return false;
+    if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+        return folder_unwritable(folder, err);
+    if (!plan_file_exists(folder) && !plan_file_create(design, &first, err))
+        return false;
+    return first || (go_on(arena, design, &stored, &revised, err) &&
+                     (!revised || plan_file_replace(design, err)));
 }
 
 const char *folder_script(struct arena *arena, const char *folder, const struct design *design)

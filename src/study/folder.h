@@ -4,11 +4,11 @@
 #include "study/design.h"
 
 /*
- * Makes sure that the study in the folder is this one, or one that this extends. The design takes
- * over its history and its mixes, and `stored` gets its runs. Nothing is written.
+ * Checks all that folder_claim does, and writes nothing. If the folder holds this study, or one
+ * that this extends, the design takes over its history and its mixes, and `stored` gets its runs.
  */
-bool folder_join(struct arena *arena, struct design *design, struct results *stored, bool *revised,
-                 struct error *err);
+bool folder_check(struct arena *arena, struct design *design, struct results *stored,
+                  struct error *err);
 
 /* Makes the folder and stores the plan; or joins the study that is there, and stores what is new.
  */

@@ -1,6 +1,7 @@
 #include "study/inputs.h"
 
 #include <fcntl.h>
+#include <fts.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <unistd.h>
@@ -19,61 +20,109 @@ enum {
 
 struct watched_file {
     const char *typed, *path;
-    struct stat info;        /* zeros unless it is a regular file */
-    const char *fingerprint; /* as of `info`; NULL until it is needed */
+    bool is_declared;        /* then it may be a folder, and is never taken for output */
+    uint64_t stamp;          /* of its sizes and times; 0 if there is no such file */
+    const char *fingerprint; /* as of `stamp`; NULL until it is needed */
     size_t changes;
     bool present; /* in the watch's list */
 };
 
-static struct stat look_at(const char *path)
+typedef uint64_t file_hasher(uint64_t hash, const char *path, const struct stat *info);
+
+static uint64_t hash_stamp(uint64_t hash, IGNORED const char *path, const struct stat *info)
+{
+    const int64_t facts[] = {(int64_t)info->st_dev, (int64_t)info->st_ino, info->st_size,
+                             info->st_mtim.tv_sec,  info->st_mtim.tv_nsec, info->st_ctim.tv_sec,
+                             info->st_ctim.tv_nsec};
+
+    return hash_bytes(hash, facts, sizeof facts);
+}
+
+static uint64_t hash_contents(uint64_t hash, const char *path, const struct stat *info)
+{
+    SCOPED_ARENA(scratch);
+    SCOPED_FD fd = open(path, O_RDONLY | O_CLOEXEC);
+    const off_t step = info->st_size > MOST_HASHED ? info->st_size / SAMPLED_BLOCKS : BLOCK_BYTES;
+    char block[BLOCK_BYTES];
+
+    for (off_t at = 0; at < info->st_size; at += step) {
+        const ssize_t got = pread(fd, block, sizeof block, at);
+
+        hash = hash_bytes(hash, block, got > 0 ? (size_t)got : 0);
+    }
+    if (info->st_size > MOST_HASHED)
+        hash = hash_text(hash, arena_printf(&scratch, "%jd.%ld", (intmax_t)info->st_mtim.tv_sec,
+                                            info->st_mtim.tv_nsec));
+    return hash;
+}
+
+static int by_name(const FTSENT **left, const FTSENT **right)
+{
+    return strcmp((*left)->fts_name, (*right)->fts_name);
+}
+
+struct digest {
+    uint64_t hash;
+    int64_t bytes;
+};
+
+/* All files below it, each with its name. Links are followed. */
+static struct digest digest_folder(const char *path, file_hasher *hasher)
+{
+    FTS *tree = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+    struct digest digest = {HASH_START, 0};
+
+    for (const FTSENT *entry; tree && (entry = fts_read(tree));) {
+        if (entry->fts_info != FTS_F)
+            continue;
+        digest.hash = hash_text(digest.hash, entry->fts_path + strlen(path));
+        digest.hash = hasher(digest.hash, entry->fts_path, entry->fts_statp);
+        digest.bytes += entry->fts_statp->st_size;
+    }
+    if (tree)
+        fts_close(tree);
+    return digest;
+}
+
+static struct digest digest_of(const struct watched_file *file, file_hasher *hasher)
 {
     struct stat info;
 
-    return stat(path, &info) == 0 && S_ISREG(info.st_mode) ? info : (struct stat){0};
-}
-
-static bool same_time(struct timespec a, struct timespec b)
-{
-    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+    if (stat(file->path, &info) != 0)
+        return (struct digest){0};
+    if (S_ISREG(info.st_mode))
+        return (struct digest){hasher(HASH_START, file->path, &info), info.st_size};
+    return S_ISDIR(info.st_mode) && file->is_declared ? digest_folder(file->path, hasher)
+                                                      : (struct digest){0};
 }
 
 /* Whether it has changed since the last look. */
 static bool refresh(struct watched_file *file)
 {
-    const struct stat now = look_at(file->path);
+    const uint64_t stamp = digest_of(file, hash_stamp).hash;
 
-    if (same_file(&now, &file->info) && now.st_size == file->info.st_size &&
-        same_time(now.st_mtim, file->info.st_mtim) && same_time(now.st_ctim, file->info.st_ctim))
+    if (stamp == file->stamp)
         return false;
-    file->info = now;
+    file->stamp = stamp;
     file->fingerprint = NULL;
     return true;
 }
 
 static const char *fingerprint_of(struct arena *arena, struct watched_file *file)
 {
-    const off_t size = file->info.st_size;
-    const off_t step = size > MOST_HASHED ? size / SAMPLED_BLOCKS : BLOCK_BYTES;
-    uint64_t hash = HASH_START;
-    char block[BLOCK_BYTES];
+    if (!file->stamp)
+        return "none";
+    if (!file->fingerprint) {
+        const struct digest digest = digest_of(file, hash_contents);
 
-    if (file->fingerprint || !file->info.st_mode)
-        return file->fingerprint ? file->fingerprint : "none";
-
-    SCOPED_FD fd = open(file->path, O_RDONLY | O_CLOEXEC);
-    for (off_t at = 0; at < size; at += step) {
-        const ssize_t got = pread(fd, block, sizeof block, at);
-
-        hash = hash_bytes(hash, block, got > 0 ? (size_t)got : 0);
+        file->fingerprint =
+            arena_printf(arena, "%" PRId64 "-%016" PRIx64, digest.bytes, digest.hash);
     }
-    if (size > MOST_HASHED)
-        hash = hash_text(hash, arena_printf(arena, "%jd.%ld", (intmax_t)file->info.st_mtim.tv_sec,
-                                            file->info.st_mtim.tv_nsec));
-    return file->fingerprint = arena_printf(arena, "%jd-%016" PRIx64, (intmax_t)size, hash);
+    return file->fingerprint;
 }
 
 static void watch_file(struct arena *arena, struct input_watch *watch, const char *typed,
-                       const char *path)
+                       const char *path, bool is_declared)
 {
     void **place = names_thing(watch->arena, &watch->known, typed);
 
@@ -85,15 +134,16 @@ static void watch_file(struct arena *arena, struct input_watch *watch, const cha
             1, sizeof(struct watched_file));
 
     struct watched_file *file = *place;
-    if (!file->present) {
+    file->is_declared |= is_declared;
+    if (!file->present || is_declared)
         refresh(file);
+    if (!file->present)
         APPEND(arena, watch->present, watch->count, file);
-    }
     file->present = true;
 }
 
-/* The argument itself, and its parts as those of `--in=FILE`, of a list, or of a shell's command
- * line. */
+/* The argument itself, and its parts as those of `--in=FILE`, of a list, or of a shell's
+ * command line. */
 static struct strings words_in(struct arena *arena, const char *argument)
 {
     static const char separators[] = " \t\n;|&<>()'\"`=,";
@@ -109,7 +159,8 @@ static struct strings words_in(struct arena *arena, const char *argument)
     return words;
 }
 
-/* The kernel's own files change by themselves, and a descriptor's name differs between processes.
+/* The kernel's own files change by themselves, and a descriptor's name differs between
+ * processes.
  */
 static bool may_be_input(const char *word)
 {
@@ -122,14 +173,14 @@ static void watch_workload(struct arena *arena, struct input_watch *watch,
                            const struct workload *workload)
 {
     watch_file(arena, watch, workload->inherits_input ? STANDARD_INPUT : workload->written.input,
-               workload->input);
+               workload->input, false);
     for (size_t a = 1; a < workload->argv.count; a++) {
         const struct strings words = words_in(arena, workload->argv.at[a]);
 
         for (size_t i = 0; i < words.count; i++)
             if (may_be_input(words.at[i]))
                 watch_file(arena, watch, path_join(arena, workload->written.dir, words.at[i]),
-                           path_join(arena, workload->dir, words.at[i]));
+                           path_join(arena, workload->dir, words.at[i]), false);
     }
 }
 
@@ -137,9 +188,12 @@ static void watch_plan(struct arena *arena, struct input_watch *watch, const str
 {
     watch->present = NULL;
     watch->count = 0;
-    for (size_t i = 0; i < plan->count; i++)
-        if (!plan->workloads[i].attached)
-            watch_workload(arena, watch, &plan->workloads[i]);
+    for (const struct workload *w = plan->workloads; w < plan->workloads + plan->count; w++) {
+        for (size_t i = 0; i < w->input_count; i++)
+            watch_file(arena, watch, w->inputs[i].typed, w->inputs[i].path, true);
+        if (!w->attached)
+            watch_workload(arena, watch, w);
+    }
     for (size_t i = 0; i < watch->count; i++)
         watch->present[i]->present = false;
 }
@@ -155,7 +209,7 @@ void inputs_before_run(struct arena *arena, struct input_watch *watch, const str
 /* To be given no standard input is a fact about the work, unlike a word that names no file. */
 static bool is_recorded(const struct watched_file *file)
 {
-    return file->info.st_mode || same(file->typed, STANDARD_INPUT);
+    return file->stamp || file->is_declared || same(file->typed, STANDARD_INPUT);
 }
 
 void inputs_after_run(struct arena *arena, struct input_watch *watch, struct study_tag *tag)
@@ -164,7 +218,7 @@ void inputs_after_run(struct arena *arena, struct input_watch *watch, struct stu
     tag->input_count = 0;
     for (size_t i = 0; i < watch->count; i++) {
         struct watched_file *file = watch->present[i];
-        const bool changed = refresh(file);
+        const bool changed = refresh(file) && !file->is_declared;
 
         file->changes += changed;
         if (changed || is_recorded(file))

@@ -1,6 +1,6 @@
 /*
- * The files that a study's workloads read, as far as their commands show: standard input, and each
- * word that names a file. Rounds that read different contents did different work.
+ * The files that a study's workloads read, as far as that is known: standard input, each word
+ * that names a file, and their `inputs`. Rounds that read different contents did different work.
  */
 #pragma once
 

@@ -43,23 +43,34 @@ const char *journal_path(struct arena *arena, const struct study_options *option
                                                      shard.index, shard.count));
 }
 
-bool journal_open(const char *path, bool resume, struct journal *journal, struct error *err)
+static bool take(const struct journal *journal, bool resume, struct error *err)
 {
     SCOPED_ARENA(scratch);
-
-    journal->path = path;
-    journal->fd = open(journal->path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-
     const off_t size = journal->fd < 0 ? -1 : lseek(journal->fd, 0, SEEK_END);
+
     if (size < 0)
         return folder_unwritable(journal->path, err);
     if (!resume && size > 0)
         return FAIL(
             err, STATUS_USAGE,
             "'%s' already holds results. Add --resume to go on with them, or choose a new folder",
-            path_dirname(&scratch, path));
-    return lock(journal, err) &&
-           (cut_torn_end(journal->fd) || folder_unwritable(journal->path, err));
+            path_dirname(&scratch, journal->path));
+    return lock(journal, err);
+}
+
+bool journal_check(const char *path, bool resume, struct error *err)
+{
+    SCOPED_FD fd = open(path, O_RDWR | O_CLOEXEC);
+
+    return (fd < 0 && errno == ENOENT) || take(&(struct journal){path, fd}, resume, err);
+}
+
+bool journal_open(const char *path, bool resume, struct journal *journal, struct error *err)
+{
+    journal->path = path;
+    journal->fd = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    return take(journal, resume, err) &&
+           (cut_torn_end(journal->fd) || folder_unwritable(path, err));
 }
 
 /* An editor saves a new file under the old name, and what goes to the old one is then lost. */

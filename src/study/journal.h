@@ -10,8 +10,11 @@ struct journal {
 
 const char *journal_path(struct arena *arena, const struct study_options *options);
 
+/* Fails if it has records, unless it is to `resume`; and if it is being written. */
+bool journal_check(const char *path, bool resume, struct error *err);
+
 /*
- * Fails if it has records, unless it is to `resume`. Locks it against a second writer, and cuts off
+ * Makes those checks. Then locks it against a second writer, and cuts off
  * a torn last line.
  */
 bool journal_open(const char *path, bool resume, struct journal *journal, struct error *err);

@@ -2,12 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/random.h"
 #include "record/json.h"
 #include "record/parse.h"
+#include "study/command.h"
 
 bool folder_unwritable(const char *path, struct error *err)
 {
@@ -15,6 +17,15 @@ bool folder_unwritable(const char *path, struct error *err)
                 errno == ENOSPC || errno == EDQUOT || errno == EFBIG
                     ? "Make room, and go on with --resume"
                     : errno_remedy(errno, "Choose another folder with --results"));
+}
+
+bool folder_check_writable(const char *folder, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+
+    return access(path_join(&scratch, folder, "."), W_OK) == 0 ||
+           (errno == ENOENT && access(dirname(arena_strdup(&scratch, folder)), W_OK) == 0) ||
+           folder_unwritable(folder, err);
 }
 
 const char *plan_file_path(struct arena *arena, const char *folder)
@@ -49,7 +60,7 @@ bool plan_file_read(struct arena *arena, const char *folder, struct plan_file *p
         method ? (enum method)field_bounded(p, method, "method", METHOD_LATEST) : METHOD_FIRST,
         field_text(p, json, "plan"),
         field_text(p, json, "without_programs"),
-        field_text(p, json, "command"),
+        command_masked(arena, field_text(p, json, "command")),
         field_strings(p, json, "programs"),
         workloads_of(p, json),
         field_number(p, json, "seed"),
@@ -58,6 +69,8 @@ bool plan_file_read(struct arena *arena, const char *folder, struct plan_file *p
         field_bounded(p, json_object_get(json, "shards"), "shards", STUDY_MOST_SHARDS),
         history_parse(p, json),
         field_truth(json, "predict"),
+        json_object_get(json, "environment") != NULL,
+        field_pairs(p, json, "environment"),
     };
     return !p->bad_key && plan->method && plan->shards;
 }
@@ -81,6 +94,10 @@ static void describe(struct emitter *json, const struct design *design)
     emit_unsigned(json, "shards", design->options.shard.count);
     emit_bool(json, "predict", design->options.choice.predict);
     json_history(json, &design->history);
+    emit_object(json, "environment");
+    for (size_t i = 0; i < design->environment.names.count; i++)
+        emit_text(json, design->environment.names.at[i], design->environment.values.at[i]);
+    emit_end(json);
     emit_array(json, "workloads");
     for (size_t i = 0; i < workloads.names.count; i++) {
         emit_object(json, NULL);

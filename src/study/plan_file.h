@@ -12,6 +12,8 @@ struct plan_file {
     uint64_t seed, rounds, mixes, shards;
     struct study_history history;
     bool predict;
+    bool has_environment; /* releases before 0.3 stored none */
+    struct params environment;
 };
 
 const char *plan_file_path(struct arena *arena, const char *folder);
@@ -23,6 +25,9 @@ bool plan_file_read(struct arena *arena, const char *folder, struct plan_file *p
 /* It is not `first` if another shard has just made one. */
 bool plan_file_create(const struct design *design, bool *first, struct error *err);
 bool plan_file_replace(const struct design *design, struct error *err);
+
+/* Whether a results folder could be written, or made. */
+bool folder_check_writable(const char *folder, struct error *err);
 
 /* Fails, by errno. */
 bool folder_unwritable(const char *path, struct error *err);

@@ -25,7 +25,7 @@ static const char *script_of(struct arena *arena, const struct workload *workloa
                : NULL;
 }
 
-static struct strings paths_of(struct arena *arena, const struct workload *workload)
+struct strings programs_of(struct arena *arena, const struct workload *workload)
 {
     const char *script = script_of(arena, workload);
     struct strings paths = {0};
@@ -50,7 +50,7 @@ static uint64_t hash_of_file(const char *path)
 
 void programs_add(struct arena *arena, struct programs *programs, const struct workload *workload)
 {
-    const struct strings paths = paths_of(arena, workload);
+    const struct strings paths = programs_of(arena, workload);
 
     for (size_t i = 0; i < paths.count; i++) {
         size_t *position = names_entry(arena, &programs->positions, paths.at[i]);
@@ -82,7 +82,7 @@ static bool has_contents(struct strings lines, const char *line)
 const char *programs_changed(struct arena *arena, const struct programs *programs,
                              const struct workload *workload, struct strings stored)
 {
-    const struct strings paths = paths_of(arena, workload);
+    const struct strings paths = programs_of(arena, workload);
 
     for (size_t i = 0; i < paths.count; i++) {
         const size_t position = names_find(&programs->positions, paths.at[i]);

@@ -10,6 +10,9 @@ struct programs {
     struct names positions;
 };
 
+/* The paths of the workload's. */
+struct strings programs_of(struct arena *arena, const struct workload *workload);
+
 void programs_add(struct arena *arena, struct programs *programs, const struct workload *workload);
 
 /* `hash`, with the contents of all added to it. */

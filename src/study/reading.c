@@ -2,12 +2,26 @@
 
 #include <sys/stat.h>
 
+#include "base/secrets.h"
+#include "study/masking.h"
 #include "study/plan_file.h"
+
+/* An earlier release stored secrets as they were. */
+bool results_take(struct results *results, const struct stored_record *stored, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    struct strings secrets = {0};
+
+    for (size_t i = 0; i < stored->record.count; i++)
+        secrets_mask_words(&scratch, stored->record.workloads[i].workload->argv, &secrets);
+
+    const struct record record = masking_apply(&scratch, stored->record, secrets);
+    return results_add(results, &record, &stored->setting.host, err);
+}
 
 static bool take(void *results, const struct stored_record *stored, struct error *err)
 {
-    return !stored->record.study ||
-           results_add(results, &stored->record, &stored->setting.host, err);
+    return !stored->record.study || results_take(results, stored, err);
 }
 
 struct stored_reader results_reader(struct results *results)

@@ -4,6 +4,9 @@
 #include "analysis/results.h"
 #include "record/stored.h"
 
+/* Adds a record that belongs to a study. */
+bool results_take(struct results *results, const struct stored_record *stored, struct error *err);
+
 /* A reader that adds each record of a study, and passes over others. */
 struct stored_reader results_reader(struct results *results);
 

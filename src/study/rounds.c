@@ -81,7 +81,7 @@ static bool is_undecided(const struct summary *summary, const struct member_summ
             if (gate->checks[i].member == member && gate->checks[i].answer == ANSWER_UNKNOWN)
                 return true;
     FOR_EACH_CHANGE (change, member)
-        if (!gates && change->judged.finding == FINDING_UNDECIDED)
+        if (!gates && judgement_is_open(&change->judged))
             return true;
     return false;
 }

@@ -1,12 +1,14 @@
 #include "study/runner.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "base/random.h"
 #include "record/json.h"
 #include "study/failure.h"
 #include "study/function_gains.h"
 #include "study/inputs.h"
+#include "study/masking.h"
 #include "study/reading.h"
 #include "study/rounds.h"
 #include "study/stderr_capture.h"
@@ -35,12 +37,14 @@ struct runner {
     const struct journal *journal;
     struct results *results;
     const struct study_observer *observer;
+    struct strings secrets;
     struct stderr_capture capture;
     struct input_watch inputs;
     struct rounds rounds;
     struct verdict verdict; /* of what is no run's fault */
     uint64_t done, total;   /* runs */
     uint64_t repeats;       /* of disturbed runs */
+    double *warm_up_cpu_ns; /* for each baseline; 0 if it had no warm-up */
     size_t profiled;        /* the mixes that have had their turn */
     bool rounds_are_over;
     int64_t began_ns, synced_ns;
@@ -64,6 +68,14 @@ static struct sampled_run *present_samples(struct runner *r)
     return present(r)->kind != TRIAL_PROFILE ? NULL
            : r->batch.position               ? &r->batch.solo
                                              : &r->batch.mixed;
+}
+
+/* NULL unless the present run is a baseline, or its warm-up. */
+static double *present_warm_up(const struct runner *r)
+{
+    return present(r)->kind < TRIAL_MIX
+               ? &r->warm_up_cpu_ns[present(r)->trial - r->design->baselines]
+               : NULL;
 }
 
 static bool goes_on(const struct runner *r)
@@ -95,6 +107,7 @@ static void store(struct runner *r, const struct trial *trial, struct record rec
     record.study = &r->tag;
     record.run = r->done + r->repeats;
     setting.host = *r->host;
+    record = masking_apply(&r->arena, record, r->secrets);
     json_of_record(&line, &record, &setting);
     if (!journal_append(r->journal, line.bytes, line.size, &err) ||
         !stored_read_text(line.bytes, &reader, &err))
@@ -150,6 +163,8 @@ static void take(void *context, const struct record *record)
     } else if (!present(r)->warms_up) {
         r->tag.disturbed = deserves_repeat(r, record);
         store(r, present(r)->trial, *record);
+    } else if (r->tag.warm_up_cpu_ns == 0) {
+        *present_warm_up(r) = (double)MAX(record->workloads->first_cpu_ns, 0);
     }
 }
 
@@ -256,6 +271,7 @@ static bool next(void *context, struct next_run *run)
     r->plan.variables = variables_of(r);
     r->tag.kind = present(r)->kind;
     r->tag.mix = present(r)->mix;
+    r->tag.warm_up_cpu_ns = present_warm_up(r) ? *present_warm_up(r) : 0;
     r->tag.failure = r->tag.last_words = NULL;
     r->tag.input_count = 0;
     r->has_record = r->suspended = r->tag.disturbed = false;
@@ -341,7 +357,9 @@ struct verdict study_run(struct supervisor *supervisor, const struct design *des
         journal,
         results,
         observer,
+        .secrets = masking_find_secrets(&arena, design),
         .inputs.arena = &arena,
+        .warm_up_cpu_ns = NEW_ARRAY(&arena, double, design->baseline_count),
         .began_ns = clock_now(),
         .rounds = rounds_begin(&arena, design, results),
         .batch = {.mixed.fd = -1, .solo.fd = -1},
@@ -353,7 +371,8 @@ struct verdict study_run(struct supervisor *supervisor, const struct design *des
                 .margin = options->margin,
                 .looks =
                     options->decide || (options->precision > 0 && options->method != METHOD_FIRST),
-                .predict = options->choice.predict, .history = design->history},
+                .predict = options->choice.predict, .history = design->history,
+                .changed_variables = design->changed_variables},
     };
 
     r.total = schedule_count(design, &r.rounds.done);

@@ -34,6 +34,31 @@ start_stuck() {
     rm hold-2
 }
 
+@test "a site's limit on memory is kept to" {
+    local limit
+    cp "$SLURM_CONF" unlimited
+    for limit in '$ a MaxMemPerNode=1000' '$ s/$/ MaxMemPerCPU=500/'; do
+        sed "$limit" unlimited >"$SLURM_CONF"
+        scontrol reconfigure
+        "${study[@]}" "${specs[@]}" >out 2>err 3>&- &
+        started+=("$!")
+        eventually test -s s/runs-2-of-2.jsonl || true
+        cp unlimited "$SLURM_CONF"
+        scontrol reconfigure
+        pid=$! && ends 0
+        whole
+        has <(scontrol show job "$(job)_1") "MinMemoryNode=1000M"
+        rm -r s
+    done
+}
+
+@test "a secret reaches the tasks, and not their script" {
+    exits 0 "${study[@]}" --set 'sh.env=DB_PASSWORD=hunter2 "x' -- sh -c 'env | grep hunter >seen' -- true
+    whole
+    is "$(cat seen)" 'DB_PASSWORD=hunter2 "x'
+    is "$(grep -rl hunter2 s out err)" ""
+}
+
 @test "a task for each round runs on exclusive nodes, and the summary is that of report" {
     exits 0 perfgroup study --results s --format json --rounds 4 --slurm "${specs[@]}"
     whole

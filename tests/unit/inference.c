@@ -2,10 +2,12 @@
 #include "unit.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "analysis/inference.h"
 #include "analysis/looks.h"
 #include "analysis/shard.h"
+#include "analysis/terms.h"
 #include "base/random.h"
 #include "base/stats.h"
 
@@ -23,14 +25,14 @@ TEST(metrics_match_a_published_row)
 {
     static const double slowdowns[] = {1.09653, 1.04493, 1.23916, 1.11914, 1.22186, 1.13067};
     double values[COUNT_OF(slowdowns)];
-    const double *logs[COUNT_OF(slowdowns)];
+    struct sample logs[COUNT_OF(slowdowns)];
 
     for (size_t i = 0; i < COUNT_OF(slowdowns); i++) {
         values[i] = log(slowdowns[i]);
-        logs[i] = &values[i];
+        logs[i] = (struct sample){&values[i], 1, NULL};
     }
 
-    const struct mix_metrics metrics = metrics_of_mix(logs, COUNT_OF(slowdowns), 1);
+    const struct mix_metrics metrics = metrics_of_mix(logs, COUNT_OF(slowdowns));
     assert_near(metrics.antt.value, 1.14205, 1e-5);
     assert_near(metrics.stp.value, 5.27237, 2e-5);
     assert_near(1 / metrics.fairness.value, 1.18588, 1e-5);
@@ -74,19 +76,25 @@ static void check_coverage(const double *truth, bool skewed)
         antt += truth[w] / WORKLOADS;
     }
     for (size_t study = 0; study < STUDIES; study++) {
-        double values[WORKLOADS][ROUNDS];
-        const double *logs[] = {values[0], values[1], values[2], values[3]};
+        SCOPED_ARENA(arena);
+        struct weighted_value mixed[WORKLOADS][ROUNDS], alone[WORKLOADS][ROUNDS];
+        struct sample logs[WORKLOADS];
 
         for (size_t r = 0; r < ROUNDS; r++) {
             const double shared = noise(&state, skewed) / 2; /* the mix is one run */
 
-            for (size_t w = 0; w < WORKLOADS; w++)
-                values[w][r] =
-                    log(truth[w]) + shared + noise(&state, skewed) - noise(&state, skewed);
+            for (size_t w = 0; w < WORKLOADS; w++) {
+                mixed[w][r] =
+                    (struct weighted_value){truth[w] * exp(shared + noise(&state, skewed)), 1};
+                alone[w][r] = (struct weighted_value){exp(noise(&state, skewed)), 1};
+            }
         }
+        for (size_t w = 0; w < WORKLOADS; w++)
+            logs[w] = (struct sample){terms_of_log_ratio(&arena, mixed[w], alone[w], ROUNDS),
+                                      ROUNDS, NULL};
 
-        const struct mix_metrics metrics = metrics_of_mix(logs, WORKLOADS, ROUNDS);
-        hits[0] += covers(estimate_ratio(logs[1], ROUNDS), truth[1]);
+        const struct mix_metrics metrics = metrics_of_mix(logs, WORKLOADS);
+        hits[0] += covers(estimate_ratio(logs[1]), truth[1]);
         hits[1] += covers(metrics.stp, stp);
         hits[2] += covers(metrics.antt, antt);
         hits[3] += covers(metrics.harmonic_speedup, 1 / antt);
@@ -105,6 +113,120 @@ TEST(intervals_cover_the_truth)
     for (int skewed = 0; skewed < 2; skewed++) {
         check_coverage(unequal, skewed);
         check_coverage(equal, skewed);
+    }
+}
+
+static double normal(uint64_t *state)
+{
+    return noise(state, false) / 0.05;
+}
+
+static double mean_of_lognormals(uint64_t *state, double sigma, size_t count)
+{
+    double sum = 0;
+
+    for (size_t i = 0; i < count; i++)
+        sum += exp(sigma * normal(state));
+    return sum / (double)count;
+}
+
+/* In thousandths of the simulated studies. */
+static long share_of(size_t count)
+{
+    return lround(1000 * (double)count / STUDIES);
+}
+
+TEST(a_mean_of_many_completions_is_no_slower_than_single_ones)
+{
+    uint64_t random = 1;
+    size_t wrong = 0;
+    double sum = 0;
+
+    for (size_t study = 0; study < STUDIES; study++) {
+        SCOPED_ARENA(arena);
+        struct weighted_value mixed[ROUNDS], alone[ROUNDS];
+        double alone_variance = 0;
+
+        for (size_t r = 0; r < ROUNDS; r++) {
+            const double solo = normal(&random), control = normal(&random);
+
+            mixed[r] = (struct weighted_value){mean_of_lognormals(&random, 1, 10), 1};
+            alone[r] = (struct weighted_value){(exp(solo) + exp(control)) / 2, 1};
+            alone_variance += pow(solo - control, 2) / 2 / ROUNDS;
+        }
+
+        const struct evidence evidence = evidence_of(
+            (struct sample){terms_of_log_ratio(&arena, mixed, alone, ROUNDS), ROUNDS, NULL},
+            alone_variance);
+        wrong += evidence_chance(evidence) <= RISK;
+        sum += evidence.mean;
+    }
+    printf("# false findings: %ld in 1,000; the typical ratio is %.3f\n", share_of(wrong),
+           exp(sum / STUDIES));
+    assert_in_range(share_of(wrong), 0, 50);
+    assert_near(exp(sum / STUDIES), 1, 0.05);
+}
+
+TEST(a_limit_on_a_skewed_value_seldom_holds_falsely)
+{
+    static const double sigmas[] = {0.1, 0.7, 1};
+    uint64_t random = 2;
+
+    assert_near(chi_square_below(0.025, 9), 2.7004, 1e-4);
+    assert_near(chi_square_below(0.005, 100), 67.328, 1e-3);
+    for (size_t s = 0; s < COUNT_OF(sigmas); s++) {
+        const double truth = exp(sigmas[s] * sigmas[s] / 2);
+        size_t holds = 0, broken = 0, useful = 0;
+
+        for (size_t study = 0; study < STUDIES; study++) {
+            double values[ROUNDS];
+
+            for (size_t r = 0; r < ROUNDS; r++)
+                values[r] = mean_of_lognormals(&random, sigmas[s], 1);
+
+            const struct estimate bounds =
+                bounds_of_mean((struct sample){values, ROUNDS, NULL}, RISK);
+            holds += bounds.high < truth;
+            broken += bounds.low > truth;
+            useful += bounds.high < truth * exp(1.5 * sigmas[s]);
+        }
+        printf("# sigma %g: %ld in 1,000 hold falsely\n", sigmas[s], share_of(holds));
+        assert_in_range(share_of(holds), 0, 50);
+        assert_in_range(share_of(broken), 0, 50);
+        assert_in_range(share_of(useful), 500, 1000);
+    }
+}
+
+/* Each repetition is off by half a round's deviation. */
+static size_t findings_in_repetitions(size_t repetitions, double effect)
+{
+    uint64_t state = 3;
+    size_t found = 0;
+
+    for (size_t study = 0; study < STUDIES; study++) {
+        double values[3 * ROUNDS];
+        uint32_t numbers[3 * ROUNDS];
+        double offset = 0;
+
+        for (size_t r = 0; r < repetitions * ROUNDS; r++) {
+            offset = r % ROUNDS ? offset : normal(&state) / 2;
+            numbers[r] = (uint32_t)(r / ROUNDS);
+            values[r] = effect + offset + normal(&state);
+        }
+        found += evidence_chance(evidence_of((struct sample){values, repetitions * ROUNDS, numbers},
+                                             0)) <= RISK;
+    }
+    return found;
+}
+
+TEST(repetitions_that_differ_give_few_false_findings)
+{
+    for (size_t repetitions = 2; repetitions <= 3; repetitions++) {
+        const long wrong = share_of(findings_in_repetitions(repetitions, 0));
+
+        printf("# %zu repetitions: %ld false findings in 1,000\n", repetitions, wrong);
+        assert_in_range(wrong, 0, 50);
+        assert_in_range(share_of(findings_in_repetitions(repetitions, 3)), 850, 1000);
     }
 }
 
@@ -130,5 +252,8 @@ TEST(shards_share_out_every_cell_once)
 }
 
 RUN_TESTS(CASE(student_matches_its_tables), CASE(metrics_match_a_published_row),
-          CASE(intervals_cover_the_truth), CASE(the_looks_spend_the_whole_risk_and_no_more),
-          CASE(shards_share_out_every_cell_once))
+          CASE(intervals_cover_the_truth),
+          CASE(a_mean_of_many_completions_is_no_slower_than_single_ones),
+          CASE(a_limit_on_a_skewed_value_seldom_holds_falsely),
+          CASE(repetitions_that_differ_give_few_false_findings),
+          CASE(the_looks_spend_the_whole_risk_and_no_more), CASE(shards_share_out_every_cell_once))

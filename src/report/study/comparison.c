@@ -28,6 +28,27 @@ static const char *label_of(struct arena *arena, const struct comparison *c,
                : label;
 }
 
+static const char *compared_name(enum compared what)
+{
+    static const char *const names[] = {"slowdown", "alone", "mix"};
+
+    return names[what];
+}
+
+static const char *label_of_change(struct arena *arena, const struct comparison *c,
+                                   const struct slowdown_change *s)
+{
+    const struct condition *alone = s->new.member->alone;
+    const struct measure *measure = &s->new.change->measure;
+    if (s->what != COMPARED_ALONE)
+        return label_of(arena, c, s->new);
+    return arena_printf(
+        arena, "%s%s alone%s%s%s%s", s->new.member->name,
+        measure->kind == MEASURE_WALL ? "" : arena_concat(arena, " ", measure->name),
+        *alone->cpus ? " on " : "", alone->cpus, alone->params->names.count ? ", " : "",
+        params_format(arena, *alone->params));
+}
+
 static void put_slowdown(struct emitter *json, struct slowdown slowdown)
 {
     SCOPED_ARENA(scratch);
@@ -57,8 +78,9 @@ static void put_change(struct emitter *json, const struct comparison *c,
 {
     emit_object(json, NULL);
     put_slowdown(json, s->new);
-    emit_real(json, "old", s->old.change->ratio.value);
-    emit_real(json, "new", s->new.change->ratio.value);
+    emit_text(json, "of", compared_name(s->what));
+    emit_real(json, "old", compared_value(s->what, s->old.change));
+    emit_real(json, "new", compared_value(s->what, s->new.change));
     put_estimate(json, "ratio", s->ratio);
     put_estimate(json, "bounds", s->judged.bounds);
     emit_real(json, "p", s->judged.p);
@@ -81,8 +103,12 @@ static void print_json(FILE *out, const struct comparison *c)
     emit_text(&json, "answer", isnan(c->limit) ? NULL : answer_name(c->answer));
     emit_text(&json, "reason", c->obstacle);
     emit_array(&json, "changes");
-    FOR_EACH_MATCH (s, c)
-        put_change(&json, c, s);
+    for (size_t i = 0; i < c->slowdown_count; i++)
+        put_change(&json, c, &c->changes[i]);
+    emit_end(&json);
+    emit_array(&json, "figures");
+    for (size_t i = c->slowdown_count; i < c->count; i++)
+        put_change(&json, c, &c->changes[i]);
     emit_end(&json);
     put_unmatched(&json, "only_old", c->only_old);
     put_unmatched(&json, "only_new", c->only_new);
@@ -119,11 +145,13 @@ static void add_row(struct table *table, const struct slowdown_change *s, struct
               TEXT_CELL(params_format(arena, *condition->params)),
               TEXT_CELL(condition_variant(condition)), TEXT_CELL(condition->machine->label),
               TEXT_CELL(any.member->name), TEXT_CELL(measure.name), TEXT_CELL(finding),
-              real(old ? old->ratio.value : NAN), real(new ? new->ratio.value : NAN),
-              real(s->ratio.value), real(s->ratio.low), real(s->ratio.high), real(bounds.low),
-              real(bounds.high), real(old && new ? s->judged.p : NAN), TEXT_CELL(measure.unit),
+              real(old ? compared_value(s->what, old) : NAN),
+              real(new ? compared_value(s->what, new) : NAN), real(s->ratio.value),
+              real(s->ratio.low), real(s->ratio.high), real(bounds.low), real(bounds.high),
+              real(old && new ? s->judged.p : NAN), TEXT_CELL(measure.unit),
               real(old ? old->before : NAN), real(new ? new->before : NAN),
-              TEXT_CELL(doubts_text(arena, s->doubts)));
+              TEXT_CELL(doubts_text(arena, s->doubts)), TEXT_CELL(NULL), TEXT_CELL(NULL),
+              TEXT_CELL(compared_name(s->what)));
 }
 
 static void print_csv(FILE *out, const struct comparison *c)
@@ -134,7 +162,7 @@ static void print_csv(FILE *out, const struct comparison *c)
     table_add_heading(
         &table, "mix",
         "params|variant|hardware|name|measure|finding|old|new|ratio|low|high|bound_low|"
-        "bound_high|p|unit|old_solo|new_solo|doubts|warnings|warning_codes");
+        "bound_high|p|unit|old_solo|new_solo|doubts|warnings|warning_codes|of");
     FOR_EACH_MATCH (s, c)
         add_row(&table, s, s->new, finding_name(s->judged.finding));
     for (size_t i = 0; i < c->only_old.count; i++)
@@ -144,21 +172,33 @@ static void print_csv(FILE *out, const struct comparison *c)
         add_row(&table, &(struct slowdown_change){.new = c->only_new.at[i], .ratio = NO_ESTIMATE},
                 c->only_new.at[i], "only new");
     if (table.row_count > 1)
-        rows_fill_warnings(&scratch, table.rows[1].cells + table.columns - 1, c->warnings);
+        rows_fill_warnings(&scratch, table.rows[1].cells + table.columns - 2, c->warnings);
     csv_print(out, &table);
 }
 
-static struct table table_of_changes(struct arena *arena, const struct comparison *c)
+static struct cell compared_cell(struct arena *arena, enum compared what,
+                                 const struct change *change)
+{
+    return what == COMPARED_SLOWDOWN
+               ? ESTIMATE_CELL(CELL_RATIO, change->ratio)
+               : TEXT_CELL(measure_text(arena, change->measure, compared_value(what, change)));
+}
+
+/* Either those of slowdowns, or those of the figures themselves. */
+static struct table table_of_changes(struct arena *arena, const struct comparison *c,
+                                     bool of_slowdowns)
 {
     struct table table = {.arena = arena, .unbroken = true};
 
-    table_add_heading(&table, "slowdown of", "finding|old|new|ratio|95% interval");
+    table_add_heading(&table, of_slowdowns ? "slowdown of" : "time or metric of",
+                      "finding|old|new|ratio|95% interval");
     FOR_EACH_MATCH (s, c)
-        TABLE_ADD(&table, TEXT_CELL(label_of(arena, c, s->new)), finding_cell(arena, &s->judged),
-                  ESTIMATE_CELL(CELL_RATIO, s->old.change->ratio),
-                  ESTIMATE_CELL(CELL_RATIO, s->new.change->ratio),
-                  {.mark = doubts_mark(s->doubts), .type = CELL_RATIO, .number = s->ratio},
-                  ESTIMATE_CELL(CELL_INTERVAL, s->judged.bounds));
+        if ((s->what == COMPARED_SLOWDOWN) == of_slowdowns)
+            TABLE_ADD(&table, TEXT_CELL(label_of_change(arena, c, s)),
+                      finding_cell(arena, &s->judged), compared_cell(arena, s->what, s->old.change),
+                      compared_cell(arena, s->what, s->new.change),
+                      {.mark = doubts_mark(s->doubts), .type = CELL_RATIO, .number = s->ratio},
+                      ESTIMATE_CELL(CELL_INTERVAL, s->judged.bounds));
     return table;
 }
 
@@ -200,8 +240,9 @@ static void add_answer(struct document *document, const struct comparison *c)
 {
     if (!isnan(c->limit))
         describe_answer(document,
-                        arena_printf(document->arena, "a rise of at most %.3g%% in each slowdown",
-                                     100 * c->limit),
+                        arena_printf(document->arena, "a rise of at most %.3g%% in each slowdown%s",
+                                     100 * c->limit,
+                                     c->count > c->slowdown_count ? " and figure" : ""),
                         c->answer, c->obstacle);
 }
 
@@ -209,11 +250,13 @@ static void draw(struct drawing *drawing, const struct comparison *c, double wid
 {
     struct interval_row *rows = NEW_ARRAY(drawing->arena, struct interval_row, c->count);
 
-    drawing->title = "Each slowdown in the new study, over that in the old.";
+    drawing->title = "The new study over the old. Above 1 is worse.";
     FOR_EACH_MATCH (s, c)
-        rows[s - c->changes] = (struct interval_row){label_of(drawing->arena, c, s->new),
-                                                     &s->judged, .doubts = s->doubts};
-    draw_intervals(drawing, rows, c->count, c->margin, "new slowdown / old", width);
+        rows[s - c->changes] = (struct interval_row){
+            arena_concat(drawing->arena, label_of_change(drawing->arena, c, s),
+                         s->what == COMPARED_IN_MIX ? ", itself" : ""),
+            &s->judged, .doubts = s->doubts};
+    draw_intervals(drawing, rows, c->count, c->margin, "new / old", width);
 }
 
 static void describe(struct document *document, const struct comparison *c, size_t most_warnings)
@@ -227,13 +270,17 @@ static void describe(struct document *document, const struct comparison *c, size
     add_answer(document, c);
     draw(&drawing, c, DOCUMENT_FIGURE_WIDTH);
     document_add_figure(document, "intervals", drawing.title, &drawing);
-    document_add_table(document, NULL, table_of_changes(arena, c), false);
-    document_add_table(document, NULL, table_of_baselines(arena, c), false);
+    document_add_table(document, NULL, table_of_changes(arena, c, true), false);
+    document_add_table(document, NULL,
+                       c->count > c->slowdown_count ? table_of_changes(arena, c, false)
+                                                    : table_of_baselines(arena, c),
+                       false);
     add_unmatched(document, c, "Only in the old: ", c->only_old);
     add_unmatched(document, c, "Only in the new: ", c->only_new);
     if (c->count)
         document_say(document, STYLE_PLAIN, "",
-                     "A ratio is the new slowdown over the old. Findings and intervals allow for "
+                     "A ratio is the new over the old, turned so that above 1 is worse. Findings "
+                     "and intervals allow for "
                      "%zu comparison%s.",
                      c->count, plural(c->count));
     FOR_EACH_MATCH (s, c)

@@ -194,7 +194,7 @@ void describe_briefly(struct document *document, const struct summary *summary)
     FOR_EACH_GROUP (mixes, summary, *summary, false)
         add_machine_briefly(document, summary, mixes);
     add_closing(document, summary, PAGE_MOST_WARNINGS);
-    describe_next_step(document, summary);
+    describe_next_step(document, summary, FORMAT_TABLE);
 }
 
 void describe_for_paper(struct document *document, const struct summary *summary)
@@ -245,10 +245,11 @@ static void add_method(struct document *document, const struct summary *summary)
         document, STYLE_PLAIN, "",
         "Each round ran every workload alone, alone again as a control, and in each mix, "
         "in an order shuffled from the seed %" PRIu64
-        ": %zu runs in all. Each workload was measured over %s. A slowdown is the "
-        "geometric mean over rounds of its wall time in the mix over its wall time "
-        "alone on the same CPUs in the same round%s (or of its first metric, turned so that above "
-        "1 is worse), with a 95%% t interval on the log ratios. Differences are judged by Holm's "
+        ": %zu runs in all. Each workload was measured over %s. A slowdown is its "
+        "mean wall time in the mix over its mean wall time alone, on the same CPUs and in the same "
+        "rounds%s (or that of its first metric, turned so that above 1 is worse). Its 95%% t "
+        "interval comes from the paired rounds by the delta method. Differences are judged by "
+        "Holm's "
         "method, and intervals widened by Bonferroni's, for %zu comparisons%s. A slowdown is "
         "negligible if that interval lies within %.3g%% of 1.",
         results->study.seed, results->trials.count,
@@ -268,7 +269,7 @@ static void add_method(struct document *document, const struct summary *summary)
 void describe_in_full(struct document *document, const struct summary *summary)
 {
     add_answers(document, summary);
-    describe_next_step(document, summary);
+    describe_next_step(document, summary, FORMAT_HTML);
     describe_troubles(document, summary, SIZE_MAX);
     if (summary->ranking_count)
         DOCUMENT_ADD(document, BLOCK_HEADING, .text = "What protects, and at what cost");

@@ -176,8 +176,8 @@ static void draw_ranking(const struct canvas *c, struct ranking ranking)
     for (const struct ranked_variant *v = ranking.at; v < ranking.at + ranking.count; v++) {
         const struct estimate slowdown = v->change->ratio;
         struct estimate cost = NO_ESTIMATE;
-        struct curve curve = {
-            .label = marked(&scratch, condition_variant(v->mix->condition), v->mix->doubts)};
+        struct curve curve = {.label = marked(&scratch, condition_variant(v->mix->condition),
+                                              v->rank ? v->mix->doubts : v->doubts)};
 
         FOR_EACH_MEASURED (member, v->mix)
             if (member != v->member && !(member->slowdown->ratio.value <= cost.value))

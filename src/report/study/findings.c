@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "analysis/looks.h"
+#include "base/secrets.h"
 #include "base/utf8.h"
 #include "study/command.h"
 
@@ -22,7 +23,9 @@ enum style finding_style(enum finding finding)
 
 struct cell finding_cell(struct arena *arena, const struct judgement *judged)
 {
-    const char *name = judged->finding ? finding_name(judged->finding) : "not judged";
+    const char *name = judged->withheld  ? "none: unlike work"
+                       : judged->finding ? finding_name(judged->finding)
+                                         : "not judged";
 
     return (struct cell){more_rounds(judged) ? arena_printf(arena, "%s, +%" PRIu64 " rounds", name,
                                                             more_rounds(judged))
@@ -83,20 +86,33 @@ static const char *next_command(struct arena *arena, const struct summary *summa
     return same(command, utf8_printable(arena, command)) ? command : NULL;
 }
 
-void describe_next_step(struct document *document, const struct summary *summary)
+void describe_command(struct document *document, const char *command, enum format format)
+{
+    if (format > FORMAT_TABLE)
+        command = command_for_page(document->arena, command);
+    DOCUMENT_ADD(document, BLOCK_COMMAND, .text = utf8_printable(document->arena, command));
+    if (strstr(command, SECRET_MASK))
+        document_say(document, STYLE_PLAIN, "",
+                     "Give each value again in place of " SECRET_MASK ".");
+}
+
+void describe_next_step(struct document *document, const struct summary *summary,
+                        enum format format)
 {
     const char *command = next_command(document->arena, summary);
+    bool any_is_open = false;
     uint64_t least = UINT64_MAX;
     uint64_t most = 0;
 
-    if (!summary->findings[FINDING_UNDECIDED])
-        return;
     FOR_EACH_MIX (mix, summary) {
         FOR_EACH_JUDGED (change, member, mix) {
             least = more_rounds(&change->judged) ? MIN(least, more_rounds(&change->judged)) : least;
             most = MAX(most, more_rounds(&change->judged));
+            any_is_open |= judgement_is_open(&change->judged);
         }
     }
+    if (!any_is_open)
+        return;
     document_say(document, STYLE_PLAIN, "", "The undecided need %s more rounds%s%s",
                  !most ? "some"
                  : least == most
@@ -105,5 +121,5 @@ void describe_next_step(struct document *document, const struct summary *summary
                  most ? ", or a wider --margin" : "",
                  command ? ". To go on:" : ". Add --extend --decide to the study's command.");
     if (command)
-        DOCUMENT_ADD(document, BLOCK_COMMAND, .text = command);
+        describe_command(document, command, format);
 }

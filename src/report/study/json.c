@@ -147,10 +147,10 @@ static void put_rankings(struct emitter *json, const struct summary *summary)
             emit_object(json, NULL);
             emit_text(json, "variant", condition_variant(v->mix->condition));
             emit_integer(json, "mix", v->mix->condition->mix);
-            emit_unsigned(json, "rank", v->rank);
+            emit_unsigned_if(json, "rank", v->rank, v->rank);
             emit_bool(json, "tied", v->tied);
             put_estimate(json, "slowdown", v->change->ratio);
-            put_doubts(json, v->change->doubts);
+            put_doubts(json, v->doubts);
             emit_end(json);
         }
         emit_end(json);

@@ -1,12 +1,14 @@
 #include "report/study/placement.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "base/shell.h"
 #include "base/utf8.h"
 #include "output/csv.h"
 #include "output/print.h"
 #include "record/json.h"
+#include "report/study/findings.h"
 #include "report/study/json_values.h"
 #include "report/study/tables.h"
 #include "study/command.h"
@@ -62,7 +64,10 @@ static void print_json(FILE *out, const struct placement_report *r)
     emit_real(&json, "antt", choice->antt);
     emit_real(&json, "max_slowdown", choice->max_slowdown);
     emit_real(&json, "random_antt", choice->random_antt);
+    put_estimate(&json, "gain", choice->gain);
+    emit_bool(&json, "gain_shown", choice->gain.low > 0);
     emit_bool(&json, "optimal", choice->optimal);
+    put_pairs(&json, "barred_pairs", &r->matrix, choice->barred);
     put_pairs(&json, "predicted_pairs", &r->matrix, predicted);
     emit_text(&json, "command", command_to_measure(&scratch, r, predicted));
     put_pairs(&json, "measure_next", &r->matrix, r->prediction.next);
@@ -87,13 +92,13 @@ static void print_csv(FILE *out, const struct placement_report *r)
     table_add_heading(&table, "victim", "aggressor|slowdown|low|high|predicted|paired|doubts");
     for (size_t i = 0; i < names.count * names.count; i++) {
         const struct matrix_cell *cell = &r->matrix.cells[i];
+        const struct estimate slowdown = cell_is_known(cell) ? cell->slowdown : NO_ESTIMATE;
 
-        if (cell_is_known(cell))
+        if (cell_is_known(cell) || cell_is_barred(cell))
             TABLE_ADD(
                 &table, TEXT_CELL(names.at[i / names.count]), TEXT_CELL(names.at[i % names.count]),
-                NUMBER_CELL(CELL_REAL, cell->slowdown.value),
-                NUMBER_CELL(CELL_REAL, cell->slowdown.low),
-                NUMBER_CELL(CELL_REAL, cell->slowdown.high),
+                NUMBER_CELL(CELL_REAL, slowdown.value), NUMBER_CELL(CELL_REAL, slowdown.low),
+                NUMBER_CELL(CELL_REAL, slowdown.high),
                 TEXT_CELL(cell->predicted ? "true" : "false"),
                 TEXT_CELL(partners[i / names.count] == i % names.count + 1 ? "true" : "false"),
                 TEXT_CELL(doubts_text(&scratch, cell->doubts)));
@@ -113,10 +118,58 @@ static void add_workload(struct table *table, const struct matrix *matrix, size_
               TEXT_CELL(cell->predicted ? "predicted" : "measured"));
 }
 
+static void describe_gain(struct document *document, const struct pairing_choice *choice)
+{
+    const struct estimate gain = choice->gain;
+    struct arena *arena = document->arena;
+    const char *verdict =
+        "No gain over that is shown, since noise alone could explain the difference";
+
+    if (gain.value < -0.0005)
+        verdict =
+            arena_printf(arena, "By that measure this one is %.1f%% worse", -100 * gain.value);
+    else if (gain.low > 0)
+        verdict =
+            arena_printf(arena,
+                         "This one is %.1f%% better: from %.1f%% to %.1f%% with 95%% confidence, "
+                         "which allows for having chosen the best",
+                         100 * gain.value, 100 * gain.low, 100 * gain.high);
+    else if (isnan(gain.low))
+        verdict = arena_printf(arena,
+                               "This one lies %.1f%% below that, but no gain is shown, since the "
+                               "slowdowns have no intervals to tell it from noise",
+                               100 * fabs(gain.value));
+    document_say(document, STYLE_PLAIN, "", "Random pairings have a mean ANTT of %.3f. %s.",
+                 choice->random_antt, verdict);
+}
+
+static void describe_barred(struct document *document, const struct placement_report *r)
+{
+    enum {
+        MOST_NAMED = 5
+    };
+    const struct pair_list barred = r->choice.barred;
+    const char **names = r->matrix.names.at;
+    struct strings parts = {0};
+
+    for (const struct pair *pair = barred.at; pair < barred.at + MIN(barred.count, MOST_NAMED);
+         pair++) {
+        struct doubts doubts = matrix_at(&r->matrix, pair->a, pair->b)->doubts;
+
+        doubts_add(&doubts, matrix_at(&r->matrix, pair->b, pair->a)->doubts);
+        strings_add_once(document->arena, &parts, "%s + %s (%s)", names[pair->a], names[pair->b],
+                         doubt_that_bars(doubts));
+    }
+    if (barred.count > MOST_NAMED)
+        strings_add_once(document->arena, &parts, "and %zu more", barred.count - MOST_NAMED);
+    document_say(document, STYLE_WARNING,
+                 "Not considered: ", "%s. Their runs failed, or a doubt may hide their slowdowns.",
+                 strings_join(document->arena, parts, ", "));
+}
+
 static void describe_pairing(struct document *document, const struct placement_report *r)
 {
     const struct pairing_choice *choice = &r->choice;
-    const double gain = 100 * (1 - choice->antt / choice->random_antt);
     struct table table = {.arena = document->arena};
 
     document_say(document, STYLE_BOLD,
@@ -125,10 +178,8 @@ static void describe_pairing(struct document *document, const struct placement_r
                  choice->optimal ? "It has" : "It is only the best found for",
                  r->objective == LEAST_MAX ? "worst slowdown" : "ANTT",
                  r->prediction.unknown ? ", among the known pairs" : "");
-    if (!isnan(gain))
-        document_say(document, STYLE_PLAIN, "",
-                     "Random pairings have a mean ANTT of %.3f, so this is %.1f%% %s.",
-                     choice->random_antt, fabs(gain), gain < -0.05 ? "worse by that" : "better");
+    if (!isnan(choice->gain.value) && r->matrix.names.count > 2)
+        describe_gain(document, choice);
     table_add_heading(&table, "workload", "slowdown|source");
     for (const struct pair *pair = choice->pairs.at; pair < choice->pairs.at + choice->pairs.count;
          pair++) {
@@ -144,14 +195,14 @@ static void describe_pairing(struct document *document, const struct placement_r
 }
 
 static void add_command(struct document *document, const struct placement_report *r,
-                        struct pair_list pairs, const char *introduction)
+                        struct pair_list pairs, enum format format, const char *introduction)
 {
     const char *command = command_to_measure(document->arena, r, pairs);
 
     if (!command)
         return;
     document_say(document, STYLE_PLAIN, "", "%s", introduction);
-    DOCUMENT_ADD(document, BLOCK_COMMAND, .text = utf8_printable(document->arena, command));
+    describe_command(document, command, format);
 }
 
 void placement_print(struct page page, const struct placement_report *report, enum format format)
@@ -167,10 +218,13 @@ void placement_print(struct page page, const struct placement_report *report, en
         document_say(&document, STYLE_BOLD, "Pairing: ", "none was found among the known pairs.");
     else
         describe_pairing(&document, report);
+    if (report->choice.barred.count)
+        describe_barred(&document, report);
     document_add_warnings(&document, report->warnings, PAGE_MOST_WARNINGS);
     add_command(
-        &document, report, unmeasured(&scratch, report),
+        &document, report, unmeasured(&scratch, report), format,
         "A pairing that is chosen by predictions looks better than it is. To measure its pairs:");
-    add_command(&document, report, report->prediction.next, "To measure the pairs that come next:");
+    add_command(&document, report, report->prediction.next, format,
+                "To measure the pairs that come next:");
     print_document(page, &document, format);
 }

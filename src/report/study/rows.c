@@ -174,6 +174,16 @@ struct table rows_of_summary(struct arena *arena, const struct summary *summary)
     return table;
 }
 
+/* A metric may have the name of a counter, and then keeps it. */
+static const char *distinct_name(struct arena *arena, const struct measures *all,
+                                 const struct measure *measure)
+{
+    for (const struct measure *other = all->at; other < all->at + all->count; other++)
+        if (other != measure && other->kind == MEASURE_METRIC && other->name == measure->name)
+            return arena_concat(arena, "counter:", measure->name);
+    return measure->name;
+}
+
 struct table rows_of_run(struct arena *arena, const struct trial_result *trial, bool set_aside,
                          bool with_heading)
 {
@@ -194,20 +204,20 @@ struct table rows_of_run(struct arena *arena, const struct trial_result *trial, 
 
         for (size_t i = 0; i < observation->measures->count; i++) {
             const struct measure *measure = &observation->measures->at[i];
-            const struct cell rest[] = {TEXT_CELL(observation->alone->members->name),
-                                        TEXT_CELL(condition_names(arena, condition, m, " + ")),
-                                        TEXT_CELL(measure->name),
-                                        NUMBER_CELL(CELL_REAL, observation->values[i].value),
-                                        TEXT_CELL(measure->unit),
-                                        TEXT_CELL(trial->disturbed ? "disturbed"
-                                                  : set_aside      ? "set-aside"
-                                                  : trial->failure
-                                                      ? "failed"
-                                                      : count_status_name(measure->status)),
-                                        WHOLE_CELL(observation->alone->members->slot),
-                                        TEXT_CELL(observation->cpus),
-                                        TEXT_CELL(trial->attempt_id),
-                                        TEXT_CELL(doubts_text(arena, trial->doubts))};
+            const struct cell rest[] = {
+                TEXT_CELL(observation->alone->members->name),
+                TEXT_CELL(condition_names(arena, condition, m, " + ")),
+                TEXT_CELL(distinct_name(arena, observation->measures, measure)),
+                NUMBER_CELL(CELL_REAL, observation->values[i].value),
+                TEXT_CELL(measure->unit),
+                TEXT_CELL(trial->disturbed ? "disturbed"
+                          : set_aside      ? "set-aside"
+                          : trial->failure ? "failed"
+                                           : count_status_name(measure->status)),
+                WHOLE_CELL(observation->alone->members->slot),
+                TEXT_CELL(observation->cpus),
+                TEXT_CELL(trial->attempt_id),
+                TEXT_CELL(doubts_text(arena, trial->doubts))};
 
             TABLE_ADD(&table, WHOLE_CELL(trial->round), TEXT_CELL(trial_kind_name(trial->kind)),
                       cell_known(condition->mix));

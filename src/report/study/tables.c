@@ -101,6 +101,7 @@ static void add_service(struct table *table, const struct member_summary *servic
     table_add(table, arena_printf(table->arena, "  %s (service)", service->name))[2] =
         (struct cell){arena_printf(table->arena, "for each %s", service->client),
                       .style = STYLE_DIM};
+    table->rows[table->row_count - 1].leads = true;
     add_changes(table, service);
 }
 
@@ -194,10 +195,11 @@ struct table table_of_ranking(struct arena *arena, struct ranking ranking)
         struct cell *titles = table.rows[0].cells + 1;
         size_t column = 1;
 
-        cells[0] = TEXT_CELL(arena_printf(arena, v->tied ? "%zu, tied" : "%zu", v->rank));
+        cells[0] = TEXT_CELL(v->rank ? arena_printf(arena, v->tied ? "%zu, tied" : "%zu", v->rank)
+                                     : "in doubt");
         titles[column] =
             (struct cell){slowdown_title(arena, v->member, v->change), .style = STYLE_BOLD};
-        cells[column++] = ranked_cell(arena, v->change, v->change->doubts);
+        cells[column++] = ranked_cell(arena, v->change, v->doubts);
         FOR_EACH_MEASURED (member, v->mix) {
             if (member->slowdown == v->change)
                 continue;

@@ -19,7 +19,7 @@ enum {
 struct panel {
     const char *name;
     const struct measure *measure;
-    struct sample {
+    struct timed_value {
         double position, value;
         bool in_mix;
     } * samples;
@@ -51,7 +51,7 @@ static int by_name(const void *left, const void *right)
 }
 
 static void add_samples(struct arena *arena, struct panels *panels, const struct observation *o,
-                        struct sample sample)
+                        struct timed_value sample)
 {
     const char *name = o->alone->members->name;
 
@@ -99,7 +99,7 @@ static void draw_panel(struct drawing *drawing, const struct panel *panel, struc
         draw_text(drawing, (struct xy){x.from - 4, axis_place(y, ends[i]) + (i ? 2 : -2)}, ticks,
                   measure_text(arena, *panel->measure, ends[i]));
     for (size_t i = 0; i < panel->count; i += panel->count / MOST_DOTS + 1) {
-        const struct sample sample = panel->samples[i];
+        const struct timed_value sample = panel->samples[i];
 
         draw_dot(drawing, (struct xy){axis_place(x, sample.position), axis_place(y, sample.value)},
                  sample.in_mix ? 1.3 : 1.8, sample.in_mix ? chart_colour(1) : COLOUR_PAPER,
@@ -126,7 +126,7 @@ void draw_timeline(struct drawing *drawing, const struct results *results,
             continue;
         for (size_t i = 0; i < trials[t]->count; i++)
             add_samples(&scratch, &panels, &trials[t]->observations[i],
-                        (struct sample){(double)runs, 0, trials[t]->kind == TRIAL_MIX});
+                        (struct timed_value){(double)runs, 0, trials[t]->kind == TRIAL_MIX});
         runs++;
     }
     if (!panels.count)

@@ -1,0 +1,21 @@
+/*
+ * Finds secrets in commands, and masks them: the value of a variable, option or header that is
+ * named like one, and the password of a URL.
+ */
+#pragma once
+
+#include "base/text.h"
+
+#define SECRET_MASK "***"
+
+bool secret_is_named(const char *name);
+
+/* A copy of the words of a command. If `found` is not NULL, it gains the values that were masked.
+ */
+struct strings secrets_mask_words(struct arena *arena, struct strings words, struct strings *found);
+
+/* The same for a shell's command line, or any other text. NULL stays NULL. */
+const char *secrets_mask_line(struct arena *arena, const char *line, struct strings *found);
+
+/* For what a program has printed: it masks the `known` values too, wherever they stand. */
+const char *secrets_mask_output(struct arena *arena, const char *text, struct strings known);

@@ -1,0 +1,15 @@
+/* Keeps a study's secrets out of what it stores. */
+#pragma once
+
+#include "record/record.h"
+#include "study/design.h"
+
+/* Those in its workloads' commands, hooks and variables, inherited ones too. */
+struct strings masking_find_secrets(struct arena *arena, const struct design *design);
+
+/* Fails if a secret or a variable is still masked, as in a command that was copied from a report.
+ */
+bool masking_check_given(const struct design *design, struct error *err);
+
+/* A copy of a study's record. */
+struct record masking_apply(struct arena *arena, struct record record, struct strings secrets);

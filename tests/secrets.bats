@@ -1,0 +1,56 @@
+#!/usr/bin/env bats
+# A study stores and exports no secret, and asks for each again when it goes on.
+# shellcheck disable=SC2016
+load common
+
+study() { exits "$1" perfgroup study --no-pin --warmup 0 --rounds 1 --names a,b --results s "${@:2}"; }
+
+export_all() {
+    local format
+    for format in table json csv runs html markdown latex benchstat; do
+        perfgroup report --format "$format" -o "exported.$format" "$1" 2>>exported.err || (($? == 4))
+    done
+}
+
+@test "secrets in variables, options, URLs, hooks and output reach the workload and nothing else" {
+    export SERVICE_TOKEN=hunter7
+    study 1 --set 'a.env=DB_PASSWORD=hunter1 two' --set 'a.env=PLAIN=visible' --set 'a.prepare=PGPASSWORD=hunter5 true' \
+        --variant 'v:b.shell=echo "$SERVICE_TOKEN" >&2; false --api-key hunter6' \
+        -- sh -c 'echo "$DB_PASSWORD $*" >got; sleep 0.06' sh --password=hunter2 --token hunter3 postgres://me:hunter4@db/x \
+        -- sleep 0.06
+    is "$(cat got)" "hunter1 two --password=hunter2 --token hunter3 postgres://me:hunter4@db/x"
+    cat out err >exported.live
+    export_all s
+    is "$(grep -rl 'hunter\|two' s exported.*)" ""
+    has exported.html 'postgres://me:\*\*\*@db/x'
+    has exported.table PLAIN=visible
+    lacks exported.html visible
+    lacks exported.markdown visible
+}
+
+@test "going on asks for the secret again" {
+    local rest=(-- sleep 0.06 -- sleep 0.06)
+    study 0 --set a.env=DB_PASSWORD=hunter1 "${rest[@]}"
+    has out 'Give each value again in place of \*\*\*'
+    study 64 --extend --rounds 2 --set 'a.env=DB_PASSWORD=***' "${rest[@]}"
+    has err 'Give each value again'
+    study 64 --resume "${rest[@]}"
+    has err 'DB_PASSWORD=\*\*\*'
+    study 0 --extend --rounds 2 --set a.env=DB_PASSWORD=hunter1 -o r.json "${rest[@]}"
+    holds '.mixes[0].rounds == 2'
+}
+
+@test "a secret in a sweep's value, or in a folder of 0.2, is masked too" {
+    echo 'sweep = { url = [ "redis://:hunter1@one", "redis://:hunter1@two" ]; };
+        workloads = ({ command = [ "sh", "-c", "sleep 0.06", "{url}" ]; }, { command = [ "sleep", "0.06" ]; });' >x.cfg
+    study 0 -f x.cfg
+    study 0 -f x.cfg --extend --rounds 2 -o r.json
+    holds '[.mixes[] | .params.url, .rounds] == ["redis://:***@one", 2, "redis://:***@two", 2]'
+    cp -R "$top_srcdir/tests/data/stored-0.2/study" old
+    chmod -R u+w old
+    sed -i 's/"0.02"\]/"--password=hunter2"]/' old/runs.jsonl
+    sed -i 's/"perfgroup study /&--set short.env=SECRET=hunter3 /' old/plan.json
+    export_all old
+    has exported.html 'password=\*\*\*'
+    is "$(grep -rl hunter s r.json exported.*)" ""
+}

@@ -18,9 +18,9 @@ dist_man_MANS = \
 	man/perfgroup-profile.1 man/perfgroup-top.1 \
 	man/perfgroup-experiment.5
 dist_doc_DATA = \
-	README docs/architecture.md docs/benchmarks.md docs/classic.md docs/events.md docs/formats.md \
+	NEWS README docs/architecture.md docs/benchmarks.md docs/classic.md docs/events.md docs/formats.md \
 	docs/first-study.md docs/glossary.md docs/pipelines.md docs/prediction.md docs/services.md docs/variants.md \
-	docs/installing.md docs/jobs.md docs/measuring.md docs/profiles.md docs/studies.md docs/study.png \
+	docs/hooks.md docs/installing.md docs/jobs.md docs/measuring.md docs/profiles.md docs/studies.md docs/study.png \
 	docs/testing.md docs/warnings.md
 
 bashcompletiondir = $(datadir)/bash-completion/completions

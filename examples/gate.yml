@@ -1,11 +1,16 @@
 # A GitHub Actions workflow around gate.sh. Copy it to .github/workflows/, and gate.sh to ci/.
-# Each push to main renews the baseline. A pull request is compared with it, and gets a comment.
+# Each push to main renews the baseline. A push to any other branch is compared with it, and the
+# branch's pull request gets a comment.
+#
+# A self-hosted runner executes whatever a workflow gives it, so this runs on pushes alone, which a
+# fork cannot make. In a public repository, also require approval for all workflows from forks.
 name: interference
 
 on:
   push:
-    branches: [main]
-  pull_request:
+    branches: ["**"]
+  # GitHub drops a cache after a week without use. Start this on main to make the baseline again.
+  workflow_dispatch:
 
 permissions:
   contents: read
@@ -13,43 +18,43 @@ permissions:
 
 jobs:
   gate:
-    # A quiet machine that has perfgroup. On a shared runner, raise LIMIT.
+    # A quiet machine that has perfgroup and gh. On a shared runner, raise LIMIT.
     runs-on: self-hosted
     env:
       BASELINE: perfgroup-baseline
       REPORT: perfgroup.md
       LIMIT: 10%
+      ACCEPT: ${{ github.ref == 'refs/heads/main' && 'yes' || 'no' }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
       - run: make
 
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v6
         with:
           path: perfgroup-baseline
-          key: perfgroup-${{ github.sha }}
+          key: perfgroup-${{ github.run_id }}
           restore-keys: perfgroup-
 
       - name: Study, and compare
         run: ci/gate.sh --precision 2% --time-limit 20m -f ci/study.cfg
-        env:
-          ACCEPT: ${{ github.event_name == 'push' && 'yes' || 'no' }}
 
-      - uses: actions/cache/save@v4
-        if: github.event_name == 'push'
+      - uses: actions/cache/save@v6
+        if: env.ACCEPT == 'yes'
         with:
           path: perfgroup-baseline
-          key: perfgroup-${{ github.sha }}
+          key: perfgroup-${{ github.run_id }}
 
       - name: Show the report
         if: ${{ !cancelled() && hashFiles('perfgroup.md') != '' }}
         run: cat "$REPORT" >>"$GITHUB_STEP_SUMMARY"
 
-      # A pull request from a fork may not write comments.
       - name: Post the report
-        if: >-
-          ${{ !cancelled() && hashFiles('perfgroup.md') != ''
-          && github.event.pull_request.head.repo.full_name == github.repository }}
-        run: gh pr comment "$NUMBER" --body-file "$REPORT"
+        if: ${{ !cancelled() && hashFiles('perfgroup.md') != '' && env.ACCEPT != 'yes' }}
+        run: |
+          number=$(gh pr list --head "$GITHUB_REF_NAME" --json number,isCrossRepository \
+            --jq 'map(select(.isCrossRepository | not))[0].number // empty')
+          [ -z "$number" ] || gh pr comment "$number" --body-file "$REPORT"
         env:
           GH_TOKEN: ${{ github.token }}
-          NUMBER: ${{ github.event.number }}

@@ -130,15 +130,19 @@ def reruns(bench):
             "--", "xz", "-6", "-c", "b.txt", "--", "sort", "-R", "b.txt")
 
     def tally(title, pairs):
-        alarms, answers = 0, collections.Counter()
+        alarms, figure_alarms, answers = 0, 0, collections.Counter()
         for pair in pairs:
             done = subprocess.run(["perfgroup", "compare", "--fail-above", "5%", "--format", "json",
                                    *pair], capture_output=True)
             comparison = json.loads(done.stdout)
             alarms += any(each["finding"] in ("slower", "faster") for each in comparison["changes"])
+            figure_alarms += any(each["finding"] in ("slower", "faster")
+                                 for each in comparison["figures"])
             answers[comparison["answer"]] += 1
         show(f"false alarms in {len(pairs)} {title}", "%", 100 * alarms / len(pairs),
              peer=f"limit: 5%. At --fail-above 5%: {dict(answers)}")
+        show("the same in the times themselves", "%", 100 * figure_alarms / len(pairs),
+             peer="limit: 5%")
 
     tally("reruns", [(folders[0], folder) for folder in folders[1:]])
     tally("pairs of those", list(itertools.combinations(folders, 2)))

@@ -26,6 +26,12 @@ END
     holds '.mixes[0] | w(0) | .wall_slowdown.estimate as $clock | .wall_ns > 1.6e8 and (.slowdown.estimate | near($clock; 0.25))'
 }
 
+@test "a workload that stalls by itself gets as many chances to alone as in the mix" {
+    study 0 --rounds 2 -- sh -c 'sleep 0.06; [ $PERFGROUP_START != 2 ] || sleep 0.6' -- sleep 1.2
+    holds '$all | map(select(.study.round == 1 and .study.kind != "mix") | w(0) | select(.name == "a"))
+        | length == 2 and all(.completion_wall_ns | max > 6e8)' s/runs.jsonl
+}
+
 @test "a round that stalled counts in full, and every ratio is that of the means beside it" {
     made_up plain a b --rounds 10
     jq -c 'if .study.round == 3 and .study.kind == "mix" then .workloads[0].wall_ns *= 21 else . end' plain >s

@@ -44,6 +44,10 @@ doubted() {
     jq -c 'select(.study.round < 3) | .study.shards = 4' all >one
     exits 4 perfgroup report --require 'a<2' one
     has out 'planned runs are missing'
+    cp one one.jsonl
+    exits 4 perfgroup place one.jsonl
+    exits 0 perfgroup report --protect a -o r.json one
+    holds '[.rankings[][] | .rank, .doubts] == [null, ["missing"], null, ["missing"]]'
     study 1 "${words[@]}"
     touch mended
     study 4 --resume --require 'a<2' "${words[@]}"

@@ -136,7 +136,7 @@ END
         echo "{ name = \"w$n\"; command = [ \"./cost\", \"$n\" ]; metrics = { cost = { match = \"(.+)\"; }; }; }"
     done | paste -sd, | sed 's/.*/workloads = (&);/' >e.cfg
     local study=(perfgroup study --no-pin --warmup 0 --rounds 2 --mixes pairs -f e.cfg --results s -o r.json)
-    exits 0 "${study[@]}" --predict --time-limit 1s
+    "${study[@]}" --predict --time-limit 1s 2>err || (($? == 4))
     exits 4 "${study[@]}" --predict --resume --require 'w1<9'
     holds '(.mixes | length) == 31 and all(.mixes[]; .rounds == 2) and .missing == 0 and warns("predicted")'
     holds '.prediction.cells | length == 10 and all(.predicted and (has("verdict") | not)) and

@@ -41,8 +41,8 @@ export_all() {
 }
 
 @test "a secret in a sweep's value, or in a folder of 0.2, is masked too" {
-    echo 'sweep = { url = [ "redis://:hunter1@one", "redis://:hunter1@two" ]; };
-        workloads = ({ command = [ "sh", "-c", "sleep 0.06", "{url}" ]; }, { command = [ "sleep", "0.06" ]; });' >x.cfg
+    echo 'sweep = { url = [ "redis://:hunter1@one", "redis://:hunter1@two" ]; token = [ "hunter4" ]; };
+        workloads = ({ command = [ "sh", "-c", "sleep 0.06", "{url}", "--token={token}" ]; }, { command = [ "sleep", "0.06" ]; });' >x.cfg
     study 0 -f x.cfg
     study 0 -f x.cfg --extend --rounds 2 -o r.json
     holds '[.mixes[] | .params.url, .rounds] == ["redis://:***@one", 2, "redis://:***@two", 2]'
@@ -50,7 +50,9 @@ export_all() {
     chmod -R u+w old
     sed -i 's/"0.02"\]/"--password=hunter2"]/' old/runs.jsonl
     sed -i 's/"perfgroup study /&--set short.env=SECRET=hunter3 /' old/plan.json
+    sed -i '1s/"failure":null/"failure":"it failed","stderr":"hunter3 is wrong"/' old/runs.jsonl
     export_all old
+    has exported.markdown 'is wrong'
     has exported.html 'password=\*\*\*'
     is "$(grep -rl hunter s r.json exported.*)" ""
 }

@@ -44,7 +44,7 @@ END
 
 @test "each part of a split table has the service's heading" {
     service 'shell = "exec sleep 60";'
-    exits 0 perfgroup study -f x.cfg --rounds 2 --warmup 0 --results s --variant v:c.env=A=1 
+    exits 0 perfgroup study -f x.cfg --rounds 2 --warmup 0 --results s --variant v:c.env=A=1
     jq -c '.workloads[0].name |= . * 18 | .workloads[1].name |= . * 18' s/runs.jsonl >long
     exits 0 perfgroup report long
     fits out

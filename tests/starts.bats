@@ -108,6 +108,7 @@ END
     is "$(ls suite | xargs)" "tool x.cfg"
     study 1 --rounds 1 --set 'a.stderr=$PERFGROUP_TMP/err' -- sh -c 'echo bad luck >&2; false' -- true
     holds '.failures[0].stderr == "bad luck"'
+    measure -- '@$PERFGROUP_TMP/x/y' sh -c '[ "$PWD" = "$PERFGROUP_TMP/x/y" ]'
     refused 64 "Make it in 'prepare'" -- cat '<' '$PERFGROUP_TMP/in'
     refused 127 "each start has an empty directory" -- '@$PERFGROUP_TMP' ./tool
 }

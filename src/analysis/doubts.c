@@ -58,7 +58,8 @@ static void mark_censored(struct arena *arena, struct summary *summary)
             doubts_add(&floor->doubts, doubt(WARN_CENSORED));
 }
 
-/* The runs that fail may well be those in which the workloads hurt each other most. */
+/* The runs that fail, or are not there, may well be those in which the workloads hurt each other
+ * most. */
 static void mark_failures(struct summary *summary)
 {
     SCOPED_ARENA(scratch);
@@ -73,7 +74,8 @@ static void mark_failures(struct summary *summary)
         *pairs_thing(&scratch, &failed, WARN_MISSING, (uintptr_t)summary->failures[i].condition) =
             summary;
     FOR_EACH_MIX (mix, summary) {
-        if (pairs_find(&failed, WARN_MISSING, (uintptr_t)mix->condition))
+        if (pairs_find(&failed, WARN_MISSING, (uintptr_t)mix->condition) ||
+            (summary->missing && mix->trials.count < summary->results->study.planned_rounds))
             mix->failures = doubt(WARN_MISSING);
         else if (pairs_find(&failed, WARN_REDONE, (uintptr_t)mix->condition))
             mix->failures = doubt(WARN_REDONE);

@@ -76,6 +76,7 @@ struct results {
     /* What the stored runs do not say. Each may be left out. */
     const char *command, *folder; /* that make the study */
     struct strings programs;      /* as in its plan */
+    struct strings secrets;       /* that its plan gives away, and its runs may quote */
     struct requirements requirements;
 
     struct study_tag study; /* what holds for all runs; of what may change, the latest */

@@ -25,7 +25,7 @@ struct mix_summary {
     const struct mix_summary *plain; /* of a variant: the same mix without it, or NULL */
     struct doubts doubts;            /* those of all its workloads */
     struct doubts
-        failures; /* if a run of it failed: `missing`, or `redone` once that is made good */
+        failures; /* `missing` if runs of it failed or are lacking; `redone` if that is made good */
 };
 
 /* A workload's second run alone, against its first. */

@@ -11,6 +11,7 @@
 
 enum {
     LONGEST_NAME = 200,
+    SHORTEST_TOKEN = 20,
     SHORTEST_UNMISTAKABLE =
         6 /* a shorter secret is masked in output only where it is a whole word */
 };
@@ -48,9 +49,10 @@ static struct strings parts_of(struct arena *arena, const char *name)
 
 bool secret_is_named(const char *name)
 {
-    static const char *const endings[] = {"password",    "passwd", "passphrase",    "secret",
-                                          "token",       "apikey", "authorization", "credential",
-                                          "credentials", "cookie", "requirepass",   "masterauth"};
+    static const char *const endings[] = {"password",      "passwd",     "passphrase",  "secret",
+                                          "token",         "credential", "credentials", "cookie",
+                                          "authorization", "masterauth", "apikey",      "accesskey",
+                                          "secretkey",     "privatekey"};
     SCOPED_ARENA(scratch);
     const struct strings parts = parts_of(&scratch, name);
 
@@ -67,7 +69,19 @@ bool secret_is_named(const char *name)
             if (has_suffix(parts.at[i], endings[e]))
                 return true;
     /* PWD is a directory, and sort has a --key. */
-    return is_among(last, "pass auth") || (parts.count > 1 && is_among(last, "pwd pw key pat"));
+    return is_among(last, "auth pw") || (has_suffix(last, "pass") && !same(last, "bypass")) ||
+           (parts.count > 1 && is_among(last, "pwd key pat"));
+}
+
+static bool is_switch(const char *value)
+{
+    return is_among(value, "true false yes no on off none") ||
+           (isdigit((unsigned char)value[0]) && !value[1]);
+}
+
+bool secret_is(const char *name, const char *value)
+{
+    return secret_is_named(name) && !is_switch(value);
 }
 
 /* Some bytes of a text. */
@@ -80,6 +94,9 @@ static size_t word_length(const char *value, char enclosing)
 {
     size_t length = 0;
 
+    /* A stray apostrophe, as in a comment, only seemed to open one. */
+    if (*value == enclosing && value[0] && !strchr(" \t\n", value[1]))
+        enclosing = '\0';
     for (char quote = '\0'; value[length] && value[length] != enclosing; length++) {
         const char c = value[length];
 
@@ -105,6 +122,11 @@ static struct span password_of_url(const char *rest)
 {
     const size_t user = strcspn(rest, ":/ \t\n'\"");
 
+    const size_t token = strspn(rest, NAME_LETTERS);
+
+    /* Forges take a token in the user's place. */
+    if (rest[token] == '@' && token >= SHORTEST_TOKEN)
+        return (struct span){0, token};
     if (rest[user] != ':')
         return (struct span){0};
 
@@ -127,10 +149,13 @@ struct scanner {
     size_t at;
 };
 
-/* As in DB_PASSWORD=a b, or --set=a.env=DB_PASSWORD=a b. */
+/* As in DB_PASSWORD=a b, --env=DB_PASSWORD=a b or v:a.env=DB_PASSWORD=a b; but not in a hook. */
 static bool leads_word(const struct scanner *s)
 {
-    return s->is_word && s->at <= strspn(s->text, NAME_LETTERS "=");
+    const size_t key = strlen("env=");
+
+    return s->is_word && (!s->at || (s->at >= key && s->at <= strspn(s->text, NAME_LETTERS "=:") &&
+                                     after_prefix(s->text + s->at - key, "env=")));
 }
 
 /* The secret that follows the name of this length, from the scanner's place; or an empty span. */
@@ -139,14 +164,15 @@ static struct span value_after(const struct scanner *s, size_t length)
     SCOPED_ARENA(scratch);
     const char *name = s->text + s->at;
     const char *rest = name + length;
-    const size_t blanks = strspn(rest + (*rest == ':'), " \t");
+    const size_t colon = after_prefix(rest, "\":") ? 2 : *rest == ':';
+    const size_t blanks = strspn(rest + colon, " \t");
 
     if (after_prefix(rest, "://")) {
         const struct span password = password_of_url(rest + 3);
 
         return (struct span){length + 3 + password.start, password.length};
     }
-    if (length > LONGEST_NAME || !*rest || !strchr("=: \t", *rest) ||
+    if (length > LONGEST_NAME || !*rest || !strchr("=:\" \t", *rest) ||
         !secret_is_named(arena_strndup(&scratch, name, length)))
         return (struct span){0};
     if (*rest == '=') {
@@ -156,22 +182,26 @@ static struct span value_after(const struct scanner *s, size_t length)
                                          : enclosing   ? length_up_to(rest + 1, enclosing)
                                                        : word_length(rest + 1, s->enclosing)};
     }
-    /* A header, as in "Authorization: Bearer x". */
-    if (*rest == ':' && blanks)
-        return (struct span){length + 1 + blanks, length_up_to(rest + 1 + blanks, s->enclosing)};
-    if (*name == '-' && blanks && rest[blanks] != '-')
-        return (struct span){length + blanks, word_length(rest + blanks, s->enclosing)};
+    const char *value = rest + colon + blanks;
+    const size_t start = (size_t)(value - name);
+    /* In JSON: "password": "x". */
+    if (colon == 2 && *value == '"')
+        return (struct span){start + 1, length_up_to(value + 1, '"')};
+    /* A header, as in Authorization: Bearer x. */
+    if (colon == 1 && (blanks || isupper((unsigned char)*name)))
+        return (struct span){start, length_up_to(value, s->enclosing)};
+    if (*name == '-' && !colon && blanks && *value != '-')
+        return (struct span){start, word_length(value, s->enclosing)};
     return (struct span){0};
 }
 
-/* "$PASSWORD" in a line only names one. And x264 has --pass 2. */
-static bool is_harmless(const struct scanner *s, const char *name, const char *value, size_t length)
+/* "$PASSWORD" in a line only names one. */
+static bool is_harmless(const struct scanner *s, const char *value, size_t length)
 {
-    const bool is_variable = value[*value == '"'] == '$' && s->enclosing != '\'' && !leads_word(s);
+    SCOPED_ARENA(scratch);
 
-    return is_variable || (length == 1 && isdigit((unsigned char)*value) &&
-                           after_prefix(name + strspn(name, "-"), "pass") &&
-                           !isalpha((unsigned char)name[strspn(name, "-") + strlen("pass")]));
+    return is_switch(arena_strndup(&scratch, value, length)) ||
+           (value[*value == '"'] == '$' && s->enclosing != '\'' && !leads_word(s));
 }
 
 static void note(struct arena *arena, struct strings *found, const char *value, size_t length)
@@ -194,7 +224,7 @@ static const char *mask(struct arena *arena, const char *text, bool is_word, str
         const size_t length = strspn(here, NAME_LETTERS);
         const struct span value = length ? value_after(&s, length) : (struct span){0};
 
-        if (value.length && !is_harmless(&s, here, here + value.start, value.length)) {
+        if (value.length && !is_harmless(&s, here + value.start, value.length)) {
             fprintf(masked.stream, "%.*s" SECRET_MASK, (int)value.start, here);
             note(arena, found, here + value.start, value.length);
             s.at += value.start + value.length;
@@ -218,10 +248,17 @@ const char *secrets_mask_line(struct arena *arena, const char *line, struct stri
 /* The option's value is the next word. */
 static bool announces_secret(const char *option, const char *value)
 {
-    const struct scanner word = {option, .is_word = true};
-
     return *option == '-' && !option[strspn(option, NAME_LETTERS)] && *value != '-' &&
-           secret_is_named(option) && !is_harmless(&word, option, value, strlen(value));
+           secret_is(option, value);
+}
+
+/* A shell's -c or -ec, or one of perfgroup's hooks. */
+static bool announces_line(const char *option)
+{
+    const char *letters = after_prefix(option, "-");
+
+    return (letters && !letters[strspn(letters, LETTERS)] && has_suffix(letters, "c")) ||
+           is_among(option, "--setup --teardown");
 }
 
 struct strings secrets_mask_words(struct arena *arena, struct strings words, struct strings *found)
@@ -229,14 +266,15 @@ struct strings secrets_mask_words(struct arena *arena, struct strings words, str
     struct strings masked = {0};
 
     for (size_t i = 0; i < words.count; i++) {
-        const char *before = i ? words.at[i - 1] : "";
-        const bool is_shell_line = i > 1 && same(before, "-c") && has_suffix(words.at[i - 2], "sh");
+        const char *word = words.at[i];
 
-        if (announces_secret(before, words.at[i])) {
-            note(arena, found, words.at[i], strlen(words.at[i]));
+        if (i > 0 && announces_secret(words.at[i - 1], word)) {
+            note(arena, found, word, strlen(word));
             strings_add(arena, &masked, SECRET_MASK);
         } else {
-            strings_add(arena, &masked, mask(arena, words.at[i], !is_shell_line, found));
+            const bool is_line = i > 0 && announces_line(words.at[i - 1]);
+
+            strings_add(arena, &masked, mask(arena, word, !is_line, found));
         }
     }
     return masked;

@@ -10,6 +10,9 @@
 
 bool secret_is_named(const char *name);
 
+/* Whether this value of something so named is one. A switch like "off" or "2" is not. */
+bool secret_is(const char *name, const char *value);
+
 /* A copy of the words of a command. If `found` is not NULL, it gains the values that were masked.
  */
 struct strings secrets_mask_words(struct arena *arena, struct strings words, struct strings *found);

@@ -44,8 +44,7 @@ static bool check_directory(const struct batch *batch, struct error *err)
     const char *before = batch->stored.dir;
     struct stat here, there;
 
-    if (!batch->totals.earlier || !before || !batch->dir ||
-        same(utf8_repair(&scratch, batch->dir), before) ||
+    if (!before || !batch->dir || same(utf8_repair(&scratch, batch->dir), before) ||
         (stat(".", &here) == 0 && stat(before, &there) == 0 && same_file(&here, &there)))
         return true;
     return FAIL(err, STATUS_USAGE,

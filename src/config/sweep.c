@@ -5,7 +5,6 @@
 
 #include "base/file.h"
 #include "base/random.h"
-#include "base/secrets.h"
 #include "config/presets.h"
 #include "config/variants.h"
 #include "output/destination.h"
@@ -267,7 +266,8 @@ static bool check_used(const struct invocation *invocation, const struct sweep *
                     "%s: commands on the command line take no {%s}. Put them into the file",
                     sweep->origin, sweep->name);
     for (size_t i = 0; i < sweep->values.count; i++) {
-        const char *label = secrets_mask_line(&scratch, sweep->values.at[i], NULL);
+        const struct params one = {{&(const char *){sweep->name}, 1}, {&sweep->values.at[i], 1}};
+        const char *label = params_masked(&scratch, one).values.at[0];
 
         if ((*names_entry(&scratch, &values, label))++)
             return FAIL(err, STATUS_USAGE, "%s: '%s' has the value '%s' twice. Keep one",

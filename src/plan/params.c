@@ -1,5 +1,6 @@
 #include "plan/params.h"
 
+#include "base/hash.h"
 #include "base/secrets.h"
 
 void params_add(struct arena *arena, struct params *params, const char *name, const char *value)
@@ -54,9 +55,16 @@ struct params params_masked(struct arena *arena, struct params params)
 {
     struct params masked = {0};
 
-    for (size_t i = 0; i < params.names.count; i++)
+    for (size_t i = 0; i < params.names.count; i++) {
+        const char *value = params.values.at[i];
+        const bool is_secret =
+            secret_is(params.names.at[i], value) && !after_prefix(value, SECRET_MASK);
+
         params_add(arena, &masked, params.names.at[i],
-                   secrets_mask_line(arena, params.values.at[i], NULL));
+                   is_secret ? arena_printf(arena, SECRET_MASK "%04x",
+                                            (uint16_t)hash_text(HASH_START, value))
+                             : secrets_mask_line(arena, value, NULL));
+    }
     return masked;
 }
 

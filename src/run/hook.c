@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/param.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,6 +19,7 @@ static _Noreturn void become(const struct caller *caller, char *const *argv, con
 {
     const int input = open(NULL_DEVICE, O_RDONLY | O_CLOEXEC);
 
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     setpgid(0, 0);
     signals_discard_pending();
     caller_restore_priority(caller);

@@ -103,7 +103,7 @@ static void forget_helper(const struct run *run, struct member *member)
 
 static void fail(struct run *run, struct member *member, struct error *err)
 {
-    member_warn(member, WARN_HOOK_FAILED, "could not start again: %s", err->message);
+    member_warn(member, WARN_HOOK_FAILED, "could not start: %s", err->message);
     workload_add_context(member->workload, err);
     run_fail(run, err);
 }

@@ -72,6 +72,16 @@ static bool connect_relay(const struct run *run, struct member *member,
     return member->relay != NULL;
 }
 
+/* Each part of the path that a slash ends, after its first `known` bytes. */
+static void make_folders(char *path, size_t known)
+{
+    for (char *slash = strchr(path + known + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, S_IRWXU);
+        *slash = '/';
+    }
+}
+
 static bool fork_child(struct run *run, struct member *member, int arrival, struct error *err)
 {
     SCOPED_ARENA(scratch);
@@ -79,7 +89,7 @@ static bool fork_child(struct run *run, struct member *member, int arrival, stru
 
     /* Unless `prepare` has made it. */
     if (path_in_scratch(member->workload->dir))
-        mkdir(workload.dir, S_IRWXU);
+        make_folders(arena_concat(&scratch, workload.dir, "/"), strlen(member->start.scratch));
     if (!connect_relay(run, member, &workload, err))
         return false;
 

@@ -35,9 +35,10 @@ static const char *command_from(struct arena *arena, struct strings added, struc
 }
 
 /* The name and the expression of a metric are no secret, whatever they look like. */
-static struct strings without_secrets(struct arena *arena, struct strings words)
+static struct strings without_secrets(struct arena *arena, struct strings words,
+                                      struct strings *found)
 {
-    const struct strings masked = secrets_mask_words(arena, words, NULL);
+    const struct strings masked = secrets_mask_words(arena, words, found);
 
     for (size_t i = 0; i < words.count && !same(words.at[i], "--"); i++) {
         const size_t count =
@@ -51,7 +52,7 @@ static struct strings without_secrets(struct arena *arena, struct strings words)
 
 const char *command_of_study(struct arena *arena, struct strings arguments)
 {
-    return command_from(arena, (struct strings){0}, without_secrets(arena, arguments),
+    return command_from(arena, (struct strings){0}, without_secrets(arena, arguments, NULL),
                         strings_split(arena, "--extend --redo= --resume", ' '));
 }
 
@@ -63,9 +64,9 @@ static struct strings words_in(struct arena *arena, const char *command)
     return words;
 }
 
-const char *command_masked(struct arena *arena, const char *command)
+const char *command_masked(struct arena *arena, const char *command, struct strings *found)
 {
-    return shell_command(arena, without_secrets(arena, words_in(arena, command)));
+    return shell_command(arena, without_secrets(arena, words_in(arena, command), found));
 }
 
 const char *command_for_page(struct arena *arena, const char *command)

@@ -7,8 +7,9 @@
  * are masked. */
 const char *command_of_study(struct arena *arena, struct strings arguments);
 
-/* A stored command, with the secrets masked that an earlier release left in it. */
-const char *command_masked(struct arena *arena, const char *command);
+/* A stored command, with the secrets masked that an earlier release left in it. `found` gains them.
+ */
+const char *command_masked(struct arena *arena, const char *command, struct strings *found);
 
 /* The same with the values of all variables masked, for a page that others will read. */
 const char *command_for_page(struct arena *arena, const char *command);

@@ -7,6 +7,7 @@
 #include "base/utf8.h"
 #include "plan/check.h"
 #include "plan/cpus.h"
+#include "study/subjects.h"
 
 /*
  * A first start is slower than those that follow it. In a mix a short workload has many, so it must
@@ -157,60 +158,6 @@ static bool share_baselines(const struct builder *p, struct trial *mix)
                         workload->name, first_metric(workload));
     }
     return true;
-}
-
-/* `option` names a slowdown: that of a workload, or of one of its measures. */
-static bool check_subject(const struct builder *p, const char *option, const char *subject)
-{
-    struct strings known = {0};
-
-    for (const struct workload *w = p->pool->workloads; w < p->pool->workloads + p->pool->count;
-         w++) {
-        if (w->background)
-            continue;
-        strings_add(p->arena, &known, w->name);
-        strings_add(p->arena, &known, arena_concat(p->arena, w->name, ".wall"));
-        strings_add(p->arena, &known, arena_concat(p->arena, w->name, ".cpu"));
-        for (size_t i = 0; i < w->metrics.count; i++)
-            strings_add(p->arena, &known,
-                        arena_printf(p->arena, "%s.%s", w->name, w->metrics.at[i].name));
-    }
-    return strings_have(known, subject) ||
-           FAIL(p->err, STATUS_USAGE,
-                "%s: '%s' has no slowdown; a service is judged by its client's.%s Give one of: %s",
-                option, subject, strings_suggest(p->arena, known, subject),
-                strings_join(p->arena, known, ", "));
-}
-
-static bool check_direction(const struct builder *p, const struct requirement *requirement)
-{
-    for (const struct workload *w = p->pool->workloads; w < p->pool->workloads + p->pool->count;
-         w++) {
-        const char *rest = after_prefix(requirement->subject, w->name);
-
-        for (size_t i = 0; i < w->metrics.count; i++) {
-            const struct metric *metric = &w->metrics.at[i];
-            const bool is_named = rest && *rest == '.' && same(rest + 1, metric->name);
-            const bool is_implied = rest && !*rest && i == 0;
-
-            if ((is_named || is_implied) &&
-                !requirement_check_direction(requirement, is_named, metric->higher_is_better,
-                                             p->err))
-                return FAIL_WITHIN(p->err, "--require");
-        }
-    }
-    return true;
-}
-
-static bool check_subjects(const struct builder *p)
-{
-    const struct study_options *options = &p->design->options;
-
-    for (size_t i = 0; i < options->requirements.count; i++)
-        if (!check_subject(p, "--require", options->requirements.at[i].subject) ||
-            !check_direction(p, &options->requirements.at[i]))
-            return false;
-    return !options->protect || check_subject(p, "--protect", options->protect);
 }
 
 /* A cluster's login host need not have the CPUs of its nodes. */
@@ -419,7 +366,7 @@ bool design_add_point(struct arena *arena, struct design *design, struct plan *p
     hash_point(&design->resolved_hash, point, hashed);
     for (size_t i = 0; i < pool->count; i++)
         programs_add(arena, &design->programs, &pool->workloads[i]);
-    return (p.point || check_subjects(&p)) && add_mixes(&p);
+    return (p.point || subjects_check(pool, options, err)) && add_mixes(&p);
 }
 
 static bool add_stored_mix(struct arena *arena, struct design *design, const struct condition *mix,

@@ -11,10 +11,9 @@
 /* What shells, terminals, logins and batch systems set anew each time. */
 static const char of_session[] =
     "_ SHLVL PWD OLDPWD PS[0-9] LINES COLUMNS TERM TERM_* COLORTERM LS_COLORS NO_COLOR DISPLAY "
-    "WINDOW* XAUTHORITY STY TMUX* SSH_* GPG_* SUDO_* XDG_SESSION_* DBUS_* VSCODE_* INVOCATION_ID "
-    "JOURNAL_STREAM HOSTNAME ENVIRONMENT TMPDIR SLURM* SBATCH_* SRUN_* PARALLEL_* GITHUB_* "
-    "RUNNER_* "
-    "CI_* PERFGROUP_*";
+    "WINDOW WINDOWID XAUTHORITY STY TMUX TMUX_* SSH_* GPG_* SUDO_* XDG_SESSION_* DBUS_* VSCODE_* "
+    "INVOCATION_ID JOURNAL_STREAM HOSTNAME ENVIRONMENT TMPDIR SLURM_* SLURMD_* SBATCH_* SRUN_* "
+    "PARALLEL_SEQ PARALLEL_PID PARALLEL_JOBSLOT PARALLEL_TMP PARALLEL_SSH* PERFGROUP_*";
 
 /* What the C library and common runtimes read, although no command names it. */
 static const char of_runtimes[] =

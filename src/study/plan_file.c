@@ -60,7 +60,7 @@ bool plan_file_read(struct arena *arena, const char *folder, struct plan_file *p
         method ? (enum method)field_bounded(p, method, "method", METHOD_LATEST) : METHOD_FIRST,
         field_text(p, json, "plan"),
         field_text(p, json, "without_programs"),
-        command_masked(arena, field_text(p, json, "command")),
+        field_text(p, json, "command"),
         field_strings(p, json, "programs"),
         workloads_of(p, json),
         field_number(p, json, "seed"),
@@ -70,8 +70,9 @@ bool plan_file_read(struct arena *arena, const char *folder, struct plan_file *p
         history_parse(p, json),
         field_truth(json, "predict"),
         json_object_get(json, "environment") != NULL,
-        field_pairs(p, json, "environment"),
+        .environment = field_pairs(p, json, "environment"),
     };
+    plan->command = command_masked(arena, plan->command, &plan->secrets);
     return !p->bad_key && plan->method && plan->shards;
 }
 

@@ -14,6 +14,7 @@ struct plan_file {
     bool predict;
     bool has_environment; /* releases before 0.3 stored none */
     struct params environment;
+    struct strings secrets; /* that an earlier release left in its command */
 };
 
 const char *plan_file_path(struct arena *arena, const char *folder);

@@ -12,6 +12,9 @@ bool results_take(struct results *results, const struct stored_record *stored, s
     SCOPED_ARENA(scratch);
     struct strings secrets = {0};
 
+    for (size_t i = 0; i < results->secrets.count; i++)
+        strings_add(&scratch, &secrets, results->secrets.at[i]);
+
     for (size_t i = 0; i < stored->record.count; i++)
         secrets_mask_words(&scratch, stored->record.workloads[i].workload->argv, &secrets);
 
@@ -98,11 +101,27 @@ static bool take_plans(struct strings paths, struct results *results, struct err
     return true;
 }
 
+static struct strings secrets_in_plans(struct arena *arena, struct strings paths)
+{
+    struct strings secrets = {0};
+    struct plan_file plan;
+
+    for (size_t i = 0; i < paths.count; i++) {
+        SCOPED_ARENA(scratch);
+
+        if (plan_file_read(&scratch, paths.at[i], &plan))
+            for (size_t s = 0; s < plan.secrets.count; s++)
+                strings_include(arena, &secrets, plan.secrets.at[s]);
+    }
+    return secrets;
+}
+
 bool results_read(struct strings paths, struct results *results, const struct stored_reader *reader,
                   struct error *err)
 {
     const struct results empty = *results;
 
+    results->secrets = secrets_in_plans(results->arena, paths);
     for (uint32_t i = 0; i < paths.count; i++) {
         results->source = i;
         if (!stored_read(paths.at[i], reader, err))

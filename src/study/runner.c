@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/random.h"
+#include "base/stats.h"
 #include "record/json.h"
 #include "study/failure.h"
 #include "study/function_gains.h"
@@ -31,6 +32,12 @@ struct batch {
     struct function_gains gains;
 };
 
+/* What this attempt has learnt about one baseline. Each is 0 until then. */
+struct baseline_memory {
+    double warm_up_cpu_ns;
+    int64_t least_ns; /* for which it must run */
+};
+
 struct runner {
     const struct design *design;
     const struct host *host;
@@ -41,11 +48,11 @@ struct runner {
     struct stderr_capture capture;
     struct input_watch inputs;
     struct rounds rounds;
-    struct verdict verdict; /* of what is no run's fault */
-    uint64_t done, total;   /* runs */
-    uint64_t repeats;       /* of disturbed runs */
-    double *warm_up_cpu_ns; /* for each baseline; 0 if it had no warm-up */
-    size_t profiled;        /* the mixes that have had their turn */
+    struct verdict verdict;            /* of what is no run's fault */
+    uint64_t done, total;              /* runs */
+    uint64_t repeats;                  /* of disturbed runs */
+    struct baseline_memory *baselines; /* for each of the design's */
+    size_t profiled;                   /* the mixes that have had their turn */
     bool rounds_are_over;
     int64_t began_ns, synced_ns;
     struct batch batch;
@@ -71,11 +78,10 @@ static struct sampled_run *present_samples(struct runner *r)
 }
 
 /* NULL unless the present run is a baseline, or its warm-up. */
-static double *present_warm_up(const struct runner *r)
+static struct baseline_memory *present_baseline(const struct runner *r)
 {
-    return present(r)->kind < TRIAL_MIX
-               ? &r->warm_up_cpu_ns[present(r)->trial - r->design->baselines]
-               : NULL;
+    return present(r)->kind < TRIAL_MIX ? &r->baselines[present(r)->trial - r->design->baselines]
+                                        : NULL;
 }
 
 static bool goes_on(const struct runner *r)
@@ -139,6 +145,39 @@ static bool deserves_repeat(const struct runner *r, const struct record *record)
            r->own_repeats < MOST_REPEATS && r->repeats < FREE_REPEATS + r->done / RUNS_FOR_A_REPEAT;
 }
 
+/* Of its restarts. A first start may differ from them for other reasons. */
+static bool is_erratic(const struct workload_record *w)
+{
+    struct moments times = {0};
+
+    for (size_t i = 1; i < w->completions; i++)
+        moments_add(&times, (double)w->completion_wall_ns[i]);
+    return times.count >= 2 && moments_deviation(&times) > times.mean / 2 &&
+           times.most - times.mean > 25 * MILLISECOND;
+}
+
+/*
+ * A workload that sometimes stalls has many chances to in a mix. If it has few alone, its own
+ * stalls seem to be the neighbours' doing. So from now on it runs alone for as long as it did here.
+ */
+static void lengthen_baselines(struct runner *r, const struct trial *mix,
+                               const struct record *record)
+{
+    const int64_t timeout_ns = mix->plan.stop.timeout_ns;
+    const int64_t least_ns = timeout_ns ? MIN(record->time_ns, timeout_ns / 4) : record->time_ns;
+    size_t measured = 0;
+
+    for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
+         w++) {
+        if (w->workload->background)
+            continue;
+
+        struct baseline_memory *baseline = &r->baselines[mix->baselines[measured++]];
+        if (!baseline->least_ns && is_erratic(w))
+            baseline->least_ns = least_ns;
+    }
+}
+
 static void take(void *context, const struct record *record)
 {
     struct runner *r = context;
@@ -163,8 +202,10 @@ static void take(void *context, const struct record *record)
     } else if (!present(r)->warms_up) {
         r->tag.disturbed = deserves_repeat(r, record);
         store(r, present(r)->trial, *record);
+        if (r->tag.kind == TRIAL_MIX && !r->tag.variant && !r->tag.disturbed && !r->tag.failure)
+            lengthen_baselines(r, present(r)->trial, record);
     } else if (r->tag.warm_up_cpu_ns == 0) {
-        *present_warm_up(r) = (double)MAX(record->workloads->first_cpu_ns, 0);
+        present_baseline(r)->warm_up_cpu_ns = (double)MAX(record->workloads->first_cpu_ns, 0);
     }
 }
 
@@ -265,13 +306,16 @@ static bool next(void *context, struct next_run *run)
     if (!goes_on(r) || is_out_of_time(r))
         return false;
 
+    const struct baseline_memory *baseline = present_baseline(r);
     struct sampled_run *samples = present_samples(r);
     arena_free(&r->arena);
     r->plan = present(r)->trial->plan;
     r->plan.variables = variables_of(r);
     r->tag.kind = present(r)->kind;
     r->tag.mix = present(r)->mix;
-    r->tag.warm_up_cpu_ns = present_warm_up(r) ? *present_warm_up(r) : 0;
+    r->tag.warm_up_cpu_ns = baseline ? baseline->warm_up_cpu_ns : 0;
+    if (baseline)
+        r->plan.stop.least_ns = MAX(r->plan.stop.least_ns, baseline->least_ns);
     r->tag.failure = r->tag.last_words = NULL;
     r->tag.input_count = 0;
     r->has_record = r->suspended = r->tag.disturbed = false;
@@ -359,7 +403,7 @@ struct verdict study_run(struct supervisor *supervisor, const struct design *des
         observer,
         .secrets = masking_find_secrets(&arena, design),
         .inputs.arena = &arena,
-        .warm_up_cpu_ns = NEW_ARRAY(&arena, double, design->baseline_count),
+        .baselines = NEW_ARRAY(&arena, struct baseline_memory, design->baseline_count),
         .began_ns = clock_now(),
         .rounds = rounds_begin(&arena, design, results),
         .batch = {.mixed.fd = -1, .solo.fd = -1},

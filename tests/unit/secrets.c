@@ -32,6 +32,18 @@ TEST(values_that_are_named_like_secrets_are_masked)
     check_command("sh -c 'x \"--secret=a b\" y'", "sh|-c|x \"--secret=***\" y");
 }
 
+TEST(a_secret_ends_where_its_context_says)
+{
+    check_command("bash -ec 'TOKEN=a; x' --set 'a.prepare=PGPASS=b psql f'",
+                  "bash|-ec|TOKEN=***; x|--set|a.prepare=PGPASS=*** psql f");
+    check_command("'v:a.env=SSHPASS=$a b' --setup 'DBPASS=c x'",
+                  "v:a.env=SSHPASS=***|--setup|DBPASS=*** x");
+    check_command("'{\"password\": \"a b\", \"n\": 1}' 'Authorization:Bearer a'",
+                  "{\"password\": \"***\", \"n\": 1}|Authorization:***");
+    check_command("sh -c \"# don't\nx --secretkey='a b' y\"", "sh|-c|# don't\nx --secretkey=*** y");
+    check_command("https://abcdefghij0123456789@h/x", "https://***@h/x");
+}
+
 TEST(the_password_of_a_url_is_masked)
 {
     check_command("postgres://u:a@h/db redis://:a@b/c@h", "postgres://u:***@h/db|redis://:***@h");
@@ -59,5 +71,5 @@ TEST(known_secrets_are_masked_in_output)
 }
 
 RUN_TESTS(CASE(values_that_are_named_like_secrets_are_masked),
-          CASE(the_password_of_a_url_is_masked), CASE(what_only_looks_like_a_secret_stays),
-          CASE(known_secrets_are_masked_in_output))
+          CASE(a_secret_ends_where_its_context_says), CASE(the_password_of_a_url_is_masked),
+          CASE(what_only_looks_like_a_secret_stays), CASE(known_secrets_are_masked_in_output))

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/secrets.h"
 #include "base/units.h"
 #include "record/json.h"
 #include "report/run/phrases.h"
@@ -28,6 +29,7 @@ struct effort {
 
 static void print_design_json(FILE *out, const struct design *design, struct effort effort)
 {
+    SCOPED_ARENA(scratch);
     SCOPED_EMITTER(json);
 
     json_begin(&json, "plan");
@@ -45,7 +47,8 @@ static void print_design_json(FILE *out, const struct design *design, struct eff
         for (size_t i = 0; i < mix->plan.count; i++) {
             emit_object(&json, NULL);
             emit_text(&json, "name", mix->plan.workloads[i].name);
-            emit_strings(&json, "argv", mix->plan.workloads[i].argv);
+            emit_strings(&json, "argv",
+                         secrets_mask_words(&scratch, mix->plan.workloads[i].argv, NULL));
             emit_cpus(&json, "cpus", mix->plan.workloads[i].cpus);
             emit_end(&json);
         }

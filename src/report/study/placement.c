@@ -162,8 +162,8 @@ static void describe_barred(struct document *document, const struct placement_re
     }
     if (barred.count > MOST_NAMED)
         strings_add_once(document->arena, &parts, "and %zu more", barred.count - MOST_NAMED);
-    document_say(document, STYLE_WARNING,
-                 "Not considered: ", "%s. Their runs failed, or a doubt may hide their slowdowns.",
+    document_say(document, STYLE_WARNING, "Not considered: ",
+                 "%s. Runs of them failed or are missing, or a doubt may hide their slowdowns.",
                  strings_join(document->arena, parts, ", "));
 }
 

@@ -127,10 +127,11 @@ END
 }
 
 @test "restarts that do less work than the first start give no finding" {
-    local state='f=state-$PERFGROUP_KIND$PERFGROUP_ROUND; [ -e $f ] || { sleep 0.4; touch $f; }; sleep 0.02'
+    local state='[ $PERFGROUP_START != 0 ] || sleep 0.4; sleep 0.01'
     study 4 --rounds 2 --decide --require 'a<2' -- sh -c "$state" -- sleep 0.8
     holds '.mixes[0] | .rounds == 2 and all(.workloads[]; .finding == "undecided" and any(.doubts[]; . == "unlike-work"))'
     holds 'warning("unlike-work") | test("^.a. does less work when it is restarted")'
+    holds 'warns("starved") | not'
     exits 0 "$top_srcdir/tests/schema.py" r.json s/runs.jsonl
     exits 0 perfgroup report s
     has out 'none: unlike work'

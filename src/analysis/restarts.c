@@ -165,8 +165,10 @@ static bool is_starved_by(const struct results *results, const struct trial_resu
     const bool competes = alone[CPU_MEASURE].value > alone[WALL_MEASURE].value / 2 &&
                           (!*waiting->cpus || cpuset_overlaps(cpuset_parse(&scratch, waiting->cpus),
                                                               cpuset_parse(&scratch, busy->cpus)));
-    return !competes && !waiting->is_controlled &&
-           (double)busy->completions * other_alone_ns > STARVATION * alone[WALL_MEASURE].value;
+    const double long_ns = STARVATION * alone[WALL_MEASURE].value;
+
+    return !competes && !waiting->is_controlled && trial->seconds * SECOND > long_ns &&
+           (double)busy->completions * other_alone_ns > long_ns;
 }
 
 static void judge_starvation(struct arena *arena, struct summary *summary, struct pairs *starved,

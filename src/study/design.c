@@ -366,7 +366,8 @@ bool design_add_point(struct arena *arena, struct design *design, struct plan *p
     hash_point(&design->resolved_hash, point, hashed);
     for (size_t i = 0; i < pool->count; i++)
         programs_add(arena, &design->programs, &pool->workloads[i]);
-    return (p.point || subjects_check(pool, options, err)) && add_mixes(&p);
+    return (p.point || subjects_check(pool, options->requirements, options->protect, err)) &&
+           add_mixes(&p);
 }
 
 static bool add_stored_mix(struct arena *arena, struct design *design, const struct condition *mix,

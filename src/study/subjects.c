@@ -43,11 +43,12 @@ static bool check_direction(const struct plan *pool, const struct requirement *r
     return true;
 }
 
-bool subjects_check(const struct plan *pool, const struct study_options *options, struct error *err)
+bool subjects_check(const struct plan *pool, struct requirements requirements, const char *protect,
+                    struct error *err)
 {
-    for (size_t i = 0; i < options->requirements.count; i++)
-        if (!check_subject(pool, "--require", options->requirements.at[i].subject, err) ||
-            !check_direction(pool, &options->requirements.at[i], err))
+    for (size_t i = 0; i < requirements.count; i++)
+        if (!check_subject(pool, "--require", requirements.at[i].subject, err) ||
+            !check_direction(pool, &requirements.at[i], err))
             return false;
-    return !options->protect || check_subject(pool, "--protect", options->protect, err);
+    return !protect || check_subject(pool, "--protect", protect, err);
 }

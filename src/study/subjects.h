@@ -1,7 +1,8 @@
 /* What --require and --protect name, checked before anything runs. */
 #pragma once
 
-#include "study/design.h"
+#include "analysis/requirement.h"
+#include "plan/plan.h"
 
-bool subjects_check(const struct plan *pool, const struct study_options *options,
+bool subjects_check(const struct plan *pool, struct requirements requirements, const char *protect,
                     struct error *err);

@@ -105,7 +105,7 @@ workloads = ({ command = [ "./tool" ]; dir = "$PERFGROUP_TMP/run"; stdin = "${PE
 END
     measure -f suite/x.cfg
     holds 'w(0).metrics[0].value | near(1; 1e-9)'
-    is "$(ls suite | xargs)" "tool x.cfg"
+    is "$(echo suite/*)" "suite/tool suite/x.cfg"
     study 1 --rounds 1 --set 'a.stderr=$PERFGROUP_TMP/err' -- sh -c 'echo bad luck >&2; false' -- true
     holds '.failures[0].stderr == "bad luck"'
     measure -- '@$PERFGROUP_TMP/x/y' sh -c '[ "$PWD" = "$PERFGROUP_TMP/x/y" ]'

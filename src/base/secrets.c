@@ -176,10 +176,10 @@ static struct span value_after(const struct scanner *s, size_t length)
         !secret_is_named(arena_strndup(&scratch, name, length)))
         return (struct span){0};
     if (*rest == '=') {
-        const char enclosing = s->enclosing && name[-1] == s->enclosing ? s->enclosing : '\0';
+        const bool enclosed = s->enclosing && name[-1] == s->enclosing;
 
         return (struct span){length + 1, leads_word(s) ? strlen(rest + 1)
-                                         : enclosing   ? length_up_to(rest + 1, enclosing)
+                                         : enclosed    ? length_up_to(rest + 1, s->enclosing)
                                                        : word_length(rest + 1, s->enclosing)};
     }
     const char *value = rest + colon + blanks;

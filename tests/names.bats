@@ -47,12 +47,21 @@ build() {
     has out ' 150 +mine +_Rnothing$'
 }
 
+# A timer may never hit a stub. So FAULTING(N, CALL) makes N calls, and before each it unmaps the code
+# that precedes the function `loop`. The PLT lies there, and each call faults in its stub.
+faulting='#include <sys/mman.h>
+    extern char __ehdr_start[];
+    __attribute__((aligned(65536), noinline)) int loop(const char *text);
+    #define FAULTING(n, call) for (int i = 0; i < n; i++) { \
+        madvise(__ehdr_start, (char *)loop - __ehdr_start, MADV_DONTNEED); sum += (call); }'
+
 @test "a stub of the PLT has its function's name, however it is linked" {
     need gcc
     echo '__thread int a, b; int tiny(int x) { return x + 1; } int other(void) { return a + b; }' >tiny.c
-    echo 'int tiny(int), other(void); extern __thread int a, b;
-        int loop(void) { int s = other() + a + b; while (s < 60000000) s = tiny(s); return 0; }' >loop.c
-    echo 'int loop(void); int main(void) { return loop(); }' >main.c
+    echo "$faulting"'
+        int tiny(int), other(void); extern __thread int a, b;
+        int loop(const char *text) { int sum = other() + a + b; FAULTING(100, tiny(i)) return !sum; }' >loop.c
+    echo 'int loop(const char *); int main(void) { return loop(""); }' >main.c
     gcc -O2 -shared -fPIC tiny.c -o libtiny.so
     local flags all=("" "-s" "-Wl,-z,now")
     [[ $(uname -m) != x86_64 ]] || all+=("-fcf-protection -Wl,-z,ibtplt" -mtls-dialect=gnu2)
@@ -60,24 +69,25 @@ build() {
         # shellcheck disable=SC2086
         gcc -O2 -shared -fPIC $flags loop.c -L. -ltiny -o libloop.so
         gcc main.c -L. -lloop -ltiny -o main
-        LD_LIBRARY_PATH=$PWD sample_time ./main
-        view flat --threshold 0.5
-        is "$flags: $(awk '/@plt/ { print $3, $4 }' out)" "$flags: libloop.so tiny@plt"
+        LD_LIBRARY_PATH=$PWD record -- ./main
+        view flat --threshold 5
+        is "$flags: $(awk '/@plt/ { print $2, $3, $4 }' out)" "$flags: 100 libloop.so tiny@plt"
     done
 }
 
 @test "so has each of a static program's, which are shorter" {
     need gcc
-    echo '#include <string.h>
-        int main(int argc, char **argv) {
-            const char *volatile text = argv[1];
-            for (size_t s = 0; s < 60000000;) s += strlen(text) + !strchr(text, argc) + !memchr(text, argc, 1);
-            return 0; }' >main.c
+    echo "$faulting"'
+        #include <string.h>
+        int loop(const char *text) {
+            int sum = 0;
+            FAULTING(200, strlen(text)) FAULTING(100, !memchr(text, 1, 1))
+            return !sum; }
+        int main(int argc, char **argv) { return loop(argv[0]); }' >main.c
     gcc -O1 -fno-builtin -static main.c -o main
-    sample_time ./main ''
-    view flat --threshold 0.5
-    has out @plt
-    is "$(grep @plt out | grep -vE '(strlen|strchr|index|memchr)@plt')" ""
+    record -- ./main
+    view flat --threshold 5
+    is "$(awk '/@plt/ { print $2, $4 }' out | xargs)" "200 strlen@plt 100 memchr@plt"
 }
 
 @test "a stripped program's samples are split by the functions of its .eh_frame" {

@@ -203,6 +203,6 @@ END
 
 @test "an old failure does not pass for the work of tasks that never ran" {
     exits 1 "${study[@]}" -- false -- true
-    exits 125 "${study[@]}" --slurm='--export=PATH=/none' --resume -- false -- true
+    exits 125 "${study[@]/#--slurm=/--slurm=--export=PATH=/none }" --resume -- false -- true
     has err "\\| perfgroup: .*not found"
 }

@@ -140,9 +140,10 @@ static struct evidence evidence_in(const struct summary *summary, enum compared 
 
     const double *terms = terms_of_log_ratio(
         &scratch, what == COMPARED_ALONE ? values.before : values.after, NULL, values.count);
-    /* A round has two runs alone. */
-    struct evidence figure = evidence_of((struct sample){terms, values.count, values.repetitions},
-                                         change->alone_variance / (what == COMPARED_ALONE ? 2 : 1));
+    /* A round has two runs alone. No baseline cancels a slow day of the machine here. */
+    struct evidence figure =
+        evidence_across_studies((struct sample){terms, values.count, values.repetitions},
+                                change->alone_variance / (what == COMPARED_ALONE ? 2 : 1));
     figure.share = slowdown.share;
     if (change->measure.higher_is_better)
         figure.mean = -figure.mean;

@@ -82,6 +82,23 @@ struct evidence evidence_of(struct sample sample, double least_variance)
     return evidence;
 }
 
+static bool has_several_repetitions(struct sample sample)
+{
+    for (size_t i = 1; sample.repetitions && i < sample.count; i++)
+        if (sample.repetitions[i] != sample.repetitions[0])
+            return true;
+    return false;
+}
+
+struct evidence evidence_across_studies(struct sample sample, double least_variance)
+{
+    struct evidence evidence = evidence_of(sample, least_variance);
+
+    if (!has_several_repetitions(sample))
+        evidence.error *= sqrt(1 + LEAST_SHARE_BETWEEN * (double)sample.count);
+    return evidence;
+}
+
 static struct estimate mean_within(struct sample sample, double risk)
 {
     const struct evidence evidence = evidence_of(sample, 0);

@@ -37,6 +37,9 @@ struct evidence {
 /* The rounds are taken to vary by no less than `least_variance`. */
 struct evidence evidence_of(struct sample sample, double least_variance);
 
+/* The same, but even a lone repetition is taken to differ from those that were never made. */
+struct evidence evidence_across_studies(struct sample sample, double least_variance);
+
 /* The mean of values that may be skewed, as times are, with bounds that miss at this risk. */
 struct estimate bounds_of_mean(struct sample sample, double risk);
 

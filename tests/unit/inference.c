@@ -230,6 +230,39 @@ TEST(repetitions_that_differ_give_few_false_findings)
     }
 }
 
+static struct evidence study_on_another_day(uint64_t *state, double effect)
+{
+    const double offset = normal(state) / 2;
+    double values[ROUNDS];
+
+    for (size_t r = 0; r < ROUNDS; r++)
+        values[r] = effect + offset + normal(state);
+    return evidence_across_studies((struct sample){values, ROUNDS, NULL}, 0);
+}
+
+static size_t changes_between_days(double effect)
+{
+    uint64_t state = 4;
+    size_t found = 0;
+
+    for (size_t study = 0; study < STUDIES; study++) {
+        const struct evidence before = study_on_another_day(&state, 0);
+        const struct evidence after = study_on_another_day(&state, effect);
+
+        found += evidence_chance(evidence_of_change(before, after)) <= RISK;
+    }
+    return found;
+}
+
+TEST(figures_of_two_days_give_few_false_changes)
+{
+    const long wrong = share_of(changes_between_days(0));
+
+    printf("# two days: %ld false changes in 1,000\n", wrong);
+    assert_in_range(wrong, 0, 60);
+    assert_in_range(share_of(changes_between_days(3)), 850, 1000);
+}
+
 TEST(the_looks_spend_the_whole_risk_and_no_more)
 {
     double spent = 0;
@@ -256,4 +289,5 @@ RUN_TESTS(CASE(student_matches_its_tables), CASE(metrics_match_a_published_row),
           CASE(a_mean_of_many_completions_is_no_slower_than_single_ones),
           CASE(a_limit_on_a_skewed_value_seldom_holds_falsely),
           CASE(repetitions_that_differ_give_few_false_findings),
+          CASE(figures_of_two_days_give_few_false_changes),
           CASE(the_looks_spend_the_whole_risk_and_no_more), CASE(shards_share_out_every_cell_once))

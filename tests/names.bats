@@ -81,13 +81,13 @@ faulting='#include <sys/mman.h>
         #include <string.h>
         int loop(const char *text) {
             int sum = 0;
-            FAULTING(200, strlen(text)) FAULTING(100, !memchr(text, 1, 1))
+            FAULTING(300, strlen(text)) FAULTING(200, !strchr(text, 1)) FAULTING(100, !memchr(text, 1, 1))
             return !sum; }
         int main(int argc, char **argv) { return loop(argv[0]); }' >main.c
     gcc -O1 -fno-builtin -static main.c -o main
     record -- ./main
     view flat --threshold 5
-    is "$(awk '/@plt/ { print $2, $4 }' out | xargs)" "200 strlen@plt 100 memchr@plt"
+    is "$(awk '/@plt/ { print $2, $4 }' out | sed s/index/strchr/ | xargs)" "300 strlen@plt 200 strchr@plt 100 memchr@plt"
 }
 
 @test "a stripped program's samples are split by the functions of its .eh_frame" {

@@ -259,7 +259,7 @@ TEST(figures_of_two_days_give_few_false_changes)
     const long wrong = share_of(changes_between_days(0));
 
     printf("# two days: %ld false changes in 1,000\n", wrong);
-    assert_in_range(wrong, 0, 60);
+    assert_in_range(wrong, 0, 50);
     assert_in_range(share_of(changes_between_days(3)), 850, 1000);
 }
 

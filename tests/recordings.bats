@@ -79,7 +79,11 @@ totals_are_perfs() {
     need perf
     perf record -q -N -o p.data -e '{page-faults:u,minor-faults:u}:S' -c 1 shape
     totals_are_perfs
-    is "$(samples_in shared | xargs)" "400 400"
+    # A minor fault is counted after the leader's sample, and so is read with the next on that CPU.
+    # If the program moves, it belongs to another function.
+    minor=$(perf script -i p.data -G -F event,ip,sym | grep -Ec 'minor-faults.* shared$')
+    ((minor > 0)) || fail "perf finds no minor fault in shared"
+    is "$(samples_in shared | xargs)" "400 $minor"
 }
 
 @test "branch stacks are passed over, and those of calls give the stack" {

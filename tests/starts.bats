@@ -138,7 +138,21 @@ END
     lacks out 'more rounds'
 }
 
-@test "so does work that only the warm-up did, unlike a warm-up that only waited" {
+@test "a first start that waits for a CPU in the mix is no state, and one that is slow alone too is" {
+    # starts ALONE MIX: a study in which those are the times of a's starts, in milliseconds.
+    starts() {
+        "$top_srcdir/tests/made_up.py" a b --rounds 2 | jq -c --argjson alone "$1" --argjson mix "$2" '
+            (if .study.kind == "mix" then $mix else $alone end | map(. * 1e6)) as $times
+            | (.workloads[] | select(.name == "a")) += {completion_wall_ns: $times, wall_ns: ($times | add / length)}' >s
+        exits 0 perfgroup report -o r.json s
+    }
+    starts '[2, 2, 10, 2]' '[14, 2, 2, 2]'
+    holds 'warns("unlike-work") | not'
+    starts '[10, 2, 2, 2]' '[14, 2, 2, 2]'
+    holds 'warns("unlike-work")'
+}
+
+@test "work that only the warm-up did gives no finding, unlike a warm-up that only waited" {
     study 0 --rounds 2 -- sh -c '[ -e built ] || exec workload spin:500 touch:built; exec sleep 0.06' -- sleep 0.1
     holds 'warning("unlike-work") | test("^.a. took .* when it first ran")'
     rm -r s built

@@ -24,21 +24,31 @@ static void doubt_all(struct mix_summary *mix, enum warning_code code)
         doubts_add(&member->doubts, doubt(code));
 }
 
+static double first_start_of(const struct observation *observation, size_t measure)
+{
+    return measure == WALL_MEASURE ? observation->first_wall_ns : observation->first_cpu_ns;
+}
+
 /*
  * The logarithm of the factor by which first starts have raised the mean alone above the restarts
  * in the mix. A neighbour can make a first start slow, but no restart faster than a start alone.
+ * State slows the first start of every run, so the quicker of the two shows what it costs.
  */
 static double first_start_bias(const struct observation *alone, const struct observation *mixed,
                                size_t measure)
 {
     const double count = (double)mixed->completions;
-    const double first = measure == WALL_MEASURE ? mixed->first_wall_ns : mixed->first_cpu_ns;
-    const double later = (mixed->values[measure].value * count - first) / (count - 1);
-    const double explained = later + (first - later) / fmax((double)alone->completions, 1);
+    const double mean_alone = alone->values[measure].value;
+    const double first_alone = first_start_of(alone, measure);
+    const double first_mixed = first_start_of(mixed, measure);
+    const double later = (mixed->values[measure].value * count - first_mixed) / (count - 1);
 
-    if (mixed->completions < 2 || isnan(explained + alone->values[measure].value))
+    if (mixed->completions < 2 || isnan(later + first_alone + mean_alone))
         return NAN;
-    return log(fmax(fmin(explained, alone->values[measure].value), 1) / fmax(later, 1));
+
+    const double excess = fmin(first_alone, first_mixed) - later;
+    const double explained = later + excess / fmax((double)alone->completions, 1);
+    return log(fmax(fmin(explained, mean_alone), 1) / fmax(later, 1));
 }
 
 static bool restarts_do_less(const struct results *results, const struct mix_summary *mix,

@@ -162,7 +162,7 @@ END
 
 @test "a workload that its neighbour's restarts keep from a lock is said to be starved" {
     # As with an unfair lock, b gets its turn only after a has had many.
-    study 0 --rounds 1 --warmup 0 -- sh -c 'sleep 0.08; [ $PERFGROUP_START != 60 ] || touch free' \
+    study 0 --rounds 2 --warmup 0 -- sh -c 'sleep 0.08; [ $PERFGROUP_START != 60 ] || touch free' \
         -- sh -c '[ $PERFGROUP_KIND != mix ] || workload await:free; sleep 0.08'
     holds '(warning("starved") | test("^.b. was starved by the restarts of .a.")) and any(.mixes[0].doubts[]; . == "starved")'
     rm -r s

@@ -138,17 +138,31 @@ END
     lacks out 'more rounds'
 }
 
-@test "a first start that waits for a CPU in the mix is no state, and one that is slow alone too is" {
-    # starts ALONE MIX: a study in which those are the times of a's starts, in milliseconds.
-    starts() {
-        "$top_srcdir/tests/made_up.py" a b --rounds 2 | jq -c --argjson alone "$1" --argjson mix "$2" '
-            (if .study.kind == "mix" then $mix else $alone end | map(. * 1e6)) as $times
-            | (.workloads[] | select(.name == "a")) += {completion_wall_ns: $times, wall_ns: ($times | add / length)}' >s
-        exits 0 perfgroup report -o r.json s
-    }
+# starts ALONE MIX [FIELDS]: reports on a study in which those are the times of a's starts, in
+# milliseconds, and each of its runs has those further fields.
+starts() {
+    "$top_srcdir/tests/made_up.py" a b --rounds 2 | jq -c --argjson alone "$1" --argjson mix "$2" '
+        (if .study.kind == "mix" then $mix else $alone end | map(. * 1e6)) as $times
+        | (.workloads[] | select(.name == "a")) += {completion_wall_ns: $times, wall_ns: ($times | add / length), '"${3-}"'}' >s
+    exits 0 perfgroup report -o r.json s
+}
+
+@test "a first start that waits for a CPU is no state, and one that is slow alone too is" {
     starts '[2, 2, 10, 2]' '[14, 2, 2, 2]'
     holds 'warns("unlike-work") | not'
     starts '[10, 2, 2, 2]' '[14, 2, 2, 2]'
+    holds 'warns("unlike-work")'
+    starts '[10, 2, 2, 2]' '[14, 2, 2, 2]' 'cpu_wait_ns: 2000000'
+    holds 'warns("unlike-work") | not'
+}
+
+@test "the CPU time of a first start is held against that of the others by the same clock" {
+    # task-clock begins at exec, and user and system time before it.
+    local clock='counters: [{event: "task-clock", unit: "ns", modes: "uk", status: "counted", group: 0,
+        value: 2000000, raw: 2000000, enabled_ns: 2000000, running_ns: 2000000}], user_ns: 3000000, system_ns: 0'
+    starts '[4, 4]' '[4, 4]' "$clock, first_cpu_ns: 3000000"
+    holds 'warns("unlike-work") | not'
+    starts '[4, 4]' '[4, 4]' "$clock, first_cpu_ns: 5000000"
     holds 'warns("unlike-work")'
 }
 

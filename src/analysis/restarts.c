@@ -24,31 +24,27 @@ static void doubt_all(struct mix_summary *mix, enum warning_code code)
         doubts_add(&member->doubts, doubt(code));
 }
 
-static double first_start_of(const struct observation *observation, size_t measure)
-{
-    return measure == WALL_MEASURE ? observation->first_wall_ns : observation->first_cpu_ns;
-}
-
 /*
  * The logarithm of the factor by which first starts have raised the mean alone above the restarts
  * in the mix. A neighbour can make a first start slow, but no restart faster than a start alone.
- * State slows the first start of every run, so the quicker of the two shows what it costs.
+ * State slows the first start of every run, so the quicker of the two shows what it costs. A wait
+ * for a CPU is no state, and all of a run's may have fallen in its first start.
  */
 static double first_start_bias(const struct observation *alone, const struct observation *mixed,
                                size_t measure)
 {
+    const bool is_wall = measure == WALL_MEASURE;
+    const struct start_times before = is_wall ? alone->wall : alone->usage;
+    const struct start_times after = is_wall ? mixed->wall : mixed->usage;
     const double count = (double)mixed->completions;
-    const double mean_alone = alone->values[measure].value;
-    const double first_alone = first_start_of(alone, measure);
-    const double first_mixed = first_start_of(mixed, measure);
-    const double later = (mixed->values[measure].value * count - first_mixed) / (count - 1);
 
-    if (mixed->completions < 2 || isnan(later + first_alone + mean_alone))
+    if (mixed->completions < 2 || isnan(before.first_ns + after.first_ns))
         return NAN;
 
-    const double excess = fmin(first_alone, first_mixed) - later;
-    const double explained = later + excess / fmax((double)alone->completions, 1);
-    return log(fmax(fmin(explained, mean_alone), 1) / fmax(later, 1));
+    const double later = (after.mean_ns * count - after.first_ns) / (count - 1);
+    const double first = fmin(before.first_ns - (is_wall ? alone->waited_ns : 0), after.first_ns);
+    const double explained = later + (first - later) / fmax((double)alone->completions, 1);
+    return log(fmax(fmin(explained, before.mean_ns), 1) / fmax(later, 1));
 }
 
 static bool restarts_do_less(const struct results *results, const struct mix_summary *mix,
@@ -118,19 +114,20 @@ static struct names survey_careers(struct arena *arena, const struct results *re
             SCOPED_ARENA(scratch);
             const struct observation *observation = &trial->observations[i];
 
-            if (trial->failure || isnan(observation->first_cpu_ns))
+            if (trial->failure || isnan(observation->usage.first_ns))
                 continue;
 
             void **place = names_thing(arena, &careers, career_key(&scratch, trial, i));
             if (!*place) {
-                *place = arena_copy(arena, &(struct career){.first_ns = observation->first_cpu_ns},
-                                    1, sizeof(struct career));
+                *place =
+                    arena_copy(arena, &(struct career){.first_ns = observation->usage.first_ns}, 1,
+                               sizeof(struct career));
                 continue;
             }
 
             struct career *career = *place;
             career->first_ns = fmax(career->first_ns, i == 0 ? trial->warm_up_cpu_ns : 0);
-            career->most_later_ns = fmax(career->most_later_ns, observation->first_cpu_ns);
+            career->most_later_ns = fmax(career->most_later_ns, observation->usage.first_ns);
             career->later_runs++;
         }
     }

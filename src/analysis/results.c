@@ -187,8 +187,10 @@ static struct observation observe(struct results *results, const struct workload
         shared_measures(results, measures),
         NEW_ARRAY(results->arena, struct observed, measures.count),
         .completions = w->completions,
-        .first_wall_ns = w->completions ? (double)w->completion_wall_ns[0] : NAN,
-        .first_cpu_ns = w->first_cpu_ns != UNKNOWN ? (double)w->first_cpu_ns : NAN,
+        .wall = {w->completions ? (double)w->completion_wall_ns[0] : NAN, (double)w->wall_ns},
+        .usage = {w->first_cpu_ns != UNKNOWN ? (double)w->first_cpu_ns : NAN,
+                  (double)w->usage.user_ns + (double)w->usage.system_ns},
+        .waited_ns = fmax((double)w->cpu_wait_ns, 0) * (double)w->completions,
         .is_controlled = w->controls.names.count > 0};
     for (size_t i = 0; i < measures.count; i++)
         observation.values[i] = (struct observed){measures.at[i].value, measures.at[i].running};

@@ -7,6 +7,11 @@
 #include "analysis/requirement.h"
 #include "base/pairs.h"
 
+/* What a run's first completion took, and all of them on average, by one clock; or NaN. */
+struct start_times {
+    double first_ns, mean_ns;
+};
+
 /* One workload in one run. */
 struct observation {
     const char *cpus, *command;
@@ -18,7 +23,8 @@ struct observation {
     struct doubts doubts; /* those of the run that can touch its figures */
     double absent_ns;     /* the longest that a neighbour was away between its restarts */
     size_t completions;
-    double first_wall_ns, first_cpu_ns; /* of the first of those; or NaN */
+    struct start_times wall, usage; /* usage is user and system time, and never a counter's */
+    double waited_ns;               /* for a CPU, in all of those together, as far as is known */
     bool is_controlled;
 };
 

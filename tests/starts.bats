@@ -147,7 +147,9 @@ starts() {
     exits 0 perfgroup report -o r.json s
 }
 
-@test "a first start that waits for a CPU is no state, and one that is slow alone too is" {
+@test "a first start that is cold or waits for a CPU is no state, and one that is slow alone too is" {
+    starts '[4, 2, 2, 2]' '[4, 2, 2, 2]'
+    holds 'warns("unlike-work") | not'
     starts '[2, 2, 10, 2]' '[14, 2, 2, 2]'
     holds 'warns("unlike-work") | not'
     starts '[10, 2, 2, 2]' '[14, 2, 2, 2]'
@@ -159,10 +161,10 @@ starts() {
 @test "the CPU time of a first start is held against that of the others by the same clock" {
     # task-clock begins at exec, and user and system time before it.
     local clock='counters: [{event: "task-clock", unit: "ns", modes: "uk", status: "counted", group: 0,
-        value: 2000000, raw: 2000000, enabled_ns: 2000000, running_ns: 2000000}], user_ns: 3000000, system_ns: 0'
-    starts '[4, 4]' '[4, 4]' "$clock, first_cpu_ns: 3000000"
+        value: 20000000, raw: 20000000, enabled_ns: 20000000, running_ns: 20000000}], user_ns: 30000000, system_ns: 0'
+    starts '[40, 40]' '[40, 40]' "$clock, first_cpu_ns: 30000000"
     holds 'warns("unlike-work") | not'
-    starts '[4, 4]' '[4, 4]' "$clock, first_cpu_ns: 5000000"
+    starts '[40, 40]' '[40, 40]' "$clock, first_cpu_ns: 50000000"
     holds 'warns("unlike-work")'
 }
 

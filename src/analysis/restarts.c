@@ -6,7 +6,8 @@
 #include "base/clock.h"
 #include "base/units.h"
 
-/* A first start is always a little slower. These are the factors at which that matters. */
+/* A first start is always a little slower. These are the time and the factors that matter. */
+#define COLD_START (3.0 * MILLISECOND)
 #define LEAST_BIAS 1.1
 #define PLAIN_BIAS 2.0
 
@@ -43,7 +44,8 @@ static double first_start_bias(const struct observation *alone, const struct obs
 
     const double later = (after.mean_ns * count - after.first_ns) / (count - 1);
     const double first = fmin(before.first_ns - (is_wall ? alone->waited_ns : 0), after.first_ns);
-    const double explained = later + (first - later) / fmax((double)alone->completions, 1);
+    const double excess = first - COLD_START - later;
+    const double explained = later + excess / fmax((double)alone->completions, 1);
     return log(fmax(fmin(explained, before.mean_ns), 1) / fmax(later, 1));
 }
 

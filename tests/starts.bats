@@ -168,6 +168,13 @@ starts() {
     holds 'warns("unlike-work")'
 }
 
+@test "less CPU time in the same wall time is other work, unless it is only that of starting" {
+    starts '[60]' '[61]' 'counters: [], system_ns: 0, user_ns: (if $times[0] == 60e6 then 8e6 else 4e6 end)'
+    holds 'warns("unlike-work") | not'
+    starts '[60]' '[61]' 'counters: [], system_ns: 0, user_ns: (if $times[0] == 60e6 then 60e6 else 30e6 end)'
+    holds 'warning("unlike-work") | test("^.a. did other work")'
+}
+
 @test "work that only the warm-up did gives no finding, unlike a warm-up that only waited" {
     study 0 --rounds 2 -- sh -c '[ -e built ] || exec workload spin:500 touch:built; exec sleep 0.06' -- sleep 0.1
     holds 'warning("unlike-work") | test("^.a. took .* when it first ran")'
@@ -178,7 +185,8 @@ starts() {
 
 @test "a workload that its neighbour's restarts keep from a lock is said to be starved" {
     # As with an unfair lock, b gets its turn only after a has had many.
-    study 0 --rounds 2 --warmup 0 -- sh -c 'sleep 0.08; [ $PERFGROUP_START != 60 ] || touch free' \
+    study 0 --rounds 1 --warmup 0 --set 'b.prepare=rm -f free' \
+        -- sh -c 'sleep 0.08; [ $PERFGROUP_START -lt 60 ] || touch free' \
         -- sh -c '[ $PERFGROUP_KIND != mix ] || workload await:free; sleep 0.08'
     holds '(warning("starved") | test("^.b. was starved by the restarts of .a.")) and any(.mixes[0].doubts[]; . == "starved")'
     rm -r s

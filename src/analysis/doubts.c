@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "analysis/restarts.h"
+#include "base/clock.h"
 
 /* Gives, by condition and kind, the runs that were cut short; and warns of them. */
 static struct pairs survey_cut_short(struct arena *scratch, struct arena *arena,
@@ -117,6 +118,9 @@ static void mark_varied_inputs(struct arena *arena, struct summary *summary)
     }
 }
 
+/* With no more CPU time than this, a program has done little but start, and that varies. */
+#define START_UP_CPU (20.0 * MILLISECOND)
+
 static bool differs(const struct change *change, double low, double high)
 {
     return change && (change->ratio.value < low || change->ratio.value > high) &&
@@ -133,7 +137,7 @@ static void mark_unlike_work(struct arena *arena, struct summary *summary,
         member_change_like(member, &(struct measure){"instructions", .kind = MEASURE_COUNTER});
 
     if (member->slowdown != wall || fabs(log(wall->ratio.value)) > log(1.15) ||
-        !(cpu->before > wall->before / 20) ||
+        !(cpu->before > fmax(wall->before / 20, START_UP_CPU)) ||
         !(differs(instructions, 0.9, 1.1) ||
           differs(cpu, 0.85 * fmin(wall->ratio.value, 1), INFINITY)))
         return;

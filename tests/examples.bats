@@ -58,7 +58,7 @@ example() { LINES_OF_TEXT=20000 exits 0 "$top_srcdir/examples/$1"; }
 
 @test "the gate keeps a baseline, and fails on a regression" {
     local study=(--no-pin --warmup 0 --rounds 2 --victim a --metric 'a.cost=(.+)' --names "a,b"
-        -- sh -c "[ \$PERFGROUP_KIND = mix ] && echo \$COST || echo 100" -- sleep 0.1)
+        -- sh -c "[ \$PERFGROUP_KIND = mix ] && echo \$COST || echo 100" -- sleep 0.2)
     COST=120 exits 4 "$top_srcdir/examples/gate.sh" "${study[@]}"
     has perfgroup.md 'no baseline'
     ACCEPT=yes COST=120 exits 4 "$top_srcdir/examples/gate.sh" --time-limit 1ns "${study[@]}"

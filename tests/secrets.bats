@@ -16,9 +16,9 @@ export_all() {
     export SERVICE_TOKEN=hunter7
     study 1 --set 'a.env=DB_PASSWORD=hunter1 two' --set 'a.env=PLAIN=visible' --set 'a.prepare=PGPASSWORD=hunter5 true' \
         --variant 'v:b.shell=echo "$SERVICE_TOKEN" >&2; false --api-key hunter6' \
-        -- sh -c 'echo "$DB_PASSWORD $*" >got; sleep 0.06' sh --password=hunter2 --token hunter3 postgres://me:hunter4@db/x \
+        -- sh -c 'echo "$DB_PASSWORD $*" >>got; sleep 0.06' sh --password=hunter2 --token hunter3 postgres://me:hunter4@db/x \
         -- sleep 0.06
-    is "$(cat got)" "hunter1 two --password=hunter2 --token hunter3 postgres://me:hunter4@db/x"
+    is "$(sort -u got)" "hunter1 two --password=hunter2 --token hunter3 postgres://me:hunter4@db/x"
     cat out err >exported.live
     export_all s
     is "$(grep -rl 'hunter\|two' s exported.*)" ""

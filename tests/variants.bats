@@ -3,9 +3,10 @@
 # shellcheck disable=SC2016
 load common
 
-# a prints a cost: 100 alone, and in a mix what the variable COST says.
+# a prints a cost: 100 alone, and in a mix what the variable COST says. b outlasts it, and so is
+# never away.
 workloads=(--names "a,b" --metric 'a.cost=([0-9]+)' --set a.env=COST=400 --
-    sh -c 'sleep 0.06; [ $PERFGROUP_KIND = mix ] && echo $((COST + ${WOBBLE:-0} * PERFGROUP_ROUND)) || echo 100' -- sleep 0.06)
+    sh -c 'sleep 0.06; [ $PERFGROUP_KIND = mix ] && echo $((COST + ${WOBBLE:-0} * PERFGROUP_ROUND)) || echo 100' -- sleep 0.2)
 variants=(--variant best:a.env=COST=200 --variant near:a.env=COST=190 --variant near:a.env=WOBBLE=40)
 study() { exits "$1" perfgroup study --no-pin --warmup 0 --results s -o r.json "${@:2}"; }
 

@@ -53,9 +53,9 @@ start_stuck() {
 }
 
 @test "a secret reaches the tasks, and not their script" {
-    exits 0 "${study[@]}" --set 'sh.env=DB_PASSWORD=hunter2 "x' -- sh -c 'env | grep hunter >seen' -- true
+    exits 0 "${study[@]}" --set 'sh.env=DB_PASSWORD=hunter2 "x' -- sh -c 'env | grep hunter >>seen' -- true
     whole
-    is "$(cat seen)" 'DB_PASSWORD=hunter2 "x'
+    is "$(sort -u seen)" 'DB_PASSWORD=hunter2 "x'
     is "$(grep -rl hunter2 s out err)" ""
 }
 

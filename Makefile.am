@@ -19,7 +19,7 @@ dist_man_MANS = \
 	man/perfgroup-experiment.5
 dist_doc_DATA = \
 	NEWS README docs/architecture.md docs/benchmarks.md docs/classic.md docs/events.md docs/formats.md \
-	docs/first-study.md docs/glossary.md docs/pipelines.md docs/prediction.md docs/services.md docs/variants.md \
+	docs/first-study.md docs/glossary.md docs/pipelines.md docs/prediction.md docs/metrics.md docs/services.md docs/variants.md \
 	docs/hooks.md docs/installing.md docs/jobs.md docs/measuring.md docs/profiles.md docs/studies.md docs/study.png \
 	docs/testing.md docs/warnings.md
 

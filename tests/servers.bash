@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2016,SC2154
 # Real servers on loopback, for the tests of services and presets.
 
 PATH=$PATH:/usr/sbin:$(printf '%s:' /usr/lib/postgresql/*/bin)/bin
@@ -35,5 +35,6 @@ copy_examples() {
 serve_nginx() {
     need nginx
     copy_examples nginx.conf
+    sed -i '/location .broken/a location /varied { return 200 $connection; } location /dropped { return 444; }' nginx.conf
     serve nginx -p . -c nginx.conf -e stderr
 }

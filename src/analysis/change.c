@@ -18,7 +18,7 @@ static struct observed value_of(const struct observation *observation, const str
             measures->at[i].modes == wanted->modes && measures->at[i].unit == wanted->unit)
             return observation->values[i];
     }
-    return (struct observed){NAN, 1};
+    return (struct observed){NAN, 1, 0};
 }
 
 /* Folders that hold different rounds are shards of one study. Repetitions have the same. */
@@ -88,7 +88,8 @@ static struct level level_of(struct baseline baseline, const struct measure *wan
     for (const struct weighted *run = baseline.at; run < baseline.at + baseline.count; run++) {
         const struct observed one = value_of(run->observation, wanted, hint);
         const struct weighted_value both[] = {
-            {one.value, run->weight * weight_of(run->observation, wanted)}, level.mean};
+            {one.value, run->weight * weight_of(run->observation, wanted), one.resolution},
+            level.mean};
 
         if (isnan(one.value))
             continue;
@@ -105,10 +106,9 @@ static struct level level_of(struct baseline baseline, const struct measure *wan
 static struct sample ratio_terms(struct arena *arena, struct paired_values values,
                                  bool higher_is_better)
 {
-    return (struct sample){
-        higher_is_better ? terms_of_log_ratio(arena, values.before, values.after, values.count)
-                         : terms_of_log_ratio(arena, values.after, values.before, values.count),
-        values.count, values.repetitions};
+    return terms_of_log_ratio(arena, higher_is_better ? values.before : values.after,
+                              higher_is_better ? values.after : values.before, values.count,
+                              values.repetitions);
 }
 
 struct estimate paired_ratio(struct paired_values values, bool higher_is_better)
@@ -142,12 +142,13 @@ static void estimate(struct arena *arena, struct change *change, bool has_ratio)
     SCOPED_ARENA(scratch);
     const struct paired_values values = change->paired;
     const bool turned = change->measure.higher_is_better;
-    const double *before = terms_of_mean(&scratch, values.before, values.count);
-    double *differences = terms_of_mean(&scratch, values.after, values.count);
+    const struct sample before = terms_of_mean(&scratch, values.before, values.count, NULL);
+    const struct sample after = terms_of_mean(&scratch, values.after, values.count, NULL);
+    double *differences = NEW_ARRAY(&scratch, double, values.count);
     double *logs = NEW_ARRAY(arena, double, values.count);
 
     for (size_t r = 0; r < values.count; r++) {
-        differences[r] -= before[r];
+        differences[r] = after.values[r] - before.values[r];
         if (has_ratio)
             logs[r] = (turned ? -1 : 1) * log(values.after[r].value / values.before[r].value);
     }
@@ -156,8 +157,8 @@ static void estimate(struct arena *arena, struct change *change, bool has_ratio)
     change->logs = logs;
     change->terms = has_ratio ? ratio_terms(arena, values, turned) : (struct sample){0};
     change->ratio = estimate_ratio(change->terms);
-    change->difference =
-        estimate_mean((struct sample){differences, values.count, values.repetitions});
+    change->difference = estimate_mean((struct sample){
+        differences, values.count, values.repetitions, before.rounding + after.rounding});
 }
 
 static void settle_status(struct change *change, size_t all_rounds)
@@ -199,8 +200,8 @@ struct change change_between(struct arena *arena, struct pairing pairing,
         if (pairing.repetitions)
             values.repetitions[values.count] = pairing.repetitions[r];
         values.before[values.count] = alone.mean;
-        values.after[values.count++] =
-            (struct weighted_value){after.value, weight_of(pairing.after[r], measure)};
+        values.after[values.count++] = (struct weighted_value){
+            after.value, weight_of(pairing.after[r], measure), after.resolution};
         change.measure.running = fmin(change.measure.running, fmin(alone.running, after.running));
         squares += alone.logs.squares;
         freedom += (double)alone.logs.count - 1;
@@ -208,8 +209,7 @@ struct change change_between(struct arena *arena, struct pairing pairing,
     }
     change.paired = values;
     change.rounds = values.count;
-    change.own_values = (struct sample){terms_of_mean(arena, values.after, values.count),
-                                        values.count, values.repetitions};
+    change.own_values = terms_of_mean(arena, values.after, values.count, values.repetitions);
     change.alone_variance = positive && freedom > 0 ? squares / freedom : 0;
     estimate(arena, &change, positive);
     if (!change.rounds && measure->kind == MEASURE_OTHER)

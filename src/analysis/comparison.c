@@ -109,7 +109,9 @@ static void add_figures(struct arena *arena, struct comparison *c)
 
         if (!same(old.mix->condition->machine->label, new.mix->condition->machine->label))
             continue;
-        if (!same(old.change->measure.unit, new.change->measure.unit)) {
+        if (!same(old.change->measure.unit, new.change->measure.unit) ||
+            metric_changed_scale(old.change->after, old.change->own_values.rounding,
+                                 new.change->after, new.change->own_values.rounding)) {
             c->obstacle = arena_printf(arena, "'%s' has another unit in the new study",
                                        new.change->measure.name);
             continue;
@@ -138,12 +140,12 @@ static struct evidence evidence_in(const struct summary *summary, enum compared 
     if (what == COMPARED_SLOWDOWN)
         return slowdown;
 
-    const double *terms = terms_of_log_ratio(
-        &scratch, what == COMPARED_ALONE ? values.before : values.after, NULL, values.count);
+    const struct sample terms =
+        terms_of_log_ratio(&scratch, what == COMPARED_ALONE ? values.before : values.after, NULL,
+                           values.count, values.repetitions);
     /* A round has two runs alone. No baseline cancels a slow day of the machine here. */
     struct evidence figure =
-        evidence_across_studies((struct sample){terms, values.count, values.repetitions},
-                                change->alone_variance / (what == COMPARED_ALONE ? 2 : 1));
+        evidence_across_studies(terms, change->alone_variance / (what == COMPARED_ALONE ? 2 : 1));
     figure.share = slowdown.share;
     if (change->measure.higher_is_better)
         figure.mean = -figure.mean;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "analysis/metric_doubts.h"
 #include "analysis/restarts.h"
 #include "base/clock.h"
 
@@ -206,26 +207,6 @@ static void warn_of_counters(struct arena *arena, struct summary *summary)
                      strings_join(&scratch, partial, ", "));
 }
 
-/* Nothing else keeps a mix that has all its baselines from being whole. */
-static void warn_of_units(struct arena *arena, struct summary *summary)
-{
-    SCOPED_ARENA(scratch);
-    const struct results *results = summary->results;
-
-    for (size_t t = 0; t < results->trials.count; t++) {
-        const struct trial_result *trial = results->trials.at[t];
-        bool paired = trial->kind == TRIAL_MIX && !trial->failure;
-
-        for (size_t i = 0; paired && i < trial->count; i++)
-            paired = trial->condition->members[i].background || results_solo(results, trial, i);
-        if (paired && !trial_is_whole(results, trial))
-            warnings_add(arena, &summary->warnings, WARN_METRIC_MISSING,
-                         "runs of %s are left out, since a first metric has another unit there "
-                         "than alone. Give it a 'unit'",
-                         condition_title(&scratch, trial->condition));
-    }
-}
-
 static void warn_of_hosts(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
@@ -289,6 +270,7 @@ void summary_add_doubts(struct arena *arena, struct summary *summary)
     FOR_EACH_MIX (mix, summary)
         FOR_EACH_MEASURED (member, mix) {
             mark_unlike_work(arena, summary, member);
+            mark_unlike_metrics(arena, summary, mix, member);
             FOR_EACH_CHANGE (change, member)
                 if (member_is_judged_by(member, change))
                     mark_disagreement(arena, summary, mix, member, change);
@@ -298,6 +280,7 @@ void summary_add_doubts(struct arena *arena, struct summary *summary)
             for (size_t i = 0; i < member->change_count; i++)
                 doubts_add(&member->changes[i].doubts, member->doubts);
     mark_imprecise(arena, summary);
+    warn_of_coarseness(arena, summary);
     FOR_EACH_MIX (mix, summary)
         FOR_EACH_MEASURED (member, mix) {
 

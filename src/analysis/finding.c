@@ -59,12 +59,29 @@ static struct estimate bounds_of(const struct judgement *j, size_t all, size_t u
     return bounds;
 }
 
-/* If the estimate and the noise stay as they are. */
+/* How far the estimate is from what would leave it undecided, even if the rounds had no noise. */
+static double room_for_noise(struct evidence evidence, double margin)
+{
+    return fmax(fabs(evidence.mean), log1p(margin) - fabs(evidence.mean)) - evidence.rounding;
+}
+
+/* While the noise is the larger part of the bounds, more rounds may still move the estimate. */
+bool evidence_is_coarse(struct evidence evidence, double room)
+{
+    return room <= 0 && evidence_reach(evidence, RISK) <= 2 * evidence.rounding;
+}
+
+/*
+ * If the estimate and the noise stay as they are. 0 if rounding takes most of the room: the least
+ * move of the estimate would then change the answer many times over.
+ */
 static uint64_t rounds_needed(struct evidence evidence, double risk, double margin)
 {
-    const double distance = fmax(fabs(evidence.mean), log1p(margin) - fabs(evidence.mean));
+    const double distance = room_for_noise(evidence, margin);
 
-    for (uint64_t n = evidence.rounds; evidence.freedom && n < STUDY_MOST_ROUNDS;) {
+    if (distance <= evidence.rounding || !evidence.freedom)
+        return 0;
+    for (uint64_t n = evidence.rounds; n < STUDY_MOST_ROUNDS;) {
         n = look_after(n);
 
         const double error = evidence.error * sqrt((double)evidence.rounds / (double)n);
@@ -87,8 +104,10 @@ void family_judge(struct family family, double margin)
                      : j->verdict == EFFECT_SLOWER ? FINDING_SLOWER
                      : j->verdict == EFFECT_FASTER ? FINDING_FASTER
                                                    : FINDING_UNDECIDED;
-        if (j->finding == FINDING_UNDECIDED)
-            j->rounds_needed = rounds_needed(j->evidence, RISK / (double)family.count, margin);
+        if (j->finding != FINDING_UNDECIDED)
+            continue;
+        j->rounds_needed = rounds_needed(j->evidence, RISK / (double)family.count, margin);
+        j->is_coarse = evidence_is_coarse(j->evidence, room_for_noise(j->evidence, margin));
     }
 }
 

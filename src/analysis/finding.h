@@ -31,7 +31,8 @@ struct judgement {
     enum finding finding;
     double p;               /* corrected, as the verdict is */
     struct estimate bounds; /* widened for the whole family; the finding follows from them */
-    bool withheld; /* it is undecided because the runs did unlike work, which no round will mend */
+    bool withheld;  /* it is undecided because the runs did unlike work, which no round will mend */
+    bool is_coarse; /* it is undecided because too few digits were printed; likewise */
     uint64_t rounds_needed; /* in all, to decide it by planned looks; 0 if decided, or unknown */
 };
 
@@ -46,13 +47,19 @@ void family_add(struct arena *arena, struct family *family, struct judgement *ju
 /* Fills in the rest of each. */
 void family_judge(struct family family, double margin);
 
+/*
+ * Whether rounding alone keeps a question open. `room` is how far the estimate is from the figure
+ * in question, less the rounding.
+ */
+bool evidence_is_coarse(struct evidence evidence, double room);
+
 /* Takes back the finding of one that has been judged. */
 void judgement_withhold(struct judgement *judgement);
 
 /* Whether more rounds may decide it. */
 static inline bool judgement_is_open(const struct judgement *judgement)
 {
-    return judgement->finding == FINDING_UNDECIDED && !judgement->withheld;
+    return judgement->finding == FINDING_UNDECIDED && !judgement->withheld && !judgement->is_coarse;
 }
 
 bool margin_parse(const char *text, double *margin, struct error *err);

@@ -90,6 +90,15 @@ static struct estimate bounds_of(const struct results *results, const struct che
                            : evidence_bounds(ratio, risk);
 }
 
+static bool is_coarse(const struct results *results, const struct check *check, double limit)
+{
+    const struct evidence evidence = check->of_value ? evidence_of(check->change->own_values, 0)
+                                                     : change_evidence(results, check->change);
+    const double distance = fabs(evidence.mean - (check->of_value ? limit : log(limit)));
+
+    return evidence.rounding > 0 && evidence_is_coarse(evidence, distance - evidence.rounding);
+}
+
 bool gates_check_directions(const struct summary *summary, struct error *err)
 {
     for (size_t g = 0; g < summary->results->requirements.count; g++) {
@@ -125,6 +134,9 @@ void gates_check(struct arena *arena, struct summary *summary)
             gate->answer = MAX(gate->answer, check->answer);
             if (doubt && !gate->obstacle)
                 gate->obstacle = arena_printf(arena, "a figure is in doubt (%s)", doubt);
+            if (check->answer == ANSWER_UNKNOWN && !gate->obstacle &&
+                is_coarse(summary->results, check, gate->requirement->limit))
+                gate->obstacle = "the number is printed with too few digits to tell";
         }
         gate->answer = MAX(gate->answer, gate->obstacle ? ANSWER_UNKNOWN : ANSWER_HOLDS);
         summary->answer = MAX(summary->answer, gate->answer);

@@ -70,7 +70,8 @@ static void allow_for_repetitions(struct sample sample, double least_variance,
 struct evidence evidence_of(struct sample sample, double least_variance)
 {
     const struct moments moments = moments_of(sample);
-    struct evidence evidence = {sample.count, sample.count ? moments.mean : NAN, NAN, 0, 1};
+    struct evidence evidence = {sample.count,   sample.count ? moments.mean : NAN, NAN, 0, 1,
+                                sample.rounding};
 
     if (sample.count < 2)
         return evidence;
@@ -144,7 +145,7 @@ static double lognormal_high(struct sample sample, double risk)
     if (count < 2)
         return NAN;
 
-    const struct sample positive = {logs, count, repetitions};
+    const struct sample positive = {logs, count, repetitions, 0};
     const struct moments moments = moments_of(positive);
     const double variance = moments.squares / (double)(count - 1);
     const double high_variance = moments.squares / chi_square_below(risk / 2, count - 1);
@@ -160,23 +161,24 @@ struct estimate bounds_of_mean(struct sample sample, double risk)
     const struct moments moments = moments_of(sample);
 
     if (moments.least < moments.most)
-        bounds.high = fmax(bounds.high, lognormal_high(sample, risk));
+        bounds.high = fmax(bounds.high, lognormal_high(sample, risk) + sample.rounding);
     return bounds;
 }
 
 double evidence_chance(struct evidence evidence)
 {
-    return !evidence.freedom || evidence.mean == 0
+    const double effect = fabs(evidence.mean) - evidence.rounding;
+
+    return !evidence.freedom || effect <= 0
                ? 1
-               : fmin(student_tails(evidence.mean / evidence.error, evidence.freedom) /
-                          evidence.share,
-                      1);
+               : fmin(student_tails(effect / evidence.error, evidence.freedom) / evidence.share, 1);
 }
 
 double evidence_reach(struct evidence evidence, double risk)
 {
     return evidence.freedom
-               ? student_critical(risk * evidence.share, evidence.freedom) * evidence.error
+               ? student_critical(risk * evidence.share, evidence.freedom) * evidence.error +
+                     evidence.rounding
                : NAN;
 }
 
@@ -192,10 +194,12 @@ struct evidence evidence_of_change(struct evidence before, struct evidence after
     const double freedom =
         (a + b) * (a + b) / (a * a / (double)before.freedom + b * b / (double)after.freedom);
 
-    return (struct evidence){MIN(before.rounds, after.rounds), after.mean - before.mean,
+    return (struct evidence){MIN(before.rounds, after.rounds),
+                             after.mean - before.mean,
                              sqrt(a + b),
                              least && freedom > (double)least ? (size_t)(freedom + 1e-9) : least,
-                             fmin(before.share, after.share)};
+                             fmin(before.share, after.share),
+                             before.rounding + after.rounding};
 }
 
 /*
@@ -206,17 +210,18 @@ static struct estimate sum_of_powers(const struct sample *logs, size_t workloads
 {
     SCOPED_ARENA(scratch);
     double *weighted = NEW_ARRAY(&scratch, double, logs->count);
-    double sum = 0;
+    double sum = 0, rounding = 0;
 
     for (size_t w = 0; w < workloads; w++) {
         const double term = exp(power * moments_of(logs[w]).mean);
 
         sum += term;
+        rounding += term * logs[w].rounding;
         for (size_t r = 0; r < logs->count; r++)
             weighted[r] += term * logs[w].values[r];
     }
 
-    const struct sample joint = {weighted, logs->count, logs->repetitions};
+    const struct sample joint = {weighted, logs->count, logs->repetitions, rounding};
     return around(sum, evidence_reach(evidence_of(joint, 0), RISK) / sum);
 }
 
@@ -253,8 +258,9 @@ static struct estimate unfairness(const struct sample *logs, size_t workloads)
             for (size_t r = 0; r < logs->count; r++)
                 gaps[r] = logs[a].values[r] - logs[b].values[r];
 
-            const struct estimate ratio =
-                ratio_within((struct sample){gaps, logs->count, logs->repetitions}, RISK / pairs);
+            const struct sample gap = {gaps, logs->count, logs->repetitions,
+                                       logs[a].rounding + logs[b].rounding};
+            const struct estimate ratio = ratio_within(gap, RISK / pairs);
             most = greater(most, greater(ratio, inverse(ratio)));
         }
     }

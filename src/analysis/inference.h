@@ -19,6 +19,7 @@ struct sample {
     const double *values;
     size_t count;
     const uint32_t *repetitions; /* which one each is from, numbered from 0; NULL if there is one */
+    double rounding; /* how far the rounding of printed numbers may have moved their mean */
 };
 
 struct estimate estimate_mean(struct sample sample);
@@ -30,8 +31,9 @@ struct estimate estimate_ratio(struct sample logs);
 struct evidence {
     size_t rounds;
     double mean, error;
-    size_t freedom; /* degrees of it; 0 if the error is unknown */
-    double share;   /* of any risk, which this look at the data may spend */
+    size_t freedom;  /* degrees of it; 0 if the error is unknown */
+    double share;    /* of any risk, which this look at the data may spend */
+    double rounding; /* as in a sample. Unlike the error, it does not shrink with more rounds */
 };
 
 /* The rounds are taken to vary by no less than `least_variance`. */

@@ -38,7 +38,8 @@ static const struct measures *shared_measures(struct results *results, struct me
                                count_status_name(m->status),
                                m->reason ? m->reason : "",
                                m->unit,
-                               m->higher_is_better ? "+" : "-"};
+                               m->higher_is_better ? "+" : "-",
+                               m->leads ? "leads" : ""};
 
         strings_add(&scratch, &parts,
                     strings_join(&scratch, (struct strings){facts, COUNT_OF(facts)}, "\t"));
@@ -193,7 +194,8 @@ static struct observation observe(struct results *results, const struct workload
         .waited_ns = fmax((double)w->cpu_wait_ns, 0) * (double)w->completions,
         .is_controlled = w->controls.names.count > 0};
     for (size_t i = 0; i < measures.count; i++)
-        observation.values[i] = (struct observed){measures.at[i].value, measures.at[i].running};
+        observation.values[i] = (struct observed){measures.at[i].value, measures.at[i].running,
+                                                  measures.at[i].resolution};
 
     return observation;
 }

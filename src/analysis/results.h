@@ -18,7 +18,7 @@ struct observation {
     const struct condition *alone;   /* where its baseline is measured */
     const struct measures *measures; /* shared between runs, and so without values */
     struct observed {
-        double value, running;
+        double value, running, resolution;
     } * values;           /* one for each of those */
     struct doubts doubts; /* those of the run that can touch its figures */
     double absent_ns;     /* the longest that a neighbour was away between its restarts */

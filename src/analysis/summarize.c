@@ -233,11 +233,19 @@ static double cost_of(const struct observation *observation)
     return observation->measures->at[primary].higher_is_better ? 1 / value : value;
 }
 
+static double rounding_of_cost(const struct observation *observation)
+{
+    const struct observed primary = observation->values[measures_primary(*observation->measures)];
+
+    return rounding_of_log(primary.value, primary.resolution);
+}
+
 static void find_noise_floors(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
     const struct trial_results trials = summary->results->trials;
     double **logs = NEW_ARRAY(&scratch, double *, trials.count);
+    double *roundings = NEW_ARRAY(&scratch, double, trials.count);
     struct names positions = {0};
     struct family family = {0};
 
@@ -264,12 +272,15 @@ static void find_noise_floors(struct arena *arena, struct summary *summary)
         struct noise_floor *floor = &summary->floors[*position - 1];
         APPEND(&scratch, logs[*position - 1], floor->pairs,
                log(cost_of(control->observations) / cost_of(solo->observations)));
+        roundings[*position - 1] +=
+            rounding_of_cost(control->observations) + rounding_of_cost(solo->observations);
         doubts_add(&floor->doubts, control->doubts);
         doubts_add(&floor->doubts, solo->doubts);
     }
     for (size_t i = 0; i < summary->floor_count; i++) {
         struct noise_floor *floor = &summary->floors[i];
-        const struct sample pairs = {logs[i], floor->pairs, NULL};
+        const struct sample pairs = {logs[i], floor->pairs, NULL,
+                                     roundings[i] / (double)floor->pairs};
 
         floor->ratio = estimate_ratio(pairs);
         family_add(&scratch, &family, &floor->judged, evidence_of(pairs, 0));

@@ -4,13 +4,21 @@
 
 #include "base/stats.h"
 
+double rounding_of_log(double value, double resolution)
+{
+    /* A mean of ones and zeros may lie within its rounding of 0. Its bounds must stay finite. */
+    return -log1p(-fmin(resolution / 2 / value, 0.999));
+}
+
 struct weighted_value weighted_mean(const struct weighted_value *values, size_t count)
 {
-    struct weighted_value mean = {count ? 0 : NAN, 0};
+    struct weighted_value mean = {count ? 0 : NAN, 0, 0};
 
     for (size_t i = 0; i < count; i++) {
         mean.weight += values[i].weight;
         mean.value += (values[i].value - mean.value) * (values[i].weight / mean.weight);
+        mean.resolution +=
+            (values[i].resolution - mean.resolution) * (values[i].weight / mean.weight);
     }
     return mean;
 }
@@ -21,14 +29,15 @@ static double pull_of(struct weighted_value one, struct weighted_value mean, siz
     return (one.value - mean.value) * (one.weight * (double)count / mean.weight);
 }
 
-double *terms_of_mean(struct arena *arena, const struct weighted_value *values, size_t count)
+struct sample terms_of_mean(struct arena *arena, const struct weighted_value *values, size_t count,
+                            const uint32_t *repetitions)
 {
     const struct weighted_value mean = weighted_mean(values, count);
     double *terms = NEW_ARRAY(arena, double, count);
 
     for (size_t i = 0; i < count; i++)
         terms[i] = mean.value + pull_of(values[i], mean, count);
-    return terms;
+    return (struct sample){terms, count, repetitions, mean.resolution / 2};
 }
 
 /*
@@ -46,10 +55,11 @@ static double stretch_for(const struct moments *pulls, const struct moments *log
     return fmax(sqrt(least) / moments_deviation(pulls), 1);
 }
 
-double *terms_of_log_ratio(struct arena *arena, const struct weighted_value *above,
-                           const struct weighted_value *below, size_t count)
+struct sample terms_of_log_ratio(struct arena *arena, const struct weighted_value *above,
+                                 const struct weighted_value *below, size_t count,
+                                 const uint32_t *repetitions)
 {
-    static const struct weighted_value one = {1, 1};
+    static const struct weighted_value one = {1, 1, 0};
     const struct weighted_value top = weighted_mean(above, count);
     const struct weighted_value bottom = below ? weighted_mean(below, count) : one;
     double *terms = NEW_ARRAY(arena, double, count);
@@ -68,5 +78,7 @@ double *terms_of_log_ratio(struct arena *arena, const struct weighted_value *abo
     const double stretch = stretch_for(&pulls, &logs);
     for (size_t i = 0; i < count; i++)
         terms[i] = log(top.value / bottom.value) + stretch * (terms[i] - pulls.mean);
-    return terms;
+    return (struct sample){terms, count, repetitions,
+                           rounding_of_log(top.value, top.resolution) +
+                               rounding_of_log(bottom.value, bottom.resolution)};
 }

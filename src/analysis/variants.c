@@ -23,8 +23,9 @@ static struct estimate ratio_to(const struct mix_summary *mix, const struct chan
             values.after[values.count] = own.after[a];
             values.before[values.count] = other->paired.after[b];
             /* The two share their baseline, unless they ran in different attempts. */
-            values.before[values.count++].value *=
-                own.before[a].value / other->paired.before[b].value;
+            const double baselines = own.before[a].value / other->paired.before[b].value;
+            values.before[values.count].value *= baselines;
+            values.before[values.count++].resolution *= baselines;
         }
         a += round <= other_round;
         b += round >= other_round;

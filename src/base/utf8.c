@@ -100,3 +100,17 @@ bool utf8_is_space(uint32_t code)
 {
     return uc_is_property_white_space(code);
 }
+
+locale_t utf8_enter_locale(void)
+{
+    static locale_t utf8;
+
+    if (!utf8)
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    return uselocale(utf8);
+}
+
+void utf8_leave_locale(const locale_t *outer)
+{
+    uselocale(*outer);
+}

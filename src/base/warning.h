@@ -39,6 +39,7 @@ enum warning_code {
     WARN_OUTPUT_LOST,
     WARN_OVERSHOOT,
     WARN_OWN_LOAD,
+    WARN_RATE_MISSED,
     WARN_SCRATCH,
     WARN_SERVICE_DIED,
     WARN_SLOW_READER,
@@ -58,6 +59,7 @@ enum warning_code {
     WARN_UNKNOWN_RECORDS,
     WARN_USER_ONLY,
     /* About several runs. */
+    WARN_COARSE,
     WARN_CONTROL_DIFFERS,
     WARN_CPUS_DIFFER,
     WARN_DISTURBED,
@@ -78,6 +80,7 @@ enum warning_code {
     WARN_STARVED,
     WARN_STUDIES_DIFFER,
     WARN_TORN,
+    WARN_UNLIKE_METRIC,
     WARN_UNLIKE_RUNS,
     WARN_UNLIKE_STUDIES,
     WARN_UNLIKE_WORK,

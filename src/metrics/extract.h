@@ -1,31 +1,19 @@
-/* Finds a metric in what a workload has printed. */
+/* Finds a metric in what a workload has printed, by its expression or its path in JSON. */
 #pragma once
 
-#include <stdint.h>
+#include "metrics/extraction.h"
+#include "metrics/output.h"
 
-#include "metrics/value.h"
-#include "plan/metric.h"
-
-/* Some bytes of a file. */
-struct extent {
-    int fd;
-    int64_t start, end;
+/* Where one completion's metric may be. */
+struct sources {
+    const struct extent *at; /* its streams, with the one that was written last at the front */
+    size_t count;
+    bool (*interrupted)(void); /* is asked now and then during a long search */
 };
 
-enum extraction_result {
-    METRIC_ABSENT,
-    METRIC_FOUND,
-    METRIC_UNREADABLE,
-    METRIC_WORTHLESS, /* its `unless` matched */
-};
-
-struct extraction {
-    enum extraction_result result;
-    struct printed_value value;
-    const char *reason; /* unless it was found */
-};
-
-/* `extents` are one completion's streams, with the one that was written last at the front. */
 struct extraction metric_extract(struct arena *arena, const struct metric *metric,
-                                 const struct extent *extents, size_t count,
-                                 bool (*interrupted)(void));
+                                 struct sources sources);
+
+/* Gives `found`, unless the metric's `unless` matches a line. */
+struct extraction metric_check_worth(struct arena *arena, const struct metric *metric,
+                                     struct sources sources, struct extraction found);

@@ -2,72 +2,207 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "metrics/unit.h"
 
-/* 0 unless it is a unit of time. */
-static double nanoseconds_in(const char *unit)
+static size_t length_of_any(const char *text, const char *const *starts, size_t count)
 {
-    static const struct {
-        const char *name;
-        double ns;
-    } units[] = {{"ns", 1},        {"nsec", 1},      {"us", 1e3},   {"usec", 1e3}, {"\u00b5s", 1e3},
-                 {"\u03bcs", 1e3}, {"ms", 1e6},      {"msec", 1e6}, {"s", 1e9},    {"sec", 1e9},
-                 {"secs", 1e9},    {"seconds", 1e9}, {"min", 60e9}, {"h", 3600e9}};
-
-    for (size_t i = 0; unit && i < COUNT_OF(units); i++)
-        if (same(unit, units[i].name))
-            return units[i].ns;
+    for (size_t i = 0; i < count; i++)
+        if (after_prefix(text, starts[i]))
+            return strlen(starts[i]);
     return 0;
 }
 
-bool unit_is_time(const char *unit)
+size_t sign_length(const char *text)
 {
-    return nanoseconds_in(unit) > 0;
+    static const char *const signs[] = {"+", "-", "\u2212"};
+
+    return length_of_any(text, signs, COUNT_OF(signs));
 }
 
-/* k, MB, GiB/s; or nothing. 0 if it is something else. */
-static double multiplier_of(const char *suffix)
+size_t exponent_length(const char *text)
 {
-    static const char letters[] = "KMGT";
-    const char *letter = *suffix ? strchr(letters, *suffix == 'k' ? 'K' : *suffix) : NULL;
-    const bool binary = letter && suffix[1] == 'i';
+    /* Those with a D are Fortran's. */
+    static const char *const starts[] = {"e+", "e-", "E+", "E-", "D+", "D-", "e", "E"};
+    const size_t start = length_of_any(text, starts, COUNT_OF(starts));
 
-    suffix += (letter != NULL) + binary;
-    suffix += *suffix == 'B';
-    if (*suffix && !same(suffix, "/s") && !same(suffix, "%"))
-        return 0;
-    return letter ? pow(binary ? 1024 : 1000, (double)(letter - letters + 1)) : 1;
+    return start && digits_length(text + start) ? start + digits_length(text + start) : 0;
 }
 
-/* One comma alone could be a decimal one. NULL unless they surely part thousands. */
-static const char *without_commas(struct arena *arena, const char *text)
+size_t unit_word_length(const char *text)
 {
-    const struct strings parts = strings_split(arena, text, ',');
+    static const char *const micros[] = {"\u00b5", "\u03bc"};
+    size_t length = length_of_any(text, micros, COUNT_OF(micros));
 
-    for (size_t i = 1; i < parts.count; i++)
-        if (strspn(parts.at[i], "0123456789") != 3 || strchr(parts.at[i - 1], '.'))
-            return NULL;
-    return parts.count == 2 && parts.at[1][3] != '.' ? NULL : strings_join(arena, parts, "");
+    while (isalpha((unsigned char)text[length]) ||
+           (text[length] == '/' && isalpha((unsigned char)text[length + 1])))
+        length++;
+    return length;
+}
+
+size_t blanks_length(const char *text)
+{
+    static const char *const blanks[] = {" ", "\t", "\u00a0", "\u2009", "\u202f"};
+    size_t length = 0;
+
+    for (size_t one; (one = length_of_any(text + length, blanks, COUNT_OF(blanks)));)
+        length += one;
+    return length;
+}
+
+size_t duration_gap_length(const char *text)
+{
+    static const char *const gaps[] = {" and ", ", ", " "};
+
+    return length_of_any(text, gaps, COUNT_OF(gaps));
+}
+
+size_t thousands_mark_length(const char *text)
+{
+    static const char *const marks[] = {"_", "'", "\u2019", "\u00a0", "\u2009", "\u202f"};
+    const size_t length = length_of_any(text, marks, COUNT_OF(marks));
+
+    return digits_length(text + length) == 3 ? length : 0;
+}
+
+static size_t separator_length(const char *text)
+{
+    return (*text == ',' || *text == ' ') && digits_length(text + 1) == 3
+               ? 1
+               : thousands_mark_length(text);
+}
+
+/* Moves `text` past a number without a sign or a unit. */
+static bool parse_numeral(const char **text, struct printed_value *value)
+{
+    SCOPED_ARENA(scratch);
+    char *plain = NEW_ARRAY(&scratch, char, strlen(*text) + 1);
+    char *end = plain;
+    const char *at = *text;
+    size_t commas = 0, decimals = 0;
+
+    for (size_t digits; (digits = digits_length(at)); at += separator_length(at)) {
+        end = mempcpy(end, at, digits);
+        at += digits;
+        commas += *at == ',';
+    }
+    /* One comma alone could be a decimal one. */
+    if (commas == 1 && *at != '.')
+        return false;
+    if (*at == '.') {
+        decimals = digits_length(at + 1);
+        end = mempcpy(end, at, 1 + decimals);
+        at += 1 + decimals;
+    }
+
+    const size_t exponent = exponent_length(at);
+    if (exponent)
+        memcpy(stpcpy(end, "e"), at + 1, exponent - 1);
+    *text = at + exponent;
+    value->number = strtod(plain, NULL);
+    value->resolution = pow(10, (exponent ? strtod(end + 1, NULL) : 0) - (double)decimals);
+    return digits_length(plain) || decimals;
+}
+
+static void scale(struct printed_value *value, double factor)
+{
+    value->number *= factor;
+    value->resolution *= factor;
+}
+
+bool values_have_same_unit(const struct printed_value *a, const struct printed_value *b)
+{
+    return a->is_time == b->is_time && same(a->unit, b->unit);
+}
+
+bool value_convert(struct printed_value *value, const char *own, const char *unit)
+{
+    struct unit printed, wanted;
+    const bool is_named = unit && *unit;
+    const bool is_known = unit_parse(unit, &wanted);
+
+    value->is_time = is_known && wanted.dimension == DIMENSION_TIME;
+    if (!*own || same(own, "%") || (is_named && same(own, unit))) {
+        scale(value, value->is_time ? wanted.factor : 1);
+        return true;
+    }
+    /* Only where a time is expected is m a minute. */
+    if (!unit_parse(value->is_time && same(own, "m") ? "min" : own, &printed)) {
+        snprintf(value->unit, sizeof value->unit, "%s", own);
+        return !is_named && unit_may_have_scale(own) && !own[unit_word_length(own)];
+    }
+    scale(value, printed.factor);
+    if (printed.dimension == DIMENSION_TIME)
+        return value->is_time = value->is_time || !is_named;
+    /* A unit that is not known may have a prefix of its own, as megabytes/s has. */
+    if (!is_known)
+        return !is_named || printed.factor == 1 ||
+               (printed.dimension != DIMENSION_BYTES && printed.dimension != DIMENSION_BITS &&
+                !unit_may_have_scale(unit));
+    if (value->is_time) {
+        scale(value, wanted.factor);
+        return printed.dimension == DIMENSION_NONE && !printed.per_second;
+    }
+    scale(value, 1 / wanted.factor);
+    /* With MB as the unit, 5M is clear, and 5k is not. */
+    if (printed.dimension == DIMENSION_NONE)
+        return wanted.factor == 1 || wanted.factor == printed.factor;
+    return wanted.dimension == printed.dimension || wanted.dimension == DIMENSION_NONE;
+}
+
+/* 1h2m3.5s, or 2 min 5 s. */
+static bool parse_duration(const char *text, struct printed_value *value)
+{
+    SCOPED_ARENA(scratch);
+    double sum = 0, larger = INFINITY;
+    size_t parts = 0;
+
+    for (struct unit unit; *text; larger = unit.factor, parts++) {
+        if (!parse_numeral(&text, value))
+            return false;
+        text += blanks_length(text);
+
+        const char *word = arena_strndup(&scratch, text, unit_word_length(text));
+        if (!unit_parse(same(word, "m") ? "min" : word, &unit) ||
+            unit.dimension != DIMENSION_TIME || unit.factor >= larger)
+            return false;
+        text += strlen(word);
+        text += duration_gap_length(text);
+        scale(value, unit.factor);
+        value->number = sum += value->number;
+    }
+    return value->is_time = parts > 1;
+}
+
+/* `suffix` is all that follows a number. Its unit may be in brackets. */
+static const char *unit_in(struct arena *arena, const char *suffix)
+{
+    const char *start = suffix + blanks_length(suffix);
+    const bool has_brackets =
+        (*start == '(' && has_suffix(start, ")")) || (*start == '[' && has_suffix(start, "]"));
+
+    return has_brackets ? arena_strndup(arena, start + 1, strlen(start) - 2) : start;
 }
 
 bool value_parse(const char *text, const char *unit, struct printed_value *value)
 {
     SCOPED_ARENA(scratch);
-    const char *plain = without_commas(&scratch, text);
-    char *end = NULL;
-    const double number = plain ? strtod(plain, &end) : NAN;
+    char *trimmed = arena_strdup(&scratch, text + blanks_length(text));
 
-    if (!isfinite(number) || end == plain || strpbrk(plain, "xX"))
+    *value = (struct printed_value){0};
+    for (size_t length = strlen(trimmed); length && isspace((unsigned char)trimmed[length - 1]);)
+        trimmed[--length] = '\0';
+
+    const char *rest = trimmed + sign_length(trimmed);
+    const bool is_negative = rest > trimmed && *trimmed != '+';
+    const bool may_be_time = !unit || !*unit || unit_is_time(unit);
+    if (!(may_be_time && parse_duration(rest, value)) &&
+        !(parse_numeral(&rest, value) && value_convert(value, unit_in(&scratch, rest), unit)))
         return false;
-    end += strspn(end, " \t");
-    for (size_t length = strlen(end); length && isspace((unsigned char)end[length - 1]);)
-        end[--length] = '\0';
-
-    /* Only where a time is expected is m a minute. Elsewhere it could be milli or mega. */
-    const double ns = nanoseconds_in(same(end, "m") && unit_is_time(unit) ? "min" : end);
-    const double factor = ns > 0 ? ns : multiplier_of(end) * fmax(nanoseconds_in(unit), 1);
-    *value = (struct printed_value){number * factor, ns > 0 || unit_is_time(unit)};
-    return factor > 0 && isfinite(value->number);
+    if (is_negative)
+        value->number = -value->number;
+    return isfinite(value->number) && isfinite(value->resolution);
 }

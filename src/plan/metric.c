@@ -3,6 +3,7 @@
 #include <regex.h>
 #include <strings.h>
 
+#include "base/utf8.h"
 #include "plan/params.h"
 
 static bool choose(const char *value, const char *words, size_t *choice, struct error *err)
@@ -25,7 +26,7 @@ static bool set_field(struct arena *arena, struct metric *metric, const char *fi
     } texts[] = {{"match", &metric->match},   {"json", &metric->json},
                  {"file", &metric->file},     {"unit", &metric->unit},
                  {"unless", &metric->unless}, {"unit_match", &metric->unit_match}};
-    struct strings known = strings_split(arena, "better combine optional", ' ');
+    struct strings known = strings_split(arena, "better combine exact optional", ' ');
     size_t choice = 0;
     bool ok = true;
 
@@ -41,6 +42,10 @@ static bool set_field(struct arena *arena, struct metric *metric, const char *fi
         metric->higher_is_better = choice;
     if (same(field, "combine") && (ok = choose(value, "last sum max geomean", &choice, err)))
         metric->combine = (enum combination)choice;
+    if (same(field, "exact") && (ok = choose(value, "false true", &choice, err)))
+        metric->is_exact = choice;
+    if (same(field, "match") || same(field, "json"))
+        metric->from_preset = false;
     if (same(field, "optional") && (ok = choose(value, "false true", &choice, err)))
         metric->optional = choice;
     if (!*value && !same(field, "unit"))
@@ -77,6 +82,7 @@ bool metrics_set(struct arena *arena, struct metrics *metrics, const char *text,
 
 static bool check_pattern(const char *pattern, bool needs_group, struct error *err)
 {
+    SCOPED_UTF8_LOCALE;
     regex_t regex;
     char cause[128];
 
@@ -92,10 +98,15 @@ static bool check_pattern(const char *pattern, bool needs_group, struct error *e
 
     const size_t groups = regex.re_nsub;
     regfree(&regex);
-    for (const char *c = pattern; *c; c += 1 + (c[0] == '\\' && c[1]))
+    for (const char *c = pattern; *c; c += 1 + (c[0] == '\\' && c[1])) {
         if (after_prefix(c, "\\d"))
             return FAIL(err, STATUS_USAGE, "'%s': POSIX expressions have no \\d. Write [0-9]",
                         pattern);
+        if (c[0] == '\\' && c[1] >= '1' && c[1] <= '9')
+            return FAIL(err, STATUS_USAGE,
+                        "'%s': extended expressions have no back-references. Repeat the group",
+                        pattern);
+    }
     return groups || !needs_group ||
            FAIL(err, STATUS_USAGE,
                 "'%s' has no group. Put brackets around the value, as in '([0-9.]+) fps'", pattern);
@@ -103,7 +114,7 @@ static bool check_pattern(const char *pattern, bool needs_group, struct error *e
 
 static bool check(const struct metric *metric, struct error *err)
 {
-    return (metric->match || metric->json ||
+    return (metric->match || metric->json || metric->from_preset ||
             FAIL(err, STATUS_USAGE, "nothing says where to find it. Give it 'match' or 'json'")) &&
            check_pattern(metric->match, true, err) &&
            check_pattern(metric->unit_match, true, err) &&

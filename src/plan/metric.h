@@ -21,13 +21,16 @@ struct metric {
     const char *unless;     /* finds a line that makes the value worthless; or NULL */
     enum combination combine;
     bool higher_is_better;
-    bool optional; /* if it is not printed, it is left out, and not null */
+    bool optional;    /* if it is not printed, it is left out, and not null */
+    bool is_exact;    /* it is a count, and was not rounded to its last digit */
+    bool from_preset; /* the preset's reader finds it, by its name */
 };
 
 struct metrics {
     struct metric *at;
     size_t count;
-    bool chosen; /* by the user, if only as "none" */
+    const char *preset; /* its name, or NULL */
+    bool chosen;        /* by the user, if only as "none" */
 };
 
 /* Takes in one "NAME.FIELD=VALUE". A new name adds a metric. */

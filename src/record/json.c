@@ -118,6 +118,10 @@ static void put_measures(struct emitter *json, const char *key, struct measures 
         emit_text(json, "unit", m->unit);
         if (kind == MEASURE_METRIC)
             emit_text(json, "better", m->higher_is_better ? "higher" : "lower");
+        if (m->leads)
+            emit_bool(json, "leads", true);
+        if (m->resolution > 0)
+            emit_real(json, "resolution", m->resolution);
         if (m->reason)
             emit_text(json, "reason", m->reason);
         emit_end(json);

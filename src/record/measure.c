@@ -41,8 +41,16 @@ bool measure_is_rate(bool higher_is_better, const char *unit)
     return higher_is_better || (unit && (has_suffix(unit, "/s") || has_suffix(unit, "/sec")));
 }
 
+bool metric_changed_scale(double a, double a_resolution, double b, double b_resolution)
+{
+    return (a_resolution > 0) != (b_resolution > 0) && a * b > 0 && fabs(log10(a / b)) > 1.5;
+}
+
 size_t measures_primary(struct measures measures)
 {
+    for (size_t i = 0; i < measures.count; i++)
+        if (measures.at[i].leads)
+            return i;
     for (size_t i = 0; i < measures.count; i++)
         if (measures.at[i].kind == MEASURE_METRIC)
             return i;

@@ -23,6 +23,8 @@ struct measure {
     const char *reason; /* why there is no value, or NULL */
 
     bool higher_is_better;
+    bool leads;        /* it stands for all, though another metric comes before it */
+    double resolution; /* of a printed number: what its last digit is worth. 0 if it is exact */
 
     /* Of a counter alone. */
     const char *modes;
@@ -35,8 +37,15 @@ struct measures {
     size_t count;
 };
 
-/* The position of the one that stands for all: the first metric, or else the wall time. */
+/* The position of the one that stands for all: the leading or first metric, or the wall time. */
 size_t measures_primary(struct measures measures);
+
+/*
+ * Releases before 0.3 stored no resolution, and read 35.1k as 35.1 if the expression left out the
+ * k. So this says whether two values of a metric, of which only one has a resolution, differ by a
+ * prefix.
+ */
+bool metric_changed_scale(double a, double a_resolution, double b, double b_resolution);
 
 /*
  * A rate is averaged over time, and anything else over completions. So the mean of a throughput is

@@ -86,6 +86,8 @@ static struct measure measure_of(struct parser *p, const json_t *object, enum me
                             1,
                             isnan(value) ? COUNT_NOT_COUNTED : COUNT_COUNTED,
                             .reason = field_text_or_null(p, object, "reason"),
+                            .leads = kind == MEASURE_METRIC && field_truth(object, "leads"),
+                            .resolution = fmax(field_real(p, object, "resolution", 0), 0),
                             .higher_is_better = kind == MEASURE_METRIC &&
                                                 same(field_text(p, object, "better"), "higher")};
 }

@@ -78,6 +78,7 @@ struct run {
     size_t active_count;
     size_t started_count; /* the first so many members have had their turn to start */
     struct scratch_space scratch_space;
+    struct file_watch *metric_files; /* those that running workloads may write */
     struct system system;
     struct sampler *system_sampler;
     struct gate *gate;

@@ -14,7 +14,8 @@
 /* A NUL follows the bytes. The arena is freed after the call. */
 typedef void fuzz_target(struct arena *arena, const char *bytes, size_t size);
 
-fuzz_target fuzz_cpumap, fuzz_events, fuzz_experiment, fuzz_perfdata, fuzz_results, fuzz_specs;
+fuzz_target fuzz_cpumap, fuzz_events, fuzz_experiment, fuzz_output, fuzz_perfdata, fuzz_results,
+    fuzz_specs;
 
 static inline void require(bool holds, const char *property, const char *file, int line)
 {

@@ -29,7 +29,7 @@ TEST(metrics_match_a_published_row)
 
     for (size_t i = 0; i < COUNT_OF(slowdowns); i++) {
         values[i] = log(slowdowns[i]);
-        logs[i] = (struct sample){&values[i], 1, NULL};
+        logs[i] = (struct sample){&values[i], .count = 1};
     }
 
     const struct mix_metrics metrics = metrics_of_mix(logs, COUNT_OF(slowdowns));
@@ -84,14 +84,13 @@ static void check_coverage(const double *truth, bool skewed)
             const double shared = noise(&state, skewed) / 2; /* the mix is one run */
 
             for (size_t w = 0; w < WORKLOADS; w++) {
-                mixed[w][r] =
-                    (struct weighted_value){truth[w] * exp(shared + noise(&state, skewed)), 1};
-                alone[w][r] = (struct weighted_value){exp(noise(&state, skewed)), 1};
+                mixed[w][r] = (struct weighted_value){
+                    truth[w] * exp(shared + noise(&state, skewed)), .weight = 1};
+                alone[w][r] = (struct weighted_value){exp(noise(&state, skewed)), .weight = 1};
             }
         }
         for (size_t w = 0; w < WORKLOADS; w++)
-            logs[w] = (struct sample){terms_of_log_ratio(&arena, mixed[w], alone[w], ROUNDS),
-                                      ROUNDS, NULL};
+            logs[w] = terms_of_log_ratio(&arena, mixed[w], alone[w], ROUNDS, NULL);
 
         const struct mix_metrics metrics = metrics_of_mix(logs, WORKLOADS);
         hits[0] += covers(estimate_ratio(logs[1]), truth[1]);
@@ -150,14 +149,13 @@ TEST(a_mean_of_many_completions_is_no_slower_than_single_ones)
         for (size_t r = 0; r < ROUNDS; r++) {
             const double solo = normal(&random), control = normal(&random);
 
-            mixed[r] = (struct weighted_value){mean_of_lognormals(&random, 1, 10), 1};
-            alone[r] = (struct weighted_value){(exp(solo) + exp(control)) / 2, 1};
+            mixed[r] = (struct weighted_value){mean_of_lognormals(&random, 1, 10), .weight = 1};
+            alone[r] = (struct weighted_value){(exp(solo) + exp(control)) / 2, .weight = 1};
             alone_variance += pow(solo - control, 2) / 2 / ROUNDS;
         }
 
-        const struct evidence evidence = evidence_of(
-            (struct sample){terms_of_log_ratio(&arena, mixed, alone, ROUNDS), ROUNDS, NULL},
-            alone_variance);
+        const struct evidence evidence =
+            evidence_of(terms_of_log_ratio(&arena, mixed, alone, ROUNDS, NULL), alone_variance);
         wrong += evidence_chance(evidence) <= RISK;
         sum += evidence.mean;
     }
@@ -185,7 +183,7 @@ TEST(a_limit_on_a_skewed_value_seldom_holds_falsely)
                 values[r] = mean_of_lognormals(&random, sigmas[s], 1);
 
             const struct estimate bounds =
-                bounds_of_mean((struct sample){values, ROUNDS, NULL}, RISK);
+                bounds_of_mean((struct sample){values, .count = ROUNDS}, RISK);
             holds += bounds.high < truth;
             broken += bounds.low > truth;
             useful += bounds.high < truth * exp(1.5 * sigmas[s]);
@@ -213,8 +211,9 @@ static size_t findings_in_repetitions(size_t repetitions, double effect)
             numbers[r] = (uint32_t)(r / ROUNDS);
             values[r] = effect + offset + normal(&state);
         }
-        found += evidence_chance(evidence_of((struct sample){values, repetitions * ROUNDS, numbers},
-                                             0)) <= RISK;
+        found +=
+            evidence_chance(evidence_of(
+                (struct sample){values, repetitions * ROUNDS, .repetitions = numbers}, 0)) <= RISK;
     }
     return found;
 }
@@ -237,7 +236,7 @@ static struct evidence study_on_another_day(uint64_t *state, double effect)
 
     for (size_t r = 0; r < ROUNDS; r++)
         values[r] = effect + offset + normal(state);
-    return evidence_across_studies((struct sample){values, ROUNDS, NULL}, 0);
+    return evidence_across_studies((struct sample){values, .count = ROUNDS}, 0);
 }
 
 static size_t changes_between_days(double effect)

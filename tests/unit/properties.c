@@ -72,7 +72,9 @@ PROPERTIES(specs, 3000)
 PROPERTIES(cpumap, 3000)
 PROPERTIES(events, 1000)
 PROPERTIES(experiment, 2000)
+PROPERTIES(output, 1000)
 PROPERTIES(results, 1000)
 PROPERTIES(perfdata, 1000)
 
-RUN_TESTS(CASE(specs), CASE(cpumap), CASE(events), CASE(experiment), CASE(results), CASE(perfdata))
+RUN_TESTS(CASE(specs), CASE(cpumap), CASE(events), CASE(experiment), CASE(output), CASE(results),
+          CASE(perfdata))

@@ -155,8 +155,9 @@ static void add_legend(struct document *document, const struct summary *summary)
                  summary->count > 1 ? " JSON, CSV and HTML have every figure." : "");
     if (has_metrics)
         document_say(document, STYLE_PLAIN, "",
-                     "A workload with metrics takes its slowdown from the first. For a metric, "
-                     "above 1 is always worse: half the throughput is 2.");
+                     "A workload with metrics takes its slowdown from the first, or at a fixed "
+                     "rate from its latency. For a metric, above 1 is always worse: half the "
+                     "throughput is 2.");
     if (doubts_count(doubts))
         document_say(document, STYLE_WARNING,
                      doubts_mark(doubts) == '~'         ? "~ "

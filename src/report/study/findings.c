@@ -23,9 +23,10 @@ enum style finding_style(enum finding finding)
 
 struct cell finding_cell(struct arena *arena, const struct judgement *judged)
 {
-    const char *name = judged->withheld  ? "none: unlike work"
-                       : judged->finding ? finding_name(judged->finding)
-                                         : "not judged";
+    const char *name = judged->withheld    ? "none: unlike work"
+                       : judged->is_coarse ? "none: too few digits"
+                       : judged->finding   ? finding_name(judged->finding)
+                                           : "not judged";
 
     return (struct cell){more_rounds(judged) ? arena_printf(arena, "%s, +%" PRIu64 " rounds", name,
                                                             more_rounds(judged))

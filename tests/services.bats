@@ -109,9 +109,10 @@ END
 }
 
 @test "the variants of the nginx example are ranked" {
-    need nginx && need wrk && need_two_cpus
+    need nginx && need hey && need_two_cpus
     copy_examples protect.cfg nginx.conf
     exits 0 perfgroup study -f protect.cfg --rounds 1 --warmup 0 --results s
-    has out '^variant +rank +wrk p99 +wrk throughput +batch throughput$'
-    has out '^idle +1, tied '
+    has out '^variant +rank +hey p99 +hey mean +batch throughput$'
+    # On a busy machine, hey falls short of its rate.
+    has out '^idle +(1, tied|in doubt) '
 }

@@ -157,3 +157,6 @@ adopt() {
     jq -c --slurpfile here here.json '.host += ($here[0].host | {cpu, smt, online_cpus})' study/runs.jsonl >runs
     mv runs study/runs.jsonl
 }
+
+# leader_is METRIC: of a preset, in the first workload.
+leader_is() { holds "([w(0).metrics[] | select(.leads).name] + [\"throughput\"])[0] == \"$1\""; }

@@ -14,7 +14,6 @@ agrees() { holds "w(0).metrics[] | select(.name == \"$1\") | .value | near($(tr 
 agrees_with_json() { holds "w(0).metrics[] | select(.name == \"$1\") | .value | near($(jq "$2" log.0.stdout); 1e-6)"; }
 names_are() { holds "[w(0).metrics[] | select(.value) | .name] | join(\" \") == \"$1\""; }
 is_worthless() { holds "warns(\"censored\") and (w(0).metrics[] | select(.name == \"$1\") | .value == null)"; }
-leader_is() { holds "([w(0).metrics[] | select(.leads).name] + [\"throughput\"])[0] == \"$1\""; }
 falls_short() { holds 'warns("rate-missed")'; }
 
 @test "wrk" {

@@ -28,7 +28,6 @@ reads() {
     holds "[w(0).metrics[].name] | join(\" \") == \"${names[*]}\""
 }
 
-leader_is() { holds "([w(0).metrics[] | select(.leads).name] + [\"throughput\"])[0] == \"$1\""; }
 is_worthless() { holds 'warns("censored") and all(w(0).metrics[]; .value == null)'; }
 
 @test "wrk2: the corrected percentiles, and its rate" {

@@ -132,18 +132,6 @@ static void scan_unit(const char *after_numeral, struct quantity *quantity)
     }
 }
 
-/* The nanoseconds of its unit; 0 if that is no time. */
-static double time_of(struct quantity quantity)
-{
-    SCOPED_ARENA(scratch);
-    const char *name = span_text(&scratch, quantity.unit);
-    struct unit unit;
-
-    return unit_parse(same(name, "m") ? "min" : name, &unit) && unit.dimension == DIMENSION_TIME
-               ? unit.factor
-               : 0;
-}
-
 /* Takes in the next part of 1m30s or of "2 min 5 s". `numeral` is that of the present part. */
 static bool scan_next_part(const char **numeral, const struct guide *guide,
                            struct quantity *quantity)
@@ -156,7 +144,9 @@ static bool scan_next_part(const char **numeral, const struct guide *guide,
         return false;
     scan_unit(scan_numeral(next, false, guide, &longer), &longer);
     if (next > quantity->end) {
-        const double larger = time_of(*quantity), smaller = time_of(longer);
+        SCOPED_ARENA(scratch);
+        const double larger = unit_of_duration(span_text(&scratch, quantity->unit));
+        const double smaller = unit_of_duration(span_text(&scratch, longer.unit));
 
         if (!is_whole || smaller == 0 || smaller >= larger || larger < SECOND ||
             smaller < fmin(larger / 1000, SECOND))

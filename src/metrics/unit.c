@@ -104,6 +104,13 @@ bool unit_may_have_scale(const char *text)
     return slash && (strchr("kKMGT", *text) || (parse_time(slash + 1, &per) && per.factor != 1e9));
 }
 
+double unit_of_duration(const char *text)
+{
+    struct unit unit;
+
+    return parse_time(same(text, "m") ? "min" : text, &unit) ? unit.factor : 0;
+}
+
 bool unit_is_time(const char *text)
 {
     struct unit unit;

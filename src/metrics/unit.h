@@ -23,4 +23,7 @@ bool unit_parse(const char *text, struct unit *unit);
 /* Whether an unknown unit looks like Mcells/s or ops/ms, whose scale may change from run to run. */
 bool unit_may_have_scale(const char *text);
 
+/* The nanoseconds of one part of a duration such as 1m30s, where m is a minute; 0 if no time. */
+double unit_of_duration(const char *text);
+
 bool unit_is_time(const char *text);

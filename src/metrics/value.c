@@ -154,24 +154,25 @@ bool value_convert(struct printed_value *value, const char *own, const char *uni
 }
 
 /* 1h2m3.5s, or 2 min 5 s. */
-static bool parse_duration(const char *text, struct printed_value *value)
+static bool parse_time_in_parts(const char *text, struct printed_value *value)
 {
     SCOPED_ARENA(scratch);
     double sum = 0, larger = INFINITY;
     size_t parts = 0;
 
-    for (struct unit unit; *text; larger = unit.factor, parts++) {
+    for (; *text; parts++) {
         if (!parse_numeral(&text, value))
             return false;
         text += blanks_length(text);
 
         const char *word = arena_strndup(&scratch, text, unit_word_length(text));
-        if (!unit_parse(same(word, "m") ? "min" : word, &unit) ||
-            unit.dimension != DIMENSION_TIME || unit.factor >= larger)
+        const double unit_ns = unit_of_duration(word);
+        if (unit_ns == 0 || unit_ns >= larger)
             return false;
+        larger = unit_ns;
         text += strlen(word);
         text += duration_gap_length(text);
-        scale(value, unit.factor);
+        scale(value, unit_ns);
         value->number = sum += value->number;
     }
     return value->is_time = parts > 1;
@@ -199,7 +200,7 @@ bool value_parse(const char *text, const char *unit, struct printed_value *value
     const char *rest = trimmed + sign_length(trimmed);
     const bool is_negative = rest > trimmed && *trimmed != '+';
     const bool may_be_time = !unit || !*unit || unit_is_time(unit);
-    if (!(may_be_time && parse_duration(rest, value)) &&
+    if (!(may_be_time && parse_time_in_parts(rest, value)) &&
         !(parse_numeral(&rest, value) && value_convert(value, unit_in(&scratch, rest), unit)))
         return false;
     if (is_negative)

@@ -18,17 +18,10 @@ static const struct wrapper {
     {"busybox", 0}, {"su", 1},      {"strace", 0}, {"systemd-run", 0},
 };
 
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-
-    return slash ? slash + 1 : path;
-}
-
 static const struct wrapper *wrapper_named(const char *word)
 {
     for (size_t i = 0; i < COUNT_OF(wrappers); i++)
-        if (same(wrappers[i].name, base_name(word)))
+        if (same(wrappers[i].name, basename(word)))
             return &wrappers[i];
     return NULL;
 }
@@ -37,7 +30,7 @@ static bool is_shell(const char *word)
 {
     static const char *const shells[] = {"sh", "ash", "bash", "dash", "ksh", "zsh"};
 
-    return strings_have((struct strings){(const char **)shells, COUNT_OF(shells)}, base_name(word));
+    return strings_have((struct strings){(const char **)shells, COUNT_OF(shells)}, basename(word));
 }
 
 /* An option, a setting, a number such as a time or a list of CPUs, or perhaps an option's value. */
@@ -65,7 +58,7 @@ static bool is_given_name(struct strings words, size_t i)
 static const struct preset *preset_of(const char *word)
 {
     SCOPED_ARENA(scratch);
-    const char *name = base_name(word);
+    const char *name = basename(word);
 
     return strchr(word, '=') || strstr(word, "://")
                ? NULL
@@ -94,7 +87,7 @@ static struct strings unwrapped(struct strings words)
             break;
         if (wrapper_named(word) && !operands) {
             operands = wrapper_named(word)->operands;
-            has_image = same(base_name(word), "docker") || same(base_name(word), "podman");
+            has_image = same(basename(word), "docker") || same(basename(word), "podman");
         } else if (!may_belong_to_wrapper(words, i) && !operands--) {
             break;
         }
@@ -134,7 +127,7 @@ static void search_words(struct search *s, struct strings words, bool is_heard);
 static bool is_relay(struct strings words)
 {
     return words.count &&
-           (same(base_name(words.at[0]), "tee") || same(base_name(words.at[0]), "cat"));
+           (same(basename(words.at[0]), "tee") || same(basename(words.at[0]), "cat"));
 }
 
 /* From its end, since what follows a command decides where its output goes. */
@@ -158,6 +151,17 @@ static void search_line(struct search *s, const char *line, bool is_heard)
         search_pipeline(s, line, is_heard, &line);
 }
 
+static struct strings joined(struct arena *arena, struct strings first, struct strings second)
+{
+    struct strings both = {0};
+
+    for (size_t i = 0; i < first.count; i++)
+        strings_add(arena, &both, first.at[i]);
+    for (size_t i = 0; i < second.count; i++)
+        strings_add(arena, &both, second.at[i]);
+    return both;
+}
+
 static void note_use(struct search *s, struct tool_use use)
 {
     const struct tool_use known = s->use;
@@ -167,11 +171,7 @@ static void note_use(struct search *s, struct tool_use use)
         s->use = use;
     } else if (use.preset == known.preset && strings_have(use.arguments, "attack")) {
         /* vegeta has the rate in one command, and the report in the next. */
-        s->use.arguments = (struct strings){0};
-        for (size_t i = 0; i < use.arguments.count + known.arguments.count; i++)
-            strings_add(s->arena, &s->use.arguments,
-                        i < use.arguments.count ? use.arguments.at[i]
-                                                : known.arguments.at[i - use.arguments.count]);
+        s->use.arguments = joined(s->arena, use.arguments, known.arguments);
     }
 }
 

@@ -28,8 +28,7 @@ static void set_latency(struct tool_output *out, enum tool_figure figure, struct
             continue;
         tool_set(out, figure, text, "ms");
 
-        /* It cuts a time after two decimals. Unless it is given a unit, it drops the zeros at the
-         * end. */
+        /* It cuts a time after two decimals, and may drop the zeros at the end. */
         const char *point = strchr(text, '.');
         if (value->number < 60e9)
             value->resolution /=

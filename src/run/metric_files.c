@@ -32,14 +32,13 @@ struct file_watch {
 /* The same for every way to name a file, which need not exist yet. */
 static const char *true_path(struct arena *arena, const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    const char *folder = slash ? arena_strndup(arena, path, (size_t)(slash - path) + 1) : ".";
     char resolved[PATH_MAX];
 
     if (realpath(path, resolved))
         return arena_strdup(arena, resolved);
-    return realpath(folder, resolved) ? path_join(arena, resolved, slash ? slash + 1 : path)
-                                      : arena_strdup(arena, path);
+    return realpath(path_dirname(arena, path), resolved)
+               ? path_join(arena, resolved, basename(path))
+               : arena_strdup(arena, path);
 }
 
 /* Fills in `status` with zeros unless it is a regular file. */

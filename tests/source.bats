@@ -29,7 +29,7 @@ options_in() {
 @test "includes run one way, down the architecture page's table" {
     local above="" folder
     while read -r folder; do
-        is "$(grep -rE "#include \"(none$above)/" "$top_srcdir/src/$folder")" ""
+        is "$(grep -E "#include \"(none$above)/[a-z_0-9]+\.h" "$top_srcdir/src/$folder"/*.[ch])" ""
         above+="|$folder"
     done < <(sed -nE 's/^\| `([a-z/]+)\/` .*/\1/p' "$top_srcdir/docs/architecture.md")
     is "$(tr '|' '\n' <<<"${above#|}" | sort)" "$(cd "$top_srcdir/src" && dirname -- */*.c */*/*.c | sort -u)"

@@ -25,10 +25,10 @@ static struct observed value_of(const struct observation *observation, const str
 static bool repeats_a_round(struct trial_results trials)
 {
     SCOPED_ARENA(scratch);
-    struct pairs rounds = {0};
+    struct map rounds = {0};
 
     for (size_t r = 0; r < trials.count; r++)
-        *pairs_thing(&scratch, &rounds, 0, trials.at[r]->round) = &rounds;
+        *map_pointer(&scratch, &rounds, NUMBER_KEY(trials.at[r]->round)) = &rounds;
     return rounds.count < trials.count;
 }
 
@@ -38,12 +38,13 @@ static const uint32_t *number_repetitions(struct arena *arena, struct trial_resu
     SCOPED_ARENA(scratch);
     const bool by_source = repeats_a_round(trials);
     uint32_t *numbers = NEW_ARRAY(arena, uint32_t, trials.count);
-    struct pairs firsts = {0};
+    struct map firsts = {0};
 
     for (size_t r = 0; r < trials.count; r++) {
         const uint32_t known = (uint32_t)firsts.count;
-        void **first = pairs_thing(&scratch, &firsts, by_source ? trials.at[r]->source : 0,
-                                   (uintptr_t)trials.at[r]->environment);
+        void **first = map_pointer(
+            &scratch, &firsts,
+            NUMBER_KEY(by_source ? trials.at[r]->source : 0, (uintptr_t)trials.at[r]->environment));
 
         numbers[r] = *first ? *(const uint32_t *)*first : known;
         *first = &numbers[r];
@@ -185,7 +186,7 @@ struct change change_between(struct arena *arena, struct pairing pairing,
     struct paired_values values = paired_values_new(arena, pairing.rounds, pairing.repetitions);
     struct change change = {*measure, .positions = positions, .versus_default = NO_ESTIMATE};
     double unpaired = 0; /* the mean in the mix of what a baseline never has */
-    double squares = 0, freedom = 0;
+    double squares = 0, degrees_of_freedom = 0;
     bool positive = true;
 
     change.measure.running = 1;
@@ -204,13 +205,13 @@ struct change change_between(struct arena *arena, struct pairing pairing,
             after.value, weight_of(pairing.after[r], measure), after.resolution};
         change.measure.running = fmin(change.measure.running, fmin(alone.running, after.running));
         squares += alone.logs.squares;
-        freedom += (double)alone.logs.count - 1;
+        degrees_of_freedom += (double)alone.logs.count - 1;
         positive &= alone.positive && after.value > 0;
     }
     change.paired = values;
     change.rounds = values.count;
     change.own_values = terms_of_mean(arena, values.after, values.count, values.repetitions);
-    change.alone_variance = positive && freedom > 0 ? squares / freedom : 0;
+    change.alone_variance = positive && degrees_of_freedom > 0 ? squares / degrees_of_freedom : 0;
     estimate(arena, &change, positive);
     if (!change.rounds && measure->kind == MEASURE_OTHER)
         change.after = unpaired;

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "analysis/gates.h"
+#include "analysis/assessment.h"
 
 /* The order of a sweep's parameters never matters; that of the workloads only `in_order`. */
 static const char *key_of(struct arena *arena, const struct condition *mix, bool in_order,
@@ -33,15 +33,17 @@ static const struct mix_summary **match_mixes(struct arena *arena, const struct 
     bool *taken = NEW_ARRAY(arena, bool, new->count);
 
     for (int in_order = 1; in_order >= 0; in_order--) {
-        struct names unmatched = {0};
+        struct map unmatched = {0};
 
         for (size_t i = 0; i < new->count; i++)
             if (!taken[i])
-                *names_entry(arena, &unmatched,
-                             key_of(arena, new->mixes[i].condition, in_order, by_hardware)) = i + 1;
+                *map_number(arena, &unmatched,
+                            text_key(key_of(arena, new->mixes[i].condition, in_order,
+                                            by_hardware))) = i + 1;
         for (size_t i = 0; i < old->count; i++) {
-            const size_t position = names_find(
-                &unmatched, key_of(arena, old->mixes[i].condition, in_order, by_hardware));
+            const size_t position = map_find_number(
+                &unmatched,
+                text_key(key_of(arena, old->mixes[i].condition, in_order, by_hardware)));
 
             if (!matches[i] && position && !taken[position - 1]) {
                 matches[i] = &new->mixes[position - 1];
@@ -78,7 +80,7 @@ static void match_slowdowns(struct arena *arena, struct comparison *c)
     const struct mix_summary **matches = match_mixes(&scratch, c->old, c->new);
     const struct slowdowns olds = slowdowns_judged(&scratch, c->old->mixes, c->old->count);
     const struct slowdowns news = slowdowns_judged(&scratch, c->new->mixes, c->new->count);
-    struct pairs matched = {0};
+    struct map matched = {0};
 
     for (const struct slowdown *old = olds.at; old < olds.at + olds.count; old++) {
         const struct mix_summary *mix = matches[old->mix - c->old->mixes];
@@ -86,13 +88,13 @@ static void match_slowdowns(struct arena *arena, struct comparison *c)
 
         if (new.change) {
             APPEND(arena, c->changes, c->count, {*old, .new = new});
-            *pairs_thing(&scratch, &matched, 0, (uintptr_t) new.change->logs) = c;
+            *map_pointer(&scratch, &matched, NUMBER_KEY((uintptr_t) new.change->logs)) = c;
         } else {
             APPEND(arena, c->only_old.at, c->only_old.count, *old);
         }
     }
     for (const struct slowdown *new = news.at; new < news.at + news.count; new ++)
-        if (!pairs_find(&matched, 0, (uintptr_t) new->change->logs))
+        if (!map_find_pointer(&matched, NUMBER_KEY((uintptr_t) new->change->logs)))
             APPEND(arena, c->only_new.at, c->only_new.count, *new);
 }
 
@@ -100,12 +102,13 @@ static void match_slowdowns(struct arena *arena, struct comparison *c)
 static void add_figures(struct arena *arena, struct comparison *c)
 {
     SCOPED_ARENA(scratch);
-    struct pairs listed = {0};
+    struct map listed = {0};
 
     for (size_t i = 0; i < c->slowdown_count; i++) {
         const struct slowdown old = c->changes[i].old, new = c->changes[i].new;
-        void **alone = pairs_thing(&scratch, &listed, (uintptr_t) new.member->alone,
-                                   (uintptr_t) new.change->measure.name);
+        void **alone = map_pointer(
+            &scratch, &listed,
+            NUMBER_KEY((uintptr_t) new.member->alone, (uintptr_t) new.change->measure.name));
 
         if (!same(old.mix->condition->machine->label, new.mix->condition->machine->label))
             continue;

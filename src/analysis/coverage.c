@@ -34,12 +34,12 @@ static void note_overlaps(struct arena *arena, struct summary *summary)
     SCOPED_ARENA(scratch);
     const struct results *results = summary->results;
     struct attempt *attempts = NEW(&scratch, struct attempt);
-    struct names positions = {0};
+    struct map positions = {0};
     size_t count = 0;
 
     for (size_t t = 0; t < results->trials.count; t++) {
         const struct trial_result *trial = results->trials.at[t];
-        size_t *position = names_entry(&scratch, &positions, trial->attempt_id);
+        size_t *position = map_number(&scratch, &positions, text_key(trial->attempt_id));
 
         if (!*position) {
             APPEND(&scratch, attempts, count, {trial->host, trial->started, 0});
@@ -57,12 +57,12 @@ static void note_overlaps(struct arena *arena, struct summary *summary)
                          attempts[i].host);
 }
 
-static void add_failure(struct arena *arena, struct summary *summary, struct names *positions,
+static void add_failure(struct arena *arena, struct summary *summary, struct map *positions,
                         const struct trial_result *trial)
 {
     const char *what = arena_concat(arena, condition_title(arena, trial->condition),
                                     trial->kind == TRIAL_PROFILE ? " sampled" : "");
-    size_t *position = names_entry(arena, positions, what);
+    size_t *position = map_number(arena, positions, text_key(what));
     if (!*position) {
         APPEND(arena, summary->failures, summary->failure_count,
                {trial->condition, what, trial->failure, trial->last_words, 0});
@@ -122,33 +122,36 @@ static void note_missing(struct arena *arena, struct summary *summary, struct tr
 }
 
 /* `alone` has the solo runs and controls that succeeded, by round, condition and kind. */
-static bool is_made_good(const struct summary *summary, const struct names *cells,
-                         const struct pairs *alone, const struct trial_result *trial)
+static bool is_made_good(const struct summary *summary, const struct map *cells,
+                         const struct map *alone, const struct trial_result *trial)
 {
     SCOPED_ARENA(scratch);
 
     if (trial->kind == TRIAL_MIX)
-        return names_find(cells, cell_key(&scratch, trial->round, (uint64_t)trial->condition->mix));
+        return map_find_number(
+            cells, text_key(cell_key(&scratch, trial->round, (uint64_t)trial->condition->mix)));
     /* In a planned round, a solo run on any machine will do that completes the mixes. */
     if (trial->kind == TRIAL_SOLO && trial->round < summary->results->study.planned_rounds)
         return !summary->missing;
-    return pairs_find(alone, trial->round, run_key(trial->condition, trial->kind));
+    return map_find_pointer(alone,
+                            NUMBER_KEY(trial->round, run_key(trial->condition, trial->kind)));
 }
 
 /* One that a later attempt has made good is no longer a failure of the study; but it did happen. */
-static void note_failures(struct arena *arena, struct summary *summary, const struct names *cells)
+static void note_failures(struct arena *arena, struct summary *summary, const struct map *cells)
 {
     SCOPED_ARENA(scratch);
     const struct results *results = summary->results;
-    struct names failures = {0};
-    struct pairs alone = {0};
+    struct map failures = {0};
+    struct map alone = {0};
     size_t redone = 0;
 
     for (size_t t = 0; t < results->trials.count; t++) {
         const struct trial_result *trial = results->trials.at[t];
 
         if (trial->kind != TRIAL_MIX && !trial->failure)
-            *pairs_thing(&scratch, &alone, trial->round, run_key(trial->condition, trial->kind)) =
+            *map_pointer(&scratch, &alone,
+                         NUMBER_KEY(trial->round, run_key(trial->condition, trial->kind))) =
                 summary;
     }
 
@@ -199,9 +202,9 @@ struct trial_results coverage_of(struct arena *arena, struct summary *summary)
         NEW_ARRAY(arena, const struct trial_result *, results->trials.count), 0};
     struct trial_results distinct = {
         NEW_ARRAY(&scratch, const struct trial_result *, results->trials.count), 0};
-    struct pairs models = {0}; /* by machine and mix: its first run */
-    struct pairs taken = {0};  /* by that run, and round */
-    struct names cells = {0};
+    struct map models = {0}; /* by machine and mix: its first run */
+    struct map taken = {0};  /* by that run, and round */
+    struct map cells = {0};
     size_t repeated = 0;
 
     for (size_t t = 0; t < results->trials.count; t++) {
@@ -210,18 +213,20 @@ struct trial_results coverage_of(struct arena *arena, struct summary *summary)
         if (!trial_is_whole(results, trial))
             continue;
 
-        void **first = pairs_thing(&scratch, &models, trial->condition->machine->number,
-                                   (uint64_t)trial->condition->mix);
+        void **first = map_pointer(
+            &scratch, &models,
+            NUMBER_KEY(trial->condition->machine->number, (uint64_t)trial->condition->mix));
         const struct trial_result *model = *first ? *first : (*first = (void *)trial);
-        void **holder = pairs_thing(&scratch, &taken, (uintptr_t)model, trial_turn(trial));
+        void **holder =
+            map_pointer(&scratch, &taken, NUMBER_KEY((uintptr_t)model, trial_turn(trial)));
         if (*holder || trial->condition != model->condition /* a file was edited */) {
             repeated++;
             continue;
         }
         *holder = summary;
         counted.at[counted.count++] = trial;
-        if (!(*names_entry(&scratch, &cells,
-                           cell_key(&scratch, trial->round, (uint64_t)trial->condition->mix)))++)
+        if (map_add(&scratch, &cells,
+                    text_key(cell_key(&scratch, trial->round, (uint64_t)trial->condition->mix))))
             distinct.at[distinct.count++] = trial;
         if (!same_places(trial, model))
             warnings_add(arena, &summary->warnings, WARN_CPUS_DIFFER,

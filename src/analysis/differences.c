@@ -4,12 +4,12 @@
 struct facts {
     struct arena *arena;
     struct strings names;
-    struct names values;
+    struct map values;
 };
 
 static void note(struct facts *facts, const char *name, const char *value)
 {
-    void **values = names_thing(facts->arena, &facts->values, name);
+    void **values = map_pointer(facts->arena, &facts->values, text_key(name));
 
     if (!*values) {
         *values = NEW(facts->arena, struct strings);
@@ -31,7 +31,7 @@ static void note_hosts(struct facts *facts, struct host_list hosts)
 static struct facts facts_of(struct arena *arena, const struct results *results)
 {
     struct facts facts = {.arena = arena};
-    struct pairs placed = {0};
+    struct map placed = {0};
 
     for (size_t m = 0; m < results->machine_count; m++) {
         note(&facts, "hardware", results->machines[m]->label);
@@ -66,9 +66,9 @@ static struct facts facts_of(struct arena *arena, const struct results *results)
         struct strings cpus = {0};
 
         if (trial->kind != TRIAL_MIX || trial->failure ||
-            pairs_find(&placed, 0, (uintptr_t)trial->condition))
+            map_find_pointer(&placed, NUMBER_KEY((uintptr_t)trial->condition)))
             continue;
-        *pairs_thing(arena, &placed, 0, (uintptr_t)trial->condition) = &facts;
+        *map_pointer(arena, &placed, NUMBER_KEY((uintptr_t)trial->condition)) = &facts;
         for (size_t i = 0; i < trial->count; i++)
             strings_add(arena, &cpus, trial->observations[i].cpus);
         note(&facts, arena_printf(arena, "the CPUs of mixes of %zu", trial->count),
@@ -80,7 +80,7 @@ static struct facts facts_of(struct arena *arena, const struct results *results)
 /* NULL if the study has no such thing. */
 static const char *value_of(struct facts *facts, const char *name)
 {
-    const struct strings *values = *names_thing(facts->arena, &facts->values, name);
+    const struct strings *values = *map_pointer(facts->arena, &facts->values, text_key(name));
 
     if (!values)
         return NULL;

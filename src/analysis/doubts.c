@@ -8,12 +8,12 @@
 #include "base/clock.h"
 
 /* Gives, by condition and kind, the runs that were cut short; and warns of them. */
-static struct pairs survey_cut_short(struct arena *scratch, struct arena *arena,
-                                     struct summary *summary)
+static struct map survey_cut_short(struct arena *scratch, struct arena *arena,
+                                   struct summary *summary)
 {
     const struct trial_results trials = summary->results->trials;
-    struct pairs found = {0};
-    struct names runs = {0};
+    struct map found = {0};
+    struct map runs = {0};
     struct strings titles = {0};
 
     for (size_t t = 0; t < trials.count; t++) {
@@ -21,18 +21,20 @@ static struct pairs survey_cut_short(struct arena *scratch, struct arena *arena,
 
         if (!trials.at[t]->cut_short)
             continue;
-        *pairs_thing(scratch, &found, (uintptr_t)condition, trials.at[t]->kind) = summary;
+        *map_pointer(scratch, &found, NUMBER_KEY((uintptr_t)condition, trials.at[t]->kind)) =
+            summary;
         if (condition->mix == UNKNOWN)
-            *pairs_thing(scratch, &found, (uintptr_t)condition->machine,
-                         (uintptr_t)condition->members->name) = summary;
+            *map_pointer(scratch, &found,
+                         NUMBER_KEY((uintptr_t)condition->machine,
+                                    (uintptr_t)condition->members->name)) = summary;
 
         const char *title = arena_printf(scratch, "%s %s", condition_title(scratch, condition),
                                          trials.at[t]->cut_short);
-        if (!(*names_entry(scratch, &runs, title))++)
+        if (map_add(scratch, &runs, text_key(title)))
             strings_add(scratch, &titles, title);
     }
     for (size_t i = 0; i < titles.count; i++) {
-        const size_t count = names_find(&runs, titles.at[i]);
+        const size_t count = map_find_number(&runs, text_key(titles.at[i]));
 
         warnings_add(arena, &summary->warnings, WARN_CENSORED,
                      "%zu run%s of %s, and %s left out. Such runs are the slowest, "
@@ -45,18 +47,18 @@ static struct pairs survey_cut_short(struct arena *scratch, struct arena *arena,
 static void mark_censored(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
-    const struct pairs found = survey_cut_short(&scratch, arena, summary);
+    const struct map found = survey_cut_short(&scratch, arena, summary);
 
     FOR_EACH_MIX (mix, summary)
         FOR_EACH_MEASURED (member, mix)
-            if (pairs_find(&found, (uintptr_t)mix->condition, TRIAL_MIX) ||
-                pairs_find(&found, (uintptr_t)member->alone, TRIAL_SOLO) ||
+            if (map_find_pointer(&found, NUMBER_KEY((uintptr_t)mix->condition, TRIAL_MIX)) ||
+                map_find_pointer(&found, NUMBER_KEY((uintptr_t)member->alone, TRIAL_SOLO)) ||
                 (summary->results->study.method != METHOD_FIRST &&
-                 pairs_find(&found, (uintptr_t)member->alone, TRIAL_CONTROL)))
+                 map_find_pointer(&found, NUMBER_KEY((uintptr_t)member->alone, TRIAL_CONTROL))))
                 doubts_add(&member->doubts, doubt(WARN_CENSORED));
     for (struct noise_floor *floor = summary->floors;
          floor < summary->floors + summary->floor_count; floor++)
-        if (pairs_find(&found, (uintptr_t)floor->machine, (uintptr_t)floor->name))
+        if (map_find_pointer(&found, NUMBER_KEY((uintptr_t)floor->machine, (uintptr_t)floor->name)))
             doubts_add(&floor->doubts, doubt(WARN_CENSORED));
 }
 
@@ -66,20 +68,20 @@ static void mark_failures(struct summary *summary)
 {
     SCOPED_ARENA(scratch);
     const struct trial_results trials = summary->results->trials;
-    struct pairs failed = {0};
+    struct map failed = {0};
 
     for (size_t t = 0; t < trials.count; t++)
         if (trials.at[t]->failure && !trials.at[t]->cut_short)
-            *pairs_thing(&scratch, &failed, WARN_REDONE, (uintptr_t)trials.at[t]->condition) =
-                summary;
+            *map_pointer(&scratch, &failed,
+                         NUMBER_KEY(WARN_REDONE, (uintptr_t)trials.at[t]->condition)) = summary;
     for (size_t i = 0; i < summary->failure_count; i++)
-        *pairs_thing(&scratch, &failed, WARN_MISSING, (uintptr_t)summary->failures[i].condition) =
-            summary;
+        *map_pointer(&scratch, &failed,
+                     NUMBER_KEY(WARN_MISSING, (uintptr_t)summary->failures[i].condition)) = summary;
     FOR_EACH_MIX (mix, summary) {
-        if (pairs_find(&failed, WARN_MISSING, (uintptr_t)mix->condition) ||
+        if (map_find_pointer(&failed, NUMBER_KEY(WARN_MISSING, (uintptr_t)mix->condition)) ||
             (summary->missing && mix->trials.count < summary->results->study.planned_rounds))
             mix->failures = doubt(WARN_MISSING);
-        else if (pairs_find(&failed, WARN_REDONE, (uintptr_t)mix->condition))
+        else if (map_find_pointer(&failed, NUMBER_KEY(WARN_REDONE, (uintptr_t)mix->condition)))
             mix->failures = doubt(WARN_REDONE);
     }
 }

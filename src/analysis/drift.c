@@ -55,8 +55,8 @@ void summary_warn_of_drift(struct arena *arena, struct summary *summary)
     SCOPED_ARENA(scratch);
     const struct trial_results trials = summary->results->trials;
     struct trend *trends = NEW_ARRAY(&scratch, struct trend, trials.count);
-    struct pairs known = {0};
-    struct names warned = {0};
+    struct map known = {0};
+    struct map warned = {0};
     size_t count = 0;
 
     for (size_t i = 0; i < trials.count; i++) {
@@ -64,8 +64,8 @@ void summary_warn_of_drift(struct arena *arena, struct summary *summary)
             trials.at[i]->condition->members->background)
             continue;
 
-        void **trend =
-            pairs_thing(&scratch, &known, (uintptr_t)trials.at[i]->condition, trials.at[i]->source);
+        void **trend = map_pointer(
+            &scratch, &known, NUMBER_KEY((uintptr_t)trials.at[i]->condition, trials.at[i]->source));
         if (!*trend)
             *trend = &trends[count++];
         add(*trend, trials.at[i]);
@@ -75,7 +75,7 @@ void summary_warn_of_drift(struct arena *arena, struct summary *summary)
         const char *name = t->first->condition->members->name;
         const double factor = factor_of(t);
 
-        if (fmax(factor, 1 / factor) >= LEAST_FACTOR && !(*names_entry(&scratch, &warned, name))++)
+        if (fmax(factor, 1 / factor) >= LEAST_FACTOR && map_add(&scratch, &warned, text_key(name)))
             warnings_add_about(
                 arena, &summary->warnings, WARN_DRIFT, name,
                 "drifted: alone, its measure '%s' %s by a factor of %.2g from round %u "

@@ -79,7 +79,7 @@ static uint64_t rounds_needed(struct evidence evidence, double risk, double marg
 {
     const double distance = room_for_noise(evidence, margin);
 
-    if (distance <= evidence.rounding || !evidence.freedom)
+    if (distance <= evidence.rounding || !evidence.degrees_of_freedom)
         return 0;
     for (uint64_t n = evidence.rounds; n < STUDY_MOST_ROUNDS;) {
         n = look_after(n);

@@ -60,10 +60,10 @@ static void allow_for_repetitions(struct sample sample, double least_variance,
     const double excess = fmax(between - LEAST_SHARE_BETWEEN * within, 0) * square_shares;
 
     evidence->error = sqrt(known + excess);
-    evidence->freedom = sample.count - means.count;
+    evidence->degrees_of_freedom = sample.count - means.count;
     /* Satterthwaite's approximation. */
     if (excess > 0)
-        evidence->freedom = (size_t)fmax(
+        evidence->degrees_of_freedom = (size_t)fmax(
             pow(known + excess, 2) / (known * known / (all - k) + excess * excess / (k - 1)), 1);
 }
 
@@ -77,7 +77,7 @@ struct evidence evidence_of(struct sample sample, double least_variance)
         return evidence;
     evidence.error =
         fmax(moments_deviation(&moments), sqrt(least_variance)) / sqrt((double)sample.count);
-    evidence.freedom = sample.count - 1;
+    evidence.degrees_of_freedom = sample.count - 1;
     if (sample.repetitions)
         allow_for_repetitions(sample, least_variance, &evidence);
     return evidence;
@@ -169,15 +169,18 @@ double evidence_chance(struct evidence evidence)
 {
     const double effect = fabs(evidence.mean) - evidence.rounding;
 
-    return !evidence.freedom || effect <= 0
+    return !evidence.degrees_of_freedom || effect <= 0
                ? 1
-               : fmin(student_tails(effect / evidence.error, evidence.freedom) / evidence.share, 1);
+               : fmin(student_tails(effect / evidence.error, evidence.degrees_of_freedom) /
+                          evidence.share,
+                      1);
 }
 
 double evidence_reach(struct evidence evidence, double risk)
 {
-    return evidence.freedom
-               ? student_critical(risk * evidence.share, evidence.freedom) * evidence.error +
+    return evidence.degrees_of_freedom
+               ? student_critical(risk * evidence.share, evidence.degrees_of_freedom) *
+                         evidence.error +
                      evidence.rounding
                : NAN;
 }
@@ -190,16 +193,18 @@ struct estimate evidence_bounds(struct evidence evidence, double risk)
 struct evidence evidence_of_change(struct evidence before, struct evidence after)
 {
     const double a = before.error * before.error, b = after.error * after.error;
-    const size_t least = MIN(before.freedom, after.freedom);
-    const double freedom =
-        (a + b) * (a + b) / (a * a / (double)before.freedom + b * b / (double)after.freedom);
+    const size_t least = MIN(before.degrees_of_freedom, after.degrees_of_freedom);
+    const double degrees_of_freedom =
+        (a + b) * (a + b) /
+        (a * a / (double)before.degrees_of_freedom + b * b / (double)after.degrees_of_freedom);
 
-    return (struct evidence){MIN(before.rounds, after.rounds),
-                             after.mean - before.mean,
-                             sqrt(a + b),
-                             least && freedom > (double)least ? (size_t)(freedom + 1e-9) : least,
-                             fmin(before.share, after.share),
-                             before.rounding + after.rounding};
+    return (struct evidence){
+        MIN(before.rounds, after.rounds),
+        after.mean - before.mean,
+        sqrt(a + b),
+        least && degrees_of_freedom > (double)least ? (size_t)(degrees_of_freedom + 1e-9) : least,
+        fmin(before.share, after.share),
+        before.rounding + after.rounding};
 }
 
 /*

@@ -31,8 +31,8 @@ struct estimate estimate_ratio(struct sample logs);
 struct evidence {
     size_t rounds;
     double mean, error;
-    size_t freedom;  /* degrees of it; 0 if the error is unknown */
-    double share;    /* of any risk, which this look at the data may spend */
+    size_t degrees_of_freedom; /* degrees of it; 0 if the error is unknown */
+    double share;              /* of any risk, which this look at the data may spend */
     double rounding; /* as in a sample. Unlike the error, it does not shrink with more rounds */
 };
 

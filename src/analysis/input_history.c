@@ -4,7 +4,7 @@ void input_histories_add(struct arena *arena, struct input_histories *histories,
                          const struct study_tag *tag)
 {
     for (const struct input *input = tag->inputs; input < tag->inputs + tag->input_count; input++) {
-        size_t *position = names_entry(arena, &histories->positions, input->path);
+        size_t *position = map_number(arena, &histories->positions, text_key(input->path));
 
         if (!*position) {
             APPEND(arena, histories->at, histories->count,

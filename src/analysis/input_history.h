@@ -1,7 +1,7 @@
 /* What a study's stored runs say of the files that they read. */
 #pragma once
 
-#include "base/names.h"
+#include "base/map.h"
 #include "record/record.h"
 
 /* One change during a run may be a person's edit. A workload's own output changes again. */
@@ -20,7 +20,7 @@ struct input_history {
 struct input_histories {
     struct input_history *at;
     size_t count;
-    struct names positions;
+    struct map positions;
 };
 
 void input_histories_add(struct arena *arena, struct input_histories *histories,

@@ -2,7 +2,7 @@
 
 size_t matrix_position(struct arena *arena, struct matrix *matrix, const char *name)
 {
-    size_t *position = names_entry(arena, &matrix->positions, name);
+    size_t *position = map_number(arena, &matrix->positions, text_key(name));
 
     if (!*position) {
         strings_add(arena, &matrix->names, arena_strdup(arena, name));

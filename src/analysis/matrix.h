@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/finding.h"
-#include "base/names.h"
+#include "base/map.h"
 #include "base/warning.h"
 
 enum {
@@ -21,7 +21,7 @@ struct matrix_cell {
 /* Ready for names when zeroed. */
 struct matrix {
     struct strings names;
-    struct names positions;
+    struct map positions;
     struct matrix_cell *cells; /* a row for each victim */
 };
 

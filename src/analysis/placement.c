@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/pairs.h"
+#include "base/map.h"
 #include "base/random.h"
 
 #define UNKNOWN_COST 1e12 /* above any sum of slowdowns, and finite so that fewer is better */
@@ -58,11 +58,11 @@ struct solution {
 };
 
 /* The first that is left is always paired next, so 28 workloads have only half a million sets. */
-static const struct solution *solve(struct arena *arena, const struct problem *p,
-                                    struct pairs *known, uint32_t left)
+static const struct solution *solve(struct arena *arena, const struct problem *p, struct map *known,
+                                    uint32_t left)
 {
     static const struct solution none;
-    const struct solution *found = left ? pairs_find(known, 0, left) : &none;
+    const struct solution *found = left ? map_find_pointer(known, NUMBER_KEY(left)) : &none;
 
     if (found)
         return found;
@@ -77,13 +77,13 @@ static const struct solution *solve(struct arena *arena, const struct problem *p
         if (others == rest || is_better(p, cost, best->cost))
             *best = (struct solution){cost, partner};
     }
-    return *pairs_thing(arena, known, 0, left) = best;
+    return *map_pointer(arena, known, NUMBER_KEY(left)) = best;
 }
 
 static void find_best(const struct problem *p, size_t *order)
 {
     SCOPED_ARENA(scratch);
-    struct pairs known = {0};
+    struct map known = {0};
 
     for (uint32_t left = (1U << p->count) - 1; left; order += 2) {
         order[0] = (size_t)__builtin_ctz(left);

@@ -105,9 +105,9 @@ static const char *career_key(struct arena *arena, const struct trial_result *tr
                         params_format(arena, *trial->condition->params));
 }
 
-static struct names survey_careers(struct arena *arena, const struct results *results)
+static struct map survey_careers(struct arena *arena, const struct results *results)
 {
-    struct names careers = {0};
+    struct map careers = {0};
 
     for (size_t t = 0; t < results->trials.count; t++) {
         const struct trial_result *trial = results->trials.at[t];
@@ -119,7 +119,7 @@ static struct names survey_careers(struct arena *arena, const struct results *re
             if (trial->failure || isnan(observation->usage.first_ns))
                 continue;
 
-            void **place = names_thing(arena, &careers, career_key(&scratch, trial, i));
+            void **place = map_pointer(arena, &careers, text_key(career_key(&scratch, trial, i)));
             if (!*place) {
                 *place =
                     arena_copy(arena, &(struct career){.first_ns = observation->usage.first_ns}, 1,
@@ -180,7 +180,7 @@ static bool is_starved_by(const struct results *results, const struct trial_resu
            (double)busy->completions * other_alone_ns > long_ns;
 }
 
-static void judge_starvation(struct arena *arena, struct summary *summary, struct pairs *starved,
+static void judge_starvation(struct arena *arena, struct summary *summary, struct map *starved,
                              const struct trial_result *trial)
 {
     SCOPED_ARENA(scratch);
@@ -188,10 +188,11 @@ static void judge_starvation(struct arena *arena, struct summary *summary, struc
 
     for (size_t victim = 0; victim < trial->count; victim++) {
         for (size_t other = 0; other < trial->count; other++) {
-            if (other == victim || pairs_find(starved, 0, (uintptr_t)trial->condition) ||
+            if (other == victim ||
+                map_find_pointer(starved, NUMBER_KEY((uintptr_t)trial->condition)) ||
                 !is_starved_by(summary->results, trial, victim, other))
                 continue;
-            *pairs_thing(arena, starved, 0, (uintptr_t)trial->condition) = summary;
+            *map_pointer(arena, starved, NUMBER_KEY((uintptr_t)trial->condition)) = summary;
             warnings_add_about(
                 arena, &summary->warnings, WARN_STARVED, members[victim].name,
                 "was starved by the restarts of '%s', which finished %zu times in %s while it "
@@ -206,22 +207,22 @@ void summary_judge_restarts(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
     const struct trial_results trials = summary->results->trials;
-    struct names careers = survey_careers(&scratch, summary->results);
-    struct pairs starved = {0};
+    struct map careers = survey_careers(&scratch, summary->results);
+    struct map starved = {0};
 
     for (size_t t = 0; t < trials.count; t++)
         if (trials.at[t]->kind == TRIAL_MIX && (!trials.at[t]->failure || trials.at[t]->cut_short))
             judge_starvation(arena, summary, &starved, trials.at[t]);
     FOR_EACH_MIX (mix, summary) {
-        if (pairs_find(&starved, 0, (uintptr_t)mix->condition))
+        if (map_find_pointer(&starved, NUMBER_KEY((uintptr_t)mix->condition)))
             doubt_all(mix, WARN_STARVED);
         FOR_EACH_MEASURED (member, mix) {
             const char *key =
                 career_key(&scratch, mix->trials.at[0], (size_t)(member - mix->members));
 
             judge_state_within_runs(arena, summary, mix, member);
-            judge_state_across_runs(arena, summary, *names_thing(&scratch, &careers, key), mix,
-                                    member);
+            judge_state_across_runs(arena, summary, *map_pointer(&scratch, &careers, text_key(key)),
+                                    mix, member);
         }
     }
 }

@@ -15,7 +15,7 @@ PRINTF_LIKE(2, 3) static void **place_for(struct results *results, const char *f
     va_start(args, format);
     const char *key = arena_vprintf(&scratch, format, args);
     va_end(args);
-    return names_thing(results->arena, &results->known, key);
+    return map_pointer(results->arena, &results->known, text_key(key));
 }
 
 static const char *shared_text(struct results *results, const char *text)
@@ -120,9 +120,9 @@ static struct machine *machine_of(struct results *results, const struct host *ho
 static void count_warning(struct results *results, struct warning warning, bool timed)
 {
     SCOPED_ARENA(scratch);
-    size_t *position = names_entry(
+    size_t *position = map_number(
         results->arena, &results->known,
-        arena_printf(&scratch, "warning %d %s", timed, warning_kind(&scratch, warning)));
+        text_key(arena_printf(&scratch, "warning %d %s", timed, warning_kind(&scratch, warning))));
 
     if (!*position) {
         struct warnings copy = {0};
@@ -159,8 +159,9 @@ static void note_work(struct results *results, const struct workload_record *w,
                       const struct observation *observation)
 {
     const struct condition *alone = observation->alone;
-    void **listed = pairs_thing(results->arena, &results->listed, (uintptr_t)alone->members->name,
-                                (uintptr_t)observation->command);
+    void **listed =
+        map_pointer(results->arena, &results->listed,
+                    NUMBER_KEY((uintptr_t)alone->members->name, (uintptr_t)observation->command));
 
     if (!*listed)
         APPEND(results->arena, results->commands, results->command_count,
@@ -344,7 +345,7 @@ void results_set_aside(struct results *results, const struct study_history *hist
 {
     for (const struct redone *r = history->redone; r < history->redone + history->redone_count;
          r++) {
-        size_t *revision = names_entry(results->arena, &results->redone, r->name);
+        size_t *revision = map_number(results->arena, &results->redone, text_key(r->name));
 
         results->stale |= r->revision > *revision && results->trials.count;
         *revision = MAX(*revision, (size_t)r->revision);
@@ -355,7 +356,7 @@ static bool is_redone(const struct results *results, const struct record *record
 {
     for (size_t i = 0; results->redone.count && i < record->count; i++)
         if (record->study->history.revision <
-            names_find(&results->redone, record->workloads[i].workload->name))
+            map_find_number(&results->redone, text_key(record->workloads[i].workload->name)))
             return true;
     return false;
 }
@@ -369,15 +370,16 @@ static void add_profile(struct results *results, struct trial_result *trial,
                 g->solo_ns, g->mixed_ns});
     APPEND(results->arena, results->profiles.at, results->profiles.count, trial);
     if (!trial->failure)
-        *pairs_thing(results->arena, &results->runs, 0, run_key(trial->condition, TRIAL_PROFILE)) =
-            trial;
+        *map_pointer(results->arena, &results->runs,
+                     NUMBER_KEY(run_key(trial->condition, TRIAL_PROFILE))) = trial;
 }
 
 /* False if it is there already. A round may have several controls of one workload. */
 static bool add_timed(struct results *results, struct trial_result *trial)
 {
-    void **first = pairs_thing(results->arena, &results->runs, (uintptr_t)trial->block,
-                               run_key(trial->condition, trial->kind));
+    void **first =
+        map_pointer(results->arena, &results->runs,
+                    NUMBER_KEY((uintptr_t)trial->block, run_key(trial->condition, trial->kind)));
     struct trial_result *last = *first;
 
     for (struct trial_result *known = last; known; last = known, known = known->next)
@@ -458,7 +460,8 @@ static const struct trial_result *run_alone(const struct results *results,
 
     return alone->members->background
                ? NULL
-               : pairs_find(&results->runs, (uintptr_t)trial->block, run_key(alone, kind));
+               : map_find_pointer(&results->runs,
+                                  NUMBER_KEY((uintptr_t)trial->block, run_key(alone, kind)));
 }
 
 const struct trial_result *results_solo(const struct results *results,
@@ -483,5 +486,5 @@ double results_margin(const struct results *results)
 const struct trial_result *results_profile(const struct results *results,
                                            const struct condition *mix)
 {
-    return pairs_find(&results->runs, 0, run_key(mix, TRIAL_PROFILE));
+    return map_find_pointer(&results->runs, NUMBER_KEY(run_key(mix, TRIAL_PROFILE)));
 }

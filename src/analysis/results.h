@@ -5,7 +5,7 @@
 #include "analysis/condition.h"
 #include "analysis/input_history.h"
 #include "analysis/requirement.h"
-#include "base/pairs.h"
+#include "base/map.h"
 
 /* What a run's first completion took, and all of them on average, by one clock; or NaN. */
 struct start_times {
@@ -93,7 +93,7 @@ struct results {
     struct trial_results trials; /* the timed runs */
     struct trial_results profiles;
     struct trial_results set_aside; /* by --redo, or as disturbed. They count for nothing */
-    struct names redone;            /* for each workload, the revision from which its runs count */
+    struct map redone;              /* for each workload, the revision from which its runs count */
     bool stale; /* runs were added that a later one has set aside. Read them again */
     struct machine **machines;
     size_t machine_count;
@@ -104,9 +104,9 @@ struct results {
     size_t warning_count;
     struct warnings notes; /* from reading */
 
-    struct names known;  /* for sharing what recurs */
-    struct pairs listed; /* the commands */
-    struct pairs runs;   /* by block, and by condition and kind */
+    struct map known;  /* for sharing what recurs */
+    struct map listed; /* the commands */
+    struct map runs;   /* by block, and by condition and kind */
 };
 
 /* Over the timed runs, and then those that are set aside. */

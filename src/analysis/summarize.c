@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "analysis/assessment.h"
 #include "analysis/coverage.h"
 #include "analysis/doubts.h"
 #include "analysis/drift.h"
-#include "analysis/gates.h"
 #include "analysis/service.h"
 #include "analysis/variants.h"
 
@@ -149,12 +149,12 @@ static void gather_settings(struct summary *summary)
         struct mix_summary *at;
         size_t count;
     } *settings = NEW_ARRAY(&scratch, struct setting_mixes, summary->count);
-    struct names positions = {0};
+    struct map positions = {0};
 
     FOR_EACH_MIX (mix, summary) {
-        size_t *position =
-            names_entry(&scratch, &positions,
-                        params_format(&scratch, condition_factors(&scratch, mix->condition)));
+        size_t *position = map_number(
+            &scratch, &positions,
+            text_key(params_format(&scratch, condition_factors(&scratch, mix->condition))));
 
         *position = *position ? *position : positions.count;
         APPEND(&scratch, settings[*position - 1].at, settings[*position - 1].count, *mix);
@@ -246,7 +246,7 @@ static void find_noise_floors(struct arena *arena, struct summary *summary)
     const struct trial_results trials = summary->results->trials;
     double **logs = NEW_ARRAY(&scratch, double *, trials.count);
     double *roundings = NEW_ARRAY(&scratch, double, trials.count);
-    struct names positions = {0};
+    struct map positions = {0};
     struct family family = {0};
 
     for (size_t t = 0; t < trials.count; t++) {
@@ -260,9 +260,10 @@ static void find_noise_floors(struct arena *arena, struct summary *summary)
         if (!solo)
             continue;
 
-        size_t *position = names_entry(
-            &scratch, &positions,
-            arena_printf(&scratch, "%zu %s", alone->machine->number, alone->members->name));
+        size_t *position =
+            map_number(&scratch, &positions,
+                       text_key(arena_printf(&scratch, "%zu %s", alone->machine->number,
+                                             alone->members->name)));
         if (!*position) {
             APPEND(arena, summary->floors, summary->floor_count,
                    {alone->members->name, .machine = alone->machine});
@@ -322,6 +323,6 @@ struct summary summary_of(struct arena *arena, const struct results *results)
     variants_compare(arena, &summary);
     if (results->study.predict)
         predict(arena, &summary);
-    gates_check(arena, &summary);
+    summary_assess(arena, &summary);
     return summary;
 }

@@ -129,7 +129,7 @@ static void mark_failed_pair(struct matrix *matrix, const struct condition *mix)
 
     for (const struct participant *m = mix->members; m < mix->members + mix->count; m++)
         if (!m->background && count++ < 2)
-            positions[count - 1] = names_find(&matrix->positions, m->name);
+            positions[count - 1] = map_find_number(&matrix->positions, text_key(m->name));
     if (count != 2 || !positions[0] || !positions[1] || mix->variant)
         return;
     for (size_t i = 0; i < 2; i++) {

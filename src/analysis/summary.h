@@ -69,7 +69,7 @@ struct check {
     enum answer answer;
 };
 
-struct gate {
+struct assessment {
     const struct requirement *requirement;
     struct check *checks;
     size_t count;
@@ -88,8 +88,8 @@ struct summary {
     size_t ranking_count;
     struct matrix matrix; /* with --predict: all pairs, measured or predicted */
     struct prediction prediction;
-    struct gate *gates; /* one for each requirement */
-    enum answer answer; /* the gravest of theirs */
+    struct assessment *assessments; /* one for each requirement */
+    enum answer answer;             /* the gravest of theirs */
     struct noise_floor *floors;
     size_t floor_count;
     struct failure_summary *failures;

@@ -101,7 +101,7 @@ static void rank(struct ranking *ranking)
 static void rank_all(struct arena *arena, struct summary *summary, const char *protect)
 {
     SCOPED_ARENA(scratch);
-    struct names positions = {0};
+    struct map positions = {0};
 
     FOR_EACH_MIX (mix, summary) {
         struct ranked_variant found = find_protected(mix, protect);
@@ -121,7 +121,8 @@ static void rank_all(struct arena *arena, struct summary *summary, const char *p
                          condition_title(&scratch, mix->condition), doubt_that_bars(found.doubts),
                          protect);
 
-        size_t *position = names_entry(&scratch, &positions, family_of(&scratch, mix->condition));
+        size_t *position =
+            map_number(&scratch, &positions, text_key(family_of(&scratch, mix->condition)));
         if (!*position) {
             APPEND(arena, summary->rankings, summary->ranking_count, {0});
             *position = summary->ranking_count;
@@ -141,10 +142,11 @@ static void rank_all(struct arena *arena, struct summary *summary, const char *p
 void variants_compare(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
-    struct names defaults = {0};
+    struct map defaults = {0};
 
     FOR_EACH_MIX (mix, summary) {
-        void **plain = names_thing(&scratch, &defaults, family_of(&scratch, mix->condition));
+        void **plain =
+            map_pointer(&scratch, &defaults, text_key(family_of(&scratch, mix->condition)));
 
         if (!mix->condition->variant)
             *plain = mix;

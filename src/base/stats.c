@@ -45,33 +45,34 @@ static double incomplete_beta(double x, double a, double b)
     return exp(a * log(x) + b * log1p(-x) + lgamma(a + b) - lgamma(a) - lgamma(b)) / (a * fraction);
 }
 
-double student_tails(double t, size_t freedom)
+double student_tails(double t, size_t degrees_of_freedom)
 {
-    return incomplete_beta((double)freedom / ((double)freedom + t * t), (double)freedom / 2, 0.5);
+    return incomplete_beta((double)degrees_of_freedom / ((double)degrees_of_freedom + t * t),
+                           (double)degrees_of_freedom / 2, 0.5);
 }
 
-double student_critical(double tails, size_t freedom)
+double student_critical(double tails, size_t degrees_of_freedom)
 {
     /* A study asks for the same few values thousands of times. */
     static struct {
         double tails, critical;
-        size_t freedom;
+        size_t degrees_of_freedom;
     } known[16];
     static size_t oldest;
     double low = 1e-6;
     double high = 1e18;
 
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
-        if (known[i].freedom == freedom && known[i].tails == tails)
+        if (known[i].degrees_of_freedom == degrees_of_freedom && known[i].tails == tails)
             return known[i].critical;
     while (high / low > 1 + 1e-12) {
         const double middle = sqrt(low * high);
 
-        *(student_tails(middle, freedom) > tails ? &low : &high) = middle;
+        *(student_tails(middle, degrees_of_freedom) > tails ? &low : &high) = middle;
     }
     oldest = (oldest + 1) % (sizeof known / sizeof *known);
     known[oldest].tails = tails;
-    known[oldest].freedom = freedom;
+    known[oldest].degrees_of_freedom = degrees_of_freedom;
     return known[oldest].critical = high;
 }
 
@@ -88,15 +89,15 @@ static double incomplete_gamma(double x, double a)
     return exp(a * log(x) - x - lgamma(a + 1)) * sum;
 }
 
-double chi_square_below(double chance, size_t freedom)
+double chi_square_below(double chance, size_t degrees_of_freedom)
 {
     double low = 1e-100;
-    double high = (double)freedom;
+    double high = (double)degrees_of_freedom;
 
     while (high / low > 1 + 1e-9) {
         const double middle = sqrt(low * high);
 
-        if (incomplete_gamma(middle / 2, (double)freedom / 2) < chance)
+        if (incomplete_gamma(middle / 2, (double)degrees_of_freedom / 2) < chance)
             low = middle;
         else
             high = middle;

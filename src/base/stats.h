@@ -16,10 +16,10 @@ void moments_add(struct moments *moments, double value);
 double moments_deviation(const struct moments *moments);
 
 /* The chance that Student's t with these degrees of freedom lies further from 0 than `t`. */
-double student_tails(double t, size_t freedom);
+double student_tails(double t, size_t degrees_of_freedom);
 
 /* Its inverse. */
-double student_critical(double tails, size_t freedom);
+double student_critical(double tails, size_t degrees_of_freedom);
 
 /* The value that chi-square with these degrees of freedom stays below with this small chance. */
-double chi_square_below(double chance, size_t freedom);
+double chi_square_below(double chance, size_t degrees_of_freedom);

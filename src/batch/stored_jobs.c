@@ -11,7 +11,7 @@
 #define UNCLAIMED UINT64_C(1)
 
 /* The times that one command failed, or was stopped. Each later try redoes the oldest of them. */
-struct setbacks {
+struct failed_tries {
     uint64_t count, redone;
     uint64_t attempt, before_attempt; /* the latest attempt at it, and `count` at its start */
     uint64_t replayed;
@@ -66,24 +66,24 @@ static void note_job(struct stored_jobs *jobs, const struct workload_record *job
 {
     const uint64_t hash = hash_of_job(job);
     const char *dir = job->workload->dir;
-    struct setbacks *setbacks = pairs_find(&jobs->setbacks, hash, 0);
+    struct failed_tries *failed_tries = map_find_pointer(&jobs->failed_tries, NUMBER_KEY(hash));
 
-    if (setbacks && setbacks->attempt != attempt) {
-        setbacks->attempt = attempt;
-        setbacks->before_attempt = setbacks->count;
+    if (failed_tries && failed_tries->attempt != attempt) {
+        failed_tries->attempt = attempt;
+        failed_tries->before_attempt = failed_tries->count;
     }
-    if (setbacks && setbacks->redone < setbacks->before_attempt)
-        setbacks->redone++;
+    if (failed_tries && failed_tries->redone < failed_tries->before_attempt)
+        failed_tries->redone++;
     if (job_succeeded(job)) {
         numbers_add(&jobs->successes, hash);
         numbers_add(&jobs->indexes, job->index);
         if (dir && !(jobs->dir && same(dir, jobs->dir)))
             jobs->dir = arena_strdup(jobs->arena, dir);
-    } else if (setbacks) {
-        setbacks->count++;
+    } else if (failed_tries) {
+        failed_tries->count++;
     } else {
-        *pairs_thing(jobs->arena, &jobs->setbacks, hash, 0) =
-            arena_copy(jobs->arena, &(struct setbacks){1, .attempt = attempt}, 1, sizeof *setbacks);
+        *map_pointer(jobs->arena, &jobs->failed_tries, NUMBER_KEY(hash)) = arena_copy(
+            jobs->arena, &(struct failed_tries){1, .attempt = attempt}, 1, sizeof *failed_tries);
     }
 }
 
@@ -151,10 +151,12 @@ struct replayer {
 static bool is_outdated(const struct stored_jobs *jobs, const struct workload_record *job,
                         uint64_t attempt)
 {
-    struct setbacks *setbacks =
-        job_succeeded(job) ? NULL : pairs_find(&jobs->setbacks, hash_of_job(job), 0);
+    struct failed_tries *failed_tries =
+        job_succeeded(job) ? NULL
+                           : map_find_pointer(&jobs->failed_tries, NUMBER_KEY(hash_of_job(job)));
 
-    return setbacks && (setbacks->replayed++ < setbacks->redone || attempt < jobs->last_whole);
+    return failed_tries &&
+           (failed_tries->replayed++ < failed_tries->redone || attempt < jobs->last_whole);
 }
 
 static void keep_warnings(struct replayer *r, const struct record *final)

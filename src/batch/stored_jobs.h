@@ -1,7 +1,7 @@
 /* What a results folder says of the jobs of a list. A job is known by its command. */
 #pragma once
 
-#include "base/pairs.h"
+#include "base/map.h"
 #include "record/stored.h"
 
 #define JOBS_FILE "jobs.jsonl"
@@ -17,7 +17,7 @@ struct stored_jobs {
     struct arena *arena;
     struct numbers successes; /* the hash of each one's command, sorted */
     struct numbers indexes;   /* of the same jobs, sorted */
-    struct pairs setbacks;    /* by hash, for each command that has not always succeeded */
+    struct map failed_tries;  /* by hash, for each command that has not always succeeded */
     uint64_t attempts;
     uint64_t last_whole; /* the last attempt that got to the end of its list, or 0 */
     bool has_final;      /* the last attempt has */

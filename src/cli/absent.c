@@ -2,15 +2,15 @@
 #include "cli/commands.h"
 #include "profile/profile.h"
 
-struct verdict command_profile(IGNORED const struct command *command)
+struct conclusion command_profile(IGNORED const struct command *command)
 {
     struct error err;
 
     profile_available(&err);
-    return verdict_of(&err);
+    return conclusion_of(&err);
 }
 
-struct verdict command_top(const struct command *command)
+struct conclusion command_top(const struct command *command)
 {
     return command_profile(command);
 }

@@ -82,7 +82,7 @@ static error_t parse_option(int key, char *value,
                       option->only == SCOPE_RUN ? "run" : "study");
             return EINVAL;
         }
-        APPEND(reader->arena, invocation->givens.at, invocation->givens.count,
+        APPEND(reader->arena, invocation->uses.at, invocation->uses.count,
                {option, value ? value : "true", NULL});
         return 0;
     }
@@ -109,9 +109,9 @@ bool arguments_parse(const struct command *command, enum scope scope, const char
                    &(struct reader){command->arena, invocation, err}) != 0)
         return false;
 
-    const struct given *file = givens_find(invocation->givens, "file");
-    for (const struct given *given = invocation->givens.at; file && given < file; given++)
-        if (given->option == file->option)
+    const struct option_use *file = option_find(invocation->uses, "file");
+    for (const struct option_use *use = invocation->uses.at; file && use < file; use++)
+        if (use->option == file->option)
             return FAIL(err, STATUS_USAGE, "--file is given twice. Put all into one file");
     return !file || experiment_read(command->arena, file->value, &invocation->experiment, err);
 }

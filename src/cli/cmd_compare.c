@@ -69,7 +69,7 @@ static bool compare(const struct request *request, enum answer *answer, struct e
            destination_write(&buffer, stored->output, err);
 }
 
-struct verdict command_compare(const struct command *command)
+struct conclusion command_compare(const struct command *command)
 {
     static const struct argp_option options[] = {
         {"fail-above", KEY_FAIL_ABOVE, "PERCENT", 0,
@@ -94,6 +94,6 @@ struct verdict command_compare(const struct command *command)
     argp_parse(&argp, command->argc, command->argv, 0, NULL, &request);
     return stored_request_check(&request.stored, request.figure, &err) &&
                    compare(&request, &answer, &err)
-               ? (struct verdict){.status = answer_status(answer)}
-               : verdict_of(&err);
+               ? (struct conclusion){.status = answer_status(answer)}
+               : conclusion_of(&err);
 }

@@ -71,7 +71,7 @@ static struct inspection parse(const struct command *command, const char *argume
     return inspection;
 }
 
-struct verdict command_list(const struct command *command)
+struct conclusion command_list(const struct command *command)
 {
     const struct inspection inspection = parse(
         command, "[PATTERN]",
@@ -93,7 +93,7 @@ struct verdict command_list(const struct command *command)
         page_paragraph(destination_page(&buffer, NULL), STYLE_PLAIN, "",
                        arena_printf(command->arena, "No event that this user can see matches '%s'.",
                                     inspection.pattern));
-    return destination_write(&buffer, NULL, &err) ? (struct verdict){0} : verdict_of(&err);
+    return destination_write(&buffer, NULL, &err) ? (struct conclusion){0} : conclusion_of(&err);
 }
 
 static double busy_share(struct arena *arena, struct cpuset cpus)
@@ -113,7 +113,7 @@ static double busy_share(struct arena *arena, struct cpuset cpus)
     return idle < 1 ? 1 - idle : 0;
 }
 
-static struct verdict do_known_work(struct arena *arena, const char *amounts)
+static struct conclusion do_known_work(struct arena *arena, const char *amounts)
 {
     const struct strings parts = strings_split(arena, amounts, ',');
     struct known_work work;
@@ -122,11 +122,11 @@ static struct verdict do_known_work(struct arena *arena, const char *amounts)
     return parse_count(parts.at[0], &work.turns, &err) &&
                    parse_count(parts.at[parts.count - 1], &work.pages, &err) &&
                    known_work_do(work, &err)
-               ? (struct verdict){0}
-               : verdict_of(&err);
+               ? (struct conclusion){0}
+               : conclusion_of(&err);
 }
 
-static struct verdict verify(const struct command *command, enum format format)
+static struct conclusion verify(const struct command *command, enum format format)
 {
     const struct plan base = plan_start(command->environment);
     struct verification verification = {0};
@@ -136,27 +136,27 @@ static struct verdict verify(const struct command *command, enum format format)
     struct supervisor *supervisor = supervisor_start(command->caller, command->pmus, &err);
 
     if (!supervisor)
-        return verdict_of(&err);
+        return conclusion_of(&err);
     host_read(command->arena, &host);
     catalog_probe_pmu(command->pmus, &host);
 
-    const struct verdict verdict =
+    const struct conclusion conclusion =
         verify_counters(command->arena, supervisor, command->pmus, &base, &host, &verification);
     if (format == FORMAT_JSON)
         verification_print_json(buffer.stream, &verification, &host);
     else
         verification_print_table(destination_page(&buffer, NULL), &verification, &host);
     supervisor_end(supervisor);
-    if (verdict.status != STATUS_OK || verdict.signal)
-        return verdict;
+    if (conclusion.status != STATUS_OK || conclusion.signal)
+        return conclusion;
     if (!destination_write(&buffer, NULL, &err))
-        return verdict_of(&err);
-    return (struct verdict){.status = verification_count(&verification, TEST_FAILED)
-                                          ? STATUS_WORKLOAD_FAILED
-                                          : STATUS_OK};
+        return conclusion_of(&err);
+    return (struct conclusion){.status = verification_count(&verification, TEST_FAILED)
+                                             ? STATUS_WORKLOAD_FAILED
+                                             : STATUS_OK};
 }
 
-struct verdict command_check(const struct command *command)
+struct conclusion command_check(const struct command *command)
 {
     const struct inspection inspection =
         parse(command, NULL,
@@ -185,5 +185,5 @@ struct verdict command_check(const struct command *command)
         machine_check_print_json(buffer.stream, &machine_check);
     else
         machine_check_print_table(destination_page(&buffer, NULL), &machine_check);
-    return destination_write(&buffer, NULL, &err) ? (struct verdict){0} : verdict_of(&err);
+    return destination_write(&buffer, NULL, &err) ? (struct conclusion){0} : conclusion_of(&err);
 }

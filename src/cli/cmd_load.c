@@ -111,7 +111,7 @@ static void on_signal(int number)
     stop = number;
 }
 
-struct verdict command_load(const struct command *command)
+struct conclusion command_load(const struct command *command)
 {
     static const struct argp argp = {
         options, parse_option, "cache|bandwidth|cpu",
@@ -125,7 +125,7 @@ struct verdict command_load(const struct command *command)
 
     argp_parse(&argp, command->argc, command->argv, 0, NULL, &request);
     if (!load_prepare(&load, request.spec, &err))
-        return verdict_of(&err);
+        return conclusion_of(&err);
     signal(SIGTERM, on_signal);
     signal(SIGINT, on_signal);
     puts("ready");
@@ -139,7 +139,7 @@ struct verdict command_load(const struct command *command)
            kind->unit, format_grouped(command->arena, result.work),
            format_duration(command->arena, (double)result.elapsed_ns));
     if (fflush(stdout) == 0)
-        return (struct verdict){0};
+        return (struct conclusion){0};
     error_set(&err, STATUS_FAILED, "cannot write to standard output: %s", strerror(errno));
-    return verdict_of(&err);
+    return conclusion_of(&err);
 }

@@ -121,7 +121,7 @@ static bool place(const struct request *request, enum status *status, struct err
     return destination_write(&buffer, stored->output, err);
 }
 
-struct verdict command_place(const struct command *command)
+struct conclusion command_place(const struct command *command)
 {
     static const struct argp_option options[] = {
         {"minimize", KEY_MINIMIZE, "WHAT", 0,
@@ -140,6 +140,6 @@ struct verdict command_place(const struct command *command)
 
     argp_parse(&argp, command->argc, command->argv, 0, NULL, &request);
     return stored_request_check(&request.stored, NULL, &err) && place(&request, &status, &err)
-               ? (struct verdict){.status = status}
-               : verdict_of(&err);
+               ? (struct conclusion){.status = status}
+               : conclusion_of(&err);
 }

@@ -169,7 +169,7 @@ static void warn(const struct request *request, const struct profile *profile)
     destination_warn(warnings);
 }
 
-struct verdict command_profile(const struct command *command)
+struct conclusion command_profile(const struct command *command)
 {
     static const struct argp_option options[] = {
         {"view", KEY_VIEW, "VIEW", 0,
@@ -210,5 +210,5 @@ struct verdict command_profile(const struct command *command)
             warn(&request, profiles[i]);
         profile_free(profiles[i]);
     }
-    return ok ? (struct verdict){0} : verdict_of(&err);
+    return ok ? (struct conclusion){0} : conclusion_of(&err);
 }

@@ -1,7 +1,7 @@
 /* `perfgroup report`. */
 #include <unistd.h>
 
-#include "analysis/gates.h"
+#include "analysis/assessment.h"
 #include "analysis/summarize.h"
 #include "base/file.h"
 #include "batch/stored_jobs.h"
@@ -85,7 +85,7 @@ static bool print_study(const struct request *request, struct results *results, 
         results->study.protect = request->protect;
 
     const struct summary summary = summary_of(stored->arena, results);
-    if (!gates_check_directions(&summary, err))
+    if (!assessments_check_directions(&summary, err))
         return false;
     *answer = summary.answer;
     study_echo_troubles(&summary, stored->format, stored->output);
@@ -152,7 +152,7 @@ static bool report(const struct request *request, enum answer *answer, struct er
     return ok;
 }
 
-struct verdict command_report(const struct command *command)
+struct conclusion command_report(const struct command *command)
 {
     static const struct argp_option options[] = {
         OUTPUT_OPTIONS("table, csv, json, html; for a study also markdown, latex, svg, pdf, runs "
@@ -180,6 +180,6 @@ struct verdict command_report(const struct command *command)
     request.format_given = request.stored.format != FORMAT_DEFAULT;
     return stored_request_check(&request.stored, request.figure, &err) &&
                    report(&request, &answer, &err)
-               ? (struct verdict){.status = answer_status(answer)}
-               : verdict_of(&err);
+               ? (struct conclusion){.status = answer_status(answer)}
+               : conclusion_of(&err);
 }

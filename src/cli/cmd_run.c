@@ -15,7 +15,7 @@
 #include "report/machine/events.h"
 #include "report/run/live.h"
 #include "run/dry_run.h"
-#include "run/signals.h"
+#include "run/process/signals.h"
 #include "study/folder.h"
 
 static const char doc[] =
@@ -61,7 +61,7 @@ static bool has_metrics(const struct plan *plan)
 static bool settle_report(struct arena *arena, struct request *request, struct error *err)
 {
     struct plan *plan = &request->plan;
-    const struct given *beyond = conflicts_with_classic(request->givens);
+    const struct option_use *beyond = conflicts_with_classic(request->uses);
 
     plan->outputs.stdout_taken = request->output && destination_is_stdout(request->output);
     if (request->output && !plan->outputs.stdout_taken && !same(request->output, "/dev/stderr"))
@@ -87,10 +87,10 @@ static bool settle_report(struct arena *arena, struct request *request, struct e
     if (has_metrics(plan))
         return FAIL(err, STATUS_USAGE,
                     "--format classic cannot carry metrics. Choose another format");
-    plan->counting.scale &= givens_find(request->givens, "scale") != NULL;
+    plan->counting.scale &= option_find(request->uses, "scale") != NULL;
     return !beyond ||
            FAIL(err, STATUS_USAGE, "--format classic cannot carry %s. Choose another format",
-                given_name(arena, beyond));
+                option_use_name(arena, beyond));
 }
 
 static bool settle_recording(struct request *request, struct error *err)
@@ -162,22 +162,22 @@ static bool preview(const struct command *command, const struct request *request
     return destination_write_plan(&buffer, request->plan.outputs.report, err);
 }
 
-static struct verdict repeat(const struct command *command, struct live *live)
+static struct conclusion repeat(const struct command *command, struct live *live)
 {
     struct error err;
     struct supervisor *supervisor = supervisor_start(command->caller, command->pmus, &err);
 
     if (!supervisor)
-        return verdict_of(&err);
+        return conclusion_of(&err);
 
-    const struct verdict verdict = supervisor_run(supervisor, live->plan, live_start(live));
+    const struct conclusion conclusion = supervisor_run(supervisor, live->plan, live_start(live));
     supervisor_end(supervisor);
     live_finish(live);
-    return verdict;
+    return conclusion;
 }
 
-static struct verdict perform(const struct command *command, const struct request *request,
-                              const struct setting *setting, struct batch *batch)
+static struct conclusion perform(const struct command *command, const struct request *request,
+                                 const struct setting *setting, struct batch *batch)
 {
     const struct plan *plan = &request->plan;
     const bool apart =
@@ -195,28 +195,28 @@ static struct verdict perform(const struct command *command, const struct reques
         live.output =
             apart ? output_open(plan->outputs.report, STDOUT_FILENO, &err) : console.output;
 
-    struct verdict verdict = live.output ? repeat(command, &live) : verdict_of(&err);
+    struct conclusion conclusion = live.output ? repeat(command, &live) : conclusion_of(&err);
     if (batch && batch->error.status)
-        verdict_add(&verdict, &batch->error);
+        conclusion_add(&conclusion, &batch->error);
     if (!recorder_close(live.recorder, &err))
-        verdict_add(&verdict, &err);
+        conclusion_add(&conclusion, &err);
     files_remove_unused();
     if (apart && !output_close(live.output, signals_ending_pending, &err))
-        verdict_add(&verdict, &err);
+        conclusion_add(&conclusion, &err);
     if (!console_close(&console, signals_ending_pending, &err) && !apart)
-        verdict_add(&verdict, &err);
-    if (!verdict.signal)
-        verdict.signal = signals_take_ending();
-    return verdict;
+        conclusion_add(&conclusion, &err);
+    if (!conclusion.signal)
+        conclusion.signal = signals_take_ending();
+    return conclusion;
 }
 
 /* A dry run shows the first jobs. */
-static struct verdict perform_list(const struct command *command, struct request *request,
-                                   const struct setting *setting)
+static struct conclusion perform_list(const struct command *command, struct request *request,
+                                      const struct setting *setting)
 {
     struct plan *plan = &request->plan;
     struct batch batch;
-    struct verdict verdict = {0};
+    struct conclusion conclusion = {0};
     struct error err;
     bool ok = batch_open(command->arena, plan, request->dry_run, &batch, &err);
 
@@ -230,10 +230,10 @@ static struct verdict perform_list(const struct command *command, struct request
                      (uintmax_t)batch.totals.all);
         ok = job_list_check(&batch.list, &err) && preview(command, request, setting, &err);
     } else if (ok) {
-        verdict = perform(command, request, setting, &batch);
+        conclusion = perform(command, request, setting, &batch);
     }
     batch_close(&batch);
-    return ok ? verdict : verdict_of(&err);
+    return ok ? conclusion : conclusion_of(&err);
 }
 
 static bool check_results(const struct request *request, struct error *err)
@@ -251,9 +251,9 @@ static bool check_results(const struct request *request, struct error *err)
 
 static bool asks_for_event_help(const struct invocation *invocation)
 {
-    for (const struct given *given = invocation->givens.at;
-         given < invocation->givens.at + invocation->givens.count; given++)
-        if (given->option->letter == 'e' && same(given->value, "help"))
+    for (const struct option_use *use = invocation->uses.at;
+         use < invocation->uses.at + invocation->uses.count; use++)
+        if (use->option->letter == 'e' && same(use->value, "help"))
             return true;
     return false;
 }
@@ -274,27 +274,28 @@ static bool refuse_sweeps(const struct experiment *experiment, struct error *err
                 experiment->sweeps[0].origin);
 }
 
-struct verdict command_run(const struct command *command)
+struct conclusion command_run(const struct command *command)
 {
     struct invocation invocation;
     struct request request;
     struct error err;
 
     if (!arguments_parse(command, SCOPE_RUN, doc, &invocation, &err))
-        return verdict_of(&err);
+        return conclusion_of(&err);
     if (asks_for_event_help(&invocation))
-        return print_event_help(&err) ? (struct verdict){0} : verdict_of(&err);
+        return print_event_help(&err) ? (struct conclusion){0} : conclusion_of(&err);
     if (!refuse_sweeps(&invocation.experiment, &err) ||
         !request_build(command->arena, command->pmus, &invocation, (struct params){0}, &request,
                        &err) ||
         !check_results(&request, &err) || !settle_report(command->arena, &request, &err) ||
         !settle_recording(&request, &err) || !plan_check(command->arena, &request.plan, &err))
-        return verdict_of(&err);
+        return conclusion_of(&err);
 
     const struct setting setting = gather_setting(command, &request);
     if (request.plan.jobs.path)
         return perform_list(command, &request, &setting);
     if (request.dry_run)
-        return preview(command, &request, &setting, &err) ? (struct verdict){0} : verdict_of(&err);
+        return preview(command, &request, &setting, &err) ? (struct conclusion){0}
+                                                          : conclusion_of(&err);
     return perform(command, &request, &setting, NULL);
 }

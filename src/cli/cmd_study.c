@@ -16,7 +16,7 @@
 #include "report/study/dry_run.h"
 #include "report/study/figures.h"
 #include "report/study/report.h"
-#include "run/signals.h"
+#include "run/process/signals.h"
 #include "slurm/job_array.h"
 #include "study/command.h"
 #include "study/environment.h"
@@ -75,7 +75,7 @@ static enum status status_of(const struct design *design, const struct summary *
     if (summary->failure_count)
         return STATUS_WORKLOAD_FAILED;
     if (!summary->count &&
-        (design->options.slurm.wanted || schedule_count(design, &(struct names){0})))
+        (design->options.slurm.wanted || schedule_count(design, &(struct map){0})))
         return STATUS_LIMIT_UNSETTLED;
     return answer_status(summary->answer);
 }
@@ -232,27 +232,27 @@ static struct study_observer begin(struct study_command *s)
     return (struct study_observer){s, on_progress, on_message, on_asked};
 }
 
-static struct verdict conclude(struct study_command *s, struct verdict verdict)
+static struct conclusion conclude(struct study_command *s, struct conclusion conclusion)
 {
     struct arena *arena = s->command->arena;
     struct error err;
     enum status status = STATUS_OK;
 
-    if (verdict.signal)
+    if (conclusion.signal)
         console_say(&s->console, NULL,
                     arena_printf(arena, "interrupted. To go on, %sadd: --resume --results %s",
                                  s->design.options.redo.count ? "leave out --redo and " : "",
                                  shell_quoted(arena, s->design.options.folder)));
     console_close(&s->console, signals_ending_pending, &err);
     if (!print_summary(s, s->request.format, s->request.output, &status, &err) &&
-        verdict.status == STATUS_OK)
-        return (struct verdict){err.status, verdict.signal, err};
-    verdict.status = status_worse(verdict.status, status);
-    return verdict;
+        conclusion.status == STATUS_OK)
+        return (struct conclusion){err.status, conclusion.signal, err};
+    conclusion.status = status_worse(conclusion.status, status);
+    return conclusion;
 }
 
-static struct verdict conduct(struct study_command *s, struct supervisor *supervisor,
-                              const struct journal *journal)
+static struct conclusion conduct(struct study_command *s, struct supervisor *supervisor,
+                                 const struct journal *journal)
 {
     const struct study_observer observer = begin(s);
     struct host host;
@@ -261,27 +261,28 @@ static struct verdict conduct(struct study_command *s, struct supervisor *superv
     catalog_probe_pmu(s->command->pmus, &host);
     buffer_begin(&s->so_far);
 
-    const struct verdict verdict =
+    const struct conclusion conclusion =
         study_run(supervisor, &s->design, &host, journal, &s->results, &observer);
     buffer_free(&s->so_far);
-    return conclude(s, verdict);
+    return conclude(s, conclusion);
 }
 
-static struct verdict perform_here(struct study_command *s)
+static struct conclusion perform_here(struct study_command *s)
 {
     struct journal journal = {.fd = -1};
     struct error err;
     struct supervisor *supervisor = supervisor_start(s->command->caller, s->command->pmus, &err);
     const bool ready =
         supervisor && probe_events(&s->design, supervisor, &err) && open_results(s, &journal, &err);
-    const struct verdict verdict = ready ? conduct(s, supervisor, &journal) : verdict_of(&err);
+    const struct conclusion conclusion =
+        ready ? conduct(s, supervisor, &journal) : conclusion_of(&err);
 
     fd_close(&journal.fd);
     supervisor_end(supervisor);
-    return verdict;
+    return conclusion;
 }
 
-static struct verdict perform_on_cluster(struct study_command *s)
+static struct conclusion perform_on_cluster(struct study_command *s)
 {
     struct arena *arena = s->command->arena;
     const char *folder = s->design.options.folder;
@@ -292,18 +293,19 @@ static struct verdict perform_on_cluster(struct study_command *s)
     bool began = false;
 
     if (!folder_claim(arena, &s->design, &err) || (!had_plan && !empty_logs(&s->design, &err)))
-        return verdict_of(&err);
+        return conclusion_of(&err);
 
     const struct study_observer observer = begin(s);
-    const struct verdict verdict = task_write(arena, &s->invocation, &s->design, &slurm, &err)
-                                       ? cluster_study(arena, &s->design, &slurm, &observer, &began)
-                                       : verdict_of(&err);
-    if (began || (had_plan && verdict.status == STATUS_OK))
-        return conclude(s, verdict);
+    const struct conclusion conclusion =
+        task_write(arena, &s->invocation, &s->design, &slurm, &err)
+            ? cluster_study(arena, &s->design, &slurm, &observer, &began)
+            : conclusion_of(&err);
+    if (began || (had_plan && conclusion.status == STATUS_OK))
+        return conclude(s, conclusion);
     console_close(&s->console, signals_ending_pending, &err);
     if (!had_plan)
         folder_release(&s->design, had_folder);
-    return verdict;
+    return conclusion;
 }
 
 /* The checks of a real run. A cluster's nodes make their own. */
@@ -331,7 +333,7 @@ static bool preview(struct study_command *s, struct error *err)
     SCOPED_BUFFER(buffer);
     struct design *design = &s->design;
     const bool has_study = plan_file_exists(design->options.folder);
-    const struct given *folder = givens_find(s->request.givens, "results");
+    const struct option_use *folder = option_find(s->request.uses, "results");
     const bool shows_file = has_study && !design->options.resume && folder->origin;
     const bool goes_on = has_study && !shows_file;
 
@@ -355,14 +357,14 @@ static bool preview(struct study_command *s, struct error *err)
     return destination_write_plan(&buffer, s->request.output, err);
 }
 
-struct verdict command_study(const struct command *command)
+struct conclusion command_study(const struct command *command)
 {
     struct study_command s = {.command = command, .results.arena = command->arena};
     struct error err;
 
     if (!arguments_parse(command, SCOPE_STUDY, doc, &s.invocation, &err) ||
         !sweep_design(command->arena, command->pmus, &s.invocation, &s.design, &s.request, &err))
-        return verdict_of(&err);
+        return conclusion_of(&err);
     s.design.command =
         command_of_study(command->arena, (struct strings){(const char **)command->argv + 1,
                                                           (size_t)command->argc - 1});
@@ -370,16 +372,16 @@ struct verdict command_study(const struct command *command)
     if (!print_settle_format(&s.request.format, STUDY_FORMATS, s.request.output, s.request.figure,
                              &err) ||
         (!options_grow(&s.design.options) && !figure_check(&s.design, s.request.figure, &err)))
-        return verdict_of(&err);
+        return conclusion_of(&err);
     if (s.request.format == FORMAT_CLASSIC) {
         error_set(&err, STATUS_USAGE,
                   "--format classic cannot carry a study. Give table, json, csv or html");
-        return verdict_of(&err);
+        return conclusion_of(&err);
     }
     if (s.design.options.slurm.wanted && !task_settle(&s.invocation, &s.design, &err))
-        return verdict_of(&err);
+        return conclusion_of(&err);
     if (s.request.dry_run)
-        return preview(&s, &err) ? (struct verdict){0} : verdict_of(&err);
+        return preview(&s, &err) ? (struct conclusion){0} : conclusion_of(&err);
     if (!s.design.options.folder)
         s.design.options.folder = new_folder_name(command->arena);
     return s.design.options.slurm.wanted ? perform_on_cluster(&s) : perform_here(&s);

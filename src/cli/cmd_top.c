@@ -13,7 +13,7 @@
 #include "cli/profile_options.h"
 #include "output/destination.h"
 #include "output/screen.h"
-#include "run/signals.h"
+#include "run/process/signals.h"
 
 enum {
     PLAIN_LINES = 24
@@ -223,14 +223,14 @@ static enum status end_runner(struct top *top)
                              : STATUS_FAILED;
 }
 
-static struct verdict perform(const struct command *command, struct top *top)
+static struct conclusion perform(const struct command *command, struct top *top)
 {
     SCOPED_BUFFER(totals);
     struct error err;
     int fd = top->source ? source_open(top->source, &err) : start_runner(command, top, &err);
 
     if (fd < 0)
-        return verdict_of(&err);
+        return conclusion_of(&err);
 
     SCOPED_FD signals = signals_take_over();
     bool ok = watch(top, fd, signals, &err);
@@ -238,15 +238,15 @@ static struct verdict perform(const struct command *command, struct top *top)
 
     const enum status status = top->runner ? end_runner(top) : STATUS_OK;
     if (!ok && status != STATUS_OK)
-        return (struct verdict){.status = status, .signal = top->signal};
+        return (struct conclusion){.status = status, .signal = top->signal};
     view_flat(totals.stream, top->profile, top->viewing.limits);
     page_warnings((struct page){totals.stream, false},
                   profile_warnings(command->arena, top->profile));
     ok = destination_write(&totals, NULL, &err) && ok;
-    return (struct verdict){ok ? status : err.status, top->signal, ok ? (struct error){0} : err};
+    return (struct conclusion){ok ? status : err.status, top->signal, ok ? (struct error){0} : err};
 }
 
-struct verdict command_top(const struct command *command)
+struct conclusion command_top(const struct command *command)
 {
     static const struct argp_child children[] = {
         {.argp = &viewing_argp, .header = "As for perfgroup profile:", .group = 2}, {0}};
@@ -265,12 +265,12 @@ struct verdict command_top(const struct command *command)
         error_set(
             &err, STATUS_USAGE,
             "top takes either commands after '--' or processes to watch, or a recording. Give one");
-        return verdict_of(&err);
+        return conclusion_of(&err);
     }
     top.profile =
         profile_new(top.source ? top.source : "the run's recording", top.viewing.options, &err);
 
-    const struct verdict verdict = top.profile ? perform(command, &top) : verdict_of(&err);
+    const struct conclusion conclusion = top.profile ? perform(command, &top) : conclusion_of(&err);
     profile_free(top.profile);
-    return verdict;
+    return conclusion;
 }

@@ -14,16 +14,16 @@ struct command {
     char **argv; /* argv[0] is the name for messages, like "perfgroup list" */
 };
 
-struct verdict command_run(const struct command *command);
-struct verdict command_study(const struct command *command);
-struct verdict command_report(const struct command *command);
-struct verdict command_compare(const struct command *command);
-struct verdict command_place(const struct command *command);
-struct verdict command_profile(const struct command *command);
-struct verdict command_top(const struct command *command);
-struct verdict command_load(const struct command *command);
-struct verdict command_list(const struct command *command);
-struct verdict command_check(const struct command *command);
+struct conclusion command_run(const struct command *command);
+struct conclusion command_study(const struct command *command);
+struct conclusion command_report(const struct command *command);
+struct conclusion command_compare(const struct command *command);
+struct conclusion command_place(const struct command *command);
+struct conclusion command_profile(const struct command *command);
+struct conclusion command_top(const struct command *command);
+struct conclusion command_load(const struct command *command);
+struct conclusion command_list(const struct command *command);
+struct conclusion command_check(const struct command *command);
 
 /* Where the first "--" is in argv; or argc. */
 static inline int options_end(const struct command *command)
@@ -35,7 +35,7 @@ static inline int options_end(const struct command *command)
     return end;
 }
 
-static inline struct verdict verdict_of(const struct error *err)
+static inline struct conclusion conclusion_of(const struct error *err)
 {
-    return (struct verdict){.status = err->status, .error = *err};
+    return (struct conclusion){.status = err->status, .error = *err};
 }

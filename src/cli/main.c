@@ -6,13 +6,13 @@
 #include "cli/commands.h"
 #include "perf/pmu.h"
 #include "plan/files.h"
-#include "run/signals.h"
+#include "run/process/signals.h"
 
 const char *argp_program_version = "perfgroup " PACKAGE_VERSION;
 
 static const struct subcommand {
     const char *name;
-    struct verdict (*act)(const struct command *command);
+    struct conclusion (*act)(const struct command *command);
 } commands[] = {
     {"run", command_run},         {"study", command_study}, {"report", command_report},
     {"compare", command_compare}, {"place", command_place}, {"profile", command_profile},
@@ -38,7 +38,7 @@ static void fill_closed_streams(void)
             open(NULL_DEVICE, O_RDONLY | O_CLOEXEC);
 }
 
-static struct verdict dispatch(struct command command)
+static struct conclusion dispatch(struct command command)
 {
     struct strings names = {0};
     struct error err;
@@ -60,7 +60,7 @@ static struct verdict dispatch(struct command command)
               "'%s' is not a subcommand.%s To run it as a workload, write: perfgroup -- %s",
               command.argv[0], strings_suggest(command.arena, names, command.argv[0]),
               shell_quoted(command.arena, command.argv[0]));
-    return verdict_of(&err);
+    return conclusion_of(&err);
 }
 
 /* For the workloads, whatever becomes of our own. */
@@ -86,11 +86,11 @@ int main(int argc, char **argv)
     memory_on_exhaustion(out_of_memory);
     fill_closed_streams();
 
-    const struct verdict verdict =
+    const struct conclusion conclusion =
         dispatch((struct command){&arena, &caller, &pmus, saved_environment(&forked), argc, argv});
-    if (verdict.error.status != STATUS_OK)
-        fprintf(stderr, "perfgroup: %s\n", utf8_printable(&arena, verdict.error.message));
-    if (verdict.signal)
-        signals_die_by(verdict.signal);
-    return (int)verdict.status;
+    if (conclusion.error.status != STATUS_OK)
+        fprintf(stderr, "perfgroup: %s\n", utf8_printable(&arena, conclusion.error.message));
+    if (conclusion.signal)
+        signals_die_by(conclusion.signal);
+    return (int)conclusion.status;
 }

@@ -28,7 +28,7 @@ static bool check_lasting(const char *path, const char *what, struct error *err)
 bool task_settle(const struct invocation *invocation, struct design *design, struct error *err)
 {
     struct study_options *options = &design->options;
-    const struct given *file = givens_find(invocation->givens, "file");
+    const struct option_use *file = option_find(invocation->uses, "file");
     SCOPED_ARENA(scratch);
     uint64_t shards = options->slurm.tasks;
     struct plan_file plan;
@@ -59,13 +59,13 @@ static struct strings task_arguments(struct arena *arena, const struct invocatio
     struct strings words = strings_split(arena, "--output=- --format=table --resume", ' ');
 
     strings_add(arena, &words, arena_printf(arena, "--results=%s", folder));
-    for (const struct given *given = invocation->givens.at;
-         given < invocation->givens.at + invocation->givens.count; given++)
-        if (!is_the_submitters(given->option))
+    for (const struct option_use *use = invocation->uses.at;
+         use < invocation->uses.at + invocation->uses.count; use++)
+        if (!is_the_submitters(use->option))
             strings_add(arena, &words,
-                        option_is_flag(given->option)
-                            ? arena_printf(arena, "--%s", given->option->name)
-                            : arena_printf(arena, "--%s=%s", given->option->name, given->value));
+                        option_is_flag(use->option)
+                            ? arena_printf(arena, "--%s", use->option->name)
+                            : arena_printf(arena, "--%s=%s", use->option->name, use->value));
     if (invocation->specs.count)
         strings_add(arena, &words, "--");
     for (size_t i = 0; i < invocation->specs.count; i++)

@@ -69,83 +69,84 @@ static const struct single_option {
     {"slurm", "Put all of sbatch's options into one"},
 };
 
-static bool check_single(struct givens givens, const struct single_option *option,
+static bool check_single(struct option_uses uses, const struct single_option *option,
                          struct error *err)
 {
-    const struct given *last = givens_find(givens, option->name);
+    const struct option_use *last = option_find(uses, option->name);
 
-    for (const struct given *given = givens.at; last && given < last; given++)
-        if (given->option == last->option && !same(given->value, last->value) &&
-            !same(given->value, "true"))
+    for (const struct option_use *use = uses.at; last && use < last; use++)
+        if (use->option == last->option && !same(use->value, last->value) &&
+            !same(use->value, "true"))
             return FAIL(err, STATUS_USAGE, "--%s is given twice, and takes one value. %s",
                         option->name, option->remedy);
     return true;
 }
 
-static const struct given *find(struct arena *arena, struct givens givens, const char *pattern)
+static const struct option_use *find(struct arena *arena, struct option_uses uses,
+                                     const char *pattern)
 {
     const size_t length = strcspn(pattern, "=!");
-    const struct given *given = givens_find(givens, arena_strndup(arena, pattern, length));
+    const struct option_use *use = option_find(uses, arena_strndup(arena, pattern, length));
 
-    if (given && pattern[length] &&
-        same(given->value, pattern + length + 1) != (pattern[length] == '='))
+    if (use && pattern[length] &&
+        same(use->value, pattern + length + 1) != (pattern[length] == '='))
         return NULL;
-    return given;
+    return use;
 }
 
-static const char *described(struct arena *arena, const struct given *given)
+static const char *described(struct arena *arena, const struct option_use *use)
 {
-    if (same(given->option->name, "until") && !given->origin)
-        return arena_printf(arena, "--until %s", given->value);
-    return given_name(arena, given);
+    if (same(use->option->name, "until") && !use->origin)
+        return arena_printf(arena, "--until %s", use->value);
+    return option_use_name(arena, use);
 }
 
-bool conflicts_check(struct givens givens, struct error *err)
+bool conflicts_check(struct option_uses uses, struct error *err)
 {
     SCOPED_ARENA(scratch);
 
     for (size_t i = 0; i < COUNT_OF(single_options); i++)
-        if (!check_single(givens, &single_options[i], err))
+        if (!check_single(uses, &single_options[i], err))
             return false;
     for (const struct conflict *c = conflicts; c < conflicts + COUNT_OF(conflicts); c++) {
-        const struct given *one = find(&scratch, givens, c->one);
+        const struct option_use *one = find(&scratch, uses, c->one);
         const struct strings others = strings_split(&scratch, c->others, ',');
 
         for (size_t i = 0; one && i < others.count; i++) {
-            const struct given *other = find(&scratch, givens, others.at[i]);
+            const struct option_use *other = find(&scratch, uses, others.at[i]);
 
             if (other)
                 return FAIL(err, STATUS_USAGE, "%s contradicts %s: %s. Leave one out",
                             described(&scratch, one), described(&scratch, other), c->why);
         }
     }
-    for (size_t i = 0; i < givens.count && givens_find(givens, "completions"); i++)
-        if (same(givens.at[i].option->name, "restart") && !givens_find(givens, "restart"))
+    for (size_t i = 0; i < uses.count && option_find(uses, "completions"); i++)
+        if (same(uses.at[i].option->name, "restart") && !option_find(uses, "restart"))
             return FAIL(err, STATUS_USAGE, "%s is false, which contradicts %s. Leave one out",
-                        given_name(&scratch, &givens.at[i]),
-                        given_name(&scratch, givens_find(givens, "completions")));
+                        option_use_name(&scratch, &uses.at[i]),
+                        option_use_name(&scratch, option_find(uses, "completions")));
     for (const struct prerequisite *r = prerequisites; r < prerequisites + COUNT_OF(prerequisites);
          r++) {
-        const struct given *given = givens_find(givens, r->option);
+        const struct option_use *use = option_find(uses, r->option);
         const struct strings needs = strings_split(&scratch, r->needs, ',');
-        bool met = !given;
+        bool met = !use;
 
         for (size_t i = 0; i < needs.count; i++)
-            met |= givens_find(givens, needs.at[i]) != NULL;
+            met |= option_find(uses, needs.at[i]) != NULL;
         if (!met)
             return FAIL(err, STATUS_USAGE,
                         "%s means nothing without --%s. Add that, or leave it out",
-                        given_name(&scratch, given), strings_join(&scratch, needs, " or --"));
+                        option_use_name(&scratch, use), strings_join(&scratch, needs, " or --"));
     }
     return true;
 }
 
-const struct given *conflicts_with_classic(struct givens givens)
+const struct option_use *conflicts_with_classic(struct option_uses uses)
 {
     static const char *const beyond[] = {"interval", "system", "per-process", "per-switch"};
 
     for (size_t i = 0; i < COUNT_OF(beyond); i++)
-        if (givens_find(givens, beyond[i]))
-            return givens_find(givens, beyond[i]);
+        if (option_find(uses, beyond[i]))
+            return option_find(uses, beyond[i]);
     return NULL;
 }

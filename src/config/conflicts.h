@@ -3,7 +3,7 @@
 
 #include "config/options.h"
 
-bool conflicts_check(struct givens givens, struct error *err);
+bool conflicts_check(struct option_uses uses, struct error *err);
 
 /* The first option in use that the classic format cannot carry, or NULL. */
-const struct given *conflicts_with_classic(struct givens givens);
+const struct option_use *conflicts_with_classic(struct option_uses uses);

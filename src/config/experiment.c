@@ -292,7 +292,7 @@ static bool read_values(const struct reader *r, const config_setting_t *setting,
 static bool read_option(const struct reader *r, const config_setting_t *setting)
 {
     const char *key = config_setting_name(setting);
-    struct givens *givens = &r->experiment->givens;
+    struct option_uses *uses = &r->experiment->uses;
     struct strings known = {0};
     struct strings values = {0};
     const struct option_def *option = option_with_key(r->arena, key, &known);
@@ -307,13 +307,13 @@ static bool read_option(const struct reader *r, const config_setting_t *setting)
                           : key_named(key)  ? " It belongs within one of the 'workloads'"
                                             : NULL);
     }
-    for (size_t i = 0; i < givens->count; i++)
-        if (givens->at[i].option == option)
+    for (size_t i = 0; i < uses->count; i++)
+        if (uses->at[i].option == option)
             return refuse(r, setting, "is set twice. Keep one");
     if (!read_values(r, setting, option, &values))
         return false;
     for (size_t i = 0; i < values.count; i++)
-        APPEND(r->arena, givens->at, givens->count, {option, values.at[i], origin_of(r, setting)});
+        APPEND(r->arena, uses->at, uses->count, {option, values.at[i], origin_of(r, setting)});
     return true;
 }
 
@@ -358,7 +358,7 @@ static void sweep_placements(struct arena *arena, struct experiment *experiment)
         sweep->sets_option = (same(sweep->name, "place") || same(sweep->name, "cpu_list")) &&
                              !strstr(experiment->text, use);
         if (sweep->sets_option)
-            APPEND(arena, experiment->givens.at, experiment->givens.count,
+            APPEND(arena, experiment->uses.at, experiment->uses.count,
                    {option_with_key(arena, sweep->name, &(struct strings){0}), use, sweep->origin});
     }
 }

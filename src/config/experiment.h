@@ -34,7 +34,7 @@ struct sweep {
 struct experiment {
     const char *folder; /* NULL for perfgroup's own */
     const char *text;   /* its settings, without comments */
-    struct givens givens;
+    struct option_uses uses;
     struct draft *drafts;
     size_t count;
     struct sweep *sweeps;

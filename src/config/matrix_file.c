@@ -6,7 +6,7 @@
 #include <strings.h>
 
 #include "base/encoding.h"
-#include "base/pairs.h"
+#include "base/map.h"
 #include "config/csv.h"
 
 #define LEAST_SLOWDOWN 1e-6
@@ -42,8 +42,8 @@ struct file {
     struct csv_reader reader;
     size_t positions[COLUMNS], width; /* the first are from 1 */
     bool has_twins;                   /* two columns with one title */
-    struct pairs entries;
-    struct names spellings; /* of each name, by its lower case */
+    struct map entries;
+    struct map spellings; /* of each name, by its lower case */
     struct error *err;
 };
 
@@ -125,7 +125,7 @@ static bool read_name(struct file *f, struct arena *arena, const char *name, siz
     for (char *c = lower; *c; c++)
         *c = (char)tolower((unsigned char)*c);
 
-    size_t *first = names_entry(f->arena, &f->spellings, lower);
+    size_t *first = map_number(f->arena, &f->spellings, text_key(lower));
     *position = matrix_position(f->arena, f->matrix, name);
     *first = *first ? *first : *position + 1;
     if (!*name)
@@ -159,7 +159,7 @@ static bool read_row(struct file *f, struct arena *arena, struct strings fields,
     if (strcasecmp(field_of(f, fields, PREDICTED), "true") == 0)
         entry->cell = (struct matrix_cell){0};
 
-    void **earlier = pairs_thing(f->arena, &f->entries, entry->place.a, entry->place.b);
+    void **earlier = map_pointer(f->arena, &f->entries, NUMBER_KEY(entry->place.a, entry->place.b));
     if (*earlier)
         return FAIL(f->err, STATUS_BAD_DATA,
                     "the cell of '%s' beside '%s' is repeated from line %zu. Keep one",
@@ -211,8 +211,8 @@ bool matrix_parse(struct arena *arena, const char *path, const char *bytes, size
         return false;
     matrix_make_cells(arena, matrix);
     for (size_t i = 0; i < matrix->names.count * matrix->names.count; i++) {
-        const struct entry *entry =
-            pairs_find(&f.entries, i / matrix->names.count, i % matrix->names.count);
+        const struct entry *entry = map_find_pointer(
+            &f.entries, NUMBER_KEY(i / matrix->names.count, i % matrix->names.count));
 
         if (entry)
             matrix->cells[i] = entry->cell;

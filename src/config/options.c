@@ -32,25 +32,25 @@ bool option_is_list(const struct option_def *option)
     return option->kind == OPTION_LIST || option->kind == OPTION_WORDS;
 }
 
-const struct given *givens_find(struct givens givens, const char *name)
+const struct option_use *option_find(struct option_uses uses, const char *name)
 {
-    for (size_t i = givens.count; i--;) {
-        const struct given *given = &givens.at[i];
+    for (size_t i = uses.count; i--;) {
+        const struct option_use *use = &uses.at[i];
 
-        if (same(given->option->name, name))
-            return same(given->value, "false") &&
-                           (option_is_flag(given->option) || given->option->argument[0] == '[')
+        if (same(use->option->name, name))
+            return same(use->value, "false") &&
+                           (option_is_flag(use->option) || use->option->argument[0] == '[')
                        ? NULL
-                       : given;
+                       : use;
     }
     return NULL;
 }
 
-const char *given_name(struct arena *arena, const struct given *given)
+const char *option_use_name(struct arena *arena, const struct option_use *use)
 {
-    return given->origin
-               ? arena_printf(arena, "'%s' at %s", option_key(arena, given->option), given->origin)
-               : arena_printf(arena, "--%s", given->option->name);
+    return use->origin
+               ? arena_printf(arena, "'%s' at %s", option_key(arena, use->option), use->origin)
+               : arena_printf(arena, "--%s", use->option->name);
 }
 
 static bool above_zero(bool above, const char *value, struct error *err)
@@ -65,45 +65,45 @@ static bool set_text(const char **field, const char *value, struct error *err)
     return *value || FAIL(err, STATUS_USAGE, "it is empty. Give it a value, or leave it out");
 }
 
-static void add_words(struct arena *arena, struct strings *list, const struct given *given)
+static void add_words(struct arena *arena, struct strings *list, const struct option_use *use)
 {
-    const struct strings words = strings_split(arena, given->value, ',');
+    const struct strings words = strings_split(arena, use->value, ',');
 
     for (size_t i = 0; i < words.count; i++)
         strings_add(arena, list, words.at[i]);
 }
 
-static const char *path_of(struct arena *arena, const struct given *given, const char *folder)
+static const char *path_of(struct arena *arena, const struct option_use *use, const char *folder)
 {
-    const char *value = given->value;
+    const char *value = use->value;
 
-    return !given->origin || !*value || same(value, "-") || after_prefix(value, "tcp:")
+    return !use->origin || !*value || same(value, "-") || after_prefix(value, "tcp:")
                ? value
                : path_join(arena, folder, value);
 }
 
-static bool set(struct arena *arena, const struct given *given, const char *folder,
+static bool set(struct arena *arena, const struct option_use *use, const char *folder,
                 struct request *request, struct error *err)
 {
-    void *field = (char *)request + given->option->offset;
-    const char *value = given->value;
+    void *field = (char *)request + use->option->offset;
+    const char *value = use->value;
 
-    if (given->option->set)
-        return given->option->set(arena, request, value, err);
-    switch (given->option->kind) {
+    if (use->option->set)
+        return use->option->set(arena, request, value, err);
+    switch (use->option->kind) {
     case OPTION_FLAG:
     case OPTION_NEGATED_FLAG:
-        *(bool *)field = same(value, "true") == (given->option->kind == OPTION_FLAG);
+        *(bool *)field = same(value, "true") == (use->option->kind == OPTION_FLAG);
         return true;
     case OPTION_TEXT:
         return set_text(field, value, err);
     case OPTION_PATH:
-        return set_text(field, path_of(arena, given, folder), err);
+        return set_text(field, path_of(arena, use, folder), err);
     case OPTION_LIST:
         strings_add(arena, field, value);
         return true;
     case OPTION_WORDS:
-        add_words(arena, field, given);
+        add_words(arena, field, use);
         return true;
     case OPTION_DURATION:
         return parse_duration(value, field, err) && above_zero(*(int64_t *)field > 0, value, err);
@@ -121,12 +121,11 @@ static bool set(struct arena *arena, const struct given *given, const char *fold
     return true;
 }
 
-bool given_apply(struct arena *arena, const struct given *given, const char *folder,
-                 struct request *request, struct error *err)
+bool option_apply(struct arena *arena, const struct option_use *use, const char *folder,
+                  struct request *request, struct error *err)
 {
-    if (set(arena, given, folder, request, err))
+    if (set(arena, use, folder, request, err))
         return true;
-    return given->origin
-               ? FAIL_WITHIN(err, "%s: %s", given->origin, option_key(arena, given->option))
-               : FAIL_WITHIN(err, "--%s", given->option->name);
+    return use->origin ? FAIL_WITHIN(err, "%s: %s", use->origin, option_key(arena, use->option))
+                       : FAIL_WITHIN(err, "--%s", use->option->name);
 }

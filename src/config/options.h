@@ -52,23 +52,23 @@ bool option_is_flag(const struct option_def *option);
 bool option_is_list(const struct option_def *option);
 
 /* One use of an option. */
-struct given {
+struct option_use {
     const struct option_def *option;
     const char *value;  /* for a flag, "true" or "false" */
     const char *origin; /* "FILE:LINE", or NULL from the command line */
 };
 
-struct givens {
-    struct given *at;
+struct option_uses {
+    struct option_use *at;
     size_t count;
 };
 
 /* The last use of the option that is not a flag set to false; or NULL. */
-const struct given *givens_find(struct givens givens, const char *name);
+const struct option_use *option_find(struct option_uses uses, const char *name);
 
 /* "--until", or "'until' at FILE:LINE". */
-const char *given_name(struct arena *arena, const struct given *given);
+const char *option_use_name(struct arena *arena, const struct option_use *use);
 
 /* `folder` is the experiment file's. */
-bool given_apply(struct arena *arena, const struct given *given, const char *folder,
-                 struct request *request, struct error *err);
+bool option_apply(struct arena *arena, const struct option_use *use, const char *folder,
+                  struct request *request, struct error *err);

@@ -17,8 +17,8 @@ struct builder {
 
 static bool command_line_covers(const struct invocation *invocation, const char *topic)
 {
-    for (size_t i = 0; i < invocation->givens.count; i++)
-        if (same(option_topic(invocation->givens.at[i].option), topic))
+    for (size_t i = 0; i < invocation->uses.count; i++)
+        if (same(option_topic(invocation->uses.at[i].option), topic))
             return true;
     return false;
 }
@@ -30,32 +30,32 @@ static bool is_overruled(const struct invocation *invocation, const struct optio
            (invocation->specs.count && invocation->experiment.count && same(option->name, "names"));
 }
 
-static bool merge_givens(const struct builder *b)
+static bool merge_options(const struct builder *b)
 {
     const struct invocation *invocation = b->invocation;
-    struct givens *merged = &b->request->givens;
-    const bool has_list = givens_find(invocation->givens, "jobs") ||
-                          givens_find(invocation->experiment.givens, "jobs");
+    struct option_uses *merged = &b->request->uses;
+    const bool has_list =
+        option_find(invocation->uses, "jobs") || option_find(invocation->experiment.uses, "jobs");
 
-    for (size_t i = 0; i < invocation->experiment.givens.count; i++) {
-        struct given given = invocation->experiment.givens.at[i];
+    for (size_t i = 0; i < invocation->experiment.uses.count; i++) {
+        struct option_use use = invocation->experiment.uses.at[i];
 
         if (has_list)
-            given.option = option_in_scope(given.option, invocation->scope);
+            use.option = option_in_scope(use.option, invocation->scope);
 
         /* `run` passes over the file's `study` group, so that one file serves both. */
-        if (is_overruled(invocation, given.option) ||
-            (given.option->only == SCOPE_STUDY && invocation->scope == SCOPE_RUN))
+        if (is_overruled(invocation, use.option) ||
+            (use.option->only == SCOPE_STUDY && invocation->scope == SCOPE_RUN))
             continue;
-        if (given.option->only && given.option->only != invocation->scope)
+        if (use.option->only && use.option->only != invocation->scope)
             return FAIL(b->err, STATUS_USAGE,
                         "%s belongs to 'perfgroup run'. Use that, or leave it out",
-                        given_name(b->arena, &given));
-        given.value = params_fill(b->arena, b->params, given.value);
-        APPEND(b->arena, merged->at, merged->count, given);
+                        option_use_name(b->arena, &use));
+        use.value = params_fill(b->arena, b->params, use.value);
+        APPEND(b->arena, merged->at, merged->count, use);
     }
-    for (size_t i = 0; i < invocation->givens.count; i++)
-        APPEND(b->arena, merged->at, merged->count, invocation->givens.at[i]);
+    for (size_t i = 0; i < invocation->uses.count; i++)
+        APPEND(b->arena, merged->at, merged->count, invocation->uses.at[i]);
     return true;
 }
 
@@ -71,10 +71,9 @@ static bool parse_lists(const struct builder *b, struct strings lists, struct ev
 static bool parse_option_lists(const struct builder *b, const char *option, struct strings lists,
                                struct events *events)
 {
-    const struct given *given = givens_find(b->request->givens, option);
+    const struct option_use *use = option_find(b->request->uses, option);
 
-    return parse_lists(b, lists, events) ||
-           (given->origin && FAIL_WITHIN(b->err, "%s", given->origin));
+    return parse_lists(b, lists, events) || (use->origin && FAIL_WITHIN(b->err, "%s", use->origin));
 }
 
 static bool add_budget_event(const struct builder *b, struct events *events)
@@ -100,7 +99,7 @@ static bool apply_key(const struct builder *b, const char *folder, struct key_us
 static bool is_silenced(const struct invocation *invocation, const struct key_def *key)
 {
     return key->topic && (command_line_covers(invocation, key->topic) ||
-                          (same(key->topic, "cpus") && givens_find(invocation->givens, "queue")));
+                          (same(key->topic, "cpus") && option_find(invocation->uses, "queue")));
 }
 
 static bool add_draft(const struct builder *b, const struct draft *draft)
@@ -195,11 +194,11 @@ static bool settle_events(const struct builder *b)
 
 static void note_idle(const struct builder *b, const char *option, const char *purpose)
 {
-    const struct given *given = givens_find(b->request->givens, option);
+    const struct option_use *use = option_find(b->request->uses, option);
 
-    if (given)
+    if (use)
         warnings_add(b->arena, &b->request->plan.notes, WARN_IDLE_OPTION, "%s is for %s",
-                     given_name(b->arena, given), purpose);
+                     option_use_name(b->arena, use), purpose);
 }
 
 static void note_idle_options(const struct builder *b)
@@ -235,19 +234,19 @@ bool request_build(struct arena *arena, struct pmus *pmus, const struct invocati
     const struct experiment *experiment = &invocation->experiment;
 
     *request = (struct request){.plan = plan_start(invocation->environment)};
-    if (!merge_givens(&b))
+    if (!merge_options(&b))
         return false;
-    for (size_t i = 0; i < request->givens.count; i++)
-        if (!given_apply(arena, &request->givens.at[i], experiment->folder, request, err))
+    for (size_t i = 0; i < request->uses.count; i++)
+        if (!option_apply(arena, &request->uses.at[i], experiment->folder, request, err))
             return false;
     request->plan.file = request->file;
     request->plan.sampling.pmus = pmus;
     request->plan.folder = invocation->specs.count ? NULL : experiment->folder;
     warnings_merge(arena, &request->plan.notes, experiment->notes);
-    if (!conflicts_check(request->givens, err) || !settle_events(&b) || !add_workloads(&b))
+    if (!conflicts_check(request->uses, err) || !settle_events(&b) || !add_workloads(&b))
         return false;
-    for (const struct given *g = invocation->givens.at;
-         g < invocation->givens.at + invocation->givens.count; g++)
+    for (const struct option_use *g = invocation->uses.at;
+         g < invocation->uses.at + invocation->uses.count; g++)
         if (same(option_topic(g->option), "set") && !apply_set(&b, g->option->name, g->value))
             return FAIL_WITHIN(err, "--%s", g->option->name);
     note_idle_options(&b);

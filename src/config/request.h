@@ -9,14 +9,14 @@
 struct invocation {
     enum scope scope;
     char *const *environment;
-    struct givens givens;
+    struct option_uses uses;
     struct strings specs; /* the words after the first "--" */
     struct experiment experiment;
 };
 
 struct request {
     struct plan plan; /* not yet checked */
-    struct givens givens;
+    struct option_uses uses;
     struct strings event_lists, system_lists, sample_lists, sets, variants;
     const char *output, *separator, *file, *figure;
     enum format format;

@@ -58,7 +58,7 @@ static bool check_stop_rule(const struct request *request, struct error *err)
 }
 
 /* What is not given is as the folder has it, if that holds a study. */
-static void take_over_stored(struct study_options *options, struct givens givens)
+static void take_over_stored(struct study_options *options, struct option_uses uses)
 {
     SCOPED_ARENA(scratch);
     struct plan_file plan;
@@ -66,7 +66,7 @@ static void take_over_stored(struct study_options *options, struct givens givens
 
     options->method = stored ? plan.method : METHOD_LATEST;
     options->resume |= options_grow(options);
-    options->seed_given = givens_find(givens, "seed");
+    options->seed_given = option_find(uses, "seed");
     /* Shards that start together must draw the same mixes. */
     if (!options->seed_given)
         options->seed = stored                                               ? plan.seed
@@ -77,9 +77,10 @@ static void take_over_stored(struct study_options *options, struct givens givens
         options->rounds = plan.rounds;
 }
 
-static bool settle_options(struct study_options *options, struct givens givens, struct error *err)
+static bool settle_options(struct study_options *options, struct option_uses uses,
+                           struct error *err)
 {
-    take_over_stored(options, givens);
+    take_over_stored(options, uses);
     if (!options->rounds)
         options->rounds = options_adapt(options) ? DEFAULT_LEAST_ROUNDS : DEFAULT_ROUNDS;
     if (!options->most_rounds)
@@ -90,7 +91,7 @@ static bool settle_options(struct study_options *options, struct givens givens, 
                     "--predict fills in the matrix of all pairs. Add --mixes pairs");
     if (!options->shard.count)
         options->shard = (struct shard){1, 1};
-    if (!givens_find(givens, "warmup"))
+    if (!option_find(uses, "warmup"))
         options->warmup = 1;
 
     if (options->most_rounds > STUDY_MOST_ROUNDS || options->seed >> 53)
@@ -103,25 +104,25 @@ static bool settle_options(struct study_options *options, struct givens givens, 
 }
 
 /* The last use of the option, even one that sets it to false; or NULL. */
-static const struct given *last_mention(struct givens givens, const char *name)
+static const struct option_use *last_mention(struct option_uses uses, const char *name)
 {
-    for (size_t i = givens.count; i--;)
-        if (same(givens.at[i].option->name, name))
-            return &givens.at[i];
+    for (size_t i = uses.count; i--;)
+        if (same(uses.at[i].option->name, name))
+            return &uses.at[i];
     return NULL;
 }
 
 static bool settle_restart(struct request *request, enum method method, struct error *err)
 {
     SCOPED_ARENA(scratch);
-    const struct given *given = last_mention(request->givens, "restart");
+    const struct option_use *use = last_mention(request->uses, "restart");
 
-    request->plan.stop.restart |= !given;
+    request->plan.stop.restart |= !use;
     return request->plan.stop.restart || request->plan.stop.budget || method == METHOD_FIRST ||
            FAIL(err, STATUS_USAGE,
                 "%s is false, so the slowest workload would finish alone, and seem less slowed "
                 "than it is. Leave it out, or add --restart",
-                given_name(&scratch, given));
+                option_use_name(&scratch, use));
 }
 
 /* These hold for the whole study, so all points would get the first one's value. */
@@ -130,15 +131,15 @@ static bool check_not_swept(const struct experiment *experiment, struct params p
 {
     SCOPED_ARENA(scratch);
 
-    for (const struct given *given = experiment->givens.at;
-         given < experiment->givens.at + experiment->givens.count; given++)
-        if ((given->option->only == SCOPE_STUDY || same(given->option->name, "output") ||
-             same(given->option->name, "format")) &&
-            !same(given->value, params_fill(&scratch, params, given->value)))
+    for (const struct option_use *use = experiment->uses.at;
+         use < experiment->uses.at + experiment->uses.count; use++)
+        if ((use->option->only == SCOPE_STUDY || same(use->option->name, "output") ||
+             same(use->option->name, "format")) &&
+            !same(use->value, params_fill(&scratch, params, use->value)))
             return FAIL(err, STATUS_USAGE,
                         "%s holds for the whole study, and cannot be swept. Give it one value, or "
                         "make a study for each",
-                        given_name(&scratch, given));
+                        option_use_name(&scratch, use));
     return true;
 }
 
@@ -201,7 +202,7 @@ static bool add_point(struct arena *arena, struct pmus *pmus, const struct invoc
     request->study.has_variants = keys.count > 0;
     if (design->point_count)
         request->study = design->options;
-    else if (!settle_options(&request->study, request->givens, err))
+    else if (!settle_options(&request->study, request->uses, err))
         return false;
     if (!design->point_count && request->study.method != METHOD_FIRST &&
         !check_not_swept(&invocation->experiment, params, err))
@@ -227,24 +228,24 @@ static bool add_point(struct arena *arena, struct pmus *pmus, const struct invoc
 }
 
 /* The option of the command line that silences a use of the parameter in the file, or NULL. */
-static const struct given *overruling(const struct invocation *invocation, const char *use)
+static const struct option_use *overruling(const struct invocation *invocation, const char *use)
 {
     SCOPED_ARENA(scratch);
     const struct experiment *experiment = &invocation->experiment;
     struct strings topics = {0};
 
-    for (size_t i = 0; i < experiment->givens.count; i++)
-        if (strstr(experiment->givens.at[i].value, use))
-            strings_add(&scratch, &topics, option_topic(experiment->givens.at[i].option));
+    for (size_t i = 0; i < experiment->uses.count; i++)
+        if (strstr(experiment->uses.at[i].value, use))
+            strings_add(&scratch, &topics, option_topic(experiment->uses.at[i].option));
     for (const struct draft *draft = experiment->drafts;
          draft < experiment->drafts + experiment->count; draft++)
         for (const struct key_use *key = draft->keys.at; key < draft->keys.at + draft->keys.count;
              key++)
             if (key->key->topic && strstr(strings_join(&scratch, key->values, ","), use))
                 strings_include(&scratch, &topics, key->key->topic);
-    for (size_t i = 0; i < invocation->givens.count; i++)
-        if (strings_have(topics, option_topic(invocation->givens.at[i].option)))
-            return &invocation->givens.at[i];
+    for (size_t i = 0; i < invocation->uses.count; i++)
+        if (strings_have(topics, option_topic(invocation->uses.at[i].option)))
+            return &invocation->uses.at[i];
     return NULL;
 }
 
@@ -254,13 +255,13 @@ static bool check_used(const struct invocation *invocation, const struct sweep *
     SCOPED_ARENA(scratch);
     const struct experiment *experiment = &invocation->experiment;
     const char *use = arena_printf(&scratch, "{%s}", sweep->name);
-    const struct given *rival = overruling(invocation, use);
-    struct names values = {0};
+    const struct option_use *rival = overruling(invocation, use);
+    struct map values = {0};
 
     /* The command line would win, and leave points that differ only in their labels. */
     if (rival)
         return FAIL(err, STATUS_USAGE, "%s contradicts the sweep of '%s' at %s. Leave one out",
-                    given_name(&scratch, rival), sweep->name, sweep->origin);
+                    option_use_name(&scratch, rival), sweep->name, sweep->origin);
     if (invocation->specs.count && !sweep->sets_option)
         return FAIL(err, STATUS_USAGE,
                     "%s: commands on the command line take no {%s}. Put them into the file",
@@ -269,7 +270,7 @@ static bool check_used(const struct invocation *invocation, const struct sweep *
         const struct params one = {{&(const char *){sweep->name}, 1}, {&sweep->values.at[i], 1}};
         const char *label = params_masked(&scratch, one).values.at[0];
 
-        if ((*names_entry(&scratch, &values, label))++)
+        if ((*map_number(&scratch, &values, text_key(label)))++)
             return FAIL(err, STATUS_USAGE, "%s: '%s' has the value '%s' twice. Keep one",
                         sweep->origin, sweep->name, label);
     }

@@ -39,8 +39,8 @@ bool variants_gather(struct arena *arena, const struct invocation *invocation,
 {
     for (size_t i = 0; i < invocation->experiment.variants.count; i++)
         APPEND(arena, keys->at, keys->count, invocation->experiment.variants.at[i]);
-    for (const struct given *g = invocation->givens.at;
-         g < invocation->givens.at + invocation->givens.count; g++) {
+    for (const struct option_use *g = invocation->uses.at;
+         g < invocation->uses.at + invocation->uses.count; g++) {
         struct variant_key key;
 
         if (!same(g->option->name, "variant"))

@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "base/names.h"
+#include "base/map.h"
 #include "machine/affinity.h"
 #include "machine/topology.h"
 #include "plan/attach.h"
@@ -17,34 +17,34 @@ static bool is_reserved(const char *name)
     return same(name, "first") || same(name, "all");
 }
 
-static bool claim_name(struct arena *arena, struct names *taken, const char *name,
-                       struct error *err)
+static bool claim_name(struct arena *arena, struct map *taken, const char *name, struct error *err)
 {
     if (!*name)
         return FAIL(err, STATUS_USAGE, "a workload's name is empty. Give it one");
     if (is_reserved(name))
         return FAIL(err, STATUS_USAGE, "'%s' means something else to --until. Choose another name",
                     name);
-    if ((*names_entry(arena, taken, name))++)
+    if ((*map_number(arena, taken, text_key(name)))++)
         return FAIL(err, STATUS_USAGE, "two workloads are named '%s'. Rename one", name);
     return true;
 }
 
 /* xz, xz-2, xz-3. The table holds, for each name, the last number tried. */
-static const char *unique_name(struct arena *arena, struct arena *scratch, struct names *taken,
+static const char *unique_name(struct arena *arena, struct arena *scratch, struct map *taken,
                                const struct workload *workload)
 {
     const char *command = workload->argv.at[0];
     const char *slash = workload->attached ? NULL : strrchr(command, '/');
     const char *base = slash && slash[1] ? slash + 1 : *command ? command : "workload";
 
-    if (!(*names_entry(scratch, taken, base))++ && !is_reserved(base))
+    if (map_add(scratch, taken, text_key(base)) && !is_reserved(base))
         return base;
-    for (;; ++*names_entry(scratch, taken, base)) {
-        const char *name = arena_printf(arena, "%s-%zu", base, *names_entry(scratch, taken, base));
+    for (;; ++*map_number(scratch, taken, text_key(base))) {
+        const char *name =
+            arena_printf(arena, "%s-%zu", base, *map_number(scratch, taken, text_key(base)));
 
-        if (!*names_entry(scratch, taken, name)) {
-            *names_entry(scratch, taken, name) = 1;
+        if (!*map_number(scratch, taken, text_key(name))) {
+            *map_number(scratch, taken, text_key(name)) = 1;
             return name;
         }
     }
@@ -53,7 +53,7 @@ static const char *unique_name(struct arena *arena, struct arena *scratch, struc
 bool plan_name_workloads(struct arena *arena, struct plan *plan, struct error *err)
 {
     SCOPED_ARENA(scratch);
-    struct names taken = {0};
+    struct map taken = {0};
     size_t launched = 0;
 
     if (!attach_resolve(arena, plan, err))

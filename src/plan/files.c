@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/names.h"
+#include "base/map.h"
 
 enum use {
     UNUSED,
@@ -17,16 +17,16 @@ enum use {
 
 struct checker {
     struct arena *arena;
-    struct names uses;      /* by identity, so that two paths to one file meet */
+    struct map uses;        /* by identity, so that two paths to one file meet */
     const char *new_folder; /* that perfgroup will make before it writes; or NULL */
     struct error *err;
 };
 
 static size_t *use_of(struct checker *c, const struct stat *info, const char *entry)
 {
-    return names_entry(c->arena, &c->uses,
-                       arena_printf(c->arena, "%jx:%jx/%s", (uintmax_t)info->st_dev,
-                                    (uintmax_t)info->st_ino, entry));
+    return map_number(c->arena, &c->uses,
+                      text_key(arena_printf(c->arena, "%jx:%jx/%s", (uintmax_t)info->st_dev,
+                                            (uintmax_t)info->st_ino, entry)));
 }
 
 static void protect(struct checker *c, const char *path)
@@ -119,7 +119,7 @@ static bool check_output(struct checker *c, const char *path, enum use use)
             return true;
         before = use_of(c, &info, "");
     } else if (c->new_folder && same(path, path_join(c->arena, c->new_folder, basename(path)))) {
-        before = names_entry(c->arena, &c->uses, basename(path));
+        before = map_number(c->arena, &c->uses, text_key(basename(path)));
     } else {
         const char *dir = path_dirname(c->arena, path);
 

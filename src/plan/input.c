@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/names.h"
+#include "base/map.h"
 #include "plan/files.h"
 
 enum source {
@@ -56,15 +56,15 @@ static enum source source_of(const struct plan *plan)
 static void note_shared_pipes(struct arena *arena, struct plan *plan)
 {
     SCOPED_ARENA(scratch);
-    struct names readers = {0};
+    struct map readers = {0};
 
     for (const struct workload *w = plan->workloads; w < plan->workloads + plan->count; w++) {
         struct stat info;
 
         if (w->input && stat(w->input, &info) == 0 && S_ISFIFO(info.st_mode) &&
-            (*names_entry(&scratch, &readers,
-                          arena_printf(&scratch, "%jx:%jx", (uintmax_t)info.st_dev,
-                                       (uintmax_t)info.st_ino)))++)
+            (*map_number(&scratch, &readers,
+                         text_key(arena_printf(&scratch, "%jx:%jx", (uintmax_t)info.st_dev,
+                                               (uintmax_t)info.st_ino))))++)
             warnings_add(arena, &plan->notes, WARN_INPUT_SHARED,
                          "several workloads read the pipe '%s', and each gets only a part of it. "
                          "Save it to a file first",

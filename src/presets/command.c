@@ -45,7 +45,7 @@ static bool may_belong_to_wrapper(struct strings words, size_t i)
 }
 
 /* Whether it follows an option that takes a name, which could be that of a tool. */
-static bool is_given_name(struct strings words, size_t i)
+static bool is_option_use_name(struct strings words, size_t i)
 {
     static const char *const options[] = {"-C",     "-g",     "-u",    "--chdir",
                                           "--name", "--unit", "--user"};
@@ -81,7 +81,7 @@ static struct strings unwrapped(struct strings words)
         const char *word = words.at[i];
         const bool is_program = !operands || (has_image && operands == 1);
 
-        if (is_given_name(words, i))
+        if (is_option_use_name(words, i))
             continue;
         if (is_line_of_wrapper(words, i) || is_shell(word) || (is_program && preset_of(word)))
             break;

@@ -4,7 +4,7 @@
  */
 #include <math.h>
 
-#include "base/names.h"
+#include "base/map.h"
 #include "presets/fio_options.h"
 #include "presets/options.h"
 #include "presets/readers.h"
@@ -22,7 +22,7 @@ struct part {
     const char *group;
     double milliseconds; /* for which it ran */
     double rate;         /* the IOPS that it should reach; NaN if none, or if that is not known */
-    struct extraction figures[TOOL_FIGURES];
+    struct extraction metrics[TOOL_METRICS];
 };
 
 struct report {
@@ -33,9 +33,9 @@ struct report {
 };
 
 /* From 0, in the order in which the names first come. */
-static size_t position_of(struct arena *arena, struct names *known, const char *name)
+static size_t position_of(struct arena *arena, struct map *known, const char *name)
 {
-    size_t *number = names_entry(arena, known, name);
+    size_t *number = map_number(arena, known, text_key(name));
 
     if (!*number)
         *number = known->count;
@@ -44,7 +44,7 @@ static size_t position_of(struct arena *arena, struct names *known, const char *
 
 static void add_part(struct tool_output *out, struct report *report, struct part part)
 {
-    const struct extraction iops = part.figures[TOOL_THROUGHPUT];
+    const struct extraction iops = part.metrics[TOOL_THROUGHPUT];
 
     if (iops.result == METRIC_ABSENT || (iops.result == METRIC_FOUND && iops.value.number == 0))
         return;
@@ -193,13 +193,13 @@ static void add_text_job(struct tool_output *out, struct report *report, struct 
     report->jobs++;
 }
 
-/* --status-interval prints each job again and again, with its figures so far. */
+/* --status-interval prints each job again and again, with its metrics so far. */
 static void read_text(struct tool_output *out, struct report *report)
 {
     struct strings rest =
         strings_after(out->lines, lines_before_first(out->lines, JOB_HEADING).count);
     struct strings *jobs = NEW_ARRAY(out->arena, struct strings, rest.count);
-    struct names known = {0};
+    struct map known = {0};
 
     while (rest.count) {
         const struct strings lines = take_section(&rest, JOB_HEADING);
@@ -227,10 +227,10 @@ static void add_to_group(struct part *group, const struct part *part)
 {
     const double share = fmin(part->milliseconds / group->milliseconds / (1 - SAME_END), 1);
 
-    extraction_combine(&group->figures[TOOL_THROUGHPUT],
-                       extraction_scaled(part->figures[TOOL_THROUGHPUT], share), COMBINE_SUM);
-    for (enum tool_figure f = TOOL_MEAN; f < TOOL_FIGURES; f++)
-        extraction_combine(&group->figures[f], part->figures[f], COMBINE_MAX);
+    extraction_combine(&group->metrics[TOOL_THROUGHPUT],
+                       extraction_scaled(part->metrics[TOOL_THROUGHPUT], share), COMBINE_SUM);
+    for (enum tool_metric f = TOOL_MEAN; f < TOOL_METRICS; f++)
+        extraction_combine(&group->metrics[f], part->metrics[f], COMBINE_MAX);
 }
 
 /* Groups in turn are separate tests, whose slowdowns count alike. */
@@ -238,7 +238,7 @@ static void join_groups(struct tool_output *out, const struct report *report, bo
 {
     struct part *groups = NEW_ARRAY(out->arena, struct part, report->count);
     size_t *positions = NEW_ARRAY(out->arena, size_t, report->count);
-    struct names known = {0};
+    struct map known = {0};
 
     for (size_t i = 0; i < report->count; i++) {
         positions[i] = position_of(out->arena, &known, together ? "" : report->parts[i].group);
@@ -249,8 +249,8 @@ static void join_groups(struct tool_output *out, const struct report *report, bo
     for (size_t i = 0; i < report->count; i++)
         add_to_group(&groups[positions[i]], &report->parts[i]);
     for (size_t g = 0; g < known.count; g++)
-        for (enum tool_figure f = 0; f < TOOL_FIGURES; f++)
-            extraction_combine(&out->report.figures[f], groups[g].figures[f],
+        for (enum tool_metric f = 0; f < TOOL_METRICS; f++)
+            extraction_combine(&out->report.metrics[f], groups[g].metrics[f],
                                f == TOOL_THROUGHPUT ? COMBINE_GEOMEAN : COMBINE_MAX);
 }
 
@@ -265,7 +265,7 @@ static void read_last_report(struct tool_output *out, struct report *report)
     json_t *json = tool_document(out, "fio version");
     if (json)
         read_json(out, report, json);
-    else if (out->report.figures[TOOL_THROUGHPUT].result == METRIC_ABSENT)
+    else if (out->report.metrics[TOOL_THROUGHPUT].result == METRIC_ABSENT)
         read_text(out, report);
     json_decref(json);
 }
@@ -291,7 +291,7 @@ void read_fio(struct tool_output *out)
         has_option(out, &report, "rate_iops") || has_option(out, &report, "rate");
     for (const struct part *part = report.parts; part < report.parts + report.count; part++)
         if (part->rate > 0)
-            tool_expect_part(out, part->figures[TOOL_THROUGHPUT], part->rate, 0);
+            tool_expect_part(out, part->metrics[TOOL_THROUGHPUT], part->rate, 0);
     if (report.has_error)
         tool_condemn(out, TOOL_THROUGHPUT, "a job had an error");
     tool_condemn_if(out, TOOL_THROUGHPUT, "err= *[1-9]");

@@ -16,17 +16,17 @@ static const char *values_of(struct tool_output *out, const char *metric)
     return tool_find(out, arena_printf(out->arena, METRIC("%s") "(.*)", metric));
 }
 
-static void set_latency(struct tool_output *out, enum tool_figure figure, struct strings statistics,
+static void set_latency(struct tool_output *out, enum tool_metric metric, struct strings statistics,
                         const char *label)
 {
-    struct printed_value *value = &out->report.figures[figure].value;
+    struct printed_value *value = &out->report.metrics[metric].value;
 
     for (size_t i = 0; i < statistics.count; i++) {
         const char *text = after_prefix(statistics.at[i], label);
 
         if (!text)
             continue;
-        tool_set(out, figure, text, "ms");
+        tool_set(out, metric, text, "ms");
 
         /* It cuts a time after two decimals, and may drop the zeros at the end. */
         const char *point = strchr(text, '.');

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <regex.h>
 
-#include "base/names.h"
+#include "base/map.h"
 #include "metrics/expression.h"
 
 enum {
@@ -25,8 +25,8 @@ void lines_add(struct arena *arena, struct strings *lines, const char *text)
 static const regex_t *compiled(const char *pattern)
 {
     static struct arena arena;
-    static struct names known;
-    void **regex = names_thing(&arena, &known, pattern);
+    static struct map known;
+    void **regex = map_pointer(&arena, &known, text_key(pattern));
 
     if (!*regex) {
         *regex = NEW(&arena, regex_t);

@@ -14,7 +14,7 @@ static void read_iperf3_text(struct tool_output *out)
                                     "Server (JSON )?output:");
 
     const char *bytes = tool_find(out, "sec .* ([^ ]+ [KMGT]?)Bytes/sec.* receiver *$");
-    struct printed_value *value = &out->report.figures[TOOL_THROUGHPUT].value;
+    struct printed_value *value = &out->report.metrics[TOOL_THROUGHPUT].value;
     if (bytes) {
         /* Its prefixes are binary for bytes, and decimal for bits. */
         tool_set(out, TOOL_THROUGHPUT,
@@ -70,7 +70,7 @@ void read_stress_ng(struct tool_output *out)
     const struct strings table = lines_after_last(out->lines, "stressor +bogo ops");
 
     for (size_t i = 0; i < table.count; i++)
-        extraction_combine(&out->report.figures[TOOL_THROUGHPUT],
+        extraction_combine(&out->report.metrics[TOOL_THROUGHPUT],
                            tool_value(out, rate_of_stressor(out->arena, table.at[i]), NULL),
                            COMBINE_GEOMEAN);
     tool_condemn_if(out, TOOL_THROUGHPUT,

@@ -35,7 +35,7 @@ const struct preset presets[] = {
     {0},
 };
 
-static const char *const figure_names[TOOL_FIGURES] = {"throughput", "mean", "p50", "p95", "p99"};
+static const char *const metric_names[TOOL_METRICS] = {"throughput", "mean", "p50", "p95", "p99"};
 
 const struct preset *preset_named(const char *name)
 {
@@ -51,7 +51,7 @@ struct metrics preset_metrics(struct arena *arena, const struct preset *preset)
     struct metrics metrics = {.preset = preset->name};
 
     APPEND(arena, metrics.at, metrics.count,
-           {figure_names[TOOL_THROUGHPUT], .unit = preset->unit ? preset->unit : "1/s",
+           {metric_names[TOOL_THROUGHPUT], .unit = preset->unit ? preset->unit : "1/s",
             .higher_is_better = true, .from_preset = true});
     for (size_t i = 0; i < latencies.count; i++)
         APPEND(arena, metrics.at, metrics.count,
@@ -75,19 +75,19 @@ static const char *text_of(struct arena *arena, struct sources sources)
     return strings_join(arena, texts, "\n");
 }
 
-static void drop_senseless_figures(struct tool_report *report)
+static void drop_senseless_metrics(struct tool_report *report)
 {
-    for (enum tool_figure f = 0; f < TOOL_FIGURES; f++) {
-        struct extraction *figure = &report->figures[f];
-        const double number = figure->value.number;
+    for (enum tool_metric f = 0; f < TOOL_METRICS; f++) {
+        struct extraction *metric = &report->metrics[f];
+        const double number = metric->value.number;
 
-        if (figure->result != METRIC_FOUND)
+        if (metric->result != METRIC_FOUND)
             continue;
-        if (number < 0 || !isfinite(number) || figure->value.resolution < 0)
-            *figure = (struct extraction){METRIC_UNREADABLE,
+        if (number < 0 || !isfinite(number) || metric->value.resolution < 0)
+            *metric = (struct extraction){METRIC_UNREADABLE,
                                           .reason = "its report gives an impossible value"};
         else if (number == 0 && f != TOOL_THROUGHPUT)
-            *figure = (struct extraction){
+            *metric = (struct extraction){
                 METRIC_ABSENT, .reason = "it is too short for the digits that the tool prints"};
     }
 }
@@ -102,11 +102,11 @@ struct tool_report preset_read(struct arena *arena, const struct preset *preset,
     if (out.text) {
         lines_add(&scratch, &out.lines, out.text);
         preset->read(&out);
-        drop_senseless_figures(&out.report);
+        drop_senseless_metrics(&out.report);
     } else {
         tool_refuse(&out, TOOL_THROUGHPUT, OUTPUT_LOST);
     }
-    for (struct extraction *f = out.report.figures; f < out.report.figures + TOOL_FIGURES; f++)
+    for (struct extraction *f = out.report.metrics; f < out.report.metrics + TOOL_METRICS; f++)
         if (f->result != METRIC_FOUND)
             f->reason = f->reason
                             ? arena_strdup(arena, f->reason)
@@ -116,11 +116,11 @@ struct tool_report preset_read(struct arena *arena, const struct preset *preset,
     return out.report;
 }
 
-struct extraction tool_report_figure(const struct tool_report *report, const char *name)
+struct extraction tool_report_metric(const struct tool_report *report, const char *name)
 {
-    enum tool_figure figure = 0;
+    enum tool_metric metric = 0;
 
-    while (!same(figure_names[figure], name))
-        figure++;
-    return report->figures[figure];
+    while (!same(metric_names[metric], name))
+        metric++;
+    return report->metrics[metric];
 }

@@ -27,4 +27,4 @@ struct tool_report preset_read(struct arena *arena, const struct preset *preset,
                                struct strings arguments, const char *dir, struct sources sources);
 
 /* `name` is that of one of a preset's metrics. */
-struct extraction tool_report_figure(const struct tool_report *report, const char *name);
+struct extraction tool_report_metric(const struct tool_report *report, const char *name);

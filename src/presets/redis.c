@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "base/names.h"
+#include "base/map.h"
 #include "presets/options.h"
 #include "presets/readers.h"
 
@@ -14,21 +14,21 @@
 
 /* What it printed for one kind of request. */
 struct test {
-    const char *texts[TOOL_FIGURES];
+    const char *texts[TOOL_METRICS];
 };
 
 struct tests {
     struct arena *arena;
     struct test **at;
     size_t count;
-    struct names by_title;
+    struct map by_title;
 };
 
 /* A test that is made again, as with -l, replaces the earlier one. */
 static struct test *begin_test(struct tests *tests, const char *title, size_t length)
 {
     const char *name = arena_strndup(tests->arena, title, length);
-    void **known = names_thing(tests->arena, &tests->by_title, name);
+    void **known = map_pointer(tests->arena, &tests->by_title, text_key(name));
 
     if (!*known) {
         *known = NEW(tests->arena, struct test);
@@ -119,14 +119,14 @@ void read_redis_benchmark(struct tool_output *out)
     const double rate = given != 0 ? given : number_in(tool_find(out, "^ +target RPS: +([^ ]+)"));
     bool is_clamped = false;
     for (size_t t = 0; t < tests.count; t++) {
-        for (enum tool_figure f = 0; f < TOOL_FIGURES; f++) {
+        for (enum tool_metric f = 0; f < TOOL_METRICS; f++) {
             const struct extraction one =
                 tool_value(out, tests.at[t]->texts[f], f == TOOL_THROUGHPUT ? NULL : "ms");
 
             if (f == TOOL_THROUGHPUT && (given != 0 || rate > 0))
                 tool_expect_part(out, one, rate, 0);
             is_clamped |= one.value.is_time && one.value.number >= LONGEST_NS;
-            extraction_combine(&out->report.figures[f], one, COMBINE_GEOMEAN);
+            extraction_combine(&out->report.metrics[f], one, COMBINE_GEOMEAN);
         }
     }
     tool_allow_for_buckets(out, 0, LEAST_BUCKET_NS);

@@ -45,19 +45,19 @@ static struct extraction mean_in(struct tool_output *out, struct strings report)
 static void read_whole(struct tool_output *out)
 {
     static const struct {
-        enum tool_figure figure;
+        enum tool_metric metric;
         int percent;
     } percentiles[] = {{TOOL_P50, 50}, {TOOL_P95, 95}, {TOOL_P99, 99}};
-    struct extraction *figures = out->report.figures;
+    struct extraction *metrics = out->report.metrics;
     const double seconds = number_in(tool_find(out, TOTAL_TIME)) / SECOND;
 
-    figures[TOOL_THROUGHPUT] = rate_in(out, out->lines);
-    if (figures[TOOL_THROUGHPUT].result == METRIC_ABSENT && seconds > 0)
-        figures[TOOL_THROUGHPUT] =
+    metrics[TOOL_THROUGHPUT] = rate_in(out, out->lines);
+    if (metrics[TOOL_THROUGHPUT].result == METRIC_ABSENT && seconds > 0)
+        metrics[TOOL_THROUGHPUT] =
             extraction_scaled(value_at(out, out->lines, EVENTS, NULL), 1 / seconds);
-    figures[TOOL_MEAN] = mean_in(out, out->lines);
+    metrics[TOOL_MEAN] = mean_in(out, out->lines);
     for (size_t i = 0; i < COUNT_OF(percentiles); i++)
-        figures[percentiles[i].figure] =
+        metrics[percentiles[i].metric] =
             value_at(out, out->lines,
                      arena_printf(out->arena, "^ +(approx\\. +)?%d(th)? percentile: +([^ ]+) *$",
                                   percentiles[i].percent),
@@ -102,8 +102,8 @@ static void join_periods(struct tool_output *out)
                     "its checkpoints cannot be joined. Leave out --report-checkpoints");
         return;
     }
-    out->report.figures[TOOL_THROUGHPUT] = extraction_scaled(totals.work, 1 / totals.seconds);
-    out->report.figures[TOOL_MEAN] = extraction_scaled(totals.latency, 1 / totals.events);
+    out->report.metrics[TOOL_THROUGHPUT] = extraction_scaled(totals.work, 1 / totals.seconds);
+    out->report.metrics[TOOL_MEAN] = extraction_scaled(totals.latency, 1 / totals.events);
     tool_refuse(out, TOOL_P50, "the percentiles of its checkpoints do not give that of the run");
 }
 
@@ -123,6 +123,6 @@ void read_sysbench(struct tool_output *out)
     if (rate > 0)
         tool_expect_rate(out,
                          lines_have(out->lines, "^File operations:|^ +read: +IOPS=") ? NAN : rate,
-                         out->report.figures[TOOL_THROUGHPUT].value.number * seconds);
+                         out->report.metrics[TOOL_THROUGHPUT].value.number * seconds);
     tool_condemn_if(out, TOOL_THROUGHPUT, "^FATAL");
 }

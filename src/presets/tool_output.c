@@ -26,38 +26,38 @@ struct extraction tool_value(struct tool_output *out, const char *text, const ch
     return one;
 }
 
-void tool_set(struct tool_output *out, enum tool_figure figure, const char *text, const char *unit)
+void tool_set(struct tool_output *out, enum tool_metric metric, const char *text, const char *unit)
 {
-    extraction_combine(&out->report.figures[figure], tool_value(out, text, unit), COMBINE_LAST);
+    extraction_combine(&out->report.metrics[metric], tool_value(out, text, unit), COMBINE_LAST);
 }
 
 void tool_allow_for_buckets(struct tool_output *out, double share, double least_ns)
 {
-    for (enum tool_figure f = TOOL_P50; f < TOOL_FIGURES; f++) {
-        struct printed_value *value = &out->report.figures[f].value;
+    for (enum tool_metric f = TOOL_P50; f < TOOL_METRICS; f++) {
+        struct printed_value *value = &out->report.metrics[f].value;
 
         value->resolution = fmax(value->resolution, fmax(share * value->number, least_ns));
     }
 }
 
-static void take_away(struct tool_output *out, enum tool_figure first, struct extraction why)
+static void take_away(struct tool_output *out, enum tool_metric first, struct extraction why)
 {
-    for (enum tool_figure f = first; f < TOOL_FIGURES; f++)
-        if (f == TOOL_THROUGHPUT || out->report.figures[f].result != METRIC_ABSENT)
-            out->report.figures[f] = why;
+    for (enum tool_metric f = first; f < TOOL_METRICS; f++)
+        if (f == TOOL_THROUGHPUT || out->report.metrics[f].result != METRIC_ABSENT)
+            out->report.metrics[f] = why;
 }
 
-void tool_refuse(struct tool_output *out, enum tool_figure first, const char *reason)
+void tool_refuse(struct tool_output *out, enum tool_metric first, const char *reason)
 {
     take_away(out, first, (struct extraction){METRIC_UNREADABLE, .reason = reason});
 }
 
-void tool_condemn(struct tool_output *out, enum tool_figure first, const char *reason)
+void tool_condemn(struct tool_output *out, enum tool_metric first, const char *reason)
 {
     take_away(out, first, (struct extraction){METRIC_WORTHLESS, .reason = reason});
 }
 
-void tool_condemn_if(struct tool_output *out, enum tool_figure first, const char *pattern)
+void tool_condemn_if(struct tool_output *out, enum tool_metric first, const char *pattern)
 {
     if (lines_have(out->lines, pattern))
         tool_condemn(
@@ -80,7 +80,7 @@ void tool_expect_part(struct tool_output *out, struct extraction made, double ta
 
 void tool_expect_rate(struct tool_output *out, double target, double arrivals)
 {
-    tool_expect_part(out, out->report.figures[TOOL_THROUGHPUT], target, arrivals);
+    tool_expect_part(out, out->report.metrics[TOOL_THROUGHPUT], target, arrivals);
 }
 
 json_t *tool_document(struct tool_output *out, const char *path)

@@ -5,17 +5,17 @@
 #include "metrics/extraction.h"
 #include "presets/lines.h"
 
-enum tool_figure {
+enum tool_metric {
     TOOL_THROUGHPUT,
     TOOL_MEAN, /* this and the rest are latencies */
     TOOL_P50,
     TOOL_P95,
     TOOL_P99,
-    TOOL_FIGURES
+    TOOL_METRICS
 };
 
 struct tool_report {
-    struct extraction figures[TOOL_FIGURES];
+    struct extraction metrics[TOOL_METRICS];
     bool is_paced;         /* the tool set its own throughput, or may have */
     const char *shortfall; /* how it fell short of that; or NULL */
 };
@@ -34,7 +34,7 @@ const char *tool_find(struct tool_output *out, const char *pattern);
 
 /* `text` is NULL if it was not printed. `unit` is that of a bare number. */
 struct extraction tool_value(struct tool_output *out, const char *text, const char *unit);
-void tool_set(struct tool_output *out, enum tool_figure figure, const char *text, const char *unit);
+void tool_set(struct tool_output *out, enum tool_metric metric, const char *text, const char *unit);
 
 /*
  * For percentiles that come from a histogram. Its buckets are `share` of their values wide, and at
@@ -42,12 +42,12 @@ void tool_set(struct tool_output *out, enum tool_figure figure, const char *text
  */
 void tool_allow_for_buckets(struct tool_output *out, double share, double least_ns);
 
-/* These take away the figure `first` and those after it. */
-void tool_refuse(struct tool_output *out, enum tool_figure first, const char *reason);
-void tool_condemn(struct tool_output *out, enum tool_figure first, const char *reason);
+/* These take away the metric `first` and those after it. */
+void tool_refuse(struct tool_output *out, enum tool_metric first, const char *reason);
+void tool_condemn(struct tool_output *out, enum tool_metric first, const char *reason);
 
-/* Errors are quick to serve, and so improve the figures. `pattern` finds a line about them. */
-void tool_condemn_if(struct tool_output *out, enum tool_figure first, const char *pattern);
+/* Errors are quick to serve, and so improve the metrics. `pattern` finds a line about them. */
+void tool_condemn_if(struct tool_output *out, enum tool_metric first, const char *pattern);
 
 /*
  * The tool was told to keep to `target` a second, which is NaN if that is not known. `arrivals` is
@@ -61,7 +61,7 @@ void tool_expect_part(struct tool_output *out, struct extraction made, double ta
 
 /*
  * The last JSON document that has `path`, for the caller to free; or NULL. If a broken one follows
- * it, the figures are refused.
+ * it, the metrics are refused.
  */
 json_t *tool_document(struct tool_output *out, const char *path);
 

@@ -58,11 +58,11 @@ static void read_json(struct tool_output *out, const json_t *json)
 }
 
 /* Go drops the zeros at the end of a time, but vegeta has rounded it to the next smaller unit. */
-static void set_latency(struct tool_output *out, enum tool_figure figure, const char *heading)
+static void set_latency(struct tool_output *out, enum tool_metric metric, const char *heading)
 {
-    struct printed_value *value = &out->report.figures[figure].value;
+    struct printed_value *value = &out->report.metrics[metric].value;
 
-    tool_set(out, figure, cell(out, "Latencies", heading), "ns");
+    tool_set(out, metric, cell(out, "Latencies", heading), "ns");
     if (value->number < 60.0 * SECOND)
         value->resolution = fmin(value->resolution, value->number / 1000);
 }

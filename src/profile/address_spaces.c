@@ -4,7 +4,7 @@
 
 struct space *spaces_of(struct spaces *spaces, uint32_t pid)
 {
-    void **place = pairs_thing(spaces->objects->arena, &spaces->processes, pid, 0);
+    void **place = map_pointer(spaces->objects->arena, &spaces->processes, NUMBER_KEY(pid));
 
     return *place ? *place : (*place = NEW(spaces->objects->arena, struct space));
 }

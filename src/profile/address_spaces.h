@@ -17,7 +17,7 @@ struct space {
 /* Set `objects`. */
 struct spaces {
     struct objects *objects;
-    struct pairs processes;
+    struct map processes;
     struct object *kernel;
     uint64_t kernel_text;
 };

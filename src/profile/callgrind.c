@@ -17,7 +17,7 @@ struct cost {
 
 struct costs {
     struct arena arena;
-    struct pairs known;
+    struct map known;
     struct cost **at;
     size_t count;
 };
@@ -31,8 +31,8 @@ static void add_bin(struct costs *costs, const struct bin *bin, const struct pro
 
     for (size_t i = 0; i < frames.count; i++) {
         const struct function *callee = i ? frames.at[i - 1]->function : NULL;
-        void **place =
-            pairs_thing(&costs->arena, &costs->known, (uintptr_t)frames.at[i], (uintptr_t)callee);
+        void **place = map_pointer(&costs->arena, &costs->known,
+                                   NUMBER_KEY((uintptr_t)frames.at[i], (uintptr_t)callee));
         struct cost *cost = *place;
 
         if (!cost) {

@@ -20,16 +20,16 @@ struct gains gains_between(struct arena *arena, const struct channel *before, do
 {
     SCOPED_ARENA(scratch);
     const struct branch *roots[] = {tree_flat(&scratch, before), tree_flat(&scratch, after)};
-    struct names positions = {0};
+    struct map positions = {0};
     struct gains gains = {NEW_ARRAY(arena, struct gain, roots[0]->count + roots[1]->count), 0};
 
     for (size_t side = 0; side < COUNT_OF(roots); side++) {
         for (size_t i = 0; i < roots[side]->count; i++) {
             const struct branch *branch = roots[side]->branches[i];
             const struct function *function = branch->function;
-            size_t *position = names_entry(
+            size_t *position = map_number(
                 &scratch, &positions,
-                arena_printf(&scratch, "%s/%s", function->object->name, function->name));
+                text_key(arena_printf(&scratch, "%s/%s", function->object->name, function->name)));
 
             if (!*position) {
                 gains.at[gains.count++] =

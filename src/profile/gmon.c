@@ -71,7 +71,7 @@ static void put_profile(FILE *out, const struct channel *channel, const struct o
 }
 
 static bool write_object(const char *folder, const struct channel *channel,
-                         const struct object *object, struct names *taken, struct arena *arena,
+                         const struct object *object, struct map *taken, struct arena *arena,
                          struct error *err)
 {
     uint64_t low = UINT64_MAX;
@@ -92,7 +92,7 @@ static bool write_object(const char *folder, const struct channel *channel,
     for (char *letter = stem; *letter; letter++)
         *letter = (char)(isalnum((unsigned char)*letter) || strchr(".-", *letter) ? *letter : '_');
 
-    const size_t copy = (*names_entry(arena, taken, stem))++;
+    const size_t copy = (*map_number(arena, taken, text_key(stem)))++;
     const char *path = arena_printf(arena, "%s/%s%.0zu.gmon.out", folder, stem, copy);
     FILE *out = fopen(path, "we");
     if (out)
@@ -105,7 +105,7 @@ static bool write_object(const char *folder, const struct channel *channel,
 bool view_gmon(const char *folder, const struct profile *profile, struct error *err)
 {
     SCOPED_ARENA(scratch);
-    struct names taken = {0};
+    struct map taken = {0};
 
     mkdir(folder, 0777);
     for (size_t c = 0; c < profile->count; c++)

@@ -129,13 +129,13 @@ static struct function *inlined_function(struct object *object, Dwarf_Die *call)
     SCOPED_ARENA(scratch);
     struct arena *arena = object->owner->arena;
     Dwarf_Die declaration = declaration_of(*call);
-    void **known = pairs_thing(arena, &object->declared, (uintptr_t)declaration.addr, 0);
+    void **known = map_pointer(arena, &object->declared, NUMBER_KEY((uintptr_t)declaration.addr));
 
     if (*known)
         return *known;
 
     const char *name = name_of(&scratch, &declaration, call);
-    void **place = names_thing(arena, &object->inlined, name);
+    void **place = map_pointer(arena, &object->inlined, text_key(name));
     if (!*place)
         *place =
             arena_copy(arena, &(struct function){arena_strdup(arena, name), object, .start = 0}, 1,

@@ -5,7 +5,7 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
-#include "base/names.h"
+#include "base/map.h"
 #include "base/sorted.h"
 #include "base/text.h"
 
@@ -20,7 +20,7 @@ struct jit_map {
     const char *path;
     const struct object *object;
     struct jit_map *parents;
-    struct names functions;
+    struct map functions;
     struct jit_entry *entries; /* by address */
     size_t count;
     uint64_t longest;
@@ -49,7 +49,7 @@ static void add_line(struct jit_map *map, char *line)
     if (!*name)
         return;
 
-    void **function = names_thing(arena, &map->functions, name);
+    void **function = map_pointer(arena, &map->functions, text_key(name));
     if (!*function)
         *function = arena_copy(
             arena, &(struct function){arena_strdup(arena, name), map->object, .demangled = true}, 1,

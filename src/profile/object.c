@@ -30,7 +30,7 @@ const char *cause_name(enum cause cause)
 
 struct object *object_for(struct objects *objects, const char *path, struct build_id build_id)
 {
-    void **latest = names_thing(objects->arena, &objects->by_path, path);
+    void **latest = map_pointer(objects->arena, &objects->by_path, text_key(path));
     struct object *object = *latest;
 
     while (object && memcmp(&object->mapped_id, &build_id, sizeof build_id) != 0)
@@ -307,8 +307,8 @@ static struct function *unnamed_at(struct object *object, uint64_t address)
 
 struct site *object_site(struct object *object, uint64_t offset)
 {
-    void **place =
-        pairs_thing(object->owner->arena, &object->owner->sites, (uintptr_t)object, offset);
+    void **place = map_pointer(object->owner->arena, &object->owner->sites,
+                               NUMBER_KEY((uintptr_t)object, offset));
 
     /* A JIT that still runs may have named it since. */
     if (*place && !(((const struct site *)*place)->cause == CAUSE_NO_JIT_MAP &&

@@ -1,8 +1,7 @@
 /* A program, a library or the kernel, and the places in it that samples fall on. */
 #pragma once
 
-#include "base/names.h"
-#include "base/pairs.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "base/warning.h"
 #include "profile/function.h"
@@ -44,8 +43,8 @@ struct objects {
     bool jit_checked;
     struct warnings warnings;
     struct object *all;
-    struct names by_path; /* the latest of each */
-    struct pairs sites;
+    struct map by_path; /* the latest of each */
+    struct map sites;
 };
 
 struct object {
@@ -61,8 +60,8 @@ struct object {
     struct function unnamed;
     struct functions functions;
     struct functions ranges; /* all that can be unwound, with no names */
-    struct names inlined;    /* functions, by name */
-    struct pairs declared;   /* the same, by their entries in DWARF */
+    struct map inlined;      /* functions, by name */
+    struct map declared;     /* the same, by their entries in DWARF */
     struct jit_map *jit;     /* if `path` lists code that was made while the program ran */
     bool frames_checked;
 

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-#include "base/pairs.h"
+#include "base/map.h"
 #include "base/text.h"
 
 enum {
@@ -20,7 +20,7 @@ struct plt {
     struct functions *functions;
     Elf *elf;
     GElf_Addr bias;
-    struct pairs slots; /* by address: the name of the function */
+    struct map slots; /* by address: the name of the function */
 };
 
 /* A relocation without a symbol is resolved by a function of the file itself. */
@@ -53,14 +53,15 @@ static void read_slots(struct arena *arena, struct plt *plt, const char *section
                 : NULL;
 
         if (name && *name)
-            *pairs_thing(arena, &plt->slots, relocation.r_offset, 0) = arena_strdup(arena, name);
+            *map_pointer(arena, &plt->slots, NUMBER_KEY(relocation.r_offset)) =
+                arena_strdup(arena, name);
     }
 }
 
 /* False if no function has this slot. */
 static bool add_stub(const struct plt *plt, uint64_t slot, uint64_t start, uint64_t size)
 {
-    const char *name = pairs_find(&plt->slots, slot, 0);
+    const char *name = map_find_pointer(&plt->slots, NUMBER_KEY(slot));
     char *plain = name ? symbol_demangled(name) : NULL;
 
     if (name)

@@ -88,14 +88,16 @@ static void take_sample(struct profile *p, const struct perf_record *sample)
     if (p->overflowed)
         return;
     for (size_t i = sites_of(p, sample, in_kernel, sites); i--;) {
-        void **place = pairs_thing(&p->arena, &p->stacks, (uintptr_t)stack, (uintptr_t)sites[i]);
+        void **place =
+            map_pointer(&p->arena, &p->stacks, NUMBER_KEY((uintptr_t)stack, (uintptr_t)sites[i]));
 
         stack = *place ? *place
                        : (*place = arena_copy(&p->arena, &(struct stack){sites[i], stack}, 1,
                                               sizeof *stack));
     }
 
-    void **place = pairs_thing(&p->arena, &p->bins, (uintptr_t)channel, (uintptr_t)stack);
+    void **place =
+        map_pointer(&p->arena, &p->bins, NUMBER_KEY((uintptr_t)channel, (uintptr_t)stack));
     if (!*place) {
         *place = arena_copy(&p->arena, &(struct bin){.stack = stack}, 1, sizeof(struct bin));
         APPEND(&p->arena, channel->bins, channel->count, *place);

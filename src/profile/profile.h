@@ -46,7 +46,7 @@ struct profile {
     struct unwinder unwinder;
     struct channel **channels; /* in the recording's order; NULL for one without samples */
     size_t count;
-    struct pairs stacks, bins;
+    struct map stacks, bins;
     uint64_t lost, lost_samples, throttled; /* the first two count one loss in two ways */
     bool has_loss;
     bool overflowed; /* a weight would have, and no sample was taken from then on */

@@ -4,13 +4,14 @@
 
 struct grower {
     struct arena *arena;
-    struct pairs known;
+    struct map known;
 };
 
 static struct branch *grow(struct grower *g, struct branch *parent, const struct function *function,
                            struct amount amount)
 {
-    void **place = pairs_thing(g->arena, &g->known, (uintptr_t)parent, (uintptr_t)function);
+    void **place =
+        map_pointer(g->arena, &g->known, NUMBER_KEY((uintptr_t)parent, (uintptr_t)function));
 
     if (!*place) {
         *place = arena_copy(g->arena, &(struct branch){.function = function}, 1, sizeof *parent);
@@ -60,12 +61,12 @@ static void add_callers(struct grower *g, struct branch *root, const struct bin 
     SCOPED_ARENA(scratch);
     const struct frames frames = stack_frames(&scratch, bin->stack);
     const struct function **path = NEW_ARRAY(&scratch, const struct function *, frames.count);
-    struct pairs seen = {0};
+    struct map seen = {0};
 
     /* Going inwards, a function that is on the path already cuts it back to there. */
     for (size_t i = frames.count, length = 0; i--; length++) {
         const struct function *function = frames.at[i]->function;
-        void **met = pairs_thing(&scratch, &seen, (uintptr_t)function, 0);
+        void **met = map_pointer(&scratch, &seen, NUMBER_KEY((uintptr_t)function));
         struct branch *branch = grow(g, root, function, *met ? (struct amount){0} : bin->amount);
 
         if (i == 0)

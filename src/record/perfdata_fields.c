@@ -65,8 +65,8 @@ static const struct recorded_stream *stream_of(struct perfdata_index *index, str
         skipped >= words)
         return index->streams[0];
 
-    const struct recorded_stream *stream =
-        pairs_find(&index->ids, c.next[is_sample ? skipped : words - 1 - skipped], 0);
+    const struct recorded_stream *stream = map_find_pointer(
+        &index->ids, NUMBER_KEY(c.next[is_sample ? skipped : words - 1 - skipped]));
     return stream || is_sample ? stream : index->streams[0];
 }
 
@@ -173,7 +173,7 @@ static void decode_mapping(struct cursor *c, struct perf_record *record)
 
 struct build_id perfdata_listed_build_id(struct perfdata_index *index, const char *path)
 {
-    const struct build_id *listed = *names_thing(index->arena, &index->build_ids, path);
+    const struct build_id *listed = *map_pointer(index->arena, &index->build_ids, text_key(path));
 
     return listed ? *listed : (struct build_id){0};
 }

@@ -1,8 +1,7 @@
 /* The fields of one of the kernel's records. Nothing is trusted: false means that it is damaged. */
 #pragma once
 
-#include "base/names.h"
-#include "base/pairs.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "record/perfdata.h"
 
@@ -11,9 +10,9 @@ struct perfdata_index {
     struct arena *arena;
     struct recorded_stream **streams;
     size_t stream_count;
-    struct pairs ids;
-    struct names build_ids; /* by path, from the recording's own list */
-    const char *release;    /* of the kernel; NULL if it does not say */
+    struct map ids;
+    struct map build_ids; /* by path, from the recording's own list */
+    const char *release;  /* of the kernel; NULL if it does not say */
 };
 
 /* `header` is aligned, and its `size` bytes are there. */

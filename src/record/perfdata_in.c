@@ -49,8 +49,8 @@ static void add_stream(struct perfdata_reader *r, const char *attr, size_t attr_
     for (size_t at = 0; at + sizeof(uint64_t) <= id_bytes; at += sizeof(uint64_t)) {
         uint64_t id;
 
-        *pairs_thing(r->arena, &r->index.ids, *(uint64_t *)memcpy(&id, ids + at, sizeof id), 0) =
-            stream;
+        *map_pointer(r->arena, &r->index.ids,
+                     NUMBER_KEY(*(uint64_t *)memcpy(&id, ids + at, sizeof id))) = stream;
     }
     APPEND(r->arena, r->index.streams, r->index.stream_count, stream);
     r->unordered |= stream->attr.write_backward;
@@ -103,8 +103,9 @@ static void take_build_ids(struct perfdata_reader *r, const char *bytes, size_t 
         id->size = header.misc & HAS_SIZE ? MIN((uint8_t)bytes[at + SIZE_AT], sizeof id->bytes)
                                           : sizeof id->bytes;
         memcpy(id->bytes, bytes + at + ID_AT, id->size);
-        *names_thing(r->arena, &r->index.build_ids,
-                     arena_strndup(r->arena, bytes + at + PATH_AT, header.size - PATH_AT)) = id;
+        *map_pointer(
+            r->arena, &r->index.build_ids,
+            text_key(arena_strndup(r->arena, bytes + at + PATH_AT, header.size - PATH_AT))) = id;
     }
 }
 
@@ -223,7 +224,8 @@ static bool take_own_record(struct perfdata_reader *r, struct perf_event_header 
     const size_t size = header.size - sizeof header;
     const size_t attr_bytes = word_at(body, size, offsetof(struct perf_event_attr, size));
     const uint64_t first = long_at(body, size, 0);
-    struct recorded_stream *stream = pairs_find(&r->index.ids, long_at(body, size, 8), 0);
+    struct recorded_stream *stream =
+        map_find_pointer(&r->index.ids, NUMBER_KEY(long_at(body, size, 8)));
 
     switch (header.type) {
     case PERFDATA_FINISHED_ROUND:

@@ -40,10 +40,10 @@ static void give_counts(struct perfdata_queue *q, struct perf_record sample)
          value < counts.values + counts.count * counts.stride; value += counts.stride) {
         const uint64_t id = value[counts.id_offset];
 
-        if (!(sample.stream = pairs_find(&q->index->ids, id, 0)))
+        if (!(sample.stream = map_find_pointer(&q->index->ids, NUMBER_KEY(id))))
             continue;
 
-        void **place = pairs_thing(q->index->arena, &q->counts, id, tid);
+        void **place = map_pointer(q->index->arena, &q->counts, NUMBER_KEY(id, tid));
         uint64_t *last = *place ? *place : (*place = NEW(q->index->arena, uint64_t));
         sample.amount = *value - *last;
         *last = *value;

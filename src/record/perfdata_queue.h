@@ -14,7 +14,7 @@ struct perfdata_queue {
     char *bytes; /* of the records that wait */
     size_t size, capacity;
     uint64_t latest_ns, safe_ns;
-    struct pairs counts; /* the last value of each counter that samples have read */
+    struct map counts; /* the last value of each counter that samples have read */
 };
 
 /* `bytes` need not be aligned. False if the record is damaged. */

@@ -1,7 +1,7 @@
 
 #include "run/dry_run.h"
 #include "perf/probe.h"
-#include "run/system.h"
+#include "run/counts/system.h"
 
 static bool resolve(struct arena *arena, struct pmus *pmus, const struct layout_request *request,
                     struct counts *counts, struct error *err)

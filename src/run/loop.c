@@ -3,17 +3,17 @@
 #include <sys/param.h>
 
 #include "base/units.h"
-#include "run/budget.h"
-#include "run/exit_signs.h"
-#include "run/exits.h"
-#include "run/instrument.h"
-#include "run/interlude.h"
-#include "run/launch.h"
+#include "run/life/exit_signs.h"
+#include "run/life/exits.h"
+#include "run/life/interlude.h"
+#include "run/life/launch.h"
+#include "run/life/readiness.h"
 #include "run/policy.h"
-#include "run/publish.h"
-#include "run/readiness.h"
-#include "run/signals.h"
-#include "run/window.h"
+#include "run/process/signals.h"
+#include "run/state/instrument.h"
+#include "run/window/budget.h"
+#include "run/window/publish.h"
+#include "run/window/window.h"
 
 static void suspend(struct run *run, struct signal_event cause)
 {
@@ -41,8 +41,8 @@ static void suspend(struct run *run, struct signal_event cause)
 /* SIGTERM may well come twice, to the process and to its group; only a person's keys hurry us. */
 static void interrupt(struct run *run, int signal)
 {
-    if (!run->verdict.signal)
-        run->verdict.signal = signal;
+    if (!run->conclusion.signal)
+        run->conclusion.signal = signal;
     else if (signal == SIGINT || signal == SIGQUIT)
         run->out_of_patience = true;
     window_close(run, ENDING_SIGNAL, clock_now());
@@ -117,7 +117,7 @@ static void meet_deadline(struct run *run, enum deadline deadline, int64_t now_n
                      "the timeout came before a background workload or a service was ready, so the "
                      "others "
                      "never started");
-        run->verdict.status = status_worse(run->verdict.status, STATUS_TIMEOUT);
+        run->conclusion.status = status_worse(run->conclusion.status, STATUS_TIMEOUT);
         window_close(run, ENDING_TIMEOUT, run->due_ns[deadline]);
         break;
     case DUE_READY:

@@ -1,7 +1,7 @@
 /* Acts on what the poller reports, and on deadlines. */
 #pragma once
 
-#include "run/run.h"
+#include "run/state/run.h"
 
 /* Acts on whatever happens, until the window has closed. */
 void loop_until_over(struct run *run);

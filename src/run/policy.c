@@ -4,11 +4,11 @@
 #include <sys/param.h>
 
 #include "base/units.h"
-#include "run/instrument.h"
-#include "run/launch.h"
-#include "run/other_load.h"
-#include "run/publish.h"
-#include "run/window.h"
+#include "run/life/launch.h"
+#include "run/state/instrument.h"
+#include "run/window/other_load.h"
+#include "run/window/publish.h"
+#include "run/window/window.h"
 
 static size_t all_at_once(struct run *run)
 {
@@ -52,7 +52,7 @@ static void end_overdue_job(struct run *run, struct member *member, int64_t now_
     member_on_timeout(member);
     kill(-member->life.pid, again ? SIGKILL : SIGTERM);
     kill(-member->life.pid, SIGCONT);
-    run->verdict.status = status_worse(run->verdict.status, STATUS_TIMEOUT);
+    run->conclusion.status = status_worse(run->conclusion.status, STATUS_TIMEOUT);
     member_warn(member, WARN_TIMED_OUT,
                 "was stopped after %s. Raise --job-timeout, if it needs longer",
                 format_duration(&scratch, (double)run->plan->stop.job_timeout_ns));

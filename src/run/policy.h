@@ -1,7 +1,7 @@
 /* The ways to start workloads: all together, or in turn as the jobs of a queue or of a list. */
 #pragma once
 
-#include "run/run.h"
+#include "run/state/run.h"
 
 const struct policy *policy_of(const struct plan *plan);
 

@@ -4,24 +4,26 @@
 
 #include "base/file.h"
 #include "machine/affinity.h"
-#include "run/budget.h"
-#include "run/controls.h"
-#include "run/counting.h"
-#include "run/launch.h"
+#include "run/hooks/surroundings.h"
+#include "run/instruments/controls.h"
+#include "run/instruments/counting.h"
+#include "run/instruments/metrics.h"
+#include "run/instruments/task_records.h"
+#include "run/life/launch.h"
+#include "run/life/readiness.h"
 #include "run/loop.h"
-#include "run/metrics.h"
 #include "run/policy.h"
-#include "run/publish.h"
-#include "run/readiness.h"
-#include "run/signals.h"
-#include "run/surroundings.h"
-#include "run/task_records.h"
+#include "run/process/signals.h"
 #include "run/teardown.h"
-#include "run/window.h"
+#include "run/window/budget.h"
+#include "run/window/publish.h"
+#include "run/window/window.h"
 
 static const struct instrument *const instruments[] = {
-    &controls_instrument,   &counters_instrument,    &per_process_instrument, &samples_instrument,
-    &per_switch_instrument, &whereabouts_instrument, &metrics_instrument,     NULL,
+    &controls_instrument,    &counters_instrument,
+    &per_process_instrument, &samples_instrument,
+    &per_switch_instrument,  &affinity_watch_instrument,
+    &metrics_instrument,     NULL,
 };
 
 struct supervisor *supervisor_start(const struct caller *caller, struct pmus *pmus,
@@ -131,8 +133,8 @@ static void supervise(struct run *run)
 
     const bool ready = set_up(run, &err);
 
-    run->verdict.signal = signals_take_ending();
-    if (run->verdict.signal) {
+    run->conclusion.signal = signals_take_ending();
+    if (run->conclusion.signal) {
         run->aborted = true;
         window_close(run, ENDING_SIGNAL, clock_now());
     } else if (!ready ||
@@ -160,8 +162,8 @@ static void dismantle(struct run *run)
     affinity_set(run->plan->cpus.allowed);
 }
 
-static struct verdict run_once(struct supervisor *supervisor, const struct plan *plan,
-                               uint64_t number, const struct sink *sink)
+static struct conclusion run_once(struct supervisor *supervisor, const struct plan *plan,
+                                  uint64_t number, const struct sink *sink)
 {
     struct run run = {
         .arena.unforked = true,
@@ -191,11 +193,11 @@ static struct verdict run_once(struct supervisor *supervisor, const struct plan 
     }
     gate_remove(run.gate);
     arena_free(&run.arena);
-    return run.verdict;
+    return run.conclusion;
 }
 
 static void run_outer_hook(const struct supervisor *supervisor, const struct plan *whole,
-                           struct hook hook, struct verdict *verdict)
+                           struct hook hook, struct conclusion *conclusion)
 {
     struct error err;
 
@@ -206,27 +208,27 @@ static void run_outer_hook(const struct supervisor *supervisor, const struct pla
     hook.outlives = true;
     descendants_adopt_orphans(false);
     if (!hook_run(supervisor->caller, hook, &err) && (hook.cleans_up || !signals_ending_pending()))
-        verdict_add(verdict, &err);
+        conclusion_add(conclusion, &err);
     descendants_adopt_orphans(true);
-    if (!verdict->signal)
-        verdict->signal = signals_take_ending();
+    if (!conclusion->signal)
+        conclusion->signal = signals_take_ending();
 }
 
-struct verdict supervisor_run(struct supervisor *supervisor, const struct plan *whole,
-                              struct series series)
+struct conclusion supervisor_run(struct supervisor *supervisor, const struct plan *whole,
+                                 struct series series)
 {
-    struct verdict all = {0};
+    struct conclusion all = {0};
 
     run_outer_hook(supervisor, whole, (struct hook){"--setup", .command = whole->setup}, &all);
 
     for (struct next_run next;
          !all.signal && all.error.status == STATUS_OK && series.next(series.context, &next);) {
-        struct verdict verdict = run_once(supervisor, next.plan, next.number, &next.sink);
+        struct conclusion conclusion = run_once(supervisor, next.plan, next.number, &next.sink);
 
         if (series.after)
-            series.after(series.context, &verdict);
-        all = (struct verdict){status_worse(all.status, verdict.status), verdict.signal,
-                               verdict.error};
+            series.after(series.context, &conclusion);
+        all = (struct conclusion){status_worse(all.status, conclusion.status), conclusion.signal,
+                                  conclusion.error};
     }
     run_outer_hook(supervisor, whole,
                    (struct hook){"--teardown", whole->teardown, .cleans_up = true}, &all);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "record/record.h"
-#include "run/caller.h"
-#include "run/sink.h"
+#include "run/process/caller.h"
+#include "run/state/sink.h"
 #include "sampling/recorder.h"
 
 struct supervisor;
@@ -30,11 +30,11 @@ struct next_run {
 struct series {
     void *context;
     bool (*next)(void *context, struct next_run *run); /* false after the last */
-    /* May be NULL. It may change the verdict on the run, to forgive a failure or to add one. */
-    void (*after)(void *context, struct verdict *verdict);
+    /* May be NULL. It may change the conclusion on the run, to forgive a failure or to add one. */
+    void (*after)(void *context, struct conclusion *conclusion);
 };
 
 /* Each run in turn, until nothing of it is left, between the `setup` and `teardown` of `whole`. A
  * signal or an error ends the series. */
-struct verdict supervisor_run(struct supervisor *supervisor, const struct plan *whole,
-                              struct series series);
+struct conclusion supervisor_run(struct supervisor *supervisor, const struct plan *whole,
+                                 struct series series);

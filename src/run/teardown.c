@@ -3,11 +3,11 @@
 #include <poll.h>
 #include <sys/param.h>
 
-#include "run/exits.h"
-#include "run/interlude.h"
-#include "run/leftovers.h"
+#include "run/hooks/surroundings.h"
+#include "run/life/exits.h"
+#include "run/life/interlude.h"
+#include "run/life/leftovers.h"
 #include "run/loop.h"
-#include "run/surroundings.h"
 
 /* How long SIGKILL gets, and how often it is sent again to catch those forked meanwhile. */
 #define LONGEST_KILL (30 * SECOND)

@@ -45,7 +45,7 @@ struct verifier {
     struct pmus *pmus;
     const struct plan *base;
     const struct host *host;
-    struct verdict verdict;
+    struct conclusion conclusion;
     struct plan plan; /* of the latest run */
     struct counts counts;
 };
@@ -83,9 +83,10 @@ static bool make_plan(struct verifier *v, const struct known_case *c, struct kno
     APPEND(v->arena, plan->workloads, plan->count, workload);
     strings_add(v->arena, &plan->cpus.maps, arena_printf(v->arena, "%u", cpu));
     for (int32_t i = 0; i < copies; i++)
-        if (!events_parse(v->arena, v->pmus, c->event, &plan->counting.events, &v->verdict.error))
+        if (!events_parse(v->arena, v->pmus, c->event, &plan->counting.events,
+                          &v->conclusion.error))
             return false;
-    return plan_check(v->arena, plan, &v->verdict.error);
+    return plan_check(v->arena, plan, &v->conclusion.error);
 }
 
 static bool next(void *context, struct next_run *run)
@@ -100,17 +101,18 @@ static bool count_work(struct verifier *v, const struct known_case *c, struct kn
                        uint32_t cpu)
 {
     if (!make_plan(v, c, work, cpu, &v->plan)) {
-        v->verdict.status = v->verdict.error.status;
+        v->conclusion.status = v->conclusion.error.status;
         return false;
     }
     v->counts = (struct counts){0};
-    v->verdict = supervisor_run(v->supervisor, &(struct plan){0}, (struct series){v, next, NULL});
-    if (v->verdict.status == STATUS_WORKLOAD_FAILED) {
-        v->verdict.status = STATUS_FAILED;
-        error_set(&v->verdict.error, STATUS_FAILED,
+    v->conclusion =
+        supervisor_run(v->supervisor, &(struct plan){0}, (struct series){v, next, NULL});
+    if (v->conclusion.status == STATUS_WORKLOAD_FAILED) {
+        v->conclusion.status = STATUS_FAILED;
+        error_set(&v->conclusion.error, STATUS_FAILED,
                   "the known work failed, so nothing is verified. Check that /bin/sh works");
     }
-    return v->verdict.status == STATUS_OK && !v->verdict.signal;
+    return v->conclusion.status == STATUS_OK && !v->conclusion.signal;
 }
 
 /* Of several copies, the one that is furthest off stands for all. */
@@ -183,9 +185,9 @@ static struct counter_test place_on(const struct pmu *core, struct cpuset allowe
                                  .reason = "no allowed CPU is of this kind"};
 }
 
-struct verdict verify_counters(struct arena *arena, struct supervisor *supervisor,
-                               struct pmus *pmus, const struct plan *base, const struct host *host,
-                               struct verification *verification)
+struct conclusion verify_counters(struct arena *arena, struct supervisor *supervisor,
+                                  struct pmus *pmus, const struct plan *base,
+                                  const struct host *host, struct verification *verification)
 {
     struct verifier v = {arena, supervisor, pmus, base, .host = host};
     const struct cpuset allowed = affinity_get(arena, 0);
@@ -198,7 +200,7 @@ struct verdict verify_counters(struct arena *arena, struct supervisor *superviso
         if (pmus->at[i].core)
             ok = try_cases(&v, hardware_cases, COUNT_OF(hardware_cases),
                            place_on(&pmus->at[i], allowed), verification);
-    return v.verdict;
+    return v.conclusion;
 }
 
 size_t verification_count(const struct verification *verification, enum test_result result)

@@ -28,8 +28,8 @@ struct verification {
 };
 
 /* `base` is an empty plan. A test that fails is no error here. */
-struct verdict verify_counters(struct arena *arena, struct supervisor *supervisor,
-                               struct pmus *pmus, const struct plan *base, const struct host *host,
-                               struct verification *verification);
+struct conclusion verify_counters(struct arena *arena, struct supervisor *supervisor,
+                                  struct pmus *pmus, const struct plan *base,
+                                  const struct host *host, struct verification *verification);
 
 size_t verification_count(const struct verification *verification, enum test_result result);

@@ -6,7 +6,7 @@
 #include <time.h>
 
 #include "base/file.h"
-#include "base/pairs.h"
+#include "base/map.h"
 #include "perf/grouping.h"
 #include "sampling/ring.h"
 
@@ -25,7 +25,7 @@ struct per_switch {
     size_t fd_count;
     struct layout_group group; /* the entries that open */
     size_t first; /* how many of those come before the switches and the clock: a hardware leader */
-    struct pairs latest; /* by thread and CPU: the values at its last switch */
+    struct map latest; /* by thread and CPU: the values at its last switch */
 };
 
 /* The group's own times are of no use for one thread, so a clock that is in it gives them. */
@@ -136,7 +136,7 @@ int per_switch_fd(const struct per_switch *s)
 static void take_difference(struct per_switch *s, const struct sample *now, size_t bytes,
                             struct reading *readings)
 {
-    void **latest = pairs_thing(&s->arena, &s->latest, now->tid, now->cpu);
+    void **latest = map_pointer(&s->arena, &s->latest, NUMBER_KEY(now->tid, now->cpu));
     struct sample *before = *latest ? *latest : (*latest = arena_alloc(&s->arena, 1, bytes));
 
     const size_t switches = s->first;

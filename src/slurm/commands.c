@@ -9,7 +9,7 @@
 #include "base/secrets.h"
 #include "base/shell.h"
 #include "record/record.h"
-#include "run/signals.h"
+#include "run/process/signals.h"
 
 static bool parse_array(struct arena *arena, const char *text, struct slurm_options *options,
                         struct error *err)

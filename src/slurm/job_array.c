@@ -10,7 +10,7 @@
 #include "analysis/summary.h"
 #include "base/file.h"
 #include "base/shell.h"
-#include "run/signals.h"
+#include "run/process/signals.h"
 #include "slurm/memory.h"
 #include "study/reading.h"
 #include "study/schedule.h"
@@ -31,11 +31,11 @@ struct job_array {
     struct slurm *slurm;
     const struct study_observer *observer;
     int signals;
-    struct verdict verdict;
+    struct conclusion conclusion;
     struct share *shares; /* that lacked anything at the start */
     size_t count;
     uint64_t done, total; /* runs */
-    struct names earlier; /* the attempts from before the start */
+    struct map earlier;   /* the attempts from before the start */
     struct strings said;
 };
 
@@ -89,9 +89,9 @@ static bool take_stock(struct job_array *c, struct error *err)
     if (!folder_read(c->design->options.folder, &results, err))
         return false;
 
-    const struct names done = schedule_done(&scratch, &results);
+    const struct map done = schedule_done(&scratch, &results);
     for (size_t i = 0; i < results.trials.count; i++)
-        *names_entry(c->arena, &c->earlier, results.trials.at[i]->attempt_id) = 1;
+        *map_number(c->arena, &c->earlier, text_key(results.trials.at[i]->attempt_id)) = 1;
     for (uint32_t index = 1; index <= c->design->options.shard.count; index++) {
         const struct design design = share_of(c->design, index);
         const uint64_t runs = schedule_count(&design, &done);
@@ -175,7 +175,7 @@ static void follow(struct job_array *c)
 {
     const int64_t start_ns = clock_now();
 
-    for (int64_t pause_ns = 0; !(c->verdict.signal = pause_for(c, pause_ns));) {
+    for (int64_t pause_ns = 0; !(c->conclusion.signal = pause_for(c, pause_ns));) {
         SCOPED_ARENA(scratch);
         struct slurm_queue queue;
         struct error err;
@@ -236,8 +236,8 @@ static bool check_finished(struct job_array *c, struct error *err)
         return false;
 
     const bool failures = summary_of(&scratch, &results).failure_count > 0;
-    const struct names settled = failures ? schedule_tried(&scratch, &results, &c->earlier)
-                                          : schedule_done(&scratch, &results);
+    const struct map settled = failures ? schedule_tried(&scratch, &results, &c->earlier)
+                                        : schedule_done(&scratch, &results);
     for (size_t i = 0; i < c->count; i++) {
         const struct design design = share_of(c->design, c->shares[i].index);
 
@@ -262,21 +262,22 @@ static bool see_through(struct job_array *c, bool *began, struct error *err)
     if (!submit(c, began, err))
         return false;
     follow(c);
-    if (c->verdict.signal != SIGHUP)
-        return c->verdict.signal ? cancel(c, err) : check_finished(c, err);
+    if (c->conclusion.signal != SIGHUP)
+        return c->conclusion.signal ? cancel(c, err) : check_finished(c, err);
     say_once(c, "the tasks go on, and --resume follows them again");
     return true;
 }
 
-struct verdict cluster_study(struct arena *arena, const struct design *design, struct slurm *slurm,
-                             const struct study_observer *observer, bool *began)
+struct conclusion cluster_study(struct arena *arena, const struct design *design,
+                                struct slurm *slurm, const struct study_observer *observer,
+                                bool *began)
 {
     SCOPED_FD signals = signals_take_over();
     struct job_array c = {arena, design, slurm, observer, .signals = signals};
     struct error err;
 
     if (see_through(&c, began, &err))
-        return c.verdict;
-    return (struct verdict){err.status, c.verdict.signal ? c.verdict.signal : signals_take_ending(),
-                            err};
+        return c.conclusion;
+    return (struct conclusion){
+        err.status, c.conclusion.signal ? c.conclusion.signal : signals_take_ending(), err};
 }

@@ -8,5 +8,6 @@
  * The folder has been claimed, and holds the script. `*began` is set once a task may have started:
  * until then, nothing has changed. SIGHUP leaves the tasks running, and other signals cancel them.
  */
-struct verdict cluster_study(struct arena *arena, const struct design *design, struct slurm *slurm,
-                             const struct study_observer *observer, bool *began);
+struct conclusion cluster_study(struct arena *arena, const struct design *design,
+                                struct slurm *slurm, const struct study_observer *observer,
+                                bool *began);

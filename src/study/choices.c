@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/names.h"
+#include "base/map.h"
 #include "base/quantity.h"
 #include "base/random.h"
 #include "record/record.h"
@@ -18,7 +18,7 @@ struct chooser {
     size_t most;
     uint64_t random;
     struct choices *choices;
-    struct names seen;
+    struct map seen;
     struct error *err;
 };
 
@@ -35,7 +35,7 @@ static bool add(struct chooser *c, const size_t *positions, size_t count)
 
     for (size_t i = 0; i < count; i++)
         strings_add(&scratch, &key, arena_printf(&scratch, "%zu", positions[i]));
-    if ((*names_entry(c->arena, &c->seen, strings_join(&scratch, key, " ")))++)
+    if ((*map_number(c->arena, &c->seen, text_key(strings_join(&scratch, key, " "))))++)
         return false;
     APPEND(c->arena, c->choices->at, c->choices->count,
            {arena_copy(c->arena, positions, count, sizeof *positions), count});

@@ -103,10 +103,11 @@ static size_t baseline_for(const struct builder *p, const struct plan *mix, uint
     SCOPED_ARENA(scratch);
     const struct workload *workload = &mix->workloads[slot];
     struct design *design = p->design;
-    size_t *position = names_entry(
-        p->arena, &design->baseline_keys,
-        arena_printf(&scratch, "%zu %u %s %s %s", p->point, slot, service_cpus(&scratch, mix),
-                     cpuset_format(&scratch, workload->cpus), workload->name));
+    size_t *position =
+        map_number(p->arena, &design->baseline_keys,
+                   text_key(arena_printf(&scratch, "%zu %u %s %s %s", p->point, slot,
+                                         service_cpus(&scratch, mix),
+                                         cpuset_format(&scratch, workload->cpus), workload->name)));
 
     if (!*position) {
         struct trial trial = empty_trial(p);
@@ -135,7 +136,8 @@ static bool share_baselines(const struct builder *p, struct trial *mix)
 {
     SCOPED_ARENA(scratch);
     const struct trial as_it_is = {mix->plan, mix->params, .baseline_count = 1};
-    const size_t position = names_find(&p->design->mix_keys, trial_key(&scratch, &as_it_is));
+    const size_t position =
+        map_find_number(&p->design->mix_keys, text_key(trial_key(&scratch, &as_it_is)));
 
     if (!position)
         return FAIL(p->err, STATUS_USAGE,
@@ -237,7 +239,8 @@ static bool add_mix(const struct builder *p, const struct workload *const *measu
         if (!mix.plan.workloads[slot].background)
             APPEND(p->arena, mix.baselines, mix.baseline_count, baseline_for(p, &mix.plan, slot));
     APPEND(p->arena, p->design->mixes, p->design->mix_count, mix);
-    *names_entry(p->arena, &p->design->mix_keys, trial_key(p->arena, &mix)) = p->design->mix_count;
+    *map_number(p->arena, &p->design->mix_keys, text_key(trial_key(p->arena, &mix))) =
+        p->design->mix_count;
     return true;
 }
 
@@ -279,7 +282,7 @@ static bool add_pairs_to_choose_from(const struct builder *p,
     SCOPED_ARENA(scratch);
     const struct choice_rules *rules = &p->design->options.choice;
     struct choices pairs = {0}, listed = {0};
-    struct pairs wanted = {0};
+    struct map wanted = {0};
 
     if (p->point)
         return FAIL(p->err, STATUS_USAGE,
@@ -295,7 +298,8 @@ static bool add_pairs_to_choose_from(const struct builder *p,
             return FAIL(
                 p->err, STATUS_USAGE,
                 "a study with --predict has only pairs. Measure the other mixes in a new folder");
-        *pairs_thing(&scratch, &wanted, MIN(mix->at[0], mix->at[1]), MAX(mix->at[0], mix->at[1])) =
+        *map_pointer(&scratch, &wanted,
+                     NUMBER_KEY(MIN(mix->at[0], mix->at[1]), MAX(mix->at[0], mix->at[1]))) =
             &listed;
     }
     p->design->hash = hash_text(p->design->hash, "predict");
@@ -303,7 +307,8 @@ static bool add_pairs_to_choose_from(const struct builder *p,
         if (!add_mix(p, measured, *pair))
             return false;
         p->design->mixes[p->design->mix_count - 1].wanted =
-            pair->at[0] == pair->at[1] || pairs_find(&wanted, pair->at[0], pair->at[1]);
+            pair->at[0] == pair->at[1] ||
+            map_find_pointer(&wanted, NUMBER_KEY(pair->at[0], pair->at[1]));
     }
     return true;
 }
@@ -358,7 +363,7 @@ bool design_add_point(struct arena *arena, struct design *design, struct plan *p
     if (!plan_check(arena, pool, err))
         return false;
     APPEND(arena, design->points, design->point_count, point);
-    *names_entry(arena, &design->point_keys, design_key(arena, params, variant, "")) =
+    *map_number(arena, &design->point_keys, text_key(design_key(arena, params, variant, ""))) =
         design->point_count;
     warnings_merge(arena, &design->notes, pool->notes);
     hash_point(&design->hash, point, hashed);
@@ -374,8 +379,8 @@ static bool add_stored_mix(struct arena *arena, struct design *design, const str
                            struct error *err)
 {
     SCOPED_ARENA(scratch);
-    const size_t position =
-        names_find(&design->point_keys, design_key(&scratch, *mix->params, mix->variant, ""));
+    const size_t position = map_find_number(
+        &design->point_keys, text_key(design_key(&scratch, *mix->params, mix->variant, "")));
     const struct workload **measured;
     struct choice choice = {0};
 
@@ -409,9 +414,10 @@ static bool keep_mix(struct arena *arena, struct design *design, const struct tr
 {
     const char *key = condition_key(arena, run->condition);
 
-    if (!names_find(&design->mix_keys, key) && !add_stored_mix(arena, design, run->condition, err))
+    if (!map_find_number(&design->mix_keys, text_key(key)) &&
+        !add_stored_mix(arena, design, run->condition, err))
         return false;
-    if (!(*position = names_find(&design->mix_keys, key)))
+    if (!(*position = map_find_number(&design->mix_keys, text_key(key))))
         return FAIL(err, STATUS_USAGE,
                     "the stored mix %s cannot run with these workloads, since a service or a "
                     "background workload joins every mix. Keep those as they were, or choose a new "

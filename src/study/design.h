@@ -60,7 +60,7 @@ struct design {
     size_t point_count;
     struct trial *mixes, *baselines;
     size_t mix_count, baseline_count;
-    struct names point_keys, mix_keys, baseline_keys; /* their positions, from 1 */
+    struct map point_keys, mix_keys, baseline_keys; /* their positions, from 1 */
     uint64_t hash;          /* of all that makes it this study, but for its programs */
     uint64_t resolved_hash; /* the same, with paths as the first method had them: not as typed */
     struct programs programs;

@@ -14,16 +14,16 @@ void growth_note_redo(struct arena *arena, struct design *design, const struct p
 }
 
 /* The command of each workload in the stored runs, by its key. */
-static struct names commands_of(struct arena *arena, const struct results *stored)
+static struct map commands_of(struct arena *arena, const struct results *stored)
 {
-    struct names commands = {0};
+    struct map commands = {0};
 
     FOR_EACH_STORED (trial, stored)
         for (const struct observation *o = trial->observations;
              o < trial->observations + trial->count; o++)
-            *names_thing(arena, &commands,
-                         design_key(arena, *o->alone->params, trial->condition->variant,
-                                    o->alone->members->name)) = (void *)o->command;
+            *map_pointer(arena, &commands,
+                         text_key(design_key(arena, *o->alone->params, trial->condition->variant,
+                                             o->alone->members->name))) = (void *)o->command;
     return commands;
 }
 
@@ -31,7 +31,7 @@ static struct names commands_of(struct arena *arena, const struct results *store
 static struct design cut_down(struct arena *arena, const struct design *design,
                               const struct results *stored)
 {
-    struct names commands = commands_of(arena, stored);
+    struct map commands = commands_of(arena, stored);
     struct design earlier = {.options = design->options};
 
     for (const struct point *p = design->points; p < design->points + design->point_count; p++) {
@@ -41,8 +41,9 @@ static struct design cut_down(struct arena *arena, const struct design *design,
         pool->count = 0;
         for (size_t i = 0; i < p->pool->count; i++) {
             struct workload workload = p->pool->workloads[i];
-            const char *command = *names_thing(
-                arena, &commands, design_key(arena, p->params, p->variant, workload.name));
+            const char *command =
+                *map_pointer(arena, &commands,
+                             text_key(design_key(arena, p->params, p->variant, workload.name)));
 
             if (command && strings_have(design->options.redo, workload.name)) {
                 workload.argv = (struct strings){0};
@@ -125,16 +126,16 @@ static bool check_workloads(struct arena *arena, const struct design *design,
                             const struct plan_file *plan, struct error *err)
 {
     const struct params stored = plan->workloads;
-    struct names left = {0};
+    struct map left = {0};
     struct strings known = {0};
 
     for (size_t i = 0; i < stored.names.count; i++)
-        *names_entry(arena, &left, stored.names.at[i]) = i + 1;
+        *map_number(arena, &left, text_key(stored.names.at[i])) = i + 1;
     for (const struct point *p = design->points; p < design->points + design->point_count; p++) {
         for (const struct workload *w = p->pool->workloads; w < p->pool->workloads + p->pool->count;
              w++) {
-            size_t *position =
-                names_entry(arena, &left, design_key(arena, p->params, p->variant, w->name));
+            size_t *position = map_number(
+                arena, &left, text_key(design_key(arena, p->params, p->variant, w->name)));
 
             if (!*position)
                 continue;
@@ -146,7 +147,7 @@ static bool check_workloads(struct arena *arena, const struct design *design,
         }
     }
     for (size_t i = 0; i < stored.names.count; i++)
-        if (names_find(&left, stored.names.at[i]))
+        if (map_find_number(&left, text_key(stored.names.at[i])))
             return FAIL(
                 err, STATUS_USAGE,
                 "the study in '%s' has '%s', and this command lacks it. Add to its plan: %s",

@@ -124,7 +124,7 @@ static const char *fingerprint_of(struct arena *arena, struct watched_file *file
 static void watch_file(struct arena *arena, struct input_watch *watch, const char *typed,
                        const char *path, bool is_declared)
 {
-    void **place = names_thing(watch->arena, &watch->known, typed);
+    void **place = map_pointer(watch->arena, &watch->known, text_key(typed));
 
     if (!*place)
         *place = arena_copy(
@@ -237,7 +237,7 @@ const char *inputs_changed(struct input_watch *watch, const struct input_histori
     watch_plan(&scratch, watch, plan);
     for (size_t i = 0; i < watch->count; i++) {
         struct watched_file *file = watch->present[i];
-        const size_t position = names_find(&histories->positions, file->typed);
+        const size_t position = map_find_number(&histories->positions, text_key(file->typed));
         const struct input_history *history = position ? &histories->at[position - 1] : NULL;
 
         if (history && history->fingerprint && history->changes < CHANGES_OF_OUTPUT &&

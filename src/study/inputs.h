@@ -9,7 +9,7 @@
 /* Set `arena`. It keeps each fingerprint for as long as the file looks unchanged. */
 struct input_watch {
     struct arena *arena;
-    struct names known;
+    struct map known;
     struct watched_file **present; /* those of the present run */
     size_t count;
 };

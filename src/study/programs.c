@@ -53,7 +53,7 @@ void programs_add(struct arena *arena, struct programs *programs, const struct w
     const struct strings paths = programs_of(arena, workload);
 
     for (size_t i = 0; i < paths.count; i++) {
-        size_t *position = names_entry(arena, &programs->positions, paths.at[i]);
+        size_t *position = map_number(arena, &programs->positions, text_key(paths.at[i]));
 
         if (*position)
             continue;
@@ -85,7 +85,7 @@ const char *programs_changed(struct arena *arena, const struct programs *program
     const struct strings paths = programs_of(arena, workload);
 
     for (size_t i = 0; i < paths.count; i++) {
-        const size_t position = names_find(&programs->positions, paths.at[i]);
+        const size_t position = map_find_number(&programs->positions, text_key(paths.at[i]));
 
         if (!position || !has_contents(stored, programs->lines.at[position - 1]))
             return paths.at[i];

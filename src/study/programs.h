@@ -1,13 +1,13 @@
 /* The files that a study's workloads execute, each with a hash of its contents. */
 #pragma once
 
-#include "base/names.h"
+#include "base/map.h"
 #include "plan/plan.h"
 
 /* Ready for use when zeroed. */
 struct programs {
     struct strings lines; /* "HASH PATH" */
-    struct names positions;
+    struct map positions;
 };
 
 /* The paths of the workload's. */

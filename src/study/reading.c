@@ -132,7 +132,7 @@ bool results_read(struct strings paths, struct results *results, const struct st
     if (!results->stale)
         return true;
 
-    const struct names redone = results->redone;
+    const struct map redone = results->redone;
     *results = empty;
     results->redone = redone;
     return check_readable_twice(paths, err) && results_read(paths, results, reader, err);

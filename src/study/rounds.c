@@ -31,21 +31,23 @@ static bool *choose_pairs(struct arena *arena, struct rounds *rounds, const stru
     const struct design *design = rounds->design;
     struct summary summary = summary_of(&scratch, results);
     const struct pair_list next = summary.prediction.next;
-    struct pairs asked = {0};
+    struct map asked = {0};
     bool *chosen = NULL;
 
     for (const struct pair *pair = next.at; pair < next.at + next.count; pair++)
-        *pairs_thing(&scratch, &asked, pair->a + 1, pair->b + 1) = rounds;
+        *map_pointer(&scratch, &asked, NUMBER_KEY(pair->a + 1, pair->b + 1)) = rounds;
     for (size_t m = 0; m < design->mix_count; m++) {
         size_t places[2] = {0};
 
         for (size_t i = 0; i < 2 && design->mixes[m].baseline_count == 2; i++)
-            places[i] = names_find(
+            places[i] = map_find_number(
                 &summary.matrix.positions,
-                utf8_repair(&scratch,
-                            design->baselines[design->mixes[m].baselines[i]].plan.workloads->name));
+                text_key(utf8_repair(
+                    &scratch,
+                    design->baselines[design->mixes[m].baselines[i]].plan.workloads->name)));
         if (rounds->selection.mixes[m] ||
-            !pairs_find(&asked, MIN(places[0], places[1]), MAX(places[0], places[1])))
+            !map_find_pointer(&asked,
+                              NUMBER_KEY(MIN(places[0], places[1]), MAX(places[0], places[1]))))
             continue;
         chosen = chosen ? chosen : NEW_ARRAY(arena, bool, design->mix_count);
         chosen[m] = rounds->selection.mixes[m] = true;
@@ -73,15 +75,18 @@ static bool next_step(struct arena *arena, struct rounds *rounds, const struct r
 /* Requirements say what is to be decided. Without any, all findings are. */
 static bool is_undecided(const struct summary *summary, const struct member_summary *member)
 {
-    const size_t gates = summary->results->requirements.count;
+    const size_t assessments = summary->results->requirements.count;
 
-    for (const struct gate *gate = summary->gates; gate < summary->gates + gates; gate++)
-        for (size_t i = 0; gate->answer == ANSWER_UNKNOWN && !gate->obstacle && i < gate->count;
+    for (const struct assessment *assessment = summary->assessments;
+         assessment < summary->assessments + assessments; assessment++)
+        for (size_t i = 0;
+             assessment->answer == ANSWER_UNKNOWN && !assessment->obstacle && i < assessment->count;
              i++)
-            if (gate->checks[i].member == member && gate->checks[i].answer == ANSWER_UNKNOWN)
+            if (assessment->checks[i].member == member &&
+                assessment->checks[i].answer == ANSWER_UNKNOWN)
                 return true;
     FOR_EACH_CHANGE (change, member)
-        if (!gates && judgement_is_open(&change->judged))
+        if (!assessments && judgement_is_open(&change->judged))
             return true;
     return false;
 }

@@ -7,7 +7,7 @@
 struct rounds {
     struct arena *arena;
     const struct design *design;
-    struct names done;          /* the cells of earlier attempts */
+    struct map done;            /* the cells of earlier attempts */
     uint64_t round, next;       /* the number of the latest, and of the one after it */
     uint64_t look;              /* at this many rounds, it looks at the results */
     struct selection selection; /* since the last look; or what --predict has chosen */

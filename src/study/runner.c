@@ -48,7 +48,7 @@ struct runner {
     struct stderr_capture capture;
     struct input_watch inputs;
     struct rounds rounds;
-    struct verdict verdict;            /* of what is no run's fault */
+    struct conclusion conclusion;      /* of what is no run's fault */
     uint64_t done, total;              /* runs */
     uint64_t repeats;                  /* of disturbed runs */
     struct baseline_memory *baselines; /* for each of the design's */
@@ -86,7 +86,7 @@ static struct baseline_memory *present_baseline(const struct runner *r)
 
 static bool goes_on(const struct runner *r)
 {
-    return !r->verdict.signal && r->verdict.status == STATUS_OK;
+    return !r->conclusion.signal && r->conclusion.status == STATUS_OK;
 }
 
 /* It enters the results as `report` would read it, so that the two cannot differ. */
@@ -117,7 +117,7 @@ static void store(struct runner *r, const struct trial *trial, struct record rec
     json_of_record(&line, &record, &setting);
     if (!journal_append(r->journal, line.bytes, line.size, &err) ||
         !stored_read_text(line.bytes, &reader, &err))
-        verdict_add(&r->verdict, &err);
+        conclusion_add(&r->conclusion, &err);
 }
 
 /* A record that only names the workloads: for a profile, or a run that never began. */
@@ -195,7 +195,7 @@ static void take(void *context, const struct record *record)
         return;
     r->tag.failure = run_failure(&r->arena, record, &r->tag.last_words);
     if (!run_check_room(record, &err)) {
-        verdict_add(&r->verdict, &err);
+        conclusion_add(&r->conclusion, &err);
     } else if (present_samples(r)) {
         sampled_run_note_times(present_samples(r), record);
         warnings_merge(&r->batch.arena, &r->batch.pending, record->warnings);
@@ -220,8 +220,8 @@ static void sync_journal(struct runner *r)
 {
     struct error err;
 
-    if (r->verdict.status == STATUS_OK && !journal_sync(r->journal, &err))
-        verdict_add(&r->verdict, &err);
+    if (r->conclusion.status == STATUS_OK && !journal_sync(r->journal, &err))
+        conclusion_add(&r->conclusion, &err);
     r->synced_ns = clock_now();
 }
 
@@ -323,7 +323,7 @@ static bool next(void *context, struct next_run *run)
         sampled_run_close(samples);
     if (!stderr_capture_prepare(&r->arena, &r->capture, &r->plan, &err) ||
         (samples && !sampled_run_begin(&r->batch.arena, &r->plan, samples, &err))) {
-        verdict_add(&r->verdict, &err);
+        conclusion_add(&r->conclusion, &err);
         return false;
     }
     inputs_before_run(&r->arena, &r->inputs, &r->plan);
@@ -352,17 +352,17 @@ static void after_sampled_run(struct runner *r)
 }
 
 /* A run that fails is stored as such, and the study goes on. */
-static void after(void *context, struct verdict *verdict)
+static void after(void *context, struct conclusion *conclusion)
 {
     struct runner *r = context;
-    const struct error fault = verdict->error;
+    const struct error fault = conclusion->error;
     struct error err;
 
-    r->verdict.signal = verdict->signal;
-    *verdict = (struct verdict){0};
+    r->conclusion.signal = conclusion->signal;
+    *conclusion = (struct conclusion){0};
     if (present_samples(r) && !sampled_run_read(present_samples(r), &err) && goes_on(r) &&
         fault.status == STATUS_OK)
-        verdict_add(&r->verdict, &err);
+        conclusion_add(&r->conclusion, &err);
     /* One that Ctrl-Z fell into measures the pause, so it is done again. */
     if (!goes_on(r) || r->suspended)
         return;
@@ -389,9 +389,9 @@ static void after(void *context, struct verdict *verdict)
     r->batch.position++;
 }
 
-struct verdict study_run(struct supervisor *supervisor, const struct design *design,
-                         const struct host *host, const struct journal *journal,
-                         struct results *results, const struct study_observer *observer)
+struct conclusion study_run(struct supervisor *supervisor, const struct design *design,
+                            const struct host *host, const struct journal *journal,
+                            struct results *results, const struct study_observer *observer)
 {
     SCOPED_ARENA(arena);
     const struct study_options *options = &design->options;
@@ -422,15 +422,15 @@ struct verdict study_run(struct supervisor *supervisor, const struct design *des
     r.total = schedule_count(design, &r.rounds.done);
     observer->progress(observer->context, 0, r.total);
 
-    const struct verdict verdict =
+    const struct conclusion conclusion =
         supervisor_run(supervisor, design->points[0].pool, (struct series){&r, next, after});
-    if (verdict.error.status != STATUS_OK)
-        verdict_add(&r.verdict, &verdict.error);
-    if (verdict.signal)
-        r.verdict.signal = verdict.signal;
+    if (conclusion.error.status != STATUS_OK)
+        conclusion_add(&r.conclusion, &conclusion.error);
+    if (conclusion.signal)
+        r.conclusion.signal = conclusion.signal;
     end_batch(&r);
     arena_free(&r.arena);
     stderr_capture_close(&r.capture);
     sync_journal(&r);
-    return r.verdict;
+    return r.conclusion;
 }

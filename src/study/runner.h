@@ -13,6 +13,6 @@ struct study_observer {
 };
 
 /* `results` holds what the journal had, and gains each new run. A failed run is no error here. */
-struct verdict study_run(struct supervisor *supervisor, const struct design *design,
-                         const struct host *host, const struct journal *journal,
-                         struct results *results, const struct study_observer *observer);
+struct conclusion study_run(struct supervisor *supervisor, const struct design *design,
+                            const struct host *host, const struct journal *journal,
+                            struct results *results, const struct study_observer *observer);

@@ -10,23 +10,25 @@
 #include "base/shell.h"
 #include "base/stats.h"
 
-struct names schedule_tried(struct arena *arena, const struct results *results,
-                            const struct names *earlier)
+struct map schedule_tried(struct arena *arena, const struct results *results,
+                          const struct map *earlier)
 {
-    struct names cells = {0};
+    struct map cells = {0};
 
     for (size_t i = 0; i < results->trials.count; i++) {
         const struct trial_result *trial = results->trials.at[i];
 
         if (trial_is_whole(results, trial) ||
-            (earlier && trial->kind == TRIAL_MIX && !names_find(earlier, trial->attempt_id)))
-            *names_entry(arena, &cells,
-                         cell_key(arena, trial->round, (uint64_t)trial->condition->mix)) = 1;
+            (earlier && trial->kind == TRIAL_MIX &&
+             !map_find_number(earlier, text_key(trial->attempt_id))))
+            *map_number(arena, &cells,
+                        text_key(cell_key(arena, trial->round, (uint64_t)trial->condition->mix))) =
+                1;
     }
     return cells;
 }
 
-struct names schedule_done(struct arena *arena, const struct results *results)
+struct map schedule_done(struct arena *arena, const struct results *results)
 {
     return schedule_tried(arena, results, NULL);
 }
@@ -48,7 +50,7 @@ static void shuffle(struct schedule schedule, uint64_t *state)
 }
 
 static struct schedule mixes_due(struct arena *arena, const struct design *design,
-                                 const struct names *done, uint64_t round, const bool *selected)
+                                 const struct map *done, uint64_t round, const bool *selected)
 {
     const struct cells share = own_cells(design);
     struct schedule mixes = {0};
@@ -57,7 +59,7 @@ static struct schedule mixes_due(struct arena *arena, const struct design *desig
         const uint64_t cell = round * design->mix_count + m;
 
         if ((selected ? selected[m] : cell >= share.first && cell < share.end) &&
-            !(done->count && names_find(done, cell_key(arena, round, m))))
+            !(done->count && map_find_number(done, text_key(cell_key(arena, round, m)))))
             APPEND(arena, mixes.at, mixes.count, {&design->mixes[m], TRIAL_MIX, .mix = (int64_t)m});
     }
     return mixes;
@@ -118,7 +120,7 @@ static struct block *cut_into_blocks(struct arena *arena, const struct design *d
 }
 
 struct schedule schedule_round(struct arena *arena, const struct design *design,
-                               const struct names *done, uint64_t round, struct selection selection)
+                               const struct map *done, uint64_t round, struct selection selection)
 {
     const struct schedule mixes = mixes_due(arena, design, done, round, selection.mixes);
     const size_t count =
@@ -160,13 +162,13 @@ struct schedule schedule_with_warm_up(struct arena *arena, const struct design *
                                       struct schedule round)
 {
     struct schedule schedule = {0};
-    struct names warmed = {0};
+    struct map warmed = {0};
 
     for (const struct planned_run *run = round.at; run < round.at + round.count; run++) {
         const struct workload *workload = run->trial->plan.workloads;
-        size_t *runs = names_entry(
-            arena, &warmed,
-            arena_printf(arena, "%s %s", workload->name, shell_command(arena, workload->argv)));
+        size_t *runs = map_number(arena, &warmed,
+                                  text_key(arena_printf(arena, "%s %s", workload->name,
+                                                        shell_command(arena, workload->argv))));
 
         for (; run->kind == TRIAL_SOLO && *runs < design->options.warmup; ++*runs)
             APPEND(arena, schedule.at, schedule.count, {run->trial, TRIAL_SOLO, UNKNOWN, true});
@@ -190,7 +192,7 @@ struct schedule schedule_profile(struct arena *arena, const struct design *desig
 
 /* With --predict: those that have run, and about as many others as it will choose. */
 static struct selection likely_mixes(struct arena *arena, const struct design *design,
-                                     const struct names *done)
+                                     const struct map *done)
 {
     const size_t count = design->baseline_count / 2;
     const size_t checks = prediction_check_pairs(count);
@@ -202,7 +204,7 @@ static struct selection likely_mixes(struct arena *arena, const struct design *d
     selection.mixes = NEW_ARRAY(arena, bool, design->mix_count);
     for (size_t m = 0; m < design->mix_count; m++)
         chosen += selection.mixes[m] =
-            design->mixes[m].wanted || names_find(done, cell_key(arena, 0, m));
+            design->mixes[m].wanted || map_find_number(done, text_key(cell_key(arena, 0, m)));
     for (size_t m = 0;
          m < design->mix_count && chosen < count + PREDICTION_PROBES * (count - 2) + checks; m++) {
         chosen += !selection.mixes[m];
@@ -211,7 +213,7 @@ static struct selection likely_mixes(struct arena *arena, const struct design *d
     return selection;
 }
 
-uint64_t schedule_count(const struct design *design, const struct names *done)
+uint64_t schedule_count(const struct design *design, const struct map *done)
 {
     SCOPED_ARENA(arena);
     const struct selection selection = likely_mixes(&arena, design, done);
@@ -227,20 +229,20 @@ uint64_t schedule_count(const struct design *design, const struct names *done)
     return count;
 }
 
-static struct moments *durations_of(struct arena *arena, struct names *all, const char *key)
+static struct moments *durations_of(struct arena *arena, struct map *all, const char *key)
 {
-    void **durations = names_thing(arena, all, key);
+    void **durations = map_pointer(arena, all, text_key(key));
 
     return *durations ? *durations : (*durations = NEW(arena, struct moments));
 }
 
-double schedule_seconds(const struct design *design, const struct names *done,
+double schedule_seconds(const struct design *design, const struct map *done,
                         const struct results *stored)
 {
     SCOPED_ARENA(arena);
     const struct cells share = own_cells(design);
     const struct selection selection = likely_mixes(&arena, design, done);
-    struct names known = {0};
+    struct map known = {0};
     struct moments any = {0}; /* for what has yet to run at all */
     double seconds = 0;
 

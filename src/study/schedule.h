@@ -17,11 +17,11 @@ struct schedule {
 };
 
 /* The cells that have a whole run, for schedule_round. */
-struct names schedule_done(struct arena *arena, const struct results *results);
+struct map schedule_done(struct arena *arena, const struct results *results);
 
 /* Those, and the ones whose mix has run at all in an attempt that is not among `earlier`. */
-struct names schedule_tried(struct arena *arena, const struct results *results,
-                            const struct names *earlier);
+struct map schedule_tried(struct arena *arena, const struct results *results,
+                          const struct map *earlier);
 
 /* Zeroed, it is all that this shard has of the round. */
 struct selection {
@@ -32,8 +32,7 @@ struct selection {
 
 /* This shard's mixes of the round that are not done, with fresh baselines; shuffled by the seed. */
 struct schedule schedule_round(struct arena *arena, const struct design *design,
-                               const struct names *done, uint64_t round,
-                               struct selection selection);
+                               const struct map *done, uint64_t round, struct selection selection);
 
 /* Before those runs: each of their workloads alone, `warmup` times. */
 struct schedule schedule_with_warm_up(struct arena *arena, const struct design *design,
@@ -43,10 +42,10 @@ struct schedule schedule_with_warm_up(struct arena *arena, const struct design *
 struct schedule schedule_profile(struct arena *arena, const struct design *design, size_t mix);
 
 /* The runs that are left of the planned rounds. With --predict, that is a guess. */
-uint64_t schedule_count(const struct design *design, const struct names *done);
+uint64_t schedule_count(const struct design *design, const struct map *done);
 
 /* How long those will take, by the stored runs. NaN if there are none. */
-double schedule_seconds(const struct design *design, const struct names *done,
+double schedule_seconds(const struct design *design, const struct map *done,
                         const struct results *stored);
 
 /* Whether this shard has yet to sample the mix. That falls to the one with its first round. */

@@ -9,9 +9,9 @@ static const char *digest(struct arena *arena, const struct experiment *experime
 {
     struct strings parts = {0};
 
-    for (size_t i = 0; i < experiment->givens.count; i++) {
-        strings_add(arena, &parts, experiment->givens.at[i].option->name);
-        strings_add(arena, &parts, experiment->givens.at[i].value);
+    for (size_t i = 0; i < experiment->uses.count; i++) {
+        strings_add(arena, &parts, experiment->uses.at[i].option->name);
+        strings_add(arena, &parts, experiment->uses.at[i].value);
     }
     for (size_t i = 0; i < experiment->count; i++) {
         const struct key_uses keys = experiment->drafts[i].keys;

@@ -39,7 +39,7 @@ void fuzz_output(struct arena *arena, const char *bytes, size_t size)
         const struct tool_report report =
             preset_read(arena, preset, arguments, "/nonexistent", sources);
 
-        for (enum tool_figure f = 0; f < TOOL_FIGURES; f++)
-            require_value_or_reason(report.figures[f]);
+        for (enum tool_metric f = 0; f < TOOL_METRICS; f++)
+            require_value_or_reason(report.metrics[f]);
     }
 }

@@ -29,11 +29,12 @@ void fuzz_results(struct arena *arena, const char *bytes, size_t size)
 
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         char *argv[] = {"report", "--format", formats[i], "-o", destination, source, NULL};
-        const struct verdict verdict =
+        const struct conclusion conclusion =
             command_report(&(struct command){arena, .argc = COUNT_OF(argv) - 1, .argv = argv});
 
-        if (verdict.status != STATUS_OK) {
-            REQUIRE(verdict.status == STATUS_BAD_DATA && strstr(verdict.error.message, source));
+        if (conclusion.status != STATUS_OK) {
+            REQUIRE(conclusion.status == STATUS_BAD_DATA &&
+                    strstr(conclusion.error.message, source));
             return;
         }
 

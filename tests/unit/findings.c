@@ -268,7 +268,7 @@ static double mean_error(struct world *world, enum method method, uint64_t *runs
     const struct design design =
         design_of(&arena, world->count, (struct study_options){.rounds = 1, .method = method});
     const struct schedule round =
-        schedule_round(&arena, &design, &(struct names){0}, 0, (struct selection){0});
+        schedule_round(&arena, &design, &(struct map){0}, 0, (struct selection){0});
     struct results results = {.arena = &arena};
     double sum = 0;
 

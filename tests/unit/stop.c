@@ -3,7 +3,7 @@
 
 #include <ctype.h>
 
-#include "run/stop_rule.h"
+#include "run/state/stop_rule.h"
 
 /*
  * `roles` has a letter for each workload: measured, background or attached. `events` are exits by

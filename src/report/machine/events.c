@@ -8,8 +8,8 @@ enum {
     NAME_WIDTH = 27
 };
 
-static void print_entry(struct page page, const char *name, enum style style, const char *verdict,
-                        const char *description)
+static void print_entry(struct page page, const char *name, enum style style,
+                        const char *conclusion, const char *description)
 {
     SCOPED_ARENA(scratch);
     const bool fits = utf8_width(name) < NAME_WIDTH;
@@ -17,12 +17,12 @@ static void print_entry(struct page page, const char *name, enum style style, co
     if (!fits)
         page_paragraph(page, STYLE_PLAIN, "  ", name);
     page_paragraph(page, style,
-                   arena_printf(&scratch, "  %-*s%s", NAME_WIDTH, fits ? name : "", verdict),
+                   arena_printf(&scratch, "  %-*s%s", NAME_WIDTH, fits ? name : "", conclusion),
                    description);
 }
 
-static const char *verdict_of(struct arena *arena, const struct catalog_entry *entry,
-                              struct strings *reasons)
+static const char *conclusion_of(struct arena *arena, const struct catalog_entry *entry,
+                                 struct strings *reasons)
 {
     size_t number = 0;
 
@@ -53,7 +53,7 @@ void events_print_table(struct page page, struct catalog catalog, bool whole)
             fputc('\n', page.out);
         }
         print_entry(page, event->name, entry->reason ? STYLE_DIM : STYLE_PLAIN,
-                    verdict_of(&scratch, entry, &reasons), event->description);
+                    conclusion_of(&scratch, entry, &reasons), event->description);
         user_only |= !entry->reason && same(entry->modes, "u");
         untried |= !entry->tried;
     }

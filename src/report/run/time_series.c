@@ -10,7 +10,7 @@ enum {
 static void add_point(struct series_set *set, struct curve **curves, size_t *count, const char *key,
                       const char *label, struct chart_point point)
 {
-    size_t *position = names_entry(set->arena, &set->positions, key);
+    size_t *position = map_number(set->arena, &set->positions, text_key(key));
 
     if (!*position && *count < MOST_CURVES) {
         APPEND(set->arena, *curves, *count, {.label = arena_strdup(set->arena, label)});
@@ -31,8 +31,8 @@ static void add_counts(struct series_set *set, const struct record *record, cons
         if (!count_has_value(count) || count->reason)
             continue;
 
-        size_t *position =
-            names_entry(set->arena, &set->positions, arena_printf(&scratch, "e%s", count->event));
+        size_t *position = map_number(set->arena, &set->positions,
+                                      text_key(arena_printf(&scratch, "e%s", count->event)));
         if (!*position) {
             APPEND(set->arena, set->plots, set->count,
                    {"time (s)",

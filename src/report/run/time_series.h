@@ -1,7 +1,7 @@
 /* Time series for a page: a plot for each event, from interval records or repeated runs. */
 #pragma once
 
-#include "base/names.h"
+#include "base/map.h"
 #include "output/chart.h"
 #include "output/document.h"
 #include "record/record.h"
@@ -11,7 +11,7 @@ struct series_set {
     struct arena *arena;
     struct plot *plots;
     size_t count;
-    struct names positions;
+    struct map positions;
     struct curve *walls; /* each workload's wall time, run by run */
     size_t wall_count;
 };

@@ -72,13 +72,13 @@ static void print_run(FILE *out, const struct trial_result *trial, size_t member
 static void print_units(FILE *out, const struct summary *summary)
 {
     SCOPED_ARENA(scratch);
-    struct names said = {0};
+    struct map said = {0};
 
     fputs("Unit slowdown better=lower\n", out);
     FOR_EACH_MIX (mix, summary) {
         FOR_EACH_JUDGED (change, member, mix) {
             if (change->measure.kind != MEASURE_METRIC ||
-                (*names_entry(&scratch, &said, change->measure.name))++)
+                (*map_number(&scratch, &said, text_key(change->measure.name)))++)
                 continue;
             fputs("Unit ", out);
             print_unit(out, &change->measure);

@@ -206,7 +206,7 @@ static struct table table_of_changes(struct arena *arena, const struct compariso
 static struct table table_of_baselines(struct arena *arena, const struct comparison *c)
 {
     struct table table = {.arena = arena};
-    struct names listed = {0};
+    struct map listed = {0};
 
     table_add_heading(&table, "alone, and not judged", "old|new");
     FOR_EACH_MATCH (s, c) {
@@ -216,7 +216,7 @@ static struct table table_of_baselines(struct arena *arena, const struct compari
             arena, "%s %s%s%s", s->new.member->name, figure_of_measure(arena, &new->measure).label,
             params->names.count ? ", " : "", params_format(arena, *params));
 
-        if (!(*names_entry(arena, &listed, label))++)
+        if (map_add(arena, &listed, text_key(label)))
             TABLE_ADD(&table, TEXT_CELL(label),
                       TEXT_CELL(measure_text(arena, old->measure, old->before)),
                       TEXT_CELL(measure_text(arena, new->measure, new->before)));

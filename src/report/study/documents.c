@@ -175,7 +175,7 @@ static void add_answers(struct document *document, const struct summary *summary
         strftime(title, sizeof title, "perfgroup study, %F %R UTC", &fields);
     document->title = arena_strdup(document->arena, title);
     describe_findings(document, summary->findings, results_margin(summary->results));
-    describe_gates(document, summary);
+    describe_assessments(document, summary);
 }
 
 static void add_closing(struct document *document, const struct summary *summary,

@@ -64,8 +64,8 @@ static struct effort effort_of(const struct design *design, const struct results
                                bool goes_on)
 {
     SCOPED_ARENA(scratch);
-    const struct names none = {0};
-    const struct names done = goes_on ? schedule_done(&scratch, stored) : none;
+    const struct map none = {0};
+    const struct map done = goes_on ? schedule_done(&scratch, stored) : none;
     struct design share = *design;
     struct effort effort = {0};
 
@@ -99,7 +99,7 @@ void study_print_design(struct page page, const struct design *design, const str
     whole.options.shard = (struct shard){1, 1};
 
     const size_t controls =
-        schedule_round(&scratch, &whole, &(struct names){0}, 0, (struct selection){0}).count -
+        schedule_round(&scratch, &whole, &(struct map){0}, 0, (struct selection){0}).count -
         design->mix_count - design->baseline_count;
     fprintf(page.out, "\nA round has %zu mix%s, %zu solo runs and %s controls.\n",
             design->mix_count, design->mix_count == 1 ? "" : "es", design->baseline_count,

@@ -92,14 +92,14 @@ static int by_number(const void *a, const void *b)
 static struct strings sweep_values(struct arena *arena, struct slowdowns all, size_t parameter)
 {
     struct strings values = {0};
-    struct names seen = {0};
+    struct map seen = {0};
     bool numbers = true;
 
     for (const struct slowdown *s = all.at;
          s < all.at + all.count && parameter < s->mix->condition->params->values.count; s++) {
         const char *value = s->mix->condition->params->values.at[parameter];
 
-        if (!(*names_entry(arena, &seen, value))++)
+        if (map_add(arena, &seen, text_key(value)))
             strings_add(arena, &values, value);
         numbers &= !isnan(number_of(value));
     }
@@ -122,19 +122,19 @@ static void draw_sweep(const struct canvas *c, struct slowdowns all, size_t para
     struct plot plot = {all.at->mix->condition->params->names.at[parameter], "slowdown",
                         .categories = sweep_values(&scratch, all, parameter),
                         .curves = NEW_ARRAY(&scratch, struct curve, MOST_CURVES)};
-    struct names curves = {0};
-    struct names categories = {0};
+    struct map curves = {0};
+    struct map categories = {0};
     bool cut = false;
 
     for (size_t x = 0; x < plot.categories.count; x++)
-        *names_entry(&scratch, &categories, plot.categories.at[x]) = x;
+        *map_number(&scratch, &categories, text_key(plot.categories.at[x])) = x;
 
     for (const struct slowdown *s = all.at;
          s < all.at + all.count && parameter < s->mix->condition->params->values.count; s++) {
         const char *value = s->mix->condition->params->values.at[parameter];
         const char *label = slowdown_label(&scratch, *s, parameter);
         const struct estimate ratio = s->change->ratio;
-        size_t *position = names_entry(&scratch, &curves, label);
+        size_t *position = map_number(&scratch, &curves, text_key(label));
 
         if (!*position && plot.count < MOST_CURVES) {
             plot.curves[plot.count++].label = label;
@@ -147,8 +147,8 @@ static void draw_sweep(const struct canvas *c, struct slowdowns all, size_t para
         struct curve *curve = &plot.curves[*position - 1];
         curve->label = marked(&scratch, curve->label, slowdown_doubts(*s));
         APPEND(&scratch, curve->points, curve->count,
-               {(double)names_find(&categories, value), ratio.value, .low = ratio.low,
-                .high = ratio.high});
+               {(double)map_find_number(&categories, text_key(value)), ratio.value,
+                .low = ratio.low, .high = ratio.high});
     }
     for (struct curve *curve = plot.curves; curve < plot.curves + plot.count; curve++)
         qsort(curve->points, curve->count, sizeof *curve->points, from_the_left);

@@ -228,7 +228,7 @@ void study_print_json(FILE *out, const struct summary *summary)
     if (summary->results->study.protect)
         put_rankings(&json, summary);
     if (summary->results->requirements.count)
-        put_gates(&json, summary);
+        put_assessments(&json, summary);
     if (summary->results->study.predict) {
         emit_object(&json, "prediction");
         put_cells(&json, &summary->matrix, true);

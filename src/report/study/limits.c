@@ -34,16 +34,17 @@ static const char *value_text(struct arena *arena, const struct check *check, do
 }
 
 /* Of many mixes, only those that do not keep the limit. */
-static struct table table_of_gate(struct arena *arena, const struct gate *gate)
+static struct table table_of_assessment(struct arena *arena, const struct assessment *assessment)
 {
     enum {
         MOST_IN_FULL = 8
     };
     struct table table = {.arena = arena};
 
-    table_add_heading(&table, gate->requirement->text, "answer|estimate|95% interval");
-    for (const struct check *c = gate->checks; c < gate->checks + gate->count; c++)
-        if (gate->count <= MOST_IN_FULL || c->answer != ANSWER_HOLDS)
+    table_add_heading(&table, assessment->requirement->text, "answer|estimate|95% interval");
+    for (const struct check *c = assessment->checks; c < assessment->checks + assessment->count;
+         c++)
+        if (assessment->count <= MOST_IN_FULL || c->answer != ANSWER_HOLDS)
             TABLE_ADD(&table,
                       TEXT_CELL(slowdown_label(
                           arena, (struct slowdown){c->mix, c->member, c->change}, SIZE_MAX)),
@@ -54,36 +55,38 @@ static struct table table_of_gate(struct arena *arena, const struct gate *gate)
     return table;
 }
 
-void describe_gates(struct document *document, const struct summary *summary)
+void describe_assessments(struct document *document, const struct summary *summary)
 {
     for (size_t i = 0; i < summary->results->requirements.count; i++) {
-        const struct gate *gate = &summary->gates[i];
+        const struct assessment *assessment = &summary->assessments[i];
 
-        describe_answer(document, gate->requirement->text, gate->answer, gate->obstacle);
-        document_add_table(document, NULL, table_of_gate(document->arena, gate), false);
+        describe_answer(document, assessment->requirement->text, assessment->answer,
+                        assessment->obstacle);
+        document_add_table(document, NULL, table_of_assessment(document->arena, assessment), false);
     }
 }
 
 void describe_unmet(struct document *document, const struct summary *summary)
 {
-    for (const struct gate *gate = summary->gates;
-         gate < summary->gates + summary->results->requirements.count; gate++)
-        if (gate->answer != ANSWER_HOLDS)
-            describe_answer(document, gate->requirement->text, gate->answer, gate->obstacle);
+    for (const struct assessment *assessment = summary->assessments;
+         assessment < summary->assessments + summary->results->requirements.count; assessment++)
+        if (assessment->answer != ANSWER_HOLDS)
+            describe_answer(document, assessment->requirement->text, assessment->answer,
+                            assessment->obstacle);
 }
 
-void put_gates(struct emitter *json, const struct summary *summary)
+void put_assessments(struct emitter *json, const struct summary *summary)
 {
     emit_array(json, "requirements");
-    for (const struct gate *gate = summary->gates;
-         gate < summary->gates + summary->results->requirements.count; gate++) {
+    for (const struct assessment *assessment = summary->assessments;
+         assessment < summary->assessments + summary->results->requirements.count; assessment++) {
         emit_object(json, NULL);
-        emit_text(json, "limit", gate->requirement->text);
-        emit_text(json, "answer", answer_name(gate->answer));
-        emit_text(json, "reason", gate->obstacle);
+        emit_text(json, "limit", assessment->requirement->text);
+        emit_text(json, "answer", answer_name(assessment->answer));
+        emit_text(json, "reason", assessment->obstacle);
         emit_array(json, "checks");
-        for (const struct check *check = gate->checks; check < gate->checks + gate->count;
-             check++) {
+        for (const struct check *check = assessment->checks;
+             check < assessment->checks + assessment->count; check++) {
             emit_object(json, NULL);
             emit_integer(json, "mix", check->mix->condition->mix);
             emit_text(json, "name", check->member->name);

@@ -5,8 +5,8 @@
 #include "base/emit.h"
 #include "output/document.h"
 
-void describe_gates(struct document *document, const struct summary *summary);
-void put_gates(struct emitter *json, const struct summary *summary);
+void describe_assessments(struct document *document, const struct summary *summary);
+void put_assessments(struct emitter *json, const struct summary *summary);
 
 /* One line: "LIMIT holds", or why not. `obstacle` may be NULL. */
 void describe_answer(struct document *document, const char *limit, enum answer answer,

@@ -29,7 +29,7 @@ struct panel {
 struct panels {
     struct panel *at;
     size_t count;
-    struct names positions; /* from 1 */
+    struct map positions; /* from 1 */
 };
 
 static int earliest_first(const void *left, const void *right)
@@ -64,7 +64,7 @@ static void add_samples(struct arena *arena, struct panels *panels, const struct
             continue;
         snprintf(key, sizeof key, "%p %p", (const void *)name, (const void *)measure->name);
 
-        size_t *position = names_entry(arena, &panels->positions, key);
+        size_t *position = map_number(arena, &panels->positions, text_key(key));
         if (!*position) {
             APPEND(arena, panels->at, panels->count, {name, .measure = measure});
             *position = panels->count;

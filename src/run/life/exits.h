@@ -1,0 +1,12 @@
+/* What happens when a workload ends: from the first hint, to its reaping and its successor. */
+#pragma once
+
+#include "run/state/run.h"
+
+void exits_on_hangup(struct run *run, struct member *member);
+
+/* An attached process is gone. */
+void exits_on_pidfd(struct run *run, struct member *member);
+
+/* Takes in every child that has exited or stopped. SIGCHLD is only a prompt to do so. */
+void exits_reap(struct run *run);

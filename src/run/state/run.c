@@ -1,0 +1,44 @@
+#include "run/state/run.h"
+
+#include <errno.h>
+
+bool run_out_of_descriptors(struct error *err)
+{
+    return FAIL(err, STATUS_FAILED,
+                "cannot watch over the workloads: %s. Raise the limit on open files (ulimit -Hn), "
+                "or run fewer at once",
+                strerror(errno));
+}
+
+bool run_add_source(const struct run *run, int fd, enum source source, const struct member *member,
+                    struct error *err)
+{
+    return poller_add(&run->supervisor->poller, fd, source != SOURCE_EXIT_WATCH,
+                      member->index * SOURCES + source) ||
+           run_out_of_descriptors(err);
+}
+
+void run_remove_source(const struct run *run, int fd)
+{
+    poller_remove(&run->supervisor->poller, fd);
+}
+
+void run_warn(struct run *run, enum warning_code code, const char *format, ...)
+{
+    SCOPED_ARENA(scratch);
+    va_list args;
+
+    va_start(args, format);
+    warnings_add(&run->arena, &run->warnings, code, "%s", arena_vprintf(&scratch, format, args));
+    va_end(args);
+}
+
+struct pids run_groups(struct arena *arena, const struct run *run)
+{
+    struct pids groups = {0};
+
+    for (size_t i = 0; i < run->active_count; i++)
+        if (!run->active[i]->workload->attached)
+            APPEND(arena, groups.at, groups.count, run->active[i]->life.pid);
+    return groups;
+}

@@ -1,0 +1,126 @@
+/* The state of one run, shared by the files of this folder and by nothing else. */
+#pragma once
+
+#include "machine/cputime.h"
+#include "run/counts/system.h"
+#include "run/process/caller.h"
+#include "run/process/descendants.h"
+#include "run/process/poller.h"
+#include "run/process/scratch.h"
+#include "run/state/member.h"
+#include "run/state/sink.h"
+#include "run/state/stop_rule.h"
+
+struct supervisor {
+    struct arena arena;
+    const struct caller *caller;
+    struct layouts layouts;
+    struct descendants descendants;
+    int signals;
+    struct poller poller;
+    size_t online_count; /* of CPUs */
+};
+
+/* All on the monotonic clock; NEVER if there is none. */
+enum deadline {
+    DUE_TIMEOUT,
+    DUE_READY,
+    DUE_READY_TEST,
+    DUE_OPENING,
+    DUE_DURATION,
+    DUE_OVERTIME,
+    DUE_JOB,
+    DUE_BUDGET,
+    DUE_TICK,
+    DEADLINES
+};
+
+/* The span that is measured. */
+struct window {
+    int64_t opened_ns, closed_ns; /* 0 until then */
+    int64_t stop_lag_ns;
+    int64_t supervisor_ns; /* its CPU time: at the opening; then within the window */
+    enum ending ending;
+    int64_t ticked_ns; /* the end of the last interval */
+};
+
+struct run;
+
+/* Who starts when: all together, or as the jobs of a queue. */
+struct policy {
+    size_t (*starters)(struct run *run); /* how many start the run; they get their CPUs here */
+    void (*on_release)(struct run *run, struct member *member); /* these two may be NULL */
+    void (*before_reaping)(struct run *run, struct member *member);
+    /* Who starts in the place of one that has gone; or NULL. */
+    struct member *(*successor)(struct run *run, struct member *member, bool restart);
+    bool survives_false_start; /* of one workload */
+};
+
+struct run {
+    struct arena arena;
+    struct supervisor *supervisor;
+    const struct plan *plan;
+    const struct sink *sink;
+    uint64_t number;
+    struct conclusion conclusion;
+    const struct policy *policy;
+    struct instruments *instruments;
+    struct isolation *isolation; /* NULL if no workload has a control */
+    bool has_own_cpu;            /* the supervisor runs where no workload is pinned */
+    bool aborted;                /* there is no result to report */
+    bool out_of_patience;        /* skip the grace time */
+    bool signalling;             /* the workloads have been told to end */
+    bool none_overdue;           /* all have finished, and the end had no completion to wait for */
+    struct warnings warnings;
+
+    struct member *members; /* one for each workload */
+    struct member **active; /* those that have a process, in no order */
+    size_t active_count;
+    size_t started_count; /* the first so many members have had their turn to start */
+    struct scratch_space scratch_space;
+    struct file_watch *metric_files; /* those that running workloads may write */
+    struct system system;
+    struct sampler *system_sampler;
+    struct gate *gate;
+    int launched; /* a pipe that hangs up when the first lives have all reached their exec */
+
+    struct stop_rule rule;
+    int64_t due_ns[DEADLINES];
+    time_t started;
+    int64_t released_ns; /* 0 until then */
+    int64_t paused_ns;
+    struct window window;
+};
+
+/* What the poller reports on. */
+enum source {
+    SOURCE_SIGNALS,
+    SOURCE_EXIT_WATCH,
+    SOURCE_PIDFD,
+    SOURCE_INSTRUMENTS,
+    SOURCE_HELPER,
+    SOURCES
+};
+
+/* Fails for want of descriptors or memory. */
+bool run_add_source(const struct run *run, int fd, enum source source, const struct member *member,
+                    struct error *err);
+void run_remove_source(const struct run *run, int fd);
+
+/* Describes errno. Always false. */
+bool run_out_of_descriptors(struct error *err);
+
+void run_warn(struct run *run, enum warning_code code, const char *format, ...) PRINTF_LIKE(3, 4);
+
+static inline enum sink_state run_sink_state(const struct run *run)
+{
+    return run->sink->state ? run->sink->state(run->sink->context) : SINK_READY;
+}
+
+static inline bool run_is_over(const struct run *run)
+{
+    return run->window.ending != ENDING_NONE;
+}
+
+/* The process groups of the workloads that have not been reaped. */
+struct pids run_groups(struct arena *arena, const struct run *run);

@@ -25,9 +25,8 @@ made_up() { "$top_srcdir/tests/made_up.py" "${@:2}" >"$1"; }
 }
 
 @test "the ratio's interval is Welch's" {
-    made_up old a --slow 0,0=1.2 --noise 0.02 --rounds 5
-    made_up new a --slow 0,0=1.3 --noise 0.05 --rounds 9 --seed 2
-    sed -i 's/,"method":2//' old new
+    made_up old a --slow 0,0=1.2 --steady-alone --noise 0.02 --rounds 5
+    made_up new a --slow 0,0=1.3 --steady-alone --noise 0.05 --rounds 9 --seed 2
     # Each study's own interval gives its variance, by Student's critical values for its rounds.
     local logs='.mixes[0] | [2.7764, 2.3060][(.rounds - 5) / 4] as $t | .workloads[0].slowdown
         | {mean: (.estimate | log), v: pow((.high / .estimate | log) / $t; 2)}' a b

@@ -48,15 +48,18 @@ END
     { printf '\xef\xbb\xbf' && cat clean.cfg; } >bom
     sed 's/$/\r/' clean.cfg >crlf
     tr '\n' '\r' <clean.cfg >cr
-    iconv -f UTF-8 -t UTF-16 crlf >utf16
-    iconv -f UTF-8 -t UTF-16BE crlf >utf16be
-    iconv -f UTF-8 -t WINDOWS-1252 clean.cfg >ansi
     head -c -1 clean.cfg >unended
     sed 's/" \]/", ]/; s/; }$/; },/' clean.cfg >commas
     sed 's/"2"/2/; s/"010"/010/' clean.cfg >numbers
     sed 's/ = /\xc2\xa0: /; s/;//g' clean.cfg >loose
-    for variant in bom crlf cr utf16 utf16be ansi unended commas numbers loose; do
+    for variant in bom crlf cr unended commas numbers loose; do
         is "$variant $(plan_of "$variant")" "$variant $expected"
+    done
+    for variant in UTF-16 UTF-16BE UTF-16LE; do
+        iconv -f UTF-8 -t "$variant" crlf >wide
+        refused 64 "wide: it is UTF-16" --dry-run -f wide
+        sh -c "$(sed 's/.*with: //' err)" >converted
+        is "$variant $(plan_of converted)" "$variant $expected"
     done
 }
 

@@ -108,12 +108,12 @@ setup() {
 }
 
 @test "a plain run still gets its table in a file that is named like an export" {
-    exits 0 perfgroup -o r.md -- true
-    has r.md "^wall time"
+    exits 0 perfgroup -o r.tex -- true
+    has r.tex "^wall time"
     measure -- true
-    exits 0 perfgroup report -o again.md r.json
+    exits 0 perfgroup report -o again.tex r.json
     has err "gets plain text"
-    has again.md "^wall time"
+    has again.tex "^wall time"
 }
 
 @test "Markdown has no live mention, reference or link" {

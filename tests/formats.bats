@@ -81,7 +81,7 @@ Child 1: Exit status 3"
     exits 0 perfgroup -o r.csv --names '=cmd"x' -e task-clock,page-faults -- workload faults:300
     has r.csv '^type,run,time_ns,workload,name,cpus,event,value,raw,enabled_ns,running_ns,status,outcome,exit_code,wall_ns,unit,modes,'
     has r.csv "^final,0,[0-9]+,0,\"'=cmd\"\"x\",$A,page-faults,(3[0-9]{2}),\\1,[0-9]+,[0-9]+,counted,exited,0,[0-9]+,,uk?,"
-    is "$(grep -c $'\r$' r.csv)" 3
+    is "$(grep -c $'\r$' r.csv)" 4
 }
 
 @test "every kind of CSV row has the same columns" {

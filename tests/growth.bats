@@ -39,14 +39,11 @@ keeps() { cmp -n "$(wc -c <"$1")" "$1" "$2"; }
     refused 64 "more than 0" report --margin 0 s
 }
 
-@test "the control is part of the baseline, but not in a study of the first method" {
+@test "the control is part of the baseline" {
     study 0 a,b --rounds 2 -- ./cost 2000 0 -- ./cost 1000 0
     jq -c 'if .study.kind == "control" then .workloads[0].metrics[0].value = 4000 else . end' s/runs.jsonl >x.jsonl
     exits 0 perfgroup report -o r.json x.jsonl
     holds '.mixes[0] | w(0) | (.slowdown.estimate | near(0.8; 1e-9)) and .metrics[0].solo == 2500'
-    jq -c 'del(.study.method)' x.jsonl >first.jsonl
-    exits 0 perfgroup report -o r.json first.jsonl
-    holds '.method == 1 and (.mixes[0] | w(0).slowdown.estimate | near(2; 1e-9))'
 }
 
 @test "--decide and --precision add rounds only where they are needed" {
@@ -68,6 +65,7 @@ keeps() { cmp -n "$(wc -c <"$1")" "$1" "$2"; }
     fits out
     sed -n '/^  perfgroup study/,/[^\]$/p' out >next
     exits 0 sh next
+    exits 0 perfgroup report -o r.json s
     holds '[.mixes[0].workloads[].finding] == ["slower", "negligible"] and .margin == 0.1'
     absent x
 }
@@ -97,7 +95,7 @@ keeps() { cmp -n "$(wc -c <"$1")" "$1" "$2"; }
     study 0 a,b --rounds 2 -- ./cost 1500 1 -- ./cost 1000 1
     cp -R s before
     study 64 a,b --extend -- ./cost 1501 1 -- ./cost 1000 1
-    has err "'a', or how it is measured, differs.*--redo a"
+    has err "For 'a', the setting 'command' was ./cost 1500 1, and is now ./cost 1501 1.*--redo a"
     study 64 a,b --extend --completions 2 -- ./cost 1500 1 -- ./cost 1000 1
     study 64 a,c --extend -- ./cost 1500 1 -- ./cost 1000 1
     has err "has 'b', and this command lacks it"
@@ -123,15 +121,13 @@ keeps() { cmp -n "$(wc -c <"$1")" "$1" "$2"; }
     keeps before s/runs.jsonl
     holds '$all | map(select(.study.revision) | .study.mix // empty) == [0, 0]' s/runs.jsonl
     local source
-    for source in s s/runs.jsonl; do
+    for source in s s/runs.jsonl <(cat s/runs.jsonl); do
         exits 0 perfgroup report -o r.json "$source"
         rounds_are "ab 2,bc 2"
         holds '(warning("set-aside") | test("6 runs")) and (.mixes[0] | w(0).slowdown.estimate | near(3; 1e-9))'
     done
     exits 0 perfgroup report --format runs s
     has out '^0,mix,0,.*,a,b,cost,1500,,set-aside,'
-    exits 64 perfgroup report <(cat s/runs.jsonl)
-    has err "read twice"
 }
 
 @test "a study that grew and stored no run since passes no limit on its old runs" {
@@ -183,19 +179,6 @@ keeps() { cmp -n "$(wc -c <"$1")" "$1" "$2"; }
     done
     exits 0 perfgroup report --format svg --figure sweep s
     is "$(grep -oE '>1[123]00<' out | tr -d '<>\n')" 110012001300
-}
-
-@test "a study of the first release is extended and redone by its own method" {
-    adopt stored-0.1/unfinished
-    cp study/runs.jsonl before
-    exits 64 perfgroup study --extend --completions 3 -f study.cfg
-    has err "had other workloads or options"
-    sed -i 's|^workloads = (|& { name = "new"; command = [ "true" ]; },|' study.cfg
-    exits 0 perfgroup study --extend --rounds 4 --format json -f study.cfg
-    holds '.method == 1 and .missing == 0 and all(.mixes[]; .rounds == 4) and any(.mixes[].workloads[]; .name == "new")' out
-    exits 0 perfgroup study --redo new --rounds 4 --format json -f study.cfg
-    holds '.missing == 0 and .set_aside > 0' out
-    keeps before study/runs.jsonl
 }
 
 @test "a run that other load disturbed is done again, a bounded number of times" {

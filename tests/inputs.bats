@@ -132,20 +132,19 @@ END
 }
 
 @test "the page has the command for each value of a sweep, and the file's warnings" {
-    printf '# caf\xe9\nsweep = { n = [ 11, 22 ]; };
-        workloads = ({ command = [ "echo", "size-{n}" ]; }, { command = [ "true" ]; });' >x.cfg
+    printf 'sweep = { n = [ 11, 22 ]; };
+        workloads = ({ command = [ "echo", "size-{n}" ]; }, { command = [ "true",1,5]; });' >x.cfg
     study 0 -c "$A,$B" -f x.cfg
     exits 0 perfgroup report --format html s
     has out 'echo size-11'
     has out 'echo size-22'
-    has out '"warning">x.cfg:1: .*\[encoding\]'
+    has out '"warning">x.cfg:2: .*\[decimal-comma\]'
 }
 
-@test "one stray byte leaves the rest of a UTF-8 file as it is" {
-    printf 'workloads = ({\n command = [ "echo", "\xc3\xa9", "\xe8" ]; # caf\xe9\n});' >x.cfg
+@test "a command runs byte for byte, whatever its encoding" {
+    printf 'workloads = ({\n command = [ "echo", "\xc3\xa9", "\xe8\r" ]; # caf\xe9\n});' >x.cfg
     measure -f x.cfg
-    is "$(cat out)" $'\xc3\xa9 \xc3\xa8'
-    holds 'warning("encoding") | startswith("x.cfg:2:")'
+    is "$(cat out)" $'\xc3\xa9 \xe8\r'
 }
 
 @test "a suffix that names a format that is not written is warned of" {

@@ -12,11 +12,12 @@ batch() { exits "$1" perfgroup --queue -c "$A" "${@:2}"; }
     { printf '\xef\xbb\xbf' && sed 's/$/\r/' plain; } >windows
     iconv -f UTF-8 -t UTF-16 <plain >wide
     local list
-    for list in plain windows wide -; do
+    for list in plain windows -; do
         rm -f ran
         batch 0 --jobs "$list" <plain
         is "$(cat ran)" $'é\nb # c'
     done
+    refused 64 "it is UTF-16. Convert it with: iconv -f UTF-16 -t UTF-8 wide" --queue --jobs wide
 }
 
 @test "--resume runs what is missing or failed, and report has each job once" {
@@ -92,7 +93,7 @@ END
     has err "has not ended, or was killed"
     local table
     for table in live out killed; do
-        has <(xargs -0 <"$table" | tr -s '\n ' ' ') "failed: line-1, line-2, .*line-10, \.\.\. .*in 2 jobs, for example: 'line-13' [^[]*\[leftover\]"
+        has <(xargs -0 <"$table" | tr -s '\n ' ' ') "failed: line-1, line-2, .*line-10, \.\.\. .*in 2 of 14 jobs, for example: 'line-13' [^[]*\[leftover\]"
     done
     exits 0 perfgroup report --format csv r
     has out ",line-13,.*,/bin/sh -c 'sleep 100 &',"

@@ -21,6 +21,7 @@ def parse_options():
     parser.add_argument("--speed", type=float, default=1, help="of the machine")
     parser.add_argument("--slow", action="append", default=[], metavar="VICTIM,AGGRESSOR=RATIO",
                         help="by their positions. The others are 1")
+    parser.add_argument("--steady-alone", action="store_true", help="only mixes have noise")
     parser.add_argument("--kernel", default="6.1")
     return parser.parse_args()
 
@@ -49,8 +50,8 @@ def main():
             record["workloads"] = []
             for index, w in enumerate(members):
                 slowdown = slowdowns.get((w, members[index - 1]), 1) if kind == "mix" else 1
-                wall = round(1e9 * slowdown * math.exp(chance.gauss(0, options.noise))
-                             / options.speed)
+                noise = 0 if options.steady_alone and kind != "mix" else options.noise
+                wall = round(1e9 * slowdown * math.exp(chance.gauss(0, noise)) / options.speed)
                 record["workloads"].append({
                     **model["workloads"][0], "index": index, "name": options.names[w],
                     "cpus": [slots[index]], "wall_ns": wall, "completion_wall_ns": [wall]})

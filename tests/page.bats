@@ -56,3 +56,33 @@ END
     render page.html
     has out '<title>charts=2 clipped=0 broken=0 injected=0</title>'
 }
+
+@test "a run is a document with real tables, live and stored" {
+    local format
+    measure --no-pin --until all --names 'a|b,<c>' -e task-clock,page-faults -- true -- true
+    for format in html md; do
+        exits 0 perfgroup --no-pin --until all --names 'a|b,<c>' -e task-clock,page-faults -o "live.$format" -- true -- true
+        exits 0 perfgroup report -o "stored.$format" r.json
+    done
+    for format in live stored; do
+        has "$format.html" '<th>&#60;c&#62;</th>'
+        has "$format.html" '<td>CPU use</td>'
+        has "$format.html" "$(uname -r)"
+        lacks "$format.html" '<pre>|<td>pid</td>'
+        has "$format.md" '^\|  \| a\\\|b \| \\<c\\> \|$'
+        has "$format.md" '^\| page-faults(:u)? \| [0-9]+ \| [0-9]+ \|$'
+    done
+}
+
+@test "the rows of a stream make one table, and repeats another" {
+    printf '%s\n' true 'exit 3' true >list
+    exits 1 perfgroup --queue --jobs list -e page-faults -o jobs.md
+    is "$(grep -c '^| job |' jobs.md) $(grep -c '^| line-' jobs.md)" "1 3"
+    has jobs.md 'failed: line-2'
+    exits 0 perfgroup -r 3 -o repeats.html -- true
+    has repeats.html '<th>std dev</th>'
+    # A run that cannot begin leaves the page as it was.
+    cp repeats.html before
+    exits 127 perfgroup -o repeats.html -- ./no-such-program
+    cmp before repeats.html
+}

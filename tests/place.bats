@@ -154,7 +154,7 @@ END
     forget_absences
     exits 0 perfgroup place -o place.json s
     holds '.predicted_pairs != []' place.json
-    exits 0 sh -c "$(jq -r .command place.json) --time-limit 1h"
+    exits 4 sh -c "$(jq -r .command place.json) --time-limit 1h -o r.json"
     holds "(.mixes | length) == 31 + $(jq '.predicted_pairs | length' place.json) and .missing == 0"
     cp s/runs.jsonl before
     exits 0 "${study[@]}" --extend

@@ -55,7 +55,7 @@ show=(-- sh -c 'cat /sys/fs/resctrl/perfgroup-*/schemata; [ "$(cat /sys/fs/resct
     echo "cd /sys/fs/resctrl/perfgroup-*; $fill" >fill
     local around=(--set a.cache_ways=0 --set 'a.prepare=sh fill 1 100' --set 'a.cleanup=rm -r /sys/fs/resctrl/perfgroup-*/mon_data')
     within 0 "${around[@]}" -- sh fill 4096 600
-    holds 'w(0).measures | map(.name) == ["cache_occupancy", "memory_traffic", "memory_bandwidth"] and .[0].value == 8192 and .[1].value == 1000'
+    holds 'w(0).measures | map(.name)[:3] == ["cache_occupancy", "memory_traffic", "memory_bandwidth"] and .[0].value == 8192 and .[1].value == 1000'
     within 0 "${around[@]}" -- sh fill Unavailable 50
-    holds 'w(0).measures | map(.value) == [null, null, null]'
+    holds 'w(0).measures | map(.value)[:3] == [null, null, null]'
 }

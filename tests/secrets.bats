@@ -23,7 +23,6 @@ export_all() {
     export_all s
     is "$(grep -rl 'hunter\|two' s exported.*)" ""
     has exported.html 'postgres://me:\*\*\*@db/x'
-    has exported.table PLAIN=visible
     lacks exported.html visible
     lacks exported.markdown visible
 }
@@ -31,13 +30,38 @@ export_all() {
 @test "going on asks for the secret again" {
     local rest=(-- sleep 0.06 -- sleep 0.06)
     study 0 --set a.env=DB_PASSWORD=hunter1 "${rest[@]}"
-    has out 'Give each value again in place of \*\*\*'
+    has out 'does not keep secrets'
     study 64 --extend --rounds 2 --set 'a.env=DB_PASSWORD=***' "${rest[@]}"
     has err 'Give each value again'
     study 64 --resume "${rest[@]}"
     has err 'DB_PASSWORD=\*\*\*'
     study 0 --extend --rounds 2 --set a.env=DB_PASSWORD=hunter1 -o r.json "${rest[@]}"
     holds '.mixes[0].rounds == 2'
+    refused 64 'Give each value again.*DB_PASSWORD=\*\*\*' study --results s --extend --rounds 3
+    exits 0 perfgroup study --results s --extend --rounds 3 --set a.env=DB_PASSWORD=hunter1 -o r.json
+    holds '.mixes[0].rounds == 3'
+    is "$(grep -rl hunter s)" ""
+}
+
+@test "the copy of an experiment file has no secret, and one that is inherited needs no second telling" {
+    cat >x.cfg <<'END'
+# It was once run with DB_PASSWORD=hunter0
+workloads = (
+  { shell = "echo $API_TOKEN >>got; sleep 0.06"; env = { API_TOKEN = "hunter\"1"; }; },
+  { shell = "sleep 0.06; echo tokens: 5"; metrics = { tokens = { match = "tokens: ([0-9]+)"; }; }; });
+END
+    study 0 -f x.cfg
+    is "$(grep -rl hunter s)" ""
+    grep -qF 'tokens: ([0-9]+)' s/*.cfg
+    refused 64 'Give each value again' study --like s
+    exits 0 perfgroup study --like s --results t --set 'a.env=API_TOKEN=hunter"1'
+    is "$(sort -u got)" 'hunter"1'
+
+    export DB_PASSWORD=hunter2
+    rm -r s got
+    study 0 -- sh -c 'echo --password="$DB_PASSWORD" >>got; sleep 0.06' -- sleep 0.06
+    exits 0 perfgroup study --results s --extend --rounds 2
+    is "$(sort -u got)" --password=hunter2
 }
 
 @test "a secret in a sweep's value, or in a folder of 0.2, is masked too" {

@@ -5,15 +5,15 @@ load common
 
 @test "the studies, runs and recordings of every release open" {
     # A summary comes from today's method, so only what the runs themselves give is as it was.
-    local release figures='[.runs, (.mixes[] | .rounds, (.workloads[] | .name, .wall_ns, .solo_wall_ns,
-        (.counters[] | .event, .solo, .mix, .difference.estimate))) | numbers |= round]'
+    local release figures='[.runs, (.mixes[] | .rounds, (.workloads[] | .name, .wall_ns,
+        (.counters[] | .event, .mix))) | numbers |= round]'
     for release in "$top_srcdir"/tests/data/stored-*; do
         exits 0 perfgroup report --format json "$release/study"
         is "$(jq -c "$figures" out)" "$(jq -c "$figures" "$release/summary.json")"
         holds 'all(.mixes[].workloads[]; .wall_slowdown.estimate as $ratio | .wall_ns / .solo_wall_ns | near($ratio; 1e-9))' out
         exits 0 perfgroup study --dry-run -c "$A,$B" -f "$release/study.cfg"
         exits 0 perfgroup report --format csv "$release/run.json"
-        is "$(($(wc -l <out) - 1))" "$(wc -l <"$release/run.json")"
+        is "$(grep -cE ',page-faults:u,' out)" "$(wc -l <"$release/run.json")"
         exits 0 perfgroup profile "$release/faults.data"
         has out "^sleep, page-faults:u: $(jq -s 'last.recording.samples' "$release/run.json") samples"
     done
@@ -26,8 +26,36 @@ load common
     touch mended
     exits 0 perfgroup --queue --jobs jobs.txt --results batch --resume -o r.json
     holds '.jobs == {all: 3, succeeded: 3, failed: 0, earlier: 2}'
+    refused 64 "For 'short', the setting 'keys and options" study --results study --extend --completions 2
     exits 0 perfgroup study --extend --rounds 3 --format json -f study.cfg
     holds '.missing == 0 and ([.mixes[].rounds] == [3, 3])' out
+}
+
+@test "a folder of 0.2 goes on without its workloads, from elsewhere, and then keeps its whole design" {
+    adopt stored-0.2
+    cp study/runs.jsonl before
+    cd ..
+    exits 0 perfgroup study --like old/study --results again
+    exits 0 perfgroup report --format json old/study again
+    holds '[.mixes[].rounds] == [4, 4]' out
+    exits 0 perfgroup study --results old/study --extend --rounds 3
+    rm old/study.cfg
+    exits 0 perfgroup study --results old/study --extend --rounds 4 -o r.json
+    holds '.missing == 0 and ([.mixes[] | .variant, .rounds] == ["default", 4, "kind", 4])'
+    cmp -n "$(wc -c <old/before)" old/before old/study/runs.jsonl
+}
+
+@test "a study of the first release is extended and redone, by today's method" {
+    adopt stored-0.1/unfinished
+    cp study/runs.jsonl before
+    refused 64 "the setting 'command' was" study --extend --set short.command=true -f study.cfg
+    sed -i 's|^workloads = (|& { name = "new"; command = [ "true" ]; },|' study.cfg
+    exits 0 perfgroup study --extend --rounds 4 --format json -f study.cfg
+    holds '.missing == 0 and all(.mixes[]; .rounds == 4) and any(.mixes[].workloads[]; .name == "new")' out
+    holds '.method == 3 and (warning("environment-differs") | test("release 0.1"))' out
+    exits 0 perfgroup study --redo new --results study --format json
+    holds '.missing == 0 and .set_aside > 0' out
+    cmp -n "$(wc -c <before)" before study/runs.jsonl
 }
 
 @test "a study that the first release began is resumed, and keeps its runs" {

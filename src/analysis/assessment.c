@@ -4,6 +4,15 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "analysis/subject.h"
+
+static bool has_measured_all(const struct summary *summary)
+{
+    const size_t workloads = summary->matrix.names.count;
+
+    return workloads && summary->count >= workloads * (workloads + 1) / 2;
+}
+
 const char *summary_obstacle(struct arena *arena, const struct summary *summary)
 {
     const struct results *results = summary->results;
@@ -13,71 +22,68 @@ const char *summary_obstacle(struct arena *arena, const struct summary *summary)
     if (summary->redone)
         return arena_printf(arena, "%s failed before it was done again. --redo sets that aside",
                             condition_title(arena, summary->redone->condition));
-    if (summary->count < results->study.planned_mixes)
-        return results->study.predict ? "some pairs are not measured, and a prediction cannot pass"
-                                      : "some mixes have not run";
+    if (results->study.predict && !has_measured_all(summary))
+        return "some pairs are not measured, and a prediction cannot pass";
+    if (summary->count < summary->planned_mixes)
+        return "some mixes have not run";
+    if (!results->study.rounds)
+        return "the study's design is missing";
     return summary->missing ? "some planned runs are missing" : NULL;
 }
 
-/* "a.b" may be a workload beside "a". */
-static bool names_another(const struct summary *summary, const char *subject, const char *name)
+/* A name alone means its slowdown, or with a time its wall time. */
+static struct check check_for(const struct requirement *requirement, struct subject subject,
+                              const struct mix_summary *mix, const struct member_summary *member)
 {
-    const struct results *results = summary->results;
+    struct check check = {mix, member, .change = subject_change(subject, member)};
 
-    for (size_t i = 0; i < results->command_count; i++)
-        if (strlen(results->commands[i].name) > strlen(name) &&
-            after_prefix(subject, results->commands[i].name))
-            return true;
-    return false;
+    if (subject.measure) {
+        check.of_value = requirement->unit != LIMIT_RATIO;
+    } else if (requirement->unit == LIMIT_TIME) {
+        check.change = &member->changes[WALL_MEASURE];
+        check.of_value = true;
+    }
+    return check;
 }
 
-/* A name alone means its slowdown, or with a time its wall time. False if it is about another. */
-static bool aim(struct arena *arena, const struct summary *summary, struct assessment *assessment,
-                struct check *check)
+/* Why the check cannot be made, or NULL. */
+static const char *flaw_of(struct arena *arena, const struct requirement *requirement,
+                           struct subject subject, const struct check *check)
 {
-    const struct requirement *requirement = assessment->requirement;
-    const struct member_summary *member = check->member;
-    const char *rest = after_prefix(requirement->subject, member->name);
-
-    if (!rest || (*rest && *rest != '.'))
-        return false;
-    check->change = *rest                             ? member_change(member, rest + 1)
-                    : requirement->unit == LIMIT_TIME ? &member->changes[WALL_MEASURE]
-                                                      : member->slowdown;
-    check->of_value = *rest ? requirement->unit != LIMIT_RATIO : requirement->unit == LIMIT_TIME;
-    if (!check->change && names_another(summary, requirement->subject, member->name))
-        return false;
     if (!check->change || !check->change->rounds ||
         (!check->of_value && isnan(check->change->ratio.value)))
-        assessment->obstacle = arena_printf(arena, "%s has no such figure",
-                                            condition_title(arena, check->mix->condition));
-    else if (!*rest && requirement->unit == LIMIT_BARE &&
-             isalpha((unsigned char)requirement->text[strlen(requirement->text) - 1]))
-        assessment->obstacle = "a name alone means its slowdown. For a value, write NAME.METRIC";
-    else if (check->of_value &&
-             same(check->change->measure.unit, "ns") != (requirement->unit == LIMIT_TIME))
-        assessment->obstacle =
-            requirement->unit == LIMIT_TIME
-                ? "that measure is no time. Leave out the unit"
-                : "that measure is a time. Add a unit like ms, or x for its slowdown";
-    else
-        return true;
-    return false;
+        return arena_printf(arena, "%s has no such figure",
+                            condition_title(arena, check->mix->condition));
+    if (!subject.measure && requirement->unit == LIMIT_BARE &&
+        isalpha((unsigned char)requirement->text[strlen(requirement->text) - 1]))
+        return "a name alone means its slowdown. For a value, write NAME.METRIC";
+
+    const bool is_time = same(check->change->measure.unit, "ns");
+    if (check->of_value && is_time && requirement->unit != LIMIT_TIME)
+        return "that measure is a time. Add a unit like ms, or x for its slowdown";
+    if (check->of_value && !is_time && requirement->unit == LIMIT_TIME)
+        return "that measure is no time. Leave out the unit";
+    return NULL;
 }
 
 static void find_checks(struct arena *arena, const struct summary *summary,
                         struct assessment *assessment)
 {
+    const struct requirement *requirement = assessment->requirement;
+    const struct subject subject = subject_in_results(requirement->subject, summary->results);
+
     assessment->obstacle = summary_obstacle(arena, summary);
     FOR_EACH_MIX (mix, summary) {
         FOR_EACH_MEASURED (member, mix) {
-            struct check check = {mix, .member = member};
-            const struct check *last =
-                assessment->count ? &assessment->checks[assessment->count - 1] : NULL;
+            if (!subject_is_about(subject, member))
+                continue;
 
-            /* Pooled copies have one slowdown. */
-            if (aim(arena, summary, assessment, &check) &&
-                (check.of_value || !last || last->change->logs != check.change->logs))
+            const struct check check = check_for(requirement, subject, mix, member);
+            const char *flaw = flaw_of(arena, requirement, subject, &check);
+            /* Pooled copies have one slowdown, but each has its own values. */
+            if (flaw)
+                assessment->obstacle = flaw;
+            else if (check.of_value || !check.change->pooled_with)
                 APPEND(arena, assessment->checks, assessment->count, check);
         }
     }

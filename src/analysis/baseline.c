@@ -14,7 +14,8 @@ static bool is_comparable(const struct trial_result *alone, const struct observa
     const struct measures *measures = alone->observations->measures;
     const struct measure *a = &measures->at[measures_primary(*measures)];
     const struct measure *b = &observation->measures->at[measures_primary(*observation->measures)];
-    return a->name == b->name && a->unit == b->unit && a->higher_is_better == b->higher_is_better;
+    return same(a->name, b->name) && same(a->unit, b->unit) &&
+           a->higher_is_better == b->higher_is_better;
 }
 
 bool trial_is_whole(const struct results *results, const struct trial_result *trial)
@@ -42,13 +43,13 @@ static void add(struct arena *arena, struct baseline *baseline, const struct tri
 struct baseline baseline_of(struct arena *arena, const struct results *results,
                             const struct trial_result *trial, size_t member)
 {
+    const struct trial_results control_runs = results_control_runs(results, trial, member);
     struct baseline baseline = {0};
 
     add(arena, &baseline, results_solo(results, trial, member), trial);
-    for (const struct trial_result *control = results_controls(results, trial, member);
-         control && results->study.method != METHOD_FIRST; control = control->next)
-        if (is_comparable(control, &trial->observations[member]))
-            add(arena, &baseline, control, trial);
+    FOR_EACH_TRIAL (again, control_runs)
+        if (is_comparable(again, &trial->observations[member]))
+            add(arena, &baseline, again, trial);
     return baseline;
 }
 

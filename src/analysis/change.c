@@ -14,11 +14,13 @@ static struct observed value_of(const struct observation *observation, const str
     for (size_t n = 0; n < measures->count; n++) {
         const size_t i = (hint + n) % measures->count;
 
-        if (measures->at[i].name == wanted->name && measures->at[i].kind == wanted->kind &&
-            measures->at[i].modes == wanted->modes && measures->at[i].unit == wanted->unit)
+        const struct measure *m = &measures->at[i];
+
+        if (m->kind == wanted->kind && same(m->name, wanted->name) && same(m->unit, wanted->unit) &&
+            same_optional(m->modes, wanted->modes))
             return observation->values[i];
     }
-    return (struct observed){NAN, 1, 0};
+    return (struct observed){NAN, 1, 0, 1};
 }
 
 /* Folders that hold different rounds are shards of one study. Repetitions have the same. */
@@ -27,29 +29,30 @@ static bool repeats_a_round(struct trial_results trials)
     SCOPED_ARENA(scratch);
     struct map rounds = {0};
 
-    for (size_t r = 0; r < trials.count; r++)
-        *map_pointer(&scratch, &rounds, NUMBER_KEY(trials.at[r]->round)) = &rounds;
-    return rounds.count < trials.count;
+    FOR_EACH_TRIAL (trial, trials)
+        if (!map_add(&scratch, &rounds, NUMBER_KEY(trial->round)))
+            return true;
+    return false;
 }
 
-/* Rounds in another environment are a repetition too. */
+/* Rounds in other circumstances are a repetition too. */
 static const uint32_t *number_repetitions(struct arena *arena, struct trial_results trials)
 {
     SCOPED_ARENA(scratch);
     const bool by_source = repeats_a_round(trials);
     uint32_t *numbers = NEW_ARRAY(arena, uint32_t, trials.count);
-    struct map firsts = {0};
+    struct map known = {0};
 
     for (size_t r = 0; r < trials.count; r++) {
-        const uint32_t known = (uint32_t)firsts.count;
-        void **first = map_pointer(
-            &scratch, &firsts,
-            NUMBER_KEY(by_source ? trials.at[r]->source : 0, (uintptr_t)trials.at[r]->environment));
+        const struct trial_result *trial = trials.at[r];
+        size_t *number = map_number(
+            &scratch, &known, NUMBER_KEY(by_source ? trial->source : 0, trial->circumstances));
 
-        numbers[r] = *first ? *(const uint32_t *)*first : known;
-        *first = &numbers[r];
+        if (!*number)
+            *number = known.count;
+        numbers[r] = (uint32_t)*number - 1;
     }
-    return firsts.count > 1 ? numbers : NULL;
+    return known.count > 1 ? numbers : NULL;
 }
 
 struct paired_values paired_values_new(struct arena *arena, size_t room, bool with_repetitions)
@@ -64,13 +67,6 @@ struct pairing pairing_new(struct arena *arena, struct trial_results trials)
     return (struct pairing){NEW_ARRAY(arena, struct baseline, trials.count),
                             NEW_ARRAY(arena, const struct observation *, trials.count),
                             trials.count, number_repetitions(arena, trials)};
-}
-
-static double weight_of(const struct observation *observation, const struct measure *measure)
-{
-    return measure_is_rate(measure->higher_is_better, measure->unit)
-               ? fmax(observation->values[WALL_MEASURE].value, 1)
-               : 1;
 }
 
 /* One measure over those runs of a baseline that have it. */
@@ -88,9 +84,8 @@ static struct level level_of(struct baseline baseline, const struct measure *wan
 
     for (const struct weighted *run = baseline.at; run < baseline.at + baseline.count; run++) {
         const struct observed one = value_of(run->observation, wanted, hint);
-        const struct weighted_value both[] = {
-            {one.value, run->weight * weight_of(run->observation, wanted), one.resolution},
-            level.mean};
+        const struct weighted_value both[] = {{one.value, run->weight * one.weight, one.resolution},
+                                              level.mean};
 
         if (isnan(one.value))
             continue;
@@ -201,8 +196,8 @@ struct change change_between(struct arena *arena, struct pairing pairing,
         if (pairing.repetitions)
             values.repetitions[values.count] = pairing.repetitions[r];
         values.before[values.count] = alone.mean;
-        values.after[values.count++] = (struct weighted_value){
-            after.value, weight_of(pairing.after[r], measure), after.resolution};
+        values.after[values.count++] =
+            (struct weighted_value){after.value, after.weight, after.resolution};
         change.measure.running = fmin(change.measure.running, fmin(alone.running, after.running));
         squares += alone.logs.squares;
         degrees_of_freedom += (double)alone.logs.count - 1;
@@ -244,6 +239,7 @@ void changes_pool(struct arena *arena, struct change *const *copies, size_t coun
 
         *copies[c] = pooled;
         copies[c]->own_values = own.own_values;
+        copies[c]->pooled_with = c ? copies[0] : NULL;
         /* What a copy's wall time has gained is split into parts that are its own. */
         if (own.measure.kind == MEASURE_WALL)
             copies[c]->difference = own.difference;

@@ -42,6 +42,7 @@ struct change {
     struct estimate versus_default; /* in a variant: its ratio over that of the mix as it is */
     double alone_variance;          /* of the logarithms of one round's runs alone; 0 if unknown */
     struct doubts doubts;
+    const struct change *pooled_with; /* that of an earlier copy of the workload, or NULL */
     struct judgement judged; /* of a metric, or of the wall time of a workload that has none */
 };
 
@@ -60,6 +61,16 @@ struct estimate change_in_repetition(const struct change *change, uint32_t repet
 
 /* Of its ratio, allowing for the study's looks. */
 struct evidence change_evidence(const struct results *results, const struct change *change);
+
+/* After over before, whichever is better. */
+static inline struct estimate change_quotient(const struct change *change)
+{
+    const struct estimate ratio = change->ratio;
+
+    return change->measure.higher_is_better
+               ? (struct estimate){1 / ratio.value, 1 / ratio.high, 1 / ratio.low}
+               : ratio;
+}
 
 /* Its ratio, with the interval that agrees with its finding if it has one. */
 static inline struct estimate change_shown(const struct change *change)

@@ -28,7 +28,8 @@ static const char *key_of(struct arena *arena, const struct condition *mix, bool
 static const struct mix_summary **match_mixes(struct arena *arena, const struct summary *old,
                                               const struct summary *new)
 {
-    const bool by_hardware = old->results->machine_count > 1 || new->results->machine_count > 1;
+    const bool by_hardware =
+        old->results->catalogue.machine_count > 1 || new->results->catalogue.machine_count > 1;
     const struct mix_summary **matches = NEW_ARRAY(arena, const struct mix_summary *, old->count);
     bool *taken = NEW_ARRAY(arena, bool, new->count);
 
@@ -61,7 +62,7 @@ static struct slowdown counterpart(struct slowdown old, const struct mix_summary
     size_t copy = 0;
 
     for (const struct member_summary *other = old.mix->members; other < old.member; other++)
-        copy += other->name == old.member->name;
+        copy += same(other->name, old.member->name);
     FOR_EACH_MEASURED (member, mix) {
         if (!same(member->name, old.member->name) || copy--)
             continue;
@@ -72,6 +73,18 @@ static struct slowdown counterpart(struct slowdown old, const struct mix_summary
             return (struct slowdown){mix, member, change};
     }
     return (struct slowdown){0};
+}
+
+/* Tells a slowdown from the others of its summary. Pooled copies have one. */
+static const char *key_of_slowdown(struct arena *arena, struct slowdown slowdown)
+{
+    const struct member_summary *member = slowdown.member;
+    const struct measure *measure = &slowdown.change->measure;
+
+    if (slowdown.change->pooled_with)
+        member = mix_first_copy(slowdown.mix, member);
+    return arena_printf(arena, "%zu %td %d %s", slowdown.mix->condition->id,
+                        member - slowdown.mix->members, measure->kind, measure->name);
 }
 
 static void match_slowdowns(struct arena *arena, struct comparison *c)
@@ -88,27 +101,26 @@ static void match_slowdowns(struct arena *arena, struct comparison *c)
 
         if (new.change) {
             APPEND(arena, c->changes, c->count, {*old, .new = new});
-            *map_pointer(&scratch, &matched, NUMBER_KEY((uintptr_t) new.change->logs)) = c;
+            map_add(&scratch, &matched, text_key(key_of_slowdown(&scratch, new)));
         } else {
             APPEND(arena, c->only_old.at, c->only_old.count, *old);
         }
     }
-    for (const struct slowdown *new = news.at; new < news.at + news.count; new ++)
-        if (!map_find_pointer(&matched, NUMBER_KEY((uintptr_t) new->change->logs)))
-            APPEND(arena, c->only_new.at, c->only_new.count, *new);
+    for (size_t i = 0; i < news.count; i++)
+        if (!map_has(&matched, text_key(key_of_slowdown(&scratch, news.at[i]))))
+            APPEND(arena, c->only_new.at, c->only_new.count, news.at[i]);
 }
 
-/* Only on the same hardware do the figures themselves say anything about the programs. */
-static void add_figures(struct arena *arena, struct comparison *c)
+/* Only on the same hardware do the values themselves say anything about the programs. */
+static void add_values(struct arena *arena, struct comparison *c)
 {
     SCOPED_ARENA(scratch);
-    struct map listed = {0};
+    struct map baselines = {0};
 
     for (size_t i = 0; i < c->slowdown_count; i++) {
         const struct slowdown old = c->changes[i].old, new = c->changes[i].new;
-        void **alone = map_pointer(
-            &scratch, &listed,
-            NUMBER_KEY((uintptr_t) new.member->alone, (uintptr_t) new.change->measure.name));
+        const char *baseline =
+            arena_printf(&scratch, "%zu %s", new.member->alone->id, new.change->measure.name);
 
         if (!same(old.mix->condition->machine->label, new.mix->condition->machine->label))
             continue;
@@ -119,9 +131,8 @@ static void add_figures(struct arena *arena, struct comparison *c)
                                        new.change->measure.name);
             continue;
         }
-        if (!*alone)
+        if (map_add(&scratch, &baselines, text_key(baseline)))
             APPEND(arena, c->changes, c->count, {old, new, .what = COMPARED_ALONE});
-        *alone = c;
         APPEND(arena, c->changes, c->count, {old, new, .what = COMPARED_IN_MIX});
     }
 }
@@ -147,12 +158,12 @@ static struct evidence evidence_in(const struct summary *summary, enum compared 
         terms_of_log_ratio(&scratch, what == COMPARED_ALONE ? values.before : values.after, NULL,
                            values.count, values.repetitions);
     /* A round has two runs alone. No baseline cancels a slow day of the machine here. */
-    struct evidence figure =
+    struct evidence value =
         evidence_across_studies(terms, change->alone_variance / (what == COMPARED_ALONE ? 2 : 1));
-    figure.share = slowdown.share;
+    value.share = slowdown.share;
     if (change->measure.higher_is_better)
-        figure.mean = -figure.mean;
-    return figure;
+        value.mean = -value.mean;
+    return value;
 }
 
 static void judge(struct comparison *c)
@@ -233,7 +244,7 @@ struct comparison comparison_of(struct arena *arena, const struct summary *old,
     match_slowdowns(arena, &c);
     c.slowdown_count = c.count;
     if (!rules.slowdowns_only)
-        add_figures(arena, &c);
+        add_values(arena, &c);
     judge(&c);
     if (!isnan(c.limit))
         check_limit(arena, &c);

@@ -2,6 +2,29 @@
 
 #include "record/record.h"
 
+/* Each text comes after its length, so that no name can pass for a separator. */
+static void add_part(struct arena *arena, struct strings *parts, const char *text)
+{
+    strings_add(arena, parts, text ? arena_printf(arena, "%zu:%s", strlen(text), text) : "-");
+}
+
+const char *condition_key(struct arena *arena, const struct condition *condition)
+{
+    struct strings parts = {0};
+
+    add_part(arena, &parts, params_format(arena, *condition->params));
+    add_part(arena, &parts, condition->variant);
+    add_part(arena, &parts, condition->cpus);
+    add_part(arena, &parts, condition->service_cpus);
+    for (size_t i = 0; i < condition->count; i++) {
+        const struct participant *member = &condition->members[i];
+
+        add_part(arena, &parts, member->name);
+        strings_add(arena, &parts, arena_printf(arena, "%u %d", member->slot, member->background));
+    }
+    return strings_join(arena, parts, " ");
+}
+
 const char *condition_variant(const struct condition *condition)
 {
     return condition->variant ? condition->variant : DEFAULT_VARIANT;

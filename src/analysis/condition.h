@@ -17,17 +17,22 @@ struct participant {
     bool background, service;
 };
 
-/* Within one set of results, equal conditions are the same pointer; and so are their parts. */
+/* One set of results has each condition once. */
 struct condition {
+    size_t id;        /* no other condition of these results has it */
+    size_t common_id; /* the same for this condition on all machines */
     struct machine *machine;
     const struct params *params;
-    int32_t mix;      /* UNKNOWN for a workload alone */
+    int32_t mix;      /* its id in the design; UNKNOWN for a workload alone */
     const char *cpus; /* of one that is alone. Those of a mix may differ from round to round */
     struct participant *members;
     size_t count;
     const char *variant;      /* NULL for the default, and alone */
     const char *service_cpus; /* of one that is alone: where the services run */
 };
+
+/* Two conditions have the same key if they differ only in their machines. */
+const char *condition_key(struct arena *arena, const struct condition *condition);
 
 const char *condition_variant(const struct condition *condition);
 

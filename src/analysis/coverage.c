@@ -4,28 +4,29 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "analysis/shard.h"
+#include "analysis/shares.h"
+#include "base/ranges.h"
 
 static bool same_places(const struct trial_result *a, const struct trial_result *b)
 {
     for (size_t i = 0; i < a->condition->count; i++)
-        if (a->observations[i].cpus != b->observations[i].cpus)
+        if (!same(a->observations[i].cpus, b->observations[i].cpus))
             return false;
     return true;
 }
 
-struct attempt {
+struct attempt_span {
     const char *host;
     time_t started, ended; /* both rounded down */
 };
 
 static int by_host_and_time(const void *left, const void *right)
 {
-    const struct attempt *a = left;
-    const struct attempt *b = right;
+    const struct attempt_span *a = left;
+    const struct attempt_span *b = right;
 
-    return a->host != b->host ? strcmp(a->host, b->host)
-                              : (a->started > b->started) - (a->started < b->started);
+    return !same(a->host, b->host) ? strcmp(a->host, b->host)
+                                   : (a->started > b->started) - (a->started < b->started);
 }
 
 /* Shards that run on one host at once are each other's neighbours, even when they run "alone". */
@@ -33,12 +34,12 @@ static void note_overlaps(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
     const struct results *results = summary->results;
-    struct attempt *attempts = NEW(&scratch, struct attempt);
+    struct attempt_span *attempts = NEW(&scratch, struct attempt_span);
     struct map positions = {0};
     size_t count = 0;
 
-    for (size_t t = 0; t < results->trials.count; t++) {
-        const struct trial_result *trial = results->trials.at[t];
+    for (size_t t = 0; t < results->runs.timed.count; t++) {
+        const struct trial_result *trial = results->runs.timed.at[t];
         size_t *position = map_number(&scratch, &positions, text_key(trial->attempt_id));
 
         if (!*position) {
@@ -50,7 +51,8 @@ static void note_overlaps(struct arena *arena, struct summary *summary)
     }
     qsort(attempts, count, sizeof *attempts, by_host_and_time);
     for (size_t i = 1; i < count; i++)
-        if (attempts[i].host == attempts[i - 1].host && attempts[i].started < attempts[i - 1].ended)
+        if (same(attempts[i].host, attempts[i - 1].host) &&
+            attempts[i].started < attempts[i - 1].ended)
             warnings_add(arena, &summary->warnings, WARN_OVERLAP,
                          "shards ran on '%s' at the same time, and may have slowed each other. "
                          "Give each a host to itself",
@@ -71,103 +73,97 @@ static void add_failure(struct arena *arena, struct summary *summary, struct map
     summary->failures[*position - 1].runs++;
 }
 
-/* With --predict, only the mixes that it has chosen are due. */
-static uint64_t cells_never_chosen(const struct results *results)
+/* A strategy may have added mixes since the outline was stored. */
+static uint64_t count_planned_mixes(const struct results *results)
 {
     SCOPED_ARENA(scratch);
-    bool *chosen = NEW_ARRAY(&scratch, bool, results->study.planned_mixes);
-    uint64_t others = 0;
+    struct map seen = {0};
 
-    FOR_EACH_STORED (trial, results)
+    FOR_EACH_TRIAL (trial, results->stored)
         if (trial->kind == TRIAL_MIX)
-            chosen[trial->condition->mix] = true;
-    for (size_t i = 0; results->study.predict && i < results->study.planned_mixes; i++)
-        others += !chosen[i];
-    return others * results->study.planned_rounds;
+            map_add(&scratch, &seen, NUMBER_KEY(trial->condition->common_id));
+    return MAX(results->study.mixes, seen.count);
 }
 
-static void note_missing(struct arena *arena, struct summary *summary, struct trial_results counted)
+/* `distinct` has at most one run of each mix and round. */
+static void note_missing(struct arena *arena, struct summary *summary,
+                         struct trial_results distinct)
 {
     SCOPED_ARENA(scratch);
-    const struct study_tag *study = &summary->results->study;
-    const uint64_t cells = study->planned_rounds * study->planned_mixes;
-    uint64_t *present = NEW_ARRAY(&scratch, uint64_t, study->shard.count + 1);
-    struct cpuset shards = {0};
+    const struct results *results = summary->results;
+    const struct shares shares = {results->study.rounds, summary->planned_mixes,
+                                  results->study.shards};
+    uint64_t *present = NEW_ARRAY(&scratch, uint64_t, shares.shards + 1);
+    struct number_list lacking = {0};
 
-    for (size_t i = 0; i < counted.count; i++)
-        if (counted.at[i]->round < study->planned_rounds)
-            present[shard_of_cell(counted.at[i]->round * study->planned_mixes +
-                                      (uint64_t)counted.at[i]->condition->mix,
-                                  cells, study->shard.count)]++;
-    for (struct shard shard = {1, study->shard.count}; shard.index <= shard.count; shard.index++) {
-        const struct cells share = shard_cells(shard, cells);
+    FOR_EACH_TRIAL (trial, distinct) {
+        /* Ids have gaps only in studies that have no shards. */
+        const struct turn turn = {trial->round,
+                                  MIN((uint64_t)trial->condition->mix, shares.mixes - 1)};
 
-        if (summary->results->own_shard && summary->results->own_shard != shard.index)
-            continue;
-        summary->missing += share.end - share.first - present[shard.index];
-        if (present[shard.index] < share.end - share.first)
-            cpuset_add(&scratch, &shards, (uint32_t)shard.index);
+        if (trial->round < shares.rounds)
+            present[shares_owner(shares, turn)]++;
     }
-    const uint64_t not_due = MIN(cells_never_chosen(summary->results), summary->missing);
-    summary->missing -= not_due;
+    for (uint32_t shard = 1; shard <= shares.shards; shard++) {
+        const bool was_read = !results->own_shard || results->own_shard == shard;
+
+        if (was_read && present[shard] < shares_size(shares, shard)) {
+            summary->missing += shares_size(shares, shard) - present[shard];
+            APPEND(&scratch, lacking.at, lacking.count, shard);
+        }
+    }
     if (summary->missing)
         warnings_add(arena, &summary->warnings, WARN_MISSING,
                      "%" PRIu64 " of %" PRIu64 " runs of mixes are missing%s. --resume runs them",
-                     summary->missing, cells - not_due,
-                     study->shard.count == 1
+                     summary->missing, shares.rounds * shares.mixes,
+                     shares.shards == 1
                          ? ""
                          : arena_printf(&scratch, ", in shard%s %s of %" PRIu64,
-                                        plural(shards.count), cpuset_format(&scratch, shards),
-                                        study->shard.count));
+                                        plural(lacking.count), ranges_format(&scratch, lacking),
+                                        shares.shards));
+    if (results->stored.count && !shares.rounds)
+        warnings_add(arena, &summary->warnings, WARN_MISSING,
+                     "the run that holds the study's design is missing, so its options are not "
+                     "applied, and other runs may be missing too. Give the study's folder");
 }
 
-/* `alone` has the solo runs and controls that succeeded, by round, condition and kind. */
-static bool is_made_good(const struct summary *summary, const struct map *cells,
-                         const struct map *alone, const struct trial_result *trial)
-{
-    SCOPED_ARENA(scratch);
+/* Runs that succeeded, as sets. */
+struct successes {
+    struct map mixes; /* whole ones, by round and common id */
+    struct map alone; /* by round, condition and kind */
+};
 
+static bool is_made_good(const struct summary *summary, const struct successes *successes,
+                         const struct trial_result *trial)
+{
     if (trial->kind == TRIAL_MIX)
-        return map_find_number(
-            cells, text_key(cell_key(&scratch, trial->round, (uint64_t)trial->condition->mix)));
+        return map_has(&successes->mixes, NUMBER_KEY(trial->round, trial->condition->common_id));
     /* In a planned round, a solo run on any machine will do that completes the mixes. */
-    if (trial->kind == TRIAL_SOLO && trial->round < summary->results->study.planned_rounds)
+    if (trial->kind == TRIAL_SOLO && trial->round < summary->results->study.rounds)
         return !summary->missing;
-    return map_find_pointer(alone,
-                            NUMBER_KEY(trial->round, run_key(trial->condition, trial->kind)));
+    return map_has(&successes->alone, NUMBER_KEY(trial->round, trial->condition->id, trial->kind));
 }
 
 /* One that a later attempt has made good is no longer a failure of the study; but it did happen. */
-static void note_failures(struct arena *arena, struct summary *summary, const struct map *cells)
+static void note_failures(struct arena *arena, struct summary *summary,
+                          const struct successes *successes)
 {
     SCOPED_ARENA(scratch);
     const struct results *results = summary->results;
     struct map failures = {0};
-    struct map alone = {0};
     size_t redone = 0;
 
-    for (size_t t = 0; t < results->trials.count; t++) {
-        const struct trial_result *trial = results->trials.at[t];
-
-        if (trial->kind != TRIAL_MIX && !trial->failure)
-            *map_pointer(&scratch, &alone,
-                         NUMBER_KEY(trial->round, run_key(trial->condition, trial->kind))) =
-                summary;
-    }
-
-    for (size_t t = 0; t < results->trials.count; t++) {
-        const struct trial_result *trial = results->trials.at[t];
-
+    FOR_EACH_TRIAL (trial, results->runs.timed) {
         if (!trial->failure)
             continue;
-        if (!is_made_good(summary, cells, &alone, trial))
+        if (!is_made_good(summary, successes, trial))
             add_failure(arena, summary, &failures, trial);
         else if (!trial->cut_short && !redone++)
             summary->redone = trial;
     }
-    for (size_t i = 0; i < results->profiles.count; i++)
-        if (!results_profile(results, results->profiles.at[i]->condition))
-            add_failure(arena, summary, &failures, results->profiles.at[i]);
+    FOR_EACH_TRIAL (profile, results->runs.profiles)
+        if (!results_profile(results, profile->condition))
+            add_failure(arena, summary, &failures, profile);
     if (summary->redone)
         warnings_add(arena, &summary->warnings, WARN_REDONE,
                      "%zu run%s failed, and %s done again. The first was %s: %s", redone,
@@ -178,7 +174,7 @@ static void note_failures(struct arena *arena, struct summary *summary, const st
 
 static void note_set_aside(struct arena *arena, struct summary *summary)
 {
-    const struct trial_results all = summary->results->set_aside;
+    const struct trial_results all = summary->results->runs.set_aside;
     size_t disturbed = 0;
 
     for (size_t i = 0; i < all.count; i++)
@@ -198,46 +194,42 @@ struct trial_results coverage_of(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
     const struct results *results = summary->results;
-    struct trial_results counted = {
-        NEW_ARRAY(arena, const struct trial_result *, results->trials.count), 0};
-    struct trial_results distinct = {
-        NEW_ARRAY(&scratch, const struct trial_result *, results->trials.count), 0};
-    struct map models = {0}; /* by machine and mix: its first run */
-    struct map taken = {0};  /* by that run, and round */
-    struct map cells = {0};
+    struct trial_results counted = {0};
+    struct trial_results distinct = {0};
+    struct successes successes = {0};
+    struct map firsts = {0}; /* for each condition, the position of its first run that counts */
+    struct map taken = {0};
     size_t repeated = 0;
 
-    for (size_t t = 0; t < results->trials.count; t++) {
-        const struct trial_result *trial = results->trials.at[t];
+    FOR_EACH_TRIAL (trial, results->runs.timed) {
+        const struct condition *condition = trial->condition;
 
+        if (trial->kind != TRIAL_MIX && !trial->failure)
+            map_add(&scratch, &successes.alone,
+                    NUMBER_KEY(trial->round, condition->id, trial->kind));
         if (!trial_is_whole(results, trial))
             continue;
-
-        void **first = map_pointer(
-            &scratch, &models,
-            NUMBER_KEY(trial->condition->machine->number, (uint64_t)trial->condition->mix));
-        const struct trial_result *model = *first ? *first : (*first = (void *)trial);
-        void **holder =
-            map_pointer(&scratch, &taken, NUMBER_KEY((uintptr_t)model, trial_turn(trial)));
-        if (*holder || trial->condition != model->condition /* a file was edited */) {
+        if (!map_add(&scratch, &taken, NUMBER_KEY(condition->id, trial->source, trial->round))) {
             repeated++;
             continue;
         }
-        *holder = summary;
-        counted.at[counted.count++] = trial;
-        if (map_add(&scratch, &cells,
-                    text_key(cell_key(&scratch, trial->round, (uint64_t)trial->condition->mix))))
-            distinct.at[distinct.count++] = trial;
-        if (!same_places(trial, model))
+        APPEND(arena, counted.at, counted.count, trial);
+        if (map_add(&scratch, &successes.mixes, NUMBER_KEY(trial->round, condition->common_id)))
+            APPEND(&scratch, distinct.at, distinct.count, trial);
+
+        size_t *first = map_number(&scratch, &firsts, NUMBER_KEY(condition->id));
+        if (!*first)
+            *first = counted.count;
+        if (!same_places(trial, counted.at[*first - 1]))
             warnings_add(arena, &summary->warnings, WARN_CPUS_DIFFER,
                          "the rounds of a mix did not all run on the same CPUs, and are pooled. "
                          "Fix the CPUs with -c");
     }
+    summary->planned_mixes = count_planned_mixes(results);
     note_missing(arena, summary, distinct);
     note_overlaps(arena, summary);
     note_set_aside(arena, summary);
-
-    note_failures(arena, summary, &cells);
+    note_failures(arena, summary, &successes);
     if (repeated)
         warnings_add(arena, &summary->warnings, WARN_REPEATED,
                      "%zu run%s of a mix and round that another already gives %s left out",

@@ -33,11 +33,10 @@ static struct facts facts_of(struct arena *arena, const struct results *results)
     struct facts facts = {.arena = arena};
     struct map placed = {0};
 
-    for (size_t m = 0; m < results->machine_count; m++) {
-        note(&facts, "hardware", results->machines[m]->label);
-        note_hosts(&facts, results->machines[m]->hosts);
+    for (size_t m = 0; m < results->catalogue.machine_count; m++) {
+        note(&facts, "hardware", results->catalogue.machines[m]->label);
+        note_hosts(&facts, results->catalogue.machines[m]->hosts);
     }
-    note(&facts, "method", arena_printf(arena, "%ju", (uintmax_t)results->study.method));
     note(&facts, "budget",
          results->budget.event ? arena_printf(arena, "%s=%ju", results->budget.event,
                                               (uintmax_t)results->budget.target)
@@ -51,24 +50,23 @@ static struct facts facts_of(struct arena *arena, const struct results *results)
              arena_printf(arena, "the program '%s'", basename(line + length + !!line[length])),
              arena_strndup(arena, line, length));
     }
-    for (const struct command_line *c = results->commands;
-         c < results->commands + results->command_count; c++)
+    for (const struct command_line *c = results->runs.commands;
+         c < results->runs.commands + results->runs.command_count; c++)
         note(&facts,
              arena_printf(arena, "the command of '%s'%s%s", c->name,
                           c->params->names.count ? " at " : "", params_format(arena, *c->params)),
              c->line);
-    for (const struct input_history *input = results->inputs.at;
-         input < results->inputs.at + results->inputs.count; input++)
+    for (const struct input_history *input = results->runs.inputs.at;
+         input < results->runs.inputs.at + results->runs.inputs.count; input++)
         if (input->fingerprint && input->changes < CHANGES_OF_OUTPUT)
             note(&facts, arena_printf(arena, "the input '%s'", input->path), input->fingerprint);
-    for (size_t t = 0; t < results->trials.count; t++) {
-        const struct trial_result *trial = results->trials.at[t];
+    for (size_t t = 0; t < results->runs.timed.count; t++) {
+        const struct trial_result *trial = results->runs.timed.at[t];
         struct strings cpus = {0};
 
         if (trial->kind != TRIAL_MIX || trial->failure ||
-            map_find_pointer(&placed, NUMBER_KEY((uintptr_t)trial->condition)))
+            !map_add(arena, &placed, NUMBER_KEY(trial->condition->id)))
             continue;
-        *map_pointer(arena, &placed, NUMBER_KEY((uintptr_t)trial->condition)) = &facts;
         for (size_t i = 0; i < trial->count; i++)
             strings_add(arena, &cpus, trial->observations[i].cpus);
         note(&facts, arena_printf(arena, "the CPUs of mixes of %zu", trial->count),

@@ -7,59 +7,58 @@
 #include "analysis/restarts.h"
 #include "base/clock.h"
 
-/* Gives, by condition and kind, the runs that were cut short; and warns of them. */
-static struct map survey_cut_short(struct arena *scratch, struct arena *arena,
-                                   struct summary *summary)
+static void warn_of_cut_short(struct arena *arena, struct summary *summary)
 {
-    const struct trial_results trials = summary->results->trials;
-    struct map found = {0};
-    struct map runs = {0};
+    SCOPED_ARENA(scratch);
+    struct map counts = {0};
     struct strings titles = {0};
 
-    for (size_t t = 0; t < trials.count; t++) {
-        const struct condition *condition = trials.at[t]->condition;
-
-        if (!trials.at[t]->cut_short)
+    FOR_EACH_TRIAL (trial, summary->results->runs.timed) {
+        if (!trial->cut_short)
             continue;
-        *map_pointer(scratch, &found, NUMBER_KEY((uintptr_t)condition, trials.at[t]->kind)) =
-            summary;
-        if (condition->mix == UNKNOWN)
-            *map_pointer(scratch, &found,
-                         NUMBER_KEY((uintptr_t)condition->machine,
-                                    (uintptr_t)condition->members->name)) = summary;
 
-        const char *title = arena_printf(scratch, "%s %s", condition_title(scratch, condition),
-                                         trials.at[t]->cut_short);
-        if (map_add(scratch, &runs, text_key(title)))
-            strings_add(scratch, &titles, title);
+        const char *title = arena_printf(
+            &scratch, "%s %s", condition_title(&scratch, trial->condition), trial->cut_short);
+        if (++*map_number(&scratch, &counts, text_key(title)) == 1)
+            strings_add(&scratch, &titles, title);
     }
     for (size_t i = 0; i < titles.count; i++) {
-        const size_t count = map_find_number(&runs, text_key(titles.at[i]));
+        const size_t count = map_find_number(&counts, text_key(titles.at[i]));
 
         warnings_add(arena, &summary->warnings, WARN_CENSORED,
                      "%zu run%s of %s, and %s left out. Such runs are the slowest, "
                      "so the figures without them are biased",
                      count, plural(count), titles.at[i], count == 1 ? "is" : "are");
     }
-    return found;
 }
 
-static void mark_censored(struct arena *arena, struct summary *summary)
+static void mark_censored_floor(struct summary *summary, const struct condition *alone)
+{
+    for (size_t i = 0; i < summary->floor_count; i++) {
+        struct noise_floor *floor = &summary->floors[i];
+
+        if (floor->machine == alone->machine && same(floor->name, alone->members->name))
+            doubts_add(&floor->doubts, doubt(WARN_CENSORED));
+    }
+}
+
+static void mark_censored(struct summary *summary)
 {
     SCOPED_ARENA(scratch);
-    const struct map found = survey_cut_short(&scratch, arena, summary);
+    struct map censored = {0};
 
+    FOR_EACH_TRIAL (trial, summary->results->runs.timed) {
+        if (!trial->cut_short)
+            continue;
+        map_add(&scratch, &censored, NUMBER_KEY(trial->condition->id));
+        if (trial->kind != TRIAL_MIX)
+            mark_censored_floor(summary, trial->condition);
+    }
     FOR_EACH_MIX (mix, summary)
         FOR_EACH_MEASURED (member, mix)
-            if (map_find_pointer(&found, NUMBER_KEY((uintptr_t)mix->condition, TRIAL_MIX)) ||
-                map_find_pointer(&found, NUMBER_KEY((uintptr_t)member->alone, TRIAL_SOLO)) ||
-                (summary->results->study.method != METHOD_FIRST &&
-                 map_find_pointer(&found, NUMBER_KEY((uintptr_t)member->alone, TRIAL_CONTROL))))
+            if (map_has(&censored, NUMBER_KEY(mix->condition->id)) ||
+                map_has(&censored, NUMBER_KEY(member->alone->id)))
                 doubts_add(&member->doubts, doubt(WARN_CENSORED));
-    for (struct noise_floor *floor = summary->floors;
-         floor < summary->floors + summary->floor_count; floor++)
-        if (map_find_pointer(&found, NUMBER_KEY((uintptr_t)floor->machine, (uintptr_t)floor->name)))
-            doubts_add(&floor->doubts, doubt(WARN_CENSORED));
 }
 
 /* The runs that fail, or are not there, may well be those in which the workloads hurt each other
@@ -67,21 +66,19 @@ static void mark_censored(struct arena *arena, struct summary *summary)
 static void mark_failures(struct summary *summary)
 {
     SCOPED_ARENA(scratch);
-    const struct trial_results trials = summary->results->trials;
-    struct map failed = {0};
+    struct map ever_failed = {0};
+    struct map still_failing = {0};
 
-    for (size_t t = 0; t < trials.count; t++)
-        if (trials.at[t]->failure && !trials.at[t]->cut_short)
-            *map_pointer(&scratch, &failed,
-                         NUMBER_KEY(WARN_REDONE, (uintptr_t)trials.at[t]->condition)) = summary;
+    FOR_EACH_TRIAL (trial, summary->results->runs.timed)
+        if (trial->failure && !trial->cut_short)
+            map_add(&scratch, &ever_failed, NUMBER_KEY(trial->condition->id));
     for (size_t i = 0; i < summary->failure_count; i++)
-        *map_pointer(&scratch, &failed,
-                     NUMBER_KEY(WARN_MISSING, (uintptr_t)summary->failures[i].condition)) = summary;
+        map_add(&scratch, &still_failing, NUMBER_KEY(summary->failures[i].condition->id));
     FOR_EACH_MIX (mix, summary) {
-        if (map_find_pointer(&failed, NUMBER_KEY(WARN_MISSING, (uintptr_t)mix->condition)) ||
-            (summary->missing && mix->trials.count < summary->results->study.planned_rounds))
+        if (map_has(&still_failing, NUMBER_KEY(mix->condition->id)) ||
+            (summary->missing && mix->trials.count < summary->results->study.rounds))
             mix->failures = doubt(WARN_MISSING);
-        else if (map_find_pointer(&failed, NUMBER_KEY(WARN_REDONE, (uintptr_t)mix->condition)))
+        else if (map_has(&ever_failed, NUMBER_KEY(mix->condition->id)))
             mix->failures = doubt(WARN_REDONE);
     }
 }
@@ -107,7 +104,7 @@ static void mark_imprecise(struct arena *arena, struct summary *summary)
 
 static void mark_varied_inputs(struct arena *arena, struct summary *summary)
 {
-    const struct input_histories *inputs = &summary->results->inputs;
+    const struct input_histories *inputs = &summary->results->runs.inputs;
 
     for (size_t i = 0; i < inputs->count; i++) {
         if (!input_varied(&inputs->at[i]))
@@ -214,12 +211,12 @@ static void warn_of_hosts(struct arena *arena, struct summary *summary)
     SCOPED_ARENA(scratch);
     const struct results *results = summary->results;
 
-    if (results->machine_count > 1)
+    if (results->catalogue.machine_count > 1)
         warnings_add(arena, &summary->warnings, WARN_HARDWARE_DIFFERS,
                      "the runs come from %zu kinds of machine, which are kept apart",
-                     results->machine_count);
-    for (size_t m = 0; m < results->machine_count; m++) {
-        const struct host_list hosts = results->machines[m]->hosts;
+                     results->catalogue.machine_count);
+    for (size_t m = 0; m < results->catalogue.machine_count; m++) {
+        const struct host_list hosts = results->catalogue.machines[m]->hosts;
         struct strings all = {0};
 
         for (size_t h = 1; h < hosts.count; h++) {
@@ -236,7 +233,7 @@ static void warn_of_hosts(struct arena *arena, struct summary *summary)
     }
 }
 
-static void warn_of_controls(struct arena *arena, struct summary *summary)
+static void warn_of_control_runs(struct arena *arena, struct summary *summary)
 {
     for (const struct noise_floor *floor = summary->floors;
          floor < summary->floors + summary->floor_count; floor++)
@@ -247,25 +244,12 @@ static void warn_of_controls(struct arena *arena, struct summary *summary)
                          floor->name, floor->ratio.value);
 }
 
-static void pass_on_stored(struct arena *arena, struct summary *summary)
-{
-    const struct results *results = summary->results;
-
-    for (const struct counted_warning *w = results->warnings;
-         w < results->warnings + results->warning_count; w++) {
-        struct warning warning = w->first;
-
-        if (w->runs)
-            warning.text =
-                arena_printf(arena, "in %zu of %zu runs%s: %s", w->runs, results->trials.count,
-                             w->varies ? ", for example" : "", warning.text);
-        APPEND(arena, summary->warnings.at, summary->warnings.count, warning);
-    }
-}
-
 void summary_add_doubts(struct arena *arena, struct summary *summary)
 {
-    mark_censored(arena, summary);
+    const struct sorted_runs *runs = &summary->results->runs;
+
+    warn_of_cut_short(arena, summary);
+    mark_censored(summary);
     mark_varied_inputs(arena, summary);
     mark_failures(summary);
     summary_judge_restarts(arena, summary);
@@ -284,13 +268,11 @@ void summary_add_doubts(struct arena *arena, struct summary *summary)
     mark_imprecise(arena, summary);
     warn_of_coarseness(arena, summary);
     FOR_EACH_MIX (mix, summary)
-        FOR_EACH_MEASURED (member, mix) {
-
+        FOR_EACH_MEASURED (member, mix)
             doubts_add(&mix->doubts, member->doubts);
-        }
     warn_of_counters(arena, summary);
-    warn_of_controls(arena, summary);
+    warn_of_control_runs(arena, summary);
     warn_of_units(arena, summary);
     warn_of_hosts(arena, summary);
-    pass_on_stored(arena, summary);
+    tally_report(arena, &runs->warnings, "run", &summary->warnings);
 }

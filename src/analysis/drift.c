@@ -53,19 +53,19 @@ static double factor_of(const struct trend *t)
 void summary_warn_of_drift(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
-    const struct trial_results trials = summary->results->trials;
+    const struct trial_results trials = summary->results->runs.timed;
     struct trend *trends = NEW_ARRAY(&scratch, struct trend, trials.count);
     struct map known = {0};
     struct map warned = {0};
     size_t count = 0;
 
     for (size_t i = 0; i < trials.count; i++) {
-        if (trials.at[i]->kind > TRIAL_CONTROL || trials.at[i]->failure ||
+        if (trials.at[i]->kind > TRIAL_CONTROL_RUN || trials.at[i]->failure ||
             trials.at[i]->condition->members->background)
             continue;
 
-        void **trend = map_pointer(
-            &scratch, &known, NUMBER_KEY((uintptr_t)trials.at[i]->condition, trials.at[i]->source));
+        void **trend = map_pointer(&scratch, &known,
+                                   NUMBER_KEY(trials.at[i]->condition->id, trials.at[i]->source));
         if (!*trend)
             *trend = &trends[count++];
         add(*trend, trials.at[i]);

@@ -23,8 +23,9 @@ struct input_histories {
     struct map positions;
 };
 
+/* Takes the inputs of one run, whose texts must last. */
 void input_histories_add(struct arena *arena, struct input_histories *histories,
-                         const struct study_tag *tag);
+                         struct inputs inputs, bool run_failed);
 
 /* Whether the file is an input, and did not stay the same. */
 bool input_varied(const struct input_history *history);

@@ -10,14 +10,14 @@ static bool is_read_alike(const struct observation *a, const struct observation 
     const size_t a_leader = measures_primary(*a->measures),
                  b_leader = measures_primary(*b->measures);
 
-    if (a->measures->at[a_leader].name != b->measures->at[b_leader].name)
+    if (!same(a->measures->at[a_leader].name, b->measures->at[b_leader].name))
         return isnan(a->values[a_leader].value) || isnan(b->values[b_leader].value);
     for (size_t i = 0; i < MIN(a->measures->count, b->measures->count); i++) {
         const struct measure *m = &a->measures->at[i], *n = &b->measures->at[i];
         const struct observed x = a->values[i], y = b->values[i];
 
-        if (m->kind == MEASURE_METRIC && m->name == n->name && !isnan(x.value + y.value) &&
-            (m->unit != n->unit ||
+        if (m->kind == MEASURE_METRIC && same(m->name, n->name) && !isnan(x.value + y.value) &&
+            (!same(m->unit, n->unit) ||
              metric_changed_scale(x.value, x.resolution, y.value, y.resolution)))
             return false;
     }
@@ -50,12 +50,12 @@ void warn_of_units(struct arena *arena, struct summary *summary)
     SCOPED_ARENA(scratch);
     const struct results *results = summary->results;
 
-    for (size_t t = 0; t < results->trials.count; t++) {
-        const struct trial_result *trial = results->trials.at[t];
+    for (size_t t = 0; t < results->runs.timed.count; t++) {
+        const struct trial_result *trial = results->runs.timed.at[t];
         bool paired = trial->kind == TRIAL_MIX && !trial->failure;
 
-        for (size_t i = 0; paired && i < trial->count; i++)
-            paired = trial->condition->members[i].background || results_solo(results, trial, i);
+        for (size_t i = 0; i < trial->condition->count; i++)
+            paired &= trial->condition->members[i].background || results_solo(results, trial, i);
         if (paired && !trial_is_whole(results, trial))
             warnings_add(arena, &summary->warnings, WARN_METRIC_MISSING,
                          "runs of %s are left out, since a first metric has another unit there "

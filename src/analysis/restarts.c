@@ -109,8 +109,8 @@ static struct map survey_careers(struct arena *arena, const struct results *resu
 {
     struct map careers = {0};
 
-    for (size_t t = 0; t < results->trials.count; t++) {
-        const struct trial_result *trial = results->trials.at[t];
+    for (size_t t = 0; t < results->runs.timed.count; t++) {
+        const struct trial_result *trial = results->runs.timed.at[t];
 
         for (size_t i = 0; i < trial->count; i++) {
             SCOPED_ARENA(scratch);
@@ -188,11 +188,10 @@ static void judge_starvation(struct arena *arena, struct summary *summary, struc
 
     for (size_t victim = 0; victim < trial->count; victim++) {
         for (size_t other = 0; other < trial->count; other++) {
-            if (other == victim ||
-                map_find_pointer(starved, NUMBER_KEY((uintptr_t)trial->condition)) ||
+            if (other == victim || map_has(starved, NUMBER_KEY(trial->condition->id)) ||
                 !is_starved_by(summary->results, trial, victim, other))
                 continue;
-            *map_pointer(arena, starved, NUMBER_KEY((uintptr_t)trial->condition)) = summary;
+            map_add(arena, starved, NUMBER_KEY(trial->condition->id));
             warnings_add_about(
                 arena, &summary->warnings, WARN_STARVED, members[victim].name,
                 "was starved by the restarts of '%s', which finished %zu times in %s while it "
@@ -206,7 +205,7 @@ static void judge_starvation(struct arena *arena, struct summary *summary, struc
 void summary_judge_restarts(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
-    const struct trial_results trials = summary->results->trials;
+    const struct trial_results trials = summary->results->runs.timed;
     struct map careers = survey_careers(&scratch, summary->results);
     struct map starved = {0};
 
@@ -214,15 +213,15 @@ void summary_judge_restarts(struct arena *arena, struct summary *summary)
         if (trials.at[t]->kind == TRIAL_MIX && (!trials.at[t]->failure || trials.at[t]->cut_short))
             judge_starvation(arena, summary, &starved, trials.at[t]);
     FOR_EACH_MIX (mix, summary) {
-        if (map_find_pointer(&starved, NUMBER_KEY((uintptr_t)mix->condition)))
+        if (map_has(&starved, NUMBER_KEY(mix->condition->id)))
             doubt_all(mix, WARN_STARVED);
         FOR_EACH_MEASURED (member, mix) {
             const char *key =
                 career_key(&scratch, mix->trials.at[0], (size_t)(member - mix->members));
 
             judge_state_within_runs(arena, summary, mix, member);
-            judge_state_across_runs(arena, summary, *map_pointer(&scratch, &careers, text_key(key)),
-                                    mix, member);
+            judge_state_across_runs(arena, summary, map_find_pointer(&careers, text_key(key)), mix,
+                                    member);
         }
     }
 }

@@ -6,7 +6,7 @@ static const struct observation *observation_named(const struct trial_result *tr
                                                    const char *name)
 {
     for (size_t i = 0; i < trial->count; i++)
-        if (trial->observations[i].alone->members->name == name)
+        if (same(trial->observations[i].alone->members->name, name))
             return &trial->observations[i];
     return NULL;
 }
@@ -38,7 +38,8 @@ static const struct observation *for_one_completion(struct arena *arena,
     scaled->values =
         arena_copy(arena, service->values, service->measures->count, sizeof *service->values);
     for (size_t i = 0; i < service->measures->count; i++)
-        scaled->values[i].value *= share;
+        if (service->measures->at[i].kind != MEASURE_DERIVED)
+            scaled->values[i].value *= share;
     return scaled;
 }
 
@@ -75,7 +76,8 @@ void service_summarize(struct arena *arena, const struct results *results,
     }
     /* Its rusage and metrics cover its start and its end too, and so are left out. */
     for (size_t i = 0; i < measures->count; i++)
-        if (measures->at[i].kind <= MEASURE_COUNTER || same(measures->at[i].name, "cpu_wait"))
+        if (measures->at[i].kind <= MEASURE_COUNTER || measures->at[i].kind == MEASURE_DERIVED ||
+            same(measures->at[i].name, "cpu_wait"))
             APPEND(arena, service->changes, service->change_count,
                    change_between(arena, pairing, &measures->at[i], i));
 }

@@ -1,15 +1,5 @@
 #include "analysis/slowdown.h"
 
-static bool repeats_a_copy(const struct mix_summary *mix, const struct member_summary *member,
-                           const struct change *change)
-{
-    for (const struct member_summary *other = mix->members; other < member; other++)
-        FOR_EACH_CHANGE (same_rounds, other)
-            if (same_rounds->logs == change->logs)
-                return true;
-    return false;
-}
-
 struct slowdowns slowdowns_judged(struct arena *arena, const struct mix_summary *mixes,
                                   size_t count)
 {
@@ -17,7 +7,7 @@ struct slowdowns slowdowns_judged(struct arena *arena, const struct mix_summary 
 
     for (const struct mix_summary *mix = mixes; mix < mixes + count; mix++)
         FOR_EACH_JUDGED (change, member, mix)
-            if (!repeats_a_copy(mix, member, change))
+            if (!change->pooled_with)
                 APPEND(arena, all.at, all.count, {mix, member, change});
     return all;
 }
@@ -35,7 +25,7 @@ const char *slowdown_label(struct arena *arena, struct slowdown slowdown, size_t
          other++) {
         if (other != slowdown.member && !other->alone->members->service)
             strings_add(arena, &others, other->name);
-        twin |= other < slowdown.member && other->name == slowdown.member->name;
+        twin |= other < slowdown.member && same(other->name, slowdown.member->name);
     }
     strings_add(
         arena, &parts,

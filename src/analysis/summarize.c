@@ -12,6 +12,23 @@
 #include "analysis/variants.h"
 
 /* A metric may be missing from the first round, or have no unit there for lack of a value. */
+static void add_later_measure(struct arena *arena, struct pairing pairing,
+                              const struct measures *measures, size_t index,
+                              struct member_summary *member)
+{
+    const struct measure *measure = &measures->at[index];
+
+    if (measure->kind != MEASURE_METRIC && measure->kind != MEASURE_DERIVED)
+        return;
+
+    const struct change *known = member_change_like(member, measure);
+    if (!known)
+        APPEND(arena, member->changes, member->change_count,
+               change_between(arena, pairing, measure, index));
+    else if (!known->rounds)
+        member->changes[known - member->changes] = change_between(arena, pairing, measure, index);
+}
+
 static void add_changes(struct arena *arena, struct pairing pairing, struct member_summary *member)
 {
     const struct measures *first = pairing.after[0]->measures;
@@ -22,16 +39,9 @@ static void add_changes(struct arena *arena, struct pairing pairing, struct memb
     for (size_t r = 1; r < pairing.rounds; r++) {
         const struct measures *later = pairing.after[r]->measures;
 
-        for (size_t i = 0; later != first && i < later->count; i++) {
-            const struct change *known = member_change_like(member, &later->at[i]);
-
-            if (later->at[i].kind == MEASURE_METRIC && !known)
-                APPEND(arena, member->changes, member->change_count,
-                       change_between(arena, pairing, &later->at[i], i));
-            else if (later->at[i].kind == MEASURE_METRIC && !known->rounds)
-                member->changes[known - member->changes] =
-                    change_between(arena, pairing, &later->at[i], i);
-        }
+        if (later != first)
+            for (size_t i = 0; i < later->count; i++)
+                add_later_measure(arena, pairing, later, i, member);
     }
 }
 
@@ -78,16 +88,6 @@ static struct member_summary summarize_member(struct arena *arena, const struct 
     return member;
 }
 
-static struct member_summary *first_copy(const struct mix_summary *mix,
-                                         const struct member_summary *member)
-{
-    struct member_summary *first = mix->members;
-
-    while (first->name != member->name)
-        first++;
-    return first;
-}
-
 /* Their slowdowns and metrics, where each copy has them in every round. */
 static void pool_copies(struct arena *arena, const struct mix_summary *mix,
                         const struct member_summary *first, size_t c)
@@ -100,9 +100,9 @@ static void pool_copies(struct arena *arena, const struct mix_summary *mix,
     if (&first->changes[c] != first->slowdown && measure->kind != MEASURE_METRIC)
         return;
     FOR_EACH_MEASURED (copy, mix) {
-        if (copy->name != first->name)
+        if (!same(copy->name, first->name))
             continue;
-        if (c >= copy->change_count || copy->changes[c].measure.name != measure->name ||
+        if (c >= copy->change_count || !same(copy->changes[c].measure.name, measure->name) ||
             copy->changes[c].terms.count != mix->trials.count)
             return;
         APPEND(&scratch, copies, count, &copy->changes[c]);
@@ -124,10 +124,9 @@ static struct mix_summary summarize_mix(struct arena *arena, const struct result
         terms[measured++] = member->slowdown->terms;
     mix.metrics = metrics_of_mix(terms, measured);
     FOR_EACH_MEASURED (member, &mix)
-        for (size_t c = 0; results->study.method != METHOD_FIRST &&
-                           member == first_copy(&mix, member) && c < member->change_count;
-             c++)
-            pool_copies(arena, &mix, member, c);
+        if (member == mix_first_copy(&mix, member))
+            for (size_t c = 0; c < member->change_count; c++)
+                pool_copies(arena, &mix, member, c);
     return mix;
 }
 
@@ -136,8 +135,14 @@ static int by_machine_mix_and_round(const void *left, const void *right)
     const struct trial_result *a = *(const struct trial_result *const *)left;
     const struct trial_result *b = *(const struct trial_result *const *)right;
 
-    return 4 * ORDER(a->condition->machine->number, b->condition->machine->number) +
-           2 * ORDER(a->condition->mix, b->condition->mix) + ORDER(trial_turn(a), trial_turn(b));
+    if (a->condition->machine != b->condition->machine)
+        return ORDER(a->condition->machine->number, b->condition->machine->number);
+    if (a->condition->mix != b->condition->mix)
+        return ORDER(a->condition->mix, b->condition->mix);
+    /* Repetitions that chose their own mixes may give one id to different ones. */
+    if (a->condition->id != b->condition->id)
+        return ORDER(a->condition->id, b->condition->id);
+    return trial_order(a, b);
 }
 
 /* Mixes that --extend has added come after all others by number. They join those of their setting.
@@ -167,7 +172,8 @@ static void gather_settings(struct summary *summary)
 static void summarize_mixes(struct arena *arena, struct summary *summary,
                             struct trial_results counted)
 {
-    qsort(counted.at, counted.count, sizeof(struct trial_result *), by_machine_mix_and_round);
+    if (counted.count)
+        qsort(counted.at, counted.count, sizeof(struct trial_result *), by_machine_mix_and_round);
     for (size_t first = 0, end = 0; first < counted.count; first = end) {
         while (end < counted.count && counted.at[end]->condition == counted.at[first]->condition)
             end++;
@@ -177,16 +183,6 @@ static void summarize_mixes(struct arena *arena, struct summary *summary,
     }
     if (summary->results->study.history.revision)
         gather_settings(summary);
-}
-
-/* The change of the first copy that this one is pooled with; or itself. */
-static const struct change *pooled_with(const struct mix_summary *mix,
-                                        const struct member_summary *member,
-                                        const struct change *change)
-{
-    const struct change *first = member_change_like(first_copy(mix, member), &change->measure);
-
-    return first && first->logs == change->logs ? first : change;
 }
 
 static void judge_slowdowns(struct summary *summary)
@@ -199,14 +195,15 @@ static void judge_slowdowns(struct summary *summary)
     FOR_EACH_MIX (mix, summary)
         FOR_EACH_MEASURED (member, mix)
             FOR_EACH_CHANGE (c, member)
-                if ((!victim || member->name == victim) && member_is_judged_by(member, c) &&
-                    pooled_with(mix, member, c) == c)
+                if ((!victim || same(member->name, victim)) && member_is_judged_by(member, c) &&
+                    !c->pooled_with)
                     family_add(&scratch, &family, &c->judged, change_evidence(results, c));
     family_judge(family, results_margin(results));
     FOR_EACH_MIX (mix, summary)
         FOR_EACH_MEASURED (member, mix)
             FOR_EACH_CHANGE (c, member)
-                c->judged = pooled_with(mix, member, c)->judged;
+                if (c->pooled_with)
+                    c->judged = c->pooled_with->judged;
     summary->comparisons = family.count;
 }
 
@@ -217,7 +214,7 @@ static void count_findings(struct summary *summary)
         FOR_EACH_JUDGED (change, member, mix) {
             if (doubts_have(change->doubts, WARN_UNLIKE_WORK))
                 judgement_withhold(&change->judged);
-            if (pooled_with(mix, member, change) == change)
+            if (!change->pooled_with)
                 summary->findings[change->judged.finding]++;
             summary->rounds_needed = MAX(summary->rounds_needed, change->judged.rounds_needed);
         }
@@ -240,22 +237,30 @@ static double rounding_of_cost(const struct observation *observation)
     return rounding_of_log(primary.value, primary.resolution);
 }
 
+/* The solo run that a control run is set against; NULL if `trial` is not the first of its block. */
+static const struct trial_result *solo_for(const struct results *results,
+                                           const struct trial_result *trial)
+{
+    if (trial->kind != TRIAL_CONTROL_RUN || trial->failure)
+        return NULL;
+
+    const struct trial_results all = results_control_runs(results, trial, 0);
+    return all.count && all.at[0] == trial ? results_solo(results, trial, 0) : NULL;
+}
+
 static void find_noise_floors(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
-    const struct trial_results trials = summary->results->trials;
+    const struct trial_results trials = summary->results->runs.timed;
     double **logs = NEW_ARRAY(&scratch, double *, trials.count);
     double *roundings = NEW_ARRAY(&scratch, double, trials.count);
     struct map positions = {0};
     struct family family = {0};
 
     for (size_t t = 0; t < trials.count; t++) {
-        const struct trial_result *control = trials.at[t];
-        const struct trial_result *solo =
-            control == results_controls(summary->results, control, 0) && !control->failure
-                ? results_solo(summary->results, control, 0)
-                : NULL;
-        const struct condition *alone = control->condition;
+        const struct trial_result *again = trials.at[t];
+        const struct trial_result *solo = solo_for(summary->results, again);
+        const struct condition *alone = again->condition;
 
         if (!solo)
             continue;
@@ -272,10 +277,10 @@ static void find_noise_floors(struct arena *arena, struct summary *summary)
 
         struct noise_floor *floor = &summary->floors[*position - 1];
         APPEND(&scratch, logs[*position - 1], floor->pairs,
-               log(cost_of(control->observations) / cost_of(solo->observations)));
+               log(cost_of(again->observations) / cost_of(solo->observations)));
         roundings[*position - 1] +=
-            rounding_of_cost(control->observations) + rounding_of_cost(solo->observations);
-        doubts_add(&floor->doubts, control->doubts);
+            rounding_of_cost(again->observations) + rounding_of_cost(solo->observations);
+        doubts_add(&floor->doubts, again->doubts);
         doubts_add(&floor->doubts, solo->doubts);
     }
     for (size_t i = 0; i < summary->floor_count; i++) {
@@ -300,7 +305,7 @@ static int by_machine_and_name(const void *left, const void *right)
 
 static void predict(struct arena *arena, struct summary *summary)
 {
-    if (summary->results->machine_count > 1 ||
+    if (summary->results->catalogue.machine_count > 1 ||
         !matrix_of_study(arena, &summary->matrix, summary->results, summary->mixes, summary->count))
         return;
     summary->prediction = matrix_predict(arena, &summary->matrix);

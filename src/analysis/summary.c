@@ -71,6 +71,16 @@ bool member_is_judged_by(const struct member_summary *member, const struct chang
            (change->measure.kind == MEASURE_METRIC && !isnan(change->ratio.value));
 }
 
+struct member_summary *mix_first_copy(const struct mix_summary *mix,
+                                      const struct member_summary *member)
+{
+    struct member_summary *first = mix->members;
+
+    while (!same(first->name, member->name))
+        first++;
+    return first;
+}
+
 bool mix_pair(const struct mix_summary *mix, const struct member_summary **pair)
 {
     size_t count = 0;
@@ -87,11 +97,15 @@ static void add_names(struct arena *arena, struct matrix *matrix, const struct m
 {
     const struct member_summary *pair[2];
 
-    for (int diagonal = 1; diagonal >= 0; diagonal--)
-        for (const struct mix_summary *mix = mixes; mix < mixes + count; mix++)
-            for (size_t i = 0;
-                 i < 2 && mix_pair(mix, pair) && (pair[0]->name == pair[1]->name) == diagonal; i++)
-                matrix_position(arena, matrix, pair[i]->name);
+    for (const struct mix_summary *mix = mixes; mix < mixes + count; mix++)
+        if (mix_pair(mix, pair) && same(pair[0]->name, pair[1]->name))
+            matrix_position(arena, matrix, pair[0]->name);
+    for (const struct mix_summary *mix = mixes; mix < mixes + count; mix++) {
+        if (mix_pair(mix, pair)) {
+            matrix_position(arena, matrix, pair[0]->name);
+            matrix_position(arena, matrix, pair[1]->name);
+        }
+    }
 }
 
 bool matrix_fill(struct arena *arena, struct matrix *matrix, const struct mix_summary *mixes,
@@ -104,13 +118,15 @@ bool matrix_fill(struct arena *arena, struct matrix *matrix, const struct mix_su
         return false;
     matrix_make_cells(arena, matrix);
     for (const struct mix_summary *mix = mixes; mix < mixes + count; mix++) {
-        for (size_t i = 0; i < 2 && mix_pair(mix, pair); i++) {
+        if (!mix_pair(mix, pair))
+            continue;
+        for (size_t i = 0; i < 2; i++) {
             const struct change *slowdown = pair[i]->slowdown;
             struct matrix_cell *cell =
                 matrix_at(matrix, matrix_position(arena, matrix, pair[i]->name),
                           matrix_position(arena, matrix, pair[!i]->name));
 
-            /* A pair may have run in both orders, and the first method did not pool copies. */
+            /* A pair may have run in both orders. */
             if (slowdown->ratio.value > cell->slowdown.value)
                 *cell = (struct matrix_cell){slowdown->ratio, change_shown(slowdown),
                                              slowdown->judged.finding, cell->doubts, false};
@@ -145,13 +161,13 @@ bool matrix_of_study(struct arena *arena, struct matrix *matrix, const struct re
 {
     *matrix = (struct matrix){0};
     add_names(arena, matrix, mixes, count);
-    for (size_t t = 0; t < results->trials.count; t++)
-        if (results->trials.at[t]->kind == TRIAL_SOLO && !results->trials.at[t]->failure)
-            matrix_position(arena, matrix, results->trials.at[t]->condition->members->name);
+    for (size_t t = 0; t < results->runs.timed.count; t++)
+        if (results->runs.timed.at[t]->kind == TRIAL_SOLO && !results->runs.timed.at[t]->failure)
+            matrix_position(arena, matrix, results->runs.timed.at[t]->condition->members->name);
     if (!matrix_fill(arena, matrix, mixes, count))
         return false;
-    for (size_t t = 0; t < results->trials.count; t++)
-        if (results->trials.at[t]->kind == TRIAL_MIX && results->trials.at[t]->failure)
-            mark_failed_pair(matrix, results->trials.at[t]->condition);
+    for (size_t t = 0; t < results->runs.timed.count; t++)
+        if (results->runs.timed.at[t]->kind == TRIAL_MIX && results->runs.timed.at[t]->failure)
+            mark_failed_pair(matrix, results->runs.timed.at[t]->condition);
     return true;
 }

@@ -95,6 +95,7 @@ struct summary {
     struct failure_summary *failures;
     size_t failure_count;
     const struct trial_result *redone; /* the first run that failed and was done again, or NULL */
+    uint64_t planned_mixes;
     uint64_t missing; /* runs of mixes that were planned, and are not there whole */
     struct warnings warnings;
 };
@@ -148,6 +149,10 @@ struct time_split {
 };
 
 struct time_split member_time_split(const struct member_summary *member);
+
+/* The first member of the mix that has the same name, which may be `member` itself. */
+struct member_summary *mix_first_copy(const struct mix_summary *mix,
+                                      const struct member_summary *member);
 
 /* Its two measured workloads. False if it has more or fewer. */
 bool mix_pair(const struct mix_summary *mix, const struct member_summary **pair);

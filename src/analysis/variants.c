@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/subject.h"
+
 /* The ratio of two slowdowns, over the rounds that have both. */
 static struct estimate ratio_to(const struct mix_summary *mix, const struct change *change,
                                 const struct mix_summary *other_mix, const struct change *other)
@@ -14,10 +16,10 @@ static struct estimate ratio_to(const struct mix_summary *mix, const struct chan
     if (!other || isnan(change->ratio.value + other->ratio.value))
         return NO_ESTIMATE;
     for (size_t a = 0, b = 0; a < change->rounds && b < other->rounds;) {
-        const uint64_t round = trial_turn(mix->trials.at[change->positions[a]]);
-        const uint64_t other_round = trial_turn(other_mix->trials.at[other->positions[b]]);
+        const int order = trial_order(mix->trials.at[change->positions[a]],
+                                      other_mix->trials.at[other->positions[b]]);
 
-        if (round == other_round) {
+        if (order == 0) {
             if (own.repetitions)
                 values.repetitions[values.count] = own.repetitions[a];
             values.after[values.count] = own.after[a];
@@ -27,8 +29,8 @@ static struct estimate ratio_to(const struct mix_summary *mix, const struct chan
             values.before[values.count].value *= baselines;
             values.before[values.count++].resolution *= baselines;
         }
-        a += round <= other_round;
-        b += round >= other_round;
+        a += order <= 0;
+        b += order >= 0;
     }
     return paired_ratio(values, change->measure.higher_is_better);
 }
@@ -36,8 +38,8 @@ static struct estimate ratio_to(const struct mix_summary *mix, const struct chan
 /* The same for all variants of a mix. */
 static const char *family_of(struct arena *arena, const struct condition *condition)
 {
-    return arena_printf(arena, "%zu %p %s", condition->machine->number,
-                        (const void *)condition->params,
+    return arena_printf(arena, "%zu %s\n%s", condition->machine->number,
+                        params_format(arena, *condition->params),
                         condition_names(arena, condition, SIZE_MAX, "\n"));
 }
 
@@ -51,17 +53,11 @@ static void compare_with_default(struct mix_summary *mix)
 }
 
 /* Of two copies of the workload, the first. */
-static struct ranked_variant find_protected(const struct mix_summary *mix, const char *protect)
+static struct ranked_variant find_protected(const struct mix_summary *mix, struct subject subject)
 {
     FOR_EACH_MEASURED (member, mix)
-        if (same(member->name, protect))
-            return (struct ranked_variant){mix, member, .change = member->slowdown};
-    FOR_EACH_MEASURED (member, mix) {
-        const char *rest = after_prefix(protect, member->name);
-
-        if (rest && *rest == '.' && member_change(member, rest + 1))
-            return (struct ranked_variant){mix, member, .change = member_change(member, rest + 1)};
-    }
+        if (subject_is_about(subject, member))
+            return (struct ranked_variant){mix, member, .change = subject_change(subject, member)};
     return (struct ranked_variant){0};
 }
 
@@ -101,10 +97,11 @@ static void rank(struct ranking *ranking)
 static void rank_all(struct arena *arena, struct summary *summary, const char *protect)
 {
     SCOPED_ARENA(scratch);
+    const struct subject subject = subject_in_results(protect, summary->results);
     struct map positions = {0};
 
     FOR_EACH_MIX (mix, summary) {
-        struct ranked_variant found = find_protected(mix, protect);
+        struct ranked_variant found = find_protected(mix, subject);
 
         if (found.change && isnan(found.change->ratio.value))
             warnings_add(arena, &summary->warnings, WARN_MISSING,

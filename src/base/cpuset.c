@@ -1,9 +1,9 @@
 #include "base/cpuset.h"
 
 #include <limits.h>
-#include <stdio.h>
 
 #include "base/quantity.h"
+#include "base/ranges.h"
 #include "base/text.h"
 
 enum {
@@ -126,17 +126,7 @@ struct cpuset cpuset_parse(struct arena *arena, const char *text)
 
 const char *cpuset_format(struct arena *arena, struct cpuset set)
 {
-    char *text = NEW_ARRAY(arena, char, set.count * sizeof "4294967295" + 1);
-    char *end = text;
-
-    for (size_t first = 0, last = 0; first < set.count; first = ++last) {
-        while (last + 1 < set.count && set.at[last + 1] == set.at[last] + 1)
-            last++;
-        end += sprintf(end, "%s%u", first ? "," : "", set.at[first]);
-        if (last > first)
-            end += sprintf(end, "-%u", set.at[last]);
-    }
-    return text;
+    return ranges_format(arena, (struct number_list){set.at, set.count});
 }
 
 struct cpu_mask cpuset_mask(struct arena *arena, struct cpuset set)

@@ -123,6 +123,35 @@ void emit_strings(struct emitter *json, const char *key, struct strings list)
     emit_end(json);
 }
 
+void emit_pairs(struct emitter *json, const char *key, struct strings names, struct strings values)
+{
+    emit_object(json, key);
+    for (size_t i = 0; i < names.count; i++)
+        emit_text(json, names.at[i], values.at[i]);
+    emit_end(json);
+}
+
+void emit_exact_strings(struct emitter *json, const char *key, struct strings list)
+{
+    SCOPED_ARENA(scratch);
+    struct strings hex = {0};
+    bool valid = true;
+
+    emit_strings(json, key, list);
+    for (size_t i = 0; i < list.count; i++)
+        valid &= utf8_valid(list.at[i]);
+    if (valid)
+        return;
+    for (size_t i = 0; i < list.count; i++) {
+        char *digits = NEW_ARRAY(&scratch, char, 2 * strlen(list.at[i]) + 1);
+
+        for (size_t j = 0; list.at[i][j]; j++)
+            snprintf(digits + 2 * j, 3, "%02x", (unsigned char)list.at[i][j]);
+        strings_add(&scratch, &hex, digits);
+    }
+    emit_strings(json, arena_concat(&scratch, key, "_hex"), hex);
+}
+
 void emit_cpus(struct emitter *json, const char *key, struct cpuset cpus)
 {
     emit_array(json, key);

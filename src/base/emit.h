@@ -41,4 +41,9 @@ void emit_real(struct emitter *json, const char *key, double value);
 /* Any bytes: those that are not UTF-8 become U+FFFD. */
 void emit_text(struct emitter *json, const char *key, const char *text);
 void emit_strings(struct emitter *json, const char *key, struct strings list);
+void emit_pairs(struct emitter *json, const char *key, struct strings names, struct strings values);
+
+/* If any is not UTF-8, all go in a second time and without loss, in hexadecimal under KEY_hex. */
+void emit_exact_strings(struct emitter *json, const char *key, struct strings list);
+
 void emit_cpus(struct emitter *json, const char *key, struct cpuset cpus);

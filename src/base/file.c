@@ -202,6 +202,29 @@ const char *path_join(struct arena *arena, const char *dir, const char *path)
     return arena_printf(arena, "%s%s%s", dir, has_suffix(dir, "/") ? "" : "/", path);
 }
 
+const char *path_between(struct arena *arena, const char *from, const char *to)
+{
+    const struct strings left = strings_split(arena, same(from, "/") ? "" : from, '/');
+    const struct strings entered = strings_split(arena, same(to, "/") ? "" : to, '/');
+    struct strings steps = {0};
+    size_t common = 0;
+
+    while (common < MIN(left.count, entered.count) && same(left.at[common], entered.at[common]))
+        common++;
+    for (size_t i = common; i < left.count; i++)
+        strings_add(arena, &steps, "..");
+    for (size_t i = common; i < entered.count; i++)
+        strings_add(arena, &steps, entered.at[i]);
+    return steps.count ? strings_join(arena, steps, "/") : ".";
+}
+
+const char *path_resolved(struct arena *arena, const char *path)
+{
+    char resolved[PATH_MAX];
+
+    return realpath(path, resolved) ? arena_strdup(arena, resolved) : NULL;
+}
+
 bool path_is_descriptor(const char *path)
 {
     return after_prefix(path, "/dev/std") || after_prefix(path, "/dev/fd/") ||

@@ -1,8 +1,10 @@
 /* FNV-1a: for tables, and to notice change. It is no defence against forgery. */
 #pragma once
 
-#include <stdint.h>
+#include <inttypes.h>
 #include <string.h>
+
+#include "base/arena.h"
 
 #define HASH_START UINT64_C(0xcbf29ce484222325)
 
@@ -16,4 +18,9 @@ static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
 static inline uint64_t hash_text(uint64_t hash, const char *text)
 {
     return hash_bytes(hash, text, strlen(text) + 1);
+}
+
+static inline const char *hash_format(struct arena *arena, uint64_t hash)
+{
+    return arena_printf(arena, "%016" PRIx64, hash);
 }

@@ -289,12 +289,10 @@ static bool stands_at(const char *text, const char *at, const char *secret)
             ((at == text || !isalnum((unsigned char)at[-1])) && !isalnum((unsigned char)*rest)));
 }
 
-const char *secrets_mask_output(struct arena *arena, const char *text, struct strings known)
+const char *secrets_mask_known(struct arena *arena, const char *text, struct strings known)
 {
-    if (!text)
-        return NULL;
-
     SCOPED_BUFFER(masked);
+
     for (const char *at = text; *at;) {
         size_t longest = 0;
 
@@ -308,5 +306,10 @@ const char *secrets_mask_output(struct arena *arena, const char *text, struct st
         at += longest ? longest : 1;
     }
     buffer_end(&masked);
-    return secrets_mask_line(arena, arena_strndup(arena, masked.bytes, masked.size), NULL);
+    return arena_strndup(arena, masked.bytes, masked.size);
+}
+
+const char *secrets_mask_output(struct arena *arena, const char *text, struct strings known)
+{
+    return text ? secrets_mask_line(arena, secrets_mask_known(arena, text, known), NULL) : NULL;
 }

@@ -20,5 +20,8 @@ struct strings secrets_mask_words(struct arena *arena, struct strings words, str
 /* The same for a shell's command line, or any other text. NULL stays NULL. */
 const char *secrets_mask_line(struct arena *arena, const char *line, struct strings *found);
 
-/* For what a program has printed: it masks the `known` values too, wherever they stand. */
+/* Masks these values, wherever they stand, and nothing else. */
+const char *secrets_mask_known(struct arena *arena, const char *text, struct strings known);
+
+/* For what a program has printed: it does both. NULL stays NULL. */
 const char *secrets_mask_output(struct arena *arena, const char *text, struct strings known);

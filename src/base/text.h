@@ -39,6 +39,12 @@ static inline bool same(const char *a, const char *b)
     return strcmp(a, b) == 0;
 }
 
+/* The same, where either may be NULL. */
+static inline bool same_optional(const char *a, const char *b)
+{
+    return a && b ? same(a, b) : a == b;
+}
+
 /* What follows `prefix` in `text`, or NULL if it does not start so. */
 static inline const char *after_prefix(const char *text, const char *prefix)
 {

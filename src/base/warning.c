@@ -14,7 +14,6 @@ static const struct {
 } codes[WARNING_CODES] = {
     [WARN_OTHER] = {"other", OF_RUN | VARIES},
     [WARN_DECIMAL_COMMA] = {"decimal-comma", 0},
-    [WARN_ENCODING] = {"encoding", 0},
     [WARN_EVENT_DIFFERS] = {"event-differs", 0},
     [WARN_FORMAT_LACKING] = {"format-lacking", 0},
     [WARN_IDLE_OPTION] = {"idle-option", 0},

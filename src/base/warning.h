@@ -10,7 +10,6 @@ enum warning_code {
     WARN_OTHER, /* from a release that had no codes, or that knows more */
     /* About what was asked for. */
     WARN_DECIMAL_COMMA,
-    WARN_ENCODING,
     WARN_EVENT_DIFFERS,
     WARN_FORMAT_LACKING,
     WARN_IDLE_OPTION,

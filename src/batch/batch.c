@@ -9,14 +9,14 @@
 #include "base/utf8.h"
 #include "plan/files.h"
 #include "record/json.h"
-#include "study/plan_file.h"
+#include "study/design_file.h"
 
 static bool open_folder(struct arena *arena, struct batch *batch, struct error *err)
 {
     const struct job_list_rules rules = batch->plan->jobs;
     const char *path = path_join(arena, rules.folder, JOBS_FILE);
 
-    if (plan_file_exists(rules.folder))
+    if (stored_design_exists(rules.folder))
         return FAIL(err, STATUS_USAGE, "'%s' holds a study. Choose a new folder", rules.folder);
     if (batch->dry_run)
         return folder_check_writable(rules.folder, err) && journal_check(path, rules.resume, err) &&

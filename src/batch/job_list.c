@@ -3,13 +3,11 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "base/encoding.h"
 #include "base/file.h"
+#include "base/text_file.h"
 
-/* UTF-16 has no lines to go by until it is decoded, so it must come in one block. */
 enum {
-    BLOCK_BYTES = 2 * JOB_MOST_BYTES,
-    MOST_WIDE_BYTES = 64 << 20
+    BLOCK_BYTES = 2 * JOB_MOST_BYTES
 };
 
 struct copier {
@@ -59,31 +57,14 @@ static bool copy_block(struct copier *c, const char *bytes, size_t size)
     return true;
 }
 
-static bool copy_wide(struct copier *c, const char *start, size_t size)
-{
-    SCOPED_ARENA(scratch);
-    char *bytes =
-        memcpy(NEW_ARRAY(&scratch, char, feof(c->in) ? size + 1 : MOST_WIDE_BYTES), start, size);
-
-    if (!feof(c->in))
-        size += fread(bytes + size, 1, MOST_WIDE_BYTES - size, c->in);
-    if (size == MOST_WIDE_BYTES)
-        return FAIL(c->err, STATUS_USAGE, "%s: it is UTF-16, and over %d MiB. Save it as UTF-8",
-                    c->path, MOST_WIDE_BYTES >> 20);
-
-    const char *text =
-        encoding_decode(&scratch, c->path, bytes, size, &(struct warnings){0}, c->err);
-    return text && copy_block(c, text, strlen(text));
-}
-
 static bool copy(struct copier *c)
 {
     SCOPED_ARENA(scratch);
     char *block = NEW_ARRAY(&scratch, char, BLOCK_BYTES);
     size_t size = fread(block, 1, BLOCK_BYTES, c->in);
 
-    if (encoding_is_wide(block, size))
-        return copy_wide(c, block, size);
+    if (!text_file_check_start(c->path, block, size, c->err))
+        return false;
     while (!feof(c->in) && !ferror(c->in)) {
         const char *end = memrchr(block, '\n', size);
         /* A whole block without the end of a line is refused as too long. */

@@ -1,6 +1,7 @@
 #include "cli/arguments.h"
 
 #include <argp.h>
+#include <errno.h>
 
 enum {
     FIRST_LONG_KEY = 256
@@ -8,110 +9,173 @@ enum {
 
 struct reader {
     struct arena *arena;
-    struct invocation *invocation;
+    const struct syntax *syntax;
+    struct arguments *arguments;
     struct error *err;
-};
 
-static int key_of(const struct option_def *option)
-{
-    return option->letter ? option->letter : FIRST_LONG_KEY + (int)(option - option_defs);
-}
+    /* Two lists in the same order. A heading has no definition. */
+    struct argp_option *listed;
+    const struct option_def **defined;
+    size_t count;
+};
 
 static bool is_taken(const struct option_def *option, enum scope scope)
 {
     return !option->only || option->only == scope;
 }
 
-static struct argp_option translate(struct arena *arena, const struct option_def *option,
-                                    enum scope scope)
+static bool is_shown(const struct option_def *option, enum scope scope)
+{
+    return *option->doc && is_taken(option, scope) && !(option->unlisted & scope);
+}
+
+static const char *doc_of(const struct reader *r, const struct option_def *option)
+{
+    if (option->kind != OPTION_FORMAT)
+        return option->doc;
+
+    const unsigned formats = r->syntax->formats ? r->syntax->formats : option->formats;
+    struct strings names = format_names(r->arena, formats);
+    const char *last = names.at[--names.count];
+    return arena_printf(r->arena, "%s %s or %s", option->doc, strings_join(r->arena, names, ", "),
+                        last);
+}
+
+static void add(struct reader *r, struct argp_option listed, const struct option_def *option)
+{
+    size_t count = r->count;
+
+    APPEND(r->arena, r->defined, count, option);
+    APPEND(r->arena, r->listed, r->count, listed);
+}
+
+/* One of another subcommand is known but hidden, so that it can be refused by name. */
+static void add_option(struct reader *r, const struct option_def *option)
 {
     const char *argument = option->argument;
-    const bool optional = argument && argument[0] == '[';
-
-    return (struct argp_option){
+    const bool is_optional = argument && argument[0] == '[';
+    const struct argp_option listed = {
         .name = option->name,
-        .key = key_of(option),
-        .arg = optional ? arena_strndup(arena, argument + 1, strlen(argument) - 2) : argument,
-        /* One of another subcommand is known, so that it can be refused by name. */
-        .flags =
-            (optional ? OPTION_ARG_OPTIONAL : 0) | (is_taken(option, scope) ? 0 : OPTION_HIDDEN),
-        .doc = option->doc,
+        .key = option->letter ? option->letter : FIRST_LONG_KEY + (int)r->count,
+        .arg = is_optional ? arena_strndup(r->arena, argument + 1, strlen(argument) - 2) : argument,
+        .flags = (is_optional ? OPTION_ARG_OPTIONAL : 0) |
+                 (is_shown(option, r->syntax->scope) ? 0 : OPTION_HIDDEN),
+        .doc = doc_of(r, option),
     };
+
+    add(r, listed, option);
 }
 
-static const struct argp_option *argp_options(struct arena *arena, enum scope scope)
+/* Either its common options, or all others. A heading appears only above an option that does. */
+static void add_table(struct reader *r, const struct option_def *table, bool common)
 {
-    struct argp_option *options = NULL;
-    const char *heading = NULL;
-    size_t count = 0;
+    const enum scope scope = r->syntax->scope;
+    const char *heading = common ? "Common options:" : NULL;
 
-    for (const struct option_def *option = option_defs; option->doc; option++) {
+    for (const struct option_def *option = table; option->doc; option++) {
         if (option->kind == OPTION_HEADING) {
-            heading = option->doc;
+            heading = common ? heading : option->doc;
             continue;
         }
-        if (option_in_scope(option, scope) != option)
+        if ((scope && option_in_scope(option, scope) != option) ||
+            common != !!(option->common & scope))
             continue;
-        if (heading && is_taken(option, scope)) {
-            APPEND(arena, options, count, {.doc = heading});
+        if (heading && is_shown(option, scope)) {
+            add(r, (struct argp_option){.doc = heading}, NULL);
             heading = NULL;
         }
-        APPEND(arena, options, count, translate(arena, option, scope));
+        add_option(r, option);
     }
-    APPEND(arena, options, count, {0});
-    return options;
 }
 
-static error_t parse_option(int key, char *value,
-                            struct argp_state *state) /* NOLINT: argp's type */
+static bool take_operand(const struct reader *r, const char *word)
 {
-    const struct reader *reader = state->input;
-    struct invocation *invocation = reader->invocation;
+    if (r->syntax->scope)
+        return FAIL(r->err, STATUS_USAGE, "'%s' is not an option. Put '--' before each command",
+                    word);
+    if (!r->syntax->usage)
+        return FAIL(r->err, STATUS_USAGE, "'%s' is not an option. Leave it out", word);
+    strings_add(r->arena, &r->arguments->operands, word);
+    return true;
+}
 
-    if (key == ARGP_KEY_ARG) {
-        error_set(reader->err, STATUS_USAGE, "'%s' is not an option. Put '--' before each command",
-                  value);
-        return EINVAL;
-    }
-    for (const struct option_def *option = option_defs; option->doc; option++) {
-        if (!option->name || key_of(option) != key)
-            continue;
-        if (!is_taken(option, invocation->scope)) {
-            error_set(reader->err, STATUS_USAGE,
-                      "--%s belongs to 'perfgroup %s'. Use that, or leave it out", option->name,
-                      option->only == SCOPE_RUN ? "run" : "study");
-            return EINVAL;
-        }
-        APPEND(reader->arena, invocation->uses.at, invocation->uses.count,
-               {option, value ? value : "true", NULL});
-        return 0;
-    }
+static bool take_option(const struct reader *r, const struct option_def *option, const char *value)
+{
+    struct option_uses *uses = &r->arguments->uses;
+
+    if (!is_taken(option, r->syntax->scope))
+        return FAIL(r->err, STATUS_USAGE,
+                    "--%s belongs to 'perfgroup %s'. Use that, or leave it out", option->name,
+                    option->only == SCOPE_RUN ? "run" : "study");
+    APPEND(r->arena, uses->at, uses->count, {option, value ? value : "true", NULL});
+    return true;
+}
+
+static error_t take_word(int key, char *value, struct argp_state *state) /* NOLINT: argp's type */
+{
+    const struct reader *r = state->input;
+
+    if (key == ARGP_KEY_ARG)
+        return take_operand(r, value) ? 0 : EINVAL;
+    for (size_t i = 0; i < r->count; i++)
+        if (r->defined[i] && r->listed[i].key == key)
+            return take_option(r, r->defined[i], value) ? 0 : EINVAL;
     return ARGP_ERR_UNKNOWN;
 }
 
-bool arguments_parse(const struct command *command, enum scope scope, const char *doc,
-                     struct invocation *invocation, struct error *err)
+/* Where the first "--" is in argv; or argc. */
+static int start_of_commands(const struct command *command)
 {
-    const struct argp argp = {
-        .options = argp_options(command->arena, scope),
-        .parser = parse_option,
-        .args_doc = "-- [@DIR] COMMAND [ARG...] ['<' FILE] [-- ...]\n-f FILE",
-        .doc = doc,
-    };
-    const int end = options_end(command);
+    int end = 1;
 
-    *invocation = (struct invocation){.scope = scope, .environment = command->environment};
+    while (end < command->argc && !same(command->argv[end], "--"))
+        end++;
+    return end;
+}
+
+static bool parse(const struct command *command, const struct syntax *syntax,
+                  struct arguments *arguments, struct error *err)
+{
+    struct reader r = {command->arena, syntax, arguments, .err = err};
+    const int end = syntax->takes_commands ? start_of_commands(command) : command->argc;
+
+    add_table(&r, syntax->tables[0], true);
+    for (size_t i = 0; i < COUNT_OF(syntax->tables) && syntax->tables[i]; i++)
+        add_table(&r, syntax->tables[i], false);
+    add(&r, (struct argp_option){0}, NULL);
+
+    *arguments = (struct arguments){0};
     for (int i = end + 1; i < command->argc; i++)
-        strings_add(command->arena, &invocation->specs, command->argv[i]);
-
+        strings_add(command->arena, &arguments->commands, command->argv[i]);
     error_set(err, STATUS_FAILED, "out of memory");
-    if (argp_parse(&argp, end, command->argv, ARGP_IN_ORDER, NULL,
-                   &(struct reader){command->arena, invocation, err}) != 0)
-        return false;
 
+    const struct argp argp = {r.listed, take_word, syntax->usage, .doc = syntax->doc};
+    return argp_parse(&argp, end, command->argv, ARGP_IN_ORDER, NULL, &r) == 0;
+}
+
+bool arguments_read(const struct command *command, const struct syntax *syntax, void *target,
+                    struct arguments *arguments, struct error *err)
+{
+    return parse(command, syntax, arguments, err) &&
+           options_apply(command->arena, arguments->uses, NULL, target, err);
+}
+
+bool invocation_parse(const struct command *command, const struct syntax *syntax,
+                      struct invocation *invocation, struct error *err)
+{
+    struct arguments arguments;
+
+    if (!parse(command, syntax, &arguments, err))
+        return false;
+    *invocation = (struct invocation){syntax->scope, command->environment, arguments.uses,
+                                      .specs = arguments.commands};
+    return true;
+}
+
+bool invocation_read_file(struct arena *arena, struct invocation *invocation, const char *copy,
+                          struct error *err)
+{
     const struct option_use *file = option_find(invocation->uses, "file");
-    for (const struct option_use *use = invocation->uses.at; file && use < file; use++)
-        if (use->option == file->option)
-            return FAIL(err, STATUS_USAGE, "--file is given twice. Put all into one file");
-    return !file || experiment_read(command->arena, file->value, &invocation->experiment, err);
+
+    return !file || experiment_read(arena, file->value, copy, &invocation->experiment, err);
 }

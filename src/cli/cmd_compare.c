@@ -3,58 +3,51 @@
 #include <strings.h>
 
 #include "analysis/summarize.h"
-#include "base/quantity.h"
-#include "cli/commands.h"
 #include "cli/stored_options.h"
 #include "output/destination.h"
 #include "report/study/comparison.h"
 
-enum {
-    KEY_FAIL_ABOVE = KEY_FIRST_OWN,
-    KEY_FIGURE,
-    KEY_MARGIN,
-    KEY_SLOWDOWNS_ONLY
-};
-
-struct request {
+struct compare_request {
     struct stored_request stored;
     struct comparison_rules rules;
-    const char *figure;
 };
 
-static error_t parse_option(int key, char *value,
-                            struct argp_state *state) /* NOLINT: argp's type */
-{
-    struct request *request = state->input;
-    struct error err;
+#define AT(field) offsetof(struct compare_request, field)
 
-    if (key == KEY_SLOWDOWNS_ONLY) {
-        request->rules.slowdowns_only = true;
-        return 0;
-    }
-    if (key == KEY_FAIL_ABOVE)
-        return option_checked(parse_percent(value, &request->rules.limit, &err), state,
-                              "fail-above", &err);
-    if (key == KEY_MARGIN)
-        return option_checked(margin_parse(value, &request->rules.margin, &err), state, "margin",
-                              &err);
-    if (key == KEY_FIGURE)
-        return option_checked(
-            strcasecmp(request->figure = value, "intervals") == 0 ||
-                FAIL(&err, STATUS_USAGE, "a comparison has no '%s'. Give intervals", value),
-            state, "figure", &err);
-    if (key == ARGP_KEY_END && request->stored.paths.count != 2)
-        argp_failure(state, STATUS_USAGE, 0,
-                     "it compares two studies. Give the old folder, and then the new");
-    return stored_option(key, value, state, &request->stored);
-}
+static const struct option_def options[] = {
+    OUTPUT_OPTIONS(COMPARISON_FORMATS),
+    {"fail-above", 0, "PERCENT", OPTION_PERCENT, AT(rules.limit),
+     .doc = "Exit 3 if anything has got worse by more than PERCENT, and 4 if the data cannot tell"},
+    {"slowdowns-only", 0, NULL, OPTION_FLAG, AT(rules.slowdowns_only),
+     .doc = "Do not judge the times and metrics themselves, even on the same hardware"},
+    {"margin", 0, "PERCENT", OPTION_OTHER, AT(rules.margin),
+     "Call a change below PERCENT negligible (default: 5%)", .set = option_set_margin},
+    {"figure", 0, "NAME", OPTION_TEXT, AT(stored.figure),
+     .doc = "Draw this figure as svg or pdf: intervals"},
+    {0},
+};
 
-static bool compare(const struct request *request, enum answer *answer, struct error *err)
+static const struct syntax syntax = {
+    {options},
+    "OLD NEW",
+    "Say whether slowdowns, times and metrics have changed from one study to another.\v"
+    "OLD and NEW are results folders. Mixes are matched by their workloads' names, the sweep's "
+    "values and the variant.",
+    .formats = COMPARISON_FORMATS,
+};
+
+static bool compare(const struct compare_request *request, enum answer *answer, struct error *err)
 {
     SCOPED_BUFFER(buffer);
     const struct stored_request *stored = &request->stored;
-    struct results results[] = {{.arena = stored->arena}, {.arena = stored->arena}};
+    struct results results[] = {results_new(stored->arena), results_new(stored->arena)};
 
+    if (stored->paths.count != 2)
+        return FAIL(err, STATUS_USAGE,
+                    "it compares two studies. Give the old folder, and then the new");
+    if (stored->figure && strcasecmp(stored->figure, "intervals") != 0)
+        return FAIL(err, STATUS_USAGE, "--figure: a comparison has no '%s'. Give intervals",
+                    stored->figure);
     if (!study_load(&results[0], stored->paths.at[0], err) ||
         !study_load(&results[1], stored->paths.at[1], err))
         return false;
@@ -71,28 +64,11 @@ static bool compare(const struct request *request, enum answer *answer, struct e
 
 struct conclusion command_compare(const struct command *command)
 {
-    static const struct argp_option options[] = {
-        {"fail-above", KEY_FAIL_ABOVE, "PERCENT", 0,
-         "Exit 3 if anything has got worse by more than this, and 4 if the data cannot tell", 0},
-        {"slowdowns-only", KEY_SLOWDOWNS_ONLY, NULL, 0,
-         "Do not judge the times and metrics themselves, even on the same hardware", 0},
-        {"margin", KEY_MARGIN, "PERCENT", 0, "The smallest change that matters (default: 5%)", 0},
-        OUTPUT_OPTIONS("table, csv, json, html, markdown, latex, svg, pdf or benchstat"),
-        {"figure", KEY_FIGURE, "NAME", 0, "For svg and pdf: intervals", 0},
-        {0},
-    };
-    static const struct argp argp = {
-        options, parse_option, "OLD NEW",
-        .doc = "Say whether slowdowns, times and metrics have changed from one study to another.\v"
-               "OLD and NEW are results folders. Mixes are matched by their workloads' names, the "
-               "sweep's values and the variant."};
-    struct request request = {
-        {command->arena, .offered = COMPARISON_FORMATS}, {DEFAULT_MARGIN, NAN, false}, NULL};
+    struct compare_request request = {.rules = {DEFAULT_MARGIN, NAN, false}};
     enum answer answer;
     struct error err;
 
-    argp_parse(&argp, command->argc, command->argv, 0, NULL, &request);
-    return stored_request_check(&request.stored, request.figure, &err) &&
+    return stored_request_read(command, &syntax, &request.stored, &err) &&
                    compare(&request, &answer, &err)
                ? (struct conclusion){.status = answer_status(answer)}
                : conclusion_of(&err);

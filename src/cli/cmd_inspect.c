@@ -1,8 +1,8 @@
 /* `perfgroup list` and `perfgroup check`, which look at the machine and change nothing. */
-#include <argp.h>
+#include <stddef.h>
 
 #include "base/quantity.h"
-#include "cli/commands.h"
+#include "cli/arguments.h"
 #include "load/known.h"
 #include "machine/affinity.h"
 #include "machine/cputime.h"
@@ -12,75 +12,65 @@
 #include "report/machine/events.h"
 #include "report/machine/verification.h"
 
-enum {
-    KEY_FORMAT = 256,
-    KEY_NAMES,
-    KEY_VERIFY,
-    KEY_KNOWN_WORK
-};
-
 struct inspection {
-    bool takes_pattern, names_only, verify;
+    bool names_only, verify;
     const char *pattern, *known_work;
     enum format format;
 };
 
-static error_t parse_option(int key, char *value,
-                            struct argp_state *state) /* NOLINT: argp's type */
+#define AT(field) offsetof(struct inspection, field)
+#define FORMATS (FORMAT_BIT(FORMAT_TABLE) | FORMAT_BIT(FORMAT_JSON))
+
+static const struct option_def list_options[] = {
+    {"names", 0, NULL, OPTION_FLAG, AT(names_only),
+     .doc = "Print just the events' names, a line each, and try none"},
+    {"format", 0, "FORMAT", OPTION_FORMAT, AT(format), "Write", .formats = FORMATS},
+    {0},
+};
+
+static const struct syntax list_syntax = {
+    {list_options},
+    "[PATTERN]",
+    .doc = "Show events, and whether this user can count each here.\vPATTERN is part of a name, a "
+           "wildcard, or a kind: software, hardware, cache, set, pmu, native, tracepoint.",
+};
+
+static const struct option_def check_options[] = {
+    {"verify", 0, NULL, OPTION_FLAG, AT(verify), .doc = "Count work of known size, and compare"},
+    {"format", 0, "FORMAT", OPTION_FORMAT, AT(format), "Write", .formats = FORMATS},
+    {KNOWN_WORK_OPTION, 0, "TURNS,PAGES", OPTION_TEXT, AT(known_work), .doc = ""},
+    {0},
+};
+
+static const struct syntax check_syntax = {
+    {check_options},
+    .doc = "Say what this machine can measure, and what will add noise.\vIt changes nothing.",
+};
+
+static bool read_list_options(const struct command *command, struct inspection *inspection,
+                              struct error *err)
 {
-    struct inspection *inspection = state->input;
-    struct error err;
+    struct arguments arguments;
 
-    if (key == ARGP_KEY_ARG && inspection->takes_pattern && !inspection->pattern)
-        inspection->pattern = value;
-    else if (key == ARGP_KEY_END && inspection->names_only && inspection->format)
-        argp_failure(state, STATUS_USAGE, 0, "--names contradicts --format. Leave one out");
-    else if (key == KEY_NAMES)
-        inspection->names_only = true;
-    else if (key == KEY_VERIFY)
-        inspection->verify = true;
-    else if (key == KEY_KNOWN_WORK)
-        inspection->known_work = value;
-    else if (key != KEY_FORMAT)
-        return ARGP_ERR_UNKNOWN;
-    else if (!format_parse(value, FORMAT_BIT(FORMAT_TABLE) | FORMAT_BIT(FORMAT_JSON),
-                           &inspection->format, &err))
-        argp_failure(state, STATUS_USAGE, 0, "--format: %s", err.message);
-    return 0;
-}
-
-static struct inspection parse(const struct command *command, const char *arguments,
-                               const char *doc)
-{
-    static const struct argp_option of_list[] = {
-        {"names", KEY_NAMES, NULL, 0, "Print just the names, a line each, and try none", 0},
-        {"format", KEY_FORMAT, "FORMAT", 0, "table (the default) or json", 0},
-        {0}};
-    static const struct argp_option of_check[] = {
-        {"verify", KEY_VERIFY, NULL, 0, "Count work of known size, and compare", 0},
-        {"format", KEY_FORMAT, "FORMAT", 0, "table (the default) or json", 0},
-        {KNOWN_WORK_OPTION, KEY_KNOWN_WORK, "TURNS,PAGES", OPTION_HIDDEN, NULL, 0},
-        {0}};
-    struct inspection inspection = {.takes_pattern = arguments != NULL};
-
-    argp_parse(&(struct argp){.options = inspection.takes_pattern ? of_list : of_check,
-                              .parser = parse_option,
-                              .args_doc = arguments,
-                              .doc = doc},
-               command->argc, command->argv, 0, NULL, &inspection);
-    return inspection;
+    if (!arguments_read(command, &list_syntax, inspection, &arguments, err))
+        return false;
+    if (arguments.operands.count > 1)
+        return FAIL(err, STATUS_USAGE, "it takes one pattern. Put a wildcard in quotes");
+    inspection->pattern = arguments.operands.count ? arguments.operands.at[0] : NULL;
+    return !(inspection->names_only && inspection->format) ||
+           FAIL(err, STATUS_USAGE, "--names contradicts --format. Leave one out");
 }
 
 struct conclusion command_list(const struct command *command)
 {
-    const struct inspection inspection = parse(
-        command, "[PATTERN]",
-        "Show events, and whether this user can count each here.\vPATTERN is part of a name, a "
-        "wildcard, or a kind: software, hardware, cache, set, pmu, native, tracepoint.");
-    const struct catalog catalog = catalog_find(command->arena, command->pmus, inspection.pattern);
+    struct inspection inspection = {0};
     struct error err;
     SCOPED_BUFFER(buffer);
 
+    if (!read_list_options(command, &inspection, &err))
+        return conclusion_of(&err);
+
+    const struct catalog catalog = catalog_find(command->arena, command->pmus, inspection.pattern);
     if (!inspection.names_only)
         catalog_try_all(command->arena, command->pmus, catalog);
     if (inspection.names_only)
@@ -158,10 +148,11 @@ static struct conclusion verify(const struct command *command, enum format forma
 
 struct conclusion command_check(const struct command *command)
 {
-    const struct inspection inspection =
-        parse(command, NULL,
-              "Say what this machine can measure, and what will add noise.\vIt changes nothing.");
+    struct inspection inspection = {0};
+    struct error err;
 
+    if (!arguments_read(command, &check_syntax, &inspection, &(struct arguments){0}, &err))
+        return conclusion_of(&err);
     if (inspection.known_work)
         return do_known_work(command->arena, inspection.known_work);
     if (inspection.verify)
@@ -173,7 +164,6 @@ struct conclusion command_check(const struct command *command)
         .kernel = catalog_try(command->arena, command->pmus, "page-faults:k"),
         .hardware = catalog_try(command->arena, command->pmus, "cycles"),
     };
-    struct error err;
     SCOPED_BUFFER(buffer);
 
     host_read(command->arena, &machine_check.host);

@@ -1,31 +1,11 @@
 /* `perfgroup load`. */
-#include <argp.h>
+#include <errno.h>
+#include <stddef.h>
 
 #include "base/quantity.h"
 #include "base/units.h"
-#include "cli/commands.h"
+#include "cli/arguments.h"
 #include "load/load.h"
-
-enum {
-    KEY_SIZE = 256,
-    KEY_READ,
-    KEY_WRITE,
-    KEY_INTENSITY,
-    KEY_WORK,
-    KEY_DURATION
-};
-
-static const struct argp_option options[] = {
-    {"size", KEY_SIZE, "SIZE", 0,
-     "How much memory it goes through (default: 8M for cache, 256M for bandwidth)", 0},
-    {"read", KEY_READ, NULL, 0, "Read it (the default for cache)", 0},
-    {"write", KEY_WRITE, NULL, 0, "Write it (the default for bandwidth)", 0},
-    {"intensity", KEY_INTENSITY, "PERCENT", 0, "Work for this share of every 10 ms (default: 100)",
-     0},
-    {"work", KEY_WORK, "N", 0, "End after N accesses, bytes or operations", 0},
-    {"duration", KEY_DURATION, "T", 0, "End after this long", 0},
-    {0},
-};
 
 static const struct kind {
     const char *name, *unit;
@@ -37,29 +17,66 @@ static const struct kind {
     [LOAD_CPU] = {"cpu", "operations", 0, false},
 };
 
-struct request {
+struct load_request {
     struct load_spec spec;
-    bool has_kind, reads;
+    bool reads;
 };
 
-static bool set_kind(struct request *request, const char *name, struct error *err)
+static bool set_size(IGNORED struct arena *arena, void *field, const char *value, struct error *err)
 {
-    for (enum load_kind kind = 0; kind < COUNT_OF(kinds) && !request->has_kind; kind++) {
-        if (same(name, kinds[kind].name)) {
-            request->spec.kind = kind;
-            return request->has_kind = true;
-        }
-    }
-    return FAIL(err, STATUS_USAGE, "'%s' cannot stand here. Give one kind: cache, bandwidth or cpu",
-                name);
+    uint64_t *bytes = field;
+
+    return parse_size(value, bytes, err) &&
+           (*bytes >= 4096 || FAIL(err, STATUS_USAGE, "'%s' is too small. The least is 4K", value));
 }
 
-static bool complete(struct request *request, struct error *err)
+#define AT(field) offsetof(struct load_request, field)
+
+static const struct option_def options[] = {
+    {"size", 0, "SIZE", OPTION_OTHER, AT(spec.size_bytes),
+     "Go through this much memory (default: 8M for cache, 256M for bandwidth)", .set = set_size},
+    {"read", 0, NULL, OPTION_FLAG, AT(reads), .doc = "Read the memory (the default for cache)"},
+    {"write", 0, NULL, OPTION_FLAG, AT(spec.writes),
+     .doc = "Write the memory (the default for bandwidth)"},
+    {"intensity", 0, "PERCENT", OPTION_PERCENT, AT(spec.intensity),
+     .doc = "Work for this share of every 10 ms (default: 100)"},
+    {"work", 0, "N", OPTION_COUNT, AT(spec.work),
+     .doc = "End after N accesses, bytes or operations"},
+    {"duration", 0, "T", OPTION_DURATION, AT(spec.duration_ns), .doc = "End after the time T"},
+    {0},
+};
+
+static const struct syntax syntax = {
+    {options},
+    "cache|bandwidth|cpu",
+    .doc = "Be a co-runner of known pressure, or a victim with a fixed amount of work.\v"
+           "cache chases pointers at random, bandwidth streams through memory, and cpu only "
+           "computes. It prints 'ready' once its memory is touched, and its rate when it ends, at "
+           "SIGTERM or SIGINT too.",
+};
+
+static bool find_kind(struct strings operands, enum load_kind *kind, struct error *err)
+{
+    if (!operands.count)
+        return FAIL(err, STATUS_USAGE, "the kind is missing. Give cache, bandwidth or cpu");
+    for (*kind = 0; *kind < COUNT_OF(kinds); ++*kind)
+        if (operands.count == 1 && same(operands.at[0], kinds[*kind].name))
+            return true;
+    return FAIL(err, STATUS_USAGE, "'%s' cannot stand here. Give one kind: cache, bandwidth or cpu",
+                operands.at[operands.count - 1]);
+}
+
+static bool read_request(const struct command *command, struct load_request *request,
+                         struct error *err)
 {
     struct load_spec *spec = &request->spec;
+    struct arguments arguments;
 
-    if (!request->has_kind)
-        return FAIL(err, STATUS_USAGE, "the kind is missing. Give cache, bandwidth or cpu");
+    if (!arguments_read(command, &syntax, request, &arguments, err) ||
+        !find_kind(arguments.operands, &spec->kind, err))
+        return false;
+    if (spec->intensity < 0.01)
+        return FAIL(err, STATUS_USAGE, "--intensity: that is too little. Give 1%% or more");
     if (request->reads && spec->writes)
         return FAIL(err, STATUS_USAGE, "--read contradicts --write. Leave one out");
     if (spec->kind == LOAD_CPU && (spec->size_bytes || request->reads || spec->writes))
@@ -68,40 +85,6 @@ static bool complete(struct request *request, struct error *err)
     spec->writes |= kinds[spec->kind].writes && !request->reads;
     spec->size_bytes = spec->size_bytes ? spec->size_bytes : kinds[spec->kind].size_bytes;
     return true;
-}
-
-static bool set_value(struct load_spec *spec, int key, const char *value, struct error *err)
-{
-    if (key == KEY_SIZE)
-        return parse_size(value, &spec->size_bytes, err) &&
-               (spec->size_bytes >= 4096 ||
-                FAIL(err, STATUS_USAGE, "'%s' is too small. The least is 4K", value));
-
-    const bool ok = key == KEY_WORK       ? parse_count(value, &spec->work, err)
-                    : key == KEY_DURATION ? parse_duration(value, &spec->duration_ns, err)
-                                          : parse_percent(value, &spec->intensity, err);
-    return ok && ((key == KEY_WORK       ? spec->work > 0
-                   : key == KEY_DURATION ? spec->duration_ns > 0
-                                         : spec->intensity >= 0.01) ||
-                  FAIL(err, STATUS_USAGE, "'%s' is too little. Give more, or leave it out", value));
-}
-
-static error_t parse_option(int key, char *value,
-                            struct argp_state *state) /* NOLINT: argp's type */
-{
-    struct request *request = state->input;
-    struct error err;
-
-    if (key == KEY_READ || key == KEY_WRITE)
-        *(key == KEY_READ ? &request->reads : &request->spec.writes) = true;
-    else if (key != ARGP_KEY_ARG && key != ARGP_KEY_END && (key < KEY_SIZE || key > KEY_DURATION))
-        return ARGP_ERR_UNKNOWN;
-    else if (key == ARGP_KEY_ARG ? !set_kind(request, value, &err)
-                                 : key == ARGP_KEY_END && !complete(request, &err))
-        argp_failure(state, STATUS_USAGE, 0, "%s", err.message);
-    else if (key >= KEY_SIZE && key <= KEY_DURATION && !set_value(&request->spec, key, value, &err))
-        argp_failure(state, STATUS_USAGE, 0, "--%s: %s", options[key - KEY_SIZE].name, err.message);
-    return 0;
 }
 
 static volatile sig_atomic_t stop;
@@ -113,18 +96,11 @@ static void on_signal(int number)
 
 struct conclusion command_load(const struct command *command)
 {
-    static const struct argp argp = {
-        options, parse_option, "cache|bandwidth|cpu",
-        .doc = "Be a co-runner of known pressure, or a victim with a fixed amount of work.\v"
-               "cache chases pointers at random, bandwidth streams through memory, and cpu only "
-               "computes. It prints 'ready' once its memory is touched, and its rate when it ends, "
-               "at SIGTERM or SIGINT too."};
-    struct request request = {.spec.intensity = 1};
+    struct load_request request = {.spec.intensity = 1};
     struct load_state load;
     struct error err;
 
-    argp_parse(&argp, command->argc, command->argv, 0, NULL, &request);
-    if (!load_prepare(&load, request.spec, &err))
+    if (!read_request(command, &request, &err) || !load_prepare(&load, request.spec, &err))
         return conclusion_of(&err);
     signal(SIGTERM, on_signal);
     signal(SIGINT, on_signal);

@@ -5,7 +5,6 @@
 
 #include "analysis/summarize.h"
 #include "base/file.h"
-#include "cli/commands.h"
 #include "cli/stored_options.h"
 #include "config/matrix_file.h"
 #include "output/destination.h"
@@ -13,39 +12,32 @@
 #include "report/study/matrix.h"
 #include "report/study/placement.h"
 
-enum {
-    KEY_MINIMIZE = KEY_FIRST_OWN
-};
-
-struct request {
+struct place_request {
     struct stored_request stored;
     enum objective objective;
 };
 
-static error_t parse_option(int key, char *value,
-                            struct argp_state *state) /* NOLINT: argp's type */
-{
-    struct request *request = state->input;
-    struct error err;
+static const struct option_def options[] = {
+    OUTPUT_OPTIONS(PLACEMENT_FORMATS),
+    {"minimize", 0, "WHAT", OPTION_CHOICE, offsetof(struct place_request, objective),
+     "Minimize antt, the mean slowdown (the default), or max, the worst", .choices = "antt,max"},
+    {0},
+};
 
-    if (key == KEY_MINIMIZE) {
-        request->objective = strcasecmp(value, "max") == 0 ? LEAST_MAX : LEAST_ANTT;
-        return option_checked(
-            request->objective == LEAST_MAX || strcasecmp(value, "antt") == 0 ||
-                FAIL(&err, STATUS_USAGE, "'%s' is no objective. Give antt or max", value),
-            state, "minimize", &err);
-    }
-    if (key == ARGP_KEY_END && request->stored.paths.count != 1)
-        argp_failure(state, STATUS_USAGE, 0,
-                     "it reads one matrix. Give a study's folder, or a CSV");
-    return stored_option(key, value, state, &request->stored);
-}
+static const struct syntax syntax = {
+    {options},
+    "FOLDER|MATRIX.csv",
+    "Say which workloads should share, two by two.\v"
+    "It reads a study of pairs, or a CSV with the columns victim, aggressor and slowdown. Missing "
+    "cells are predicted, if enough are there. - is standard input.",
+    .formats = PLACEMENT_FORMATS,
+};
 
 /* Its variants are left out. */
 static bool read_study(struct arena *arena, const char *path, struct placement_report *report,
                        struct error *err)
 {
-    struct results results = {.arena = arena};
+    struct results results = results_new(arena);
 
     if (!study_load(&results, path, err))
         return false;
@@ -63,7 +55,7 @@ static bool read_study(struct arena *arena, const char *path, struct placement_r
                 path);
         plain = group;
     }
-    report->command = results.command;
+    report->has_secrets = results.has_secrets;
     report->folder = results.folder;
     for (size_t i = 0; i < summary.failure_count; i++)
         warnings_add(arena, &report->warnings, WARN_MISSING, "%s failed: %s",
@@ -92,10 +84,10 @@ static bool read_matrix(struct arena *arena, const char *path, struct placement_
     if (!bytes)
         return FAIL(err, STATUS_FAILED, "cannot read '%s': %s. %s", path, strerror(errno),
                     errno_remedy(errno, "Check the path"));
-    return matrix_parse(arena, path, bytes, size, &report->matrix, &report->warnings, err);
+    return matrix_parse(arena, path, bytes, size, &report->matrix, err);
 }
 
-static bool place(const struct request *request, enum status *status, struct error *err)
+static bool place(const struct place_request *request, enum status *status, struct error *err)
 {
     SCOPED_BUFFER(buffer);
     const struct stored_request *stored = &request->stored;
@@ -103,6 +95,8 @@ static bool place(const struct request *request, enum status *status, struct err
     struct placement_report report = {.objective = request->objective};
     struct document troubles = {.arena = arena};
 
+    if (stored->paths.count != 1)
+        return FAIL(err, STATUS_USAGE, "it reads one matrix. Give a study's folder, or a CSV");
     if (!read_matrix(arena, *stored->paths.at, &report, err))
         return false;
     if (!report.matrix.names.count)
@@ -123,23 +117,12 @@ static bool place(const struct request *request, enum status *status, struct err
 
 struct conclusion command_place(const struct command *command)
 {
-    static const struct argp_option options[] = {
-        {"minimize", KEY_MINIMIZE, "WHAT", 0,
-         "antt, the mean slowdown (the default); or max, the worst", 0},
-        OUTPUT_OPTIONS("table, csv, json, html, markdown or latex"),
-        {0},
-    };
-    static const struct argp argp = {
-        options, parse_option, "FOLDER|MATRIX.csv",
-        .doc = "Say which workloads should share, two by two.\v"
-               "It reads a study of pairs, or a CSV with the columns victim, aggressor and "
-               "slowdown. Missing cells are predicted, if enough are there. - is standard input."};
-    struct request request = {{command->arena, .offered = PLACEMENT_FORMATS}, LEAST_ANTT};
+    struct place_request request = {.objective = LEAST_ANTT};
     enum status status = STATUS_OK;
     struct error err;
 
-    argp_parse(&argp, command->argc, command->argv, 0, NULL, &request);
-    return stored_request_check(&request.stored, NULL, &err) && place(&request, &status, &err)
+    return stored_request_read(command, &syntax, &request.stored, &err) &&
+                   place(&request, &status, &err)
                ? (struct conclusion){.status = status}
                : conclusion_of(&err);
 }

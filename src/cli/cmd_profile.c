@@ -1,15 +1,10 @@
 /* `perfgroup profile`. */
 #include "base/file.h"
 #include "base/utf8.h"
-#include "cli/commands.h"
 #include "cli/profile_options.h"
 #include "output/destination.h"
 #include "report/profile/flame.h"
 
-enum {
-    KEY_VIEW = 256,
-    KEY_DIFF
-};
 enum view {
     VIEW_FLAT,
     VIEW_CALLERS,
@@ -18,14 +13,10 @@ enum view {
     VIEW_CALLGRIND,
     VIEW_GMON,
     VIEW_PCS,
-    VIEW_DUMP,
-    VIEWS
+    VIEW_DUMP
 };
 
-static const char *view_names[VIEWS] = {"flat",      "callers", "folded", "flame",
-                                        "callgrind", "gmon",    "pcs",    "dump"};
-
-struct request {
+struct profile_request {
     struct viewing viewing;
     enum view view;
     bool diff;
@@ -33,59 +24,60 @@ struct request {
     struct strings sources;
 };
 
-static const char *complaint(struct request *request)
+#define AT(field) offsetof(struct profile_request, field)
+
+static const struct option_def own_options[] = {
+    {"view", 0, "VIEW", OPTION_CHOICE, AT(view),
+     "Show the view flat (the default), callers, folded, flame, callgrind, gmon, pcs or dump",
+     .choices = "flat,callers,folded,flame,callgrind,gmon,pcs,dump"},
+    {"diff", 0, NULL, OPTION_FLAG, AT(diff),
+     .doc = "Rank functions by what they gained from the first recording to the second"},
+    {"output", 'o', "OUT", OPTION_PATH, AT(output),
+     .doc = "Write to the file OUT, or for the gmon view to that folder"},
+    {0},
+};
+
+static const struct syntax syntax = {
+    {own_options, viewing_options},
+    "SOURCE\n--diff BEFORE AFTER",
+    .doc = "Show where the samples of a recording fell.\vSOURCE is a file of --record's or of perf "
+           "record's, - for standard input, or listen:[ADDRESS:]PORT.",
+};
+
+static bool overwrites_source(const struct profile_request *request)
 {
     struct stat output;
     struct stat input;
 
-    if (request->sources.count != 1U + request->diff)
-        return request->diff ? "--diff takes two recordings"
-                             : "give one recording: a file, - or listen:PORT";
-    if (request->diff && request->view != VIEW_FLAT)
-        return "--diff contradicts --view: it has a view of its own. Leave one out";
-    for (size_t i = 0; request->output && i < request->sources.count; i++)
-        if (stat(request->output, &output) == 0 && stat(request->sources.at[i], &input) == 0 &&
-            same_file(&input, &output))
-            return "-o names the recording, which would be destroyed. Choose another path";
-    return request->view == VIEW_GMON && destination_is_stdout(request->output)
-               ? "the gmon view writes a folder. Name it with -o"
-               : NULL;
+    if (!request->output || stat(request->output, &output) != 0)
+        return false;
+    for (size_t i = 0; i < request->sources.count; i++)
+        if (stat(request->sources.at[i], &input) == 0 && same_file(&input, &output))
+            return true;
+    return false;
 }
 
-static error_t parse_option(int key, char *value,
-                            struct argp_state *state) /* NOLINT: argp's type */
+static bool read_request(const struct command *command, struct profile_request *request,
+                         struct error *err)
 {
-    struct request *request = state->input;
+    struct arguments arguments;
 
-    switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &request->viewing;
-        break;
-    case ARGP_KEY_ARG:
-        strings_add(request->viewing.arena, &request->sources, value);
-        break;
-    case ARGP_KEY_END:
-        if (complaint(request))
-            argp_failure(state, STATUS_USAGE, 0, "%s", complaint(request));
-        break;
-    case 'o':
-        request->output = value;
-        break;
-    case KEY_DIFF:
-        request->diff = true;
-        break;
-    case KEY_VIEW:
-        for (request->view = 0; request->view < VIEWS && !same(view_names[request->view], value);)
-            request->view++;
-        if (request->view == VIEWS)
-            argp_failure(
-                state, STATUS_USAGE, 0, "'%s' is no view. Give one of: %s", value,
-                strings_join(request->viewing.arena, (struct strings){view_names, VIEWS}, ", "));
-        break;
-    default:
-        return ARGP_ERR_UNKNOWN;
-    }
-    return 0;
+    if (!arguments_read(command, &syntax, request, &arguments, err))
+        return false;
+    request->sources = arguments.operands;
+    if (request->diff && request->sources.count != 2)
+        return FAIL(err, STATUS_USAGE, "--diff takes two recordings");
+    if (!request->diff && request->sources.count != 1)
+        return FAIL(err, STATUS_USAGE, "give one recording: a file, - or listen:PORT");
+    if (request->diff && request->view != VIEW_FLAT)
+        return FAIL(err, STATUS_USAGE,
+                    "--diff contradicts --view: it has a view of its own. Leave one out");
+    if (overwrites_source(request))
+        return FAIL(err, STATUS_USAGE,
+                    "-o names the recording, which would be destroyed. Choose another path");
+    if (request->view == VIEW_GMON && destination_is_stdout(request->output))
+        return FAIL(err, STATUS_USAGE, "the gmon view writes a folder. Name it with -o");
+    return true;
 }
 
 static bool check_filters(const struct profile *profile, struct error *err)
@@ -115,7 +107,7 @@ static bool check_filters(const struct profile *profile, struct error *err)
 }
 
 /* With damage, `profile` is still set, and holds what came before. */
-static bool load(const struct request *request, const char *source, FILE *out,
+static bool load(const struct profile_request *request, const char *source, FILE *out,
                  struct profile **profile, struct error *err)
 {
     struct profile_options options = request->viewing.options;
@@ -133,7 +125,7 @@ static bool load(const struct request *request, const char *source, FILE *out,
     return fd >= 0 && profile_read(*profile, fd, err) && check_filters(*profile, err);
 }
 
-static bool show(const struct request *request, struct profile *const *profiles,
+static bool show(const struct profile_request *request, struct profile *const *profiles,
                  struct buffer *buffer, struct error *err)
 {
     struct view_limits limits = request->viewing.limits;
@@ -158,7 +150,7 @@ static bool show(const struct request *request, struct profile *const *profiles,
     return destination_write(buffer, request->output, err);
 }
 
-static void warn(const struct request *request, const struct profile *profile)
+static void warn(const struct profile_request *request, const struct profile *profile)
 {
     SCOPED_ARENA(scratch);
     struct warnings warnings = profile_warnings(&scratch, profile);
@@ -171,29 +163,15 @@ static void warn(const struct request *request, const struct profile *profile)
 
 struct conclusion command_profile(const struct command *command)
 {
-    static const struct argp_option options[] = {
-        {"view", KEY_VIEW, "VIEW", 0,
-         "flat (the default), callers, folded, flame, callgrind, gmon, pcs or dump", 0},
-        {"diff", KEY_DIFF, NULL, 0,
-         "Rank functions by what they gained from the first recording to the second", 0},
-        {"output", 'o', "OUT", 0, "Write it here, and not to standard output; for gmon, a folder",
-         0},
-        {0},
-    };
-    static const struct argp_child children[] = {{.argp = &viewing_argp}, {0}};
-    static const struct argp argp = {options, parse_option, "SOURCE\n--diff BEFORE AFTER",
-                                     "Show where the samples of a recording fell.\vSOURCE is a "
-                                     "file of --record's or of perf record's, - for standard "
-                                     "input, or listen:[ADDRESS:]PORT.",
-                                     .children = children};
-    struct request request = {.viewing.arena = command->arena};
+    struct profile_request request = {.viewing = viewing_defaults(command->arena)};
     struct profile *profiles[2] = {0};
     struct error err = {0};
     struct error later;
     bool ok = true;
     SCOPED_BUFFER(buffer);
 
-    argp_parse(&argp, command->argc, command->argv, 0, NULL, &request);
+    if (!read_request(command, &request, &err))
+        return conclusion_of(&err);
     if (request.view != VIEW_GMON)
         destination_check_suffix(request.output, request.view == VIEW_FLAME ? ".svg" : NULL);
     for (size_t i = 0; ok && i < request.sources.count; i++)

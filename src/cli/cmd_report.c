@@ -5,76 +5,71 @@
 #include "analysis/summarize.h"
 #include "base/file.h"
 #include "batch/stored_jobs.h"
-#include "cli/commands.h"
 #include "cli/stored_options.h"
 #include "output/destination.h"
 #include "report/run/replay.h"
+#include "report/study/figures.h"
 #include "report/study/report.h"
 #include "study/reading.h"
 
-enum {
-    KEY_FIGURE = KEY_FIRST_OWN,
-    KEY_MARGIN,
-    KEY_PROTECT,
-    KEY_REQUIRE
-};
-
-struct request {
+struct report_request {
     struct stored_request stored;
-    bool format_given;
-    const char *protect, *figure;
+    const char *protect;
     double margin;
     struct requirements requirements;
 };
 
-static error_t parse_option(int key, char *value,
-                            struct argp_state *state) /* NOLINT: argp's type */
-{
-    struct request *request = state->input;
-    struct error err;
+#define AT(field) offsetof(struct report_request, field)
 
-    if (key == KEY_MARGIN)
-        return option_checked(margin_parse(value, &request->margin, &err), state, "margin", &err);
-    if (key == KEY_REQUIRE)
-        return option_checked(
-            requirements_add(request->stored.arena, &request->requirements, value, &err), state,
-            "require", &err);
-    if ((key == KEY_PROTECT && request->protect) || (key == KEY_FIGURE && request->figure))
-        argp_failure(state, STATUS_USAGE, 0,
-                     "--%s is given twice, and takes one value. Make a report for each",
-                     key == KEY_PROTECT ? "protect" : "figure");
-    if (key == KEY_PROTECT)
-        request->protect = value;
-    else if (key == KEY_FIGURE)
-        request->figure = value;
-    else if (key == ARGP_KEY_NO_ARGS)
-        argp_failure(state, STATUS_USAGE, 0,
-                     "nothing to read. Give a study's folder, or JSON that a run wrote");
-    else
-        return stored_option(key, value, state, &request->stored);
-    return 0;
-}
+static const struct option_def options[] = {
+    OUTPUT_OPTIONS(STUDY_FORMATS),
+    {"figure", 0, "NAME", OPTION_TEXT, AT(stored.figure), FIGURE_HELP,
+     .once = "Make a report for each"},
+    {"margin", 0, "PERCENT", OPTION_OTHER, AT(margin),
+     "Call a slowdown below PERCENT negligible (default: as the study did, or 5%)",
+     .set = option_set_margin},
+    {"protect", 0, "NAME", OPTION_TEXT, AT(protect),
+     "Rank the variants by the slowdown of a workload, or of NAME.MEASURE",
+     .once = "Make a report for each"},
+    {"require", 0, "LIMIT", OPTION_LIST, AT(requirements),
+     "Check a limit like 'xz<1.1' or 'wrk.p99<2ms'. Exit 3 if it is broken, and 4 if the data "
+     "cannot tell",
+     .set = option_add_requirement},
+    {0},
+};
+
+static const struct syntax syntax = {
+    {options},
+    "FOLDER|FILE...",
+    "Print stored results: a study's folders, or the JSON of a run.\v"
+    "It runs nothing. html is one page with charts, which needs no network. The formats runs, "
+    "latex, svg, pdf and benchstat are for studies. - is standard input.",
+    .formats = STUDY_FORMATS,
+};
 
 struct stored_contents {
     struct results results;
     struct replay replay;
 };
 
-static bool take(void *context, const struct stored_record *stored, struct error *err)
+static bool refuse_mixture(struct error *err)
+{
+    return FAIL(err, STATUS_BAD_DATA,
+                "a study's runs are mixed with others here. Report each by itself");
+}
+
+static bool take_plain_run(void *context, const struct stored_record *stored, struct error *err)
 {
     struct stored_contents *room = context;
 
-    if (stored->record.study ? room->replay.records : room->results.trials.count)
-        return FAIL(err, STATUS_BAD_DATA,
-                    "a study's runs are mixed with others here. Report each by itself");
-    if (stored->record.study)
-        return results_take(&room->results, stored, err);
+    if (room->results.stored.count)
+        return refuse_mixture(err);
     replay_add(&room->replay, stored);
     return true;
 }
 
-static bool print_study(const struct request *request, struct results *results, struct page page,
-                        enum answer *answer, struct error *err)
+static bool print_study(const struct report_request *request, struct results *results,
+                        struct page page, enum answer *answer, struct error *err)
 {
     const struct stored_request *stored = &request->stored;
 
@@ -89,11 +84,11 @@ static bool print_study(const struct request *request, struct results *results, 
         return false;
     *answer = summary.answer;
     study_echo_troubles(&summary, stored->format, stored->output);
-    return study_print(page, &summary, stored->format, request->figure, err);
+    return study_print(page, &summary, stored->format, stored->figure, err);
 }
 
 /* A suffix that only a study can honour leaves a run its table. */
-static bool print_runs(const struct request *request, struct stored_contents *room,
+static bool print_runs(const struct report_request *request, struct stored_contents *room,
                        struct error *err)
 {
     const bool lacks_format = !(FORMAT_BIT(request->stored.format) & RUN_FORMATS);
@@ -101,7 +96,7 @@ static bool print_runs(const struct request *request, struct stored_contents *ro
     if (request->requirements.count)
         return FAIL(err, STATUS_USAGE,
                     "--require is for a study, and these are plain runs. Give a results folder");
-    if (lacks_format && request->format_given)
+    if (lacks_format && request->stored.format_given)
         return FAIL(
             err, STATUS_USAGE,
             "that format is for a study. For a run, csv has a row for each workload and event");
@@ -115,7 +110,7 @@ static bool print_runs(const struct request *request, struct stored_contents *ro
 static bool read_stored(const struct stored_request *stored, struct stored_contents *room,
                         struct error *err)
 {
-    const struct stored_reader reader = {stored->arena, &room->results.notes, room, take};
+    const struct stored_reader reader = {stored->arena, &room->results.notes, room, take_plain_run};
     struct strings others = {0};
 
     for (size_t i = 0; i < stored->paths.count; i++) {
@@ -126,27 +121,41 @@ static bool read_stored(const struct stored_request *stored, struct stored_conte
         else if (!stored_jobs_replay(jobs, &reader, err))
             return false;
     }
-    return !others.count || results_read(others, &room->results, &reader, err);
+    return results_read(others, &(struct study_reader){&room->results, .others = &reader}, err);
 }
 
-static bool report(const struct request *request, enum answer *answer, struct error *err)
+static bool print_contents(const struct report_request *request, struct stored_contents *room,
+                           struct page page, enum answer *answer, struct error *err)
 {
-    SCOPED_BUFFER(buffer);
+    const char *path = *request->stored.paths.at;
+
+    if (room->results.stored.count && room->replay.records)
+        return refuse_mixture(err) || FAIL_WITHIN(err, "%s", path);
+    if (room->results.stored.count)
+        return print_study(request, &room->results, page, answer, err);
+    if (room->replay.records)
+        return print_runs(request, room, err);
+    return FAIL(err, STATUS_BAD_DATA,
+                "'%s' holds no runs. Give a study's folder, or JSON that a run wrote", path);
+}
+
+static bool report(const struct report_request *request, enum answer *answer, struct error *err)
+{
     const struct stored_request *stored = &request->stored;
+
+    if (!stored->paths.count)
+        return FAIL(err, STATUS_USAGE,
+                    "nothing to read. Give a study's folder, or JSON that a run wrote");
+
+    SCOPED_BUFFER(buffer);
     const struct page page = destination_page(&buffer, stored->output);
-    struct stored_contents room = {
-        {.arena = stored->arena},
-        replay_start(stored->arena, page,
-                     FORMAT_BIT(stored->format) & RUN_FORMATS ? stored->format : FORMAT_TABLE)};
-    const bool ok =
-        read_stored(stored, &room, err) &&
-        (room.results.study.plan ? print_study(request, &room.results, page, answer, err)
-         : room.replay.records
-             ? print_runs(request, &room, err)
-             : FAIL(err, STATUS_BAD_DATA,
-                    "'%s' holds no runs. Give a study's folder, or JSON that a run wrote",
-                    *stored->paths.at)) &&
-        destination_write(&buffer, stored->output, err);
+    const enum format of_runs =
+        FORMAT_BIT(stored->format) & RUN_FORMATS ? stored->format : FORMAT_TABLE;
+    struct stored_contents room = {results_new(stored->arena),
+                                   replay_start(stored->arena, page, of_runs)};
+    const bool ok = read_stored(stored, &room, err) &&
+                    print_contents(request, &room, page, answer, err) &&
+                    destination_write(&buffer, stored->output, err);
 
     replay_free(&room.replay);
     return ok;
@@ -154,31 +163,11 @@ static bool report(const struct request *request, enum answer *answer, struct er
 
 struct conclusion command_report(const struct command *command)
 {
-    static const struct argp_option options[] = {
-        OUTPUT_OPTIONS("table, csv, json, html; for a study also markdown, latex, svg, pdf, runs "
-                       "or benchstat"),
-        {"figure", KEY_FIGURE, "NAME", 0,
-         "For svg and pdf: matrix, intervals, sweep, variants or rounds", 0},
-        {"margin", KEY_MARGIN, "PERCENT", 0,
-         "The smallest slowdown that matters (default: the study's, or 5%)", 0},
-        {"protect", KEY_PROTECT, "NAME", 0,
-         "Rank the variants by this workload's slowdown, or by that of NAME.METRIC", 0},
-        {"require", KEY_REQUIRE, "LIMIT", 0,
-         "Like 'xz<1.1' or 'wrk.p99<2ms'. Exit 3 if it is broken, and 4 if the data cannot tell",
-         0},
-        {0},
-    };
-    static const struct argp argp = {
-        options, parse_option, "FOLDER|FILE...",
-        .doc = "Print stored results: a study's folders, or the JSON of a run.\v"
-               "html is one page with charts, which needs no network. - is standard input."};
-    struct request request = {.stored = {command->arena, .offered = STUDY_FORMATS}};
+    struct report_request request = {0};
     enum answer answer = ANSWER_HOLDS;
     struct error err;
 
-    argp_parse(&argp, command->argc, command->argv, 0, NULL, &request);
-    request.format_given = request.stored.format != FORMAT_DEFAULT;
-    return stored_request_check(&request.stored, request.figure, &err) &&
+    return stored_request_read(command, &syntax, &request.stored, &err) &&
                    report(&request, &answer, &err)
                ? (struct conclusion){.status = answer_status(answer)}
                : conclusion_of(&err);

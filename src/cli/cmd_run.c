@@ -18,10 +18,13 @@
 #include "run/process/signals.h"
 #include "study/folder.h"
 
-static const char doc[] =
+static const struct syntax syntax = {
+    {option_defs},
+    COMMANDS_USAGE,
     "Run commands together, each pinned to its CPU, and report their counters.\v"
     "Durations are like 500ms, 1.5s or 2m; counts like 5e9 or 5G. The report goes to standard "
-    "error unless -o says otherwise. SIGUSR1 writes a snapshot.\n"
+    "error, or to the file of --output in the format that its suffix suggests. SIGUSR1 writes a "
+    "snapshot.\n"
     "\n"
     "Example:\n"
     "  perfgroup -c 0,1 -- xz -6 -c '<' corpus.txt -- sort big.txt\n"
@@ -35,7 +38,11 @@ static const char doc[] =
     "  top      the same, live\n"
     "  load     a co-runner of known cache, bandwidth or CPU pressure\n"
     "  list     events, and whether this user can count them\n"
-    "  check    what this machine can measure, and what will add noise";
+    "  check    what this machine can measure, and what will add noise",
+    .takes_commands = true,
+    .formats = RUN_FORMATS,
+    .scope = SCOPE_RUN,
+};
 
 static bool is_all_classic(const struct plan *plan)
 {
@@ -78,10 +85,6 @@ static bool settle_report(struct arena *arena, struct request *request, struct e
         return FAIL(
             err, STATUS_USAGE,
             "that format is for a study. For a run, csv has a row for each workload and event");
-    if (request->format == FORMAT_HTML)
-        return FAIL(
-            err, STATUS_USAGE,
-            "a run writes no page. Write JSON, and then: perfgroup report -o page.html run.json");
     if (request->format != FORMAT_CLASSIC)
         return true;
     if (has_metrics(plan))
@@ -135,12 +138,12 @@ static struct setting gather_setting(const struct command *command, struct reque
     struct setting setting = {0};
     struct sharing *shared = NULL;
 
-    if (request->format == FORMAT_JSON || request->plan.jobs.folder) {
+    if (format_shows_host(request->format) || request->plan.jobs.folder) {
         host_read(command->arena, &setting.host);
         if (!request->dry_run)
             catalog_probe_pmu(command->pmus, &setting.host);
     }
-    if (request->format == FORMAT_JSON || request->format == FORMAT_TABLE)
+    if (format_shows_sharing(request->format))
         setting.sharing_known =
             cpus_shared(command->arena, &request->plan, &shared, &setting.shared_count);
     setting.shared = shared;
@@ -150,7 +153,7 @@ static struct setting gather_setting(const struct command *command, struct reque
 static bool preview(const struct command *command, const struct request *request,
                     const struct setting *setting, struct error *err)
 {
-    struct printer printer = {.format = request->format, .table.arena = command->arena};
+    struct printer printer = printer_new(command->arena, request->format, false);
     struct record record;
     SCOPED_BUFFER(buffer);
 
@@ -185,8 +188,7 @@ static struct conclusion perform(const struct command *command, const struct req
     SCOPED_FD recording = -1;
     struct console console;
     struct live live = {plan, setting, &console, .batch = batch,
-                        .printer = {.format = request->format,
-                                    .table = {command->arena, .repeated = plan->repeat > 1}}};
+                        .printer = printer_new(command->arena, request->format, plan->repeat > 1)};
     struct error err;
 
     console_open(&console);
@@ -280,7 +282,8 @@ struct conclusion command_run(const struct command *command)
     struct request request;
     struct error err;
 
-    if (!arguments_parse(command, SCOPE_RUN, doc, &invocation, &err))
+    if (!invocation_parse(command, &syntax, &invocation, &err) ||
+        !invocation_read_file(command->arena, &invocation, NULL, &err))
         return conclusion_of(&err);
     if (asks_for_event_help(&invocation))
         return print_event_help(&err) ? (struct conclusion){0} : conclusion_of(&err);

@@ -4,7 +4,7 @@
 #include "analysis/summarize.h"
 #include "base/file.h"
 #include "base/shell.h"
-#include "cli/arguments.h"
+#include "cli/recall.h"
 #include "cli/slurm_task.h"
 #include "config/sweep.h"
 #include "output/console.h"
@@ -18,24 +18,31 @@
 #include "report/study/report.h"
 #include "run/process/signals.h"
 #include "slurm/job_array.h"
-#include "study/command.h"
-#include "study/environment.h"
+#include "study/design_file.h"
 #include "study/folder.h"
-#include "study/plan_file.h"
+#include "study/joining.h"
 #include "study/reading.h"
 #include "study/schedule.h"
 
-static const char doc[] =
+static const struct syntax syntax = {
+    {option_defs},
+    COMMANDS_USAGE "\n--results FOLDER --resume|--extend\n--like FOLDER",
     "Run workloads alone and together, in rounds, and say who slows whom, and how surely.\v"
-    "Each run is stored as it ends; 'perfgroup report' reads them again. The summary goes to "
-    "standard output, and SIGUSR1 prints it so far.\n"
+    "A mix is a set of workloads that run together, and a round runs each mix once. Each run is "
+    "stored as it ends, and 'perfgroup report' reads them again. The summary goes to standard "
+    "output, in the format that the suffix of --output suggests. SIGUSR1 prints it so far.\n"
     "\n"
     "Example:\n"
-    "  perfgroup study --mixes pairs -- xz -c '<' a.txt -- sort b.txt";
+    "  perfgroup study --mixes pairs -- xz -c '<' a.txt -- sort b.txt",
+    .takes_commands = true,
+    .formats = STUDY_FORMATS,
+    .scope = SCOPE_STUDY,
+};
 
 struct study_command {
     const struct command *command;
-    struct invocation invocation;
+    struct invocation typed;      /* on the command line */
+    struct invocation invocation; /* with what the experiment file or the folder adds */
     struct request request;
     struct design design;
     struct results results;
@@ -47,31 +54,25 @@ struct study_command {
 };
 
 /* What was asked for now holds, even if no run is left to store it with. */
-static void apply_options(const struct design *design, struct results *results)
+static bool apply_options(const struct design *design, struct results *results, struct error *err)
 {
-    results->command = design->command;
+    const struct study_outline outline = design_outline(design);
+
     results->folder = design->options.folder;
+    results->has_secrets = design->origin.has_secrets;
     results->requirements = design->options.requirements;
-    if (design->options.margin > 0)
-        results->study.margin = design->options.margin;
-    if (design->options.protect)
-        results->study.protect = design->options.protect;
+    return results_take_outline(results, &outline, err);
 }
 
 static bool read_all_shards(const struct design *design, struct results *results, struct error *err)
 {
-    results_set_aside(results, &design->history);
-    if (!folder_read(design->options.folder, results, err))
-        return false;
-    apply_options(design, results);
-    return true;
+    return folder_read(design->options.folder, results, err) && apply_options(design, results, err);
 }
 
 /* Without a whole round nothing is shown, even if nothing was required. A shard's share may be
  * empty. */
 static enum status status_of(const struct design *design, const struct summary *summary)
 {
-
     if (summary->failure_count)
         return STATUS_WORKLOAD_FAILED;
     if (!summary->count &&
@@ -87,7 +88,7 @@ static bool print_summary(const struct study_command *s, enum format format, con
     SCOPED_ARENA(scratch);
     SCOPED_BUFFER(buffer);
     const bool elsewhere = s->design.options.slurm.wanted;
-    struct results stored = {.arena = &scratch};
+    struct results stored = results_new(&scratch);
 
     if (elsewhere && !read_all_shards(&s->design, &stored, err))
         return false;
@@ -121,7 +122,7 @@ static void prepare_answer(struct study_command *s)
     SCOPED_ARENA(scratch);
     const int64_t start_ns = clock_now();
 
-    if (s->results.trials.count > ALWAYS_UP_TO && start_ns < s->so_far_due_ns)
+    if (s->results.runs.timed.count > ALWAYS_UP_TO && start_ns < s->so_far_due_ns)
         return;
 
     const struct summary summary = summary_of(&scratch, &s->results);
@@ -206,7 +207,8 @@ static bool empty_logs(const struct design *design, struct error *err)
 static bool open_results(struct study_command *s, struct journal *journal, struct error *err)
 {
     struct design *design = &s->design;
-    const struct stored_reader reader = results_reader(&s->results);
+    const struct stored_reader reader =
+        study_records_reader(&(struct study_reader){.results = &s->results});
 
     if (!folder_claim(s->command->arena, design, err) ||
         !journal_open(journal_path(s->command->arena, &design->options), design->options.resume,
@@ -216,11 +218,12 @@ static bool open_results(struct study_command *s, struct journal *journal, struc
     if (design->history.revision)
         return read_all_shards(design, &s->results, err);
     s->results.own_shard = design->options.shard.index;
-    if (!stored_read(journal->path, &reader, err))
+    if (!apply_options(design, &s->results, err) || !stored_read(journal->path, &reader, err) ||
+        !apply_options(design, &s->results, err))
         return false;
-    apply_options(design, &s->results);
     /* Logs go on where an earlier attempt, or another shard, has written. */
-    return s->results.trials.count || design->options.shard.count > 1 || empty_logs(design, err);
+    return s->results.runs.timed.count || design->options.shard.count > 1 ||
+           empty_logs(design, err);
 }
 
 static struct study_observer begin(struct study_command *s)
@@ -232,6 +235,15 @@ static struct study_observer begin(struct study_command *s)
     return (struct study_observer){s, on_progress, on_message, on_asked};
 }
 
+static const char *resume_extras(const struct study_command *s)
+{
+    const struct option_use *shard = option_find(s->request.uses, "shard");
+
+    return arena_printf(s->command->arena, "%s%s%s", shard ? " --shard " : "",
+                        shard ? shard->value : "",
+                        s->design.origin.has_secrets ? ", with its secrets given again" : "");
+}
+
 static struct conclusion conclude(struct study_command *s, struct conclusion conclusion)
 {
     struct arena *arena = s->command->arena;
@@ -240,9 +252,9 @@ static struct conclusion conclude(struct study_command *s, struct conclusion con
 
     if (conclusion.signal)
         console_say(&s->console, NULL,
-                    arena_printf(arena, "interrupted. To go on, %sadd: --resume --results %s",
-                                 s->design.options.redo.count ? "leave out --redo and " : "",
-                                 shell_quoted(arena, s->design.options.folder)));
+                    arena_printf(arena,
+                                 "interrupted. To go on: perfgroup study --resume --results %s%s",
+                                 shell_quoted(arena, s->design.options.folder), resume_extras(s)));
     console_close(&s->console, signals_ending_pending, &err);
     if (!print_summary(s, s->request.format, s->request.output, &status, &err) &&
         conclusion.status == STATUS_OK)
@@ -261,8 +273,8 @@ static struct conclusion conduct(struct study_command *s, struct supervisor *sup
     catalog_probe_pmu(s->command->pmus, &host);
     buffer_begin(&s->so_far);
 
-    const struct conclusion conclusion =
-        study_run(supervisor, &s->design, &host, journal, &s->results, &observer);
+    const struct conclusion conclusion = study_run(s->command->arena, supervisor, &s->design, &host,
+                                                   journal, &s->results, &observer);
     buffer_free(&s->so_far);
     return conclude(s, conclusion);
 }
@@ -287,7 +299,7 @@ static struct conclusion perform_on_cluster(struct study_command *s)
     struct arena *arena = s->command->arena;
     const char *folder = s->design.options.folder;
     const bool had_folder = access(folder, F_OK) == 0;
-    const bool had_plan = plan_file_exists(folder);
+    const bool had_plan = stored_design_exists(folder);
     struct slurm slurm;
     struct error err;
     bool began = false;
@@ -297,7 +309,7 @@ static struct conclusion perform_on_cluster(struct study_command *s)
 
     const struct study_observer observer = begin(s);
     const struct conclusion conclusion =
-        task_write(arena, &s->invocation, &s->design, &slurm, &err)
+        task_write(arena, &s->typed, &s->design, &slurm, &err)
             ? cluster_study(arena, &s->design, &slurm, &observer, &began)
             : conclusion_of(&err);
     if (began || (had_plan && conclusion.status == STATUS_OK))
@@ -332,7 +344,7 @@ static bool preview(struct study_command *s, struct error *err)
 {
     SCOPED_BUFFER(buffer);
     struct design *design = &s->design;
-    const bool has_study = plan_file_exists(design->options.folder);
+    const bool has_study = stored_design_exists(design->options.folder);
     const struct option_use *folder = option_find(s->request.uses, "results");
     const bool shows_file = has_study && !design->options.resume && folder->origin;
     const bool goes_on = has_study && !shows_file;
@@ -357,18 +369,43 @@ static bool preview(struct study_command *s, struct error *err)
     return destination_write_plan(&buffer, s->request.output, err);
 }
 
+/* With --like, the mixes are those that the study came to have, unless others are asked for. */
+static bool repeat_stored(struct study_command *s, struct error *err)
+{
+    static const char *const choosers[] = {"mixes", "victim", "copies", "random", "predict"};
+    struct arena *arena = s->command->arena;
+    const char *folder = s->design.options.like;
+    struct results runs = results_new(arena);
+    struct stored_design stored;
+    bool keeps_mixes = true;
+
+    for (size_t i = 0; i < COUNT_OF(choosers); i++)
+        keeps_mixes &= !option_find(s->typed.uses, choosers[i]);
+    /* Another seed draws other mixes. */
+    keeps_mixes &= !(s->design.options.choice.random && option_find(s->typed.uses, "seed"));
+    return stored_design_read(arena, folder, &stored, err) &&
+           folder_read_runs(folder, &stored, &runs, err) &&
+           design_repeat(arena, &s->design, &stored, keeps_mixes, err);
+}
+
+static bool make_design(struct study_command *s, struct error *err)
+{
+    const struct command *command = s->command;
+
+    return invocation_parse(command, &syntax, &s->typed, err) &&
+           recall_study(command, &syntax, &s->typed, &s->invocation, err) &&
+           sweep_design(command->arena, command->pmus, &s->invocation, &s->design, &s->request,
+                        err) &&
+           (!s->design.options.like || repeat_stored(s, err));
+}
+
 struct conclusion command_study(const struct command *command)
 {
-    struct study_command s = {.command = command, .results.arena = command->arena};
+    struct study_command s = {.command = command, .results = results_new(command->arena)};
     struct error err;
 
-    if (!arguments_parse(command, SCOPE_STUDY, doc, &s.invocation, &err) ||
-        !sweep_design(command->arena, command->pmus, &s.invocation, &s.design, &s.request, &err))
+    if (!make_design(&s, &err))
         return conclusion_of(&err);
-    s.design.command =
-        command_of_study(command->arena, (struct strings){(const char **)command->argv + 1,
-                                                          (size_t)command->argc - 1});
-    s.design.environment = environment_fingerprints(command->arena, command->environment);
     if (!print_settle_format(&s.request.format, STUDY_FORMATS, s.request.output, s.request.figure,
                              &err) ||
         (!options_grow(&s.design.options) && !figure_check(&s.design, s.request.figure, &err)))
@@ -378,7 +415,7 @@ struct conclusion command_study(const struct command *command)
                   "--format classic cannot carry a study. Give table, json, csv or html");
         return conclusion_of(&err);
     }
-    if (s.design.options.slurm.wanted && !task_settle(&s.invocation, &s.design, &err))
+    if (s.design.options.slurm.wanted && !task_settle(&s.typed, &s.design, &err))
         return conclusion_of(&err);
     if (s.request.dry_run)
         return preview(&s, &err) ? (struct conclusion){0} : conclusion_of(&err);

@@ -1,4 +1,5 @@
 /* `perfgroup top`. A group is run by a second perfgroup, whose recording comes through a pipe. */
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -9,7 +10,6 @@
 
 #include "base/file.h"
 #include "base/quantity.h"
-#include "cli/commands.h"
 #include "cli/profile_options.h"
 #include "output/destination.h"
 #include "output/screen.h"
@@ -17,35 +17,6 @@
 
 enum {
     PLAIN_LINES = 24
-};
-
-enum {
-    KEY_ACCUMULATE = 256,
-    KEY_CALLERS,
-    KEY_REFRESH,
-    KEY_FOR_RUN = 300
-};
-
-static const struct argp_option options[] = {
-    {"accumulate", KEY_ACCUMULATE, NULL, 0,
-     "Show all samples so far, and not just the recent ones (key: a)", 0},
-    {"callers", KEY_CALLERS, NULL, 0, "Show each function's callers (key: c)", 0},
-    {"refresh", KEY_REFRESH, "T", 0, "The time between frames (default: 1s)", 0},
-    {.doc = "As for perfgroup run:"},
-    {"cpu-list", 'c', "MAP", 0, "The workloads' CPUs", 0},
-    {"file", 'f', "FILE", 0, "An experiment file", 0},
-    {"pid", 'p', "PIDS", 0, "Watch processes that already run", 0},
-    {"match", KEY_FOR_RUN, "REGEX", 0, "Watch those whose name matches", 0},
-    {"system", KEY_FOR_RUN + 1, "LIST", 0, "Watch the whole machine, counting these events", 0},
-    {"names", KEY_FOR_RUN + 2, "A,B", 0, "Name the workloads", 0},
-    {"until", KEY_FOR_RUN + 3, "WHICH", 0, "Whose exit ends the run", 0},
-    {"duration", KEY_FOR_RUN + 4, "T", 0, "End after this long", 0},
-    {"sample", KEY_FOR_RUN + 5, "LIST", 0, "The events to sample", 0},
-    {"sample-freq", KEY_FOR_RUN + 6, "N", 0, "Samples a second", 0},
-    {"sample-period", KEY_FOR_RUN + 7, "N", 0, "Events between samples", 0},
-    {"call-graph", KEY_FOR_RUN + 8, "HOW", OPTION_ARG_OPTIONAL,
-     "Stacks by fp (the default) or dwarf", 0},
-    {0},
 };
 
 struct top {
@@ -63,33 +34,65 @@ struct top {
     bool quitting;
 };
 
-static error_t parse_option(int key, char *value,
-                            struct argp_state *state) /* NOLINT: argp's type */
-{
-    struct top *top = state->input;
-    struct error err;
+#define AT(field) offsetof(struct top, field)
 
-    if (key == ARGP_KEY_INIT)
-        state->child_inputs[0] = &top->viewing;
-    top->accumulates |= key == KEY_ACCUMULATE;
-    top->callers |= key == KEY_CALLERS;
-    if (key == KEY_REFRESH &&
-        (!parse_duration(value, &top->refresh_ns, &err) || top->refresh_ns < 10 * MILLISECOND))
-        argp_failure(state, STATUS_USAGE, 0,
-                     "--refresh: give a duration of at least 10ms, like 500ms");
-    if (key == ARGP_KEY_ARG && !top->source) {
-        top->source = value;
-        return 0;
-    }
-    for (const struct argp_option *option = options; option->doc; option++) {
-        if (option->name && option->key == key && (key < KEY_ACCUMULATE || key >= KEY_FOR_RUN))
-            strings_add(
-                top->viewing.arena, &top->for_run,
-                arena_printf(top->viewing.arena, "--%s=%s", option->name, value ? value : "fp"));
-        if (option->name && option->key == key)
-            return 0;
-    }
-    return ARGP_ERR_UNKNOWN;
+static const struct option_def own_options[] = {
+    {"accumulate", 0, NULL, OPTION_FLAG, AT(accumulates),
+     .doc = "Show all samples so far, and not just the recent ones (key: a)"},
+    {"callers", 0, NULL, OPTION_FLAG, AT(callers), .doc = "Show each function's callers (key: c)"},
+    {"refresh", 0, "T", OPTION_DURATION, AT(refresh_ns),
+     .doc = "Draw a frame every T (default: 1s)"},
+    {0},
+};
+
+/* These are passed on to the second perfgroup. */
+static const char *const run_option_names[] = {
+    "cpu-list", "file",     "pid",    "match",       "system",        "names",
+    "until",    "duration", "sample", "sample-freq", "sample-period", "call-graph"};
+
+static const struct option_def *run_options(struct arena *arena)
+{
+    const struct strings names = {(const char **)run_option_names, COUNT_OF(run_option_names)};
+    struct option_def *table = NULL;
+    size_t count = 0;
+
+    APPEND(arena, table, count, OPTIONS_HEADING("What is run or watched:"));
+    for (const struct option_def *o = option_defs; o->doc; o++)
+        if (o->name && strings_have(names, o->name))
+            APPEND(arena, table, count,
+                   {o->name, o->letter, o->argument, OPTION_OTHER, .doc = o->doc});
+    APPEND(arena, table, count, {0});
+    return table;
+}
+
+static bool read_request(const struct command *command, struct top *top, struct error *err)
+{
+    struct arena *arena = command->arena;
+    const struct strings passed = {(const char **)run_option_names, COUNT_OF(run_option_names)};
+    const struct syntax syntax = {
+        {own_options, run_options(arena), viewing_options},
+        "-- COMMAND [ARG...] [-- ...]\n-p PIDS\nSOURCE",
+        "Show the hottest functions of each workload, live.\vIt prints the totals when it ends.",
+        .takes_commands = true};
+    struct arguments arguments;
+
+    if (!arguments_read(command, &syntax, top, &arguments, err))
+        return false;
+    if (top->refresh_ns < 10 * MILLISECOND)
+        return FAIL(err, STATUS_USAGE, "--refresh: give a duration of at least 10ms, like 500ms");
+    FOR_EACH_USE (use, arguments.uses)
+        if (strings_have(passed, use->option->name))
+            strings_add(arena, &top->for_run, option_use_word(arena, use));
+    if (arguments.commands.count)
+        strings_add(arena, &top->for_run, "--");
+    for (size_t i = 0; i < arguments.commands.count; i++)
+        strings_add(arena, &top->for_run, arguments.commands.at[i]);
+    if (arguments.operands.count != (top->for_run.count ? 0 : 1))
+        return FAIL(
+            err, STATUS_USAGE,
+            "top takes either commands after '--' or processes to watch, or a recording. Give one");
+    top->source = arguments.operands.count ? arguments.operands.at[0] : NULL;
+    return true;
 }
 
 static int start_runner(const struct command *command, struct top *top, struct error *err)
@@ -248,25 +251,12 @@ static struct conclusion perform(const struct command *command, struct top *top)
 
 struct conclusion command_top(const struct command *command)
 {
-    static const struct argp_child children[] = {
-        {.argp = &viewing_argp, .header = "As for perfgroup profile:", .group = 2}, {0}};
-    static const struct argp argp = {
-        options, parse_option, "-- COMMAND [ARG...] [-- ...]\n-p PIDS\nSOURCE",
-        "Show the hottest functions of each workload, live.\vIt prints the totals when it ends.",
-        .children = children};
-    struct top top = {.viewing = {command->arena, .options.stacks = true}, .refresh_ns = SECOND};
+    struct top top = {.viewing = viewing_defaults(command->arena), .refresh_ns = SECOND};
     struct error err;
-    int end = options_end(command);
 
-    argp_parse(&argp, end, command->argv, 0, NULL, &top);
-    for (; end < command->argc; end++)
-        strings_add(command->arena, &top.for_run, command->argv[end]);
-    if (!top.source == !top.for_run.count) {
-        error_set(
-            &err, STATUS_USAGE,
-            "top takes either commands after '--' or processes to watch, or a recording. Give one");
+    top.viewing.options.stacks = true;
+    if (!read_request(command, &top, &err))
         return conclusion_of(&err);
-    }
     top.profile =
         profile_new(top.source ? top.source : "the run's recording", top.viewing.options, &err);
 

@@ -6,7 +6,8 @@
 #include "run/supervisor.h"
 
 struct command {
-    struct arena *arena; /* lives as long as the process */
+    struct arena *arena;     /* lives as long as the process */
+    struct arena *inherited; /* the same, but forked children can read it too */
     const struct caller *caller;
     struct pmus *pmus;
     char *const *environment;
@@ -24,16 +25,6 @@ struct conclusion command_top(const struct command *command);
 struct conclusion command_load(const struct command *command);
 struct conclusion command_list(const struct command *command);
 struct conclusion command_check(const struct command *command);
-
-/* Where the first "--" is in argv; or argc. */
-static inline int options_end(const struct command *command)
-{
-    int end = 1;
-
-    while (end < command->argc && !same(command->argv[end], "--"))
-        end++;
-    return end;
-}
 
 static inline struct conclusion conclusion_of(const struct error *err)
 {

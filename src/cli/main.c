@@ -20,7 +20,7 @@ static const struct subcommand {
     {"check", command_check},
 };
 
-/* The workloads die with perfgroup: see run/kill_on_exit.h. */
+/* The workloads die with perfgroup: see run/process/kill_on_exit.h. */
 static void out_of_memory(void)
 {
     static const char message[] = "perfgroup: out of memory. Free some, or raise ulimit -v\n";
@@ -86,8 +86,8 @@ int main(int argc, char **argv)
     memory_on_exhaustion(out_of_memory);
     fill_closed_streams();
 
-    const struct conclusion conclusion =
-        dispatch((struct command){&arena, &caller, &pmus, saved_environment(&forked), argc, argv});
+    const struct conclusion conclusion = dispatch(
+        (struct command){&arena, &forked, &caller, &pmus, saved_environment(&forked), argc, argv});
     if (conclusion.error.status != STATUS_OK)
         fprintf(stderr, "perfgroup: %s\n", utf8_printable(&arena, conclusion.error.message));
     if (conclusion.signal)

@@ -1,8 +1,9 @@
 /* What `profile` and `top` share: where samples come from, and the options that resolve them. */
 #pragma once
 
-#include <argp.h>
+#include <stddef.h>
 
+#include "cli/arguments.h"
 #include "profile/views.h"
 
 struct viewing {
@@ -12,8 +13,10 @@ struct viewing {
     bool threshold_given;
 };
 
-/* A child parser, whose input is a struct viewing. */
-extern const struct argp viewing_argp;
+/* For a structure whose first member is a struct viewing. */
+extern const struct option_def viewing_options[];
+
+struct viewing viewing_defaults(struct arena *arena);
 
 /* A file, "-", or "listen:[ADDRESS:]PORT". -1 on failure. */
 int source_open(const char *source, struct error *err);

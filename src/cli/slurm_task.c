@@ -5,8 +5,8 @@
 #include <sys/param.h>
 
 #include "base/file.h"
+#include "study/design_file.h"
 #include "study/folder.h"
-#include "study/plan_file.h"
 
 enum {
     MOST_DEFAULT_TASKS = 100
@@ -31,10 +31,13 @@ bool task_settle(const struct invocation *invocation, struct design *design, str
     const struct option_use *file = option_find(invocation->uses, "file");
     SCOPED_ARENA(scratch);
     uint64_t shards = options->slurm.tasks;
-    struct plan_file plan;
+    struct stored_design stored;
 
-    if (!shards && options->resume && plan_file_read(&scratch, options->folder, &plan))
-        shards = plan.shards;
+    if (!shards && options->resume && stored_design_exists(options->folder)) {
+        if (!stored_design_read(&scratch, options->folder, &stored, err))
+            return false;
+        shards = stored.outline.shards;
+    }
     /* Whole rounds need no more baselines than a study on one machine. */
     options->shard = (struct shard){1, shards ? shards : MIN(options->rounds, MOST_DEFAULT_TASKS)};
     for (size_t p = 0; p < design->point_count; p++)
@@ -46,8 +49,8 @@ bool task_settle(const struct invocation *invocation, struct design *design, str
 
 static bool is_the_submitters(const struct option_def *option)
 {
-    static const char *const names[] = {"slurm",  "results", "resume", "extend", "redo",
-                                        "output", "format",  "figure", "require"};
+    static const char *const names[] = {"slurm", "results", "resume", "extend", "redo",
+                                        "like",  "output",  "format", "figure", "require"};
 
     return strings_have((struct strings){(const char **)names, COUNT_OF(names)}, option->name);
 }
@@ -59,13 +62,9 @@ static struct strings task_arguments(struct arena *arena, const struct invocatio
     struct strings words = strings_split(arena, "--output=- --format=table --resume", ' ');
 
     strings_add(arena, &words, arena_printf(arena, "--results=%s", folder));
-    for (const struct option_use *use = invocation->uses.at;
-         use < invocation->uses.at + invocation->uses.count; use++)
+    FOR_EACH_USE (use, invocation->uses)
         if (!is_the_submitters(use->option))
-            strings_add(arena, &words,
-                        option_is_flag(use->option)
-                            ? arena_printf(arena, "--%s", use->option->name)
-                            : arena_printf(arena, "--%s=%s", use->option->name, use->value));
+            strings_add(arena, &words, option_use_word(arena, use));
     if (invocation->specs.count)
         strings_add(arena, &words, "--");
     for (size_t i = 0; i < invocation->specs.count; i++)
@@ -75,10 +74,10 @@ static struct strings task_arguments(struct arena *arena, const struct invocatio
 
 static const char *absolute(struct arena *arena, const char *path, struct error *err)
 {
-    char resolved[PATH_MAX];
+    const char *resolved = path_resolved(arena, path);
 
-    if (realpath(path, resolved))
-        return arena_strdup(arena, resolved);
+    if (resolved)
+        return resolved;
     error_set(err, STATUS_FAILED, "cannot tell Slurm's tasks where '%s' is: %s. Check the path",
               path, strerror(errno));
     return NULL;

@@ -1,4 +1,4 @@
-/* `study --slurm`: the command line again, as the script of one task. */
+/* `study --slurm`: the typed command line again, as the script of one task. */
 #pragma once
 
 #include "config/request.h"

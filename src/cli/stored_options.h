@@ -1,41 +1,34 @@
 /* What the subcommands that read stored results share: the paths, and where their output goes. */
 #pragma once
 
-#include <argp.h>
+#include <stddef.h>
 
 #include "analysis/results.h"
-#include "output/format.h"
+#include "cli/arguments.h"
 
-/* Set the first two. */
+/* It is the first member of such a subcommand's request. */
 struct stored_request {
     struct arena *arena;
-    unsigned offered; /* formats */
     struct strings paths;
-    const char *output;
+    const char *output, *figure;
     enum format format;
+    bool format_given;
 };
 
-enum {
-    KEY_FORMAT = 256,
-    KEY_FIRST_OWN
-};
+/* clang-format off */
+#define OUTPUT_OPTIONS(offered)                                                             \
+    {"output", 'o', "FILE", OPTION_PATH, offsetof(struct stored_request, output),           \
+     .doc = "Write to FILE, in the format that its suffix suggests"},                       \
+    {"format", 0, "FORMAT", OPTION_FORMAT, offsetof(struct stored_request, format),         \
+     "Write", .formats = (offered)}
+/* clang-format on */
 
-#define OUTPUT_OPTIONS(formats)                                                      \
-    {"output", 'o', "FILE", 0, "Write it here, and not to standard output", 0},      \
-    {                                                                                \
-        "format", KEY_FORMAT, "FORMAT", 0, formats " (default: by FILE's suffix)", 0 \
-    }
-
-/* Takes those options, and the paths. */
-error_t stored_option(int key, const char *value, const struct argp_state *state,
-                      struct stored_request *request);
-
-/* Exits unless `ok`. For the value of the option `name`. */
-error_t option_checked(bool ok, const struct argp_state *state, const char *name,
-                       const struct error *err);
-
-/* Settles the format, and fails if the output would destroy what is read. */
-bool stored_request_check(struct stored_request *request, const char *figure, struct error *err);
+/*
+ * Fills the request. It settles the format among the syntax's, and fails if the output would
+ * destroy what is read.
+ */
+bool stored_request_read(const struct command *command, const struct syntax *syntax,
+                         struct stored_request *request, struct error *err);
 
 /* Fails unless it holds runs of one study. */
 bool study_load(struct results *results, const char *path, struct error *err);

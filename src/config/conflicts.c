@@ -15,6 +15,7 @@ static const struct conflict {
     {"predict", "random,victim,copies", "each chooses the mixes"},
     {"redo", "resume", "the first sets runs aside, and the second goes on after that"},
     {"redo", "shard", "each shard would set aside the new runs of the others"},
+    {"like", "extend,redo", "the first begins a study, and the second changes one"},
     {"copies", "mixes,victim", "each chooses the mixes"},
     {"slurm", "shard", "each task of the job array is one shard"},
     {"per-switch", "pid,match,match-full",
@@ -53,35 +54,6 @@ static const struct prerequisite {
     {"job-timeout", "queue"},
 };
 
-/* A second use of these would seem to add to the first, and would silently replace it. */
-static const struct single_option {
-    const char *name, *remedy;
-} single_options[] = {
-    {"victim", "For several victims, use --mixes"},
-    {"protect", "Give one; report --protect ranks by another"},
-    {"mixes", "List all mixes in one, like a+b,a+c"},
-    {"figure", "Give one; report --figure draws another"},
-    {"budget", "Give one event"},
-    {"setup", "Join the commands with &&"},
-    {"teardown", "Join the commands with ;"},
-    {"jobs", "Join the lists"},
-    {"system-cpus", "List all CPUs in one"},
-    {"slurm", "Put all of sbatch's options into one"},
-};
-
-static bool check_single(struct option_uses uses, const struct single_option *option,
-                         struct error *err)
-{
-    const struct option_use *last = option_find(uses, option->name);
-
-    for (const struct option_use *use = uses.at; last && use < last; use++)
-        if (use->option == last->option && !same(use->value, last->value) &&
-            !same(use->value, "true"))
-            return FAIL(err, STATUS_USAGE, "--%s is given twice, and takes one value. %s",
-                        option->name, option->remedy);
-    return true;
-}
-
 static const struct option_use *find(struct arena *arena, struct option_uses uses,
                                      const char *pattern)
 {
@@ -101,18 +73,18 @@ static const char *described(struct arena *arena, const struct option_use *use)
     return option_use_name(arena, use);
 }
 
-bool conflicts_check(struct option_uses uses, struct error *err)
+bool conflicts_check_pairs(struct option_uses uses, struct error *err)
 {
     SCOPED_ARENA(scratch);
 
-    for (size_t i = 0; i < COUNT_OF(single_options); i++)
-        if (!check_single(uses, &single_options[i], err))
-            return false;
     for (const struct conflict *c = conflicts; c < conflicts + COUNT_OF(conflicts); c++) {
         const struct option_use *one = find(&scratch, uses, c->one);
-        const struct strings others = strings_split(&scratch, c->others, ',');
 
-        for (size_t i = 0; one && i < others.count; i++) {
+        if (!one)
+            continue;
+
+        const struct strings others = strings_split(&scratch, c->others, ',');
+        for (size_t i = 0; i < others.count; i++) {
             const struct option_use *other = find(&scratch, uses, others.at[i]);
 
             if (other)
@@ -120,23 +92,44 @@ bool conflicts_check(struct option_uses uses, struct error *err)
                             described(&scratch, one), described(&scratch, other), c->why);
         }
     }
-    for (size_t i = 0; i < uses.count && option_find(uses, "completions"); i++)
-        if (same(uses.at[i].option->name, "restart") && !option_find(uses, "restart"))
-            return FAIL(err, STATUS_USAGE, "%s is false, which contradicts %s. Leave one out",
-                        option_use_name(&scratch, &uses.at[i]),
-                        option_use_name(&scratch, option_find(uses, "completions")));
+    return true;
+}
+
+const char *option_lacks(struct arena *arena, struct option_uses uses,
+                         const struct option_def *option)
+{
     for (const struct prerequisite *r = prerequisites; r < prerequisites + COUNT_OF(prerequisites);
          r++) {
-        const struct option_use *use = option_find(uses, r->option);
-        const struct strings needs = strings_split(&scratch, r->needs, ',');
-        bool met = !use;
+        if (!same(r->option, option->name) || !option_find(uses, r->option))
+            continue;
 
+        const struct strings needs = strings_split(arena, r->needs, ',');
         for (size_t i = 0; i < needs.count; i++)
-            met |= option_find(uses, needs.at[i]) != NULL;
-        if (!met)
+            if (option_find(uses, needs.at[i]))
+                return NULL;
+        return strings_join(arena, needs, " or --");
+    }
+    return NULL;
+}
+
+bool conflicts_check(struct option_uses uses, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const struct option_use *completions = option_find(uses, "completions");
+
+    if (!conflicts_check_pairs(uses, err))
+        return false;
+    FOR_EACH_USE (use, uses)
+        if (completions && same(use->option->name, "restart") && !option_find(uses, "restart"))
+            return FAIL(err, STATUS_USAGE, "%s is false, which contradicts %s. Leave one out",
+                        option_use_name(&scratch, use), option_use_name(&scratch, completions));
+    FOR_EACH_USE (use, uses) {
+        const char *needs = option_lacks(&scratch, uses, use->option);
+
+        if (needs)
             return FAIL(err, STATUS_USAGE,
                         "%s means nothing without --%s. Add that, or leave it out",
-                        option_use_name(&scratch, use), strings_join(&scratch, needs, " or --"));
+                        option_use_name(&scratch, use), needs);
     }
     return true;
 }

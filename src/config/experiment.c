@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <libconfig.h>
 
-#include "base/encoding.h"
 #include "base/file.h"
+#include "base/text_file.h"
 #include "config/normalize.h"
 
 struct reader {
@@ -366,7 +366,7 @@ static void sweep_placements(struct arena *arena, struct experiment *experiment)
 bool experiment_parse(struct arena *arena, const char *path, const char *bytes, size_t size,
                       struct experiment *experiment, struct error *err)
 {
-    const char *text = encoding_decode(arena, path, bytes, size, &experiment->notes, err);
+    const char *text = text_file_contents(arena, path, bytes, size, err);
     config_t config;
 
     experiment->text = text = text ? normalize(arena, path, text, &experiment->notes, err) : NULL;
@@ -388,27 +388,29 @@ bool experiment_parse(struct arena *arena, const char *path, const char *bytes, 
     return ok;
 }
 
-bool experiment_read(struct arena *arena, const char *path, struct experiment *experiment,
-                     struct error *err)
+/* A pipe lies in no folder of the user's. */
+static const char *folder_of(struct arena *arena, const char *path)
 {
-    SCOPED_ARENA(scratch);
-    const char *source = same(path, "-") ? "/dev/stdin" : path;
-    const char *folder = path_dirname(arena, source);
+    const char *folder = path_dirname(arena, path);
+
+    return same(folder, ".") || path_is_descriptor(path) ? NULL : folder;
+}
+
+bool experiment_read(struct arena *arena, const char *path, const char *copy,
+                     struct experiment *experiment, struct error *err)
+{
+    const char *name = copy ? copy : path;
     size_t size;
-    const char *bytes = file_read(&scratch, source, EXPERIMENT_MOST_BYTES, &size);
+    const char *bytes =
+        file_read(arena, same(name, "-") ? STANDARD_INPUT : name, EXPERIMENT_MOST_BYTES, &size);
 
     if (!bytes && errno == EFBIG)
-        return FAIL(err, STATUS_USAGE, "%s: it is larger than %zu MiB. Split it", path,
+        return FAIL(err, STATUS_USAGE, "%s: it is larger than %zu MiB. Split it", name,
                     EXPERIMENT_MOST_BYTES >> 20);
     if (!bytes)
         return FAIL(err, errno_remedy(errno, NULL) || errno == EIO ? STATUS_FAILED : STATUS_USAGE,
-                    "cannot read the experiment file '%s': %s. %s", path, strerror(errno),
+                    "cannot read the experiment file '%s': %s. %s", name, strerror(errno),
                     errno_remedy(errno, "Check the path"));
-    /* A pipe lies in no folder of the user's. */
-    *experiment = (struct experiment){.folder = same(folder, ".") || same(folder, "/dev") ||
-                                                        same(folder, "/dev/fd") ||
-                                                        same(folder, "/proc/self/fd")
-                                                    ? NULL
-                                                    : folder};
-    return experiment_parse(arena, path, bytes, size, experiment, err);
+    *experiment = (struct experiment){.folder = folder_of(arena, path), .source = bytes};
+    return experiment_parse(arena, name, bytes, size, experiment, err);
 }

@@ -33,6 +33,7 @@ struct sweep {
 
 struct experiment {
     const char *folder; /* NULL for perfgroup's own */
+    const char *source; /* the file as it was read; NULL if there is none */
     const char *text;   /* its settings, without comments */
     struct option_uses uses;
     struct draft *drafts;
@@ -43,9 +44,9 @@ struct experiment {
     struct warnings notes;
 };
 
-/* `path` may be "-". */
-bool experiment_read(struct arena *arena, const char *path, struct experiment *experiment,
-                     struct error *err);
+/* `path` may be "-". If `copy` is not NULL, that is read, and stands for the file at `path`. */
+bool experiment_read(struct arena *arena, const char *path, const char *copy,
+                     struct experiment *experiment, struct error *err);
 
 /* The same from memory. A NUL follows the bytes. */
 bool experiment_parse(struct arena *arena, const char *path, const char *bytes, size_t size,

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "base/encoding.h"
 #include "base/map.h"
+#include "base/text_file.h"
 #include "config/csv.h"
 
 #define LEAST_SLOWDOWN 1e-6
@@ -190,9 +190,9 @@ static bool read_rows(struct file *f, const char *path)
 }
 
 bool matrix_parse(struct arena *arena, const char *path, const char *bytes, size_t size,
-                  struct matrix *matrix, struct warnings *notes, struct error *err)
+                  struct matrix *matrix, struct error *err)
 {
-    const char *text = encoding_decode(arena, path, bytes, size, notes, err);
+    const char *text = text_file_contents(arena, path, bytes, size, err);
     struct file f = {arena, matrix, .err = err};
 
     *matrix = (struct matrix){0};

@@ -7,4 +7,4 @@
 
 /* `path` is for messages. */
 bool matrix_parse(struct arena *arena, const char *path, const char *bytes, size_t size,
-                  struct matrix *matrix, struct warnings *notes, struct error *err);
+                  struct matrix *matrix, struct error *err);

@@ -1,76 +1,77 @@
-/* The table of options, and the setters of those that need their own. */
+/* The options of `run` and `study`, and the setters of those that need their own. */
+
 #include <stddef.h>
 
-#include "analysis/finding.h"
 #include "base/quantity.h"
 #include "config/request.h"
 #include "plan/place.h"
+#include "report/study/figures.h"
 #include "slurm/commands.h"
 
-#define SETTER(name)                                                                          \
-    static bool name(IGNORED struct arena *arena, struct request *request, const char *value, \
-                     struct error *err)
-
-SETTER(set_format)
-{
-    return format_parse(value, ~0U, &request->format, err);
-}
+#define SETTER(name) \
+    static bool name(IGNORED struct arena *arena, void *field, const char *value, struct error *err)
 
 SETTER(set_place)
 {
-    return placement_parse(value, &request->plan.cpus.placement, err);
+    return placement_parse(value, field, err);
 }
 
 SETTER(set_until)
 {
-    request->plan.stop.until = same(value, "first") ? UNTIL_FIRST
-                               : same(value, "all") ? UNTIL_ALL
-                                                    : UNTIL_NAMED;
-    request->plan.stop.until_name = value;
+    struct stop_rules *stop = field;
+
+    stop->until = same(value, "first") ? UNTIL_FIRST : same(value, "all") ? UNTIL_ALL : UNTIL_NAMED;
+    stop->until_name = value;
     return *value || FAIL(err, STATUS_USAGE, "it is empty. Give first, all, or a workload's name");
 }
 
 SETTER(set_budget)
 {
+    struct stop_rules *stop = field;
     const char *equals = strrchr(value, '=');
 
     if (!equals || equals == value)
         return FAIL(err, STATUS_USAGE, "'%s' is not EVENT=N. Write one like instructions=5G",
                     value);
-    request->plan.stop.budget_event = arena_strndup(arena, value, (size_t)(equals - value));
-    if (!parse_count(equals + 1, &request->plan.stop.budget, err)) {
+    stop->budget_event = arena_strndup(arena, value, (size_t)(equals - value));
+    if (!parse_count(equals + 1, &stop->budget, err)) {
         int64_t ns;
 
         /* A clock's budget reads better as a time. */
-        if (!strstr(request->plan.stop.budget_event, "clock") ||
-            !parse_duration(equals + 1, &ns, err))
+        if (!strstr(stop->budget_event, "clock") || !parse_duration(equals + 1, &ns, err))
             return false;
-        request->plan.stop.budget = (uint64_t)ns;
+        stop->budget = (uint64_t)ns;
     }
-    return request->plan.stop.budget ||
-           FAIL(err, STATUS_USAGE, "a budget of 0 measures nothing. Raise it");
+    return stop->budget || FAIL(err, STATUS_USAGE, "a budget of 0 measures nothing. Raise it");
 }
 
 SETTER(set_interval)
 {
-    return parse_duration(value, &request->plan.interval_ns, err) &&
-           (request->plan.interval_ns >= 100 * MICROSECOND ||
+    int64_t *ns = field;
+
+    return parse_duration(value, ns, err) &&
+           (*ns >= 100 * MICROSECOND ||
             FAIL(err, STATUS_USAGE, "'%s' is too short. The least is 100us", value));
 }
 
 SETTER(set_call_graph)
 {
-    request->plan.sampling.call_graph = same(value, "dwarf")   ? CALLS_DWARF
-                                        : same(value, "false") ? CALLS_NONE
-                                                               : CALLS_FRAME_POINTERS;
-    return request->plan.sampling.call_graph != CALLS_FRAME_POINTERS || same(value, "fp") ||
-           same(value, "true") ||
-           FAIL(err, STATUS_USAGE, "'%s' is no way to get stacks. Give fp or dwarf", value);
+    struct sampling *sampling = field;
+
+    if (same(value, "dwarf"))
+        sampling->call_graph = CALLS_DWARF;
+    else if (same(value, "fp") || same(value, "true"))
+        sampling->call_graph = CALLS_FRAME_POINTERS;
+    else if (same(value, "false"))
+        sampling->call_graph = CALLS_NONE;
+    else
+        return FAIL(err, STATUS_USAGE, "'%s' is no way to get stacks. Give fp or dwarf", value);
+    return true;
 }
 
 SETTER(set_mixes)
 {
-    struct choice_rules *rules = &request->study.choice;
+    struct choice_rules *rules = field;
     uint64_t size = 0;
     const bool is_number = parse_unsigned(value, 10, &size);
 
@@ -89,25 +90,17 @@ SETTER(set_mixes)
 
 SETTER(set_precision)
 {
-    return parse_percent(value, &request->study.precision, err) &&
-           (request->study.precision > 0 ||
+    double *precision = field;
+
+    return parse_percent(value, precision, err) &&
+           (*precision > 0 ||
             FAIL(err, STATUS_USAGE, "no interval is that narrow. Give more than 0"));
-}
-
-SETTER(set_margin)
-{
-    return margin_parse(value, &request->study.margin, err);
-}
-
-SETTER(set_require)
-{
-    return requirements_add(arena, &request->study.requirements, value, err);
 }
 
 SETTER(set_shard)
 {
     const struct strings parts = strings_split(arena, value, '/');
-    struct shard *shard = &request->study.shard;
+    struct shard *shard = field;
 
     return (parts.count == 2 && parse_unsigned(parts.at[0], 10, &shard->index) &&
             parse_unsigned(parts.at[1], 10, &shard->count) && shard->index &&
@@ -117,192 +110,221 @@ SETTER(set_shard)
 
 SETTER(set_slurm)
 {
-    request->study.slurm.wanted = false;
+    struct slurm_options *slurm = field;
+
+    slurm->wanted = false;
     return same(value, "false") ||
-           slurm_parse_options(arena, same(value, "true") ? "" : value, &request->study.slurm, err);
+           slurm_parse_options(arena, same(value, "true") ? "" : value, slurm, err);
 }
 
 #define AT(field) offsetof(struct request, field)
-#define HEADING(text)                         \
-    {                                         \
-        .kind = OPTION_HEADING, .doc = (text) \
-    }
 
 /* clang-format off */
 const struct option_def option_defs[] = {
-    HEADING("The study:"),
-    {"mixes", 0, "WHICH", OPTION_SPECIAL, 0,
-          "all together (the default), pairs (each with itself too), every K of them, or a list like a+b,a+c",
-     set_mixes, .only = SCOPE_STUDY},
+    OPTIONS_HEADING("Which mixes a study runs:"),
+    {"mixes", 0, "WHICH", OPTION_OTHER, AT(study.choice),
+     "Run all workloads together (the default), all pairs, every K of them, or a list like a+b,a+c",
+     set_mixes, .once = "List all mixes in one, like a+b,a+c", .only = SCOPE_STUDY, .common = SCOPE_STUDY},
     {"victim", 0, "NAME", OPTION_TEXT, AT(study.choice.victim),
-     "Run it beside each of the others, and judge only its slowdowns", .only = SCOPE_STUDY},
+     "Run this workload beside each of the others, and judge only its slowdowns",
+     .once = "For several victims, use --mixes", .only = SCOPE_STUDY},
     {"copies", 0, "N,N", OPTION_WORDS, AT(study.choice.copies),
-     "Run each workload as that many copies of itself", .only = SCOPE_STUDY},
+     "Run each workload as N copies of itself, for each N", .only = SCOPE_STUDY},
     {"random", 0, "N", OPTION_COUNT, AT(study.choice.random),
-     "Draw N of the mixes, each workload about equally often", .only = SCOPE_STUDY},
-        {"predict", 0, NULL, OPTION_FLAG, AT(study.choice.predict),
-     "With --mixes pairs: measure a few pairs for each workload, and predict the rest",
+     "Draw N of the mixes, with each workload about equally often", .only = SCOPE_STUDY},
+    {"predict", 0, NULL, OPTION_FLAG, AT(study.choice.predict),
+     "With --mixes pairs, measure a few pairs for each workload, and predict the rest",
      .only = SCOPE_STUDY},
+    {"variant", 0, "VARIANT", OPTION_LIST, AT(variants),
+     "Run each mix with another key too, given as LABEL:NAME.KEY=VALUE",
+     .only = SCOPE_STUDY, .command_line_only = true, .adds = true},
+
+    OPTIONS_HEADING("How long a study runs:"),
     {"rounds", 0, "N", OPTION_COUNT, AT(study.rounds),
-          "How many rounds (default: 10); with --decide or --precision, the least (default: 5)",
-     .only = SCOPE_STUDY},
-    {"margin", 0, "PERCENT", OPTION_SPECIAL, 0, "The smallest slowdown that matters (default: 5%)",
-     set_margin, .only = SCOPE_STUDY},
-    {"decide", 0, NULL, OPTION_FLAG, AT(study.decide), "Add rounds for the mixes that are undecided",
-     .only = SCOPE_STUDY},
-        {"require", 0, "LIMIT", OPTION_LIST, 0,
-     "Like 'xz<1.1' or 'wrk.p99<2ms'. Exit 3 if it is broken, and 4 if the data cannot tell",
-     set_require, .only = SCOPE_STUDY},
-    {"figure", 0, "NAME", OPTION_TEXT, AT(figure),
-     "For svg and pdf: matrix, intervals, sweep, variants or rounds", .only = SCOPE_STUDY},
-    {"precision", 0, "PERCENT", OPTION_SPECIAL, 0,
-     "Add rounds for the mixes that are not known to within this", set_precision, .only = SCOPE_STUDY},
+     "Run each mix N times (default: 10, or at least 5 with --decide or --precision)",
+     .only = SCOPE_STUDY, .common = SCOPE_STUDY},
+    {"decide", 0, NULL, OPTION_FLAG, AT(study.decide),
+     "Add rounds for the mixes that are undecided", .only = SCOPE_STUDY, .common = SCOPE_STUDY},
+    {"precision", 0, "PERCENT", OPTION_OTHER, AT(study.precision),
+     "Add rounds until each slowdown is known to within PERCENT", set_precision, .only = SCOPE_STUDY},
     {"max-rounds", 0, "N", OPTION_COUNT, AT(study.most_rounds),
-     "The most rounds for those two (default: 100)", .only = SCOPE_STUDY},
-        {"time-limit", 0, "T", OPTION_DURATION, AT(study.time_limit_ns),
-     "Start no run after this long, and report what there is", .only = SCOPE_STUDY},
+     "Let --decide and --precision go up to N rounds (default: 100)", .only = SCOPE_STUDY},
+    {"time-limit", 0, "T", OPTION_DURATION, AT(study.time_limit_ns),
+     "Start no run after the time T, and report what there is", .only = SCOPE_STUDY, .of_attempt = true},
     {"warmup", 0, "N", OPTION_NUMBER, AT(study.warmup),
-     "Unrecorded runs of each workload before the rounds (default: 1)", .only = SCOPE_STUDY},
-    {"seed", 0, "N", OPTION_NUMBER, AT(study.seed), "For the order of the runs", .only = SCOPE_STUDY},
-    {"results", 0, "FOLDER", OPTION_PATH, AT(study.folder),
-     "Where the runs are stored (default: a new dated folder)", .only = SCOPE_STUDY},
-    {"resume", 0, NULL, OPTION_FLAG, AT(study.resume), "Run what that folder still lacks",
-     .only = SCOPE_STUDY},
-    {"extend", 0, NULL, OPTION_FLAG, AT(study.extend),
-     "Add rounds, workloads or mixes to that folder, and keep what is there", .only = SCOPE_STUDY},
-    {"redo", 0, "NAME", OPTION_LIST, AT(study.redo),
-     "Set aside the runs that this workload took part in, and do them again", .only = SCOPE_STUDY,
-     .command_line_only = true},
-        {"variant", 0, "VARIANT", OPTION_LIST, AT(variants),
-     "LABEL:NAME.KEY=VALUE. Run each mix with this key too, against the same baselines", .only = SCOPE_STUDY, .command_line_only = true},
+     "Run each workload N times before the rounds, unrecorded (default: 1)", .only = SCOPE_STUDY},
+    {"seed", 0, "N", OPTION_NUMBER, AT(study.seed),
+     "Shuffle the runs, and draw mixes, from this seed", .only = SCOPE_STUDY},
+
+    OPTIONS_HEADING("What a study judges:"),
+    {"margin", 0, "PERCENT", OPTION_OTHER, AT(study.margin),
+     "Call a slowdown below PERCENT negligible (default: 5%)", option_set_margin, .only = SCOPE_STUDY},
+    {"require", 0, "LIMIT", OPTION_LIST, AT(study.requirements),
+     "Check a limit like 'xz<1.1' or 'wrk.p99<2ms'. Exit 3 if it is broken, and 4 if the data cannot tell",
+     option_add_requirement, .only = SCOPE_STUDY, .common = SCOPE_STUDY},
     {"protect", 0, "NAME", OPTION_TEXT, AT(study.protect),
-     "Rank the variants by this workload's slowdown, or by that of NAME.METRIC", .only = SCOPE_STUDY},
+     "Rank the variants by the slowdown of a workload, or of NAME.MEASURE",
+     .once = "Give one; report --protect ranks by another", .only = SCOPE_STUDY},
     {"profile", 0, NULL, OPTION_FLAG, AT(study.profile),
      "After the rounds, sample each mix, and rank functions by the time that they gain",
      .only = SCOPE_STUDY},
-    {"shard", 0, "I/N", OPTION_SPECIAL, 0, "Run share I of N, into a common folder", set_shard,
-     .only = SCOPE_STUDY},
-    {"slurm", 0, "[SBATCH_OPTIONS]", OPTION_SPECIAL, 0,
-     "Run the shares as a Slurm job array: one for each round, or as --array=1-N says", set_slurm,
-     .topic = "shard", .only = SCOPE_STUDY},
 
-    HEADING("Workloads:"),
-    {"file", 'f', "FILE", OPTION_TEXT, AT(file), "Read workloads and options from an experiment file",
-     .command_line_only = true},
-    {"names", 0, "A,B", OPTION_WORDS, AT(plan.names), .doc = "Name the workloads, in order"},
+    OPTIONS_HEADING("A study's folder:"),
+    {"results", 0, "FOLDER", OPTION_PATH, AT(study.folder),
+     "Store the study in FOLDER (default: a new dated one)",
+     .only = SCOPE_STUDY, .common = SCOPE_STUDY, .of_attempt = true},
+    {"resume", 0, NULL, OPTION_FLAG, AT(study.resume),
+     "Run what the study in --results still lacks. It needs no workloads",
+     .only = SCOPE_STUDY, .common = SCOPE_STUDY, .of_attempt = true},
+    {"extend", 0, NULL, OPTION_FLAG, AT(study.extend),
+     "Add rounds, mixes or workloads to the study in --results", .only = SCOPE_STUDY, .of_attempt = true},
+    {"redo", 0, "NAME", OPTION_LIST, AT(study.redo),
+     "Set aside the stored runs that a workload took part in, and do them again",
+     .only = SCOPE_STUDY, .command_line_only = true, .of_attempt = true},
+    {"like", 0, "FOLDER", OPTION_PATH, AT(study.like),
+     "Run the study in FOLDER afresh, into another folder", .once = "Repeat one study at a time",
+     .only = SCOPE_STUDY, .command_line_only = true, .of_attempt = true},
+    {"shard", 0, "I/N", OPTION_OTHER, AT(study.shard),
+     "Run share I of N, into a common folder", set_shard, .only = SCOPE_STUDY, .of_attempt = true},
+    {"slurm", 0, "[SBATCH_OPTIONS]", OPTION_OTHER, AT(study.slurm),
+     "Run the study as a Slurm job array, with a task for each round or as --array=1-N says", set_slurm,
+     .once = "Put all of sbatch's options into one", .topic = "shard", .only = SCOPE_STUDY},
+
+    OPTIONS_HEADING("Workloads:"),
+    {"file", 'f', "FILE", OPTION_TEXT, AT(file), "Read the workloads and options from an experiment file",
+     .once = "Put all into one file", .common = SCOPE_BOTH, .command_line_only = true},
+    {"names", 0, "A,B", OPTION_WORDS, AT(plan.names), "Name the workloads, in order", .common = SCOPE_BOTH},
     {"set", 0, "NAME.KEY=VALUE", OPTION_LIST, AT(sets),
-     "Give a workload one of the keys of experiment files", .command_line_only = true},
-        {"metric", 0, "NAME.METRIC=REGEX", OPTION_LIST, AT(sets),
-     "Read a number from a workload's output; lower is better", .topic = "set", .command_line_only = true},
-    {"throughput", 0, "NAME.METRIC=REGEX", OPTION_LIST, AT(sets), "The same, where higher is better",
-     .topic = "set", .command_line_only = true},
-    {"setup", 0, "COMMAND", OPTION_TEXT, AT(plan.setup), .doc = "Run this shell command before the first run"},
+     "Give a workload one of the keys of experiment files", .command_line_only = true, .adds = true},
+    {"metric", 0, "NAME.METRIC=REGEX", OPTION_LIST, AT(sets),
+     "Read a number from a workload's output, where lower is better",
+     .topic = "set", .command_line_only = true, .adds = true},
+    {"throughput", 0, "NAME.METRIC=REGEX", OPTION_LIST, AT(sets),
+     "Read a number from a workload's output, where higher is better",
+     .topic = "set", .command_line_only = true, .adds = true},
+    {"setup", 0, "COMMAND", OPTION_TEXT, AT(plan.setup), "Run a shell command before the first run",
+     .once = "Join the commands with &&"},
     {"teardown", 0, "COMMAND", OPTION_TEXT, AT(plan.teardown),
-     .doc = "Run this one after the last, whatever has happened"},
+     "Run a shell command after the last run, whatever has happened", .once = "Join the commands with ;"},
     {"separator", 0, "WORD", OPTION_TEXT, AT(separator),
-     .doc = "After the first --, only WORD separates commands"},
+     .doc = "After the first --, let only WORD separate commands"},
     {"pid", 'p', "PIDS", OPTION_WORDS, AT(plan.attach_pids), "Watch processes that already run",
-     .only = SCOPE_RUN},
-    {"match", 0, "REGEX", OPTION_LIST, AT(plan.attach_patterns), "Watch those whose name matches",
-     .only = SCOPE_RUN},
+     .only = SCOPE_RUN, .common = SCOPE_RUN},
+    {"match", 0, "REGEX", OPTION_LIST, AT(plan.attach_patterns),
+     "Watch the running processes whose name matches", .only = SCOPE_RUN},
     {"match-full", 0, "REGEX", OPTION_LIST, AT(plan.attach_lines),
-     "Watch those whose whole command line matches", .only = SCOPE_RUN},
+     "Watch the running processes whose whole command line matches", .only = SCOPE_RUN},
     {"tree", 0, NULL, OPTION_FLAG, AT(plan.attach_trees),
-     "Count each of those with all its descendants, as one workload", .only = SCOPE_RUN},
+     "Count each watched process with all its descendants, as one workload", .only = SCOPE_RUN},
 
-    HEADING("CPUs:"),
+    OPTIONS_HEADING("CPUs:"),
     {"cpu-list", 'c', "MAP", OPTION_LIST, AT(plan.cpus.maps),
-     "Workload i runs on entry i: 0,2 or 4-7; 0,0 shares a CPU; 0-3:4-7 gives each a set",
+     "Pin each workload to its entry: 0,2 or 4-7. 0,0 shares a CPU, and 0-3:4-7 gives each a set",
+     .topic = "cpus", .common = SCOPE_BOTH},
+    {"place", 0, "HOW", OPTION_OTHER, AT(plan.cpus.placement),
+     "Choose CPUs by topology: spread, smt, cache, numa or same", set_place, .topic = "cpus"},
+    {"no-pin", 0, NULL, OPTION_FLAG, AT(plan.cpus.no_pin), "Let the workloads run on any CPU",
      .topic = "cpus"},
-    {"place", 0, "HOW", OPTION_SPECIAL, 0, "Choose CPUs by topology: spread, smt, cache, numa or same",
-     set_place, .topic = "cpus"},
-    {"no-pin", 0, NULL, OPTION_FLAG, AT(plan.cpus.no_pin), "Leave affinity alone", .topic = "cpus"},
     {"membind", 0, NULL, OPTION_FLAG, AT(plan.cpus.membind),
-     .doc = "Keep each workload's memory on its CPUs' NUMA node"},
+     .doc = "Keep each workload's memory on the NUMA node of its CPUs"},
 
-    HEADING("Counters:"),
+    OPTIONS_HEADING("Counters:"),
     {"event", 'e', "LIST", OPTION_LIST, AT(event_lists),
-     "Events, as for perf stat, or a set like @ipc; see 'perfgroup list'", .key = "events"},
+     "Count these events, named as for perf stat, or a set like @ipc. See 'perfgroup list'",
+     .key = "events", .common = SCOPE_BOTH},
     {"scale", 's', NULL, OPTION_FLAG, AT(plan.counting.scale),
-     .doc = "Scale multiplexed counts (the default, but for the classic format)"},
-    {"no-scale", 0, NULL, OPTION_NEGATED_FLAG, AT(plan.counting.scale), "Report them raw", .topic = "scale"},
+     "Scale up multiplexed counts (the default, except in the classic format)", .unlisted = SCOPE_STUDY},
+    {"no-scale", 0, NULL, OPTION_NEGATED_FLAG, AT(plan.counting.scale),
+     "Report multiplexed counts as they are", .topic = "scale"},
     {"no-descendants", 0, NULL, OPTION_FLAG, AT(plan.counting.no_descendants),
-     .doc = "Count each workload's first thread alone"},
-    {"pinned", 0, NULL, OPTION_FLAG, AT(plan.counting.pinned), .doc = "Keep the group on the PMU at all times"},
-    {"exclusive", 0, NULL, OPTION_FLAG, AT(plan.counting.exclusive), .doc = "Give the group the PMU to itself"},
+     .doc = "Count only the first thread of each workload"},
+    {"pinned", 0, NULL, OPTION_FLAG, AT(plan.counting.pinned),
+     .doc = "Keep the counters on the PMU at all times"},
+    {"exclusive", 0, NULL, OPTION_FLAG, AT(plan.counting.exclusive),
+     .doc = "Let no other counters share the PMU"},
     {"skip-unavailable", 0, NULL, OPTION_FLAG, AT(plan.counting.skip_unavailable),
      .doc = "Run even if a named event cannot be opened"},
     {"system", 0, "LIST", OPTION_LIST, AT(system_lists), "Count these events machine-wide, on each CPU",
      .only = SCOPE_RUN},
     {"system-cpus", 0, "CPUS", OPTION_TEXT, AT(plan.system.cpu_list),
-     "The CPUs for --system (default: all that are online)", .only = SCOPE_RUN},
+     "Limit --system to these CPUs (default: all that are online)", .once = "List all CPUs in one",
+     .only = SCOPE_RUN},
     {"per-process", 0, NULL, OPTION_FLAG, AT(plan.counting.per_process),
      "Report each process's counts as it exits", .only = SCOPE_RUN},
     {"per-switch", 0, NULL, OPTION_FLAG, AT(plan.counting.per_switch),
      "Report the counts gained each time that a thread leaves a CPU", .only = SCOPE_RUN},
 
-    HEADING("When a run ends, and what is measured:"),
-    {"until", 0, "WHICH", OPTION_SPECIAL, 0,
+    OPTIONS_HEADING("When a run ends, and what is measured:"),
+    {"until", 0, "WHICH", OPTION_OTHER, AT(plan.stop),
      "End at the exit of the first workload (the default), of all, or of the one so named",
-     .set = set_until},
+     set_until, .common = SCOPE_RUN, .unlisted = SCOPE_STUDY},
     {"restart", 0, NULL, OPTION_FLAG, AT(plan.stop.restart),
-     .doc = "Start workloads again until all have finished, and report means"},
+     "Start workloads again until all have finished, and report means", .unlisted = SCOPE_STUDY},
     {"completions", 0, "N", OPTION_COUNT, AT(plan.stop.completions),
-     .doc = "Restart until each has finished N times"},
-    {"delay", 0, "T", OPTION_ALLOWANCE, AT(plan.stop.delay_ns), .doc = "Leave out a warm-up"},
-    {"duration", 0, "T", OPTION_DURATION, AT(plan.stop.duration_ns), .doc = "Measure for this long, at most"},
-    {"budget", 0, "EVENT=N", OPTION_SPECIAL, 0, "Measure each workload over its first N events",
-     .set = set_budget},
+     .doc = "Start workloads again until each has finished N times"},
+    {"delay", 0, "T", OPTION_ALLOWANCE, AT(plan.stop.delay_ns),
+     .doc = "Leave the first T of each run unmeasured"},
+    {"duration", 0, "T", OPTION_DURATION, AT(plan.stop.duration_ns),
+     "Measure each run for at most T", .common = SCOPE_RUN},
+    {"budget", 0, "EVENT=N", OPTION_OTHER, AT(plan.stop),
+     "Measure each workload over its first N events, like instructions=5G", set_budget,
+     .once = "Give one event"},
     {"timeout", 0, "T", OPTION_DURATION, AT(plan.stop.timeout_ns),
-     .doc = "Give up after this long, report, and exit 124"},
-    {"grace", 0, "T", OPTION_ALLOWANCE, AT(plan.stop.grace_ns), .doc = "From SIGTERM to SIGKILL (default: 1s)"},
+     .doc = "Give up on a run that takes longer than T"},
+    {"grace", 0, "T", OPTION_ALLOWANCE, AT(plan.stop.grace_ns),
+     .doc = "Give a workload T from SIGTERM to SIGKILL (default: 1s)"},
     {"ready-timeout", 0, "T", OPTION_DURATION, AT(plan.stop.ready_timeout_ns),
-     .doc = "How long a service or background workload may take to be ready (default: 30s)"},
+     .doc = "Give a service or background workload T to be ready (default: 30s)"},
 
-    HEADING("Batches and time series:"),
+    OPTIONS_HEADING("Batches and time series:"),
     {"queue", 0, NULL, OPTION_FLAG, AT(plan.queue), "Run the workloads in turn, each on the next free CPU",
      .only = SCOPE_RUN},
-        {"jobs", 0, "FILE", OPTION_PATH, AT(plan.jobs.path),
-     "Queue its lines, each a shell command; - is standard input", .only = SCOPE_RUN},
+    {"jobs", 0, "FILE", OPTION_PATH, AT(plan.jobs.path),
+     "With --queue, run each line of FILE as a shell command. - is standard input",
+     .once = "Join the lists", .only = SCOPE_RUN},
     {"job-timeout", 0, "T", OPTION_DURATION, AT(plan.stop.job_timeout_ns),
-     "Stop a job after this long, and go on with the others", .only = SCOPE_RUN},
-    {"results", 0, "FOLDER", OPTION_PATH, AT(plan.jobs.folder), "Store each of those jobs as it ends",
-     .only = SCOPE_RUN, .command_line_only = true},
+     "Stop a job of a queue after T, and go on with the others", .only = SCOPE_RUN},
+    {"results", 0, "FOLDER", OPTION_PATH, AT(plan.jobs.folder),
+     "Store each job of --jobs in FOLDER as it ends", .only = SCOPE_RUN, .command_line_only = true},
     {"resume", 0, NULL, OPTION_FLAG, AT(plan.jobs.resume),
-     "Run the jobs that are missing from that folder, or failed", .only = SCOPE_RUN,
-     .command_line_only = true},
-    {"repeat", 'r', "N", OPTION_COUNT, AT(plan.repeat), "Do the whole run N times", .only = SCOPE_RUN},
-    {"interval", 'I', "T", OPTION_SPECIAL, 0, "Report the change in each interval", set_interval,
-     .only = SCOPE_RUN},
-    {"cumulative", 0, NULL, OPTION_FLAG, AT(plan.cumulative), "Report totals at each interval instead",
-     .only = SCOPE_RUN},
+     "Run the jobs that failed, or that the folder of --results lacks",
+     .only = SCOPE_RUN, .command_line_only = true},
+    {"repeat", 'r', "N", OPTION_COUNT, AT(plan.repeat), "Do the whole run N times",
+     .only = SCOPE_RUN, .common = SCOPE_RUN},
+    {"interval", 'I', "T", OPTION_OTHER, AT(plan.interval_ns), "Report the counts of every interval T",
+     set_interval, .only = SCOPE_RUN, .common = SCOPE_RUN},
+    {"cumulative", 0, NULL, OPTION_FLAG, AT(plan.cumulative),
+     "With --interval, report the totals so far", .only = SCOPE_RUN},
 
-    HEADING("Sampling:"),
+    OPTIONS_HEADING("Sampling:"),
     {"record", 0, "DEST", OPTION_PATH, AT(plan.sampling.destination),
-     "Sample too, and write perf.data to a file, to - or to tcp:HOST:PORT", .only = SCOPE_RUN},
+     "Take samples too, and write perf.data to a file, to - or to tcp:HOST:PORT", .only = SCOPE_RUN},
     {"sample", 0, "LIST", OPTION_LIST, AT(sample_lists),
-     .doc = "The events to sample (default: cycles, or else cpu-clock)"},
-    {"call-graph", 0, "[HOW]", OPTION_SPECIAL, 0, "Sample stacks, by fp (the default) or dwarf",
-     set_call_graph, .only = SCOPE_RUN},
-    {"sample-freq", 0, "N", OPTION_NUMBER, AT(plan.sampling.frequency), "Samples a second (default: 4000)",
-     .topic = "rate"},
-    {"sample-period", 0, "N", OPTION_NUMBER, AT(plan.sampling.period), "Events between samples",
+     .doc = "Sample these events (default: cycles, or else cpu-clock)"},
+    {"call-graph", 0, "[HOW]", OPTION_OTHER, AT(plan.sampling),
+     "Sample stacks, by fp (the default) or dwarf", set_call_graph, .only = SCOPE_RUN},
+    {"sample-freq", 0, "N", OPTION_NUMBER, AT(plan.sampling.frequency),
+     "Take N samples a second (default: 4000)", .topic = "rate"},
+    {"sample-period", 0, "N", OPTION_NUMBER, AT(plan.sampling.period), "Take a sample every N events",
      .topic = "rate"},
     {"precise-ip", 0, "N", OPTION_NUMBER, AT(plan.sampling.precision),
-     .doc = "How exact each sample's address must be, from 0 to 3"},
+     .doc = "Ask for exact addresses in samples, at a level from 0 to 3"},
 
-    HEADING("Output:"),
-    {"output", 'o', "FILE", OPTION_PATH, AT(output),
-     .doc = "Write the report here; - is standard output"},
-    {"format", 0, "FORMAT", OPTION_SPECIAL, 0,
-     "table, json, csv; classic for a run, html or runs for a study (default: by FILE's suffix)",
-     .set = set_format},
+    OPTIONS_HEADING("Output:"),
+    {"output", 'o', "FILE", OPTION_PATH, AT(output), "Write the report to FILE. - is standard output",
+     .common = SCOPE_BOTH, .of_attempt = true},
+    {"format", 0, "FORMAT", OPTION_FORMAT, AT(format), "Write the report as", .formats = ~0U,
+     .common = SCOPE_BOTH, .of_attempt = true},
+    {"figure", 0, "NAME", OPTION_TEXT, AT(figure), FIGURE_HELP,
+     .once = "Give one; report --figure draws another", .only = SCOPE_STUDY, .of_attempt = true},
     {"log-base", 'l', "PATH", OPTION_PATH, AT(plan.outputs.log_base),
-     .doc = "Send workload i's output to PATH.i.stdout and PATH.i.stderr"},
+     .doc = "Send the output of workload i to PATH.i.stdout and PATH.i.stderr"},
     {"no-split-logs", 0, NULL, OPTION_FLAG, AT(plan.outputs.merge_logs),
      .doc = "Send the workloads' standard error where their standard output goes"},
-    {"quiet", 'q', NULL, OPTION_FLAG, AT(plan.outputs.quiet), .doc = "Discard the workloads' standard output"},
-    {"dry-run", 0, NULL, OPTION_FLAG, AT(dry_run), .doc = "Check and print the plan; start nothing"},
+    {"quiet", 'q', NULL, OPTION_FLAG, AT(plan.outputs.quiet), "Discard the workloads' standard output",
+     .unlisted = SCOPE_STUDY},
+    {"dry-run", 0, NULL, OPTION_FLAG, AT(dry_run), "Check and print the plan, and start nothing",
+     .common = SCOPE_BOTH, .of_attempt = true},
     {0},
 };
 /* clang-format on */

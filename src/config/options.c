@@ -1,7 +1,12 @@
 #include "config/options.h"
 
+#include <strings.h>
+
+#include "analysis/finding.h"
+#include "analysis/requirement.h"
 #include "base/file.h"
 #include "base/quantity.h"
+#include "output/format.h"
 
 const char *option_key(struct arena *arena, const struct option_def *option)
 {
@@ -46,6 +51,23 @@ const struct option_use *option_find(struct option_uses uses, const char *name)
     return NULL;
 }
 
+bool options_cover(struct option_uses uses, const char *topic)
+{
+    FOR_EACH_USE (use, uses)
+        if (same(option_topic(use->option), topic))
+            return true;
+    return false;
+}
+
+const char *option_use_word(struct arena *arena, const struct option_use *use)
+{
+    const bool is_bare = option_is_flag(use->option) ||
+                         (use->option->argument[0] == '[' && same(use->value, "true"));
+
+    return is_bare ? arena_concat(arena, "--", use->option->name)
+                   : arena_printf(arena, "--%s=%s", use->option->name, use->value);
+}
+
 const char *option_use_name(struct arena *arena, const struct option_use *use)
 {
     return use->origin
@@ -82,18 +104,41 @@ static const char *path_of(struct arena *arena, const struct option_use *use, co
                : path_join(arena, folder, value);
 }
 
-static bool set(struct arena *arena, const struct option_use *use, const char *folder,
-                struct request *request, struct error *err)
+static bool set_choice(const char *choices, unsigned *field, const char *value, struct error *err)
 {
-    void *field = (char *)request + use->option->offset;
+    SCOPED_ARENA(scratch);
+    const struct strings known = strings_split(&scratch, choices, ',');
+
+    for (*field = 0; *field < known.count; ++*field)
+        if (strcasecmp(value, known.at[*field]) == 0)
+            return true;
+    return FAIL(err, STATUS_USAGE, "there is no '%s'.%s Give one of: %s", value,
+                strings_suggest(&scratch, known, value), strings_join(&scratch, known, ", "));
+}
+
+bool option_set_margin(IGNORED struct arena *arena, void *field, const char *value,
+                       struct error *err)
+{
+    return margin_parse(value, field, err);
+}
+
+bool option_add_requirement(struct arena *arena, void *field, const char *value, struct error *err)
+{
+    return requirements_add(arena, field, value, err);
+}
+
+static bool set(struct arena *arena, const struct option_use *use, const char *folder, void *field,
+                struct error *err)
+{
+    const struct option_def *option = use->option;
     const char *value = use->value;
 
-    if (use->option->set)
-        return use->option->set(arena, request, value, err);
-    switch (use->option->kind) {
+    if (option->set)
+        return option->set(arena, field, value, err);
+    switch (option->kind) {
     case OPTION_FLAG:
     case OPTION_NEGATED_FLAG:
-        *(bool *)field = same(value, "true") == (use->option->kind == OPTION_FLAG);
+        *(bool *)field = same(value, "true") == (option->kind == OPTION_FLAG);
         return true;
     case OPTION_TEXT:
         return set_text(field, value, err);
@@ -114,18 +159,39 @@ static bool set(struct arena *arena, const struct option_use *use, const char *f
     case OPTION_NUMBER:
         return parse_unsigned(value, after_prefix(value, "0x") ? 16 : 10, field) ||
                parse_count(value, field, err);
-    case OPTION_SPECIAL:
+    case OPTION_PERCENT:
+        return parse_percent(value, field, err);
+    case OPTION_FORMAT:
+        return format_parse(value, option->formats, field, err);
+    case OPTION_CHOICE:
+        return set_choice(option->choices, field, value, err);
+    case OPTION_OTHER:
     case OPTION_HEADING:
         break;
     }
     return true;
 }
 
-bool option_apply(struct arena *arena, const struct option_use *use, const char *folder,
-                  struct request *request, struct error *err)
+/* Only the last use has any effect. A bare --slurm has the value "true", and loses nothing. */
+static bool check_once(struct option_uses uses, const struct option_use *use, struct error *err)
 {
-    if (set(arena, use, folder, request, err))
-        return true;
-    return use->origin ? FAIL_WITHIN(err, "%s: %s", use->origin, option_key(arena, use->option))
-                       : FAIL_WITHIN(err, "--%s", use->option->name);
+    const struct option_use *last = use->option->once ? option_find(uses, use->option->name) : NULL;
+
+    return !last || same(use->value, last->value) || same(use->value, "true") ||
+           FAIL(err, STATUS_USAGE, "--%s is given twice, and takes one value. %s",
+                use->option->name, use->option->once);
+}
+
+bool options_apply(struct arena *arena, struct option_uses uses, const char *folder, void *target,
+                   struct error *err)
+{
+    FOR_EACH_USE (use, uses) {
+        if (!check_once(uses, use, err))
+            return false;
+        if (set(arena, use, folder, (char *)target + use->option->offset, err))
+            continue;
+        return use->origin ? FAIL_WITHIN(err, "%s: %s", use->origin, option_key(arena, use->option))
+                           : FAIL_WITHIN(err, "--%s", use->option->name);
+    }
+    return true;
 }

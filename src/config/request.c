@@ -15,18 +15,10 @@ struct builder {
     struct error *err;
 };
 
-static bool command_line_covers(const struct invocation *invocation, const char *topic)
-{
-    for (size_t i = 0; i < invocation->uses.count; i++)
-        if (same(option_topic(invocation->uses.at[i].option), topic))
-            return true;
-    return false;
-}
-
 /* Commands on the command line replace the file's workloads, and what it says of them alone. */
 static bool is_overruled(const struct invocation *invocation, const struct option_def *option)
 {
-    return command_line_covers(invocation, option_topic(option)) ||
+    return options_cover(invocation->uses, option_topic(option)) ||
            (invocation->specs.count && invocation->experiment.count && same(option->name, "names"));
 }
 
@@ -98,7 +90,7 @@ static bool apply_key(const struct builder *b, const char *folder, struct key_us
 
 static bool is_silenced(const struct invocation *invocation, const struct key_def *key)
 {
-    return key->topic && (command_line_covers(invocation, key->topic) ||
+    return key->topic && (options_cover(invocation->uses, key->topic) ||
                           (same(key->topic, "cpus") && option_find(invocation->uses, "queue")));
 }
 
@@ -236,9 +228,8 @@ bool request_build(struct arena *arena, struct pmus *pmus, const struct invocati
     *request = (struct request){.plan = plan_start(invocation->environment)};
     if (!merge_options(&b))
         return false;
-    for (size_t i = 0; i < request->uses.count; i++)
-        if (!option_apply(arena, &request->uses.at[i], experiment->folder, request, err))
-            return false;
+    if (!options_apply(arena, request->uses, experiment->folder, request, err))
+        return false;
     request->plan.file = request->file;
     request->plan.sampling.pmus = pmus;
     request->plan.folder = invocation->specs.count ? NULL : experiment->folder;

@@ -5,12 +5,16 @@
 
 #include "base/file.h"
 #include "base/random.h"
+#include "config/origin.h"
 #include "config/presets.h"
 #include "config/variants.h"
 #include "output/destination.h"
 #include "perf/event_list.h"
+#include "study/design_file.h"
+#include "study/environment.h"
 #include "study/folder.h"
-#include "study/plan_file.h"
+#include "study/masking.h"
+#include "study/strategy.h"
 
 enum {
     DEFAULT_ROUNDS = 10,
@@ -57,36 +61,44 @@ static bool check_stop_rule(const struct request *request, struct error *err)
     return true;
 }
 
-/* What is not given is as the folder has it, if that holds a study. */
-static void take_over_stored(struct study_options *options, struct option_uses uses)
+/* What is not given is as the folder has it; or for a new study, as that of --like has. */
+static bool take_over_stored(struct study_options *options, struct error *err)
 {
     SCOPED_ARENA(scratch);
-    struct plan_file plan;
-    const bool stored = plan_file_read(&scratch, options->folder, &plan);
+    const bool has_begun = stored_design_exists(options->folder);
+    struct stored_design stored;
 
-    options->method = stored ? plan.method : METHOD_LATEST;
-    options->resume |= options_grow(options);
-    options->seed_given = option_find(uses, "seed");
-    /* Shards that start together must draw the same mixes. */
+    if (!has_begun && !options->like) {
+        /* Shards that start together must draw the same mixes. */
+        if (!options->seed_given)
+            options->seed =
+                options->choice.random && options->shard.count > 1 ? 0 : random_seed() >> 32;
+        return true;
+    }
+    if (!stored_design_read(&scratch, has_begun ? options->folder : options->like, &stored, err))
+        return false;
     if (!options->seed_given)
-        options->seed = stored                                               ? plan.seed
-                        : options->choice.random && options->shard.count > 1 ? 0
-                                                                             : random_seed() >> 32;
-    options->choice.predict |= stored && plan.predict && options->extend && options->choice.list;
-    if (stored && options->resume && !options->rounds)
-        options->rounds = plan.rounds;
+        options->seed = stored.outline.seed;
+    if (!options->rounds && (options->resume || options->like))
+        options->rounds = stored.outline.rounds;
+    /* To measure a few more pairs does not end the prediction of the others. */
+    options->choice.predict |= stored.outline.predict && options->choice.list;
+    return true;
 }
 
 static bool settle_options(struct study_options *options, struct option_uses uses,
                            struct error *err)
 {
-    take_over_stored(options, uses);
+    options->resume |= options_grow(options);
+    options->seed_given = option_find(uses, "seed");
+    options->shard_given = option_find(uses, "shard");
+    if (!take_over_stored(options, err))
+        return false;
     if (!options->rounds)
-        options->rounds = options_adapt(options) ? DEFAULT_LEAST_ROUNDS : DEFAULT_ROUNDS;
+        options->rounds = strategies_look(options) ? DEFAULT_LEAST_ROUNDS : DEFAULT_ROUNDS;
     if (!options->most_rounds)
         options->most_rounds = MAX(options->rounds, STUDY_USUAL_MOST_ROUNDS);
-    if (options->choice.predict && options->choice.mixes != MIXES_PAIRS &&
-        !(options->choice.list && options->resume))
+    if (options->choice.predict && options->choice.mixes != MIXES_PAIRS && !options->choice.list)
         return FAIL(err, STATUS_USAGE,
                     "--predict fills in the matrix of all pairs. Add --mixes pairs");
     if (!options->shard.count)
@@ -112,13 +124,13 @@ static const struct option_use *last_mention(struct option_uses uses, const char
     return NULL;
 }
 
-static bool settle_restart(struct request *request, enum method method, struct error *err)
+static bool settle_restart(struct request *request, struct error *err)
 {
     SCOPED_ARENA(scratch);
     const struct option_use *use = last_mention(request->uses, "restart");
 
     request->plan.stop.restart |= !use;
-    return request->plan.stop.restart || request->plan.stop.budget || method == METHOD_FIRST ||
+    return request->plan.stop.restart || request->plan.stop.budget ||
            FAIL(err, STATUS_USAGE,
                 "%s is false, so the slowest workload would finish alone, and seem less slowed "
                 "than it is. Leave it out, or add --restart",
@@ -170,13 +182,6 @@ static bool check_summary_path(struct arena *arena, struct request *request, str
     return true;
 }
 
-/* A variant keeps the preset of the command that it replaces. The first method knows none. */
-static bool presets_apply_for(const struct design *design, struct arena *arena, struct plan *plan,
-                              struct error *err)
-{
-    return design->options.method == METHOD_FIRST || presets_apply(arena, plan, err);
-}
-
 static bool check_outer_hooks(const struct plan *plan, const struct plan *first, struct error *err)
 {
     return ((!plan->setup || same(plan->setup, first->setup)) &&
@@ -196,7 +201,8 @@ static bool add_point(struct arena *arena, struct pmus *pmus, const struct invoc
 
     if (!request_build(arena, pmus, invocation, params, request, err))
         return false;
-    if (variant && (!presets_apply_for(design, arena, plan, err) ||
+    /* A variant keeps the preset of the command that it replaces. */
+    if (variant && (!presets_apply(arena, plan, err) ||
                     !variant_apply(arena, pmus, keys, variant, params, request, err)))
         return false;
     request->study.has_variants = keys.count > 0;
@@ -204,10 +210,9 @@ static bool add_point(struct arena *arena, struct pmus *pmus, const struct invoc
         request->study = design->options;
     else if (!settle_options(&request->study, request->uses, err))
         return false;
-    if (!design->point_count && request->study.method != METHOD_FIRST &&
-        !check_not_swept(&invocation->experiment, params, err))
+    if (!design->point_count && !check_not_swept(&invocation->experiment, params, err))
         return false;
-    if (!settle_restart(request, request->study.method, err) || !check_stop_rule(request, err))
+    if (!settle_restart(request, err) || !check_stop_rule(request, err))
         return false;
     if (request->study.profile && !request_check_sampling(request, err))
         return false;
@@ -222,8 +227,8 @@ static bool add_point(struct arena *arena, struct pmus *pmus, const struct invoc
         design->options = request->study;
     }
     return check_outer_hooks(plan, &first->plan, err) &&
-           (variant || presets_apply_for(design, arena, plan, err)) &&
-           (design_add_point(arena, design, plan, params, variant, err) ||
+           (variant || presets_apply(arena, plan, err)) &&
+           (design_add_point(arena, design, (struct point){plan, params, variant}, err) ||
             (variant && FAIL_WITHIN(err, "variant '%s'", variant)));
 }
 
@@ -270,7 +275,7 @@ static bool check_used(const struct invocation *invocation, const struct sweep *
         const struct params one = {{&(const char *){sweep->name}, 1}, {&sweep->values.at[i], 1}};
         const char *label = params_masked(&scratch, one).values.at[0];
 
-        if ((*map_number(&scratch, &values, text_key(label)))++)
+        if (!map_add(&scratch, &values, text_key(label)))
             return FAIL(err, STATUS_USAGE, "%s: '%s' has the value '%s' twice. Keep one",
                         sweep->origin, sweep->name, label);
     }
@@ -313,5 +318,8 @@ bool sweep_design(struct arena *arena, struct pmus *pmus, const struct invocatio
                            design, first, err))
                 return params.names.count && FAIL_WITHIN(err, "%s", params_format(arena, params));
     }
+    design->origin = origin_of_study(arena, invocation, masking_find_given(arena, design));
+    design->environment = environment_fingerprints(arena, invocation->environment);
+    design_identify(arena, design);
     return true;
 }

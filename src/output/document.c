@@ -37,3 +37,36 @@ void document_add_warnings(struct document *document, struct warnings warnings, 
         document_say(document, STYLE_PLAIN, "", "and %zu more warnings, which --format json lists",
                      warnings.count - most);
 }
+
+static const char *copy_of(struct arena *arena, const char *text)
+{
+    return text ? arena_strdup(arena, text) : NULL;
+}
+
+static void append_rows(struct table *table, const struct table *more)
+{
+    for (size_t r = 0; r < more->row_count; r++) {
+        struct row row = more->rows[r];
+
+        row.cells = arena_copy(table->arena, row.cells, more->columns + 1, sizeof *row.cells);
+        for (size_t c = 0; c <= more->columns; c++)
+            row.cells[c].text = copy_of(table->arena, row.cells[c].text);
+        APPEND(table->arena, table->rows, table->row_count, row);
+    }
+}
+
+void document_append(struct document *document, const struct document *part)
+{
+    for (size_t i = 0; i < part->count; i++) {
+        const struct block *original = &part->blocks[i];
+        struct block block = *original;
+
+        block.text = copy_of(document->arena, block.text);
+        block.lead = copy_of(document->arena, block.lead);
+        block.table = (struct table){document->arena, block.table.columns,
+                                     .holds_numbers = block.table.holds_numbers};
+        if (!original->table.continues)
+            APPEND(document->arena, document->blocks, document->count, block);
+        append_rows(&document->blocks[document->count - 1].table, &original->table);
+    }
+}

@@ -51,5 +51,8 @@ enum {
 void document_add_figure(struct document *document, const char *name, const char *caption,
                          const struct drawing *drawing);
 
+/* Copies the blocks of `part` and all their texts. Rows that continue a table join it. */
+void document_append(struct document *document, const struct document *part);
+
 /* At most `most` of them, and a word on the rest. */
 void document_add_warnings(struct document *document, struct warnings warnings, size_t most);

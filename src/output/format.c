@@ -2,23 +2,27 @@
 
 #include <strings.h>
 
-#include "base/text.h"
-
 static const char *const names[] = {NULL,   "table",    "classic", "json", "csv", "html",
                                     "runs", "markdown", "latex",   "svg",  "pdf", "benchstat"};
+
+struct strings format_names(struct arena *arena, unsigned offered)
+{
+    struct strings list = {0};
+
+    for (enum format format = FORMAT_TABLE; format < COUNT_OF(names); format++)
+        if (offered & FORMAT_BIT(format))
+            strings_add(arena, &list, names[format]);
+    return list;
+}
 
 bool format_parse(const char *name, unsigned offered, enum format *format, struct error *err)
 {
     SCOPED_ARENA(scratch);
-    struct strings known = {0};
+    const struct strings known = format_names(&scratch, offered);
 
-    for (*format = FORMAT_TABLE; *format < COUNT_OF(names); ++*format) {
-        if (!(offered & FORMAT_BIT(*format)))
-            continue;
-        if (strcasecmp(name, names[*format]) == 0)
+    for (*format = FORMAT_TABLE; *format < COUNT_OF(names); ++*format)
+        if (offered & FORMAT_BIT(*format) && strcasecmp(name, names[*format]) == 0)
             return true;
-        strings_add(&scratch, &known, names[*format]);
-    }
     return FAIL(err, STATUS_USAGE, "'%s' is not a format here.%s Give one of: %s", name,
                 strings_suggest(&scratch, known, name), strings_join(&scratch, known, ", "));
 }

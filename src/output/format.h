@@ -1,7 +1,7 @@
 /* The formats, by name and by the suffix of a file. */
 #pragma once
 
-#include "base/error.h"
+#include "base/text.h"
 
 enum format {
     FORMAT_DEFAULT,
@@ -23,7 +23,8 @@ enum format {
 /* Those that can show a run. All others are for studies alone. */
 #define RUN_FORMATS                                                                       \
     (FORMAT_BIT(FORMAT_DEFAULT) | FORMAT_BIT(FORMAT_TABLE) | FORMAT_BIT(FORMAT_CLASSIC) | \
-     FORMAT_BIT(FORMAT_JSON) | FORMAT_BIT(FORMAT_CSV) | FORMAT_BIT(FORMAT_HTML))
+     FORMAT_BIT(FORMAT_JSON) | FORMAT_BIT(FORMAT_CSV) | FORMAT_BIT(FORMAT_HTML) |         \
+     FORMAT_BIT(FORMAT_MARKDOWN))
 
 #define STUDY_FORMATS (~FORMAT_BIT(FORMAT_CLASSIC))
 #define PICTURE_FORMATS (FORMAT_BIT(FORMAT_SVG) | FORMAT_BIT(FORMAT_PDF))
@@ -32,6 +33,9 @@ enum format {
 #define DOCUMENT_FORMATS                                                               \
     (FORMAT_BIT(FORMAT_DEFAULT) | FORMAT_BIT(FORMAT_TABLE) | FORMAT_BIT(FORMAT_HTML) | \
      FORMAT_BIT(FORMAT_MARKDOWN) | FORMAT_BIT(FORMAT_LATEX))
+
+/* The names of those that have their FORMAT_BIT in `offered`. */
+struct strings format_names(struct arena *arena, unsigned offered);
 
 /* `offered` has the FORMAT_BIT of each that the subcommand can write. */
 bool format_parse(const char *name, unsigned offered, enum format *format, struct error *err);

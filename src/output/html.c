@@ -22,6 +22,7 @@ static void print_head(FILE *out, const char *title)
         "th, td { padding: .15rem .7rem; text-align: left; border-bottom: 1px solid #eee; "
         "vertical-align: top }\n"
         "td.number { white-space: nowrap }\n"
+        ".numbers :is(th, td):not(:first-child) { text-align: right; white-space: nowrap }\n"
         "details { overflow-x: auto }\n"
         "summary { cursor: pointer } pre { background: #f6f6f6; padding: .7rem; overflow-x: auto "
         "}\n"
@@ -40,13 +41,14 @@ static void print_table(FILE *out, const struct block *block)
         fprintf(out, "<details%s>", block->folded ? "" : " open");
         html_element(out, "summary", block->text);
     }
-    fputs("<table>\n", out);
+    fputs(table->holds_numbers ? "<table class=\"numbers\">\n" : "<table>\n", out);
     for (const struct row *row = table->rows; row < table->rows + table->row_count; row++) {
         SCOPED_ARENA(scratch);
 
+        if (table_row_is_empty(table, row))
+            continue;
         fputs("<tr>", out);
         for (const struct cell *cell = row->cells; cell <= row->cells + table->columns; cell++) {
-
             html_element(out,
                          row->is_heading           ? "th"
                          : cell->type == CELL_TEXT ? "td"
@@ -106,7 +108,7 @@ void html_print(FILE *out, const struct document *document)
                          block->type == BLOCK_HEADING    ? "h2"
                          : block->style >= STYLE_WARNING ? "p class=\"warning\""
                                                          : "p",
-                         block->lead && block->style != STYLE_WARNING
+                         block->lead && !same(block->lead, "warning: ")
                              ? arena_concat(document->arena, block->lead, block->text)
                              : block->text);
     }

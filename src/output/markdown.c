@@ -48,6 +48,8 @@ static void print_table(FILE *out, const struct table *table)
     for (const struct row *row = table->rows; row < table->rows + table->row_count; row++) {
         SCOPED_ARENA(scratch);
 
+        if (table_row_is_empty(table, row))
+            continue;
         for (const struct cell *cell = row->cells; cell <= row->cells + table->columns; cell++) {
             const char *strong = cell->style == STYLE_BAD ? "**" : "";
 

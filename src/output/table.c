@@ -47,8 +47,18 @@ const char *cell_marked_text(struct arena *arena, struct cell cell)
     return arena_printf(arena, "%.*s%.1s", (int)length, text ? text : "", &cell.mark);
 }
 
+bool table_row_is_empty(const struct table *table, const struct row *row)
+{
+    for (size_t c = 1; c <= table->columns; c++)
+        if (row->cells[c].type != CELL_TEXT || row->cells[c].text)
+            return false;
+    return !row->is_heading && !row->leads;
+}
+
 bool table_column_is_text(const struct table *table, size_t column)
 {
+    if (column && table->holds_numbers)
+        return false;
     for (size_t r = 0; r < table->row_count; r++)
         if (table->rows[r].cells[column].type != CELL_TEXT)
             return false;
@@ -64,16 +74,25 @@ struct cell *table_add(struct table *table, const char *label)
     return cells + 1;
 }
 
+struct cell *table_add_titles(struct table *table, const char *label)
+{
+    struct cell *cells = table_add(table, label);
+
+    table->rows[table->row_count - 1].is_heading = true;
+    for (size_t i = 0; i < table->columns; i++)
+        cells[i].style = STYLE_BOLD;
+    return cells;
+}
+
 void table_add_heading(struct table *table, const char *label, const char *titles)
 {
     const struct strings words = strings_split(table->arena, titles, '|');
 
     table->columns = table->columns ? table->columns : words.count;
 
-    struct cell *cells = table_add(table, label);
-    table->rows[table->row_count - 1].is_heading = true;
+    struct cell *cells = table_add_titles(table, label);
     for (size_t i = 0; i < words.count; i++)
-        cells[i] = (struct cell){words.at[i], .style = STYLE_BOLD};
+        cells[i].text = words.at[i];
 }
 
 void table_add_cells(struct table *table, const struct cell *cells, size_t count)

@@ -60,6 +60,10 @@ struct table {
     size_t columns; /* after the label */
     struct row *rows;
     size_t row_count;
+    bool holds_numbers; /* all cells after the labels do, even those of text */
+    /* For rows that come in a stream: the width of each column on a terminal, the labels' first. */
+    const size_t *widths;
+    bool continues; /* it has only more rows for the last table of a stream, and no heading */
     bool unbroken; /* on a narrow page, long labels get lines of their own so that it stays whole */
 };
 
@@ -69,7 +73,13 @@ struct cell *table_add(struct table *table, const char *label);
 /* A row of titles, with '|' between them. The first row of a table without `columns` sets those. */
 void table_add_heading(struct table *table, const char *label, const char *titles);
 
+/* The same with empty titles, for the caller to fill in. */
+struct cell *table_add_titles(struct table *table, const char *label);
+
 void table_add_cells(struct table *table, const struct cell *cells, size_t count);
+
+/* It has only a label, or nothing at all. Pages leave such a row out. */
+bool table_row_is_empty(const struct table *table, const struct row *row);
 
 bool table_column_is_text(const struct table *table, size_t column);
 

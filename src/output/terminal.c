@@ -71,7 +71,8 @@ static const char *shown(struct arena *arena, struct cell cell, size_t width)
     return utf8_shorten(arena, text ? text : "", MAX(width, 3));
 }
 
-void page_cell(struct page page, struct cell cell, size_t width, bool last)
+/* Right-aligned in `width` columns, with the mark in one more. */
+static void print_cell(struct page page, struct cell cell, size_t width, bool last)
 {
     SCOPED_ARENA(scratch);
     const char *text = shown(&scratch, cell, MAX(width, WIDEST_CELL));
@@ -116,24 +117,63 @@ static void print_row(struct page page, const struct row *row, const size_t *wid
     fputs(label, page.out);
     page_pad(page, end > first ? widths[0] - utf8_width(label) : 0);
     for (size_t c = first; c < end; c++)
-        page_cell(page, cells[c], widths[c], c + 1 == end);
+        print_cell(page, cells[c], widths[c], c + 1 == end);
     fputc('\n', page.out);
+}
+
+/* The end of the columns from `first` on that fit on the page beside the labels. */
+static size_t end_of_panel(const struct table *table, const size_t *widths, size_t first)
+{
+    size_t used = widths[0];
+    size_t end = first;
+
+    while (end <= table->columns && used + widths[end] < PAGE_WIDTH)
+        used += widths[end++] + 1;
+    return MAX(end, first + 1);
+}
+
+/* The later rows of a stream are not there yet, so each row goes on in further lines by itself. */
+static void print_stream(struct page page, const struct table *table)
+{
+    SCOPED_ARENA(scratch);
+
+    for (size_t r = 0; r < table->row_count; r++) {
+        struct row row = table->rows[r];
+
+        row.cells = arena_copy(&scratch, row.cells, table->columns + 1, sizeof *row.cells);
+        row.cells[0].text = shown(&scratch, row.cells[0], table->widths[0]);
+        for (size_t first = 1, end; first <= table->columns; first = end) {
+            end = end_of_panel(table, table->widths, first);
+            print_row(page, &row, table->widths, first, end);
+            row.cells[0].text = "";
+        }
+    }
+}
+
+static const size_t *fitting_widths(const struct table *table)
+{
+    size_t *widths = NEW_ARRAY(table->arena, size_t, table->columns + 1);
+    size_t room = PAGE_WIDTH;
+
+    for (size_t c = 0; c <= table->columns; c++)
+        widths[c] = column_width(table, c);
+    for (size_t c = 1; c <= table->columns; c++)
+        room -= MIN(room, widths[c] + 1);
+    if (table->unbroken)
+        widths[0] = MIN(widths[0], room);
+    return widths;
 }
 
 void page_table(struct page page, const struct table *table)
 {
-    size_t *widths = NEW_ARRAY(table->arena, size_t, table->columns + 1);
-
-    for (size_t c = 0; c <= table->columns; c++)
-        widths[c] = column_width(table, c);
-    for (size_t c = 1, room = PAGE_WIDTH; table->unbroken && c <= table->columns; c++) {
-        room -= MIN(room, widths[c] + 1);
-        widths[0] = MIN(widths[0], room);
+    if (table->widths) {
+        print_stream(page, table);
+        return;
     }
-    for (size_t first = 1, end = 1; first <= table->columns; first = end) {
-        for (size_t used = widths[0]; end <= table->columns && used + widths[end] < PAGE_WIDTH;
-             end++)
-            used += widths[end] + 1;
+
+    const size_t *widths = fitting_widths(table);
+    for (size_t first = 1, end; first <= table->columns; first = end) {
+        end = end_of_panel(table, widths, first);
         if (first > 1)
             fputc('\n', page.out);
         for (size_t r = 0; r < table->row_count; r++)
@@ -181,24 +221,42 @@ static void print_command(struct page page, const char *command)
     fputc('\n', page.out);
 }
 
-void page_document(struct page page, const struct document *document)
+static void print_verbatim(struct page page, const char *text)
 {
     SCOPED_ARENA(scratch);
+    const struct strings lines = strings_split(&scratch, text, '\n');
 
-    for (const struct block *block = document->blocks; block < document->blocks + document->count;
-         block++) {
-        const struct strings lines =
-            strings_split(&scratch, block->type == BLOCK_VERBATIM ? block->text : "", '\n');
+    for (size_t i = 0; i < lines.count; i++)
+        page_paragraph(page, STYLE_DIM, "        | ", lines.at[i]);
+}
 
-        for (size_t i = 0; block->type == BLOCK_VERBATIM && i < lines.count; i++)
-            page_paragraph(page, STYLE_DIM, "        | ", lines.at[i]);
-        if (block->type == BLOCK_COMMAND)
-            print_command(page, block->text);
-        else if (block->text && block->type != BLOCK_VERBATIM && block->type != BLOCK_FIGURE)
-            page_paragraph(page, block->style, block->lead ? block->lead : "", block->text);
-        if (block->type == BLOCK_TABLE) {
-            page_table(page, &block->table);
+static void print_block(struct page page, const struct block *block)
+{
+    switch (block->type) {
+    case BLOCK_HEADING:
+    case BLOCK_PARAGRAPH:
+        page_paragraph(page, block->style, block->lead ? block->lead : "", block->text);
+        break;
+    case BLOCK_VERBATIM:
+        print_verbatim(page, block->text);
+        break;
+    case BLOCK_COMMAND:
+        print_command(page, block->text);
+        break;
+    case BLOCK_TABLE:
+        if (block->text)
+            page_paragraph(page, block->style, "", block->text);
+        page_table(page, &block->table);
+        if (!block->table.widths)
             fputc('\n', page.out);
-        }
+        break;
+    case BLOCK_FIGURE:
+        break;
     }
+}
+
+void page_document(struct page page, const struct document *document)
+{
+    for (size_t i = 0; i < document->count; i++)
+        print_block(page, &document->blocks[i]);
 }

@@ -31,9 +31,6 @@ void page_paragraph(struct page page, enum style style, const char *lead, const 
 
 void page_warnings(struct page page, struct warnings warnings);
 
-/* Right-aligned in `width` columns, with the mark in one more. */
-void page_cell(struct page page, struct cell cell, size_t width, bool last);
-
 /* Labels on the left, and columns that break into further panels where the page ends. */
 void page_table(struct page page, const struct table *table);
 

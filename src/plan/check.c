@@ -1,8 +1,9 @@
 #include "plan/check.h"
 
 #include <limits.h>
-#include <stdlib.h>
+#include <sys/param.h>
 
+#include "base/file.h"
 #include "base/map.h"
 #include "machine/affinity.h"
 #include "machine/topology.h"
@@ -24,12 +25,12 @@ static bool claim_name(struct arena *arena, struct map *taken, const char *name,
     if (is_reserved(name))
         return FAIL(err, STATUS_USAGE, "'%s' means something else to --until. Choose another name",
                     name);
-    if ((*map_number(arena, taken, text_key(name)))++)
+    if (!map_add(arena, taken, text_key(name)))
         return FAIL(err, STATUS_USAGE, "two workloads are named '%s'. Rename one", name);
     return true;
 }
 
-/* xz, xz-2, xz-3. The table holds, for each name, the last number tried. */
+/* xz, xz-2, xz-3. For each name that is taken, the map holds the last number tried after it. */
 static const char *unique_name(struct arena *arena, struct arena *scratch, struct map *taken,
                                const struct workload *workload)
 {
@@ -39,12 +40,11 @@ static const char *unique_name(struct arena *arena, struct arena *scratch, struc
 
     if (map_add(scratch, taken, text_key(base)) && !is_reserved(base))
         return base;
-    for (;; ++*map_number(scratch, taken, text_key(base))) {
-        const char *name =
-            arena_printf(arena, "%s-%zu", base, *map_number(scratch, taken, text_key(base)));
+    for (size_t number = MAX(map_find_number(taken, text_key(base)), 1) + 1;; number++) {
+        const char *name = arena_printf(arena, "%s-%zu", base, number);
 
-        if (!*map_number(scratch, taken, text_key(name))) {
-            *map_number(scratch, taken, text_key(name)) = 1;
+        if (map_add(scratch, taken, text_key(name))) {
+            *map_number(scratch, taken, text_key(base)) = number;
             return name;
         }
     }
@@ -170,8 +170,7 @@ static bool settle_ending(struct plan *plan, struct error *err)
 
 bool plan_check(struct arena *arena, struct plan *plan, struct error *err)
 {
-    plan->absolute_folder =
-        realpath(plan->folder ? plan->folder : ".", NEW_ARRAY(arena, char, PATH_MAX));
+    plan->absolute_folder = path_resolved(arena, plan->folder ? plan->folder : ".");
     plan->cpus.allowed = affinity_get(arena, 0);
     if (!plan_name_workloads(arena, plan, err) || !settle_ending(plan, err) ||
         (!plan->is_pool && !cpus_assign(arena, plan, err)))

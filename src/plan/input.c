@@ -62,9 +62,9 @@ static void note_shared_pipes(struct arena *arena, struct plan *plan)
         struct stat info;
 
         if (w->input && stat(w->input, &info) == 0 && S_ISFIFO(info.st_mode) &&
-            (*map_number(&scratch, &readers,
-                         text_key(arena_printf(&scratch, "%jx:%jx", (uintmax_t)info.st_dev,
-                                               (uintmax_t)info.st_ino))))++)
+            !map_add(&scratch, &readers,
+                     text_key(arena_printf(&scratch, "%jx:%jx", (uintmax_t)info.st_dev,
+                                           (uintmax_t)info.st_ino))))
             warnings_add(arena, &plan->notes, WARN_INPUT_SHARED,
                          "several workloads read the pipe '%s', and each gets only a part of it. "
                          "Save it to a file first",

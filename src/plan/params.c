@@ -92,3 +92,11 @@ struct params params_with(struct arena *arena, struct params params, const char 
             params_add(arena, &copy, params.names.at[i], params.values.at[i]);
     return copy;
 }
+
+const char *params_find(struct params params, const char *name)
+{
+    for (size_t i = 0; i < params.names.count; i++)
+        if (same(params.names.at[i], name))
+            return params.values.at[i];
+    return NULL;
+}

@@ -11,6 +11,9 @@ struct params {
 
 void params_add(struct arena *arena, struct params *params, const char *name, const char *value);
 
+/* The value of that name, or NULL. */
+const char *params_find(struct params params, const char *name);
+
 /* Replaces {name} for the names in `params`, and {{name}} by {name}. NULL stays NULL. */
 const char *params_fill(struct arena *arena, struct params params, const char *text);
 

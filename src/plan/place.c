@@ -27,6 +27,11 @@ bool placement_parse(const char *name, enum placement *placement, struct error *
                 name);
 }
 
+const char *placement_name(enum placement placement)
+{
+    return placements[placement].name;
+}
+
 static void add(struct arena *arena, struct sites *sites, const struct cpu_site *site)
 {
     APPEND(arena, sites->at, sites->count, site);

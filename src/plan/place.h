@@ -9,3 +9,4 @@ const uint32_t *place(struct arena *arena, const struct topology *topology, stru
                       enum placement placement, size_t count, struct error *err);
 
 bool placement_parse(const char *name, enum placement *placement, struct error *err);
+const char *placement_name(enum placement placement);

@@ -1,6 +1,7 @@
 #include "record/fields.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
@@ -64,6 +65,11 @@ static int64_t known_up_to(struct parser *p, const json_t *object, const char *k
     return value ? (int64_t)field_bounded(p, value, key, (uint64_t)most) : UNKNOWN;
 }
 
+uint64_t field_at_most(struct parser *p, const json_t *object, const char *key, uint64_t most)
+{
+    return field_bounded(p, json_object_get(object, key), key, most);
+}
+
 int64_t field_known(struct parser *p, const json_t *object, const char *key)
 {
     return known_up_to(p, object, key, INT64_MAX / 2);
@@ -106,6 +112,21 @@ struct strings field_strings(struct parser *p, const json_t *object, const char 
             field_reject(p, key);
     }
     return list;
+}
+
+struct strings field_exact_strings(struct parser *p, const json_t *object, const char *key)
+{
+    const struct strings exact = field_strings(p, object, arena_concat(p->arena, key, "_hex"));
+
+    for (size_t i = 0; i < exact.count; i++) {
+        const char *digits = exact.at[i];
+        char *bytes = NEW_ARRAY(p->arena, char, strlen(digits) / 2 + 1);
+
+        for (size_t j = 0; digits[2 * j] && digits[2 * j + 1]; j++)
+            bytes[j] = (char)strtoul((char[]){digits[2 * j], digits[2 * j + 1], '\0'}, NULL, 16);
+        exact.at[i] = bytes;
+    }
+    return exact.count ? exact : field_strings(p, object, key);
 }
 
 struct cpuset field_cpus(struct parser *p, const json_t *object, const char *key)

@@ -26,6 +26,8 @@ uint64_t field_bounded(struct parser *p, const json_t *value, const char *key, u
 
 uint64_t field_number(struct parser *p, const json_t *object, const char *key);
 
+uint64_t field_at_most(struct parser *p, const json_t *object, const char *key, uint64_t most);
+
 /* Small enough that two may be added. */
 int64_t field_known(struct parser *p, const json_t *object, const char *key);
 
@@ -38,6 +40,9 @@ enum tristate field_tristate(const json_t *object, const char *key);
 bool field_truth(const json_t *object, const char *key);
 
 struct strings field_strings(struct parser *p, const json_t *object, const char *key);
+
+/* Reads what emit_exact_strings wrote. */
+struct strings field_exact_strings(struct parser *p, const json_t *object, const char *key);
 
 struct cpuset field_cpus(struct parser *p, const json_t *object, const char *key);
 

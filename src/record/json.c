@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/utf8.h"
+#include "record/derived.h"
 
 void json_begin(struct emitter *json, const char *type)
 {
@@ -101,63 +101,59 @@ static void put_counts(struct emitter *json, const char *key, struct counts coun
     emit_end(json);
 }
 
-/* Nothing if there is none of this kind. */
-static void put_measures(struct emitter *json, const char *key, struct measures measures,
-                         enum measure_kind kind)
+static void put_measure(struct emitter *json, const struct measure *m)
 {
-    size_t count = 0;
-
-    for (const struct measure *m = measures.at; m < measures.at + measures.count; m++) {
-        if (m->kind != kind)
-            continue;
-        if (!count++)
-            emit_array(json, key);
-        emit_object(json, NULL);
-        emit_text(json, "name", m->name);
-        emit_real(json, "value", m->value);
-        emit_text(json, "unit", m->unit);
-        if (kind == MEASURE_METRIC)
-            emit_text(json, "better", m->higher_is_better ? "higher" : "lower");
-        if (m->leads)
-            emit_bool(json, "leads", true);
-        if (m->resolution > 0)
-            emit_real(json, "resolution", m->resolution);
-        if (m->reason)
-            emit_text(json, "reason", m->reason);
-        emit_end(json);
+    emit_object(json, NULL);
+    emit_text(json, "name", m->name);
+    emit_real(json, "value", m->value);
+    emit_text(json, "unit", m->unit);
+    if (m->kind != MEASURE_OTHER)
+        emit_text(json, "better", m->higher_is_better ? "higher" : "lower");
+    if (m->kind == MEASURE_DERIVED) {
+        emit_text(json, "modes", m->modes);
+        emit_text(json, "status", count_status_name(m->status));
     }
-    if (count)
-        emit_end(json);
+    if (m->leads)
+        emit_bool(json, "leads", true);
+    if (m->resolution > 0)
+        emit_real(json, "resolution", m->resolution);
+    if (m->reason)
+        emit_text(json, "reason", m->reason);
+    emit_end(json);
 }
 
-/* JSON strings are Unicode. Arguments that are not go in a second time, without loss. */
-static void put_arguments(struct emitter *json, struct strings argv)
+/* An empty list is left out. */
+static void put_measures(struct emitter *json, const char *key, struct measures measures)
+{
+    if (!measures.count)
+        return;
+    emit_array(json, key);
+    for (size_t i = 0; i < measures.count; i++)
+        put_measure(json, &measures.at[i]);
+    emit_end(json);
+}
+
+static void put_metrics_and_measures(struct emitter *json, const struct workload_record *w)
 {
     SCOPED_ARENA(scratch);
-    struct strings hex = {0};
-    bool valid = true;
+    struct measures metrics = {0};
+    struct measures others = {0};
+    const struct measures derived = measures_derived(&scratch, w->counts, w->wall_ns);
 
-    emit_strings(json, "argv", argv);
-    for (size_t i = 0; i < argv.count; i++)
-        valid &= utf8_valid(argv.at[i]);
-    if (valid)
-        return;
-    for (size_t i = 0; i < argv.count; i++) {
-        char *digits = NEW_ARRAY(&scratch, char, 2 * strlen(argv.at[i]) + 1);
+    for (const struct measure *m = w->measures.at; m < w->measures.at + w->measures.count; m++) {
+        struct measures *list = m->kind == MEASURE_METRIC ? &metrics : &others;
 
-        for (size_t j = 0; argv.at[i][j]; j++)
-            snprintf(digits + 2 * j, 3, "%02x", (unsigned char)argv.at[i][j]);
-        strings_add(&scratch, &hex, digits);
+        APPEND(&scratch, list->at, list->count, *m);
     }
-    emit_strings(json, "argv_hex", hex);
+    for (size_t i = 0; i < derived.count; i++)
+        APPEND(&scratch, others.at, others.count, derived.at[i]);
+    put_measures(json, "metrics", metrics);
+    put_measures(json, "measures", others);
 }
 
 static void put_pairs(struct emitter *json, const char *key, struct params pairs)
 {
-    emit_object(json, key);
-    for (size_t i = 0; i < pairs.names.count; i++)
-        emit_text(json, pairs.names.at[i], pairs.values.at[i]);
-    emit_end(json);
+    emit_pairs(json, key, pairs.names, pairs.values);
 }
 
 static void put_set_up(struct emitter *json, const struct workload *workload)
@@ -225,7 +221,7 @@ static void put_workload(struct emitter *json, const struct workload_record *w,
     emit_object(json, NULL);
     emit_unsigned(json, "index", w->index);
     emit_text(json, "name", w->workload->name);
-    put_arguments(json, w->workload->argv);
+    emit_exact_strings(json, "argv", w->workload->argv);
     emit_text(json, "dir", w->workload->dir);
     if (w->cpus.count)
         emit_cpus(json, "cpus", w->cpus);
@@ -245,8 +241,7 @@ static void put_workload(struct emitter *json, const struct workload_record *w,
     put_counts(json, "counters", w->counts, type);
     if (w->controls.names.count)
         put_pairs(json, "controls", w->controls);
-    put_measures(json, "metrics", w->measures, MEASURE_METRIC);
-    put_measures(json, "measures", w->measures, MEASURE_OTHER);
+    put_metrics_and_measures(json, w);
     emit_end(json);
 }
 
@@ -367,99 +362,6 @@ void json_params(struct emitter *json, struct params params)
     put_pairs(json, "params", params);
 }
 
-void json_function_gain(struct emitter *json, const struct function_gain *gain)
-{
-    emit_object(json, NULL);
-    emit_unsigned(json, "slot", gain->slot);
-    emit_text(json, "function", gain->function);
-    emit_text(json, "object", gain->object);
-    emit_real(json, "solo_ns", round(gain->solo_ns));
-    emit_real(json, "mix_ns", round(gain->mixed_ns));
-    emit_end(json);
-}
-
-void json_history(struct emitter *json, const struct study_history *history)
-{
-    if (!history->revision)
-        return;
-    emit_text(json, "first_plan", history->first_plan);
-    emit_unsigned(json, "revision", history->revision);
-    emit_array(json, "redone");
-    for (size_t i = 0; i < history->redone_count; i++) {
-        emit_object(json, NULL);
-        emit_text(json, "name", history->redone[i].name);
-        emit_unsigned(json, "revision", history->redone[i].revision);
-        emit_end(json);
-    }
-    emit_end(json);
-}
-
-static void put_study(struct emitter *json, const struct record *record)
-{
-    const struct study_tag *tag = record->study;
-
-    emit_object(json, "study");
-    emit_unsigned(json, "round", tag->round);
-    emit_text(json, "kind", trial_kind_name(tag->kind));
-    emit_text(json, "plan", tag->plan);
-    emit_known(json, "mix", tag->mix);
-    emit_array(json, "slots");
-    for (size_t i = 0; i < record->count; i++)
-        emit_unsigned(json, NULL, tag->slots[i]);
-    emit_end(json);
-    json_params(json, tag->params);
-    if (tag->variant) {
-        emit_text(json, "variant", tag->variant);
-        emit_strings(json, "baseline_cpus", tag->baseline_cpus);
-    }
-    if (tag->method > 1)
-        emit_unsigned(json, "method", tag->method);
-    if (tag->victim)
-        emit_text(json, "victim", tag->victim);
-    if (tag->protect)
-        emit_text(json, "protect", tag->protect);
-    emit_unsigned(json, "shard", tag->shard.index);
-    emit_unsigned(json, "shards", tag->shard.count);
-    emit_unsigned(json, "attempt", tag->attempt);
-    emit_text(json, "attempt_id", tag->attempt_id);
-    emit_unsigned(json, "seed", tag->seed);
-    emit_unsigned(json, "planned_rounds", tag->planned_rounds);
-    emit_unsigned(json, "planned_mixes", tag->planned_mixes);
-    if (tag->precision > 0)
-        emit_real(json, "precision", tag->precision);
-    if (tag->margin > 0)
-        emit_real(json, "margin", tag->margin);
-    if (tag->looks)
-        emit_bool(json, "looks", true);
-    if (tag->predict)
-        emit_bool(json, "predict", true);
-    if (tag->disturbed)
-        emit_bool(json, "disturbed", true);
-    if (tag->changed_variables.count)
-        emit_strings(json, "changed_variables", tag->changed_variables);
-    if (tag->warm_up_cpu_ns > 0)
-        emit_real(json, "warm_up_cpu_ns", tag->warm_up_cpu_ns);
-    json_history(json, &tag->history);
-    emit_array(json, "inputs");
-    for (size_t i = 0; i < tag->input_count; i++) {
-        emit_object(json, NULL);
-        emit_text(json, "path", tag->inputs[i].path);
-        emit_text(json, "fingerprint", tag->inputs[i].fingerprint);
-        emit_end(json);
-    }
-    emit_end(json);
-    emit_text(json, "failure", tag->failure);
-    if (tag->last_words)
-        emit_text(json, "stderr", tag->last_words);
-    if (record->type == RECORD_PROFILE) {
-        emit_array(json, "functions");
-        for (size_t i = 0; i < record->gains.count; i++)
-            json_function_gain(json, &record->gains.at[i]);
-        emit_end(json);
-    }
-    emit_end(json);
-}
-
 static void put_host(struct emitter *json, const struct host *host, time_t started, bool whole)
 {
     char date[sizeof "2026-01-01T00:00:00Z"] = "";
@@ -497,8 +399,11 @@ void json_of_record(struct emitter *json, const struct record *record,
         emit_unsigned(json, "earlier", record->jobs->earlier);
         emit_end(json);
     }
-    if (record->study)
-        put_study(json, record);
+    if (record->study) {
+        emit_object(json, "study");
+        study_tag_emit(json, record->study, record->count);
+        emit_end(json);
+    }
     put_host(json, &setting->host, record->started, whole);
     json_warnings(json, record->warnings);
     if (whole)

@@ -18,9 +18,7 @@ void json_print(FILE *out, struct emitter *json);
 
 /* As lists in the same order: the texts, their codes, and their subjects if any has one. */
 void json_warnings(struct emitter *json, struct warnings warnings);
-void json_history(struct emitter *json, const struct study_history *history);
 void json_params(struct emitter *json, struct params params);
-void json_function_gain(struct emitter *json, const struct function_gain *gain);
 
 /* The fields of `host`: every fact if `whole`, and otherwise just what identifies it. */
 void json_host_fields(struct emitter *json, const struct host *host, bool whole);

@@ -10,6 +10,7 @@ enum measure_kind {
     MEASURE_CPU,
     MEASURE_COUNTER,
     MEASURE_METRIC,
+    MEASURE_DERIVED, /* one counter over another, or over the wall time */
     MEASURE_OTHER
 };
 
@@ -25,11 +26,18 @@ struct measure {
     bool higher_is_better;
     bool leads;        /* it stands for all, though another metric comes before it */
     double resolution; /* of a printed number: what its last digit is worth. 0 if it is exact */
+    double weight;     /* of this value in a mean over runs; 0 stands for 1 */
 
-    /* Of a counter alone. */
-    const char *modes;
+    const char *modes; /* of a counter, or of those that it is derived from; otherwise NULL */
+
+    /* A counter's value times this factor is in that unit. */
     double factor;
     const char *factor_unit;
+};
+
+struct counts {
+    struct count *at;
+    size_t count;
 };
 
 struct measures {
@@ -41,9 +49,8 @@ struct measures {
 size_t measures_primary(struct measures measures);
 
 /*
- * Releases before 0.3 stored no resolution, and read 35.1k as 35.1 if the expression left out the
- * k. So this says whether two values of a metric, of which only one has a resolution, differ by a
- * prefix.
+ * Whether two values of a metric, of which only one has a resolution, differ by a prefix like k.
+ * They were then read by different rules.
  */
 bool metric_changed_scale(double a, double a_resolution, double b, double b_resolution);
 

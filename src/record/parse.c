@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "perf/generic.h"
+#include "record/derived.h"
 #include "record/fields.h"
 
 /* One without a code says what it is about before its first bracket, and its figures after. */
@@ -25,7 +26,16 @@ static struct warnings warnings_of(struct parser *p, const json_t *object)
     return list;
 }
 
-/* Derived figures go by the encoding, which a stored count has only in its name. */
+/* "cycles" of "cycles:u", or of "cpu_core/cycles/". */
+static const char *bare_name(struct arena *arena, const char *event)
+{
+    const char *slash = strchr(event, '/');
+    const char *name = slash ? slash + 1 : event;
+
+    return arena_strndup(arena, name, strcspn(name, ":/"));
+}
+
+/* Derived measures are worked out anew, by the encoding, which a stored count has in its name. */
 static void encode(struct arena *arena, struct count *count)
 {
     struct event event = event_make(count->event, PERF_TYPE_MAX + 1, 0);
@@ -34,12 +44,12 @@ static void encode(struct arena *arena, struct count *count)
     if (classic_spelling(count->event))
         classic_find(count->event, &event, &unused);
     else
-        generic_find(arena_strndup(arena, count->event, strcspn(count->event, ":")), &event);
+        generic_find(bare_name(arena, count->event), &event);
     count->type = event.attr.type;
     count->config = event.attr.config;
 }
 
-static struct count count_of(struct parser *p, const json_t *object, bool encoded)
+static struct count count_of(struct parser *p, const json_t *object)
 {
     struct count count = {
         .event = field_text(p, object, "event"),
@@ -61,17 +71,16 @@ static struct count count_of(struct parser *p, const json_t *object, bool encode
         count.enabled_ns = field_number(p, object, "enabled_ns");
         count.running_ns = field_number(p, object, "running_ns");
     }
-    if (encoded)
-        encode(p->arena, &count);
+    encode(p->arena, &count);
     return count;
 }
 
-static struct counts counts(struct parser *p, const json_t *object, const char *key, bool encoded)
+static struct counts counts(struct parser *p, const json_t *object, const char *key)
 {
     struct counts list = {0};
 
     FOR_EACH_ITEM (item, p, object, key)
-        APPEND(p->arena, list.at, list.count, count_of(p, item, encoded));
+        APPEND(p->arena, list.at, list.count, count_of(p, item));
     return list;
 }
 
@@ -115,28 +124,13 @@ static void read_ending(struct parser *p, const json_t *object, struct workload_
                                            field_known(p, budget, "overshoot")};
 }
 
-static struct strings arguments_of(struct parser *p, const json_t *object)
-{
-    const struct strings exact = field_strings(p, object, "argv_hex");
-
-    for (size_t i = 0; i < exact.count; i++) {
-        const char *digits = exact.at[i];
-        char *bytes = NEW_ARRAY(p->arena, char, strlen(digits) / 2 + 1);
-
-        for (size_t j = 0; digits[2 * j] && digits[2 * j + 1]; j++)
-            bytes[j] = (char)strtoul((char[]){digits[2 * j], digits[2 * j + 1], '\0'}, NULL, 16);
-        exact.at[i] = bytes;
-    }
-    return exact.count ? exact : field_strings(p, object, "argv");
-}
-
-static struct workload_record workload_of(struct parser *p, const json_t *object, bool encoded)
+static struct workload_record workload_of(struct parser *p, const json_t *object)
 {
     struct workload *workload = NEW(p->arena, struct workload);
 
     *workload = (struct workload){
         .name = field_text(p, object, "name"),
-        .argv = arguments_of(p, object),
+        .argv = field_exact_strings(p, object, "argv"),
         .dir = field_text_or_null(p, object, "dir"),
         .cpus = field_cpus(p, object, "cpus"),
         .background = field_truth(object, "background") || field_truth(object, "service"),
@@ -144,8 +138,8 @@ static struct workload_record workload_of(struct parser *p, const json_t *object
         .attached = field_truth(object, "attached") ? field_small(p, object, "pid") : 0,
     };
 
-    struct workload_record w = workload_record_blank(
-        (size_t)field_bounded(p, json_object_get(object, "index"), "index", INT32_MAX), workload);
+    struct workload_record w =
+        workload_record_blank((size_t)field_at_most(p, object, "index", INT32_MAX), workload);
     CHOOSE(w.outcome, p, object, "outcome", outcome_name, OUTCOME_NOT_STARTED, OUTCOME_DETACHED);
     w.pid = field_small(p, object, "pid");
     w.exit_code = field_small(p, object, "exit_code");
@@ -160,12 +154,13 @@ static struct workload_record workload_of(struct parser *p, const json_t *object
                              field_known(p, object, "max_rss_bytes"),
                              field_known(p, object, "voluntary_switches"),
                              field_known(p, object, "involuntary_switches")};
-    w.counts = counts(p, object, "counters", encoded);
+    w.counts = counts(p, object, "counters");
     w.controls = field_pairs(p, object, "controls");
     FOR_EACH_ITEM (item, p, object, "metrics")
         APPEND(p->arena, w.measures.at, w.measures.count, measure_of(p, item, MEASURE_METRIC));
     FOR_EACH_ITEM (item, p, object, "measures")
-        APPEND(p->arena, w.measures.at, w.measures.count, measure_of(p, item, MEASURE_OTHER));
+        if (!derivation_named(field_text(p, item, "name")))
+            APPEND(p->arena, w.measures.at, w.measures.count, measure_of(p, item, MEASURE_OTHER));
     read_ending(p, object, &w);
     if (!workload->argv.count)
         field_reject(p, "argv");
@@ -232,77 +227,6 @@ static void read_sharing(struct parser *p, const json_t *json, size_t workloads,
     setting->shared = shared;
 }
 
-struct study_history history_parse(struct parser *p, const json_t *object)
-{
-    struct study_history history = {0};
-
-    if (!json_object_get(object, "revision"))
-        return history;
-    history.first_plan = field_text(p, object, "first_plan");
-    history.revision = (uint64_t)field_small(p, object, "revision");
-    FOR_EACH_ITEM (item, p, object, "redone")
-        APPEND(p->arena, history.redone, history.redone_count,
-               {field_text(p, item, "name"), (uint64_t)field_small(p, item, "revision")});
-    return history;
-}
-
-static const struct study_tag *study_of(struct parser *p, const json_t *object, size_t workloads)
-{
-
-    struct study_tag *tag = NEW(p->arena, struct study_tag);
-    uint32_t *slots = NULL;
-    size_t slot_count = 0;
-
-    FOR_EACH_ITEM (item, p, object, "slots")
-        APPEND(p->arena, slots, slot_count, (uint32_t)field_bounded(p, item, "slots", INT32_MAX));
-    *tag = (struct study_tag){
-        .plan = field_text(p, object, "plan"),
-        .planned_rounds = field_bounded(p, json_object_get(object, "planned_rounds"),
-                                        "planned_rounds", STUDY_MOST_ROUNDS),
-        .planned_mixes = field_bounded(p, json_object_get(object, "planned_mixes"), "planned_mixes",
-                                       STUDY_MOST_MIXES),
-        .seed = field_number(p, object, "seed"),
-        .shard = {field_number(p, object, "shard"),
-                  field_bounded(p, json_object_get(object, "shards"), "shards", STUDY_MOST_SHARDS)},
-        .attempt = field_number(p, object, "attempt"),
-        .attempt_id = field_text(p, object, "attempt_id"),
-        .round = field_bounded(p, json_object_get(object, "round"), "round", STUDY_MOST_ROUNDS),
-        .mix = field_known(p, object, "mix"),
-        .slots = slots,
-        .params = field_pairs(p, object, "params"),
-        .variant = field_text_or_null(p, object, "variant"),
-        .baseline_cpus = field_strings(p, object, "baseline_cpus"),
-        .protect = field_text_or_null(p, object, "protect"),
-        .victim = field_text_or_null(p, object, "victim"),
-        .method =
-            field_optional(p, object, "method", JSON_REAL) ? field_number(p, object, "method") : 1,
-        .failure = field_text_or_null(p, object, "failure"),
-        .last_words = field_text_or_null(p, object, "stderr"),
-        .precision = field_real(p, object, "precision", 0),
-        .margin = field_real(p, object, "margin", 0),
-        .looks = field_truth(object, "looks"),
-        .predict = field_truth(object, "predict"),
-        .disturbed = field_truth(object, "disturbed"),
-        .history = history_parse(p, object),
-        .changed_variables = field_strings(p, object, "changed_variables"),
-        .warm_up_cpu_ns = field_real(p, object, "warm_up_cpu_ns", 0),
-    };
-    CHOOSE(tag->kind, p, object, "kind", trial_kind_name, TRIAL_SOLO, TRIAL_PROFILE);
-    FOR_EACH_ITEM (item, p, object, "inputs")
-        APPEND(p->arena, tag->inputs, tag->input_count,
-               {field_text(p, item, "path"), field_text_or_null(p, item, "fingerprint")});
-
-    if (tag->variant && tag->baseline_cpus.count != workloads)
-        field_reject(p, "baseline_cpus");
-    if (slot_count != workloads || !workloads)
-        field_reject(p, "slots");
-    if (tag->kind >= TRIAL_MIX && (uint64_t)tag->mix >= tag->planned_mixes)
-        field_reject(p, "mix");
-    if (!tag->shard.index || tag->shard.index > tag->shard.count)
-        field_reject(p, "shard");
-    return tag;
-}
-
 static const struct job_totals *job_totals_of(struct parser *p, const json_t *json)
 {
     if (!json)
@@ -321,13 +245,26 @@ static void read_process(struct parser *p, const json_t *json, struct record *re
 
     owner->name = field_text(p, json, "name");
     APPEND(p->arena, record->workloads, record->count,
-           workload_record_blank(
-               (size_t)field_bounded(p, json_object_get(json, "workload"), "workload", INT32_MAX),
-               owner));
+           workload_record_blank((size_t)field_at_most(p, json, "workload", INT32_MAX), owner));
     record->process =
         (struct process_record){field_text_or_null(p, json, "command"), field_small(p, json, "pid"),
-                                counts(p, json, "counters", true), field_small(p, json, "tid"),
+                                counts(p, json, "counters"), field_small(p, json, "tid"),
                                 (uint32_t)field_small(p, json, "cpu")};
+}
+
+static void read_study(struct parser *p, const json_t *object, struct record *record)
+{
+    const struct study_tag tag = study_tag_parse(p, object, record->count);
+
+    record->study = arena_copy(p->arena, &tag, 1, sizeof tag);
+    if (tag.kind == TRIAL_PROFILE)
+        record->type = RECORD_PROFILE;
+    if (tag.kind >= TRIAL_MIX)
+        return;
+    /* In a baseline, only services run beside the workload. */
+    for (size_t i = 1; i < record->count; i++)
+        if (!record->workloads[i].workload->service)
+            field_reject(p, "slots");
 }
 
 static void read_body(struct parser *p, const json_t *json, struct record *record)
@@ -337,24 +274,13 @@ static void read_body(struct parser *p, const json_t *json, struct record *recor
     if (!field_optional(p, json, "workloads", JSON_ARRAY))
         field_reject(p, "workloads");
     FOR_EACH_ITEM (item, p, json, "workloads")
-        APPEND(p->arena, record->workloads, record->count, workload_of(p, item, !study));
+        APPEND(p->arena, record->workloads, record->count, workload_of(p, item));
     FOR_EACH_ITEM (item, p, json, "system")
         APPEND(p->arena, record->system.cpus, record->system.count,
-               {(uint32_t)field_bounded(p, json_object_get(item, "cpu"), "cpu", INT32_MAX),
-                counts(p, item, "counters", true)});
-    record->system.total = counts(p, json, "system_total", true);
+               {(uint32_t)field_at_most(p, item, "cpu", INT32_MAX), counts(p, item, "counters")});
+    record->system.total = counts(p, json, "system_total");
     if (study && record->type == RECORD_FINAL)
-        record->study = study_of(p, study, record->count);
-    for (size_t i = 1; record->study && record->study->kind < TRIAL_MIX && i < record->count; i++)
-        if (!record->workloads[i].workload->service)
-            field_reject(p, "slots");
-    if (record->study && record->study->kind == TRIAL_PROFILE)
-        record->type = RECORD_PROFILE;
-    FOR_EACH_ITEM (item, p, study, "functions")
-        APPEND(p->arena, record->gains.at, record->gains.count,
-               {(uint32_t)field_small(p, item, "slot"), field_text(p, item, "function"),
-                field_text(p, item, "object"), field_real(p, item, "solo_ns", 0),
-                field_real(p, item, "mix_ns", 0)});
+        read_study(p, study, record);
     if (record->type == RECORD_JOB && record->count != 1)
         field_reject(p, "workloads");
 }
@@ -385,6 +311,8 @@ bool record_parse(struct arena *arena, const json_t *json, struct record *record
         return FAIL(err, STATUS_BAD_DATA,
                     "its schema is %ju, and this perfgroup knows %d. Upgrade it", (uintmax_t)schema,
                     SCHEMA);
+    if (!method_check(json_object_get(json_object_get(json, "study"), "design"), err))
+        return false;
 
     *record = record_blank(RECORD_FINAL);
     *setting = (struct setting){0};
@@ -393,8 +321,7 @@ bool record_parse(struct arena *arena, const json_t *json, struct record *record
         CHOOSE(record->window.ended_by, p, json, "ended_by", ending_name, ENDING_FIRST_EXIT,
                ENDING_FAILURE);
     record->run = field_number(p, json, "run");
-    record->time_ns =
-        (int64_t)field_bounded(p, json_object_get(json, "time_ns"), "time_ns", INT64_MAX);
+    record->time_ns = (int64_t)field_at_most(p, json, "time_ns", INT64_MAX);
     record->interval_ns = field_known(p, json, "interval_ns");
     record->window.signal = field_optional(p, json, "interrupted_by", JSON_REAL)
                                 ? field_small(p, json, "interrupted_by")

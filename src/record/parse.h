@@ -12,6 +12,3 @@ bool record_is_measurement(const json_t *json);
 /* The results refer to the JSON's strings. Fails with STATUS_BAD_DATA. */
 bool record_parse(struct arena *arena, const json_t *json, struct record *record,
                   struct setting *setting, struct error *err);
-
-/* Of a run's `study`, or of a folder's plan. */
-struct study_history history_parse(struct parser *p, const json_t *object);

@@ -3,6 +3,8 @@
 #include <signal.h>
 #include <sys/param.h>
 
+#include "record/derived.h"
+
 struct record record_blank(enum record_type type)
 {
     return (struct record){.type = type,
@@ -80,6 +82,7 @@ struct measures workload_record_measures(struct arena *arena, const struct workl
         measure_of_known("system", "ns", usage.system_ns),
         measure_of_known("max_rss", "B", usage.max_rss_bytes),
     };
+    const struct measures derived = measures_derived(arena, w->counts, w->wall_ns);
     struct measures all = {0};
 
     APPEND(arena, all.at, all.count,
@@ -91,8 +94,15 @@ struct measures workload_record_measures(struct arena *arena, const struct workl
         APPEND(arena, all.at, all.count, measure_of_count(&w->counts.at[i]));
     for (size_t i = 0; i < COUNT_OF(others); i++)
         APPEND(arena, all.at, all.count, others[i]);
-    for (size_t i = 0; i < w->measures.count; i++)
-        APPEND(arena, all.at, all.count, w->measures.at[i]);
+    for (size_t i = 0; i < w->measures.count; i++) {
+        struct measure measure = w->measures.at[i];
+
+        if (measure_is_rate(measure.higher_is_better, measure.unit))
+            measure.weight = (double)MAX(w->wall_ns, 1);
+        APPEND(arena, all.at, all.count, measure);
+    }
+    for (size_t i = 0; i < derived.count; i++)
+        APPEND(arena, all.at, all.count, derived.at[i]);
     return all;
 }
 
@@ -126,13 +136,6 @@ const char *fault_name(enum fault fault)
     static const char *const names[] = {NULL, "wrong-output", "leftover"};
 
     return names[fault];
-}
-
-const char *trial_kind_name(enum trial_kind kind)
-{
-    static const char *const names[] = {"solo", "control", "mix", "profile"};
-
-    return names[kind];
 }
 
 const char *signal_name(struct arena *arena, int signal)

@@ -6,8 +6,7 @@
 #include "plan/params.h"
 #include "plan/plan.h"
 #include "record/measure.h"
-
-#define DEFAULT_VARIANT "default"
+#include "record/study_tag.h"
 
 enum {
     SCHEMA = 1
@@ -50,11 +49,6 @@ enum fault {
     FAULT_NONE,
     FAULT_WRONG_OUTPUT,
     FAULT_LEFTOVER, /* a job left processes running, which perfgroup had to kill */
-};
-
-struct counts {
-    struct count *at;
-    size_t count;
 };
 
 /* Here and below, a number that was not measured is UNKNOWN. */
@@ -130,93 +124,6 @@ struct setting {
     bool sharing_known;
 };
 
-enum {
-    STUDY_USUAL_MOST_ROUNDS = 100,
-    STUDY_MOST_ROUNDS = 100000,
-    STUDY_MOST_MIXES = 100000,
-    STUDY_MOST_SHARDS = 100000
-};
-
-/* A stored study goes on by the method that began it. docs/studies.md says how they differ. */
-enum method {
-    METHOD_FIRST = 1,
-    METHOD_LATEST = 2
-};
-
-enum trial_kind {
-    TRIAL_SOLO,
-    TRIAL_CONTROL,
-    TRIAL_MIX,
-    TRIAL_PROFILE
-};
-
-/* The CPU time of one function of one workload, for the same work. */
-struct function_gain {
-    uint32_t slot;
-    const char *function, *object;
-    double solo_ns, mixed_ns;
-};
-
-struct shard {
-    uint64_t index, count; /* from 1 */
-};
-
-/* A file that a workload's arguments or standard input name. */
-struct input {
-    const char *path;        /* as it was typed */
-    const char *fingerprint; /* of its contents; NULL if the run wrote it */
-};
-
-/* The runs that a workload took part in before a revision. */
-struct redone {
-    const char *name;
-    uint64_t revision;
-};
-
-/* How a study has grown since it began. */
-struct study_history {
-    const char *first_plan; /* or NULL, if it has not */
-    uint64_t revision;      /* how often --extend or --redo has changed it */
-    struct redone *redone;  /* what --redo has set aside */
-    size_t redone_count;
-};
-
-/* A run's place in a study. */
-struct study_tag {
-    const char *plan; /* a hash */
-    uint64_t planned_rounds, planned_mixes, seed;
-    struct shard shard;
-    uint64_t attempt;
-    const char *attempt_id; /* unlike that of any other attempt, anywhere */
-    uint64_t round;
-    enum trial_kind kind;
-    int64_t mix;           /* UNKNOWN for a baseline */
-    const uint32_t *slots; /* one for each workload */
-    struct params params;
-    const char *variant;          /* or NULL */
-    struct strings baseline_cpus; /* of a variant: for each workload, where its baseline runs */
-    const char *victim;           /* the only workload that is judged, or NULL */
-    uint64_t method;              /* its version */
-    const char *protect;          /* what --protect names, or NULL */
-    const char *failure;          /* or NULL */
-    const char *last_words;       /* the end of the failing workload's standard error, or NULL */
-
-    double precision, margin; /* that were asked for, or 0 */
-    bool looks;               /* the number of rounds depends on the results */
-    bool predict;             /* only some of the mixes are to run */
-    bool disturbed;           /* by other load, and so done again */
-    struct study_history history;
-    struct input *inputs;
-    size_t input_count;
-    struct strings changed_variables; /* inherited ones that the first attempt had otherwise */
-    double warm_up_cpu_ns; /* of a baseline that this attempt warmed up: its first start; or 0 */
-};
-
-struct function_gains {
-    struct function_gain *at; /* the greatest gain of each slot first */
-    size_t count;
-};
-
 /* How a run's window ended, and how good it was. */
 struct window_record {
     enum ending ended_by;
@@ -251,7 +158,6 @@ struct record {
     /* Each of these is blank but in the types named. */
     struct window_record window;   /* final */
     const struct study_tag *study; /* final and profile, in a study */
-    struct function_gains gains;   /* profile */
     int64_t interval_ns;           /* interval: what it covers */
     struct process_record process; /* process and switch */
     const struct plan *plan;       /* plan */
@@ -279,7 +185,7 @@ enum {
     CPU_MEASURE
 };
 
-/* All of them: those two, the counters in their order, and then the others. */
+/* All of them: those two, the counters in their order, the others, and the derived. */
 struct measures workload_record_measures(struct arena *arena, const struct workload_record *w);
 
 /* The first count with this name, or NULL. */
@@ -289,7 +195,6 @@ const char *record_type_name(enum record_type type);
 const char *ending_name(enum ending ending);
 const char *outcome_name(enum outcome outcome);
 const char *fault_name(enum fault fault);
-const char *trial_kind_name(enum trial_kind kind);
 
 /* "SIGINT". */
 const char *signal_name(struct arena *arena, int signal);

@@ -48,7 +48,7 @@ static bool take_text(const char *text, const struct stored_reader *reader, bool
 {
     SCOPED_ARENA(scratch);
     json_auto_t *json = load(text);
-    struct stored_record stored = {.text = text};
+    struct stored_record stored = {.text = text, .json = json};
 
     *is_json = json != NULL;
     if (!json)

@@ -9,7 +9,8 @@
 struct stored_record {
     struct record record;
     struct setting setting;
-    const char *text; /* as it stands in the file, on one line */
+    const char *text;   /* as it stands in the file, on one line */
+    const json_t *json; /* the same, parsed */
 };
 
 /* What `take` gets is gone when it returns. Its failure ends the reading. */

@@ -23,15 +23,6 @@ static struct member *restart_same(struct run *run, struct member *member, bool 
     return member;
 }
 
-static size_t one_for_each_lane(struct run *run)
-{
-    const size_t count = MIN(run->plan->cpus.lane_count, run->plan->count);
-
-    for (size_t i = 0; i < count; i++)
-        run->members[i].cpus = run->plan->cpus.lanes[i];
-    return count;
-}
-
 static void on_job_release(struct run *run, struct member *member)
 {
     other_load_mark_job(run, member);
@@ -70,30 +61,26 @@ void policy_end_overdue_jobs(struct run *run, int64_t now_ns)
     }
 }
 
-static void finish_job(struct run *run, struct member *member)
+/*
+ * The member that runs the next job, or NULL if there is none. Workloads each have their own, which
+ * stays for the final record. The jobs of a list take turns in that of their lane, so that its
+ * length costs no memory.
+ */
+static struct member *member_for_job(struct run *run, size_t jobs_taken, struct member *of_lane)
 {
-    launch_finish_output(run, member);
-    publish_job(run, member);
-    relay_free(member->relay);
-    member->relay = NULL;
+    if (run->plan->jobs.path)
+        return run->sink->next_job(run->sink->context, of_lane->index) ? of_lane : NULL;
+    return jobs_taken < run->plan->count ? &run->members[jobs_taken] : NULL;
 }
 
-static struct member *next_job(struct run *run, struct member *member, IGNORED bool restart)
+static size_t fill_lanes(struct run *run)
 {
-    finish_job(run, member);
-    if (run->started_count == run->plan->count || run_is_over(run))
-        return NULL;
-    run->members[run->started_count].cpus = member->cpus;
-    return &run->members[run->started_count++];
-}
-
-/* A list has one member for each lane, which takes job after job. So its length costs no memory. */
-static size_t first_of_list(struct run *run)
-{
-    const size_t lanes = one_for_each_lane(run);
+    const size_t lanes = MIN(run->plan->cpus.lane_count, run->plan->count);
     size_t count = 0;
 
-    while (count < lanes && run->sink->next_job(run->sink->context, count))
+    for (size_t i = 0; i < lanes; i++)
+        run->members[i].cpus = run->plan->cpus.lanes[i];
+    while (count < lanes && member_for_job(run, count, &run->members[count]))
         count++;
     /* With nothing left to run, the window closes as soon as it has opened. */
     if (!count)
@@ -101,26 +88,32 @@ static size_t first_of_list(struct run *run)
     return count;
 }
 
-static struct member *next_of_list(struct run *run, struct member *member, IGNORED bool restart)
+static struct member *next_job(struct run *run, struct member *member, IGNORED bool restart)
 {
-    finish_job(run, member);
-    if (run_is_over(run) || !run->sink->next_job(run->sink->context, member->index)) {
-        if (!run->active_count)
-            window_close(run, ENDING_ALL_EXITED, clock_now());
-        return NULL;
+    launch_finish_output(run, member);
+    publish_job(run, member);
+    relay_free(member->relay);
+    member->relay = NULL;
+
+    struct member *next = run_is_over(run) ? NULL : member_for_job(run, run->started_count, member);
+    if (next == member) {
+        instruments_forget(run, member);
+        member_renew(member, run->plan);
+    } else if (next) {
+        next->cpus = member->cpus;
+        run->started_count++;
+    } else if (run->plan->jobs.path && !run->active_count) {
+        /* The stop rule cannot count the jobs of a list. */
+        window_close(run, ENDING_ALL_EXITED, clock_now());
     }
-    instruments_forget(run, member);
-    member_renew(member, run->plan);
-    return member;
+    return next;
 }
 
 const struct policy *policy_of(const struct plan *plan)
 {
     static const struct policy together = {all_at_once, .successor = restart_same};
-    static const struct policy queue = {one_for_each_lane, on_job_release, other_load_measure_job,
+    static const struct policy queue = {fill_lanes, on_job_release, other_load_measure_job,
                                         next_job, true};
-    static const struct policy list = {first_of_list, on_job_release, other_load_measure_job,
-                                       next_of_list, true};
 
-    return plan->jobs.path ? &list : plan->queue ? &queue : &together;
+    return plan->queue ? &queue : &together;
 }

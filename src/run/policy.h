@@ -1,4 +1,4 @@
-/* The ways to start workloads: all together, or in turn as the jobs of a queue or of a list. */
+/* The ways to start workloads: all together, or in turn as the jobs of a queue. */
 #pragma once
 
 #include "run/state/run.h"

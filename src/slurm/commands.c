@@ -164,7 +164,7 @@ static bool take_receipt(struct arena *arena, struct slurm *slurm, const char *a
 }
 
 static struct strings sbatch_command(struct arena *arena, const struct slurm *slurm,
-                                     struct cpuset tasks)
+                                     struct number_list tasks)
 {
     const struct slurm_options *options = slurm->options;
     const char *limit = options->at_once ? arena_printf(arena, "%%%" PRIu64, options->at_once) : "";
@@ -175,7 +175,7 @@ static struct strings sbatch_command(struct arena *arena, const struct slurm *sl
 
     strings_add(arena, &argv, arena_printf(arena, "--error=%s", log_pattern(arena, slurm->folder)));
     strings_add(arena, &argv,
-                arena_printf(arena, "--array=%s%s", cpuset_format(arena, tasks), limit));
+                arena_printf(arena, "--array=%s%s", ranges_format(arena, tasks), limit));
     if (slurm->memory)
         strings_add(arena, &argv, slurm->memory);
     for (size_t i = 0; i < options->words.count; i++)
@@ -184,7 +184,8 @@ static struct strings sbatch_command(struct arena *arena, const struct slurm *sl
     return argv;
 }
 
-bool slurm_submit(struct arena *arena, struct slurm *slurm, struct cpuset tasks, struct error *err)
+bool slurm_submit(struct arena *arena, struct slurm *slurm, struct number_list tasks,
+                  struct error *err)
 {
     const char *answer = slurm_ask(arena, slurm, sbatch_command(arena, slurm, tasks), err);
 
@@ -226,7 +227,7 @@ static void take_line(struct arena *arena, const struct slurm *slurm, const char
         return;
     strings_include(arena, &queue->jobs, fields[0]);
     if (parse_unsigned(fields[1], 10, &task) && task <= STUDY_MOST_SHARDS)
-        cpuset_add(arena, &queue->tasks, (uint32_t)task);
+        map_add(arena, &queue->tasks, NUMBER_KEY(task));
     if (same(fields[2], "PD") && !is_in_turn(fields[3]))
         queue->obstacle = fields[3];
 }

@@ -1,7 +1,8 @@
 /* All contact with Slurm, through its own commands. */
 #pragma once
 
-#include "base/cpuset.h"
+#include "base/map.h"
+#include "base/ranges.h"
 #include "base/text.h"
 #include "study/design.h"
 
@@ -40,7 +41,8 @@ const char *slurm_ask(struct arena *arena, const struct slurm *slurm, struct str
                       struct error *err);
 
 /* After a failure, the job may be there all the same. */
-bool slurm_submit(struct arena *arena, struct slurm *slurm, struct cpuset tasks, struct error *err);
+bool slurm_submit(struct arena *arena, struct slurm *slurm, struct number_list tasks,
+                  struct error *err);
 
 /* Where a task's messages go. */
 const char *slurm_log(struct arena *arena, const char *folder, const char *job, uint32_t task);
@@ -48,7 +50,7 @@ const char *slurm_log(struct arena *arena, const char *folder, const char *job, 
 /* The tasks that have yet to end. */
 struct slurm_queue {
     struct strings jobs;
-    struct cpuset tasks;
+    struct map tasks;     /* a set of their numbers */
     const char *obstacle; /* why one waits, where that is more than its turn; or NULL */
 };
 

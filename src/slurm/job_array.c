@@ -74,7 +74,7 @@ static uint64_t count_new_lines(struct share *share)
 
 static bool owes_profiles(const struct design *design, const struct results *results)
 {
-    for (size_t mix = 0; design->options.profile && mix < design->mix_count; mix++)
+    for (size_t mix = 0; mix < design->mix_count; mix++)
         if (schedule_owes_profile(design, results, mix))
             return true;
     return false;
@@ -83,15 +83,14 @@ static bool owes_profiles(const struct design *design, const struct results *res
 static bool take_stock(struct job_array *c, struct error *err)
 {
     SCOPED_ARENA(scratch);
-    struct results results = {.arena = &scratch};
+    struct results results = results_new(&scratch);
 
-    results_set_aside(&results, &c->design->history);
     if (!folder_read(c->design->options.folder, &results, err))
         return false;
 
     const struct map done = schedule_done(&scratch, &results);
-    for (size_t i = 0; i < results.trials.count; i++)
-        *map_number(c->arena, &c->earlier, text_key(results.trials.at[i]->attempt_id)) = 1;
+    for (size_t i = 0; i < results.runs.timed.count; i++)
+        map_add(c->arena, &c->earlier, text_key(results.runs.timed.at[i]->attempt_id));
     for (uint32_t index = 1; index <= c->design->options.shard.count; index++) {
         const struct design design = share_of(c->design, index);
         const uint64_t runs = schedule_count(&design, &done);
@@ -127,7 +126,7 @@ static bool arrived_anyway(struct job_array *c, size_t jobs_before, bool *began,
 static bool submit(struct job_array *c, bool *began, struct error *err)
 {
     struct slurm_queue queue;
-    struct cpuset tasks = {0};
+    struct number_list tasks = {0};
 
     if (!slurm_look(c->arena, c->slurm, &queue, err) || !take_stock(c, err))
         return false;
@@ -136,14 +135,14 @@ static bool submit(struct job_array *c, bool *began, struct error *err)
         say_once(c, "following job %s, which is still at work on this study with its own options",
                  strings_join(c->arena, queue.jobs, ", "));
     for (size_t i = 0; i < c->count; i++)
-        if (!cpuset_has(queue.tasks, c->shares[i].index))
-            cpuset_add(c->arena, &tasks, c->shares[i].index);
+        if (!map_has(&queue.tasks, NUMBER_KEY(c->shares[i].index)))
+            APPEND(c->arena, tasks.at, tasks.count, c->shares[i].index);
     if (!tasks.count || signals_ending_pending())
         return true;
     c->slurm->memory = slurm_memory_option(c->arena, c->slurm);
     if (slurm_submit(c->arena, c->slurm, tasks, err))
         say_once(c, "submitted job %s, for shard%s %s of %zu", c->slurm->job, plural(tasks.count),
-                 cpuset_format(c->arena, tasks), (size_t)c->design->options.shard.count);
+                 ranges_format(c->arena, tasks), (size_t)c->design->options.shard.count);
     else if (!arrived_anyway(c, queue.jobs.count, began, err))
         return false;
     return *began = true;
@@ -227,10 +226,8 @@ static void quote_log(struct job_array *c, uint32_t task)
 static bool check_finished(struct job_array *c, struct error *err)
 {
     SCOPED_ARENA(scratch);
-    struct results results = {.arena = &scratch};
-    struct cpuset unfinished = {0};
-
-    results_set_aside(&results, &c->design->history);
+    struct results results = results_new(&scratch);
+    struct number_list unfinished = {0};
 
     if (!folder_read(c->design->options.folder, &results, err))
         return false;
@@ -242,16 +239,17 @@ static bool check_finished(struct job_array *c, struct error *err)
         const struct design design = share_of(c->design, c->shares[i].index);
 
         if (schedule_count(&design, &settled) || (!failures && owes_profiles(&design, &results)))
-            cpuset_add(&scratch, &unfinished, c->shares[i].index);
+            APPEND(&scratch, unfinished.at, unfinished.count, c->shares[i].index);
     }
     if (!unfinished.count)
         return true;
     quote_log(c, unfinished.at[0]);
-    return FAIL(err, STATUS_FAILED,
-                "shard%s %s ended unfinished; the tasks' logs say why. To go on, add: --resume "
-                "--results %s",
-                plural(unfinished.count), cpuset_format(&scratch, unfinished),
-                shell_quoted(&scratch, c->design->options.folder));
+    return FAIL(
+        err, STATUS_FAILED,
+        "shard%s %s ended unfinished; the tasks' logs say why. To go on: perfgroup study --resume "
+        "--results %s",
+        plural(unfinished.count), ranges_format(&scratch, unfinished),
+        shell_quoted(&scratch, c->design->options.folder));
 }
 
 static bool see_through(struct job_array *c, bool *began, struct error *err)

@@ -35,7 +35,7 @@ static bool add(struct chooser *c, const size_t *positions, size_t count)
 
     for (size_t i = 0; i < count; i++)
         strings_add(&scratch, &key, arena_printf(&scratch, "%zu", positions[i]));
-    if ((*map_number(c->arena, &c->seen, text_key(strings_join(&scratch, key, " "))))++)
+    if (!map_add(c->arena, &c->seen, text_key(strings_join(&scratch, key, " "))))
         return false;
     APPEND(c->arena, c->choices->at, c->choices->count,
            {arena_copy(c->arena, positions, count, sizeof *positions), count});
@@ -147,27 +147,51 @@ static void add_combinations(struct chooser *c, size_t size, size_t step)
     while (next_combination(chosen, size, c->names.count, step));
 }
 
-/* For far more combinations than draws. Each takes the least used workloads, unless that mix is
- * taken. */
+struct candidate {
+    size_t position;
+    size_t wear; /* how often it has been used, give or take some chance */
+};
+
+static int least_worn_first(const void *left, const void *right)
+{
+    const struct candidate *a = left;
+    const struct candidate *b = right;
+
+    return a->wear != b->wear ? ORDER(a->wear, b->wear) : ORDER(a->position, b->position);
+}
+
+/*
+ * For far more combinations than draws. Each takes the least used workloads. If that mix is taken,
+ * chance gets a greater say in the next try.
+ */
 static void draw_combinations(struct chooser *c, size_t size, size_t wanted)
 {
+    enum {
+        WEAR_OF_A_USE = 1024
+    };
     const size_t count = c->names.count;
     size_t *uses = NEW_ARRAY(c->arena, size_t, count);
-    size_t *order = NEW_ARRAY(c->arena, size_t, count);
+    size_t *chosen = NEW_ARRAY(c->arena, size_t, size);
+    struct candidate *candidates = NEW_ARRAY(c->arena, struct candidate, count);
+    size_t tries = 1;
 
-    for (size_t slack = 1; c->choices->count < wanted;) {
-        /* From the highest digits down: how often it was used, give or take; chance; and which it
-         * is. */
-        for (size_t w = 0; w < count; w++)
-            order[w] =
-                (uses[w] * 1024 + (size_t)random_below(&c->random, 1024 * slack)) * count + w;
-        qsort(order, count, sizeof *order, ascending);
+    while (c->choices->count < wanted) {
+        for (size_t w = 0; w < count; w++) {
+            const size_t chance = (size_t)random_below(&c->random, WEAR_OF_A_USE * tries);
+
+            candidates[w] = (struct candidate){w, uses[w] * WEAR_OF_A_USE + chance};
+        }
+        qsort(candidates, count, sizeof *candidates, least_worn_first);
         for (size_t i = 0; i < size; i++)
-            order[i] %= count;
-        qsort(order, size, sizeof *order, ascending);
-        slack = add(c, order, size) ? 1 : slack + 1;
-        for (size_t i = 0; slack == 1 && i < size; i++)
-            uses[order[i]]++;
+            chosen[i] = candidates[i].position;
+        qsort(chosen, size, sizeof *chosen, ascending);
+        if (!add(c, chosen, size)) {
+            tries++;
+            continue;
+        }
+        tries = 1;
+        for (size_t i = 0; i < size; i++)
+            uses[chosen[i]]++;
     }
 }
 
@@ -246,6 +270,38 @@ static bool add_around_victim(struct chooser *c, const struct choice_rules *rule
            FAIL(c->err, STATUS_USAGE, "--victim has no other workload to run beside. Add one");
 }
 
+/* Each workload beside itself, and the pairs that are listed. The strategy adds the others. */
+static bool add_first_pairs(struct chooser *c, const struct choice_rules *rules)
+{
+    struct choices listed = {0};
+    struct chooser lister = {c->arena, c->names, .choices = &listed, .err = c->err};
+
+    if (rules->list && !add_listed(&lister, rules->list))
+        return false;
+    for (size_t w = 0; w < c->names.count; w++)
+        add(c, (size_t[]){w, w}, 2);
+    for (const struct choice *mix = listed.at; mix < listed.at + listed.count; mix++) {
+        if (mix->count != 2)
+            return FAIL(c->err, STATUS_USAGE,
+                        "a study with --predict has only pairs. Measure the other mixes in a new "
+                        "folder");
+        qsort(mix->at, mix->count, sizeof *mix->at, ascending);
+        add(c, mix->at, mix->count);
+    }
+    return true;
+}
+
+static bool add_by_rules(struct chooser *c, const struct choice_rules *rules)
+{
+    if (rules->predict)
+        return add_first_pairs(c, rules);
+    if (rules->victim)
+        return add_around_victim(c, rules);
+    if (rules->copies.count)
+        return add_copies(c, rules->copies);
+    return rules->mixes == MIXES_LISTED ? add_listed(c, rules->list) : add_all_of_size(c, rules);
+}
+
 bool choices_make(struct arena *arena, const struct choice_rules *rules, struct strings names,
                   uint64_t seed, size_t most, struct choices *choices, struct error *err)
 {
@@ -256,10 +312,7 @@ bool choices_make(struct arena *arena, const struct choice_rules *rules, struct 
                     "the mixes need more workloads to measure than the 0 given. Add some");
     if (rules->random > most)
         return too_many(&c);
-    if (!(rules->victim                  ? add_around_victim(&c, rules)
-          : rules->copies.count          ? add_copies(&c, rules->copies)
-          : rules->mixes == MIXES_LISTED ? add_listed(&c, rules->list)
-                                         : add_all_of_size(&c, rules)))
+    if (!add_by_rules(&c, rules))
         return false;
     if (rules->random > choices->count)
         return FAIL(err, STATUS_USAGE,

@@ -17,7 +17,7 @@ struct choice_rules {
     const char *victim; /* or NULL */
     struct strings copies;
     uint64_t random; /* how many to draw; 0 for all */
-    bool predict;    /* all pairs are mixes, and those that are listed are sure to run */
+    bool predict;    /* the mixes are only those pairs that a prediction begins with */
 };
 
 /* One mix, as positions among the measured workloads, in the order of its slots. */

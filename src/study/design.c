@@ -7,6 +7,7 @@
 #include "base/utf8.h"
 #include "plan/check.h"
 #include "plan/cpus.h"
+#include "study/settings.h"
 #include "study/subjects.h"
 
 /*
@@ -25,11 +26,6 @@ struct builder {
     size_t point; /* its position in the design */
 };
 
-const char *design_id(struct arena *arena, const struct design *design)
-{
-    return hash_name(arena, programs_hash(&design->programs, design->hash));
-}
-
 const char *design_key(struct arena *arena, struct params params, const char *variant,
                        const char *names)
 {
@@ -39,32 +35,32 @@ const char *design_key(struct arena *arena, struct params params, const char *va
                                     variant ? ", " : "", variant ? variant : ""));
 }
 
+struct named_mix trial_named(struct arena *arena, const struct trial *trial)
+{
+    struct named_mix named = {trial->id, trial->params, .variant = trial->variant};
+    /* A baseline goes by its workload, without the services. */
+    const size_t count = trial->is_baseline ? 1 : trial->plan.count;
+
+    for (size_t i = 0; i < count; i++)
+        strings_add(arena, &named.workloads, trial->plan.workloads[i].name);
+    return named;
+}
+
+static const char *key_of_named(struct arena *arena, struct named_mix mix)
+{
+    return design_key(arena, mix.params, mix.variant, strings_join(arena, mix.workloads, " + "));
+}
+
 const char *trial_key(struct arena *arena, const struct trial *trial)
 {
-    struct strings names = {0};
-
-    /* A baseline goes by its workload, without the services. */
-    for (size_t i = 0; i < (trial->baseline_count ? trial->plan.count : 1); i++)
-        strings_add(arena, &names, trial->plan.workloads[i].name);
-    return design_key(arena, trial->params, trial->variant, strings_join(arena, names, " + "));
+    return key_of_named(arena, trial_named(arena, trial));
 }
 
-const char *condition_key(struct arena *arena, const struct condition *condition)
+const struct trial *design_mix(const struct design *design, uint64_t id)
 {
-    return design_key(arena, *condition->params, condition->variant,
-                      condition_names(arena, condition, SIZE_MAX, " + "));
-}
+    const size_t position = map_find_number(&design->mixes_by_id, NUMBER_KEY(id));
 
-struct params design_fingerprints(struct arena *arena, const struct design *design)
-{
-    struct params all = {0};
-
-    for (const struct point *p = design->points; p < design->points + design->point_count; p++)
-        for (const struct workload *w = p->pool->workloads; w < p->pool->workloads + p->pool->count;
-             w++)
-            params_add(arena, &all, design_key(arena, p->params, p->variant, w->name),
-                       workload_fingerprint(arena, p->pool, w));
-    return all;
+    return position ? &design->mixes[position - 1] : NULL;
 }
 
 static struct trial empty_trial(const struct builder *p)
@@ -98,13 +94,13 @@ static const char *service_cpus(struct arena *arena, const struct plan *mix)
 }
 
 /* The workload comes first in it, and then the services. */
-static size_t baseline_for(const struct builder *p, const struct plan *mix, uint32_t slot)
+static uint32_t baseline_for(const struct builder *p, const struct plan *mix, uint32_t slot)
 {
     SCOPED_ARENA(scratch);
     const struct workload *workload = &mix->workloads[slot];
     struct design *design = p->design;
     size_t *position =
-        map_number(p->arena, &design->baseline_keys,
+        map_number(p->arena, &design->baselines_by_key,
                    text_key(arena_printf(&scratch, "%zu %u %s %s %s", p->point, slot,
                                          service_cpus(&scratch, mix),
                                          cpuset_format(&scratch, workload->cpus), workload->name)));
@@ -112,6 +108,8 @@ static size_t baseline_for(const struct builder *p, const struct plan *mix, uint
     if (!*position) {
         struct trial trial = empty_trial(p);
 
+        trial.id = (uint32_t)design->baseline_count;
+        trial.is_baseline = true;
         enrol(p, &trial, *workload, slot);
         for (uint32_t i = 0; i < mix->count; i++)
             if (mix->workloads[i].service)
@@ -124,7 +122,7 @@ static size_t baseline_for(const struct builder *p, const struct plan *mix, uint
     for (size_t i = 0; i < mix->count; i++)
         cpuset_merge(p->arena, &design->baselines[*position - 1].plan.cpus.reserved,
                      mix->workloads[i].cpus);
-    return *position - 1;
+    return (uint32_t)*position - 1;
 }
 
 static const char *first_metric(const struct workload *workload)
@@ -135,9 +133,9 @@ static const char *first_metric(const struct workload *workload)
 static bool share_baselines(const struct builder *p, struct trial *mix)
 {
     SCOPED_ARENA(scratch);
-    const struct trial as_it_is = {mix->plan, mix->params, .baseline_count = 1};
+    const struct trial as_it_is = {.plan = mix->plan, .params = mix->params};
     const size_t position =
-        map_find_number(&p->design->mix_keys, text_key(trial_key(&scratch, &as_it_is)));
+        map_find_number(&p->design->mixes_by_key, text_key(trial_key(&scratch, &as_it_is)));
 
     if (!position)
         return FAIL(p->err, STATUS_USAGE,
@@ -174,7 +172,7 @@ static bool leave_to_nodes(const struct builder *p)
 /* Beside itself, a workload is to have a neighbour where it has the others: not on its own CPUs. */
 static struct workload second_copy(const struct builder *p, struct workload workload)
 {
-    if (!workload.cpu_list || p->design->options.method == METHOD_FIRST)
+    if (!workload.cpu_list)
         return workload;
     for (const struct workload *other = p->pool->workloads;
          other < p->pool->workloads + p->pool->count; other++) {
@@ -189,74 +187,111 @@ static struct workload second_copy(const struct builder *p, struct workload work
     return workload;
 }
 
-/* Background workloads and services join every mix, where they stand among those that are chosen.
+static bool is_second_copy(struct choice choice, size_t index)
+{
+    for (size_t i = 0; i < index; i++)
+        if (choice.at[i] == choice.at[index])
+            return true;
+    return false;
+}
+
+static size_t count_uses(struct choice choice, size_t measured_position)
+{
+    size_t uses = 0;
+
+    for (size_t i = 0; i < choice.count; i++)
+        uses += choice.at[i] == measured_position;
+    return uses;
+}
+
+/*
+ * Background workloads and services join every mix, where they stand in the pool. The places of the
+ * chosen workloads go to those in the order of the choice.
  */
 static void enrol_all(const struct builder *p, struct trial *mix,
                       const struct workload *const *measured, struct choice choice)
 {
     size_t next = 0;
+    size_t measured_position = 0;
 
-    for (size_t i = 0, position = 0; i < p->pool->count; i++) {
-        const struct workload *workload = &p->pool->workloads[i];
-
-        if (workload->background)
+    FOR_EACH_WORKLOAD (workload, p->pool) {
+        if (workload->background) {
             enrol(p, mix, *workload, (uint32_t)mix->plan.count);
-        for (size_t c = 0; !workload->background && c < choice.count; c++) {
-            size_t first = 0;
+            continue;
+        }
+        for (size_t places = count_uses(choice, measured_position++); places; places--) {
+            const struct workload chosen = *measured[choice.at[next]];
 
-            if (choice.at[c] != position)
-                continue;
-            while (choice.at[first] != choice.at[next])
-                first++;
-            enrol(p, mix,
-                  first < next ? second_copy(p, *measured[choice.at[next]])
-                               : *measured[choice.at[next]],
+            enrol(p, mix, is_second_copy(choice, next) ? second_copy(p, chosen) : chosen,
                   (uint32_t)mix->plan.count);
             next++;
         }
-        position += !workload->background;
     }
 }
 
-static bool add_mix(const struct builder *p, const struct workload *const *measured,
-                    struct choice choice)
+static uint32_t take_free_id(struct arena *arena, struct design *design)
 {
-    struct trial mix = empty_trial(p);
+    while (!map_add(arena, &design->mixes_by_id, NUMBER_KEY(design->next_id)))
+        design->next_id++;
+    return design->next_id++;
+}
+
+static void index_mix(struct arena *arena, struct design *design, size_t position)
+{
+    SCOPED_ARENA(scratch);
+    const struct trial *mix = &design->mixes[position];
+
+    *map_number(arena, &design->mixes_by_key, text_key(trial_key(&scratch, mix))) = position + 1;
+    *map_number(arena, &design->mixes_by_id, NUMBER_KEY(mix->id)) = position + 1;
+}
+
+static void add_baselines(const struct builder *p, struct trial *mix)
+{
+    for (uint32_t slot = 0; slot < mix->plan.count; slot++)
+        if (!mix->plan.workloads[slot].background)
+            APPEND(p->arena, mix->baselines, mix->baseline_count,
+                   baseline_for(p, &mix->plan, slot));
+}
+
+static bool assign_cpus(const struct builder *p, struct trial *mix)
+{
     struct sharing *shared;
 
-    enrol_all(p, &mix, measured, choice);
-    if (!cpus_assign(p->arena, &mix.plan, p->err) && !leave_to_nodes(p))
+    if (!cpus_assign(p->arena, &mix->plan, p->err) && !leave_to_nodes(p))
         return false;
-    mix.setting.sharing_known =
-        cpus_shared(p->arena, &mix.plan, &shared, &mix.setting.shared_count);
-    mix.setting.shared = shared;
-    p->pool->cpus.topology = mix.plan.cpus.topology;
-    warnings_merge(p->arena, &p->design->notes, mix.plan.notes);
-    mix.plan.notes = (struct warnings){0};
-    if (p->variant && !share_baselines(p, &mix))
-        return false;
-    for (uint32_t slot = 0; !p->variant && slot < mix.plan.count; slot++)
-        if (!mix.plan.workloads[slot].background)
-            APPEND(p->arena, mix.baselines, mix.baseline_count, baseline_for(p, &mix.plan, slot));
-    APPEND(p->arena, p->design->mixes, p->design->mix_count, mix);
-    *map_number(p->arena, &p->design->mix_keys, text_key(trial_key(p->arena, &mix))) =
-        p->design->mix_count;
+    mix->setting.sharing_known =
+        cpus_shared(p->arena, &mix->plan, &shared, &mix->setting.shared_count);
+    mix->setting.shared = shared;
+    p->pool->cpus.topology = mix->plan.cpus.topology;
+    warnings_merge(p->arena, &p->design->notes, mix->plan.notes);
+    mix->plan.notes = (struct warnings){0};
     return true;
 }
 
-/* The first release's kinds of mix are in the hash by their number. */
-static void hash_choices(const struct builder *p, struct choices choices)
+/* One that the design has already is passed over. */
+static bool add_mix(const struct builder *p, const struct workload *const *measured,
+                    struct choice choice)
 {
-    const struct choice_rules *rules = &p->design->options.choice;
+    SCOPED_ARENA(scratch);
+    struct design *design = p->design;
+    struct trial mix = empty_trial(p);
 
-    if (rules->victim)
-        p->design->hash = hash_text(hash_text(p->design->hash, "victim"), rules->victim);
-    for (size_t m = 0; (rules->list || rules->copies.count || rules->random) && m < choices.count;
-         m++) {
-        p->design->hash = hash_text(p->design->hash, "mix");
-        for (size_t i = 0; i < choices.at[m].count; i++)
-            hash_number(&p->design->hash, choices.at[m].at[i]);
-    }
+    enrol_all(p, &mix, measured, choice);
+    if (map_has(&design->mixes_by_key, text_key(trial_key(&scratch, &mix))))
+        return true;
+    if (design->mix_count == STUDY_MOST_MIXES)
+        return FAIL(p->err, STATUS_USAGE,
+                    "the study would have too many mixes. Choose a new folder");
+    if (!assign_cpus(p, &mix))
+        return false;
+    if (!p->variant)
+        add_baselines(p, &mix);
+    else if (!share_baselines(p, &mix))
+        return false;
+    mix.id = take_free_id(p->arena, design);
+    APPEND(p->arena, design->mixes, design->mix_count, mix);
+    index_mix(p->arena, design, design->mix_count - 1);
+    return true;
 }
 
 /* Gives their names. */
@@ -275,44 +310,6 @@ static struct strings find_measured(struct arena *arena, const struct plan *pool
     return names;
 }
 
-/* It begins with each workload beside itself, and the pairs that are listed. */
-static bool add_pairs_to_choose_from(const struct builder *p,
-                                     const struct workload *const *measured, struct strings names)
-{
-    SCOPED_ARENA(scratch);
-    const struct choice_rules *rules = &p->design->options.choice;
-    struct choices pairs = {0}, listed = {0};
-    struct map wanted = {0};
-
-    if (p->point)
-        return FAIL(p->err, STATUS_USAGE,
-                    "--predict fills in one matrix, and a sweep or a variant makes several. Make a "
-                    "study for each");
-    if (!choices_make(&scratch, &(struct choice_rules){.mixes = MIXES_PAIRS}, names, 0,
-                      STUDY_MOST_MIXES, &pairs, p->err) ||
-        (rules->list &&
-         !choices_make(&scratch, rules, names, 0, STUDY_MOST_MIXES, &listed, p->err)))
-        return false;
-    for (const struct choice *mix = listed.at; mix < listed.at + listed.count; mix++) {
-        if (mix->count != 2)
-            return FAIL(
-                p->err, STATUS_USAGE,
-                "a study with --predict has only pairs. Measure the other mixes in a new folder");
-        *map_pointer(&scratch, &wanted,
-                     NUMBER_KEY(MIN(mix->at[0], mix->at[1]), MAX(mix->at[0], mix->at[1]))) =
-            &listed;
-    }
-    p->design->hash = hash_text(p->design->hash, "predict");
-    for (const struct choice *pair = pairs.at; pair < pairs.at + pairs.count; pair++) {
-        if (!add_mix(p, measured, *pair))
-            return false;
-        p->design->mixes[p->design->mix_count - 1].wanted =
-            pair->at[0] == pair->at[1] ||
-            map_find_pointer(&wanted, NUMBER_KEY(pair->at[0], pair->at[1]));
-    }
-    return true;
-}
-
 static bool add_mixes(const struct builder *p)
 {
     SCOPED_ARENA(scratch);
@@ -324,12 +321,9 @@ static bool add_mixes(const struct builder *p)
 
     for (size_t i = 0; i < p->pool->count; i++)
         has_load |= p->pool->workloads[i].background && !p->pool->workloads[i].service;
-    if (options->choice.predict)
-        return add_pairs_to_choose_from(p, measured, names);
     if (!choices_make(&scratch, &options->choice, names, options->seed,
                       STUDY_MOST_MIXES - p->design->mix_count, &choices, p->err))
         return false;
-    hash_choices(p, choices);
     for (size_t m = 0; m < choices.count; m++) {
         if (choices.at[m].count < 2 && !has_load)
             return FAIL(p->err, STATUS_USAGE,
@@ -341,21 +335,21 @@ static bool add_mixes(const struct builder *p)
     return true;
 }
 
-bool design_add_point(struct arena *arena, struct design *design, struct plan *pool,
-                      struct params params, const char *variant, struct error *err)
+bool design_add_point(struct arena *arena, struct design *design, struct point point,
+                      struct error *err)
 {
-    const struct builder p = {arena, design, pool, params, variant, err, design->point_count};
-    const struct point point = {pool, params, variant};
+    struct plan *pool = point.pool;
+    const struct builder p = {
+        arena, design, pool, point.params, point.variant, err, design->point_count};
     const struct study_options *options = &design->options;
-    /* Since the first method, studies that differ only in their length are repetitions. */
-    const bool by_length = options->method == METHOD_FIRST;
-    struct hashed_options hashed = {options->choice.predict ? MIXES_PAIRS : options->choice.mixes,
-                                    by_length ? options->rounds : 0, options->warmup,
-                                    by_length ? options->precision : 0, false};
 
+    if (options->choice.predict && design->point_count)
+        return FAIL(err, STATUS_USAGE,
+                    "--predict fills in one matrix, and a sweep or a variant makes several. Make a "
+                    "study for each");
     pool->is_pool = true;
     pool->outputs.quiet |= !pool->outputs.log_base;
-    pool->withholds_input = design->options.slurm.wanted || design->options.method == METHOD_FIRST;
+    pool->withholds_input = options->slurm.wanted;
     pool->stop.least_ns =
         pool->stop.timeout_ns ? MIN(SHORTEST_RUN, pool->stop.timeout_ns / 4) : SHORTEST_RUN;
     if (design->point_count)
@@ -363,24 +357,23 @@ bool design_add_point(struct arena *arena, struct design *design, struct plan *p
     if (!plan_check(arena, pool, err))
         return false;
     APPEND(arena, design->points, design->point_count, point);
-    *map_number(arena, &design->point_keys, text_key(design_key(arena, params, variant, ""))) =
-        design->point_count;
+    *map_number(arena, &design->points_by_key,
+                text_key(design_key(arena, point.params, point.variant, ""))) = design->point_count;
     warnings_merge(arena, &design->notes, pool->notes);
-    hash_point(&design->hash, point, hashed);
-    hashed.resolved = true;
-    hash_point(&design->resolved_hash, point, hashed);
-    for (size_t i = 0; i < pool->count; i++)
-        programs_add(arena, &design->programs, &pool->workloads[i]);
-    return (p.point || subjects_check(pool, options->requirements, options->protect, err)) &&
-           add_mixes(&p);
+    FOR_EACH_WORKLOAD (workload, pool)
+        programs_add(arena, &design->programs, workload);
+    if (design->point_count == 1 &&
+        !subjects_check(pool, options->requirements, options->protect, err))
+        return false;
+    return add_mixes(&p);
 }
 
-static bool add_stored_mix(struct arena *arena, struct design *design, const struct condition *mix,
-                           struct error *err)
+bool design_add_mix(struct arena *arena, struct design *design, struct named_mix mix,
+                    struct error *err)
 {
     SCOPED_ARENA(scratch);
     const size_t position = map_find_number(
-        &design->point_keys, text_key(design_key(&scratch, *mix->params, mix->variant, "")));
+        &design->points_by_key, text_key(design_key(&scratch, mix.params, mix.variant, "")));
     const struct workload **measured;
     struct choice choice = {0};
 
@@ -388,87 +381,84 @@ static bool add_stored_mix(struct arena *arena, struct design *design, const str
         return true;
 
     const struct point *point = &design->points[position - 1];
+    const struct builder p = {arena,          design, point->pool, point->params,
+                              point->variant, err,    position - 1};
     const struct strings names = find_measured(&scratch, point->pool, &measured);
-    for (const struct participant *m = mix->members; m < mix->members + mix->count; m++)
+    for (size_t m = 0; m < mix.workloads.count; m++)
         for (size_t i = 0; i < names.count; i++)
-            if (same(utf8_repair(&scratch, names.at[i]), m->name))
+            if (same(utf8_repair(&scratch, names.at[i]),
+                     utf8_repair(&scratch, mix.workloads.at[m])))
                 APPEND(&scratch, choice.at, choice.count, i);
-    return !choice.count || add_mix(&(struct builder){arena, design, point->pool, point->params,
-                                                      point->variant, err, position - 1},
-                                    measured, choice);
+    return !choice.count || add_mix(&p, measured, choice);
 }
 
-static bool has_same_cpus(const struct trial *mix, const struct trial_result *run)
+static int by_id(const void *left, const void *right)
+{
+    return ORDER(((const struct trial *)left)->id, ((const struct trial *)right)->id);
+}
+
+/* `ids` has those of the stored mixes, plus 1, by their keys. The others take the free ones. */
+static void renumber(struct arena *arena, struct design *design, const struct map *ids)
 {
     SCOPED_ARENA(scratch);
+    struct trial **unnumbered = NULL;
+    size_t count = 0;
 
-    for (size_t i = 0; i < run->count; i++)
-        if (!same(run->observations[i].cpus, cpuset_format(&scratch, mix->plan.workloads[i].cpus)))
-            return false;
-    return true;
+    design->mixes_by_id = (struct map){0};
+    design->next_id = 0;
+    for (struct trial *mix = design->mixes; mix < design->mixes + design->mix_count; mix++) {
+        const size_t id = map_find_number(ids, text_key(trial_key(&scratch, mix)));
+
+        if (id && map_add(arena, &design->mixes_by_id, NUMBER_KEY(id - 1)))
+            mix->id = (uint32_t)id - 1;
+        else
+            APPEND(&scratch, unnumbered, count, mix);
+    }
+    for (size_t i = 0; i < count; i++)
+        unnumbered[i]->id = take_free_id(arena, design);
+    qsort(design->mixes, design->mix_count, sizeof *design->mixes, by_id);
+    for (size_t position = 0; position < design->mix_count; position++)
+        index_mix(arena, design, position);
 }
 
-/* Finds it in the design, or adds it. */
-static bool keep_mix(struct arena *arena, struct design *design, const struct trial_result *run,
-                     size_t *position, struct error *err)
-{
-    const char *key = condition_key(arena, run->condition);
-
-    if (!map_find_number(&design->mix_keys, text_key(key)) &&
-        !add_stored_mix(arena, design, run->condition, err))
-        return false;
-    if (!(*position = map_find_number(&design->mix_keys, text_key(key))))
-        return FAIL(err, STATUS_USAGE,
-                    "the stored mix %s cannot run with these workloads, since a service or a "
-                    "background workload joins every mix. Keep those as they were, or choose a new "
-                    "folder",
-                    key);
-    return true;
-}
-
-bool design_keep_mixes(struct arena *arena, struct design *design, const struct results *stored,
-                       struct error *err)
+bool design_adopt_mixes(struct arena *arena, struct design *design, struct named_mixes stored,
+                        struct error *err)
 {
     SCOPED_ARENA(scratch);
-    const size_t most = (size_t)stored->study.planned_mixes;
-    const struct trial_result **runs = NEW_ARRAY(&scratch, const struct trial_result *, most);
-    size_t *positions = NEW_ARRAY(&scratch, size_t, most); /* in the design, from 1; by number */
+    struct map ids = {0};
 
-    FOR_EACH_STORED (run, stored)
-        if (run->kind == TRIAL_MIX)
-            runs[run->condition->mix] = run;
-    for (size_t number = 0; number < most; number++)
-        if (runs[number] && !keep_mix(arena, design, runs[number], &positions[number], err))
+    for (const struct named_mix *mix = stored.at; mix < stored.at + stored.count; mix++) {
+        const char *key = key_of_named(&scratch, *mix);
+
+        if (!map_has(&design->mixes_by_key, text_key(key)) &&
+            !design_add_mix(arena, design, *mix, err))
             return false;
-    if (design->mix_count < most || design->mix_count > STUDY_MOST_MIXES)
-        return FAIL(err, STATUS_USAGE,
-                    design->mix_count < most
-                        ? "the stored study has mixes that have yet to run, and this command lacks "
-                          "them. Finish it with --resume first"
-                        : "the study would have too many mixes. Choose a new folder");
-    for (size_t t = 0; options_grow(&design->options) && t < stored->trials.count; t++) {
-        const struct trial_result *run = stored->trials.at[t];
-        const struct trial *mix =
-            run->kind == TRIAL_MIX ? &design->mixes[positions[run->condition->mix] - 1] : NULL;
-
-        if (mix && !run->failure && !mix->plan.cpus.no_pin && design->options.shard.count == 1 &&
-            !has_same_cpus(mix, run))
+        if (!map_has(&design->mixes_by_key, text_key(key)))
             return FAIL(err, STATUS_USAGE,
-                        "the stored runs of %s had other CPUs. Give the same with -c, or choose a "
+                        "the stored mix %s cannot run with these workloads, since a service or a "
+                        "background workload joins every mix. Keep those as they were, or choose a "
                         "new folder",
-                        trial_key(&scratch, mix));
+                        key);
+        *map_number(&scratch, &ids, text_key(key)) = (size_t)mix->id + 1;
     }
-
-    struct trial *before = arena_copy(&scratch, design->mixes, design->mix_count, sizeof *before);
-    bool *numbered = NEW_ARRAY(&scratch, bool, design->mix_count + 1);
-    for (size_t number = 0; number < most; number++)
-        numbered[positions[number]] = true;
-    for (size_t number = 0, next = 1; number < design->mix_count; number++) {
-        size_t position = number < most ? positions[number] : 0;
-
-        for (; !position && next <= design->mix_count; next++)
-            position = numbered[next] ? 0 : next;
-        design->mixes[number] = before[position - 1];
-    }
+    renumber(arena, design, &ids);
     return true;
+}
+
+void design_identify(struct arena *arena, struct design *design)
+{
+    SCOPED_ARENA(scratch);
+    const struct study_options *options = &design->options;
+    const char *victim = options->choice.victim ? options->choice.victim : "";
+    uint64_t hash = programs_hash(&design->programs, HASH_START);
+
+    hash = hash_text(hash, arena_printf(&scratch, "%" PRIu64 " %d %s", options->warmup,
+                                        options->choice.predict, victim));
+    FOR_EACH_POINT (point, design)
+        FOR_EACH_WORKLOAD (workload, point->pool)
+            hash = hash_text(
+                hash, params_format(&scratch, workload_settings(&scratch, point->pool, workload)));
+    for (size_t i = 0; i < design->mix_count; i++)
+        hash = hash_text(hash, trial_key(&scratch, &design->mixes[i]));
+    design->id = hash_format(arena, hash);
 }

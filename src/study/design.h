@@ -1,91 +1,103 @@
-/* A study as plain checked data: its mixes, and the baselines that each needs. */
+/* A study as plain checked data: its workloads, its options, and its conditions. */
 #pragma once
 
-#include "analysis/results.h"
-#include "study/choices.h"
-#include "study/fingerprint.h"
+#include "record/record.h"
+#include "study/options.h"
 #include "study/programs.h"
 
-struct slurm_options {
-    bool wanted;
-    struct strings words; /* for sbatch, but for --array */
-    uint64_t tasks;       /* from --array=1-N, or 0 */
-    uint64_t at_once;     /* from its %M, or 0 */
+/* The workloads at one point of a sweep, as they are or in one variant. */
+struct point {
+    struct plan *pool;
+    struct params params;
+    const char *variant; /* or NULL */
 };
 
-struct study_options {
-    struct choice_rules choice;
-    uint64_t rounds, most_rounds, warmup, seed;
-    int64_t time_limit_ns;    /* 0: none */
-    double precision, margin; /* 0: none was given */
-    struct shard shard;
-    struct slurm_options slurm;
-    const char *folder, *protect;
-    struct strings redo;
-    struct requirements requirements;
-    bool resume, extend, decide, profile, has_variants, seed_given;
-    enum method method;
-};
-
-static inline bool options_grow(const struct study_options *options)
-{
-    return options->extend || options->redo.count;
-}
-
-/* Whether the results decide how many rounds there are. */
-static inline bool options_adapt(const struct study_options *options)
-{
-    return options->decide || options->precision > 0;
-}
-
-/* What one run of the study is. */
+/* A condition of the design, a mix or a baseline, with the plan of one run of it. */
 struct trial {
+    uint32_t id; /* a mix keeps its id for good. That of a baseline is its position */
+    bool is_baseline;
     struct plan plan;
     struct params params;
     struct setting setting;       /* but for the host */
     const char *variant;          /* or NULL */
-    struct strings baseline_cpus; /* of a variant: each workload's CPUs without it */
+    struct strings baseline_cpus; /* in a variant: each workload's CPUs without it */
     uint32_t *slots;
-    size_t *baselines; /* of a mix: positions in the design's */
+    uint32_t *baselines; /* of a mix: one for each measured workload */
     size_t baseline_count;
-    bool wanted; /* with --predict: it runs, whatever else is chosen */
 };
 
-/* Set `options`, and `command` before it is stored. */
+/* How the study was asked for, which is all that it takes to ask again. */
+struct origin {
+    struct strings arguments; /* those of `perfgroup study` that last, with secrets masked */
+    const char *experiment;   /* the text of its experiment file, masked likewise; or NULL */
+    bool has_secrets;
+};
+
+/* Set `options` before the first point is added. Mixes are only ever added. */
 struct design {
+    const char *id; /* from design_identify, or from the folder that holds the study */
     struct study_options options;
-    const char *command; /* that makes the study, for whoever comes to go on with it */
+    struct origin origin;
     struct study_history history;
-    struct point *points; /* each of the sweep, and each variant of that */
+    struct point *points;
     size_t point_count;
     struct trial *mixes, *baselines;
     size_t mix_count, baseline_count;
-    struct map point_keys, mix_keys, baseline_keys; /* their positions, from 1 */
-    uint64_t hash;          /* of all that makes it this study, but for its programs */
-    uint64_t resolved_hash; /* the same, with paths as the first method had them: not as typed */
     struct programs programs;
     struct params environment;        /* as the study's first attempt inherited it, hashed */
     struct strings changed_variables; /* those that this attempt has otherwise */
     struct warnings notes;            /* of all pools */
+
+    /* Positions in those lists, from 1. */
+    struct map points_by_key, mixes_by_key, mixes_by_id, baselines_by_key;
+    uint32_t next_id; /* no lower one is free */
 };
 
-/* Checks the plan of one point, and adds its mixes. Those of a `variant` follow the point's own. */
-bool design_add_point(struct arena *arena, struct design *design, struct plan *pool,
-                      struct params params, const char *variant, struct error *err);
+#define FOR_EACH_POINT(point, design)                    \
+    for (const struct point *(point) = (design)->points; \
+         (point) < (design)->points + (design)->point_count; (point)++)
 
-/* Identifies the study with its programs. */
-const char *design_id(struct arena *arena, const struct design *design);
+#define FOR_EACH_WORKLOAD(workload, plan)                       \
+    for (const struct workload *(workload) = (plan)->workloads; \
+         (workload) < (plan)->workloads + (plan)->count; (workload)++)
+
+/* Checks the plan of one point, and adds the mixes that the options choose there. */
+bool design_add_point(struct arena *arena, struct design *design, struct point point,
+                      struct error *err);
+
+/* A mix by the names of its workloads, as a folder or a strategy gives it. */
+struct named_mix {
+    uint32_t id;
+    struct params params;
+    const char *variant;      /* or NULL */
+    struct strings workloads; /* in the order of their slots */
+};
+
+struct named_mixes {
+    struct named_mix *at;
+    size_t count;
+};
+
+/*
+ * Adds it with the next free id, unless the design has it already or lacks its point. Background
+ * workloads and services join it, named or not.
+ */
+bool design_add_mix(struct arena *arena, struct design *design, struct named_mix mix,
+                    struct error *err);
+
+/* Adds those of a stored study that it lacks, and gives each the id that it had. */
+bool design_adopt_mixes(struct arena *arena, struct design *design, struct named_mixes stored,
+                        struct error *err);
+
+/* NULL if there is none. */
+const struct trial *design_mix(const struct design *design, uint64_t id);
+
+/* Gives it an id from its workloads, their programs and its mixes, which repetitions share. */
+void design_identify(struct arena *arena, struct design *design);
 
 /* Names workloads or a mix within a study: "xz + sort, size=8M, idle". */
 const char *design_key(struct arena *arena, struct params params, const char *variant,
                        const char *names);
 
-/* The fingerprint of each workload at each point, by its key. */
-struct params design_fingerprints(struct arena *arena, const struct design *design);
-
-/* Adds the stored mixes that it lacks, and gives each stored mix the number that it had. */
-bool design_keep_mixes(struct arena *arena, struct design *design, const struct results *stored,
-                       struct error *err);
-
+struct named_mix trial_named(struct arena *arena, const struct trial *trial);
 const char *trial_key(struct arena *arena, const struct trial *trial);
-const char *condition_key(struct arena *arena, const struct condition *condition);

@@ -46,7 +46,7 @@ struct params environment_fingerprints(struct arena *arena, char *const *environ
 
         if (!name[strspn(name, PARAMETER_LETTERS)] && !secret_is_named(name) &&
             !matches_any(name, of_session) && !strings_have(all.names, name))
-            params_add(arena, &all, name, hash_name(arena, hash));
+            params_add(arena, &all, name, hash_format(arena, hash));
     }
     return all;
 }
@@ -117,10 +117,9 @@ static bool check_readers(const struct design *design, const char *name, bool *i
 
 static const char *value_of(struct params variables, const char *name)
 {
-    for (size_t i = 0; i < variables.names.count; i++)
-        if (same(variables.names.at[i], name))
-            return variables.values.at[i];
-    return "";
+    const char *value = params_find(variables, name);
+
+    return value ? value : "";
 }
 
 bool environment_join(struct arena *arena, struct design *design, struct params stored,

@@ -1,13 +1,14 @@
 /* A study's results folder: its plan, and a file of runs for each shard. */
 #pragma once
 
+#include "analysis/results.h"
 #include "study/design.h"
 
 /*
  * Checks all that folder_claim does, and writes nothing. If the folder holds this study, or one
- * that this extends, the design takes over its history and its mixes, and `stored` gets its runs.
+ * that this extends, the design takes over its history and its mixes, and `runs` gets its runs.
  */
-bool folder_check(struct arena *arena, struct design *design, struct results *stored,
+bool folder_check(struct arena *arena, struct design *design, struct results *runs,
                   struct error *err);
 
 /* Makes the folder and stores the plan; or joins the study that is there, and stores what is new.

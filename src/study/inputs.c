@@ -212,21 +212,32 @@ static bool is_recorded(const struct watched_file *file)
     return file->stamp || file->is_declared || same(file->typed, STANDARD_INPUT);
 }
 
-void inputs_after_run(struct arena *arena, struct input_watch *watch, struct study_tag *tag)
+struct inputs inputs_after_run(struct arena *arena, struct input_watch *watch)
 {
-    tag->inputs = NULL;
-    tag->input_count = 0;
+    struct inputs inputs = {0};
+
     for (size_t i = 0; i < watch->count; i++) {
         struct watched_file *file = watch->present[i];
         const bool changed = refresh(file) && !file->is_declared;
 
         file->changes += changed;
         if (changed || is_recorded(file))
-            APPEND(arena, tag->inputs, tag->input_count,
+            APPEND(arena, inputs.at, inputs.count,
                    {file->typed, changed || file->changes >= CHANGES_OF_OUTPUT
                                      ? NULL
                                      : fingerprint_of(watch->arena, file)});
     }
+    return inputs;
+}
+
+void inputs_list_relative(struct input_watch *watch, const struct plan *plan, struct strings *paths)
+{
+    SCOPED_ARENA(scratch);
+
+    watch_plan(&scratch, watch, plan);
+    for (size_t i = 0; i < watch->count; i++)
+        if (watch->present[i]->stamp && watch->present[i]->path[0] != '/')
+            strings_include(watch->arena, paths, watch->present[i]->path);
 }
 
 const char *inputs_changed(struct input_watch *watch, const struct input_histories *histories,

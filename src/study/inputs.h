@@ -14,9 +14,13 @@ struct input_watch {
     size_t count;
 };
 
-/* Around one run. The second sets the tag's inputs. */
+/* These surround one run. */
 void inputs_before_run(struct arena *arena, struct input_watch *watch, const struct plan *plan);
-void inputs_after_run(struct arena *arena, struct input_watch *watch, struct study_tag *tag);
+struct inputs inputs_after_run(struct arena *arena, struct input_watch *watch);
+
+/* Adds the plan's inputs that are there, and whose paths start from the working directory. */
+void inputs_list_relative(struct input_watch *watch, const struct plan *plan,
+                          struct strings *paths);
 
 /* A file that the plan reads and that is no longer as the stored runs had it; or NULL. */
 const char *inputs_changed(struct input_watch *watch, const struct input_histories *histories,

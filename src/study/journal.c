@@ -3,11 +3,28 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "study/plan_file.h"
+
+bool folder_unwritable(const char *path, struct error *err)
+{
+    return FAIL(err, STATUS_FAILED, "cannot write '%s': %s. %s", path, strerror(errno),
+                errno == ENOSPC || errno == EDQUOT || errno == EFBIG
+                    ? "Make room, and go on with --resume"
+                    : errno_remedy(errno, "Choose another folder with --results"));
+}
+
+bool folder_check_writable(const char *folder, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+
+    return access(path_join(&scratch, folder, "."), W_OK) == 0 ||
+           (errno == ENOENT && access(dirname(arena_strdup(&scratch, folder)), W_OK) == 0) ||
+           folder_unwritable(folder, err);
+}
 
 static bool cut_torn_end(int fd)
 {

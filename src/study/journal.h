@@ -1,7 +1,7 @@
 /* A file that records are appended to: the runs of one shard, or the jobs of a list. */
 #pragma once
 
-#include "study/design.h"
+#include "study/options.h"
 
 struct journal {
     const char *path;
@@ -26,3 +26,9 @@ bool journal_sync(const struct journal *journal, struct error *err);
 
 /* Fails if any of the folder's is being written. */
 bool journals_check_idle(const char *folder, struct error *err);
+
+/* Whether a results folder could be written, or made. */
+bool folder_check_writable(const char *folder, struct error *err);
+
+/* Fails, by errno. */
+bool folder_unwritable(const char *path, struct error *err);

@@ -1,6 +1,7 @@
 #include "study/masking.h"
 
 #include "base/secrets.h"
+#include "base/shell.h"
 
 static void find_in_workload(struct arena *arena, const struct workload *workload,
                              struct strings *secrets)
@@ -25,17 +26,13 @@ static struct strings find_in_plan(struct arena *arena, const struct plan *plan)
     return secrets;
 }
 
-struct strings masking_find_secrets(struct arena *arena, const struct design *design)
+struct strings masking_find_given(struct arena *arena, const struct design *design)
 {
     struct strings secrets = {0};
-    struct strings inherited = {0};
 
-    for (char *const *variable = design->points->pool->environment; *variable; variable++)
-        strings_add(arena, &inherited, *variable);
-    secrets_mask_words(arena, inherited, &secrets);
-    for (size_t p = 0; p < design->point_count; p++) {
+    FOR_EACH_POINT (point, design) {
         SCOPED_ARENA(scratch);
-        const struct strings found = find_in_plan(&scratch, design->points[p].pool);
+        const struct strings found = find_in_plan(&scratch, point->pool);
 
         for (size_t i = 0; i < found.count; i++)
             strings_include(arena, &secrets, found.at[i]);
@@ -43,25 +40,39 @@ struct strings masking_find_secrets(struct arena *arena, const struct design *de
     return secrets;
 }
 
-static bool has_masked_value(const struct plan *plan)
+struct strings masking_find_secrets(struct arena *arena, const struct design *design)
+{
+    struct strings secrets = masking_find_given(arena, design);
+    struct strings inherited = {0};
+
+    for (char *const *variable = design->points->pool->environment; *variable; variable++)
+        strings_add(arena, &inherited, *variable);
+    secrets_mask_words(arena, inherited, &secrets);
+    return secrets;
+}
+
+static bool has_masked_value(const struct point *point)
 {
     SCOPED_ARENA(scratch);
 
-    for (size_t w = 0; w < plan->count; w++)
-        for (size_t i = 0; i < plan->workloads[w].env.count; i++)
-            if (same(strchr(plan->workloads[w].env.at[i], '='), "=" SECRET_MASK))
+    FOR_EACH_WORKLOAD (workload, point->pool)
+        for (size_t i = 0; i < workload->env.count; i++)
+            if (same(strchr(workload->env.at[i], '='), "=" SECRET_MASK))
                 return true;
-    return strings_have(find_in_plan(&scratch, plan), SECRET_MASK);
+    return strings_have(point->params.values, SECRET_MASK) ||
+           strings_have(find_in_plan(&scratch, point->pool), SECRET_MASK);
 }
 
-bool masking_check_given(const struct design *design, struct error *err)
+bool masking_check_given(const struct design *design, const char *folder, struct error *err)
 {
-    for (size_t p = 0; p < design->point_count; p++)
-        if (has_masked_value(design->points[p].pool))
+    SCOPED_ARENA(scratch);
+
+    FOR_EACH_POINT (point, design)
+        if (has_masked_value(point))
             return FAIL(err, STATUS_USAGE,
-                        "a secret or a variable is still masked, and the study in '%s' does not "
-                        "keep secrets. Give each value again in place of " SECRET_MASK,
-                        design->options.folder);
+                        "the folder '%s' does not keep secrets. Give each value again in place "
+                        "of " SECRET_MASK ", with --set or with the workloads. The study is: %s",
+                        folder, shell_command(&scratch, design->origin.arguments));
     return true;
 }
 

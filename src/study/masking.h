@@ -4,12 +4,14 @@
 #include "record/record.h"
 #include "study/design.h"
 
-/* Those in its workloads' commands, hooks and variables, inherited ones too. */
+/* Those in its workloads' commands, hooks and variables. */
+struct strings masking_find_given(struct arena *arena, const struct design *design);
+
+/* The same, and those in the variables that the workloads inherit. */
 struct strings masking_find_secrets(struct arena *arena, const struct design *design);
 
-/* Fails if a secret or a variable is still masked, as in a command that was copied from a report.
- */
-bool masking_check_given(const struct design *design, struct error *err);
+/* Fails if a secret or a variable is still masked, as it is in the study that `folder` holds. */
+bool masking_check_given(const struct design *design, const char *folder, struct error *err);
 
 /* A copy of a study's record. */
 struct record masking_apply(struct arena *arena, struct record record, struct strings secrets);

@@ -5,7 +5,6 @@
 
 #include "base/file.h"
 #include "base/hash.h"
-#include "study/fingerprint.h"
 
 /* A script that the program is given to run: `sh -c './a.sh x'`, `python3 a.py`. Or NULL. */
 static const char *script_of(struct arena *arena, const struct workload *workload)
@@ -57,9 +56,9 @@ void programs_add(struct arena *arena, struct programs *programs, const struct w
 
         if (*position)
             continue;
-        strings_add(
-            arena, &programs->lines,
-            arena_printf(arena, "%s %s", hash_name(arena, hash_of_file(paths.at[i])), paths.at[i]));
+        strings_add(arena, &programs->lines,
+                    arena_printf(arena, "%s %s", hash_format(arena, hash_of_file(paths.at[i])),
+                                 paths.at[i]));
         *position = programs->lines.count;
     }
 }
@@ -91,4 +90,17 @@ const char *programs_changed(struct arena *arena, const struct programs *program
             return paths.at[i];
     }
     return NULL;
+}
+
+struct strings programs_relative(struct arena *arena, struct strings lines)
+{
+    struct strings paths = {0};
+
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *blank = strchr(lines.at[i], ' ');
+
+        if (blank && blank[1] != '/')
+            strings_add(arena, &paths, blank + 1);
+    }
+    return paths;
 }

@@ -21,3 +21,6 @@ uint64_t programs_hash(const struct programs *programs, uint64_t hash);
 /* The path of one of the workload's whose contents none of the `stored` lines has; or NULL. */
 const char *programs_changed(struct arena *arena, const struct programs *programs,
                              const struct workload *workload, struct strings stored);
+
+/* The paths in such lines that start from the working directory. */
+struct strings programs_relative(struct arena *arena, struct strings lines);

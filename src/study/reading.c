@@ -1,56 +1,54 @@
 #include "study/reading.h"
 
-#include <sys/stat.h>
+#include "study/design_file.h"
+#include "study/import.h"
 
-#include "base/secrets.h"
-#include "study/masking.h"
-#include "study/plan_file.h"
-
-/* An earlier release stored secrets as they were. */
-bool results_take(struct results *results, const struct stored_record *stored, struct error *err)
+static bool take(void *context, const struct stored_record *stored, struct error *err)
 {
     SCOPED_ARENA(scratch);
-    struct strings secrets = {0};
+    const struct study_reader *reader = context;
+    struct record record;
 
-    for (size_t i = 0; i < results->secrets.count; i++)
-        strings_add(&scratch, &secrets, results->secrets.at[i]);
-
-    for (size_t i = 0; i < stored->record.count; i++)
-        secrets_mask_words(&scratch, stored->record.workloads[i].workload->argv, &secrets);
-
-    const struct record record = masking_apply(&scratch, stored->record, secrets);
-    return results_add(results, &record, &stored->setting.host, err);
+    if (!stored->record.study)
+        return !reader->others || reader->others->take(reader->others->context, stored, err);
+    return import_run(&scratch, stored, reader->exposed_secrets, &record, err) &&
+           results_add(reader->results, &record, &stored->setting.host, err);
 }
 
-static bool take(void *results, const struct stored_record *stored, struct error *err)
+struct stored_reader study_records_reader(struct study_reader *reader)
 {
-    return !stored->record.study || results_take(results, stored, err);
+    return (struct stored_reader){reader->results->catalogue.arena, &reader->results->notes, reader,
+                                  take};
 }
 
-struct stored_reader results_reader(struct results *results)
+/* The design's outline comes first, for runs that lack it; and last, since it is the latest. */
+static bool read_folder(const char *folder, struct stored_design *design,
+                        struct study_reader *reader, struct error *err)
 {
-    return (struct stored_reader){results->arena, &results->notes, results, take};
+    struct results *results = reader->results;
+    const struct stored_reader records = study_records_reader(reader);
+
+    if (!results->folder) {
+        results->folder = folder;
+        results->has_secrets = design->has_secrets;
+        results->programs = design->programs;
+    }
+    if (!results_take_outline(results, &design->outline, err))
+        return FAIL_WITHIN(err, "%s", folder);
+    reader->exposed_secrets = design->exposed_secrets;
+
+    const bool ok = stored_read(folder, &records, err);
+    import_complete(results->catalogue.arena, design, results);
+    return ok && results_take_outline(results, &design->outline, err);
 }
 
-static bool check_readable_twice(struct strings paths, struct error *err)
-{
-    struct stat info;
-
-    for (size_t i = 0; i < paths.count; i++)
-        if (same(paths.at[i], "-") || stat(paths.at[i], &info) != 0 ||
-            !(S_ISREG(info.st_mode) || S_ISDIR(info.st_mode)))
-            return FAIL(err, STATUS_USAGE,
-                        "--redo has set aside some of these runs, so they must be read twice, and "
-                        "'%s' cannot be. Give the folder, or a file",
-                        paths.at[i]);
-    return true;
-}
-
-static bool grew_alike(const struct plan_file *a, const struct plan_file *b)
+static bool grew_alike(const struct study_outline *a, const struct study_outline *b)
 {
     const struct study_history *x = &a->history, *y = &b->history;
 
-    if (!same(a->id, b->id) || x->revision != y->revision || x->redone_count != y->redone_count)
+    if (!x->revision && !y->revision)
+        return true;
+    if (!same(a->plan, b->plan) || x->revision != y->revision || x->redone_count != y->redone_count)
         return false;
     for (size_t i = 0; i < x->redone_count; i++)
         if (!same(x->redone[i].name, y->redone[i].name) ||
@@ -59,88 +57,45 @@ static bool grew_alike(const struct plan_file *a, const struct plan_file *b)
     return true;
 }
 
-/* --extend or --redo may have stopped before it stored a run. Then only the plan tells of it. */
-static void take_revision(struct results *results, const struct plan_file *plan)
+bool results_read(struct strings paths, struct study_reader *reader, struct error *err)
 {
-    struct study_tag *study = &results->study;
+    struct results *results = reader->results;
+    const struct stored_reader records = study_records_reader(reader);
+    struct study_outline first = {0};
 
-    if (!study->plan || plan->history.revision <= study->history.revision)
-        return;
-    study->history.revision = plan->history.revision;
-    study->plan = plan->id;
-    study->planned_rounds = plan->rounds;
-    study->planned_mixes = plan->mixes;
-    study->predict = plan->predict;
-    results_set_aside(results, &plan->history);
-}
+    for (uint32_t i = 0; i < paths.count; i++) {
+        const char *path = paths.at[i];
+        struct stored_design design;
 
-static bool take_plans(struct strings paths, struct results *results, struct error *err)
-{
-    const char *first_path = NULL;
-    struct plan_file first, plan;
-
-    for (size_t i = 0; i < paths.count; i++) {
-        if (!plan_file_read(results->arena, paths.at[i], &plan))
+        results->source = i;
+        if (!stored_design_exists(path)) {
+            if (!stored_read(path, &records, err))
+                return false;
             continue;
-        if (!first_path) {
-            first_path = paths.at[i];
-            first = plan;
         }
-        if ((first.history.revision || plan.history.revision) && !grew_alike(&first, &plan))
+        if (!stored_design_read(results->catalogue.arena, path, &design, err))
+            return false;
+        if (!first.plan)
+            first = design.outline;
+        if (!grew_alike(&first, &design.outline))
             return FAIL(err, STATUS_BAD_DATA,
                         "--extend or --redo has made '%s' and '%s' two studies. Report each by "
                         "itself",
-                        first_path, paths.at[i]);
-        take_revision(results, &plan);
-    }
-    if (first_path && !results->command) {
-        results->command = first.command;
-        results->folder = first_path;
-        results->programs = first.programs;
+                        results->folder, path);
+        if (!read_folder(path, &design, reader, err))
+            return false;
     }
     return true;
 }
 
-static struct strings secrets_in_plans(struct arena *arena, struct strings paths)
-{
-    struct strings secrets = {0};
-    struct plan_file plan;
-
-    for (size_t i = 0; i < paths.count; i++) {
-        SCOPED_ARENA(scratch);
-
-        if (plan_file_read(&scratch, paths.at[i], &plan))
-            for (size_t s = 0; s < plan.secrets.count; s++)
-                strings_include(arena, &secrets, plan.secrets.at[s]);
-    }
-    return secrets;
-}
-
-bool results_read(struct strings paths, struct results *results, const struct stored_reader *reader,
-                  struct error *err)
-{
-    const struct results empty = *results;
-
-    results->secrets = secrets_in_plans(results->arena, paths);
-    for (uint32_t i = 0; i < paths.count; i++) {
-        results->source = i;
-        if (!stored_read(paths.at[i], reader, err))
-            return false;
-    }
-    if (!take_plans(paths, results, err))
-        return false;
-    if (!results->stale)
-        return true;
-
-    const struct map redone = results->redone;
-    *results = empty;
-    results->redone = redone;
-    return check_readable_twice(paths, err) && results_read(paths, results, reader, err);
-}
-
 bool folder_read(const char *folder, struct results *results, struct error *err)
 {
-    const struct stored_reader reader = results_reader(results);
+    return results_read((struct strings){&folder, 1}, &(struct study_reader){.results = results},
+                        err);
+}
 
-    return results_read((struct strings){&folder, 1}, results, &reader, err);
+bool folder_read_runs(const char *folder, struct stored_design *design, struct results *results,
+                      struct error *err)
+{
+    return read_folder(folder, design, &(struct study_reader){.results = results}, err);
 }

@@ -4,135 +4,83 @@
 
 #include "analysis/looks.h"
 #include "analysis/summarize.h"
-#include "base/utf8.h"
+#include "study/strategy.h"
 
-struct rounds rounds_begin(struct arena *arena, const struct design *design,
+struct rounds rounds_begin(struct arena *arena, struct design *design,
                            const struct results *results)
 {
-    struct rounds rounds = {arena, design, schedule_done(arena, results),
-                            .look = design->options.rounds};
-
-    if (!design->options.choice.predict)
-        return rounds;
-    rounds.have_solo = NEW_ARRAY(arena, bool, design->baseline_count);
-    rounds.selection.mixes = NEW_ARRAY(arena, bool, design->mix_count);
-    for (size_t m = 0; m < design->mix_count; m++)
-        rounds.selection.mixes[m] = design->mixes[m].wanted;
-    FOR_EACH_STORED (trial, results)
-        if (trial->kind == TRIAL_MIX)
-            rounds.selection.mixes[trial->condition->mix] = true;
-    return rounds;
+    return (struct rounds){arena, design, schedule_done(arena, results),
+                           .look = design->options.rounds};
 }
 
-/* The pairs that the prediction asks for, and that have not been tried. NULL if there are none. */
-static bool *choose_pairs(struct arena *arena, struct rounds *rounds, const struct results *results)
-{
-    SCOPED_ARENA(scratch);
-    const struct design *design = rounds->design;
-    struct summary summary = summary_of(&scratch, results);
-    const struct pair_list next = summary.prediction.next;
-    struct map asked = {0};
-    bool *chosen = NULL;
-
-    for (const struct pair *pair = next.at; pair < next.at + next.count; pair++)
-        *map_pointer(&scratch, &asked, NUMBER_KEY(pair->a + 1, pair->b + 1)) = rounds;
-    for (size_t m = 0; m < design->mix_count; m++) {
-        size_t places[2] = {0};
-
-        for (size_t i = 0; i < 2 && design->mixes[m].baseline_count == 2; i++)
-            places[i] = map_find_number(
-                &summary.matrix.positions,
-                text_key(utf8_repair(
-                    &scratch,
-                    design->baselines[design->mixes[m].baselines[i]].plan.workloads->name)));
-        if (rounds->selection.mixes[m] ||
-            !map_find_pointer(&asked,
-                              NUMBER_KEY(MIN(places[0], places[1]), MAX(places[0], places[1]))))
-            continue;
-        chosen = chosen ? chosen : NEW_ARRAY(arena, bool, design->mix_count);
-        chosen[m] = rounds->selection.mixes[m] = true;
-    }
-    return chosen;
-}
-
-/* One round is enough to choose by. The others then share their baselines among all the pairs. */
-static bool next_step(struct arena *arena, struct rounds *rounds, const struct results *results,
-                      struct schedule *schedule)
-{
-    bool *mixes = rounds->next ? choose_pairs(arena, rounds, results) : rounds->selection.mixes;
-
-    if (!mixes)
-        return false;
-    *schedule = schedule_round(arena, rounds->design, &rounds->done, 0,
-                               (struct selection){mixes, .have_solo = rounds->have_solo});
-    for (size_t i = 0; i < schedule->count; i++)
-        if (schedule->at[i].kind == TRIAL_SOLO)
-            rounds->have_solo[schedule->at[i].trial - rounds->design->baselines] = true;
-    rounds->next = 1;
-    return true;
-}
-
-/* Requirements say what is to be decided. Without any, all findings are. */
-static bool is_undecided(const struct summary *summary, const struct member_summary *member)
-{
-    const size_t assessments = summary->results->requirements.count;
-
-    for (const struct assessment *assessment = summary->assessments;
-         assessment < summary->assessments + assessments; assessment++)
-        for (size_t i = 0;
-             assessment->answer == ANSWER_UNKNOWN && !assessment->obstacle && i < assessment->count;
-             i++)
-            if (assessment->checks[i].member == member &&
-                assessment->checks[i].answer == ANSWER_UNKNOWN)
-                return true;
-    FOR_EACH_CHANGE (change, member)
-        if (!assessments && judgement_is_open(&change->judged))
-            return true;
-    return false;
-}
-
-/* False if no mix needs more. */
-static bool look(struct rounds *rounds, const struct results *results)
+/* Selects the mixes that need more rounds. Gives why one of them does, or NULL if none does. */
+static const char *look(struct rounds *rounds, const struct results *results)
 {
     SCOPED_ARENA(scratch);
     const struct design *design = rounds->design;
     const struct summary summary = summary_of(&scratch, results);
     struct selection *selection = &rounds->selection;
-    bool any = false;
+    const char *shortfall = NULL;
 
-    *selection = (struct selection){NEW_ARRAY(rounds->arena, bool, design->mix_count),
-                                    NEW_ARRAY(rounds->arena, bool, design->baseline_count), NULL};
+    *selection = (struct selection){.is_chosen = true};
     FOR_EACH_MIX (mix, &summary) {
-        const size_t *baseline = design->mixes[mix->condition->mix].baselines;
+        const struct trial *trial = design_mix(design, (uint64_t)mix->condition->mix);
+        size_t measured = 0;
 
         FOR_EACH_MEASURED (member, mix) {
-            if ((design->options.decide && is_undecided(&summary, member)) ||
-                member_is_imprecise(member, design->options.precision))
-                any = selection->mixes[mix->condition->mix] = selection->controls[*baseline] = true;
-            baseline++;
+            const char *need = strategies_need_more(&design->options, &summary, member);
+
+            if (need && trial && measured < trial->baseline_count) {
+                map_add(rounds->arena, &selection->mixes, NUMBER_KEY(trial->id));
+                map_add(rounds->arena, &selection->twice, NUMBER_KEY(trial->baselines[measured]));
+                shortfall = need;
+            }
+            measured++;
         }
     }
     rounds->look = MIN(look_after(rounds->look), design->options.most_rounds);
-    return any;
+    return shortfall;
 }
 
-bool rounds_next(struct arena *arena, struct rounds *rounds, const struct results *results,
-                 struct schedule *schedule)
+/* Mixes that are added later join this round, and share the baselines that it has run by then. */
+static struct schedule schedule_first_round(struct arena *arena, struct rounds *rounds)
 {
-    const struct study_options *options = &rounds->design->options;
+    const struct schedule schedule =
+        schedule_round(arena, rounds->design, &rounds->done, 0, &rounds->selection);
 
-    if (rounds->have_solo && next_step(arena, rounds, results, schedule))
-        return true;
-    rounds->have_solo = NULL;
-    if (rounds->next == rounds->look) {
-        if (!options_adapt(options) || !look(rounds, results))
-            return false;
-        rounds->gave_up = rounds->next >= options->most_rounds;
+    for (const struct planned_run *run = schedule.at; run < schedule.at + schedule.count; run++) {
+        if (run->kind == TRIAL_MIX)
+            map_add(rounds->arena, &rounds->done, NUMBER_KEY(0, run->trial->id));
+        else
+            map_add(rounds->arena, &rounds->selection.have_run, NUMBER_KEY(run->trial->id));
     }
-    if (rounds->gave_up)
-        return false;
+    rounds->next = 1;
+    return schedule;
+}
+
+enum rounds_state rounds_next(struct arena *arena, struct rounds *rounds,
+                              const struct results *results, struct schedule *schedule,
+                              struct error *err)
+{
+    struct design *design = rounds->design;
+    const size_t mixes_before = design->mix_count;
+
+    if (rounds->next == 1 && !strategies_add_mixes(rounds->arena, design, results, err))
+        return ROUNDS_FAILED;
+    if (rounds->next == 0 || design->mix_count > mixes_before) {
+        *schedule = schedule_first_round(arena, rounds);
+        return ROUNDS_GO_ON;
+    }
+    rounds->selection.have_run = (struct map){0};
+    if (rounds->next == rounds->look) {
+        const char *shortfall = strategies_look(&design->options) ? look(rounds, results) : NULL;
+
+        if (!shortfall || rounds->next >= design->options.most_rounds) {
+            rounds->shortfall = shortfall;
+            return ROUNDS_OVER;
+        }
+    }
     rounds->round = rounds->next++;
-    *schedule =
-        schedule_round(arena, rounds->design, &rounds->done, rounds->round, rounds->selection);
-    return true;
+    *schedule = schedule_round(arena, design, &rounds->done, rounds->round, &rounds->selection);
+    return ROUNDS_GO_ON;
 }

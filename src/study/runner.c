@@ -3,9 +3,11 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "base/hash.h"
 #include "base/random.h"
 #include "base/stats.h"
 #include "record/json.h"
+#include "study/design_file.h"
 #include "study/failure.h"
 #include "study/function_gains.h"
 #include "study/inputs.h"
@@ -39,7 +41,7 @@ struct baseline_memory {
 };
 
 struct runner {
-    const struct design *design;
+    struct design *design;
     const struct host *host;
     const struct journal *journal;
     struct results *results;
@@ -48,12 +50,13 @@ struct runner {
     struct stderr_capture capture;
     struct input_watch inputs;
     struct rounds rounds;
-    struct conclusion conclusion;      /* of what is no run's fault */
-    uint64_t done, total;              /* runs */
-    uint64_t repeats;                  /* of disturbed runs */
-    struct baseline_memory *baselines; /* for each of the design's */
-    size_t profiled;                   /* the mixes that have had their turn */
+    struct conclusion conclusion; /* of what is no run's fault */
+    uint64_t done, total;         /* runs */
+    uint64_t repeats;             /* of disturbed runs */
+    struct map baselines;         /* their memories, by id */
+    size_t profiled;              /* the mixes that have had their turn */
     bool rounds_are_over;
+    bool has_stored; /* any run */
     int64_t began_ns, synced_ns;
     struct batch batch;
 
@@ -77,11 +80,19 @@ static struct sampled_run *present_samples(struct runner *r)
                                              : &r->batch.mixed;
 }
 
-/* NULL unless the present run is a baseline, or its warm-up. */
-static struct baseline_memory *present_baseline(const struct runner *r)
+static struct baseline_memory *memory_of(struct runner *r, uint32_t baseline)
 {
-    return present(r)->kind < TRIAL_MIX ? &r->baselines[present(r)->trial - r->design->baselines]
-                                        : NULL;
+    void **memory = map_pointer(r->rounds.arena, &r->baselines, NUMBER_KEY(baseline));
+
+    if (!*memory)
+        *memory = NEW(r->rounds.arena, struct baseline_memory);
+    return *memory;
+}
+
+/* NULL unless the present run is a baseline, or its warm-up. */
+static struct baseline_memory *present_baseline(struct runner *r)
+{
+    return present(r)->kind < TRIAL_MIX ? memory_of(r, present(r)->trial->id) : NULL;
 }
 
 static bool goes_on(const struct runner *r)
@@ -92,7 +103,10 @@ static bool goes_on(const struct runner *r)
 /* It enters the results as `report` would read it, so that the two cannot differ. */
 static void store(struct runner *r, const struct trial *trial, struct record record)
 {
-    const struct stored_reader reader = results_reader(r->results);
+    const struct stored_reader reader =
+        study_records_reader(&(struct study_reader){.results = r->results});
+    const struct study_outline outline = design_outline(r->design);
+    struct study_tag tag = r->tag;
     struct setting setting = trial->setting;
     struct warnings warnings = {0};
     struct error err;
@@ -106,11 +120,14 @@ static void store(struct runner *r, const struct trial *trial, struct record rec
     warnings_merge(&r->batch.arena, &warnings, r->design->notes);
     warnings_merge(&r->batch.arena, &warnings, record.warnings);
     record.warnings = warnings;
-    r->tag.slots = trial->slots;
-    r->tag.params = trial->params;
-    r->tag.variant = trial->variant;
-    r->tag.baseline_cpus = trial->baseline_cpus;
-    record.study = &r->tag;
+    tag.slots = trial->slots;
+    tag.params = trial->params;
+    tag.variant = trial->variant;
+    tag.baseline_cpus = trial->baseline_cpus;
+    tag.gains = r->batch.gains;
+    tag.outline = r->has_stored ? NULL : &outline;
+    r->has_stored = true;
+    record.study = &tag;
     record.run = r->done + r->repeats;
     setting.host = *r->host;
     record = masking_apply(&r->arena, record, r->secrets);
@@ -127,7 +144,6 @@ static void store_unmeasured(struct runner *r, const struct trial *trial, enum r
 
     record.window.ended_by = r->tag.failure ? ENDING_FAILURE : ENDING_ALL_EXITED;
     record.started = time(NULL);
-    record.gains = r->batch.gains;
     for (size_t i = 0; i < trial->plan.count; i++)
         APPEND(&r->arena, record.workloads, record.count,
                workload_record_blank(i, &trial->plan.workloads[i]));
@@ -141,8 +157,8 @@ static bool deserves_repeat(const struct runner *r, const struct record *record)
 
     for (size_t i = 0; i < record->warnings.count; i++)
         disturbed |= record->warnings.at[i].code == WARN_OTHER_LOAD;
-    return disturbed && !r->tag.failure && r->tag.method != METHOD_FIRST &&
-           r->own_repeats < MOST_REPEATS && r->repeats < FREE_REPEATS + r->done / RUNS_FOR_A_REPEAT;
+    return disturbed && !r->tag.failure && r->own_repeats < MOST_REPEATS &&
+           r->repeats < FREE_REPEATS + r->done / RUNS_FOR_A_REPEAT;
 }
 
 /* Of its restarts. A first start may differ from them for other reasons. */
@@ -172,7 +188,7 @@ static void lengthen_baselines(struct runner *r, const struct trial *mix,
         if (w->workload->background)
             continue;
 
-        struct baseline_memory *baseline = &r->baselines[mix->baselines[measured++]];
+        struct baseline_memory *baseline = memory_of(r, mix->baselines[measured++]);
         if (!baseline->least_ns && is_erratic(w))
             baseline->least_ns = least_ns;
     }
@@ -189,7 +205,7 @@ static void take(void *context, const struct record *record)
         return;
     r->has_record = true;
     r->suspended = record->window.paused_ns > 0;
-    inputs_after_run(&r->arena, &r->inputs, &r->tag);
+    r->tag.inputs = inputs_after_run(&r->arena, &r->inputs);
     /* Whoever ends a job may signal its workloads too, which then fail or finish early. */
     if (r->suspended || record->window.signal)
         return;
@@ -233,43 +249,55 @@ static void end_batch(struct runner *r)
     r->batch = (struct batch){.mixed.fd = -1, .solo.fd = -1};
 }
 
-static void end_rounds(struct runner *r)
+/* The folder must have a mix before it has a run of it. */
+static void plan_round(struct runner *r)
 {
-    r->rounds_are_over = true;
-    if (r->rounds.gave_up)
-        alert(r, arena_printf(&r->batch.arena,
+    struct design *design = r->design;
+    struct batch *batch = &r->batch;
+    const size_t mixes_before = design->mix_count;
+    struct error err;
+    const enum rounds_state state =
+        rounds_next(&batch->arena, &r->rounds, r->results, &batch->schedule, &err);
+    const struct study_outline outline = design_outline(design);
+    const bool has_grown = design->mix_count > mixes_before;
+
+    if (state == ROUNDS_FAILED ||
+        (has_grown &&
+         !(design_store(design, &err) && results_take_outline(r->results, &outline, &err))))
+        conclusion_add(&r->conclusion, &err);
+    if (r->rounds.shortfall)
+        alert(r, arena_printf(&batch->arena,
                               "warning: after %" PRIu64
                               " rounds %s. --resume with a higher --max-rounds goes on",
-                              r->rounds.next,
-                              r->design->options.precision > 0
-                                  ? "the widest interval is still too wide"
-                                  : "some slowdowns are still undecided"));
+                              r->rounds.next, r->rounds.shortfall));
+    r->rounds_are_over = state != ROUNDS_GO_ON;
+    r->tag.round = r->rounds.round;
+    /* From the second round on, the mixes are known, and each round until the next look is alike.
+     */
+    if (r->tag.round >= design->options.rounds || (design->options.choice.predict && r->tag.round))
+        r->total = r->done + batch->schedule.count * (r->rounds.look - r->tag.round);
+    if (!r->done)
+        batch->schedule = schedule_with_warm_up(&batch->arena, design, batch->schedule);
 }
 
 /* Sampling slows a workload, so it comes after the rounds. False if there is no more to do. */
 static bool next_batch(struct runner *r)
 {
     const struct design *design = r->design;
-    struct batch *batch = &r->batch;
 
     end_batch(r);
     if (clock_now() > r->synced_ns + SECOND)
         sync_journal(r);
-    if (!r->rounds_are_over &&
-        !rounds_next(&batch->arena, &r->rounds, r->results, &batch->schedule))
-        end_rounds(r);
-    r->tag.round = r->rounds_are_over ? 0 : r->rounds.round;
-    if (r->rounds_are_over) {
-        if (r->profiled < design->mix_count &&
-            schedule_owes_profile(design, r->results, r->profiled))
-            batch->schedule = schedule_profile(&batch->arena, design, r->profiled);
-        return r->profiled++ < design->mix_count;
+    if (!r->rounds_are_over) {
+        plan_round(r);
+        return true;
     }
-
-    if (r->tag.round >= design->options.rounds || (design->options.choice.predict && r->tag.round))
-        r->total = r->done + batch->schedule.count * (r->rounds.look - r->tag.round);
-    if (!r->done)
-        batch->schedule = schedule_with_warm_up(&batch->arena, design, batch->schedule);
+    if (r->profiled == design->mix_count)
+        return false;
+    r->tag.round = 0;
+    if (schedule_owes_profile(design, r->results, r->profiled))
+        r->batch.schedule = schedule_profile(&r->batch.arena, design, r->profiled);
+    r->profiled++;
     return true;
 }
 
@@ -317,7 +345,7 @@ static bool next(void *context, struct next_run *run)
     if (baseline)
         r->plan.stop.least_ns = MAX(r->plan.stop.least_ns, baseline->least_ns);
     r->tag.failure = r->tag.last_words = NULL;
-    r->tag.input_count = 0;
+    r->tag.inputs = (struct inputs){0};
     r->has_record = r->suspended = r->tag.disturbed = false;
     if (samples)
         sampled_run_close(samples);
@@ -346,9 +374,20 @@ static void after_sampled_run(struct runner *r)
         return;
     if (!r->tag.failure)
         sampled_run_add_warnings(&batch->arena, &batch->mixed, &batch->pending);
-    r->tag.input_count = 0;
+    r->tag.inputs = (struct inputs){0};
     store_unmeasured(r, batch->schedule.at->trial, RECORD_PROFILE);
     batch->position = batch->schedule.count - 1;
+}
+
+static const char *any_last_words(struct runner *r)
+{
+    FOR_EACH_WORKLOAD (workload, &r->plan) {
+        const char *words = stderr_capture_last_words(&r->arena, workload);
+
+        if (words)
+            return words;
+    }
+    return NULL;
 }
 
 /* A run that fails is stored as such, and the study goes on. */
@@ -370,10 +409,10 @@ static void after(void *context, struct conclusion *conclusion)
     r->own_repeats = r->tag.disturbed ? r->own_repeats + 1 : 0;
     if (r->tag.disturbed)
         return;
-    if (!r->has_record)
+    if (!r->has_record) {
         r->tag.failure = arena_strdup(&r->arena, fault.message);
-    for (size_t i = 0; !r->has_record && i < r->plan.count && !r->tag.last_words; i++)
-        r->tag.last_words = stderr_capture_last_words(&r->arena, &r->plan.workloads[i]);
+        r->tag.last_words = any_last_words(r);
+    }
     if (present_samples(r)) {
         after_sampled_run(r);
     } else if (!present(r)->warms_up) {
@@ -389,34 +428,26 @@ static void after(void *context, struct conclusion *conclusion)
     r->batch.position++;
 }
 
-struct conclusion study_run(struct supervisor *supervisor, const struct design *design,
-                            const struct host *host, const struct journal *journal,
-                            struct results *results, const struct study_observer *observer)
+struct conclusion study_run(struct arena *arena, struct supervisor *supervisor,
+                            struct design *design, const struct host *host,
+                            const struct journal *journal, struct results *results,
+                            const struct study_observer *observer)
 {
-    SCOPED_ARENA(arena);
-    const struct study_options *options = &design->options;
+    const struct attempt attempt = {results->attempts, design->options.shard.index,
+                                    hash_format(arena, random_seed()),
+                                    .changed_variables = design->changed_variables};
     struct runner r = {
         design,
         host,
         journal,
         results,
         observer,
-        .secrets = masking_find_secrets(&arena, design),
-        .inputs.arena = &arena,
-        .baselines = NEW_ARRAY(&arena, struct baseline_memory, design->baseline_count),
+        .secrets = masking_find_secrets(arena, design),
+        .inputs.arena = arena,
         .began_ns = clock_now(),
-        .rounds = rounds_begin(&arena, design, results),
+        .rounds = rounds_begin(arena, design, results),
         .batch = {.mixed.fd = -1, .solo.fd = -1},
-        .tag = {design_id(&arena, design), options->rounds, design->mix_count, options->seed,
-                options->shard, results->attempts,
-                .attempt_id = arena_printf(&arena, "%016" PRIx64, random_seed()),
-                .protect = options->protect, .victim = options->choice.victim,
-                .method = options->method, .precision = options->precision,
-                .margin = options->margin,
-                .looks =
-                    options->decide || (options->precision > 0 && options->method != METHOD_FIRST),
-                .predict = options->choice.predict, .history = design->history,
-                .changed_variables = design->changed_variables},
+        .tag = {design->id, design->history.revision, .attempt = attempt},
     };
 
     r.total = schedule_count(design, &r.rounds.done);

@@ -3,6 +3,7 @@
 
 #include "analysis/results.h"
 #include "run/supervisor.h"
+#include "study/design.h"
 #include "study/journal.h"
 
 struct study_observer {
@@ -12,7 +13,9 @@ struct study_observer {
     void (*asked)(void *context); /* for the summary so far */
 };
 
-/* `results` holds what the journal had, and gains each new run. A failed run is no error here. */
-struct conclusion study_run(struct supervisor *supervisor, const struct design *design,
-                            const struct host *host, const struct journal *journal,
-                            struct results *results, const struct study_observer *observer);
+/* `results` holds what the journal had, and gains each new run. A failed run is no error here.
+ * Strategies may add mixes to the design, which lies in `arena`. */
+struct conclusion study_run(struct arena *arena, struct supervisor *supervisor,
+                            struct design *design, const struct host *host,
+                            const struct journal *journal, struct results *results,
+                            const struct study_observer *observer);

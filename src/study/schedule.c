@@ -4,28 +4,24 @@
 #include <stdlib.h>
 
 #include "analysis/baseline.h"
-#include "analysis/prediction.h"
-#include "analysis/shard.h"
+#include "analysis/shares.h"
 #include "base/random.h"
 #include "base/shell.h"
 #include "base/stats.h"
+#include "study/strategy.h"
 
 struct map schedule_tried(struct arena *arena, const struct results *results,
                           const struct map *earlier)
 {
-    struct map cells = {0};
+    struct map tried = {0};
 
-    for (size_t i = 0; i < results->trials.count; i++) {
-        const struct trial_result *trial = results->trials.at[i];
+    FOR_EACH_TRIAL (trial, results->runs.timed) {
+        const bool is_recent = earlier && !map_has(earlier, text_key(trial->attempt_id));
 
-        if (trial_is_whole(results, trial) ||
-            (earlier && trial->kind == TRIAL_MIX &&
-             !map_find_number(earlier, text_key(trial->attempt_id))))
-            *map_number(arena, &cells,
-                        text_key(cell_key(arena, trial->round, (uint64_t)trial->condition->mix))) =
-                1;
+        if (trial->kind == TRIAL_MIX && (is_recent || trial_is_whole(results, trial)))
+            map_add(arena, &tried, NUMBER_KEY(trial->round, (uint64_t)trial->condition->mix));
     }
-    return cells;
+    return tried;
 }
 
 struct map schedule_done(struct arena *arena, const struct results *results)
@@ -33,9 +29,14 @@ struct map schedule_done(struct arena *arena, const struct results *results)
     return schedule_tried(arena, results, NULL);
 }
 
-static struct cells own_cells(const struct design *design)
+static struct shares shares_of(const struct design *design)
 {
-    return shard_cells(design->options.shard, design->options.rounds * design->mix_count);
+    return (struct shares){design->options.rounds, design->mix_count, design->options.shard.count};
+}
+
+static bool is_own(const struct design *design, struct turn turn)
+{
+    return shares_owner(shares_of(design), turn) == design->options.shard.index;
 }
 
 static void shuffle(struct schedule schedule, uint64_t *state)
@@ -50,17 +51,19 @@ static void shuffle(struct schedule schedule, uint64_t *state)
 }
 
 static struct schedule mixes_due(struct arena *arena, const struct design *design,
-                                 const struct map *done, uint64_t round, const bool *selected)
+                                 const struct map *done, uint64_t round,
+                                 const struct selection *selection)
 {
-    const struct cells share = own_cells(design);
     struct schedule mixes = {0};
 
     for (size_t m = 0; m < design->mix_count; m++) {
-        const uint64_t cell = round * design->mix_count + m;
+        const struct trial *mix = &design->mixes[m];
+        const bool is_selected = selection->is_chosen
+                                     ? map_has(&selection->mixes, NUMBER_KEY(mix->id))
+                                     : is_own(design, (struct turn){round, m});
 
-        if ((selected ? selected[m] : cell >= share.first && cell < share.end) &&
-            !(done->count && map_find_number(done, text_key(cell_key(arena, round, m)))))
-            APPEND(arena, mixes.at, mixes.count, {&design->mixes[m], TRIAL_MIX, .mix = (int64_t)m});
+        if (is_selected && !map_has(done, NUMBER_KEY(round, mix->id)))
+            APPEND(arena, mixes.at, mixes.count, {mix, TRIAL_MIX, .mix = mix->id});
     }
     return mixes;
 }
@@ -74,85 +77,139 @@ enum {
     BLOCK_MIXES = BLOCK_SIDE * BLOCK_SIDE
 };
 
-static int by_strip_and_column(const void *left, const void *right, void *rows)
-{
-    const struct trial *mixes[] = {((const struct planned_run *)left)->trial,
-                                   ((const struct planned_run *)right)->trial};
-    size_t strips[2], columns[2];
+/* Where a mix stands in the matrix. A strip is BLOCK_SIDE rows of it. */
+struct placed_mix {
+    struct planned_run run;
+    size_t strip, column;
+};
 
-    for (size_t i = 0; i < 2; i++) {
-        strips[i] = (((const size_t *)rows)[*mixes[i]->baselines] - 1) / BLOCK_SIDE;
-        columns[i] = mixes[i]->baselines[mixes[i]->baseline_count - 1];
+static int by_strip_and_column(const void *left, const void *right)
+{
+    const struct placed_mix *a = left;
+    const struct placed_mix *b = right;
+
+    if (a->strip != b->strip)
+        return ORDER(a->strip, b->strip);
+    return a->column != b->column ? ORDER(a->column, b->column) : ORDER(a->run.mix, b->run.mix);
+}
+
+/* A mix's first baseline gives its row, and its last one its column. */
+static void sort_into_squares(struct schedule mixes)
+{
+    SCOPED_ARENA(scratch);
+    struct placed_mix *placed = NEW_ARRAY(&scratch, struct placed_mix, mixes.count);
+    struct map rows = {0}; /* from 1 */
+
+    for (size_t i = 0; i < mixes.count; i++) {
+        const struct trial *mix = mixes.at[i].trial;
+        size_t *row = map_number(&scratch, &rows, NUMBER_KEY(mix->baselines[0]));
+
+        if (!*row)
+            *row = rows.count;
+        placed[i] = (struct placed_mix){mixes.at[i], (*row - 1) / BLOCK_SIDE,
+                                        mix->baselines[mix->baseline_count - 1]};
     }
-    return 4 * ORDER(strips[0], strips[1]) + 2 * ORDER(columns[0], columns[1]) +
-           ORDER(mixes[0], mixes[1]);
+    qsort(placed, mixes.count, sizeof *placed, by_strip_and_column);
+    for (size_t i = 0; i < mixes.count; i++)
+        mixes.at[i] = placed[i].run;
 }
 
 struct block {
     struct schedule mixes;
-    struct cpuset baselines;
+    uint32_t *baselines; /* each that those need, once */
+    size_t baseline_count;
 };
 
-static struct block *cut_into_blocks(struct arena *arena, const struct design *design,
-                                     struct schedule mixes, size_t count, uint64_t *random)
+static int ascending(const void *left, const void *right)
+{
+    return ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+static struct block block_of(struct arena *arena, struct schedule mixes)
+{
+    SCOPED_ARENA(scratch);
+    struct block block = {.mixes = mixes};
+    struct map listed = {0};
+
+    for (size_t m = 0; m < mixes.count; m++) {
+        const struct trial *mix = mixes.at[m].trial;
+
+        for (size_t i = 0; i < mix->baseline_count; i++)
+            if (map_add(&scratch, &listed, NUMBER_KEY(mix->baselines[i])))
+                APPEND(arena, block.baselines, block.baseline_count, mix->baselines[i]);
+    }
+    if (block.baselines)
+        qsort(block.baselines, block.baseline_count, sizeof *block.baselines, ascending);
+    return block;
+}
+
+/* They come in a random order. */
+static struct block *cut_into_blocks(struct arena *arena, struct schedule mixes, size_t count,
+                                     uint64_t *random)
 {
     struct block *blocks = NEW_ARRAY(arena, struct block, count);
-    size_t *rows = NEW_ARRAY(arena, size_t, design->baseline_count); /* from 1 */
 
-    for (size_t i = 0, known = 0; i < mixes.count; i++)
-        if (!rows[*mixes.at[i].trial->baselines])
-            rows[*mixes.at[i].trial->baselines] = ++known;
     if (count > 1)
-        qsort_r(mixes.at, mixes.count, sizeof *mixes.at, by_strip_and_column, rows);
+        sort_into_squares(mixes);
     for (size_t b = 0; b < count; b++) {
         const size_t first = mixes.count * b / count;
+        const size_t end = mixes.count * (b + 1) / count;
         const size_t place = b ? (size_t)random_below(random, b + 1) : 0;
-        struct block block = {{mixes.at + first, mixes.count * (b + 1) / count - first}, {0}};
 
-        for (size_t m = 0; m < block.mixes.count; m++)
-            for (size_t i = 0; i < block.mixes.at[m].trial->baseline_count; i++)
-                cpuset_add(arena, &block.baselines,
-                           (uint32_t)block.mixes.at[m].trial->baselines[i]);
         blocks[b] = blocks[place];
-        blocks[place] = block;
+        blocks[place] = block_of(arena, (struct schedule){mixes.at + first, end - first});
     }
     return blocks;
 }
 
-struct schedule schedule_round(struct arena *arena, const struct design *design,
-                               const struct map *done, uint64_t round, struct selection selection)
+/* How a round uses one baseline. */
+struct baseline_use {
+    uint32_t blocks;
+    bool has_run;
+};
+
+/* Its first run in a round is the solo run. One that several blocks share runs once in each. */
+static void add_runs_alone(struct arena *arena, struct schedule *schedule,
+                           const struct trial *baseline, struct baseline_use *use,
+                           const struct selection *selection)
 {
-    const struct schedule mixes = mixes_due(arena, design, done, round, selection.mixes);
-    const size_t count =
-        design->options.method == METHOD_FIRST ? 1 : (mixes.count + BLOCK_MIXES - 1) / BLOCK_MIXES;
+    const bool may_run_twice =
+        !selection->is_chosen || map_has(&selection->twice, NUMBER_KEY(baseline->id));
+    const int runs = use->blocks == 1 && may_run_twice ? 2 : 1;
+
+    for (int i = 0; i < runs; i++) {
+        APPEND(arena, schedule->at, schedule->count,
+               {baseline, use->has_run ? TRIAL_CONTROL_RUN : TRIAL_SOLO, .mix = UNKNOWN});
+        use->has_run = true;
+    }
+}
+
+struct schedule schedule_round(struct arena *arena, const struct design *design,
+                               const struct map *done, uint64_t round,
+                               const struct selection *selection)
+{
+    const struct schedule mixes = mixes_due(arena, design, done, round, selection);
+    const size_t count = (mixes.count + BLOCK_MIXES - 1) / BLOCK_MIXES;
     uint64_t seed = design->options.seed;
     uint64_t random = random_next(&seed) ^ random_next(&round) << 1;
-    const struct block *blocks = cut_into_blocks(arena, design, mixes, count, &random);
-    struct {
-        uint32_t blocks, runs;
-    } *uses = arena_alloc(arena, design->baseline_count, sizeof *uses);
+    const struct block *blocks = cut_into_blocks(arena, mixes, count, &random);
+    struct baseline_use *uses = NEW_ARRAY(arena, struct baseline_use, design->baseline_count);
     struct schedule schedule = {0};
 
-    for (size_t b = 0; selection.have_solo && b < design->baseline_count; b++)
-        uses[b].blocks = uses[b].runs = selection.have_solo[b];
+    for (size_t b = 0; b < design->baseline_count; b++)
+        if (map_has(&selection->have_run, NUMBER_KEY(b)))
+            uses[b] = (struct baseline_use){1, true};
     for (const struct block *block = blocks; block < blocks + count; block++)
-        for (size_t i = 0; i < block->baselines.count; i++)
-            uses[block->baselines.at[i]].blocks++;
+        for (size_t i = 0; i < block->baseline_count; i++)
+            uses[block->baselines[i]].blocks++;
     for (const struct block *block = blocks; block < blocks + count; block++) {
         const size_t first = schedule.count;
 
         for (size_t i = 0; i < block->mixes.count; i++)
             APPEND(arena, schedule.at, schedule.count, block->mixes.at[i]);
-        for (size_t i = 0; i < block->baselines.count; i++) {
-            const size_t b = block->baselines.at[i];
-            const bool twice =
-                uses[b].blocks == 1 && (!selection.controls || selection.controls[b]);
-
-            for (int times = 1 + twice; times--;)
-                APPEND(arena, schedule.at, schedule.count,
-                       {&design->baselines[b], uses[b].runs++ ? TRIAL_CONTROL : TRIAL_SOLO,
-                        .mix = UNKNOWN});
-        }
+        for (size_t i = 0; i < block->baseline_count; i++)
+            add_runs_alone(arena, &schedule, &design->baselines[block->baselines[i]],
+                           &uses[block->baselines[i]], selection);
         shuffle((struct schedule){schedule.at + first, schedule.count - first}, &random);
     }
     return schedule;
@@ -166,11 +223,12 @@ struct schedule schedule_with_warm_up(struct arena *arena, const struct design *
 
     for (const struct planned_run *run = round.at; run < round.at + round.count; run++) {
         const struct workload *workload = run->trial->plan.workloads;
-        size_t *runs = map_number(arena, &warmed,
-                                  text_key(arena_printf(arena, "%s %s", workload->name,
-                                                        shell_command(arena, workload->argv))));
+        const char *key =
+            arena_printf(arena, "%s %s", workload->name, shell_command(arena, workload->argv));
 
-        for (; run->kind == TRIAL_SOLO && *runs < design->options.warmup; ++*runs)
+        if (run->kind != TRIAL_SOLO || !map_add(arena, &warmed, text_key(key)))
+            continue;
+        for (uint64_t i = 0; i < design->options.warmup; i++)
             APPEND(arena, schedule.at, schedule.count, {run->trial, TRIAL_SOLO, UNKNOWN, true});
     }
     for (size_t i = 0; i < round.count; i++)
@@ -183,48 +241,28 @@ struct schedule schedule_profile(struct arena *arena, const struct design *desig
     const struct trial *trial = &design->mixes[mix];
     struct schedule schedule = {0};
 
-    APPEND(arena, schedule.at, schedule.count, {trial, TRIAL_PROFILE, .mix = (int64_t)mix});
+    APPEND(arena, schedule.at, schedule.count, {trial, TRIAL_PROFILE, .mix = trial->id});
     for (size_t b = 0; b < trial->baseline_count; b++)
         APPEND(arena, schedule.at, schedule.count,
-               {&design->baselines[trial->baselines[b]], TRIAL_PROFILE, .mix = (int64_t)mix});
+               {&design->baselines[trial->baselines[b]], TRIAL_PROFILE, .mix = trial->id});
     return schedule;
 }
 
-/* With --predict: those that have run, and about as many others as it will choose. */
-static struct selection likely_mixes(struct arena *arena, const struct design *design,
-                                     const struct map *done)
+/* The runs of the mixes that strategies are expected to add. */
+static uint64_t runs_foreseen(const struct design *design)
 {
-    const size_t count = design->baseline_count / 2;
-    const size_t checks = prediction_check_pairs(count);
-    struct selection selection = {0};
-    size_t chosen = 0;
-
-    if (!design->options.choice.predict || !checks)
-        return selection;
-    selection.mixes = NEW_ARRAY(arena, bool, design->mix_count);
-    for (size_t m = 0; m < design->mix_count; m++)
-        chosen += selection.mixes[m] =
-            design->mixes[m].wanted || map_find_number(done, text_key(cell_key(arena, 0, m)));
-    for (size_t m = 0;
-         m < design->mix_count && chosen < count + PREDICTION_PROBES * (count - 2) + checks; m++) {
-        chosen += !selection.mixes[m];
-        selection.mixes[m] = true;
-    }
-    return selection;
+    return (strategies_expected_mixes(design) - design->mix_count) * design->options.rounds;
 }
 
 uint64_t schedule_count(const struct design *design, const struct map *done)
 {
-    SCOPED_ARENA(arena);
-    const struct selection selection = likely_mixes(&arena, design, done);
-    const struct cells share = own_cells(design);
-    uint64_t count = 0;
+    const struct round_range own = shares_rounds(shares_of(design), design->options.shard.index);
+    uint64_t count = runs_foreseen(design);
 
-    for (uint64_t round = share.first / design->mix_count; round * design->mix_count < share.end;
-         round++) {
+    for (uint64_t round = own.first; round < own.end; round++) {
         SCOPED_ARENA(scratch);
 
-        count += schedule_round(&scratch, design, done, round, selection).count;
+        count += schedule_round(&scratch, design, done, round, &(struct selection){0}).count;
     }
     return count;
 }
@@ -233,36 +271,43 @@ static struct moments *durations_of(struct arena *arena, struct map *all, const 
 {
     void **durations = map_pointer(arena, all, text_key(key));
 
-    return *durations ? *durations : (*durations = NEW(arena, struct moments));
+    if (!*durations)
+        *durations = NEW(arena, struct moments);
+    return *durations;
 }
 
 double schedule_seconds(const struct design *design, const struct map *done,
                         const struct results *stored)
 {
     SCOPED_ARENA(arena);
-    const struct cells share = own_cells(design);
-    const struct selection selection = likely_mixes(&arena, design, done);
+    const struct round_range own = shares_rounds(shares_of(design), design->options.shard.index);
     struct map known = {0};
     struct moments any = {0}; /* for what has yet to run at all */
-    double seconds = 0;
 
-    if (!stored->trials.count && !stored->set_aside.count)
+    if (!stored->stored.count)
         return NAN;
-    FOR_EACH_STORED (run, stored) {
-        moments_add(durations_of(&arena, &known, condition_key(&arena, run->condition)),
-                    run->seconds);
-        moments_add(&any, run->seconds);
+    FOR_EACH_TRIAL (run, stored->stored) {
+        const struct condition *condition = run->condition;
+        const char *key = design_key(&arena, *condition->params, condition->variant,
+                                     condition_names(&arena, condition, SIZE_MAX, " + "));
+
+        if (run->kind != TRIAL_PROFILE) {
+            moments_add(durations_of(&arena, &known, key), run->seconds);
+            moments_add(&any, run->seconds);
+        }
     }
-    for (uint64_t round = share.first / design->mix_count; round * design->mix_count < share.end;
-         round++) {
+
+    double seconds = (double)runs_foreseen(design) * any.mean;
+    for (uint64_t round = own.first; round < own.end; round++) {
         SCOPED_ARENA(scratch);
-        const struct schedule schedule = schedule_round(&scratch, design, done, round, selection);
+        const struct schedule schedule =
+            schedule_round(&scratch, design, done, round, &(struct selection){0});
 
         for (size_t i = 0; i < schedule.count; i++) {
-            const struct moments *own =
+            const struct moments *durations =
                 durations_of(&arena, &known, trial_key(&scratch, schedule.at[i].trial));
 
-            seconds += own->count ? own->mean : any.mean;
+            seconds += durations->count ? durations->mean : any.mean;
         }
     }
     return seconds;
@@ -270,14 +315,10 @@ double schedule_seconds(const struct design *design, const struct map *done,
 
 bool schedule_owes_profile(const struct design *design, const struct results *results, size_t mix)
 {
-    const struct cells share = own_cells(design);
-    bool is_due = !design->options.choice.predict;
-
-    for (size_t t = 0; design->options.profile && !is_due && t < results->trials.count; t++)
-        is_due = (size_t)results->trials.at[t]->condition->mix == mix;
-    for (size_t i = 0; i < results->profiles.count; i++)
-        if (!results->profiles.at[i]->failure &&
-            (size_t)results->profiles.at[i]->condition->mix == mix)
+    if (!design->options.profile || !is_own(design, (struct turn){0, mix}))
+        return false;
+    FOR_EACH_TRIAL (profile, results->runs.profiles)
+        if (!profile->failure && (uint32_t)profile->condition->mix == design->mixes[mix].id)
             return false;
-    return design->options.profile && is_due && mix >= share.first && mix < share.end;
+    return true;
 }

@@ -16,32 +16,34 @@ struct schedule {
     size_t count;
 };
 
-/* The cells that have a whole run, for schedule_round. */
+/* The set of mixes that have a whole run, by round and id. */
 struct map schedule_done(struct arena *arena, const struct results *results);
 
-/* Those, and the ones whose mix has run at all in an attempt that is not among `earlier`. */
+/* Those, and the ones that have run at all in an attempt whose id is not in the set `earlier`. */
 struct map schedule_tried(struct arena *arena, const struct results *results,
                           const struct map *earlier);
 
-/* Zeroed, it is all that this shard has of the round. */
+/* Zeroed, it is all that this shard has of a round. Each map is a set of ids. */
 struct selection {
-    bool *mixes;
-    bool *controls;  /* the baselines that run twice; NULL for all */
-    bool *have_solo; /* those that have run earlier in this round; or NULL */
+    bool is_chosen;      /* a look has chosen the next two */
+    struct map mixes;    /* that run */
+    struct map twice;    /* the baselines that get a control run */
+    struct map have_run; /* the baselines that have run earlier in this round */
 };
 
-/* This shard's mixes of the round that are not done, with fresh baselines; shuffled by the seed. */
+/* The selected mixes of the round that are not done, with fresh baselines; shuffled by the seed. */
 struct schedule schedule_round(struct arena *arena, const struct design *design,
-                               const struct map *done, uint64_t round, struct selection selection);
+                               const struct map *done, uint64_t round,
+                               const struct selection *selection);
 
 /* Before those runs: each of their workloads alone, `warmup` times. */
 struct schedule schedule_with_warm_up(struct arena *arena, const struct design *design,
                                       struct schedule round);
 
-/* A mix and then its baselines, to be sampled. */
+/* The mix at this position and then its baselines, to be sampled. */
 struct schedule schedule_profile(struct arena *arena, const struct design *design, size_t mix);
 
-/* The runs that are left of the planned rounds. With --predict, that is a guess. */
+/* The runs that are left of the planned rounds. If a strategy adds mixes, that is a guess. */
 uint64_t schedule_count(const struct design *design, const struct map *done);
 
 /* How long those will take, by the stored runs. NaN if there are none. */

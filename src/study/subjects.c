@@ -1,54 +1,94 @@
 #include "study/subjects.h"
 
-/* `option` names a slowdown: that of a workload, or of one of its measures. */
-static bool check_subject(const struct plan *pool, const char *option, const char *subject,
-                          struct error *err)
+#include "analysis/subject.h"
+#include "run/instruments/controls.h"
+
+/* As far as the plan tells: those of a run in which each of its events was counted. */
+static struct measures expected_measures(struct arena *arena, const struct workload *workload)
+{
+    struct workload_record record = workload_record_blank(0, workload);
+
+    record.wall_ns = 1;
+    for (size_t i = 0; i < workload->events.count; i++) {
+        const struct event *event = &workload->events.at[i];
+
+        APPEND(arena, record.counts.at, record.counts.count,
+               {event->name, event->unit, "uk", event->attr.type, event->attr.config, .value = 1});
+    }
+    for (size_t i = 0; i < workload->metrics.count; i++) {
+        const struct metric *metric = &workload->metrics.at[i];
+
+        APPEND(arena, record.measures.at, record.measures.count,
+               {metric->name, "", MEASURE_METRIC, .higher_is_better = metric->higher_is_better});
+    }
+    controls_list_measures(arena, &workload->controls, &record.measures);
+    return workload_record_measures(arena, &record);
+}
+
+/* A metric comes before a counter of its name. NULL if there is none. */
+static const struct measure *measure_named(struct measures measures, const char *name)
+{
+    const struct measure *found = NULL;
+
+    for (const struct measure *m = measures.at; m < measures.at + measures.count; m++)
+        if (same(m->name, name) && (!found || m->kind == MEASURE_METRIC))
+            found = m;
+    return found;
+}
+
+static bool refuse_measure(const char *workload, const char *name, struct measures measures,
+                           struct error *err)
 {
     SCOPED_ARENA(scratch);
     struct strings known = {0};
+    struct strings subjects = {0};
 
-    for (const struct workload *w = pool->workloads; w < pool->workloads + pool->count; w++) {
-        if (w->background)
-            continue;
-        strings_add(&scratch, &known, w->name);
-        strings_add(&scratch, &known, arena_concat(&scratch, w->name, ".wall"));
-        strings_add(&scratch, &known, arena_concat(&scratch, w->name, ".cpu"));
-        for (size_t i = 0; i < w->metrics.count; i++)
-            strings_add(&scratch, &known,
-                        arena_printf(&scratch, "%s.%s", w->name, w->metrics.at[i].name));
-    }
-    return strings_have(known, subject) ||
-           FAIL(err, STATUS_USAGE,
-                "%s: '%s' has no slowdown; a service is judged by its client's.%s Give one of: %s",
-                option, subject, strings_suggest(&scratch, known, subject),
-                strings_join(&scratch, known, ", "));
+    for (size_t i = 0; i < measures.count; i++)
+        strings_include(&scratch, &known, measures.at[i].name);
+    for (size_t i = 0; i < known.count; i++)
+        strings_add(&scratch, &subjects, arena_printf(&scratch, "%s.%s", workload, known.at[i]));
+    return FAIL(
+        err, STATUS_USAGE,
+        "'%s' has no measure '%s'.%s Count the events that it needs with -e, or give one "
+        "of: %s",
+        workload, name,
+        strings_suggest(&scratch, subjects, arena_printf(&scratch, "%s.%s", workload, name)),
+        strings_join(&scratch, known, ", "));
 }
 
-static bool check_direction(const struct plan *pool, const struct requirement *requirement,
-                            struct error *err)
+/* `requirement` is NULL if the text is what --protect names. */
+static bool check_subject(const struct plan *pool, const char *text,
+                          const struct requirement *requirement, struct error *err)
 {
-    for (const struct workload *w = pool->workloads; w < pool->workloads + pool->count; w++) {
-        const char *rest = after_prefix(requirement->subject, w->name);
+    SCOPED_ARENA(scratch);
+    struct strings names = {0};
 
-        for (size_t i = 0; i < w->metrics.count; i++) {
-            const struct metric *metric = &w->metrics.at[i];
-            const bool is_named = rest && *rest == '.' && same(rest + 1, metric->name);
-            const bool is_implied = rest && !*rest && i == 0;
+    for (size_t i = 0; i < pool->count; i++)
+        if (!pool->workloads[i].background)
+            strings_add(&scratch, &names, pool->workloads[i].name);
 
-            if ((is_named || is_implied) &&
-                !requirement_check_direction(requirement, is_named, metric->higher_is_better, err))
-                return FAIL_WITHIN(err, "--require");
-        }
-    }
-    return true;
+    const struct subject subject = subject_parse(text, names);
+    if (!subject.workload)
+        return FAIL(err, STATUS_USAGE,
+                    "'%s' has no slowdown; a service is judged by its client's.%s Give one of: %s",
+                    text, strings_suggest(&scratch, names, text),
+                    strings_join(&scratch, names, ", "));
+
+    const struct measures measures =
+        expected_measures(&scratch, plan_find(pool, subject.workload, err));
+    const struct measure *measure = subject.measure ? measure_named(measures, subject.measure)
+                                                    : &measures.at[measures_primary(measures)];
+    if (!measure)
+        return refuse_measure(subject.workload, subject.measure, measures, err);
+    return !requirement || requirement_check_direction(requirement, subject.measure != NULL,
+                                                       measure->higher_is_better, err);
 }
 
 bool subjects_check(const struct plan *pool, struct requirements requirements, const char *protect,
                     struct error *err)
 {
     for (size_t i = 0; i < requirements.count; i++)
-        if (!check_subject(pool, "--require", requirements.at[i].subject, err) ||
-            !check_direction(pool, &requirements.at[i], err))
-            return false;
-    return !protect || check_subject(pool, "--protect", protect, err);
+        if (!check_subject(pool, requirements.at[i].subject, &requirements.at[i], err))
+            return FAIL_WITHIN(err, "--require");
+    return !protect || check_subject(pool, protect, NULL, err) || FAIL_WITHIN(err, "--protect");
 }

@@ -7,6 +7,7 @@
 
 #include "analysis/summarize.h"
 #include "base/random.h"
+#include "study/design_file.h"
 #include "study/rounds.h"
 
 enum noise {
@@ -63,19 +64,23 @@ static struct trial trial_of(struct arena *arena, const size_t *members, size_t 
 
 static struct design design_of(struct arena *arena, size_t count, struct study_options options)
 {
-    struct design design = {.options = options};
+    struct design design = {"plan", .options = options};
 
     design.options.shard = (struct shard){1, 1};
-    for (size_t w = 0; w < 2 * count; w++)
+    for (uint32_t w = 0; w < 2 * count; w++) {
         APPEND(arena, design.baselines, design.baseline_count,
                trial_of(arena, (size_t[]){w / 2}, 1, w % 2));
-    for (size_t a = 0; a < count; a++) {
-        for (size_t b = a; b < count; b++) {
+        design.baselines[w].id = w;
+    }
+    for (uint32_t a = 0; a < count; a++) {
+        for (uint32_t b = a; b < count; b++) {
             struct trial mix = trial_of(arena, (size_t[]){a, b}, 2, 0);
 
             APPEND(arena, mix.baselines, mix.baseline_count, 2 * a);
             APPEND(arena, mix.baselines, mix.baseline_count, 2 * b + 1);
+            mix.id = (uint32_t)design.mix_count;
             APPEND(arena, design.mixes, design.mix_count, mix);
+            *map_number(arena, &design.mixes_by_id, NUMBER_KEY(mix.id)) = design.mix_count;
         }
     }
     return design;
@@ -90,17 +95,10 @@ static void make_run(struct world *world, const struct design *design, struct pl
                      uint64_t round, struct results *results)
 {
     const struct plan *plan = &run.trial->plan;
-    const struct study_tag tag = {"plan",
-                                  design->options.rounds,
-                                  design->mix_count,
-                                  .shard = {1, 1},
-                                  .attempt_id = "first",
-                                  .round = round,
-                                  .kind = run.kind,
-                                  .mix = run.mix,
-                                  .slots = run.trial->slots,
-                                  .method = design->options.method,
-                                  .looks = design->options.decide};
+    const struct study_outline outline = design_outline(design);
+    const struct study_tag tag = {
+        "plan",           .attempt.id = "first", .outline = &outline,      .round = round,
+        .kind = run.kind, .mix = run.mix,        .slots = run.trial->slots};
     struct workload_record workloads[2];
     struct record record = record_blank(RECORD_FINAL);
     struct error err;
@@ -164,15 +162,16 @@ static struct outcome_of_study study(struct world *world, struct study_options o
                                      size_t enough)
 {
     SCOPED_ARENA(arena);
-    struct results results = {.arena = &arena};
+    struct results results = results_new(&arena);
 
     options.seed = random_next(&world->random);
-    options.method = options.method ? options.method : METHOD_LATEST;
     world->runs = 0;
 
-    const struct design design = design_of(&arena, world->count, options);
+    struct design design = design_of(&arena, world->count, options);
     struct rounds rounds = rounds_begin(&arena, &design, &results);
-    for (struct schedule round; rounds_next(&arena, &rounds, &results, &round);) {
+    struct schedule round;
+    struct error err;
+    while (rounds_next(&arena, &rounds, &results, &round, &err) == ROUNDS_GO_ON) {
         for (size_t i = 0; i < round.count; i++)
             make_run(world, &design, round.at[i], rounds.next - 1, &results);
         if (enough && (options.decide ? rounds.next == rounds.look : rounds.next % 5 == 0) &&
@@ -262,14 +261,14 @@ TEST(deciding_takes_at_most_half_the_runs_of_fixed_rounds)
     assert_true(2 * deciding <= fixed);
 }
 
-static double mean_error(struct world *world, enum method method, uint64_t *runs)
+static double mean_error(struct world *world, uint64_t *runs)
 {
     SCOPED_ARENA(arena);
     const struct design design =
-        design_of(&arena, world->count, (struct study_options){.rounds = 1, .method = method});
+        design_of(&arena, world->count, (struct study_options){.rounds = 1});
     const struct schedule round =
-        schedule_round(&arena, &design, &(struct map){0}, 0, (struct selection){0});
-    struct results results = {.arena = &arena};
+        schedule_round(&arena, &design, &(struct map){0}, 0, &(struct selection){0});
+    struct results results = results_new(&arena);
     double sum = 0;
 
     for (size_t i = 0; i < round.count; i++)
@@ -286,13 +285,14 @@ static double mean_error(struct world *world, enum method method, uint64_t *runs
 TEST(a_long_round_keeps_its_baselines_near_at_little_cost)
 {
     struct world world = hardest_world(MOST_WORKLOADS, 0, 0.02, DRIFT);
-    uint64_t runs_before, runs_now;
-    const double before = mean_error(&world, METHOD_FIRST, &runs_before);
-    const double now = mean_error(&world, METHOD_LATEST, &runs_now);
+    const size_t mixes = MOST_WORKLOADS * (MOST_WORKLOADS + 1) / 2;
+    uint64_t runs;
+    const double error = mean_error(&world, &runs);
 
-    printf("# error under drift: %.3f in %ju runs; by the first method, %.3f in %ju\n", now,
-           (uintmax_t)runs_now, before, (uintmax_t)runs_before);
-    assert_true(now < 0.75 * before && (double)runs_now < 1.2 * (double)runs_before);
+    printf("# error under drift: %.3f in %ju runs\n", error, (uintmax_t)runs);
+    /* In one block, with two runs of each baseline, the error is 0.05. */
+    assert_true(error < 0.0375);
+    assert_true((double)runs < 1.2 * (double)(mixes + 4 * MOST_WORKLOADS));
 }
 
 RUN_TESTS(CASE(false_findings_are_rare_in_fixed_rounds),

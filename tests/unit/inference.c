@@ -6,7 +6,7 @@
 
 #include "analysis/inference.h"
 #include "analysis/looks.h"
-#include "analysis/shard.h"
+#include "analysis/shares.h"
 #include "analysis/terms.h"
 #include "base/random.h"
 #include "base/stats.h"
@@ -273,14 +273,24 @@ TEST(the_looks_spend_the_whole_risk_and_no_more)
     assert_int_equal(look_after(10), 18);
 }
 
-TEST(shards_share_out_every_cell_once)
+TEST(shards_share_out_every_run_once)
 {
-    for (uint64_t cells = 1; cells < 40; cells++)
-        for (struct shard shard = {1, 7}; shard.index <= shard.count; shard.index++)
-            for (uint64_t cell = 0; cell < cells; cell++)
-                assert_int_equal(shard_of_cell(cell, cells, shard.count) == shard.index,
-                                 cell >= shard_cells(shard, cells).first &&
-                                     cell < shard_cells(shard, cells).end);
+    for (struct shares shares = {3, 1, 7}; shares.mixes < 14; shares.mixes++) {
+        uint64_t sizes[8] = {0};
+
+        for (uint64_t round = 0; round < shares.rounds; round++) {
+            for (uint64_t mix = 0; mix < shares.mixes; mix++) {
+                const uint64_t owner = shares_owner(shares, (struct turn){round, mix});
+
+                assert_in_range(owner, 1, shares.shards);
+                assert_in_range(round, shares_rounds(shares, owner).first,
+                                shares_rounds(shares, owner).end - 1);
+                sizes[owner]++;
+            }
+        }
+        for (uint64_t shard = 1; shard <= shares.shards; shard++)
+            assert_int_equal(sizes[shard], shares_size(shares, shard));
+    }
 }
 
 RUN_TESTS(CASE(student_matches_its_tables), CASE(metrics_match_a_published_row),
@@ -289,4 +299,4 @@ RUN_TESTS(CASE(student_matches_its_tables), CASE(metrics_match_a_published_row),
           CASE(a_limit_on_a_skewed_value_seldom_holds_falsely),
           CASE(repetitions_that_differ_give_few_false_findings),
           CASE(figures_of_two_days_give_few_false_changes),
-          CASE(the_looks_spend_the_whole_risk_and_no_more), CASE(shards_share_out_every_cell_once))
+          CASE(the_looks_spend_the_whole_risk_and_no_more), CASE(shards_share_out_every_run_once))

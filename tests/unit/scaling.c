@@ -1,7 +1,7 @@
 /* From readings to counts, and from counts to what a table derives. */
 #include "unit.h"
 
-#include "report/run/values.h"
+#include "report/run/readouts.h"
 
 static struct count settled(uint64_t raw, uint64_t enabled_ns, uint64_t running_ns, bool scale)
 {
@@ -64,14 +64,14 @@ TEST(ratios_need_whole_counts_of_the_same_modes)
 
     at[2].status = COUNT_SCALED;
 
-    const struct figures figures = figures_with_derived(&arena, counts, UNKNOWN);
-    assert_near(figures_find(figures, "IPC")->value, 1.5, 0);
-    assert_near(figures_find(figures, "cache misses/1k instr")->value, 2, 0);
-    assert_int_equal(figures_find(figures, "cache misses/1k instr")->mark, MARK_SCALED);
+    const struct readouts figures = readouts_with_derived(&arena, counts, UNKNOWN);
+    assert_near(readouts_find(figures, "IPC")->value, 1.5, 0);
+    assert_near(readouts_find(figures, "cache misses/1k instr")->value, 2, 0);
+    assert_int_equal(readouts_find(figures, "cache misses/1k instr")->mark, MARK_SCALED);
     assert_int_equal(figures.count, COUNT_OF(at) + 2);
 
     at[0].reason = "multiplexed and not scaled";
-    assert_null(figures_find(figures_with_derived(&arena, counts, UNKNOWN), "IPC"));
+    assert_null(readouts_find(readouts_with_derived(&arena, counts, UNKNOWN), "IPC"));
 }
 
 RUN_TESTS(CASE(scaling_neither_truncates_nor_overflows), CASE(an_estimate_says_so),

@@ -4,81 +4,68 @@ enum {
     MOST_NAMED = 10
 };
 
-static void note_failure(struct job_troubles *troubles, const struct workload_record *job)
+static void note_failure(struct arena *arena, struct job_troubles *troubles,
+                         const struct workload_record *job)
 {
     const size_t named = troubles->failed.count;
 
     if (job_failed(job) && named <= MOST_NAMED)
-        strings_add(troubles->arena, &troubles->failed,
-                    named < MOST_NAMED ? arena_strdup(troubles->arena, job->workload->name)
-                                       : "...");
+        strings_add(arena, &troubles->failed,
+                    named < MOST_NAMED ? arena_strdup(arena, job->workload->name) : "...");
 }
 
-void job_troubles_add(struct job_troubles *troubles, const struct record *job)
+void job_troubles_add(struct arena *arena, struct job_troubles *troubles, const struct record *job)
 {
-    struct doubts counted = {0};
-
-    note_failure(troubles, job->workloads);
-    for (const struct warning *w = job->warnings.at; w < job->warnings.at + job->warnings.count;
-         w++) {
-        if (!doubts_have(counted, w->code) && !troubles->warnings[w->code].jobs++)
-            troubles->warnings[w->code].first = arena_strdup(troubles->arena, w->text);
-        doubts_add(&counted, doubt(w->code));
-    }
+    note_failure(arena, troubles, job->workloads);
+    troubles->warnings.by_code = true;
+    tally_add(arena, &troubles->warnings, job->warnings);
 }
 
-void job_troubles_print_failed(struct page page, const struct job_troubles *troubles)
+void job_troubles_describe_failed(struct document *document, const struct job_troubles *troubles)
 {
-    SCOPED_ARENA(scratch);
-
     if (troubles->failed.count)
-        page_paragraph(page, STYLE_BAD, "failed: ", strings_join(&scratch, troubles->failed, ", "));
+        document_say(document, STYLE_BAD, "failed: ", "%s",
+                     strings_join(document->arena, troubles->failed, ", "));
 }
 
-void job_troubles_print_warnings(struct page page, const struct job_troubles *troubles)
+struct warnings job_troubles_warnings(struct arena *arena, const struct job_troubles *troubles)
 {
-    SCOPED_ARENA(scratch);
     struct warnings warnings = {0};
 
-    for (enum warning_code code = 0; code < WARNING_CODES; code++) {
-        const uint64_t jobs = troubles->warnings[code].jobs;
-        const char *text = troubles->warnings[code].first;
-
-        if (jobs == 1)
-            warnings_add(&scratch, &warnings, code, "%s", text);
-        else if (jobs)
-            warnings_add(&scratch, &warnings, code, "in %ju jobs, for example: %s", (uintmax_t)jobs,
-                         text);
-    }
-    page_warnings(page, warnings);
+    tally_report(arena, &troubles->warnings, "job", &warnings);
+    return warnings;
 }
 
-void jobs_print(struct page page, const struct record *record, const struct job_troubles *seen)
+static void describe_totals(struct document *document, struct job_totals totals)
 {
-    SCOPED_ARENA(scratch);
-    struct job_totals totals =
-        record->jobs ? *record->jobs : (struct job_totals){.all = record->count};
-    struct job_troubles own = {.arena = &scratch};
+    const char *earlier = totals.earlier ? arena_printf(document->arena, " (%ju of them earlier)",
+                                                        (uintmax_t)totals.earlier)
+                                         : "";
+
+    document_say(
+        document, STYLE_PLAIN, "", "%ju job%s: %ju succeeded%s, %ju failed, %ju unfinished.",
+        (uintmax_t)totals.all, plural((size_t)totals.all), (uintmax_t)totals.succeeded, earlier,
+        (uintmax_t)totals.failed, (uintmax_t)(totals.all - totals.succeeded - totals.failed));
+}
+
+void jobs_describe(struct document *document, const struct record *record,
+                   const struct job_troubles *seen)
+{
+    struct arena *arena = document->arena;
+    struct job_totals totals = {.all = record->count};
+    struct job_troubles own = {0};
     struct strings running = {0};
 
-    for (size_t i = 0; !record->jobs && i < record->count; i++) {
-        note_failure(&own, &record->workloads[i]);
-        totals.failed += job_failed(&record->workloads[i]);
-        totals.succeeded += job_succeeded(&record->workloads[i]);
+    for (const struct workload_record *job = record->workloads;
+         job < record->workloads + record->count; job++) {
+        note_failure(arena, &own, job);
+        totals.failed += job_failed(job);
+        totals.succeeded += job_succeeded(job);
+        if (job->outcome == OUTCOME_RUNNING)
+            strings_add(arena, &running, job->workload->name);
     }
-    page_paragraph(page, STYLE_PLAIN, "",
-                   arena_printf(&scratch, "%ju job%s: %ju succeeded%s, %ju failed, %ju unfinished.",
-                                (uintmax_t)totals.all, plural((size_t)totals.all),
-                                (uintmax_t)totals.succeeded,
-                                totals.earlier ? arena_printf(&scratch, " (%ju of them earlier)",
-                                                              (uintmax_t)totals.earlier)
-                                               : "",
-                                (uintmax_t)totals.failed,
-                                (uintmax_t)(totals.all - totals.succeeded - totals.failed)));
-    job_troubles_print_failed(page, record->jobs ? seen : &own);
-    for (size_t i = 0; i < record->count; i++)
-        if (record->workloads[i].outcome == OUTCOME_RUNNING)
-            strings_add(&scratch, &running, record->workloads[i].workload->name);
+    describe_totals(document, record->jobs ? *record->jobs : totals);
+    job_troubles_describe_failed(document, record->jobs ? seen : &own);
     if (running.count)
-        page_paragraph(page, STYLE_PLAIN, "running: ", strings_join(&scratch, running, ", "));
+        document_say(document, STYLE_PLAIN, "running: ", "%s", strings_join(arena, running, ", "));
 }

@@ -56,7 +56,7 @@ static void show_progress(struct live *live)
 
     /* Two writers on one terminal would not keep their order. */
     if (live->output != live->console->output && output_is_terminal(live->output) &&
-        !live->printer.table.repeated)
+        !live->printer.overview.repeated)
         return;
     if (live->batch)
         console_progress(live->console, "jobs", live->done,

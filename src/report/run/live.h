@@ -7,7 +7,7 @@
 #include "report/run/printer.h"
 #include "run/supervisor.h"
 
-/* Set the first four, and the printer's own fields. */
+/* Set the first five. */
 struct live {
     const struct plan *plan;
     const struct setting *setting;

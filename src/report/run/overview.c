@@ -1,36 +1,35 @@
 #include "report/run/overview.h"
 
 #include "base/units.h"
-#include "report/run/dry_run.h"
 #include "report/run/phrases.h"
 
-static bool has_row(const struct figures *columns, size_t column, const char *label)
+static bool has_row(const struct readouts *columns, size_t column, const char *label)
 {
     for (size_t c = 0; c < column; c++)
-        if (figures_find(columns[c], label))
+        if (readouts_find(columns[c], label))
             return true;
     return false;
 }
 
 /* A row for each label that any column has. */
-static void add_figures(struct table *rows, struct figures *columns, struct legend *legend)
+static void add_readouts(struct table *rows, struct readouts *columns, struct legend *legend)
 {
     for (enum section section = 0; section < SECTIONS; section++) {
         const size_t before = rows->row_count;
 
         for (size_t c = 0; c < rows->columns; c++) {
             for (size_t i = 0; i < columns[c].count; i++) {
-                const struct figure *figure = &columns[c].at[i];
+                const struct readout *readout = &columns[c].at[i];
 
-                if (figure->section != section || has_row(columns, c, figure->label))
+                if (readout->section != section || has_row(columns, c, readout->label))
                     continue;
                 if (section != SECTION_WINDOW && rows->row_count == before)
                     table_add(rows, NULL);
 
-                struct cell *cells = table_add(rows, figure->label);
+                struct cell *cells = table_add(rows, readout->label);
                 for (size_t other = c; other < rows->columns; other++)
                     cells[other] =
-                        figure_cell(rows->arena, figures_find(columns[other], figure->label));
+                        readout_cell(rows->arena, readouts_find(columns[other], readout->label));
             }
         }
     }
@@ -68,7 +67,7 @@ static bool sum_of_attached(const struct record *record, struct count *sum)
     return true;
 }
 
-static struct figures total_of_attached(struct arena *arena, const struct record *record)
+static struct readouts total_of_attached(struct arena *arena, const struct record *record)
 {
     struct workload_record total = workload_record_blank(0, record->workloads->workload);
     struct counts events = {0};
@@ -89,17 +88,17 @@ static struct figures total_of_attached(struct arena *arena, const struct record
         if (!same(sum.event, "duration_time") && sum_of_attached(record, &sum))
             APPEND(arena, total.counts.at, total.counts.count, sum);
     }
-    return figures_of_workload(arena, &total);
+    return readouts_of_workload(arena, &total);
 }
 
-static void print_workloads(struct page page, const struct record *record, struct legend *legend)
+static void describe_workloads(struct document *document, const struct record *record,
+                               struct legend *legend)
 {
-    SCOPED_ARENA(scratch);
-    struct arena *arena = &scratch;
+    struct arena *arena = document->arena;
     const size_t attached = count_attached(record);
-    struct table rows = {arena, .columns = record->count + (attached > 1)};
-    struct figures *columns = NEW_ARRAY(arena, struct figures, rows.columns);
-    struct cell *names = table_add(&rows, "");
+    struct table rows = {arena, .columns = record->count + (attached > 1), .holds_numbers = true};
+    struct readouts *columns = NEW_ARRAY(arena, struct readouts, rows.columns);
+    struct cell *names = table_add_titles(&rows, "");
     struct cell *pids = table_add(&rows, "pid");
     struct cell *cpus = table_add(&rows, "CPU");
     struct cell *outcomes = table_add(&rows, record->type == RECORD_FINAL ? "ended" : "state");
@@ -118,116 +117,101 @@ static void print_workloads(struct page page, const struct record *record, struc
                 arena_printf(arena, "%zu run%s", w->completions, plural(w->completions));
         else if (w->restarts)
             restarts[i].text = format_grouped(arena, w->restarts);
-        columns[i] = figures_of_workload(arena, w);
+        columns[i] = readouts_of_workload(arena, w);
     }
     if (attached > 1) {
         names[record->count] = (struct cell){attached < record->count ? "total watched" : "total",
                                              .style = STYLE_BOLD};
         columns[record->count] = total_of_attached(arena, record);
     }
-    add_figures(&rows, columns, legend);
-    page_table(page, &rows);
-    fputc('\n', page.out);
+    add_readouts(&rows, columns, legend);
+    document_add_table(document, NULL, rows, false);
 }
 
-static void print_system(struct page page, const struct record *record, struct legend *legend)
+static void describe_system(struct document *document, const struct record *record,
+                            struct legend *legend)
 {
-    SCOPED_ARENA(scratch);
-    struct arena *arena = &scratch;
+    struct arena *arena = document->arena;
     const size_t count = record->system.count;
-    struct table rows = {arena, .columns = count + (count > 1)};
-    struct figures *columns = NEW_ARRAY(arena, struct figures, count + 1);
-    struct cell *names = table_add(&rows, "machine-wide");
+    struct table rows = {arena, .columns = count + (count > 1), .holds_numbers = true};
+    struct readouts *columns = NEW_ARRAY(arena, struct readouts, count + 1);
+    struct cell *names = table_add_titles(&rows, "machine-wide");
 
     for (size_t i = 0; i < rows.columns; i++) {
         names[i] = (struct cell){
             i < count ? arena_printf(arena, "CPU %u", record->system.cpus[i].cpu) : "total",
             .style = STYLE_BOLD};
-        columns[i] = figures_with_derived(
+        columns[i] = readouts_with_derived(
             arena, i < count ? record->system.cpus[i].counts : record->system.total, UNKNOWN);
     }
-    add_figures(&rows, columns, legend);
-    page_table(page, &rows);
-    fputc('\n', page.out);
+    add_readouts(&rows, columns, legend);
+    document_add_table(document, NULL, rows, false);
 }
 
-static void print_whole(struct page page, struct overview *table, const struct record *record,
-                        const struct setting *setting)
+static void describe_whole(struct document *document, struct overview *overview,
+                           const struct record *record, const struct setting *setting)
 {
-    SCOPED_ARENA(scratch);
-    struct legend own = {.arena = &scratch};
+    struct arena *arena = document->arena;
+    struct legend own = {.arena = arena};
     /* The last word explains the lines that were streamed, too. */
-    struct legend *legend = record->type == RECORD_FINAL ? &table->lines.legend : &own;
+    struct legend *legend = record->type == RECORD_FINAL ? &overview->stream.legend : &own;
     const char *sharing =
-        record->type == RECORD_FINAL ? phrase_sharing(&scratch, record, setting) : NULL;
+        record->type == RECORD_FINAL ? phrase_sharing(arena, record, setting) : NULL;
 
     if (record->queued)
-        jobs_print(page, record, &table->troubles);
+        jobs_describe(document, record, &overview->troubles);
     else if (record->count)
-        print_workloads(page, record, legend);
+        describe_workloads(document, record, legend);
     if (record->system.count)
-        print_system(page, record, legend);
-
-    page_paragraph(page, STYLE_PLAIN, "", phrase_ending(&scratch, record));
+        describe_system(document, record, legend);
+    document_say(document, STYLE_PLAIN, "", "%s", phrase_ending(arena, record));
     if (sharing)
-        page_paragraph(page, STYLE_PLAIN, "", sharing);
+        document_say(document, STYLE_PLAIN, "", "%s", sharing);
     if (record->window.samples)
-        page_paragraph(page, STYLE_PLAIN, "", phrase_samples(&scratch, *record->window.samples));
-    legend_print(page, legend);
+        document_say(document, STYLE_PLAIN, "", "%s",
+                     phrase_samples(arena, *record->window.samples));
+    legend_describe(document, legend);
     if (record->jobs)
-        job_troubles_print_warnings(page, &table->troubles);
-    page_warnings(page, record->warnings);
+        document_add_warnings(document, job_troubles_warnings(arena, &overview->troubles),
+                              PAGE_MOST_WARNINGS);
+    document_add_warnings(document, record->warnings, PAGE_MOST_WARNINGS);
 }
 
-static void start_block(struct page page, struct overview *table)
-{
-    if (table->printed)
-        fputc('\n', page.out);
-    table->printed = true;
-    table->lines.heading = 0;
-}
-
-void overview_print(struct page page, struct overview *table, const struct record *record,
-                    const struct setting *setting)
+void overview_describe(struct document *document, struct overview *overview,
+                       const struct record *record, const struct setting *setting)
 {
     /* An attempt that was killed has no final record. */
-    if (record->run != table->troubles.run)
-        table->troubles = (struct job_troubles){.run = record->run};
-    table->lines.legend.arena = table->repeats.arena = table->troubles.arena = table->arena;
+    if (record->run != overview->run)
+        overview->troubles = (struct job_troubles){0};
+    overview->run = record->run;
+    overview->stream.legend.arena = overview->repeats.arena = overview->arena;
     if (record->type == RECORD_JOB)
-        job_troubles_add(&table->troubles, record);
-    switch (record->type) {
-    case RECORD_PLAN:
-        start_block(page, table);
-        dry_run_print(page, record, setting);
+        job_troubles_add(overview->arena, &overview->troubles, record);
+    if (record->type != RECORD_FINAL && record->type != RECORD_SNAPSHOT) {
+        stream_describe(document, &overview->stream, record);
         return;
-    case RECORD_INTERVAL:
-    case RECORD_JOB:
-    case RECORD_PROCESS:
-    case RECORD_SWITCH:
-        lines_print(page, &table->lines, record, table->printed);
-        table->printed = true;
-        return;
-    case RECORD_PROFILE:
-    case RECORD_FINAL:
-    case RECORD_SNAPSHOT:
-        break;
     }
-    if (record->type == RECORD_FINAL && table->repeated && !record->jobs) {
-        repeats_add(&table->repeats, record, setting);
-        table->lines.heading = 0;
-    } else {
-        start_block(page, table);
-        print_whole(page, table, record, setting);
-    }
+    overview->stream.heading = 0;
+    if (record->type == RECORD_FINAL && overview->repeated && !record->jobs)
+        repeats_add(&overview->repeats, record, setting);
+    else
+        describe_whole(document, overview, record, setting);
     if (record->type == RECORD_FINAL)
-        table->troubles = (struct job_troubles){0};
+        overview->troubles = (struct job_troubles){0};
 }
 
-void overview_finish(struct page page, struct overview *table)
+void overview_conclude(struct document *document, struct overview *overview)
 {
-    if (!table->repeats.runs && !table->repeats.cut_short)
+    if (!overview->repeats.runs && !overview->repeats.cut_short)
         return;
-    start_block(page, table);
-    repeats_print(page, &table->repeats);
+    repeats_describe(document, &overview->repeats);
+    overview->repeats = (struct repeats){0};
+    overview->stream.heading = 0;
+}
+
+void overview_describe_unfinished(struct document *document, const struct overview *overview)
+{
+    job_troubles_describe_failed(document, &overview->troubles);
+    document_add_warnings(document, job_troubles_warnings(document->arena, &overview->troubles),
+                          PAGE_MOST_WARNINGS);
 }

@@ -1,7 +1,8 @@
-/* Repeated runs in one table: each figure's mean, standard deviation and range. */
+/* Repeated runs in one table: each readout's mean, standard deviation and range. */
 #pragma once
 
-#include "report/run/values.h"
+#include "base/warning_tally.h"
+#include "report/run/readouts.h"
 
 /* Set `arena`. */
 struct repeats {
@@ -12,7 +13,8 @@ struct repeats {
     size_t cut_short;   /* runs that were interrupted or timed out, and are left out */
     size_t by_duration; /* those of `runs` that --duration ended */
     const char *sharing;
-    struct warnings warnings;
+    const char *first_cut_short; /* how that one ended */
+    struct warning_tally warnings;
     struct sample_totals samples; /* of all runs */
     bool sampled;
     struct legend legend;
@@ -20,4 +22,4 @@ struct repeats {
 
 void repeats_add(struct repeats *repeats, const struct record *record,
                  const struct setting *setting);
-void repeats_print(struct page page, const struct repeats *repeats);
+void repeats_describe(struct document *document, const struct repeats *repeats);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/shell.h"
+#include "record/derived.h"
 
 enum {
     WARNINGS_COLUMN = 37
@@ -104,7 +105,7 @@ static void add_measure(struct table *table, const struct record *record, struct
     };
 
     add_row(table, record, subject,
-            &(struct count){measure->name, measure->unit, .status = measure->status,
+            &(struct count){measure->name, measure->unit, measure->modes, .status = measure->status,
                             .reason = measure->reason});
 
     struct cell *cells = table->rows[table->row_count - 1].cells + VALUE_COLUMN;
@@ -134,6 +135,10 @@ void rows_add(struct table *table, const struct record *record)
         add_rows(table, record, subject, record_is_of_task(record) ? process->counts : w->counts);
         for (size_t i = 0; i < w->measures.count; i++)
             add_measure(table, record, subject, &w->measures.at[i]);
+
+        const struct measures derived = measures_derived(arena, w->counts, w->wall_ns);
+        for (size_t i = 0; i < derived.count; i++)
+            add_measure(table, record, subject, &derived.at[i]);
     }
     for (const struct cpu_record *cpu = record->system.cpus;
          cpu < record->system.cpus + record->system.count; cpu++) {

@@ -50,7 +50,7 @@ static void print_unit(FILE *out, const struct measure *measure)
     if (measure->kind != MEASURE_WALL)
         print_word(out, measure->name);
     fputs(measure->kind == MEASURE_WALL ? "ns" : same(measure->unit, "ns") ? "-ns" : "", out);
-    fputs(measure->kind == MEASURE_METRIC ? "" : "/op", out);
+    fputs(measure->kind == MEASURE_METRIC || measure->kind == MEASURE_DERIVED ? "" : "/op", out);
 }
 
 static void print_run(FILE *out, const struct trial_result *trial, size_t member)
@@ -78,7 +78,7 @@ static void print_units(FILE *out, const struct summary *summary)
     FOR_EACH_MIX (mix, summary) {
         FOR_EACH_JUDGED (change, member, mix) {
             if (change->measure.kind != MEASURE_METRIC ||
-                (*map_number(&scratch, &said, text_key(change->measure.name)))++)
+                !map_add(&scratch, &said, text_key(change->measure.name)))
                 continue;
             fputs("Unit ", out);
             print_unit(out, &change->measure);
@@ -90,7 +90,7 @@ static void print_units(FILE *out, const struct summary *summary)
 static void print_machine(FILE *out, const struct summary *summary, const struct machine *machine)
 {
     SCOPED_ARENA(scratch);
-    const struct trial_results trials = summary->results->trials;
+    const struct trial_results trials = summary->results->runs.timed;
 
     fprintf(out, "cpu: %s\n", utf8_printable(&scratch, machine->label));
     for (size_t t = 0; t < trials.count; t++) {
@@ -122,6 +122,6 @@ void study_print_benchstat(FILE *out, const struct summary *summary, const char 
     if (label)
         fprintf(out, "study: %s\n", label);
     print_units(out, summary);
-    for (size_t m = 0; m < summary->results->machine_count; m++)
-        print_machine(out, summary, summary->results->machines[m]);
+    for (size_t m = 0; m < summary->results->catalogue.machine_count; m++)
+        print_machine(out, summary, summary->results->catalogue.machines[m]);
 }

@@ -5,8 +5,8 @@
 #include "output/csv.h"
 #include "output/print.h"
 #include "record/json.h"
+#include "report/run/readouts.h"
 #include "report/run/rows.h"
-#include "report/run/values.h"
 #include "report/study/benchstat.h"
 #include "report/study/findings.h"
 #include "report/study/intervals.h"
@@ -23,7 +23,8 @@ static const char *label_of(struct arena *arena, const struct comparison *c,
 {
     const char *label = slowdown_label(arena, slowdown, SIZE_MAX);
 
-    return c->old->results->machine_count > 1 || c->new->results->machine_count > 1
+    return c->old->results->catalogue.machine_count > 1 ||
+                   c->new->results->catalogue.machine_count > 1
                ? arena_printf(arena, "%s, on %s", label, slowdown.mix->condition->machine->label)
                : label;
 }
@@ -213,7 +214,7 @@ static struct table table_of_baselines(struct arena *arena, const struct compari
         const struct change *old = s->old.change, *new = s->new.change;
         const struct params *params = s->new.mix->condition->params;
         const char *label = arena_printf(
-            arena, "%s %s%s%s", s->new.member->name, figure_of_measure(arena, &new->measure).label,
+            arena, "%s %s%s%s", s->new.member->name, readout_of_measure(arena, &new->measure).label,
             params->names.count ? ", " : "", params_format(arena, *params));
 
         if (map_add(arena, &listed, text_key(label)))

@@ -66,8 +66,8 @@ static void add_rankings(struct document *document, const struct summary *summar
             document,
             arena_printf(arena, "Slowdowns in %s%s%s, best for %s first",
                          condition_title(arena, &plain),
-                         summary->results->machine_count > 1 ? " on " : "",
-                         summary->results->machine_count > 1 ? plain.machine->label : "",
+                         summary->results->catalogue.machine_count > 1 ? " on " : "",
+                         summary->results->catalogue.machine_count > 1 ? plain.machine->label : "",
                          summary->results->study.protect),
             table_of_ranking(arena, summary->rankings[i]), false);
     }
@@ -80,7 +80,7 @@ static bool add_matrices(struct document *document, const struct summary *summar
     struct arena *arena = document->arena;
     bool all_matrices = true;
 
-    if (summary->results->machine_count > 1)
+    if (summary->results->catalogue.machine_count > 1)
         document_say(document, STYLE_BOLD, "On ", "%s", mixes.mixes->condition->machine->label);
     FOR_EACH_GROUP (group, summary, mixes, true) {
         const char *setting = setting_of(arena, group.mixes->condition);
@@ -171,7 +171,7 @@ static void add_answers(struct document *document, const struct summary *summary
     char title[64] = "perfgroup study";
     struct tm fields;
 
-    if (summary->results->trials.count && gmtime_r(&summary->results->started, &fields))
+    if (summary->results->runs.timed.count && gmtime_r(&summary->results->started, &fields))
         strftime(title, sizeof title, "perfgroup study, %F %R UTC", &fields);
     document->title = arena_strdup(document->arena, title);
     describe_findings(document, summary->findings, results_margin(summary->results));
@@ -195,7 +195,7 @@ void describe_briefly(struct document *document, const struct summary *summary)
     FOR_EACH_GROUP (mixes, summary, *summary, false)
         add_machine_briefly(document, summary, mixes);
     add_closing(document, summary, PAGE_MOST_WARNINGS);
-    describe_next_step(document, summary, FORMAT_TABLE);
+    describe_next_step(document, summary);
 }
 
 void describe_for_paper(struct document *document, const struct summary *summary)
@@ -218,7 +218,8 @@ static void add_machine_in_full(struct document *document, const struct summary 
     const bool folded = mixes.count > MOST_UNFOLDED;
 
     DOCUMENT_ADD(document, BLOCK_HEADING,
-                 .text = summary->results->machine_count > 1 ? machine->label : "Who slows whom");
+                 .text = summary->results->catalogue.machine_count > 1 ? machine->label
+                                                                       : "Who slows whom");
     figures_add(document, summary, mixes);
     document_add_table(document, "Slowdowns, with 95% intervals that hold all at once",
                        table_of_slowdowns(arena, mixes), folded);
@@ -231,7 +232,7 @@ static void add_machine_in_full(struct document *document, const struct summary 
                        true);
     document_add_table(document, "Noise floor: a second run alone, over the first",
                        table_of_floors(arena, summary, machine), folded);
-    if (summary->results->profiles.count)
+    if (summary->results->runs.profiles.count)
         DOCUMENT_ADD(document, BLOCK_HEADING, .text = "Which functions pay");
     add_gains(document, mixes, false);
 }
@@ -248,29 +249,29 @@ static void add_method(struct document *document, const struct summary *summary)
         "in an order shuffled from the seed %" PRIu64
         ": %zu runs in all. Each workload was measured over %s. A slowdown is its "
         "mean wall time in the mix over its mean wall time alone, on the same CPUs and in the same "
-        "rounds%s (or that of its first metric, turned so that above 1 is worse). Its 95%% t "
+        "rounds, control runs included (or that of its first metric, turned so that above 1 is "
+        "worse). Its 95%% t "
         "interval comes from the paired rounds by the delta method. Differences are judged by "
         "Holm's "
         "method, and intervals widened by Bonferroni's, for %zu comparisons%s. A slowdown is "
         "negligible if that interval lies within %.3g%% of 1.",
-        results->study.seed, results->trials.count,
+        results->study.seed, results->runs.timed.count,
         results->budget.event
             ? arena_printf(arena, "its first %s %s", format_grouped(arena, results->budget.target),
                            results->budget.event)
             : "whole completions",
-        results->study.method == METHOD_FIRST ? "" : ", controls included", summary->comparisons,
-        results->study.looks ? " and for planned looks at the results" : "",
+        summary->comparisons, results->study.looks ? " and for planned looks at the results" : "",
         100 * results_margin(results));
     document_add_table(document, NULL, table_of_commands(arena, results), false);
     DOCUMENT_ADD(document, BLOCK_HEADING, .text = "Machine");
-    for (size_t i = 0; i < results->machine_count; i++)
-        hosts_describe(document, results->machines[i]->hosts);
+    for (size_t i = 0; i < results->catalogue.machine_count; i++)
+        hosts_describe(document, results->catalogue.machines[i]->hosts);
 }
 
 void describe_in_full(struct document *document, const struct summary *summary)
 {
     add_answers(document, summary);
-    describe_next_step(document, summary, FORMAT_HTML);
+    describe_next_step(document, summary);
     describe_troubles(document, summary, SIZE_MAX);
     if (summary->ranking_count)
         DOCUMENT_ADD(document, BLOCK_HEADING, .text = "What protects, and at what cost");

@@ -8,6 +8,7 @@
 #include "record/json.h"
 #include "report/run/phrases.h"
 #include "study/schedule.h"
+#include "study/strategy.h"
 
 static const char *describe_mix(struct arena *arena, const struct trial *mix)
 {
@@ -99,7 +100,7 @@ void study_print_design(struct page page, const struct design *design, const str
     whole.options.shard = (struct shard){1, 1};
 
     const size_t controls =
-        schedule_round(&scratch, &whole, &(struct map){0}, 0, (struct selection){0}).count -
+        schedule_round(&scratch, &whole, &(struct map){0}, 0, &(struct selection){0}).count -
         design->mix_count - design->baseline_count;
     fprintf(page.out, "\nA round has %zu mix%s, %zu solo runs and %s controls.\n",
             design->mix_count, design->mix_count == 1 ? "" : "es", design->baseline_count,
@@ -108,9 +109,9 @@ void study_print_design(struct page page, const struct design *design, const str
             "%s %" PRIu64 " rounds: %" PRIu64 " runs, after %" PRIu64
             " of each workload to warm up.\n",
             options->shard.count > 1 && !options->slurm.wanted ? "This shard's share of"
-            : options->choice.predict ? "With --predict only some of the mixes run. Roughly, in"
-            : options_adapt(options)  ? "At least"
-                                      : "In all,",
+            : options->choice.predict  ? "--predict adds mixes as it goes. Roughly, in"
+            : strategies_look(options) ? "At least"
+                                       : "In all,",
             options->rounds, effort.runs, options->warmup);
     if (!isnan(effort.seconds_left))
         fprintf(page.out,

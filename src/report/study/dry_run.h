@@ -1,6 +1,7 @@
 /* What a study would do: its mixes, and how many runs there will be. */
 #pragma once
 
+#include "analysis/results.h"
 #include "output/format.h"
 #include "output/terminal.h"
 #include "study/design.h"

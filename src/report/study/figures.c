@@ -279,7 +279,7 @@ bool figure_draw(struct drawing *drawing, const struct summary *summary, const c
             const size_t before = drawing->count;
 
             figures[kind].draw(&(struct canvas){drawing, summary, mixes, DRAWING_COLUMN});
-            if (drawing->count > before && summary->results->machine_count > 1)
+            if (drawing->count > before && summary->results->catalogue.machine_count > 1)
                 draw_note(
                     drawing, DRAWING_COLUMN,
                     arena_concat(drawing->arena, "On ", mixes.mixes->condition->machine->label));
@@ -293,7 +293,9 @@ bool figure_check(const struct design *design, const char *name, struct error *e
 {
     bool possible[PICTURES] = {[VARIANTS] = design->options.protect,
                                [SWEEP] = design->points->params.names.count,
-                               [MATRIX] = design->mix_count > 1 && !design->options.choice.victim,
+                               [MATRIX] =
+                                   (design->mix_count > 1 || design->options.choice.predict) &&
+                                   !design->options.choice.victim,
                                [INTERVALS] = true,
                                [ROUNDS] = true};
     enum picture kind;

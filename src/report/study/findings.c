@@ -4,9 +4,8 @@
 #include <sys/param.h>
 
 #include "analysis/looks.h"
-#include "base/secrets.h"
+#include "base/shell.h"
 #include "base/utf8.h"
-#include "study/command.h"
 
 uint64_t more_rounds(const struct judgement *judged)
 {
@@ -63,42 +62,45 @@ static uint64_t most_rounds(const struct summary *summary)
 static const char *next_command(struct arena *arena, const struct summary *summary)
 {
     const struct results *results = summary->results;
-    const uint64_t made = MAX(most_rounds(summary), results->study.planned_rounds);
+    const uint64_t made = MAX(most_rounds(summary), results->study.rounds);
     const uint64_t most = MIN(MAX(STUDY_USUAL_MOST_ROUNDS, 3 * made), STUDY_MOST_ROUNDS);
-    const uint64_t rounds = results->study.shard.count == 1
+    const uint64_t rounds = results->study.shards == 1
                                 ? most
                                 : MIN(MAX(summary->rounds_needed, look_after(made)), most);
     struct strings options = {0};
 
-    if (!results->command)
+    if (!results->folder)
         return NULL;
-    strings_add(arena, &options, "--extend");
     /* A shard cannot know what the others have decided. */
-    if (results->study.shard.count == 1)
+    if (results->study.shards == 1)
         strings_add(arena, &options, "--decide");
     strings_add_once(arena, &options, "--%srounds=%" PRIu64,
-                     results->study.shard.count == 1 ? "max-" : "", rounds);
-    strings_add_once(arena, &options, "--results=%s", results->folder);
+                     results->study.shards == 1 ? "max-" : "", rounds);
     /* A limit that is settled would end the study at once. */
-    for (size_t i = 0; summary->answer == ANSWER_UNKNOWN && i < results->requirements.count; i++)
-        strings_add_once(arena, &options, "--require=%s", results->requirements.at[i].text);
+    if (summary->answer == ANSWER_UNKNOWN)
+        for (size_t i = 0; i < results->requirements.count; i++)
+            strings_add_once(arena, &options, "--require=%s", results->requirements.at[i].text);
 
-    const char *command = command_with(arena, results->command, options);
+    const char *command = command_to_extend(arena, results->folder, options);
     return same(command, utf8_printable(arena, command)) ? command : NULL;
 }
 
-void describe_command(struct document *document, const char *command, enum format format)
+const char *command_to_extend(struct arena *arena, const char *folder, struct strings options)
 {
-    if (format > FORMAT_TABLE)
-        command = command_for_page(document->arena, command);
-    DOCUMENT_ADD(document, BLOCK_COMMAND, .text = utf8_printable(document->arena, command));
-    if (strstr(command, SECRET_MASK))
-        document_say(document, STYLE_PLAIN, "",
-                     "Give each value again in place of " SECRET_MASK ".");
+    return arena_printf(arena, "perfgroup study --extend %s %s", shell_command(arena, options),
+                        shell_quoted(arena, arena_concat(arena, "--results=", folder)));
 }
 
-void describe_next_step(struct document *document, const struct summary *summary,
-                        enum format format)
+void describe_command(struct document *document, const char *command, bool needs_secrets)
+{
+    DOCUMENT_ADD(document, BLOCK_COMMAND, .text = utf8_printable(document->arena, command));
+    if (needs_secrets)
+        document_say(document, STYLE_PLAIN, "",
+                     "The folder does not keep secrets. Give each value again, with --set or with "
+                     "the workloads.");
+}
+
+void describe_next_step(struct document *document, const struct summary *summary)
 {
     const char *command = next_command(document->arena, summary);
     bool any_is_open = false;
@@ -122,5 +124,5 @@ void describe_next_step(struct document *document, const struct summary *summary
                  most ? ", or a wider --margin" : "",
                  command ? ". To go on:" : ". Add --extend --decide to the study's command.");
     if (command)
-        describe_command(document, command, format);
+        describe_command(document, command, summary->results->has_secrets);
 }

@@ -3,20 +3,21 @@
 
 #include "analysis/summary.h"
 #include "output/document.h"
-#include "output/format.h"
 
 /* "2 slower, 1 undecided", ahead of the tables. */
 void describe_findings(struct document *document, const size_t *findings, double margin);
 
 /* How many more rounds the undecided need, and the command that makes them. */
-void describe_next_step(struct document *document, const struct summary *summary,
-                        enum format format);
+void describe_next_step(struct document *document, const struct summary *summary);
 
 /* Beyond those that it has; 0 if it is decided, or that is unknown. */
 uint64_t more_rounds(const struct judgement *judged);
 
-/* A study's command, for the reader to run. Only a table shows the values of variables. */
-void describe_command(struct document *document, const char *command, enum format format);
+/* The command that adds to the study in `folder`, with these options. */
+const char *command_to_extend(struct arena *arena, const char *folder, struct strings options);
+
+/* Such a command, for the reader to run. */
+void describe_command(struct document *document, const char *command, bool needs_secrets);
 
 struct cell finding_cell(struct arena *arena, const struct judgement *judged);
 enum style finding_style(enum finding finding);

@@ -36,15 +36,23 @@ static void put_change(struct emitter *json, const struct change *change)
     emit_real(json, "least_running", change->rounds ? measure->running : NAN);
     emit_real(json, "solo", change->before);
     emit_real(json, "mix", change->after);
-    put_estimate(json, measure->kind == MEASURE_METRIC ? "slowdown" : "ratio", change->ratio);
-    if (measure->kind == MEASURE_METRIC) {
+    if (measure->kind != MEASURE_METRIC)
+        put_estimate(json, "ratio", change_quotient(change));
+    if (measure->kind == MEASURE_METRIC || measure->kind == MEASURE_DERIVED) {
+        put_estimate(json, "slowdown", change->ratio);
         emit_text(json, "better", measure->higher_is_better ? "higher" : "lower");
         put_estimate(json, "versus_default", change->versus_default);
-        put_judgement(json, &change->judged);
     }
+    if (measure->kind == MEASURE_METRIC)
+        put_judgement(json, &change->judged);
     put_estimate(json, "difference", change->difference);
     put_doubts(json, change->doubts);
     emit_end(json);
+}
+
+static enum measure_kind listed_as(enum measure_kind kind)
+{
+    return kind == MEASURE_DERIVED ? MEASURE_OTHER : kind;
 }
 
 static void put_changes(struct emitter *json, const char *key, const struct member_summary *member,
@@ -52,7 +60,7 @@ static void put_changes(struct emitter *json, const char *key, const struct memb
 {
     emit_array(json, key);
     for (size_t i = 0; i < member->change_count; i++)
-        if (member->changes[i].measure.kind == kind)
+        if (listed_as(member->changes[i].measure.kind) == kind)
             put_change(json, &member->changes[i]);
     emit_end(json);
 }
@@ -107,10 +115,7 @@ static void put_member(struct emitter *json, const struct mix_summary *mix,
     emit_real(json, "cpu_ns", member->changes[CPU_MEASURE].after);
     if (!member->background)
         put_slowdown(json, mix, member);
-    emit_array(json, "functions");
-    for (size_t i = 0; i < member->gains.count; i++)
-        json_function_gain(json, &member->gains.at[i]);
-    emit_end(json);
+    function_gains_emit(json, member->gains);
     put_changes(json, "counters", member, MEASURE_COUNTER);
     put_changes(json, "measures", member, MEASURE_OTHER);
 }
@@ -192,8 +197,8 @@ static void put_failures(struct emitter *json, const struct summary *summary)
 static void put_machines(struct emitter *json, const struct summary *summary)
 {
     emit_array(json, "machines");
-    for (size_t m = 0; m < summary->results->machine_count; m++) {
-        const struct machine *machine = summary->results->machines[m];
+    for (size_t m = 0; m < summary->results->catalogue.machine_count; m++) {
+        const struct machine *machine = summary->results->catalogue.machines[m];
 
         for (size_t i = 0; i < machine->hosts.count; i++) {
             emit_object(json, NULL);
@@ -213,11 +218,11 @@ void study_print_json(FILE *out, const struct summary *summary)
     json_begin(&json, "study");
     emit_text(&json, "plan", summary->results->study.plan);
     emit_unsigned(&json, "seed", summary->results->study.seed);
-    emit_unsigned(&json, "runs", summary->results->trials.count);
+    emit_unsigned(&json, "runs", summary->results->runs.timed.count);
     emit_unsigned(&json, "missing", summary->missing);
     emit_unsigned(&json, "comparisons", summary->comparisons);
-    emit_unsigned(&json, "method", summary->results->study.method);
-    emit_unsigned(&json, "set_aside", summary->results->set_aside.count);
+    emit_unsigned(&json, "method", STUDY_METHOD);
+    emit_unsigned(&json, "set_aside", summary->results->runs.set_aside.count);
     emit_real(&json, "margin", results_margin(summary->results));
 
     json_warnings(&json, summary->warnings);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "analysis/slowdown.h"
-#include "report/run/values.h"
+#include "report/run/readouts.h"
 #include "report/study/json_values.h"
 
 static enum style answer_style(enum answer answer)

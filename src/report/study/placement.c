@@ -11,7 +11,6 @@
 #include "report/study/findings.h"
 #include "report/study/json_values.h"
 #include "report/study/tables.h"
-#include "study/command.h"
 
 /* Those of the pairing that rest on a prediction. */
 static struct pair_list unmeasured(struct arena *arena, const struct placement_report *r)
@@ -38,13 +37,10 @@ static const char *command_to_measure(struct arena *arena, const struct placemen
         return NULL;
 
     const char *option = arena_concat(arena, "--mixes=", strings_join(arena, mixes, ","));
-    if (!r->command)
+    if (!r->folder)
         return arena_printf(arena, "perfgroup study %s -f WORKLOADS.cfg",
                             shell_quoted(arena, option));
-    return command_with(
-        arena, r->command,
-        (struct strings){
-            (const char *[]){"--extend", option, arena_concat(arena, "--results=", r->folder)}, 3});
+    return command_to_extend(arena, r->folder, (struct strings){&option, 1});
 }
 
 static void print_json(FILE *out, const struct placement_report *r)
@@ -195,14 +191,14 @@ static void describe_pairing(struct document *document, const struct placement_r
 }
 
 static void add_command(struct document *document, const struct placement_report *r,
-                        struct pair_list pairs, enum format format, const char *introduction)
+                        struct pair_list pairs, const char *introduction)
 {
     const char *command = command_to_measure(document->arena, r, pairs);
 
     if (!command)
         return;
     document_say(document, STYLE_PLAIN, "", "%s", introduction);
-    describe_command(document, command, format);
+    describe_command(document, command, r->has_secrets);
 }
 
 void placement_print(struct page page, const struct placement_report *report, enum format format)
@@ -222,9 +218,8 @@ void placement_print(struct page page, const struct placement_report *report, en
         describe_barred(&document, report);
     document_add_warnings(&document, report->warnings, PAGE_MOST_WARNINGS);
     add_command(
-        &document, report, unmeasured(&scratch, report), format,
+        &document, report, unmeasured(&scratch, report),
         "A pairing that is chosen by predictions looks better than it is. To measure its pairs:");
-    add_command(&document, report, report->prediction.next, format,
-                "To measure the pairs that come next:");
+    add_command(&document, report, report->prediction.next, "To measure the pairs that come next:");
     print_document(page, &document, format);
 }

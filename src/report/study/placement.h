@@ -14,7 +14,8 @@ struct placement_report {
     enum objective objective;
     struct pairing_choice choice;
     struct warnings warnings;
-    const char *command, *folder; /* of the study; NULL for a matrix from a file */
+    const char *folder; /* of the study; NULL for a matrix from a file */
+    bool has_secrets;   /* which that folder lacks */
 };
 
 void placement_print(struct page page, const struct placement_report *report, enum format format);

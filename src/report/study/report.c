@@ -12,12 +12,17 @@
 /* A run at a time, since there may be very many. */
 static void print_runs(FILE *out, const struct results *results)
 {
-    for (size_t t = 0; t < results->trials.count + results->set_aside.count; t++) {
-        SCOPED_ARENA(scratch);
-        const struct table table =
-            rows_of_run(&scratch, results_stored(results, t), t >= results->trials.count, t == 0);
+    const struct trial_results lists[] = {results->runs.timed, results->runs.set_aside};
+    bool is_first = true;
 
-        csv_print(out, &table);
+    for (size_t l = 0; l < COUNT_OF(lists); l++) {
+        FOR_EACH_TRIAL (trial, lists[l]) {
+            SCOPED_ARENA(scratch);
+            const struct table table = rows_of_run(&scratch, trial, l > 0, is_first);
+
+            csv_print(out, &table);
+            is_first = false;
+        }
     }
 }
 

@@ -101,10 +101,14 @@ static void add_member(struct table *table, const struct mix_summary *mix,
                                          .names_measure = true});
         if (c->measure.kind < MEASURE_COUNTER)
             continue;
-        add_row(
-            table, mix, member,
-            (struct summary_row){c->measure.kind == MEASURE_METRIC ? "metric_slowdown" : "ratio",
-                                 c->ratio, c->doubts, c, .names_measure = true, .is_judged = true});
+        if (c->measure.kind == MEASURE_METRIC)
+            add_row(table, mix, member,
+                    (struct summary_row){"metric_slowdown", c->ratio, c->doubts, c,
+                                         .names_measure = true, .is_judged = true});
+        else
+            add_row(table, mix, member,
+                    (struct summary_row){"ratio", change_quotient(c), c->doubts, c,
+                                         .names_measure = true});
         add_row(
             table, mix, member,
             (struct summary_row){"difference", c->difference, c->doubts, c, .names_measure = true});
@@ -179,7 +183,7 @@ static const char *distinct_name(struct arena *arena, const struct measures *all
                                  const struct measure *measure)
 {
     for (const struct measure *other = all->at; other < all->at + all->count; other++)
-        if (other != measure && other->kind == MEASURE_METRIC && other->name == measure->name)
+        if (other != measure && other->kind == MEASURE_METRIC && same(other->name, measure->name))
             return arena_concat(arena, "counter:", measure->name);
     return measure->name;
 }

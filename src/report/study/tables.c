@@ -5,7 +5,7 @@
 
 #include "analysis/slowdown.h"
 #include "base/units.h"
-#include "report/run/values.h"
+#include "report/run/readouts.h"
 #include "report/study/findings.h"
 
 char doubts_mark(struct doubts doubts)
@@ -61,7 +61,7 @@ static void add_changes(struct table *table, const struct member_summary *member
 
     for (const struct change *c = member->changes; c < member->changes + member->change_count;
          c++) {
-        const char *label = figure_of_measure(arena, &c->measure).label;
+        const char *label = readout_of_measure(arena, &c->measure).label;
         const struct cell means = means_cell(arena, c);
 
         if (!c->rounds && !isnan(c->after))
@@ -75,7 +75,7 @@ static void add_changes(struct table *table, const struct member_summary *member
             same(c->measure.name, "blocked"))
             table_add(table, arena_concat(arena, "    ", label))[2] = means;
         else if (c->measure.kind != MEASURE_OTHER)
-            add_ratio(table, "    ", label, c->ratio, c->doubts, means);
+            add_ratio(table, "    ", label, change_quotient(c), c->doubts, means);
     }
 }
 
@@ -87,7 +87,7 @@ static void add_metrics(struct table *table, const struct member_summary *member
          c++) {
         if (c->measure.kind != MEASURE_METRIC)
             continue;
-        add_ratio(table, "    ", figure_of_measure(arena, &c->measure).label, change_shown(c),
+        add_ratio(table, "    ", readout_of_measure(arena, &c->measure).label, change_shown(c),
                   c->doubts,
                   c->rounds ? finding_cell(arena, &c->judged)
                             : (struct cell){"no value", .style = STYLE_DIM});
@@ -155,7 +155,7 @@ struct table table_of_slowdowns(struct arena *arena, struct mixes mixes)
                 if (c == m->slowdown || (c->measure.kind == MEASURE_METRIC && c->rounds))
                     TABLE_ADD(&table, TEXT_CELL(condition_title(arena, mix->condition)),
                               TEXT_CELL(m->name),
-                              TEXT_CELL(figure_of_measure(arena, &c->measure).label),
+                              TEXT_CELL(readout_of_measure(arena, &c->measure).label),
                               finding_cell(arena, &c->judged),
                               ESTIMATE_CELL(CELL_ESTIMATE, change_shown(c)),
                               TEXT_CELL(measure_text(arena, c->measure, c->before)),
@@ -317,10 +317,10 @@ struct table table_of_measures(struct arena *arena, struct mixes mixes)
                               TEXT_CELL(m->client ? arena_printf(arena, "%s, for each %s", m->name,
                                                                  m->client)
                                                   : m->name),
-                              TEXT_CELL(figure_of_measure(arena, &c->measure).label),
+                              TEXT_CELL(readout_of_measure(arena, &c->measure).label),
                               TEXT_CELL(measure_text(arena, c->measure, c->before)),
                               TEXT_CELL(measure_text(arena, c->measure, c->after)),
-                              ESTIMATE_CELL(CELL_ESTIMATE, c->ratio),
+                              ESTIMATE_CELL(CELL_ESTIMATE, change_quotient(c)),
                               doubts_cell(arena, c->doubts));
     return table;
 }
@@ -371,19 +371,19 @@ static int by_name_and_line(const void *left, const void *right)
     const struct command_line *a = left;
     const struct command_line *b = right;
 
-    return a->name != b->name ? strverscmp(a->name, b->name) : strverscmp(a->line, b->line);
+    return !same(a->name, b->name) ? strverscmp(a->name, b->name) : strverscmp(a->line, b->line);
 }
 
 struct table table_of_commands(struct arena *arena, const struct results *results)
 {
-    const size_t count = results->command_count;
-    struct command_line *all = arena_copy(arena, results->commands, count, sizeof *all);
+    const size_t count = results->runs.command_count;
+    struct command_line *all = arena_copy(arena, results->runs.commands, count, sizeof *all);
     struct table table = {arena, .columns = 1};
 
     qsort(all, count, sizeof *all, by_name_and_line);
     for (size_t i = 0; i < count; i++) {
-        const bool swept = (i && all[i - 1].name == all[i].name) ||
-                           (i + 1 < count && all[i + 1].name == all[i].name);
+        const bool swept = (i && same(all[i - 1].name, all[i].name)) ||
+                           (i + 1 < count && same(all[i + 1].name, all[i].name));
 
         table_add(&table, swept ? arena_printf(arena, "%s, %s", all[i].name,
                                                params_format(arena, *all[i].params))

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "output/chart.h"
-#include "report/run/values.h"
+#include "report/run/readouts.h"
 
 enum {
     MOST_PANELS = 60,
@@ -45,7 +45,7 @@ static int by_name(const void *left, const void *right)
     const struct panel *a = left;
     const struct panel *b = right;
 
-    return a->name != b->name                     ? strverscmp(a->name, b->name)
+    return !same(a->name, b->name)                ? strverscmp(a->name, b->name)
            : a->measure->kind != b->measure->kind ? ORDER(a->measure->kind, b->measure->kind)
                                                   : strverscmp(a->measure->name, b->measure->name);
 }
@@ -90,9 +90,9 @@ static void draw_panel(struct drawing *drawing, const struct panel *panel, struc
     const struct axis x =
         axis_over(0, (double)runs, corner.x + TICK_ROOM, corner.x + width - 6, false);
     const struct axis y = axis_over(ends[0], ends[1], top + PANEL_HEIGHT, top, true);
-    draw_text(
-        drawing, (struct xy){corner.x, top - 7}, (struct font){.size = DRAWING_FONT - 1},
-        arena_printf(arena, "%s: %s", panel->name, figure_of_measure(arena, panel->measure).label));
+    draw_text(drawing, (struct xy){corner.x, top - 7}, (struct font){.size = DRAWING_FONT - 1},
+              arena_printf(arena, "%s: %s", panel->name,
+                           readout_of_measure(arena, panel->measure).label));
     draw_box(drawing, (struct xy){x.from - 2, top}, (struct xy){x.to - x.from + 2, PANEL_HEIGHT},
              COLOUR_PAPER, (struct pen){COLOUR_GRID, 0.6, 0}, NULL);
     for (size_t i = 0; i < (ends[1] > 1.01 * ends[0] ? 2U : 1U); i++)
@@ -111,9 +111,9 @@ void draw_timeline(struct drawing *drawing, const struct results *results,
                    const struct machine *machine, double width)
 {
     SCOPED_ARENA(scratch);
-    const size_t count = results->trials.count;
+    const size_t count = results->runs.timed.count;
     const struct trial_result **trials =
-        arena_copy(&scratch, results->trials.at, count, sizeof(struct trial_result *));
+        arena_copy(&scratch, results->runs.timed.at, count, sizeof(struct trial_result *));
     struct panels panels = {0};
 
     size_t runs = 0;

@@ -309,6 +309,20 @@ static void add_measure(struct arena *arena, struct workload_record *w, const ch
            measure_of_known(name, unit, isfinite(value) ? llround(value) : UNKNOWN));
 }
 
+void controls_list_measures(struct arena *arena, const struct controls *controls,
+                            struct measures *measures)
+{
+    struct workload_record w = {.measures = *measures};
+
+    if (!controls_are_set(controls))
+        return;
+    for (size_t i = 0; i < STATISTICS; i++)
+        add_measure(arena, &w, statistics[i].name, statistics[i].unit, NAN);
+    add_measure(arena, &w, "memory_bandwidth", "B/s", NAN);
+    add_measure(arena, &w, "oom_kills", "", NAN);
+    *measures = w.measures;
+}
+
 static void report(struct probe p, struct arena *arena, struct workload_record *w,
                    struct warnings *warnings)
 {

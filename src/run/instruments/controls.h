@@ -11,5 +11,9 @@ bool controls_begin(struct run *run, struct error *err);
 /* The real-time priority that the supervisor must outrank, or 0. */
 uint32_t controls_top_priority(const struct plan *plan);
 
+/* Adds the measures that a workload with these controls may get, without values. */
+void controls_list_measures(struct arena *arena, const struct controls *controls,
+                            struct measures *measures);
+
 /* After a failure too. */
 void controls_end(struct run *run);

@@ -1,0 +1,78 @@
+/* A stored run, cut down to what a study's analysis needs. */
+#pragma once
+
+#include "analysis/condition.h"
+#include "base/map.h"
+#include "record/record.h"
+
+/* What a run's first completion took, and all of them on average, by one clock; or NaN. */
+struct start_times {
+    double first_ns, mean_ns;
+};
+
+/* The parts of a measure that differ from run to run. */
+struct observed {
+    double value, running, resolution, weight;
+};
+
+/* One workload in one run. */
+struct observation {
+    const char *cpus, *command;
+    const struct condition *alone;   /* where its baseline is measured */
+    const struct measures *measures; /* shared between runs, and so without values */
+    struct observed *values;         /* one for each of those */
+    struct doubts doubts;            /* those of the run that can touch its measures */
+    double absent_ns; /* the longest that a neighbour was away between its restarts */
+    size_t completions;
+    struct start_times wall, usage; /* usage is user and system time, and never a counter's */
+    double waited_ns;               /* for a CPU, in all completions, as far as is known */
+    bool is_controlled;
+};
+
+struct trial_result {
+    enum trial_kind kind;
+    const struct condition *condition;
+    uint32_t round;
+    uint32_t source; /* which of the folders or files that were read. Each may be a repetition */
+    size_t block;    /* runs are paired within a block: one round of one attempt, on one host */
+    uint64_t revision;
+    const char *attempt_id, *host;
+    size_t circumstances; /* numbers those of its attempt; 0 for the study's own */
+    uint64_t number;      /* within its attempt */
+    time_t started;       /* rounded down */
+    double seconds;
+    double warm_up_cpu_ns; /* of a baseline, as in its tag */
+    bool disturbed;
+    const char *failure, *last_words;
+    const char *cut_short; /* how it failed, if that befalls the slowest runs; or NULL */
+    struct warnings warnings;
+    struct doubts doubts;
+    struct inputs inputs;
+    struct function_gains gains;
+
+    /* One for each member of the condition. In a baseline, those of the services follow. */
+    struct observation *observations;
+    size_t count;
+};
+
+/* Orders rounds, and tells those of different repetitions apart. */
+static inline int trial_order(const struct trial_result *a, const struct trial_result *b)
+{
+    return a->source != b->source ? ORDER(a->source, b->source) : ORDER(a->round, b->round);
+}
+
+/* What recurs from run to run is kept here once. Set `arena`. */
+struct catalogue {
+    struct arena *arena;
+    struct machine **machines;
+    size_t machine_count;
+    struct map texts, measures, params, machine_labels;
+    struct map conditions, common_ids, blocks, circumstances;
+};
+
+/* `record` belongs to a study. The result does not refer to it. */
+struct trial_result *trial_observe(struct catalogue *catalogue, const struct record *record,
+                                   const struct host *host);
+
+/* A copy that lasts as long as the catalogue. NULL stays NULL. */
+const char *catalogue_text(struct catalogue *catalogue, const char *text);

@@ -1,0 +1,36 @@
+#include "analysis/subject.h"
+
+struct subject subject_parse(const char *text, struct strings workloads)
+{
+    struct subject subject = {0};
+
+    for (size_t i = 0; i < workloads.count; i++) {
+        const char *name = workloads.at[i];
+        const char *rest = after_prefix(text, name);
+        const bool fits = rest && (!*rest || *rest == '.');
+
+        if (fits && (!subject.workload || strlen(name) > strlen(subject.workload)))
+            subject = (struct subject){name, *rest ? rest + 1 : NULL};
+    }
+    return subject;
+}
+
+struct subject subject_in_results(const char *text, const struct results *results)
+{
+    SCOPED_ARENA(scratch);
+    struct strings workloads = {0};
+
+    for (size_t i = 0; i < results->runs.command_count; i++)
+        strings_add(&scratch, &workloads, results->runs.commands[i].name);
+    return subject_parse(text, workloads);
+}
+
+bool subject_is_about(struct subject subject, const struct member_summary *member)
+{
+    return same_optional(subject.workload, member->name);
+}
+
+const struct change *subject_change(struct subject subject, const struct member_summary *member)
+{
+    return subject.measure ? member_change(member, subject.measure) : member->slowdown;
+}

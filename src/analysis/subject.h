@@ -1,0 +1,20 @@
+/* What --require and --protect name: NAME for a workload's slowdown, or NAME.MEASURE. */
+#pragma once
+
+#include "analysis/summary.h"
+
+struct subject {
+    const char *workload; /* NULL if there is none of that name */
+    const char *measure;  /* NULL for the workload's slowdown */
+};
+
+/* Names may have dots in them, so the longest of `workloads` that fits is the one meant. */
+struct subject subject_parse(const char *text, struct strings workloads);
+
+/* The same among the workloads that have run. */
+struct subject subject_in_results(const char *text, const struct results *results);
+
+bool subject_is_about(struct subject subject, const struct member_summary *member);
+
+/* NULL if the member, which the subject is about, lacks the measure. */
+const struct change *subject_change(struct subject subject, const struct member_summary *member);

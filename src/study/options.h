@@ -1,0 +1,37 @@
+/* What the user has asked of a study, beyond its workloads and how each is run. */
+#pragma once
+
+#include "analysis/requirement.h"
+#include "study/choices.h"
+
+struct slurm_options {
+    bool wanted;
+    struct strings words; /* for sbatch, but for --array */
+    uint64_t tasks;       /* from --array=1-N, or 0 */
+    uint64_t at_once;     /* from its %M, or 0 */
+};
+
+struct shard {
+    uint64_t index, count; /* from 1 */
+};
+
+struct study_options {
+    struct choice_rules choice;
+    uint64_t rounds, most_rounds, warmup, seed;
+    int64_t time_limit_ns;    /* 0 if there is none */
+    double precision, margin; /* each is 0 unless it was given */
+    struct shard shard;
+    struct slurm_options slurm;
+    const char *folder; /* for the results */
+    const char *like;   /* the folder of the study that this one repeats, or NULL */
+    const char *protect;
+    struct strings redo;
+    struct requirements requirements;
+    bool resume, extend, decide, profile;
+    bool has_variants, seed_given, shard_given;
+};
+
+static inline bool options_grow(const struct study_options *options)
+{
+    return options->extend || options->redo.count;
+}

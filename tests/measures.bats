@@ -47,7 +47,8 @@ setup() {
     exits 0 perfgroup report --format runs s
     has out ',a,b,ipc,1.6,'
     exits 0 perfgroup report s
-    has out '^ +IPC( \(:u\))? +0\.750.* 2\.000 -> 1\.500$'
+    has out '^ +IPC( \(:u\))? +0\.750'
+    has out ' 2\.000 -> 1\.500$'
 }
 
 @test "every measure can be required, protected and drawn, in the study itself" {
@@ -58,6 +59,11 @@ setup() {
     holds '[.requirements[].answer] | .[0] != "broken" and .[1] == "broken"'
     exits 0 perfgroup study --results s --protect a.cache_mpki --variant kind:b.nice=5 "${two[@]}"
     holds '.protect == "a.cache_mpki" and (.rankings[0] | length) == 2'
+    local figure
+    for figure in variants intervals; do
+        exits 0 perfgroup report --protect a.ipc --figure "$figure" --format svg s
+        has out '>(slowdown of a.ipc|a ipc beside b, kind)<'
+    done
 
     refused 64 "has no measure 'ipc'.*-e" study --require 'a.ipc>1' --names a,b -e cycles -- true -- true
     refused 64 "would hold if the rate fell" study --require 'a.ipc>0.9x' "${two[@]}"

@@ -21,7 +21,7 @@ static bool is_comparable(const struct trial_result *alone, const struct observa
 bool trial_is_whole(const struct results *results, const struct trial_result *trial)
 {
     for (size_t i = 0; i < trial->condition->count; i++)
-        if (!trial->condition->members[i].background &&
+        if (trial->condition->members[i].role == ROLE_MEASURED &&
             !is_comparable(results_solo(results, trial, i), &trial->observations[i]))
             return false;
     return trial->kind == TRIAL_MIX && !trial->failure;

@@ -20,7 +20,7 @@ const char *condition_key(struct arena *arena, const struct condition *condition
         const struct participant *member = &condition->members[i];
 
         add_part(arena, &parts, member->name);
-        strings_add(arena, &parts, arena_printf(arena, "%u %d", member->slot, member->background));
+        strings_add(arena, &parts, arena_printf(arena, "%u %d", member->slot, member->role));
     }
     return strings_join(arena, parts, " ");
 }

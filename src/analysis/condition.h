@@ -2,7 +2,7 @@
 #pragma once
 
 #include "machine/host.h"
-#include "plan/params.h"
+#include "plan/plan.h"
 
 /* Hosts of like hardware. */
 struct machine {
@@ -14,7 +14,7 @@ struct machine {
 struct participant {
     const char *name;
     uint32_t slot;
-    bool background, service;
+    enum role role;
 };
 
 /* One set of results has each condition once. */

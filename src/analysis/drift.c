@@ -61,7 +61,7 @@ void summary_warn_of_drift(struct arena *arena, struct summary *summary)
 
     for (size_t i = 0; i < trials.count; i++) {
         if (trials.at[i]->kind > TRIAL_CONTROL_RUN || trials.at[i]->failure ||
-            trials.at[i]->condition->members->background)
+            trials.at[i]->condition->members->role != ROLE_MEASURED)
             continue;
 
         void **trend = map_pointer(&scratch, &known,

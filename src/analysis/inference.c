@@ -85,9 +85,10 @@ struct evidence evidence_of(struct sample sample, double least_variance)
 
 static bool has_several_repetitions(struct sample sample)
 {
-    for (size_t i = 1; sample.repetitions && i < sample.count; i++)
-        if (sample.repetitions[i] != sample.repetitions[0])
-            return true;
+    if (sample.repetitions)
+        for (size_t i = 1; i < sample.count; i++)
+            if (sample.repetitions[i] != sample.repetitions[0])
+                return true;
     return false;
 }
 

@@ -55,7 +55,8 @@ void warn_of_units(struct arena *arena, struct summary *summary)
         bool paired = trial->kind == TRIAL_MIX && !trial->failure;
 
         for (size_t i = 0; i < trial->condition->count; i++)
-            paired &= trial->condition->members[i].background || results_solo(results, trial, i);
+            paired &= trial->condition->members[i].role != ROLE_MEASURED ||
+                      results_solo(results, trial, i);
         if (paired && !trial_is_whole(results, trial))
             warnings_add(arena, &summary->warnings, WARN_METRIC_MISSING,
                          "runs of %s are left out, since a first metric has another unit there "

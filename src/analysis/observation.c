@@ -200,7 +200,7 @@ static const char *service_cpus(struct catalogue *catalogue, const struct record
     struct strings all = {0};
 
     for (size_t i = 0; i < record->count; i++)
-        if (record->workloads[i].workload->service)
+        if (record->workloads[i].workload->role == ROLE_SERVICE)
             strings_add(&scratch, &all,
                         record->study->variant
                             ? record->study->baseline_cpus.at[i]
@@ -237,12 +237,11 @@ static void observe_all(struct catalogue *catalogue, const struct record *record
             .service_cpus = services,
         };
 
-        together.members[i] =
-            (struct participant){catalogue_text(catalogue, workload->name), tag->slots[i],
-                                 workload->background, workload->service};
+        together.members[i] = (struct participant){catalogue_text(catalogue, workload->name),
+                                                   tag->slots[i], workload->role};
         trial->observations[i] = observe(catalogue, &record->workloads[i], alone);
         add_doubts(record, i, &trial->observations[i]);
-        if (!workload->background && trial->kind != TRIAL_PROFILE)
+        if (workload->role == ROLE_MEASURED && trial->kind != TRIAL_PROFILE)
             check_primary(trial, &trial->observations[i], record->window.ended_by);
     }
     trial->condition =

@@ -137,10 +137,9 @@ static bool ask_for_probes(const struct predictor *p)
 static void ask_for_latecomers(const struct predictor *p)
 {
     for (size_t w = 0; w < p->count; w++)
-        for (size_t i = 0; p->co_runners[w] < LEAST_CO_RUNNERS &&
-                           !is_probe(p, w, PREDICTION_PROBES) && i < PREDICTION_PROBES;
-             i++)
-            ask_for(p, w, p->probes[i]);
+        if (p->co_runners[w] < LEAST_CO_RUNNERS && !is_probe(p, w, PREDICTION_PROBES))
+            for (size_t i = 0; i < PREDICTION_PROBES; i++)
+                ask_for(p, w, p->probes[i]);
 }
 
 static uint64_t lot_of(const char *name)

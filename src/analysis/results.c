@@ -234,7 +234,7 @@ static struct trial_results runs_alone(const struct results *results,
     const struct trial_results *found =
         map_find_pointer(&results->runs.by_place, NUMBER_KEY(trial->block, alone->id, kind));
 
-    return found && !alone->members->background ? *found : (struct trial_results){0};
+    return found && alone->members->role == ROLE_MEASURED ? *found : (struct trial_results){0};
 }
 
 const struct trial_result *results_solo(const struct results *results,

@@ -1,5 +1,9 @@
 #include "analysis/slowdown.h"
 
+#include <math.h>
+
+#include "analysis/subject.h"
+
 struct slowdowns slowdowns_judged(struct arena *arena, const struct mix_summary *mixes,
                                   size_t count)
 {
@@ -9,6 +13,35 @@ struct slowdowns slowdowns_judged(struct arena *arena, const struct mix_summary 
         FOR_EACH_JUDGED (change, member, mix)
             if (!change->pooled_with)
                 APPEND(arena, all.at, all.count, {mix, member, change});
+    return all;
+}
+
+struct slowdowns slowdowns_protected(struct arena *arena, const struct summary *summary,
+                                     const struct mix_summary *mixes, size_t count)
+{
+    const struct results *results = summary->results;
+    struct slowdowns all = {0};
+    struct family family = {0};
+
+    if (!results->study.protect)
+        return all;
+
+    const struct subject subject = subject_in_results(results->study.protect, results);
+    for (const struct mix_summary *mix = mixes; mix < mixes + count; mix++) {
+        FOR_EACH_MEASURED (member, mix) {
+            const struct change *change =
+                subject_is_about(subject, member) ? subject_change(subject, member) : NULL;
+
+            if (!change || member_is_judged_by(member, change) || isnan(change->ratio.value) ||
+                doubts_have(change->doubts, WARN_UNLIKE_WORK))
+                continue;
+
+            struct change *judged = arena_copy(arena, change, 1, sizeof *change);
+            family_add(arena, &family, &judged->judged, change_evidence(results, change));
+            APPEND(arena, all.at, all.count, {mix, member, judged});
+        }
+    }
+    family_judge(family, results_margin(results));
     return all;
 }
 
@@ -23,7 +56,7 @@ const char *slowdown_label(struct arena *arena, struct slowdown slowdown, size_t
 
     for (const struct member_summary *other = mix->members; other < mix->members + mix->count;
          other++) {
-        if (other != slowdown.member && !other->alone->members->service)
+        if (other != slowdown.member && other->role != ROLE_SERVICE)
             strings_add(arena, &others, other->name);
         twin |= other < slowdown.member && same(other->name, slowdown.member->name);
     }

@@ -18,6 +18,13 @@ struct slowdowns {
 struct slowdowns slowdowns_judged(struct arena *arena, const struct mix_summary *mixes,
                                   size_t count);
 
+/*
+ * Those of the measure that --protect names, judged among themselves. There are none unless it is
+ * one that gets no finding in the summary, like a counter.
+ */
+struct slowdowns slowdowns_protected(struct arena *arena, const struct summary *summary,
+                                     const struct mix_summary *mixes, size_t count);
+
 /* "xz beside sort", with the variant, and the parameters but for the one at `except`. */
 const char *slowdown_label(struct arena *arena, struct slowdown slowdown, size_t except);
 

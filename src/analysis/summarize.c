@@ -66,14 +66,15 @@ static struct member_summary summarize_member(struct arena *arena, const struct 
     const struct observation *first = &trials.at[0]->observations[index];
     const struct trial_result *profile = results_profile(results, trials.at[0]->condition);
     const struct pairing pairing = pairing_new(&scratch, trials);
-    struct member_summary member = {first->alone, who->name, .background = who->background};
+    struct member_summary member = {first->alone, who->name, .role = who->role};
 
-    for (size_t i = 0; profile && i < profile->gains.count; i++)
-        if (profile->gains.at[i].slot == who->slot)
-            APPEND(arena, member.gains.at, member.gains.count, profile->gains.at[i]);
-    if (who->service)
+    if (profile)
+        for (size_t i = 0; i < profile->gains.count; i++)
+            if (profile->gains.at[i].slot == who->slot)
+                APPEND(arena, member.gains.at, member.gains.count, profile->gains.at[i]);
+    if (who->role == ROLE_SERVICE)
         service_summarize(arena, results, trials, index, &member);
-    if (member.background)
+    if (member.role != ROLE_MEASURED)
         return member;
     for (size_t r = 0; r < trials.count; r++) {
         pairing.before[r] = baseline_of(&scratch, results, trials.at[r], index);

@@ -144,7 +144,7 @@ static void mark_failed_pair(struct matrix *matrix, const struct condition *mix)
     size_t count = 0;
 
     for (const struct participant *m = mix->members; m < mix->members + mix->count; m++)
-        if (!m->background && count++ < 2)
+        if (m->role == ROLE_MEASURED && count++ < 2)
             positions[count - 1] = map_find_number(&matrix->positions, text_key(m->name));
     if (count != 2 || !positions[0] || !positions[1] || mix->variant)
         return;

@@ -7,7 +7,7 @@
 struct member_summary {
     const struct condition *alone; /* in the first round: its name, slot and CPUs */
     const char *name;
-    bool background;        /* then it has no slowdown; and no changes, unless it is a service */
+    enum role role; /* only a measured one has a slowdown, and one in the background no changes */
     const char *client;     /* of a service: the workload for one of whose completions they are */
     struct change *changes; /* from alone to the mix, for each of its measures */
     size_t change_count;
@@ -104,7 +104,7 @@ struct summary {
 #define FOR_EACH_MEASURED(member, mix)                         \
     for (struct member_summary * (member) = (mix)->members;    \
          (member) < (mix)->members + (mix)->count; (member)++) \
-        if (!(member)->background)
+        if ((member)->role == ROLE_MEASURED)
 
 /* Those, and the services. */
 #define FOR_EACH_COMPARED(member, mix)                         \

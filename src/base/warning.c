@@ -172,9 +172,10 @@ struct doubts doubts_from(struct warnings warnings)
 
 const char *doubt_that_bars(struct doubts doubts)
 {
-    for (enum warning_code code = 0; doubts_count(doubts) && code < WARNING_CODES; code++)
-        if (doubts_have(doubts, code) && codes[code].traits & BIASES)
-            return codes[code].name;
+    if (doubts_count(doubts))
+        for (enum warning_code code = 0; code < WARNING_CODES; code++)
+            if (doubts_have(doubts, code) && codes[code].traits & BIASES)
+                return codes[code].name;
     return NULL;
 }
 

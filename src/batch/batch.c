@@ -119,12 +119,14 @@ bool batch_next(struct batch *batch, size_t lane)
     job->argv.at = arena_copy(arena, job->argv.at, job->argv.count, sizeof *job->argv.at);
     job->argv.at[job->argv.count - 1] = arena_strdup(arena, command);
     files_route_logs(arena, batch->plan, job, job->job);
-    for (int i = 0; batch->plan->outputs.log_base && !batch->dry_run && i < 2; i++) {
-        const char *log = i ? job->errors : job->output;
+    if (batch->plan->outputs.log_base && !batch->dry_run) {
+        for (int i = 0; i < 2; i++) {
+            const char *log = i ? job->errors : job->output;
 
-        /* One that cannot be emptied fails when the job opens it. */
-        if (log && !same(log, NULL_DEVICE))
-            (void)!truncate(log, 0);
+            /* One that cannot be emptied fails when the job opens it. */
+            if (log && !same(log, NULL_DEVICE))
+                (void)!truncate(log, 0);
+        }
     }
     return true;
 }

@@ -1,4 +1,6 @@
 /* The table of a workload's keys, and their setters. */
+#include <sys/param.h>
+
 #include "base/file.h"
 #include "base/quantity.h"
 #include "config/keys.h"
@@ -22,14 +24,32 @@ STORES(set_command, argv, c->values)
 STORES(set_stdout, output, PATH)
 STORES(set_stderr, errors, PATH)
 STORES(set_cpus, cpu_list, c->value)
-STORES(set_background, background, same(c->value, "true"))
 STORES(set_ready, ready, c->value)
-STORES(set_service, service, same(c->value, "true"))
 STORES(set_ready_command, ready_command, c->value)
-STORES(set_match, match, c->value)
+STORES(set_match, target.match, c->value)
 STORES(set_prepare, prepare, c->value)
 STORES(set_verify, verify, c->value)
 STORES(set_cleanup, cleanup, c->value)
+
+/* A service is in the background anyway, and stays a service. */
+static bool set_role(const struct key_context *c, enum role role)
+{
+    if (same(c->value, "true"))
+        c->workload->role = MAX(c->workload->role, role);
+    else if (c->workload->role == role)
+        c->workload->role = ROLE_MEASURED;
+    return true;
+}
+
+SETTER(set_background)
+{
+    return set_role(c, ROLE_BACKGROUND);
+}
+
+SETTER(set_service)
+{
+    return set_role(c, ROLE_SERVICE);
+}
 
 SETTER(set_shell)
 {
@@ -131,18 +151,18 @@ SETTER(set_metrics)
 }
 
 const struct key_def key_defs[] = {
-    {"name", KEY_TEXT, set_name, .predates_keys = true},
-    {"command", KEY_WORDS, set_command, .predates_keys = true},
-    {"shell", KEY_TEXT, set_shell, .predates_keys = true},
-    {"dir", KEY_TEXT, set_dir, .predates_keys = true},
-    {"stdin", KEY_TEXT, set_stdin, .predates_keys = true},
-    {"stdout", KEY_TEXT, set_stdout, .predates_keys = true},
-    {"stderr", KEY_TEXT, set_stderr, .predates_keys = true},
-    {"env", KEY_PAIRS, set_env, .predates_keys = true},
-    {"cpus", KEY_JOINED, set_cpus, "cpus", .predates_keys = true},
-    {"events", KEY_LIST, set_events, "event", .predates_keys = true},
-    {"background", KEY_TRUTH, set_background, .predates_keys = true},
-    {"ready", KEY_TEXT, set_ready, .predates_keys = true},
+    {"name", KEY_TEXT, set_name, .is_basic = true},
+    {"command", KEY_WORDS, set_command, .is_basic = true},
+    {"shell", KEY_TEXT, set_shell, .is_basic = true},
+    {"dir", KEY_TEXT, set_dir, .is_basic = true},
+    {"stdin", KEY_TEXT, set_stdin, .is_basic = true},
+    {"stdout", KEY_TEXT, set_stdout, .is_basic = true},
+    {"stderr", KEY_TEXT, set_stderr, .is_basic = true},
+    {"env", KEY_PAIRS, set_env, .is_basic = true},
+    {"cpus", KEY_JOINED, set_cpus, "cpus", .is_basic = true},
+    {"events", KEY_LIST, set_events, "event", .is_basic = true},
+    {"background", KEY_TRUTH, set_background, .is_basic = true},
+    {"ready", KEY_TEXT, set_ready, .is_basic = true},
     {"ready_port", KEY_TEXT, .set = set_ready_port},
     {"ready_command", KEY_TEXT, .set = set_ready_command},
     {"service", KEY_TRUTH, .set = set_service},

@@ -109,10 +109,11 @@ bool key_apply(struct key_context c, struct key_use use, struct params params)
 
     /* Pairs add to those of an earlier use. */
     const char *text = strings_join(c.arena, c.values, "\n");
-    for (size_t i = 0; use.key->form == KEY_PAIRS && i < kept->names.count; i++)
-        if (same(kept->names.at[i], use.key->name))
-            text = arena_printf(c.arena, "%s\n%s", kept->values.at[i], text);
-    if (!use.key->predates_keys)
+    if (use.key->form == KEY_PAIRS)
+        for (size_t i = 0; i < kept->names.count; i++)
+            if (same(kept->names.at[i], use.key->name))
+                text = arena_printf(c.arena, "%s\n%s", kept->values.at[i], text);
+    if (!use.key->is_basic)
         *kept = params_with(c.arena, *kept, use.key->name, text);
     return use.key->set(&c);
 }

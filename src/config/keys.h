@@ -30,8 +30,8 @@ struct key_def {
     const char *name;
     enum key_form form;
     bool (*set)(const struct key_context *c);
-    const char *topic;  /* of the options that silence it in a file, or NULL */
-    bool predates_keys; /* the first release had it, so it stays out of the workload's `keys` */
+    const char *topic; /* of the options that silence it in a file, or NULL */
+    bool is_basic; /* a plan shows it in a field of its own, and not among the workload's `keys` */
 };
 
 /* Ends with an entry whose `name` is NULL. */

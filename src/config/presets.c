@@ -68,9 +68,9 @@ bool presets_apply(struct arena *arena, struct plan *plan, struct error *err)
     if (!plan_name_workloads(arena, plan, err))
         return false;
     /* A budget stops a workload before it has printed its result. */
-    for (struct workload *w = plan->workloads;
-         w < plan->workloads + plan->count && !plan->stop.budget; w++)
-        if (!w->metrics.chosen && !w->background && !w->service)
-            choose(arena, plan, w);
+    if (!plan->stop.budget)
+        for (struct workload *w = plan->workloads; w < plan->workloads + plan->count; w++)
+            if (!w->metrics.chosen && workload_is_measured(w))
+                choose(arena, plan, w);
     return true;
 }

@@ -121,8 +121,8 @@ static bool apply_set(const struct builder *b, const char *option, const char *t
         return false;
 
     struct workload *workload = plan_find(plan, params_fill(b->arena, b->params, name), b->err);
-    if (workload && workload->attached && !workload->match && !same(use.key->name, "name") &&
-        !same(use.key->name, "events"))
+    if (workload && !workload_is_child(workload) && workload->target.kind != TARGET_MATCHES &&
+        !same(use.key->name, "name") && !same(use.key->name, "events"))
         return FAIL(b->err, STATUS_USAGE,
                     "'%s' already runs, and is never changed. It takes only 'name' and 'events'",
                     name);
@@ -155,9 +155,10 @@ static bool add_workloads(const struct builder *b)
     if (!specs_parse(b->arena, invocation->specs, request->separator ? request->separator : "--",
                      plan, b->err))
         return false;
-    for (size_t i = 0; !invocation->specs.count && i < invocation->experiment.count; i++)
-        if (!add_draft(b, &invocation->experiment.drafts[i]))
-            return false;
+    if (!invocation->specs.count)
+        for (size_t i = 0; i < invocation->experiment.count; i++)
+            if (!add_draft(b, &invocation->experiment.drafts[i]))
+                return false;
     if (plan->count || plan_attaches(plan) || plan->system.events.count)
         return true;
     if (request->file)

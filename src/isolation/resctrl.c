@@ -218,11 +218,12 @@ bool resctrl_make(struct arena *arena, struct partition partition, struct group 
     if ((partition.ways && !check_ways(find(defaults, "L3"), partition.ways, err)) ||
         (limits_bandwidth && !bandwidth_value(bandwidth, partition, &value, err)))
         return false;
-    for (size_t i = 0; partition.ways && i < defaults.count; i++)
-        if (after_prefix(defaults.at[i].name, "L3"))
-            strings_add(arena, &lines,
-                        line_for(arena, &defaults.at[i],
-                                 arena_printf(arena, "%jx", (uintmax_t)partition.ways)));
+    if (partition.ways)
+        for (size_t i = 0; i < defaults.count; i++)
+            if (after_prefix(defaults.at[i].name, "L3"))
+                strings_add(arena, &lines,
+                            line_for(arena, &defaults.at[i],
+                                     arena_printf(arena, "%jx", (uintmax_t)partition.ways)));
     if (bandwidth)
         strings_add(arena, &lines,
                     line_for(arena, bandwidth, arena_printf(arena, "%ju", (uintmax_t)value)));
@@ -249,9 +250,10 @@ bool resctrl_default_overlaps(uint64_t ways)
     const struct schemata defaults = schemata_of(&scratch, ROOT);
 
     for (const struct resource *r = defaults.at; r < defaults.at + defaults.count; r++)
-        for (size_t d = 0; after_prefix(r->name, "L3") && d < r->domains.values.count; d++)
-            if (strtoull(r->domains.values.at[d], NULL, 16) & ways)
-                return true;
+        if (after_prefix(r->name, "L3"))
+            for (size_t d = 0; d < r->domains.values.count; d++)
+                if (strtoull(r->domains.values.at[d], NULL, 16) & ways)
+                    return true;
     return false;
 }
 

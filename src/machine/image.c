@@ -19,15 +19,17 @@ static struct build_id among_notes(const char *notes, size_t size)
     struct build_id id = {0};
     Elf64_Nhdr note;
 
-    for (size_t at = 0; notes && at + sizeof note <= size;
-         at += padded(note.n_namesz) + padded(note.n_descsz)) {
-        memcpy(&note, notes + at, sizeof note);
-        at += sizeof note;
-        if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof "GNU" &&
-            note.n_descsz <= sizeof id.bytes && at + sizeof "GNU" + note.n_descsz <= size &&
-            memcmp(notes + at, "GNU", sizeof "GNU") == 0) {
-            id.size = (uint8_t)note.n_descsz;
-            memcpy(id.bytes, notes + at + sizeof "GNU", id.size);
+    if (notes) {
+        for (size_t at = 0; at + sizeof note <= size;
+             at += padded(note.n_namesz) + padded(note.n_descsz)) {
+            memcpy(&note, notes + at, sizeof note);
+            at += sizeof note;
+            if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof "GNU" &&
+                note.n_descsz <= sizeof id.bytes && at + sizeof "GNU" + note.n_descsz <= size &&
+                memcmp(notes + at, "GNU", sizeof "GNU") == 0) {
+                id.size = (uint8_t)note.n_descsz;
+                memcpy(id.bytes, notes + at + sizeof "GNU", id.size);
+            }
         }
     }
     return id;

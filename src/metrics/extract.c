@@ -217,8 +217,9 @@ struct extraction metric_extract(struct arena *arena, const struct metric *metri
 {
     struct search s = {arena, metric, sources, .began_ns = clock_now()};
 
-    for (size_t i = 0; metric->json && i < sources.count && s.found.result == METRIC_ABSENT; i++)
-        search_json(&s, sources.at[i]);
+    if (metric->json && s.found.result == METRIC_ABSENT)
+        for (size_t i = 0; i < sources.count; i++)
+            search_json(&s, sources.at[i]);
     if (metric->match && s.found.result == METRIC_ABSENT)
         search_lines(&s, metric->match, take_value);
     if (s.found.result == METRIC_ABSENT)

@@ -86,11 +86,12 @@ void destination_check_suffix(const char *path, const char *written)
     const char *suffix = path ? strrchr(path, '.') : NULL;
     struct warnings warnings = {0};
 
-    for (size_t i = 0; suffix && i < COUNT_OF(suffixes); i++)
-        if (strcasecmp(suffix, suffixes[i]) == 0 && !(written && same(written, suffixes[i])))
-            warnings_add(
-                &scratch, &warnings, WARN_FORMAT_LACKING,
-                "'%s' gets %s: this command writes no %s. Its --help lists what it does write",
-                path, written ? written + 1 : "plain text", suffixes[i] + 1);
+    if (suffix)
+        for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+            if (strcasecmp(suffix, suffixes[i]) == 0 && !(written && same(written, suffixes[i])))
+                warnings_add(
+                    &scratch, &warnings, WARN_FORMAT_LACKING,
+                    "'%s' gets %s: this command writes no %s. Its --help lists what it does write",
+                    path, written ? written + 1 : "plain text", suffixes[i] + 1);
     destination_warn(warnings);
 }

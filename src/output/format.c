@@ -38,8 +38,10 @@ enum format format_of_path(const char *path, unsigned offered)
                     {".pdf", FORMAT_PDF}};
     const char *suffix = path ? strrchr(path, '.') : NULL;
 
-    for (size_t i = 0; suffix && i < COUNT_OF(suffixes); i++)
-        if (strcasecmp(suffix, suffixes[i].suffix) == 0 && offered & FORMAT_BIT(suffixes[i].format))
-            return suffixes[i].format;
+    if (suffix)
+        for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+            if (strcasecmp(suffix, suffixes[i].suffix) == 0 &&
+                offered & FORMAT_BIT(suffixes[i].format))
+                return suffixes[i].format;
     return FORMAT_DEFAULT;
 }

@@ -41,7 +41,7 @@ static int leader_fd(const struct counters *counters, size_t group)
     return counters->fds[counters->layout->groups[group].members[0]];
 }
 
-static int open_member(struct perf_event_attr attr, struct target target, int leader,
+static int open_member(struct perf_event_attr attr, struct perf_target target, int leader,
                        struct counting counting)
 {
     attr.inherit = counting.descendants;
@@ -53,7 +53,7 @@ static int open_member(struct perf_event_attr attr, struct target target, int le
     return perf_open(&attr, target, leader);
 }
 
-static bool open_group(struct counters *counters, size_t index, struct target target,
+static bool open_group(struct counters *counters, size_t index, struct perf_target target,
                        struct error *err)
 {
     const struct layout_group *group = &counters->layout->groups[index];
@@ -81,7 +81,7 @@ static bool open_group(struct counters *counters, size_t index, struct target ta
 }
 
 /* An evicted group's own times stand still, and in a descendant nothing else shows it. */
-static bool open_clock(struct counters *counters, struct target target, struct error *err)
+static bool open_clock(struct counters *counters, struct perf_target target, struct error *err)
 {
     struct perf_event_attr dummy = {
         .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY, .exclude_kernel = 1};
@@ -114,7 +114,7 @@ static void control(const struct counters *counters, unsigned long request)
         ioctl(counters->clock, request, 0);
 }
 
-struct counters *counters_open(const struct layout *layout, struct target target,
+struct counters *counters_open(const struct layout *layout, struct perf_target target,
                                struct counting counting, struct error *err)
 {
     struct arena arena = {0};
@@ -144,7 +144,7 @@ struct counters *counters_open(const struct layout *layout, struct target target
     return counters;
 }
 
-struct counters *counters_open_clock(struct target target, struct counting counting,
+struct counters *counters_open_clock(struct perf_target target, struct counting counting,
                                      struct error *err)
 {
     static const struct layout no_events;

@@ -12,11 +12,11 @@ struct counting {
 struct counters;
 
 /* NULL on failure, with errno as the kernel gave it. */
-struct counters *counters_open(const struct layout *layout, struct target target,
+struct counters *counters_open(const struct layout *layout, struct perf_target target,
                                struct counting counting, struct error *err);
 
 /* With no events: only the clock that `per_task` adds. */
-struct counters *counters_open_clock(struct target target, struct counting counting,
+struct counters *counters_open_clock(struct perf_target target, struct counting counting,
                                      struct error *err);
 void counters_close(struct counters *counters);
 

@@ -159,13 +159,14 @@ void generic_list(struct arena *arena, struct listing *listing)
                 e->description});
     for (size_t c = 0; c < COUNT_OF(caches); c++) {
         for (size_t o = 0; o < COUNT_OF(operations); o++) {
-            for (size_t miss = 0; miss < COUNT_OF(results) && cache_can(c, o); miss++)
-                APPEND(arena, listing->at, listing->count,
-                       {arena_printf(arena, "%s-%s%s", caches[c].words[0],
-                                     operations[o].words[miss], miss ? "-misses" : ""),
-                        NULL, "cache",
-                        arena_printf(arena, "%s: %s %s", caches[c].description,
-                                     operations[o].description, results[miss].description)});
+            if (cache_can(c, o))
+                for (size_t miss = 0; miss < COUNT_OF(results); miss++)
+                    APPEND(arena, listing->at, listing->count,
+                           {arena_printf(arena, "%s-%s%s", caches[c].words[0],
+                                         operations[o].words[miss], miss ? "-misses" : ""),
+                            NULL, "cache",
+                            arena_printf(arena, "%s: %s %s", caches[c].description,
+                                         operations[o].description, results[miss].description)});
         }
     }
     for (enum event_source source = SOURCE_WALL_TIME; source < COUNT_OF(tool_events); source++)

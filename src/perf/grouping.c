@@ -17,7 +17,7 @@ struct unit {
 struct packer {
     struct arena *arena;
     struct layout *layout;
-    struct target target;
+    struct perf_target target;
     struct unit *units;
     size_t unit_count;
 };
@@ -27,7 +27,7 @@ struct packer {
  * NMI watchdog's counter, and neither ever runs. So run it. Pinned, it takes precedence over
  * groups that merely take turns, and its read gives nothing if it did not get on the PMU.
  */
-bool grouping_runs(const struct perf_event_attr *attrs, size_t count, struct target target)
+bool grouping_runs(const struct perf_event_attr *attrs, size_t count, struct perf_target target)
 {
     SCOPED_ARENA(scratch);
     int *fds = NEW_ARRAY(&scratch, int, count);
@@ -124,17 +124,19 @@ static uint32_t bundle_of(const struct layout *layout, const struct layout_entry
     const uint32_t braces = entry->event->weak ? 0 : entry->event->braces;
     bool topdown = entry->role != TOPDOWN_NONE;
 
-    for (size_t i = 0; braces && i < layout->count; i++)
-        topdown |=
-            layout->entries[i].role != TOPDOWN_NONE && layout->entries[i].event->braces == braces;
+    if (braces)
+        for (size_t i = 0; i < layout->count; i++)
+            topdown |= layout->entries[i].role != TOPDOWN_NONE &&
+                       layout->entries[i].event->braces == braces;
     return topdown ? UINT32_MAX : braces;
 }
 
 static struct unit *unit_for(struct packer *p, uint32_t bundle)
 {
-    for (size_t i = 0; bundle && i < p->unit_count; i++)
-        if (p->units[i].bundle == bundle)
-            return &p->units[i];
+    if (bundle)
+        for (size_t i = 0; i < p->unit_count; i++)
+            if (p->units[i].bundle == bundle)
+                return &p->units[i];
     APPEND(p->arena, p->units, p->unit_count, {.bundle = bundle});
     return &p->units[p->unit_count - 1];
 }
@@ -249,7 +251,7 @@ static void form_several_groups(struct packer *p, const struct layout_request *r
 }
 
 bool grouping_check_braces(struct arena *arena, struct layout *layout,
-                           const struct layout_request *request, struct target target,
+                           const struct layout_request *request, struct perf_target target,
                            struct error *err)
 {
     struct packer p = {.arena = arena, .layout = layout, .target = target};
@@ -292,7 +294,7 @@ static bool fits_twice(const struct packer *p)
 }
 
 bool grouping_form(struct arena *arena, struct layout *layout, const struct layout_request *request,
-                   struct target target, bool crowded, struct error *err)
+                   struct perf_target target, bool crowded, struct error *err)
 {
     struct packer p = {.arena = arena, .layout = layout, .target = target};
 

@@ -5,7 +5,7 @@
 
 /* Refuses the events of braces that do not fit the counters even by themselves. */
 bool grouping_check_braces(struct arena *arena, struct layout *layout,
-                           const struct layout_request *request, struct target target,
+                           const struct layout_request *request, struct perf_target target,
                            struct error *err);
 
 /*
@@ -13,7 +13,7 @@ bool grouping_check_braces(struct arena *arena, struct layout *layout,
  * says that the caller holds some counters meanwhile.
  */
 bool grouping_form(struct arena *arena, struct layout *layout, const struct layout_request *request,
-                   struct target target, bool crowded, struct error *err);
+                   struct perf_target target, bool crowded, struct error *err);
 
 /*
  * Puts first the member that must lead. A group with a software leader and hardware members makes
@@ -22,7 +22,7 @@ bool grouping_form(struct arena *arena, struct layout *layout, const struct layo
 void grouping_choose_leader(const struct layout *layout, struct layout_group *group);
 
 /* Whether these events run at once on `target`. The first leads them. */
-bool grouping_runs(const struct perf_event_attr *attrs, size_t count, struct target target);
+bool grouping_runs(const struct perf_event_attr *attrs, size_t count, struct perf_target target);
 
 /* How many copies of an event run at once on this thread. */
 uint32_t grouping_capacity(const struct perf_event_attr *attr);

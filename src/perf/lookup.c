@@ -86,9 +86,10 @@ static bool add_from_pmu(struct lookup *l, const struct pmu *pmu, const char *na
 /* Where one word stands for several PMUs, each event is named after its own. */
 static void name_by_pmu(struct lookup *l, const char *terms)
 {
-    for (size_t i = 0; l->found.count > 1 && i < l->found.count; i++)
-        l->found.at[i].name = arena_printf(l->arena, "%s/%s/%s", l->found.at[i].pmu->name, terms,
-                                           l->modifiers ? l->modifiers : "");
+    if (l->found.count > 1)
+        for (size_t i = 0; i < l->found.count; i++)
+            l->found.at[i].name = arena_printf(l->arena, "%s/%s/%s", l->found.at[i].pmu->name,
+                                               terms, l->modifiers ? l->modifiers : "");
 }
 
 /* An alias without its PMU, like "tsc". `extra` is "" or ",TERMS". */
@@ -163,8 +164,10 @@ static bool find_with_terms(struct lookup *l)
 static bool find_tracepoints(struct lookup *l, const char *base)
 {
     tracepoints_find(l->arena, base, &l->found);
-    for (size_t i = 0; l->modifiers && i < l->found.count; i++)
-        l->found.at[i].name = arena_printf(l->arena, "%s:%s", l->found.at[i].name, l->modifiers);
+    if (l->modifiers)
+        for (size_t i = 0; i < l->found.count; i++)
+            l->found.at[i].name =
+                arena_printf(l->arena, "%s:%s", l->found.at[i].name, l->modifiers);
     return l->found.count;
 }
 

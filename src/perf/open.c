@@ -11,7 +11,7 @@
 #include "perf/abi.h"
 #include "perf/pmu.h"
 
-int perf_open(const struct perf_event_attr *attr, struct target target, int leader)
+int perf_open(const struct perf_event_attr *attr, struct perf_target target, int leader)
 {
     struct perf_event_attr sized = *attr;
 
@@ -61,7 +61,7 @@ static bool give_way(const struct event *event, struct perf_event_attr *attr, in
 }
 
 int perf_open_leniently(const struct event *event, struct perf_event_attr *attr,
-                        struct target target, int leader)
+                        struct perf_target target, int leader)
 {
 
     const bool is_foreign = attr->type >= PERF_TYPE_MAX && !perf_is_core_event(event);
@@ -103,7 +103,7 @@ static bool privileged(void)
 }
 
 static const char *explain_denial(struct arena *arena, const struct perf_event_attr *attr,
-                                  struct target target, int cause)
+                                  struct perf_target target, int cause)
 {
     const int32_t level = host_paranoid();
     const int32_t needed = target.tid < 0 ? 0 : attr->exclude_kernel ? 2 : 1;
@@ -125,7 +125,7 @@ static const char *explain_denial(struct arena *arena, const struct perf_event_a
            "--cap-add PERFMON), or allow the call in the seccomp profile";
 }
 
-static bool has_core_pmu(struct target target)
+static bool has_core_pmu(struct perf_target target)
 {
     const struct perf_event_attr cycles = {.disabled = 1, .exclude_kernel = 1};
     const int fd = perf_open(&cycles, target, -1);
@@ -134,7 +134,7 @@ static bool has_core_pmu(struct target target)
 }
 
 static const char *explain_lack(struct arena *arena, const struct perf_event_attr *attr,
-                                struct target target, int cause)
+                                struct perf_target target, int cause)
 {
     struct rlimit files = {0};
 
@@ -176,7 +176,7 @@ static const char *explain_lack(struct arena *arena, const struct perf_event_att
 }
 
 struct refusal perf_explain(struct arena *arena, const struct perf_event_attr *attr,
-                            struct target target, int cause)
+                            struct perf_target target, int cause)
 {
     if (is_denial(cause))
         return (struct refusal){COUNT_DENIED, explain_denial(arena, attr, target, cause)};

@@ -7,23 +7,23 @@
 #include "perf/event.h"
 
 /* What to count on: a thread (0 is this one) on any CPU, or everything on one CPU. */
-struct target {
+struct perf_target {
     pid_t tid;
     int cpu;
 };
 
-#define THREAD_TARGET(tid) ((struct target){(tid), -1})
-#define CPU_TARGET(cpu) ((struct target){-1, (int)(cpu)})
+#define THREAD_TARGET(tid) ((struct perf_target){(tid), -1})
+#define CPU_TARGET(cpu) ((struct perf_target){-1, (int)(cpu)})
 
 /* A close-on-exec descriptor, or -1 with errno. `leader` is -1 to start a group. */
-int perf_open(const struct perf_event_attr *attr, struct target target, int leader);
+int perf_open(const struct perf_event_attr *attr, struct perf_target target, int leader);
 
 /*
  * Opens `event` disabled, giving up in *attr whatever the user did not ask for and the
  * kernel does not allow: kernel mode above all. Returns as perf_open does.
  */
 int perf_open_leniently(const struct event *event, struct perf_event_attr *attr,
-                        struct target target, int leader);
+                        struct perf_target target, int leader);
 
 struct refusal {
     enum count_status status; /* unsupported or denied */
@@ -31,7 +31,7 @@ struct refusal {
 };
 
 struct refusal perf_explain(struct arena *arena, const struct perf_event_attr *attr,
-                            struct target target, int cause);
+                            struct perf_target target, int cause);
 
 /* Whether `cause` is about this process's resources, and says nothing of the event. */
 bool perf_out_of_resources(int cause);

@@ -19,14 +19,16 @@ void presence_open(struct presence *presence, pid_t pid, struct cpuset cpus, boo
         .enable_on_exec = 1,
     };
 
-    for (size_t i = 0; cpus.count <= PRESENCE_MOST_CPUS && i < cpus.count; i++) {
-        const int fd = perf_open(&clock, (struct target){pid, (int)cpus.at[i]}, -1);
+    if (cpus.count <= PRESENCE_MOST_CPUS) {
+        for (size_t i = 0; i < cpus.count; i++) {
+            const int fd = perf_open(&clock, (struct perf_target){pid, (int)cpus.at[i]}, -1);
 
-        if (fd < 0) {
-            presence_close(presence);
-            return;
+            if (fd < 0) {
+                presence_close(presence);
+                return;
+            }
+            presence->fds[presence->count++] = fd;
         }
-        presence->fds[presence->count++] = fd;
     }
 }
 

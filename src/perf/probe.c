@@ -91,14 +91,16 @@ static bool set_is_hopeless(const struct layout *layout, const char *set)
 static bool check_refusals(const struct layout *layout, const struct layout_request *request,
                            struct error *err)
 {
-    for (size_t i = 0; i < layout->count && !request->skip_unavailable; i++) {
-        const struct layout_entry *entry = &layout->entries[i];
-        const struct event *event = entry->event;
+    if (!request->skip_unavailable) {
+        for (size_t i = 0; i < layout->count; i++) {
+            const struct layout_entry *entry = &layout->entries[i];
+            const struct event *event = entry->event;
 
-        if (refused(entry) && event->need != NEED_DEFAULT &&
-            (event->need == NEED_NAMED || set_is_hopeless(layout, event->set)))
-            return FAIL(err, STATUS_FAILED, "cannot count '%s': %s",
-                        event->set ? event->set : event->name, entry->blank.reason);
+            if (refused(entry) && event->need != NEED_DEFAULT &&
+                (event->need == NEED_NAMED || set_is_hopeless(layout, event->set)))
+                return FAIL(err, STATUS_FAILED, "cannot count '%s': %s",
+                            event->set ? event->set : event->name, entry->blank.reason);
+        }
     }
     return true;
 }
@@ -137,7 +139,7 @@ bool layout_resolve(struct arena *arena, struct pmus *pmus, const struct layout_
 }
 
 static bool try_entry(struct arena *arena, struct layout *layout, struct layout_entry *entry,
-                      struct target target, struct error *err)
+                      struct perf_target target, struct error *err)
 {
     struct layout_entry *slots =
         entry->role == TOPDOWN_METRIC ? entry_with_role(layout, TOPDOWN_SLOTS) : NULL;
@@ -229,7 +231,7 @@ struct rivals {
  * gone. */
 static void hold_counters(struct arena *arena, struct pmus *pmus,
                           const struct layout_request *request, struct events events,
-                          struct target target, struct rivals *rivals)
+                          struct perf_target target, struct rivals *rivals)
 {
     for (size_t i = 0; i < events.count; i++) {
         struct layout_entry entry = resolve(arena, pmus, request, &events.at[i]);
@@ -249,7 +251,7 @@ static void hold_counters(struct arena *arena, struct pmus *pmus,
 static bool probe(struct arena *arena, struct pmus *pmus, const struct layout_request *request,
                   struct layout *layout, struct error *err)
 {
-    const struct target target =
+    const struct perf_target target =
         request->machine_wide ? CPU_TARGET(request->cpus.at[0]) : THREAD_TARGET(0);
     struct rivals rivals = {0};
 

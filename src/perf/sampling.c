@@ -70,7 +70,7 @@ static struct perf_event_attr sampling_attr(const struct sampling *sampling,
 }
 
 static bool try_event(const struct sampling *sampling, const struct event *event, bool first,
-                      struct target target, struct perf_event_attr *attr, struct error *err)
+                      struct perf_target target, struct perf_event_attr *attr, struct error *err)
 {
     SCOPED_ARENA(scratch);
     const struct perf_event_attr wanted = sampling_attr(sampling, event, first);
@@ -86,15 +86,17 @@ static bool try_event(const struct sampling *sampling, const struct event *event
         return FAIL(err, STATUS_USAGE,
                     "--sample-period is in nanoseconds for '%s'. Give at least 10000", event->name);
     /* Counts of lost records came with Linux 6.0, and build IDs with 5.12. */
-    for (int age = 0; age < 3 && !event->obstacle && event->source == SOURCE_KERNEL; age++) {
-        *attr = wanted;
-        attr->read_format = age ? 0 : attr->read_format;
-        if (first && age < 2)
-            attr_ask_build_ids(attr);
+    if (!event->obstacle && event->source == SOURCE_KERNEL) {
+        for (int age = 0; age < 3; age++) {
+            *attr = wanted;
+            attr->read_format = age ? 0 : attr->read_format;
+            if (first && age < 2)
+                attr_ask_build_ids(attr);
 
-        SCOPED_FD fd = perf_open_leniently(event, attr, target, -1);
-        if (fd >= 0)
-            return true;
+            SCOPED_FD fd = perf_open_leniently(event, attr, target, -1);
+            if (fd >= 0)
+                return true;
+        }
     }
     if (wanted.precise_ip && (errno == EINVAL || errno == EOPNOTSUPP))
         return FAIL(err, STATUS_FAILED, "cannot sample '%s' that precisely. Lower --precise-ip",
@@ -138,7 +140,7 @@ static void pin_hardware(struct arena *arena, struct sampled_event *events, size
         events[i].attr.pinned |= perf_is_core_event(events[i].event);
 }
 
-bool sampling_probe(struct arena *arena, const struct sampling *sampling, struct target target,
+bool sampling_probe(struct arena *arena, const struct sampling *sampling, struct perf_target target,
                     struct sampled_event **events, size_t *count, struct warnings *notes,
                     struct error *err)
 {
@@ -177,7 +179,7 @@ const char *sampling_bind(struct arena *arena, const struct sampling *sampling,
     return cores_bind(arena, pmus_core_of(sampling->pmus, cpuset_of(arena, cpu)), event, attr);
 }
 
-int sampling_open(struct perf_event_attr attr, struct target target, int ring_fd, uint64_t *id)
+int sampling_open(struct perf_event_attr attr, struct perf_target target, int ring_fd, uint64_t *id)
 {
     attr.disabled = 1;
 

@@ -30,7 +30,7 @@ struct sampled_event {
 struct events sampling_events(const struct sampling *sampling);
 
 /* Tries each event on `target`. The first also carries the records of names and mappings. */
-bool sampling_probe(struct arena *arena, const struct sampling *sampling, struct target target,
+bool sampling_probe(struct arena *arena, const struct sampling *sampling, struct perf_target target,
                     struct sampled_event **events, size_t *count, struct warnings *notes,
                     struct error *err);
 
@@ -40,7 +40,8 @@ const char *sampling_bind(struct arena *arena, const struct sampling *sampling,
                           const struct event *event, uint32_t cpu, struct perf_event_attr *attr);
 
 /* Sends the event's records to the ring, and gives its ID. -1 with errno on failure. */
-int sampling_open(struct perf_event_attr attr, struct target target, int ring_fd, uint64_t *id);
+int sampling_open(struct perf_event_attr attr, struct perf_target target, int ring_fd,
+                  uint64_t *id);
 
 /* How many records the kernel has dropped for it; 0 before Linux 6.0, which does not say. */
 uint64_t sampling_lost(int fd);

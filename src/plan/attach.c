@@ -26,15 +26,16 @@ static bool descends_from(pid_t pid, struct pids ancestors)
 
 static void add(struct arena *arena, struct plan *plan, pid_t pid)
 {
-    struct workload workload = {.attached = pid, .tree = plan->attach_trees};
+    struct workload workload = {
+        .target = {plan->attach_trees ? TARGET_TREE : TARGET_PROCESS, .pid = pid}};
     struct pids family = {0};
     struct process process;
 
     for (size_t i = 0; i < plan->count; i++)
-        if (plan->workloads[i].attached == pid)
+        if (plan->workloads[i].target.pid == pid)
             return;
     APPEND(arena, family.at, family.count, pid);
-    if (workload.tree)
+    if (plan->attach_trees)
         process_add_descendants(arena, &family);
     for (size_t i = 0; i < family.count; i++)
         cpuset_merge(arena, &workload.cpus, affinity_get(arena, family.at[i]));
@@ -188,11 +189,12 @@ static bool look_for_service(struct arena *arena, const struct plan *plan, struc
 
     if (service->argv.count)
         return FAIL(err, STATUS_USAGE, "'match' takes the place of a command. Keep one");
-    if (!attach_find_roots(arena, service->match, &roots, err) &&
+    if (!attach_find_roots(arena, service->target.match, &roots, err) &&
         (err->status == STATUS_USAGE || !(plan->setup || service->prepare)))
         return false;
-    service->attached = roots.count ? roots.at[0] : UNKNOWN;
-    strings_add(arena, &service->argv, service->match);
+    service->target.kind = TARGET_MATCHES;
+    service->target.pid = roots.count ? roots.at[0] : UNKNOWN;
+    strings_add(arena, &service->argv, service->target.match);
     if (!service->name && roots.count && process_read(roots.at[0], &process))
         service->name = arena_strdup(arena, process.command);
     process_add_descendants(arena, &roots);
@@ -206,7 +208,7 @@ bool attach_resolve(struct arena *arena, struct plan *plan, struct error *err)
     struct pids found = {0};
 
     for (struct workload *w = plan->workloads; w < plan->workloads + plan->count; w++)
-        if (w->match && !w->attached && !look_for_service(arena, plan, w, err))
+        if (w->target.match && workload_is_child(w) && !look_for_service(arena, plan, w, err))
             return workload_add_context(w, err);
 
     for (size_t i = 0; i < plan->attach_pids.count; i++)

@@ -35,7 +35,7 @@ static const char *unique_name(struct arena *arena, struct arena *scratch, struc
                                const struct workload *workload)
 {
     const char *command = workload->argv.at[0];
-    const char *slash = workload->attached ? NULL : strrchr(command, '/');
+    const char *slash = !workload_is_child(workload) ? NULL : strrchr(command, '/');
     const char *base = slash && slash[1] ? slash + 1 : *command ? command : "workload";
 
     if (map_add(scratch, taken, text_key(base)) && !is_reserved(base))
@@ -60,7 +60,7 @@ bool plan_name_workloads(struct arena *arena, struct plan *plan, struct error *e
         return false;
 
     for (size_t i = 0; i < plan->count; i++)
-        launched += !plan->workloads[i].attached;
+        launched += workload_is_child(&plan->workloads[i]);
     if (plan->names.count && plan->names.count != launched && plan->names.count != plan->count)
         return FAIL(err, STATUS_USAGE, "--names has %zu name%s for %zu workload%s. Give one each",
                     plan->names.count, plural(plan->names.count), plan->count, plural(plan->count));
@@ -87,45 +87,46 @@ static bool find_until(struct plan *plan, struct error *err)
     if (!workload)
         return FAIL_WITHIN(err, "--until");
     plan->stop.until_index = (size_t)(workload - plan->workloads);
-    return !workload->background ||
+    return workload_is_measured(workload) ||
            FAIL(err, STATUS_USAGE,
                 "--until %s contradicts its '%s = true': such a "
                 "workload never ends the run. Leave one out",
-                plan->stop.until_name, workload->service ? "service" : "background");
+                plan->stop.until_name, workload->role == ROLE_SERVICE ? "service" : "background");
 }
 
 static bool check_role(const struct plan *plan, const struct workload *workload, struct error *err)
 {
-    if (workload_is_awaited(workload) && !workload->background)
+    if (workload_is_awaited(workload) && workload_is_measured(workload))
         return FAIL(err, STATUS_USAGE,
                     "'ready%s' holds the others back for a background workload or a service. Add "
                     "'background = true;' or 'service = true;'",
                     workload->ready        ? ""
                     : workload->ready_port ? "_port"
                                            : "_command");
-    if (workload->verify && workload->service)
+    if (workload->verify && workload->role == ROLE_SERVICE)
         return FAIL(err, STATUS_USAGE,
                     "'verify' checks a completion, and a service has none. Give it to the client");
-    if (workload->match && !workload->service)
+    if (workload->target.match && workload->role != ROLE_SERVICE)
         return FAIL(err, STATUS_USAGE, "'match' is for a service. Add 'service = true;'");
-    if (workload->match && (workload->cpu_list || workload->ready || workload->metrics.count ||
-                            workload->input || workload->output || workload->errors))
+    if (workload->target.match &&
+        (workload->cpu_list || workload->ready || workload->metrics.count || workload->input ||
+         workload->output || workload->errors))
         return FAIL(
             err, STATUS_USAGE,
             "with 'match' it already runs, so perfgroup has neither its CPUs nor its "
             "streams. Leave out 'cpus', 'ready', 'metrics', 'stdin', 'stdout' and 'stderr'");
-    if (workload->match && controls_are_set(&workload->controls))
+    if (workload->target.match && controls_are_set(&workload->controls))
         return FAIL(err, STATUS_USAGE,
                     "with 'match' it already runs, and is never changed. Give the controls to the "
                     "other workloads");
-    if (workload->match && (plan->counting.per_process || plan->counting.per_switch))
+    if (workload->target.match && (plan->counting.per_process || plan->counting.per_switch))
         return FAIL(err, STATUS_USAGE,
                     "only launched workloads can be followed by process or by switch. Leave out "
                     "'match', or that option");
-    if (workload->background && plan->queue)
+    if (!workload_is_measured(workload) && plan->queue)
         return FAIL(err, STATUS_USAGE,
                     "'%s' contradicts --queue, where each job runs once. Leave one out",
-                    workload->service ? "service" : "background");
+                    workload->role == ROLE_SERVICE ? "service" : "background");
     return metrics_check(workload->metrics, err);
 }
 
@@ -148,10 +149,9 @@ static bool settle_ending(struct plan *plan, struct error *err)
                     "--%s needs a workload, and --system alone has none. Use --duration",
                     rule_for_workloads(plan));
     for (size_t i = 0; i < plan->count; i++) {
-        plan->workloads[i].background |= plan->workloads[i].service;
         if (!check_role(plan, &plan->workloads[i], err))
             return workload_add_context(&plan->workloads[i], err);
-        background += plan->workloads[i].background;
+        background += !workload_is_measured(&plan->workloads[i]);
     }
     if (background && background == plan->count && !plan->stop.duration_ns &&
         !plan->stop.timeout_ns)
@@ -184,7 +184,7 @@ bool plan_check(struct arena *arena, struct plan *plan, struct error *err)
 
         if (!workload->events.count)
             workload->events = plan->counting.events;
-        if (workload->attached)
+        if (!workload_is_child(workload))
             continue;
         if (!plan->jobs.path)
             files_route_logs(arena, plan, workload, i);

@@ -75,8 +75,9 @@ bool cpu_map_parse(struct arena *arena, const char *text, const struct cpu_map_r
             return false;
         if (sets && room)
             APPEND(arena, map->entries, map->count, cpus);
-        for (size_t j = 0; !sets && j < cpus.count; j++)
-            APPEND(arena, map->entries, map->count, cpuset_of(arena, cpus.at[j]));
+        if (!sets)
+            for (size_t j = 0; j < cpus.count; j++)
+                APPEND(arena, map->entries, map->count, cpuset_of(arena, cpus.at[j]));
         if (cut && !map->cut_range)
             map->cut_range = arena_strdup(arena, fields.at[i]);
     }

@@ -32,8 +32,9 @@ static const char *sharing_example(struct arena *arena, struct cpuset cpus, size
     };
     struct strings entries = {0};
 
-    for (size_t i = 0; cpus.count && i < MIN(count, MOST_SHOWN); i++)
-        strings_add(arena, &entries, arena_printf(arena, "%u", cpus.at[i % cpus.count]));
+    if (cpus.count)
+        for (size_t i = 0; i < MIN(count, MOST_SHOWN); i++)
+            strings_add(arena, &entries, arena_printf(arena, "%u", cpus.at[i % cpus.count]));
     if (count > MOST_SHOWN)
         strings_add(arena, &entries, "...");
     return strings_join(arena, entries, ",");
@@ -158,7 +159,7 @@ static bool assign_system(struct arena *arena, struct plan *plan, struct error *
 /* Entry i of a map is workload i's, even if that has CPUs of its own. */
 static bool takes_slot(const struct plan *plan, const struct workload *workload)
 {
-    return !workload->attached && (!workload->cpu_list || plan->cpus.maps.count);
+    return workload_is_child(workload) && (!workload->cpu_list || plan->cpus.maps.count);
 }
 
 bool cpus_assign(struct arena *arena, struct plan *plan, struct error *err)
@@ -228,8 +229,9 @@ bool cpus_shared_on(struct arena *arena, const struct plan *plan, const struct c
 {
     *shared = NULL;
     *count = 0;
-    for (enum level level = LEVEL_CPU; plan->cpus.topology && level <= LEVEL_NODE; level++)
-        share_level(arena, plan, cpus, level, shared, count);
+    if (plan->cpus.topology)
+        for (enum level level = LEVEL_CPU; level <= LEVEL_NODE; level++)
+            share_level(arena, plan, cpus, level, shared, count);
     return plan->cpus.topology || plan->count < 2 || plan->cpus.lane_count == 1;
 }
 

@@ -39,7 +39,8 @@ static void protect(struct checker *c, const char *path)
 
 bool files_read_again(const struct plan *plan, const struct workload *workload)
 {
-    return plan->stop.restart || plan->repeat > 1 || plan->is_pool || workload->background;
+    return plan->stop.restart || plan->repeat > 1 || plan->is_pool ||
+           !workload_is_measured(workload);
 }
 
 static bool is_terminal(const char *path)

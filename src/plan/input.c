@@ -81,7 +81,7 @@ void input_route(struct arena *arena, struct plan *plan)
 
     note_shared_pipes(arena, plan);
     for (struct workload *w = plan->workloads; w < plan->workloads + plan->count; w++) {
-        w->inherits_input = !w->input && !w->attached;
+        w->inherits_input = !w->input && workload_is_child(w);
         heirs += w->inherits_input;
     }
     for (struct workload *w = plan->workloads; w < plan->workloads + plan->count; w++) {
@@ -95,7 +95,8 @@ void input_route(struct arena *arena, struct plan *plan)
             w->input = NULL_DEVICE;
         }
         sharers += !w->input;
-        if (w->input && source >= SOURCE_FILE && same(w->input, NULL_DEVICE) && !w->background)
+        if (w->input && source >= SOURCE_FILE && same(w->input, NULL_DEVICE) &&
+            workload_is_measured(w))
             warnings_add(arena, &plan->notes, WARN_INPUT_WITHHELD,
                          "standard input cannot be read again for each start, so the workloads get "
                          "none. Give them a file: COMMAND '<' FILE");

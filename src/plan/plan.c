@@ -42,8 +42,8 @@ struct cpuset plan_cpus_of(const struct plan *plan, const struct workload *workl
 
 bool plan_restarts(const struct plan *plan, const struct workload *workload)
 {
-    return !workload->attached && !workload->service &&
-           (plan->stop.restart || workload->background);
+    return workload_is_child(workload) && (workload->role == ROLE_BACKGROUND ||
+                                           (workload_is_measured(workload) && plan->stop.restart));
 }
 
 bool plan_has_successor(const struct plan *plan, const struct workload *workload)
@@ -55,11 +55,13 @@ const char *path_in_scratch(const char *path)
 {
     static const char *const spellings[] = {"$PERFGROUP_TMP", "${PERFGROUP_TMP}"};
 
-    for (size_t i = 0; path && i < COUNT_OF(spellings); i++) {
-        const char *rest = after_prefix(path, spellings[i]);
+    if (path) {
+        for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+            const char *rest = after_prefix(path, spellings[i]);
 
-        if (rest && (!*rest || *rest == '/'))
-            return rest;
+            if (rest && (!*rest || *rest == '/'))
+                return rest;
+        }
     }
     return NULL;
 }

@@ -20,6 +20,27 @@ struct declared_input {
     const char *typed, *path;
 };
 
+/* What a workload is there for. Only a measured one ends a run that goes well. */
+enum role {
+    ROLE_MEASURED,
+    ROLE_BACKGROUND, /* load on the others, which starts again whenever it exits */
+    ROLE_SERVICE,    /* it serves the others, in baselines too, and never starts again */
+};
+
+/* The processes that a workload consists of. */
+enum target_kind {
+    TARGET_CHILD,   /* perfgroup starts it. All other kinds run already, and are never changed */
+    TARGET_PROCESS, /* one process, with its threads and its future children */
+    TARGET_TREE,    /* one process with all its descendants */
+    TARGET_MATCHES, /* the trees of all processes that match, which each run looks for anew */
+};
+
+struct target {
+    enum target_kind kind;
+    pid_t pid;         /* of the process, or of the first that matched; UNKNOWN if none did */
+    const char *match; /* the expression, or NULL */
+};
+
 struct workload {
     const char *name;
     const char *origin; /* "FILE:LINE", or NULL from the command line */
@@ -34,17 +55,13 @@ struct workload {
     struct events events;
     struct metrics metrics;
     struct controls controls;
-    bool
-        background; /* it is not measured against a baseline, and never ends a run that goes well */
-    bool service;   /* in the background; but it is in baselines too, and never starts again */
+    enum role role;
     const char *ready, *ready_command;
     uint16_t ready_port;
     const char *prepare, *verify, *cleanup;
     struct declared_input *inputs;
     size_t input_count;
-    const char *match;  /* of a service: the running processes that it consists of */
-    pid_t attached;     /* a process that already runs, or 0. With `match`, each run looks anew */
-    bool tree;          /* all that descend from the attached process count as it */
+    struct target target;
     size_t job;         /* of a list: the position of the job that it now stands for */
     struct params keys; /* the other keys that it was given, as typed */
 
@@ -188,10 +205,21 @@ static inline bool plan_attaches(const struct plan *plan)
     return plan->attach_pids.count || plan->attach_patterns.count || plan->attach_lines.count;
 }
 
+static inline bool workload_is_measured(const struct workload *workload)
+{
+    return workload->role == ROLE_MEASURED;
+}
+
+static inline bool workload_is_child(const struct workload *workload)
+{
+    return workload->target.kind == TARGET_CHILD;
+}
+
 /* Whether the others wait for it to be ready. */
 static inline bool workload_is_awaited(const struct workload *workload)
 {
-    return workload->service || workload->ready || workload->ready_port || workload->ready_command;
+    return workload->role == ROLE_SERVICE || workload->ready || workload->ready_port ||
+           workload->ready_command;
 }
 
 /* What follows $PERFGROUP_TMP in a path that begins with that. NULL for any other, and for NULL. */

@@ -178,9 +178,10 @@ static void note_use(struct search *s, struct tool_use use)
 /* As in `sh -ec LINE`; or NULL. */
 static const char *line_of_shell(struct strings words)
 {
-    for (size_t i = 1; is_shell(words.at[0]) && i + 1 < words.count; i++)
-        if (*words.at[i] == '-' && words.at[i][1] != '-' && strchr(words.at[i], 'c'))
-            return words.at[i + 1];
+    if (is_shell(words.at[0]))
+        for (size_t i = 1; i + 1 < words.count; i++)
+            if (*words.at[i] == '-' && words.at[i][1] != '-' && strchr(words.at[i], 'c'))
+                return words.at[i + 1];
     return NULL;
 }
 

@@ -109,9 +109,9 @@ bool view_gmon(const char *folder, const struct profile *profile, struct error *
 
     mkdir(folder, 0777);
     for (size_t c = 0; c < profile->count; c++)
-        for (const struct object *object = profile->objects.all; profile->channels[c] && object;
-             object = object->next)
-            if (!write_object(folder, profile->channels[c], object, &taken, &scratch, err))
-                return false;
+        if (profile->channels[c])
+            for (const struct object *object = profile->objects.all; object; object = object->next)
+                if (!write_object(folder, profile->channels[c], object, &taken, &scratch, err))
+                    return false;
     return true;
 }

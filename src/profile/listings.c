@@ -72,8 +72,9 @@ void view_pcs(FILE *out, const struct profile *profile)
 
         if (channel)
             qsort(channel->bins, channel->count, sizeof(struct bin *), by_place);
-        for (size_t i = 0; channel && i < channel->count; i++)
-            print_pc(out, channel, channel->bins[i]);
+        if (channel)
+            for (size_t i = 0; i < channel->count; i++)
+                print_pc(out, channel, channel->bins[i]);
     }
 }
 

@@ -44,15 +44,17 @@ struct functions symbols_unwindable(struct arena *arena, Dwfl_Module *module,
         uint32_t size;
     } entry = {0};
 
-    for (uint64_t at = 0; data && data->d_buf && at + sizeof entry <= data->d_size;
-         at += sizeof entry.length + entry.length) {
-        memcpy(&entry, (const char *)data->d_buf + at, sizeof entry);
+    if (data && data->d_buf) {
+        for (uint64_t at = 0; at + sizeof entry <= data->d_size;
+             at += sizeof entry.length + entry.length) {
+            memcpy(&entry, (const char *)data->d_buf + at, sizeof entry);
 
-        const uint64_t start = frames.sh_addr + at + 8 + (uint64_t)(int64_t)entry.start;
-        if (entry.length && entry.shared && start >= text.sh_addr &&
-            start + entry.size <= text.sh_addr + text.sh_size)
-            APPEND(arena, functions.at, functions.count,
-                   {"", object, start + bias, .end = start + bias + entry.size});
+            const uint64_t start = frames.sh_addr + at + 8 + (uint64_t)(int64_t)entry.start;
+            if (entry.length && entry.shared && start >= text.sh_addr &&
+                start + entry.size <= text.sh_addr + text.sh_size)
+                APPEND(arena, functions.at, functions.count,
+                       {"", object, start + bias, .end = start + bias + entry.size});
+        }
     }
     functions_sort(&functions);
     return functions;

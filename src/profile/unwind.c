@@ -38,8 +38,9 @@ static uint64_t address_mask(const struct space *space, const struct perf_record
 {
     uint64_t mask = SIGNS_ADDRESSES ? register_of(sample, STACK_BIT) : UINT64_MAX;
 
-    for (size_t i = 0; SIGNS_ADDRESSES && i < space->count; i++)
-        mask |= space->mappings[i].start;
+    if (SIGNS_ADDRESSES)
+        for (size_t i = 0; i < space->count; i++)
+            mask |= space->mappings[i].start;
     return UINT64_MAX >> __builtin_clzll(mask | 1);
 }
 

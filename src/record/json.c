@@ -228,9 +228,9 @@ static void put_workload(struct emitter *json, const struct workload_record *w,
     else
         emit_null(json, "cpus");
     emit_known(json, "pid", w->pid);
-    if (w->workload->background)
-        emit_bool(json, w->workload->service ? "service" : "background", true);
-    if (w->workload->attached)
+    if (!workload_is_measured(w->workload))
+        emit_bool(json, w->workload->role == ROLE_SERVICE ? "service" : "background", true);
+    if (!workload_is_child(w->workload))
         emit_bool(json, "attached", true);
     if (type == RECORD_PLAN)
         put_set_up(json, w->workload);

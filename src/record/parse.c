@@ -124,6 +124,13 @@ static void read_ending(struct parser *p, const json_t *object, struct workload_
                                            field_known(p, budget, "overshoot")};
 }
 
+static enum role role_of(const json_t *object)
+{
+    if (field_truth(object, "service"))
+        return ROLE_SERVICE;
+    return field_truth(object, "background") ? ROLE_BACKGROUND : ROLE_MEASURED;
+}
+
 static struct workload_record workload_of(struct parser *p, const json_t *object)
 {
     struct workload *workload = NEW(p->arena, struct workload);
@@ -133,10 +140,10 @@ static struct workload_record workload_of(struct parser *p, const json_t *object
         .argv = field_exact_strings(p, object, "argv"),
         .dir = field_text_or_null(p, object, "dir"),
         .cpus = field_cpus(p, object, "cpus"),
-        .background = field_truth(object, "background") || field_truth(object, "service"),
-        .service = field_truth(object, "service"),
-        .attached = field_truth(object, "attached") ? field_small(p, object, "pid") : 0,
+        .role = role_of(object),
     };
+    if (field_truth(object, "attached"))
+        workload->target = (struct target){TARGET_PROCESS, .pid = field_small(p, object, "pid")};
 
     struct workload_record w =
         workload_record_blank((size_t)field_at_most(p, object, "index", INT32_MAX), workload);
@@ -263,7 +270,7 @@ static void read_study(struct parser *p, const json_t *object, struct record *re
         return;
     /* In a baseline, only services run beside the workload. */
     for (size_t i = 1; i < record->count; i++)
-        if (!record->workloads[i].workload->service)
+        if (record->workloads[i].workload->role != ROLE_SERVICE)
             field_reject(p, "slots");
 }
 
@@ -291,9 +298,10 @@ bool record_is_measurement(const json_t *json)
                                          "verification", "comparison", "placement"};
     const json_t *type = json_object_get(json, "type");
 
-    for (size_t i = 0; type && json_typeof(type) == JSON_STRING && i < COUNT_OF(others); i++)
-        if (same(json_string_value(type), others[i]))
-            return false;
+    if (type && json_typeof(type) == JSON_STRING)
+        for (size_t i = 0; i < COUNT_OF(others); i++)
+            if (same(json_string_value(type), others[i]))
+                return false;
     return true;
 }
 

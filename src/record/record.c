@@ -18,7 +18,7 @@ struct workload_record workload_record_blank(size_t index, const struct workload
         .index = index,
         .workload = workload,
         .cpus = workload->cpus,
-        .pid = workload->attached ? workload->attached : UNKNOWN,
+        .pid = workload_is_child(workload) ? UNKNOWN : workload->target.pid,
         .exit_code = UNKNOWN,
         .signal = UNKNOWN,
         .start_ns = UNKNOWN,
@@ -35,7 +35,7 @@ struct workload_record workload_record_blank(size_t index, const struct workload
 bool workload_record_failed(const struct workload_record *workload)
 {
     return workload->outcome == OUTCOME_SIGNALED || workload->fault ||
-           (workload->workload->service && workload->counted_to_exit) ||
+           (workload->workload->role == ROLE_SERVICE && workload->counted_to_exit) ||
            (workload->outcome == OUTCOME_EXITED && workload->exit_code > 0);
 }
 

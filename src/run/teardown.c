@@ -42,7 +42,7 @@ static void signal_all(struct run *run, const int *signals)
 static bool anyone_remains(const struct run *run)
 {
     for (size_t i = 0; i < run->active_count; i++)
-        if (!run->active[i]->workload->attached)
+        if (workload_is_child(run->active[i]->workload))
             return true;
     return descendants_remain(&run->supervisor->descendants);
 }
@@ -50,7 +50,8 @@ static bool anyone_remains(const struct run *run)
 static bool only_exiting(const struct run *run)
 {
     for (size_t i = 0; i < run->active_count; i++)
-        if (run->active[i]->life.phase != PHASE_EXITING && !run->active[i]->workload->attached)
+        if (run->active[i]->life.phase != PHASE_EXITING &&
+            workload_is_child(run->active[i]->workload))
             return false;
     return true;
 }
@@ -58,7 +59,8 @@ static bool only_exiting(const struct run *run)
 static bool has_exiting(const struct run *run)
 {
     for (size_t i = 0; i < run->active_count; i++)
-        if (run->active[i]->life.phase == PHASE_EXITING && !run->active[i]->workload->attached)
+        if (run->active[i]->life.phase == PHASE_EXITING &&
+            workload_is_child(run->active[i]->workload))
             return true;
     return false;
 }
@@ -101,7 +103,8 @@ static struct pids client_groups(struct arena *arena, const struct run *run)
     struct pids groups = {0};
 
     for (size_t i = 0; i < run->active_count; i++)
-        if (!run->active[i]->workload->service && !run->active[i]->workload->attached)
+        if (run->active[i]->workload->role != ROLE_SERVICE &&
+            workload_is_child(run->active[i]->workload))
             APPEND(arena, groups.at, groups.count, run->active[i]->life.pid);
     return groups;
 }
@@ -122,11 +125,12 @@ static void stop_clients(struct run *run)
     bool has_service = false;
 
     for (size_t i = 0; i < run->active_count; i++)
-        has_service |= run->active[i]->workload->service && !run->active[i]->workload->attached;
+        has_service |= run->active[i]->workload->role == ROLE_SERVICE &&
+                       workload_is_child(run->active[i]->workload);
     if (!has_service)
         return;
     for (size_t i = 0; i < run->active_count; i++)
-        if (!run->active[i]->workload->service)
+        if (run->active[i]->workload->role != ROLE_SERVICE)
             member_on_signal(run->active[i], false);
     for (size_t i = 0; i < groups.count; i++) {
         kill(-groups.at[i], SIGTERM);
@@ -163,7 +167,7 @@ void teardown(struct run *run)
     }
     finish_chores(run);
     for (size_t i = 0; i < run->active_count; i++) {
-        if (run->active[i]->workload->attached) {
+        if (!workload_is_child(run->active[i]->workload)) {
             member_check_late_wait(run->active[i], run->plan);
             member_on_detach(run->active[i], false);
         }

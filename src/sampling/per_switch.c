@@ -39,7 +39,7 @@ struct sample {
 
 /* The first that is added for a CPU leads the others. */
 static int add_member(struct per_switch *s, struct perf_event_attr attr, bool descendants,
-                      struct target target, int *leader)
+                      struct perf_target target, int *leader)
 {
     attr.inherit = descendants;
     attr.use_clockid = 1;
@@ -55,7 +55,8 @@ static int add_member(struct per_switch *s, struct perf_event_attr attr, bool de
     return fd;
 }
 
-static bool open_on(struct per_switch *s, struct target target, bool descendants, struct error *err)
+static bool open_on(struct per_switch *s, struct perf_target target, bool descendants,
+                    struct error *err)
 {
     const struct perf_event_attr clock = {.type = PERF_TYPE_SOFTWARE,
                                           .config = PERF_COUNT_SW_TASK_CLOCK};
@@ -106,7 +107,7 @@ struct per_switch *per_switch_open(const struct layout *layout, pid_t pid, struc
     grouping_choose_leader(layout, &s->group);
     s->first = s->group.count && perf_is_core_event(layout->entries[s->group.members[0]].event);
     for (size_t i = 0; i < cpus.count; i++) {
-        if (!open_on(s, (struct target){pid, (int)cpus.at[i]}, descendants, err)) {
+        if (!open_on(s, (struct perf_target){pid, (int)cpus.at[i]}, descendants, err)) {
             per_switch_close(s);
             return NULL;
         }

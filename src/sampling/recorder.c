@@ -77,7 +77,7 @@ static bool add_streams(struct recorder *r, struct error *err)
 
         attr.pinned &= !plan->counting.exclusive;
         attr.inherit = index < plan->count && !plan->counting.no_descendants;
-        attr.enable_on_exec = index < plan->count && !plan->workloads[index].attached;
+        attr.enable_on_exec = index < plan->count && workload_is_child(&plan->workloads[index]);
         APPEND(&r->arena, streams, r->writer.count,
                {arena_printf(&r->arena, "%.200s/%.200s/",
                              index < plan->count ? plan->workloads[index].name : "system",
@@ -107,8 +107,9 @@ static bool map_rings(struct recorder *r)
     for (size_t bytes = r->plan->sampling.call_graph == CALLS_DWARF ? 8 << 20 : 1 << 20;
          bytes >= 64 << 10; bytes /= 2) {
         close_rings(r);
-        for (size_t i = 0; i < cpus.count && ring_open(&r->rings[i], &carrier,
-                                                       (struct target){0, (int)cpus.at[i]}, bytes);
+        for (size_t i = 0;
+             i < cpus.count &&
+             ring_open(&r->rings[i], &carrier, (struct perf_target){0, (int)cpus.at[i]}, bytes);
              i++)
             r->polled[r->cpus.count++] = (struct pollfd){.fd = r->rings[i].fd, .events = POLLIN};
         if (r->cpus.count == cpus.count)
@@ -382,7 +383,7 @@ bool recorder_close(struct recorder *r, struct error *err)
     return whole;
 }
 
-static bool add_event(struct sampler *sampler, size_t stream, struct target target,
+static bool add_event(struct sampler *sampler, size_t stream, struct perf_target target,
                       const struct ring *ring, bool needed, struct error *err)
 {
     SCOPED_ARENA(scratch);
@@ -415,10 +416,10 @@ static void describe_existing(struct recorder *r, size_t index, struct pids tids
 
     for (size_t i = 0; i < all.count; i++)
         perfdata_describe_process(r->pending.stream, all.at[i]);
-    for (size_t i = 0;
-         index < r->plan->count && r->plan->workloads[index].attached && i < tids.count; i++)
-        if (process_of_thread(tids.at[i]) == tids.at[i])
-            perfdata_describe_process(r->pending.stream, tids.at[i]);
+    if (index < r->plan->count && !workload_is_child(&r->plan->workloads[index]))
+        for (size_t i = 0; i < tids.count; i++)
+            if (process_of_thread(tids.at[i]) == tids.at[i])
+                perfdata_describe_process(r->pending.stream, tids.at[i]);
 }
 
 struct sampler *sampler_open(struct recorder *r, size_t index, struct pids tids, struct cpuset cpus,
@@ -438,7 +439,7 @@ struct sampler *sampler_open(struct recorder *r, size_t index, struct pids tids,
         for (size_t i = 0; ok && cpuset_has(reach, r->cpus.at[c]) && i < tids.count * r->events;
              i++)
             ok = add_event(sampler, index * r->events + i % r->events,
-                           (struct target){tids.at[i / r->events], (int)r->cpus.at[c]},
+                           (struct perf_target){tids.at[i / r->events], (int)r->cpus.at[c]},
                            &r->rings[c], cpuset_has(cpus, r->cpus.at[c]), err);
     describe_existing(r, index, tids);
     pthread_mutex_unlock(&r->lock);

@@ -26,7 +26,7 @@ struct perf_event_attr ring_carrier(void)
     };
 }
 
-bool ring_open(struct ring *ring, const struct perf_event_attr *attr, struct target target,
+bool ring_open(struct ring *ring, const struct perf_event_attr *attr, struct perf_target target,
                size_t bytes)
 {
     return ring_map(ring, perf_open(attr, target, -1), attr->write_backward, bytes);

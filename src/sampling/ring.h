@@ -20,7 +20,7 @@ struct perf_event_attr ring_carrier(void);
  * attr->write_backward, new records overwrite old ones; otherwise they are lost when it is full.
  * Sets errno on failure.
  */
-bool ring_open(struct ring *ring, const struct perf_event_attr *attr, struct target target,
+bool ring_open(struct ring *ring, const struct perf_event_attr *attr, struct perf_target target,
                size_t bytes);
 
 /* The same for an event that is open. Takes over `fd`, which may be -1 with errno. */

@@ -88,7 +88,7 @@ static const char *service_cpus(struct arena *arena, const struct plan *mix)
     struct strings all = {0};
 
     for (size_t i = 0; i < mix->count; i++)
-        if (mix->workloads[i].service)
+        if (mix->workloads[i].role == ROLE_SERVICE)
             strings_add(arena, &all, cpuset_format(arena, mix->workloads[i].cpus));
     return strings_join(arena, all, ":");
 }
@@ -112,7 +112,7 @@ static uint32_t baseline_for(const struct builder *p, const struct plan *mix, ui
         trial.is_baseline = true;
         enrol(p, &trial, *workload, slot);
         for (uint32_t i = 0; i < mix->count; i++)
-            if (mix->workloads[i].service)
+            if (mix->workloads[i].role == ROLE_SERVICE)
                 enrol(p, &trial, mix->workloads[i], i);
         trial.setting.sharing_known = trial.plan.count == 1;
         APPEND(p->arena, design->baselines, design->baseline_count, trial);
@@ -150,7 +150,7 @@ static bool share_baselines(const struct builder *p, struct trial *mix)
         const struct workload *workload = &plain->plan.workloads[i];
 
         strings_add(p->arena, &mix->baseline_cpus, cpuset_format(p->arena, workload->cpus));
-        if (!workload->background &&
+        if (workload_is_measured(workload) &&
             !same(first_metric(workload), first_metric(&mix->plan.workloads[i])))
             return FAIL(p->err, STATUS_USAGE,
                         "it measures '%s' by another first metric than its baseline, which has "
@@ -176,7 +176,8 @@ static struct workload second_copy(const struct builder *p, struct workload work
         return workload;
     for (const struct workload *other = p->pool->workloads;
          other < p->pool->workloads + p->pool->count; other++) {
-        if (!other->background && (!other->cpu_list || !same(other->cpu_list, workload.cpu_list))) {
+        if (workload_is_measured(other) &&
+            (!other->cpu_list || !same(other->cpu_list, workload.cpu_list))) {
             warnings_add(p->arena, &p->design->notes, WARN_PLACEMENT,
                          "where a workload with 'cpus' runs beside itself, its second copy takes "
                          "the CPUs of another workload. -c places all pairs alike");
@@ -215,7 +216,7 @@ static void enrol_all(const struct builder *p, struct trial *mix,
     size_t measured_position = 0;
 
     FOR_EACH_WORKLOAD (workload, p->pool) {
-        if (workload->background) {
+        if (!workload_is_measured(workload)) {
             enrol(p, mix, *workload, (uint32_t)mix->plan.count);
             continue;
         }
@@ -248,7 +249,7 @@ static void index_mix(struct arena *arena, struct design *design, size_t positio
 static void add_baselines(const struct builder *p, struct trial *mix)
 {
     for (uint32_t slot = 0; slot < mix->plan.count; slot++)
-        if (!mix->plan.workloads[slot].background)
+        if (workload_is_measured(&mix->plan.workloads[slot]))
             APPEND(p->arena, mix->baselines, mix->baseline_count,
                    baseline_for(p, &mix->plan, slot));
 }
@@ -302,7 +303,7 @@ static struct strings find_measured(struct arena *arena, const struct plan *pool
 
     *measured = NEW_ARRAY(arena, const struct workload *, pool->count);
     for (const struct workload *w = pool->workloads; w < pool->workloads + pool->count; w++) {
-        if (!w->background) {
+        if (workload_is_measured(w)) {
             (*measured)[names.count] = w;
             strings_add(arena, &names, w->name);
         }
@@ -320,7 +321,7 @@ static bool add_mixes(const struct builder *p)
     bool has_load = options->has_variants;
 
     for (size_t i = 0; i < p->pool->count; i++)
-        has_load |= p->pool->workloads[i].background && !p->pool->workloads[i].service;
+        has_load |= p->pool->workloads[i].role == ROLE_BACKGROUND;
     if (!choices_make(&scratch, &options->choice, names, options->seed,
                       STUDY_MOST_MIXES - p->design->mix_count, &choices, p->err))
         return false;

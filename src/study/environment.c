@@ -101,7 +101,7 @@ static bool check_readers(const struct design *design, const char *name, bool *i
     for (const struct point *p = design->points; p < design->points + design->point_count; p++) {
         for (const struct workload *w = p->pool->workloads; w < p->pool->workloads + p->pool->count;
              w++) {
-            if (w->attached || !reads(w, name))
+            if (!workload_is_child(w) || !reads(w, name))
                 continue;
             *is_read = true;
             if (!strings_have(design->options.redo, w->name))

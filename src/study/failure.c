@@ -19,7 +19,8 @@ static const char *metric_fault_of(struct arena *arena, const struct workload_re
     const struct measure *first =
         w->measures.count ? &w->measures.at[measures_primary(w->measures)] : NULL;
 
-    if (!first || first->kind != MEASURE_METRIC || w->workload->background || first->value > 0)
+    if (!first || first->kind != MEASURE_METRIC || !workload_is_measured(w->workload) ||
+        first->value > 0)
         return NULL;
     return arena_printf(arena, "'%s' has no valid '%s': %s", w->workload->name, first->name,
                         first->reason ? first->reason : "it is not above 0, and so has no ratio");
@@ -33,7 +34,7 @@ static const struct workload_record *first_at_fault(struct arena *arena,
 
     for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
          w++)
-        if (fault_of(arena, w) && (!found || w->workload->service))
+        if (fault_of(arena, w) && (!found || w->workload->role == ROLE_SERVICE))
             found = w;
     return found;
 }
@@ -66,7 +67,7 @@ const char *run_failure(struct arena *arena, const struct record *record, const 
     for (const struct workload_record *w = record->workloads; w < end; w++) {
         if (w->budget.event && w->budget.overshoot == UNKNOWN)
             return arena_printf(arena, "'%s' did not reach its budget", w->workload->name);
-        if (!w->workload->background &&
+        if (workload_is_measured(w->workload) &&
             (w->wall_ns == UNKNOWN || (!w->budget.event && !w->counted_to_exit)))
             return arena_printf(arena, "'%s' did not finish within the window", w->workload->name);
         if (metric_fault_of(arena, w))
@@ -81,14 +82,15 @@ bool run_check_room(const struct record *record, struct error *err)
         const struct workload *workload = record->workloads[i].workload;
         const char *const paths[] = {workload->output, workload->errors, temporary_folder()};
 
-        for (size_t p = 0; workload_record_failed(&record->workloads[i]) && p < COUNT_OF(paths);
-             p++)
-            if (paths[p] && !after_prefix(paths[p], "/proc/self/") && file_system_is_full(paths[p]))
-                return FAIL(err, STATUS_FAILED,
-                            "the disk of '%s' is full, which may be why '%s' failed. Make room%s, "
-                            "and go on with --resume",
-                            paths[p], workload->name,
-                            p + 1 == COUNT_OF(paths) ? " or set TMPDIR" : "");
+        if (workload_record_failed(&record->workloads[i]))
+            for (size_t p = 0; p < COUNT_OF(paths); p++)
+                if (paths[p] && !after_prefix(paths[p], "/proc/self/") &&
+                    file_system_is_full(paths[p]))
+                    return FAIL(
+                        err, STATUS_FAILED,
+                        "the disk of '%s' is full, which may be why '%s' failed. Make room%s, "
+                        "and go on with --resume",
+                        paths[p], workload->name, p + 1 == COUNT_OF(paths) ? " or set TMPDIR" : "");
     }
     return true;
 }

@@ -68,7 +68,7 @@ static struct params fingerprint_of(struct arena *arena, const struct plan *pool
     uint64_t hash = hash_strings(hash_options(pool), (struct strings){texts, COUNT_OF(texts)});
 
     hash = hash_strings(hash_strings(hash, workload->argv), env);
-    hash = hash_number(hash, workload->background);
+    hash = hash_number(hash, !workload_is_measured(workload));
     for (size_t i = 0; i < workload->events.count; i++)
         hash = hash_text(hash, workload->events.at[i].name);
     for (size_t i = 0; i < workload->keys.names.count; i++)

@@ -191,7 +191,7 @@ static void watch_plan(struct arena *arena, struct input_watch *watch, const str
     for (const struct workload *w = plan->workloads; w < plan->workloads + plan->count; w++) {
         for (size_t i = 0; i < w->input_count; i++)
             watch_file(arena, watch, w->inputs[i].typed, w->inputs[i].path, true);
-        if (!w->attached)
+        if (workload_is_child(w))
             watch_workload(arena, watch, w);
     }
     for (size_t i = 0; i < watch->count; i++)

@@ -185,7 +185,7 @@ static void lengthen_baselines(struct runner *r, const struct trial *mix,
 
     for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
          w++) {
-        if (w->workload->background)
+        if (!workload_is_measured(w->workload))
             continue;
 
         struct baseline_memory *baseline = memory_of(r, mix->baselines[measured++]);

@@ -55,7 +55,7 @@ static void add_keys(struct list *list, const struct workload *workload)
     add_words(list, "env", env);
     add(list, "cpus", workload->cpu_list);
     add(list, "events", strings_join(list->arena, events, ","));
-    add_flag(list, "background", workload->background);
+    add_flag(list, "background", !workload_is_measured(workload));
     add(list, "ready", workload->ready);
     for (size_t i = 0; i < keys.names.count; i++) {
         /* The name and the expression of a metric are no secret, whatever they look like. */

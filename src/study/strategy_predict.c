@@ -41,7 +41,7 @@ static size_t expected_mixes(const struct design *design)
     size_t count = 0;
 
     FOR_EACH_WORKLOAD (workload, design->points->pool)
-        count += !workload->background;
+        count += workload_is_measured(workload);
 
     const size_t checks = prediction_check_pairs(count);
     return checks ? count + PREDICTION_PROBES * (count - 2) + checks : count * (count + 1) / 2;

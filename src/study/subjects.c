@@ -64,7 +64,7 @@ static bool check_subject(const struct plan *pool, const char *text,
     struct strings names = {0};
 
     for (size_t i = 0; i < pool->count; i++)
-        if (!pool->workloads[i].background)
+        if (workload_is_measured(&pool->workloads[i]))
             strings_add(&scratch, &names, pool->workloads[i].name);
 
     const struct subject subject = subject_parse(text, names);

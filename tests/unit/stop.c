@@ -18,7 +18,8 @@ static const char *play(struct arena *arena, struct plan plan, const char *roles
     plan.stop.completions = plan.stop.completions ? plan.stop.completions : 1;
     for (; *roles; roles++)
         APPEND(arena, plan.workloads, plan.count,
-               {.background = *roles == 'b', .attached = *roles == 'a'});
+               {.role = *roles == 'b' ? ROLE_BACKGROUND : ROLE_MEASURED,
+                .target.kind = *roles == 'a' ? TARGET_PROCESS : TARGET_CHILD});
 
     struct stop_rule rule = stop_rule_for(arena, &plan);
     for (; *events; events++) {

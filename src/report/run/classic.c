@@ -25,15 +25,19 @@ static void print_count(FILE *out, const struct count *count)
 
 void classic_print(FILE *out, const struct record *record)
 {
-    for (size_t i = 0; is_printed(record) && i < record->count; i++) {
-        const struct workload_record *w = &record->workloads[i];
+    if (is_printed(record)) {
+        for (size_t i = 0; i < record->count; i++) {
+            const struct workload_record *w = &record->workloads[i];
 
-        fprintf(out, "%zu -- %s:\n", w->index, w->workload->argv.at[0]);
-        for (size_t e = 0; e < w->counts.count; e++)
-            print_count(out, &w->counts.at[e]);
-        fputc('\n', out);
+            fprintf(out, "%zu -- %s:\n", w->index, w->workload->argv.at[0]);
+            for (size_t e = 0; e < w->counts.count; e++)
+                print_count(out, &w->counts.at[e]);
+            fputc('\n', out);
+        }
     }
-    for (size_t i = 0; record->type == RECORD_FINAL && i < record->count; i++) {
+    if (record->type != RECORD_FINAL)
+        return;
+    for (size_t i = 0; i < record->count; i++) {
         const struct workload_record *w = &record->workloads[i];
 
         if (w->outcome == OUTCOME_SIGNALED)
@@ -47,22 +51,26 @@ struct strings classic_warnings(struct arena *arena, const struct record *record
 {
     struct strings warnings = {0};
 
-    for (size_t i = 0; is_printed(record) && i < record->count; i++) {
-        const struct workload_record *w = &record->workloads[i];
+    if (is_printed(record)) {
+        for (size_t i = 0; i < record->count; i++) {
+            const struct workload_record *w = &record->workloads[i];
 
-        for (size_t e = 0; e < w->counts.count; e++) {
-            const struct count *count = &w->counts.at[e];
+            for (size_t e = 0; e < w->counts.count; e++) {
+                const struct count *count = &w->counts.at[e];
 
-            if (count->reason)
-                strings_add(
-                    arena, &warnings,
-                    arena_printf(arena, "child %zu: '%s' %s %s", w->index, count->event,
-                                 count_has_value(count) ? "is" : "prints 0, but was not counted:",
-                                 count->reason));
+                if (count->reason)
+                    strings_add(arena, &warnings,
+                                arena_printf(arena, "child %zu: '%s' %s %s", w->index, count->event,
+                                             count_has_value(count)
+                                                 ? "is"
+                                                 : "prints 0, but was not counted:",
+                                             count->reason));
+            }
         }
     }
-    for (size_t i = 0; is_printed(record) && i < record->warnings.count; i++)
-        if (doubts_count(doubts_from((struct warnings){&record->warnings.at[i], 1})))
-            strings_add(arena, &warnings, warning_line(arena, record->warnings.at[i]));
+    if (is_printed(record))
+        for (size_t i = 0; i < record->warnings.count; i++)
+            if (doubts_count(doubts_from((struct warnings){&record->warnings.at[i], 1})))
+                strings_add(arena, &warnings, warning_line(arena, record->warnings.at[i]));
     return warnings;
 }

@@ -47,8 +47,8 @@ static void print_workload(struct page page, const struct plan *plan,
     const struct workload *workload = w->workload;
 
     heading(page, workload->name);
-    if (workload->attached)
-        item(page, "process", arena_printf(&scratch, "%d", workload->attached));
+    if (!workload_is_child(workload))
+        item(page, "process", arena_printf(&scratch, "%d", workload->target.pid));
     else
         item(page, "command", shell_command(&scratch, workload->argv));
     item(page, "program", workload->program);
@@ -58,7 +58,7 @@ static void print_workload(struct page page, const struct plan *plan,
     item(page, "output", workload->output);
     item(page, "errors", workload->errors);
     item(page, "environment", shell_command(&scratch, workload->env));
-    item(page, "background", workload->background ? "yes" : NULL);
+    item(page, "background", !workload_is_measured(workload) ? "yes" : NULL);
     item(page, "ready at", workload->ready);
     for (size_t i = 0; i < workload->keys.names.count; i++)
         item(page, workload->keys.names.at[i], workload->keys.values.at[i]);

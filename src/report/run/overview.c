@@ -42,7 +42,7 @@ static size_t count_attached(const struct record *record)
     size_t count = 0;
 
     for (size_t i = 0; i < record->count; i++)
-        count += record->workloads[i].workload->attached != 0;
+        count += !workload_is_child(record->workloads[i].workload);
     return count;
 }
 
@@ -54,7 +54,7 @@ static bool sum_of_attached(const struct record *record, struct count *sum)
          w++) {
         const struct count *count = counts_find(w->counts, sum->event);
 
-        if (!w->workload->attached)
+        if (workload_is_child(w->workload))
             continue;
         if (!count || !count_has_value(count) || count->reason)
             return false;
@@ -75,7 +75,7 @@ static struct readouts total_of_attached(struct arena *arena, const struct recor
     total.cpu_wait_ns = 0;
     for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
          w++) {
-        if (!w->workload->attached)
+        if (workload_is_child(w->workload))
             continue;
         events = w->counts;
         total.cpu_wait_ns = w->cpu_wait_ns < 0 || total.cpu_wait_ns < 0

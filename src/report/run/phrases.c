@@ -8,7 +8,7 @@ struct cell phrase_outcome(struct arena *arena, const struct workload_record *wo
         workload_record_failed(workload) || workload->error ? STYLE_BAD : STYLE_PLAIN;
     /* It outlived the window, and then ended before it could be stopped. */
     const char *late = workload->counted_to_exit || workload->wall_ns == UNKNOWN ||
-                               workload->budget.event || workload->workload->background
+                               workload->budget.event || !workload_is_measured(workload->workload)
                            ? ""
                            : " (late)";
 

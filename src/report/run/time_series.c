@@ -70,9 +70,11 @@ void series_add(struct series_set *set, const struct record *record)
                       (struct chart_point){(double)record->run, (double)w->wall_ns / 1e9,
                                            .low = NAN, .high = NAN});
     }
-    for (size_t i = 0; is_tick && i < record->system.count; i++)
-        add_counts(set, record, arena_printf(&scratch, "CPU %u%s", record->system.cpus[i].cpu, run),
-                   record->system.cpus[i].counts);
+    if (is_tick)
+        for (size_t i = 0; i < record->system.count; i++)
+            add_counts(set, record,
+                       arena_printf(&scratch, "CPU %u%s", record->system.cpus[i].cpu, run),
+                       record->system.cpus[i].counts);
 }
 
 /* Neighbouring points are averaged, so that a long run still makes a small page. */

@@ -102,11 +102,12 @@ static void print_machine(FILE *out, const struct summary *summary, const struct
     }
     FOR_EACH_MIX (mix, summary) {
         FOR_EACH_MEASURED (member, mix) {
-            for (size_t r = 0; mix->condition->machine == machine && r < member->slowdown->rounds;
-                 r++) {
-                print_run(out, mix->trials.at[member->slowdown->positions[r]],
-                          (size_t)(member - mix->members));
-                fprintf(out, " %.9g slowdown\n", exp(member->slowdown->logs[r]));
+            if (mix->condition->machine == machine) {
+                for (size_t r = 0; r < member->slowdown->rounds; r++) {
+                    print_run(out, mix->trials.at[member->slowdown->positions[r]],
+                              (size_t)(member - mix->members));
+                    fprintf(out, " %.9g slowdown\n", exp(member->slowdown->logs[r]));
+                }
             }
         }
     }

@@ -40,8 +40,9 @@ static void add_gains(struct document *document, struct mixes mixes, bool briefl
 
     FOR_EACH_MIX (mix, &mixes) {
         FOR_EACH_COMPARED (m, mix) {
-            const bool folded = mixes.count > MOST_IN_FULL &&
-                                (m->background || m->slowdown->judged.verdict != EFFECT_SLOWER);
+            const bool folded =
+                mixes.count > MOST_IN_FULL &&
+                (m->role != ROLE_MEASURED || m->slowdown->judged.verdict != EFFECT_SLOWER);
 
             if (!briefly || !folded)
                 document_add_table(document,

@@ -17,7 +17,18 @@ struct canvas {
     const struct summary *summary;
     struct mixes mixes;
     double width;
+    bool stands_alone; /* and not on a page, beside the tables of all slowdowns */
 };
+
+static struct slowdowns slowdowns_to_draw(struct arena *arena, const struct canvas *c)
+{
+    const struct slowdowns protected =
+        slowdowns_protected(arena, c->summary, c->mixes.mixes, c->mixes.count);
+
+    return c->stands_alone && protected.count
+               ? protected
+               : slowdowns_judged(arena, c->mixes.mixes, c->mixes.count);
+}
 
 static void note_doubts(const struct canvas *c)
 {
@@ -48,7 +59,7 @@ static void draw_matrices(const struct canvas *c)
 static void draw_slowdowns(const struct canvas *c)
 {
     SCOPED_ARENA(scratch);
-    const struct slowdowns all = slowdowns_judged(&scratch, c->mixes.mixes, c->mixes.count);
+    const struct slowdowns all = slowdowns_to_draw(&scratch, c);
     struct interval_row *rows = NEW_ARRAY(&scratch, struct interval_row, all.count);
 
     for (size_t i = 0; i < all.count; i++)
@@ -158,9 +169,11 @@ static void draw_sweep(const struct canvas *c, struct slowdowns all, size_t para
 static void draw_sweeps(const struct canvas *c)
 {
     SCOPED_ARENA(scratch);
-    const struct slowdowns all = slowdowns_judged(&scratch, c->mixes.mixes, c->mixes.count);
+    const struct slowdowns all = slowdowns_to_draw(&scratch, c);
 
-    for (size_t i = 0; all.count && i < all.at->mix->condition->params->names.count; i++)
+    if (!all.count)
+        return;
+    for (size_t i = 0; i < all.at->mix->condition->params->names.count; i++)
         draw_sweep(c, all, i);
 }
 
@@ -240,7 +253,8 @@ void figures_add(struct document *document, const struct summary *summary, struc
     for (enum picture kind = 0; kind < PICTURES; kind++) {
         struct drawing drawing = {document->arena, .title = figures[kind].title};
 
-        figures[kind].draw(&(struct canvas){&drawing, summary, mixes, DOCUMENT_FIGURE_WIDTH});
+        figures[kind].draw(
+            &(struct canvas){&drawing, summary, mixes, DOCUMENT_FIGURE_WIDTH, false});
         document_add_figure(document, figures[kind].name, figures[kind].title, &drawing);
     }
 }
@@ -278,7 +292,7 @@ bool figure_draw(struct drawing *drawing, const struct summary *summary, const c
         FOR_EACH_GROUP (mixes, summary, *summary, false) {
             const size_t before = drawing->count;
 
-            figures[kind].draw(&(struct canvas){drawing, summary, mixes, DRAWING_COLUMN});
+            figures[kind].draw(&(struct canvas){drawing, summary, mixes, DRAWING_COLUMN, true});
             if (drawing->count > before && summary->results->catalogue.machine_count > 1)
                 draw_note(
                     drawing, DRAWING_COLUMN,

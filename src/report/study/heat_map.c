@@ -196,9 +196,10 @@ void draw_heat_map(struct drawing *drawing, const struct matrix *matrix, const c
                       (struct xy){left + side * (double)a, top + side * (double)v}, side, reach,
                       hint_of(arena, matrix, v, a));
     }
-    for (size_t v = 0; listed && v < count; v++)
-        draw_text(drawing, (struct xy){0, drawing->most.y + size / 2},
-                  (struct font){.size = fmin(size, DRAWING_FONT - 1)},
-                  arena_printf(arena, "%zu: %s", v + 1, matrix->names.at[v]));
+    if (listed)
+        for (size_t v = 0; v < count; v++)
+            draw_text(drawing, (struct xy){0, drawing->most.y + size / 2},
+                      (struct font){.size = fmin(size, DRAWING_FONT - 1)},
+                      arena_printf(arena, "%zu: %s", v + 1, matrix->names.at[v]));
     draw_key(drawing, matrix, reach, fmax(width, left + extent));
 }

@@ -19,9 +19,12 @@ static int furthest_first(const void *left, const void *right)
 {
     const struct judgement *a = ((const struct interval_row *)left)->judged;
     const struct judgement *b = ((const struct interval_row *)right)->judged;
+    const bool a_differs = a->verdict > EFFECT_UNRESOLVED;
+    const bool b_differs = b->verdict > EFFECT_UNRESOLVED;
 
-    return 2 * ORDER(b->verdict > EFFECT_UNRESOLVED, a->verdict > EFFECT_UNRESOLVED) +
-           ORDER(fabs(b->evidence.mean), fabs(a->evidence.mean));
+    if (a_differs != b_differs)
+        return a_differs ? -1 : 1;
+    return ORDER(fabs(b->evidence.mean), fabs(a->evidence.mean));
 }
 
 static void draw_row(struct drawing *drawing, const struct interval_row *row, struct axis axis,

@@ -98,14 +98,16 @@ static void put_member(struct emitter *json, const struct mix_summary *mix,
     emit_text(json, "name", member->name);
     emit_unsigned(json, "slot", member->alone->members->slot);
     emit_cpus(json, "cpus", cpuset_parse(&scratch, member->alone->cpus));
-    emit_bool(json, "background", member->background && !member->alone->members->service);
-    emit_bool(json, "service", member->alone->members->service);
+    emit_bool(json, "background", member->role == ROLE_BACKGROUND);
+    emit_bool(json, "service", member->role == ROLE_SERVICE);
     if (member->client)
         emit_text(json, "client", member->client);
-    put_estimate(json, "slowdown", member->background ? NO_ESTIMATE : member->slowdown->ratio);
+    put_estimate(json, "slowdown",
+                 member->role != ROLE_MEASURED ? NO_ESTIMATE : member->slowdown->ratio);
     put_estimate(json, "cpu_slowdown",
                  member->change_count ? member->changes[CPU_MEASURE].ratio : NO_ESTIMATE);
-    put_judgement(json, member->background ? &(struct judgement){0} : &member->slowdown->judged);
+    put_judgement(json, member->role != ROLE_MEASURED ? &(struct judgement){0}
+                                                      : &member->slowdown->judged);
     put_doubts(json, member->doubts);
     if (!member->change_count)
         return;
@@ -113,7 +115,7 @@ static void put_member(struct emitter *json, const struct mix_summary *mix,
     emit_real(json, "wall_ns", member->changes[WALL_MEASURE].after);
     emit_real(json, "solo_cpu_ns", member->changes[CPU_MEASURE].before);
     emit_real(json, "cpu_ns", member->changes[CPU_MEASURE].after);
-    if (!member->background)
+    if (member->role == ROLE_MEASURED)
         put_slowdown(json, mix, member);
     function_gains_emit(json, member->gains);
     put_changes(json, "counters", member, MEASURE_COUNTER);

@@ -27,21 +27,23 @@ void put_cells(struct emitter *json, const struct matrix *matrix, bool only_pred
     const struct strings names = matrix->names;
 
     emit_array(json, "cells");
-    for (size_t i = 0; matrix->cells && i < names.count * names.count; i++) {
-        const struct matrix_cell *cell = &matrix->cells[i];
+    if (matrix->cells) {
+        for (size_t i = 0; i < names.count * names.count; i++) {
+            const struct matrix_cell *cell = &matrix->cells[i];
 
-        if (only_predicted ? !cell->predicted : !cell_is_known(cell))
-            continue;
-        emit_object(json, NULL);
-        emit_text(json, "victim", names.at[i / names.count]);
-        emit_text(json, "aggressor", names.at[i % names.count]);
-        emit_real(json, "estimate", cell->slowdown.value);
-        emit_real(json, "low", cell->slowdown.low);
-        emit_real(json, "high", cell->slowdown.high);
-        emit_bool(json, "predicted", cell->predicted);
-        if (doubts_count(cell->doubts))
-            put_doubts(json, cell->doubts);
-        emit_end(json);
+            if (only_predicted ? !cell->predicted : !cell_is_known(cell))
+                continue;
+            emit_object(json, NULL);
+            emit_text(json, "victim", names.at[i / names.count]);
+            emit_text(json, "aggressor", names.at[i % names.count]);
+            emit_real(json, "estimate", cell->slowdown.value);
+            emit_real(json, "low", cell->slowdown.low);
+            emit_real(json, "high", cell->slowdown.high);
+            emit_bool(json, "predicted", cell->predicted);
+            if (doubts_count(cell->doubts))
+                put_doubts(json, cell->doubts);
+            emit_end(json);
+        }
     }
     emit_end(json);
 }

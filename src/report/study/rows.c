@@ -85,11 +85,11 @@ static void add_member(struct table *table, const struct mix_summary *mix,
     const struct change *wall = &member->changes[WALL_MEASURE];
     const struct change *cpu = &member->changes[CPU_MEASURE];
 
-    if (!member->background)
+    if (member->role == ROLE_MEASURED)
         add_row(table, mix, member,
                 (struct summary_row){"slowdown", member->slowdown->ratio, member->doubts,
                                      member->slowdown, .is_judged = true});
-    if (!member->background && member->slowdown != wall)
+    if (member->role == ROLE_MEASURED && member->slowdown != wall)
         add_row(table, mix, member,
                 (struct summary_row){"wall_slowdown", wall->ratio, member->doubts, .change = wall});
     add_row(table, mix, member,
@@ -119,7 +119,9 @@ static void add_predictions(struct table *table, const struct matrix *matrix)
 {
     const struct strings names = matrix->names;
 
-    for (size_t i = 0; matrix->cells && i < names.count * names.count; i++) {
+    if (!matrix->cells)
+        return;
+    for (size_t i = 0; i < names.count * names.count; i++) {
         const char *victim = names.at[i / names.count], *aggressor = names.at[i % names.count];
 
         if (!matrix->cells[i].predicted)

@@ -69,7 +69,7 @@ static void add_changes(struct table *table, const struct member_summary *member
                 (struct cell){measure_text(arena, c->measure, c->after), .style = STYLE_DIM};
         if (!c->rounds || c->measure.kind == MEASURE_METRIC ||
             same(c->measure.name, "task-clock") ||
-            (member->background && c->measure.kind == MEASURE_WALL))
+            (member->role != ROLE_MEASURED && c->measure.kind == MEASURE_WALL))
             continue;
         if (c == member->slowdown || same(c->measure.name, "cpu_wait") ||
             same(c->measure.name, "blocked"))
@@ -128,12 +128,13 @@ struct table table_by_mix(struct arena *arena, struct mixes mixes, bool in_full)
             measured++;
         }
         FOR_EACH_COMPARED (member, mix)
-            if (in_full && member->background)
+            if (in_full && member->role != ROLE_MEASURED)
                 add_service(&table, member);
         /* Of one measured workload, these would only repeat its slowdown. */
-        for (size_t i = 0; in_full && measured > 1 && i < MIX_METRICS; i++)
-            add_ratio(&table, "  ", mix_metric(&mix->metrics, i).label,
-                      mix_metric(&mix->metrics, i).estimate, mix->doubts, TEXT_CELL(NULL));
+        if (in_full && measured > 1)
+            for (size_t i = 0; i < MIX_METRICS; i++)
+                add_ratio(&table, "  ", mix_metric(&mix->metrics, i).label,
+                          mix_metric(&mix->metrics, i).estimate, mix->doubts, TEXT_CELL(NULL));
     }
     return table;
 }
@@ -259,11 +260,12 @@ struct table table_of_predictions(struct arena *arena, const struct matrix *matr
     struct table table = {.arena = arena};
 
     table_add_heading(&table, "victim", "aggressor|predicted");
-    for (size_t i = 0; matrix->cells && i < names.count * names.count; i++)
-        if (matrix->cells[i].predicted)
-            TABLE_ADD(&table, TEXT_CELL(names.at[i / names.count]),
-                      TEXT_CELL(names.at[i % names.count]),
-                      ESTIMATE_CELL(CELL_ESTIMATE, matrix->cells[i].slowdown));
+    if (matrix->cells)
+        for (size_t i = 0; i < names.count * names.count; i++)
+            if (matrix->cells[i].predicted)
+                TABLE_ADD(&table, TEXT_CELL(names.at[i / names.count]),
+                          TEXT_CELL(names.at[i % names.count]),
+                          ESTIMATE_CELL(CELL_ESTIMATE, matrix->cells[i].slowdown));
     return table;
 }
 

@@ -37,7 +37,7 @@ static int earliest_first(const void *left, const void *right)
     const struct trial_result *a = *(const struct trial_result *const *)left;
     const struct trial_result *b = *(const struct trial_result *const *)right;
 
-    return 2 * ORDER(a->started, b->started) + ORDER(a->number, b->number);
+    return a->started != b->started ? ORDER(a->started, b->started) : ORDER(a->number, b->number);
 }
 
 static int by_name(const void *left, const void *right)
@@ -53,16 +53,18 @@ static int by_name(const void *left, const void *right)
 static void add_samples(struct arena *arena, struct panels *panels, const struct observation *o,
                         struct timed_value sample)
 {
+    SCOPED_ARENA(scratch);
     const char *name = o->alone->members->name;
 
-    for (size_t i = 0; !o->alone->members->background && i < o->measures->count; i++) {
+    if (o->alone->members->role != ROLE_MEASURED)
+        return;
+    for (size_t i = 0; i < o->measures->count; i++) {
         const struct measure *measure = &o->measures->at[i];
-        char key[64];
+        const char *key = arena_printf(&scratch, "%s\n%s", name, measure->name);
 
         if ((measure->kind != MEASURE_WALL && measure->kind != MEASURE_METRIC) ||
             !(o->values[i].value > 0))
             continue;
-        snprintf(key, sizeof key, "%p %p", (const void *)name, (const void *)measure->name);
 
         size_t *position = map_number(arena, &panels->positions, text_key(key));
         if (!*position) {

@@ -32,9 +32,10 @@ static bool same_event(const struct event *a, const struct event *b)
 
 static bool same_events(struct events a, struct events b)
 {
-    for (size_t i = 0; a.at != b.at && i < a.count && i < b.count; i++)
-        if (!same_event(&a.at[i], &b.at[i]))
-            return false;
+    if (a.at != b.at)
+        for (size_t i = 0; i < a.count && i < b.count; i++)
+            if (!same_event(&a.at[i], &b.at[i]))
+                return false;
     return a.count == b.count;
 }
 

@@ -29,7 +29,7 @@ enum span {
 void meter_init(struct arena *arena, struct meter *meter, const struct layout *layout);
 
 /* Opens the layout on one more target. Sets errno too. */
-bool meter_attach(struct meter *meter, struct target target, struct counting counting,
+bool meter_attach(struct meter *meter, struct perf_target target, struct counting counting,
                   struct error *err);
 
 /* Opens it on a process once for each of `cpus`, with `per_task`. */

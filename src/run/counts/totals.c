@@ -49,8 +49,9 @@ struct totals totals_since(struct arena *arena, const struct totals *after,
 
 void totals_spoil(struct totals *totals, enum flaw flaw)
 {
-    for (size_t i = 0; flaw != FLAW_NONE && i < totals->count; i++)
-        reading_add(&totals->readings[i], (struct reading){.flaw = flaw});
+    if (flaw != FLAW_NONE)
+        for (size_t i = 0; i < totals->count; i++)
+            reading_add(&totals->readings[i], (struct reading){.flaw = flaw});
 }
 
 static struct reading reading_of(const struct totals *totals, size_t entry,

@@ -61,7 +61,7 @@ static bool make_groups(struct run *run, size_t index, bool has_weights, struct 
     const struct controls *controls = &workload->controls;
     struct controlled *own = &run->isolation->members[index];
 
-    if (workload->attached)
+    if (!workload_is_child(workload))
         return true;
     if (scheduling_is_set(controls->scheduling) && !try_scheduling(controls->scheduling, err))
         return false;
@@ -180,7 +180,7 @@ static void judge_weight(struct probe p)
 
     for (const struct workload *w = p.run->plan->workloads;
          w < p.run->plan->workloads + p.run->plan->count; w++) {
-        const char *theirs = w->attached > 0 ? cgroup_of(&scratch, w->attached, "") : NULL;
+        const char *theirs = w->target.pid > 0 ? cgroup_of(&scratch, w->target.pid, "") : NULL;
 
         if (theirs && !same(parent, "/") &&
             !after_prefix(theirs, arena_concat(&scratch, parent, "/")))
@@ -236,17 +236,19 @@ static void stop(struct probe p, IGNORED int64_t at_ns)
 {
     struct state *state = p.state;
 
-    for (size_t i = 0; state->started && i < STATISTICS; i++) {
-        const double gained = read_statistic(p, i) - state->at_start[i];
+    if (state->started) {
+        for (size_t i = 0; i < STATISTICS; i++) {
+            const double gained = read_statistic(p, i) - state->at_start[i];
 
-        state->last[i] = gained >= 0 ? gained : NAN; /* AMD's counts can start again */
-        state->all[i] = statistics[i].is_level ? state->last[i] : state->all[i] + state->last[i];
+            state->last[i] = gained >= 0 ? gained : NAN; /* AMD's counts can start again */
+            state->all[i] =
+                statistics[i].is_level ? state->last[i] : state->all[i] + state->last[i];
+        }
     }
-    for (size_t i = 0;
-         p.run->isolation->weighs_nice && p.member->history.lives == 1 && i < p.run->active_count;
-         i++)
-        if (p.run->active[i]->life.phase == PHASE_RUNNING)
-            note_sched_groups(p, p.run->active[i]);
+    if (p.run->isolation->weighs_nice && p.member->history.lives == 1)
+        for (size_t i = 0; i < p.run->active_count; i++)
+            if (p.run->active[i]->life.phase == PHASE_RUNNING)
+                note_sched_groups(p, p.run->active[i]);
 }
 
 static void complete(struct probe p)

@@ -22,7 +22,7 @@ static struct pids threads_of(struct arena *arena, const struct run *run, struct
 {
     struct pids all = {0};
 
-    if (!member->workload->attached || run->plan->counting.no_descendants)
+    if (workload_is_child(member->workload) || run->plan->counting.no_descendants)
         return (struct pids){&member->life.pid, 1};
 
     const struct pids processes = member_processes(arena, member);
@@ -73,7 +73,7 @@ static bool open_counters(struct probe p, struct error *err)
     const struct counting counting = {
         .from_exec = true, .descendants = !rules->no_descendants, .per_task = rules->per_process};
 
-    if (p.member->workload->attached)
+    if (!workload_is_child(p.member->workload))
         return attach_counters(p.run, p.member, err);
     return rules->per_process
                ? meter_attach_by_cpu(&p.member->meter, p.member->life.pid, p.member->cpus, counting,
@@ -135,7 +135,7 @@ static bool wants_affinity_watch(const struct run *run, const struct member *mem
 
 static bool open_affinity_watch(struct probe p, IGNORED struct error *err)
 {
-    if (p.member->meter.layout->group_count && !p.member->workload->attached)
+    if (p.member->meter.layout->group_count && workload_is_child(p.member->workload))
         presence_open(&((struct affinity_watch *)p.state)->presence, p.member->life.pid,
                       p.member->cpus, !p.run->plan->counting.no_descendants);
     return true;

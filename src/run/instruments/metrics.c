@@ -234,7 +234,7 @@ static void add_metric(struct arena *arena, struct state *state, const struct wo
         warnings_add_about(arena, &state->warnings,
                            mean.result == METRIC_WORTHLESS ? WARN_CENSORED : WARN_METRIC_MISSING,
                            w->workload->name, "has no valid '%s': %s", metric->name, mean.reason);
-    else if (found && !w->counted_to_exit && !w->workload->background)
+    else if (found && !w->counted_to_exit && workload_is_measured(w->workload))
         warnings_add_about(arena, &state->warnings, WARN_CENSORED, w->workload->name,
                            "ran past the end of the window, so its metrics do not cover the same "
                            "time. --until all waits for it");

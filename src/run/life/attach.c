@@ -13,7 +13,7 @@ static void warn_of_children(struct run *run, struct member *member)
     const struct pids children = process_children(&scratch, member->life.pid);
 
     for (size_t i = 0; i < run->plan->count; i++)
-        APPEND(&scratch, attached.at, attached.count, run->plan->workloads[i].attached);
+        APPEND(&scratch, attached.at, attached.count, run->plan->workloads[i].target.pid);
     for (size_t i = 0; i < children.count; i++)
         if (children.at[i] != getpid() && !pids_have(attached, children.at[i]))
             member_warn(member, WARN_UNDERCOUNTED,
@@ -23,15 +23,15 @@ static void warn_of_children(struct run *run, struct member *member)
 
 bool attach_start(struct run *run, struct member *member, struct error *err)
 {
-    const char *match = member->workload->match;
+    const char *match = member->workload->target.match;
 
     if (match && !attach_find_roots(&run->arena, match, &member->roots, err))
         return false;
-    member_on_process(member, match ? member->roots.at[0] : member->workload->attached);
+    member_on_process(member, match ? member->roots.at[0] : member->workload->target.pid);
     if (!exit_signs_attach(run, member, err) || !instruments_open(run, member, err))
         return false;
     member_mark_attachment(member);
-    if (!match && !member->workload->tree)
+    if (member->workload->target.kind == TARGET_PROCESS)
         warn_of_children(run, member);
     member_on_release(member, false);
     run->active[run->active_count++] = member;

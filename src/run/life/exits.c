@@ -96,7 +96,7 @@ static void deactivate(struct run *run, const struct member *member)
 
 static void warn_of_absence(struct run *run, struct member *member)
 {
-    const char *remedy = member->workload->attached ? "" : ". --restart keeps it running";
+    const char *remedy = !workload_is_child(member->workload) ? "" : ". --restart keeps it running";
 
     if (budget_applies(run->plan, member->workload) && member->meter.sealed)
         member_warn(member, WARN_ABSENT_NEIGHBOUR,
@@ -126,7 +126,7 @@ static void move_on(struct run *run, struct member *member)
     const struct stop_action action =
         stop_on_exit(&run->rule, member->index, member_failed(member));
 
-    if (member->workload->service && member->life.counted_to_exit) {
+    if (member->workload->role == ROLE_SERVICE && member->life.counted_to_exit) {
         run->conclusion.status = status_worse(run->conclusion.status, STATUS_WORKLOAD_FAILED);
         member_warn(member, WARN_SERVICE_DIED,
                     "is a service, and ended before the run did. Check its output, and have it "
@@ -226,8 +226,8 @@ static bool left_unready(struct run *run, struct member *member)
 {
     if (run->released_ns || run_is_over(run) || !workload_is_awaited(member->workload))
         return false;
-    return (member->relay && !relay_await(member->relay)) || member->workload->service ||
-           !readiness_test(run, member);
+    return (member->relay && !relay_await(member->relay)) ||
+           member->workload->role == ROLE_SERVICE || !readiness_test(run, member);
 }
 
 /*
@@ -306,7 +306,7 @@ static void on_stop(struct run *run, struct member *member, int signal)
 static struct member *member_with(const struct run *run, pid_t pid)
 {
     for (size_t i = 0; i < run->active_count; i++)
-        if (run->active[i]->life.pid == pid && !run->active[i]->workload->attached)
+        if (run->active[i]->life.pid == pid && workload_is_child(run->active[i]->workload))
             return run->active[i];
     return NULL;
 }
@@ -320,7 +320,7 @@ static void reap_orphan(struct run *run, pid_t pid)
     wait4(pid, NULL, 0, &rusage);
     descendants_forget(&run->supervisor->descendants, pid);
     for (size_t i = run->started_count; i--;) {
-        if (run->members[i].life.pid == group && !run->members[i].workload->attached) {
+        if (run->members[i].life.pid == group && workload_is_child(run->members[i].workload)) {
             member_adopt_usage(&run->members[i], &rusage);
             return;
         }

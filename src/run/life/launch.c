@@ -203,7 +203,7 @@ static bool fork_all(struct run *run, int arrival, struct error *err)
          member++) {
         const struct workload *workload = member->workload;
 
-        if (workload->attached)
+        if (!workload_is_child(workload))
             continue;
         if (!give_meter(run, member, err) || !readiness_check_port(workload, err) ||
             !fork_child(run, member, arrival, err))
@@ -246,7 +246,8 @@ bool launch_prepare(struct run *run, struct error *err)
          member++) {
         const struct workload *workload = member->workload;
 
-        if (!(workload->attached ? attach_start(run, member, err) : equip(run, member, err)))
+        if (!(!workload_is_child(workload) ? attach_start(run, member, err)
+                                           : equip(run, member, err)))
             return workload_add_context(workload, err);
         if (member->slot->failed != STEP_NONE && !run->policy->survives_false_start) {
             child_explain(workload, member->slot, err);
@@ -309,7 +310,8 @@ static bool release_awaited(struct run *run)
     struct member *member = run->members;
     bool any = false;
 
-    while (member < end && !(member->workload->service && member->life.phase == PHASE_HELD))
+    while (member < end &&
+           !(member->workload->role == ROLE_SERVICE && member->life.phase == PHASE_HELD))
         member++;
     for (struct member *m = run->members; m < end; m++) {
         if (member < end ? m == member

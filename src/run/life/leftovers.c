@@ -25,9 +25,10 @@ static const char *read_scratch(struct arena *arena, pid_t pid)
     const char *variables =
         file_read(arena, arena_printf(arena, "/proc/%d/environ", pid), (size_t)16 << 20, &size);
 
-    for (size_t at = 0; variables && at < size; at += strlen(variables + at) + 1)
-        if (after_prefix(variables + at, SCRATCH_VARIABLE))
-            return after_prefix(variables + at, SCRATCH_VARIABLE);
+    if (variables)
+        for (size_t at = 0; at < size; at += strlen(variables + at) + 1)
+            if (after_prefix(variables + at, SCRATCH_VARIABLE))
+                return after_prefix(variables + at, SCRATCH_VARIABLE);
     return NULL;
 }
 
@@ -68,15 +69,17 @@ static enum owner owner_of(const struct run *run, const struct member *member, p
          other++) {
         if (other->life.pid == group || other->life.pid == orphan)
             return OWNER_OTHER;
-        has_rival |= other != member && !other->workload->attached && !other->life.childless &&
+        has_rival |= other != member && workload_is_child(other->workload) &&
+                     !other->life.childless &&
                      (!run->plan->queue || other->life.phase != PHASE_GONE) &&
                      cpuset_overlaps(other->cpus, cpus);
     }
 
     const char *folder = scratch_of(&scratch, orphan);
-    for (size_t i = 0; folder && i < run->started_count; i++)
-        if (run->members[i].start.is_open && same(folder, run->members[i].start.scratch))
-            return i == member->index ? OWNER_THIS : OWNER_OTHER;
+    if (folder)
+        for (size_t i = 0; i < run->started_count; i++)
+            if (run->members[i].start.is_open && same(folder, run->members[i].start.scratch))
+                return i == member->index ? OWNER_THIS : OWNER_OTHER;
     if (!has_rival)
         return OWNER_THIS;
     return cpuset_overlaps(member->cpus, cpus) ? OWNER_UNSURE : OWNER_OTHER;
@@ -136,7 +139,7 @@ void leftovers_check(struct run *run, struct member *member, bool successor)
     bool own_live = false, unsure_live = false;
     size_t killed = 0;
 
-    if (member->life.childless || member->workload->attached)
+    if (member->life.childless || !workload_is_child(member->workload))
         return;
 
     /* A daemon forks and exits, so one that is found dead, or is killed, calls for another look. */

@@ -7,7 +7,7 @@
 
 bool readiness_check_port(const struct workload *workload, struct error *err)
 {
-    return !workload->ready_port || workload->attached ||
+    return !workload->ready_port || !workload_is_child(workload) ||
            !net_loopback_answers(workload->ready_port) ||
            FAIL(err, STATUS_FAILED,
                 "port %u already answers, so another server would be measured. Stop that one, "

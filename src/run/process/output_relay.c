@@ -187,9 +187,11 @@ void relay_await_delivery(struct relay_delivery delivery)
 {
     const int64_t due_ns = clock_now() + 5 * SECOND;
 
-    for (size_t i = 0; delivery.relay && i < RELAY_STREAMS; i++)
-        while (delivery.relay->channels[i].delivered < delivery.bytes[i] && clock_now() < due_ns)
-            clock_sleep(100 * MICROSECOND);
+    if (delivery.relay)
+        for (size_t i = 0; i < RELAY_STREAMS; i++)
+            while (delivery.relay->channels[i].delivered < delivery.bytes[i] &&
+                   clock_now() < due_ns)
+                clock_sleep(100 * MICROSECOND);
 }
 
 bool relay_reopen(struct relay *relay, const struct workload *workload, struct error *err)
@@ -226,10 +228,12 @@ static void join(struct channel *channel)
 
 bool relay_finish(struct relay *relay)
 {
-    for (size_t i = 0; relay && i < RELAY_STREAMS; i++) {
-        fd_close(&relay->inlets[i]);
-        if (relay->channels[i].running)
-            join(&relay->channels[i]);
+    if (relay) {
+        for (size_t i = 0; i < RELAY_STREAMS; i++) {
+            fd_close(&relay->inlets[i]);
+            if (relay->channels[i].running)
+                join(&relay->channels[i]);
+        }
     }
     return !relay || !relay->lost;
 }

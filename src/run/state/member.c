@@ -71,7 +71,7 @@ void member_on_release(struct member *member, bool inside_window)
 {
     member->life.phase = PHASE_RUNNING;
     member->life.whole = inside_window;
-    member->life.began_ns = member->workload->attached ? clock_now() : UNKNOWN;
+    member->life.began_ns = !workload_is_child(member->workload) ? clock_now() : UNKNOWN;
     member->history.outcome = OUTCOME_RUNNING;
     member->history.exit_code = member->history.signal = UNKNOWN;
     member->history.lives++;
@@ -83,7 +83,7 @@ void member_on_signal(struct member *member, bool after_grace)
     struct member_life *life = &member->life;
 
     life->outstayed |= after_grace;
-    if (!life->signalled && !member->workload->attached)
+    if (!life->signalled && workload_is_child(member->workload))
         life->signalled = life->phase == PHASE_HELD ||
                           (life->phase == PHASE_RUNNING && process_live_thread(life->pid));
 }
@@ -135,11 +135,11 @@ void member_mark_tick(struct member *member)
 
 int64_t member_last_sign(struct member *member)
 {
-    const bool seek_exec =
-        member->life.exec_ns == UNKNOWN && !member->watch.moved && !member->workload->attached;
+    const bool seek_exec = member->life.exec_ns == UNKNOWN && !member->watch.moved &&
+                           workload_is_child(member->workload);
     const struct thread_times life = exit_watch_read(&member->watch.exit_watch, seek_exec);
 
-    if (!member->workload->attached) {
+    if (workload_is_child(member->workload)) {
         const int64_t left_ns = member->slot->left_ns ? member->slot->left_ns : UNKNOWN;
 
         if (seek_exec)
@@ -165,14 +165,14 @@ static bool has_started(const struct member *member)
 
     return member->life.began_ns != UNKNOWN &&
            (meter->life.cpu_ns || meter->flaw || !meter->layout->group_count ||
-            member->life.exec_ns != UNKNOWN || member->workload->attached ||
+            member->life.exec_ns != UNKNOWN || !workload_is_child(member->workload) ||
             meter->life.readings[meter->layout->groups[0].members[0]].flaw != FLAW_NOT_STARTED);
 }
 
 static void count_wall_time(struct member *member, int64_t until_ns)
 {
     struct totals *life = &member->meter.life;
-    const bool alone = member->life.childless && !member->workload->attached;
+    const bool alone = member->life.childless && workload_is_child(member->workload);
 
     if (has_started(member))
         life->wall_ns = MAX(life->wall_ns, until_ns - member->life.began_ns);
@@ -234,7 +234,7 @@ struct pids member_processes(struct arena *arena, const struct member *member)
     struct pids own = {0};
     struct pids others = {0};
 
-    if (!member->workload->service && !member->workload->tree)
+    if (member->workload->role != ROLE_SERVICE && member->workload->target.kind != TARGET_TREE)
         return all;
     process_add_descendants(arena, &all);
     if (!pids_have(all, getpid()))
@@ -290,10 +290,11 @@ void member_read_schedule(struct member *member)
             MAX(family_cpu_ns(member) - now.ran_ns - member->unseen_before_ns - CPU_TIME_STEP,
                 life->others_ns);
     /* But a wide gap in a tree is the work of one that lost its parent before it was seen. */
-    if (member->workload->tree && life->cpu_ns > life->sched.ran_ns * 4 / 3 + 5 * CPU_TIME_STEP)
+    if (member->workload->target.kind == TARGET_TREE &&
+        life->cpu_ns > life->sched.ran_ns * 4 / 3 + 5 * CPU_TIME_STEP)
         life->others_ns = MAX(life->cpu_ns - life->sched.ran_ns, life->others_ns);
     meter_sum(&member->meter);
-    if (member->workload->attached && !member->workload->service &&
+    if (!workload_is_child(member->workload) && member->workload->role != ROLE_SERVICE &&
         (member->schedstat.ended.ran_ns || life->others_ns))
         member_warn(
             member, WARN_WAIT_MISSED,
@@ -303,8 +304,8 @@ void member_read_schedule(struct member *member)
 
 bool member_has_means(const struct member *member, const struct plan *plan)
 {
-    return plan->stop.restart && !plan->stop.budget && !member->workload->background &&
-           !member->workload->attached &&
+    return plan->stop.restart && !plan->stop.budget && workload_is_measured(member->workload) &&
+           workload_is_child(member->workload) &&
            (plan->stop.until != UNTIL_NAMED || member->index == plan->stop.until_index ||
             member->history.completions.count);
 }

@@ -196,6 +196,6 @@ void member_add_completion(struct arena *arena, struct member *member, struct us
 static inline bool member_failed(const struct member *member)
 {
     return member->history.outcome == OUTCOME_SIGNALED ||
-           (member->workload->service && member->life.counted_to_exit) ||
+           (member->workload->role == ROLE_SERVICE && member->life.counted_to_exit) ||
            (member->history.outcome == OUTCOME_EXITED && member->history.exit_code > 0);
 }

@@ -38,7 +38,7 @@ struct pids run_groups(struct arena *arena, const struct run *run)
     struct pids groups = {0};
 
     for (size_t i = 0; i < run->active_count; i++)
-        if (!run->active[i]->workload->attached)
+        if (workload_is_child(run->active[i]->workload))
             APPEND(arena, groups.at, groups.count, run->active[i]->life.pid);
     return groups;
 }

@@ -3,7 +3,7 @@
 static bool has_foreground(const struct plan *plan)
 {
     for (size_t i = 0; i < plan->count; i++)
-        if (!plan->workloads[i].background && !plan->workloads[i].attached)
+        if (workload_is_measured(&plan->workloads[i]) && workload_is_child(&plan->workloads[i]))
             return true;
     return false;
 }
@@ -19,10 +19,10 @@ struct stop_rule stop_rule_for(struct arena *arena, const struct plan *plan)
     for (size_t i = 0; i < plan->count; i++) {
         const struct workload *workload = &plan->workloads[i];
 
-        if (workload->background || (workload->attached && !awaits_attached) ||
+        if (!workload_is_measured(workload) || (!workload_is_child(workload) && !awaits_attached) ||
             (plan->stop.until == UNTIL_NAMED && i != plan->stop.until_index))
             continue;
-        rule.owed[i] = workload->attached ? 1
+        rule.owed[i] = !workload_is_child(workload) ? 1
                        : (plan->stop.budget && plan->stop.restart) || plan->jobs.path
                            ? ENDLESS
                            : plan->stop.completions;
@@ -49,7 +49,7 @@ struct stop_action stop_on_exit(struct stop_rule *rule, size_t index, bool faile
     const bool restarts = plan_restarts(rule->plan, &rule->plan->workloads[index]);
     const enum ending ending = stop_foresee(rule, index);
 
-    if (failed && (restarts || rule->plan->workloads[index].service))
+    if (failed && (restarts || rule->plan->workloads[index].role == ROLE_SERVICE))
         return (struct stop_action){ENDING_FAILURE, false};
     if (rule->owed[index] && rule->owed[index] != ENDLESS && !rule->warming[index] &&
         --rule->owed[index] == 0)

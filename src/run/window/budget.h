@@ -8,7 +8,7 @@
 
 static inline bool budget_applies(const struct plan *plan, const struct workload *workload)
 {
-    return plan->stop.budget && !workload->background;
+    return plan->stop.budget && workload_is_measured(workload);
 }
 
 /* Finds the event in the member's layout, and fails if that cannot be counted. */

@@ -44,13 +44,14 @@ static void measure(const struct run *run, const struct domain *domain,
     const int64_t taken_ns = MAX(room_ns - idle_ns - (now.own_ns - before.own_ns), 0) +
                              (now.stolen_ns - before.stolen_ns);
 
-    for (size_t i = 0; before.at_ns && now.at_ns && i < domain->count; i++)
-        domain->members[i]->load = (struct cpu_shares){
-            .others = MIN((double)taken_ns / (double)room_ns, 1),
-            .stolen = (double)(now.stolen_ns - before.stolen_ns) / (double)room_ns,
-            .idle = (double)idle_ns / (double)room_ns,
-            .span_ns = now.at_ns - before.at_ns,
-        };
+    if (before.at_ns && now.at_ns)
+        for (size_t i = 0; i < domain->count; i++)
+            domain->members[i]->load = (struct cpu_shares){
+                .others = MIN((double)taken_ns / (double)room_ns, 1),
+                .stolen = (double)(now.stolen_ns - before.stolen_ns) / (double)room_ns,
+                .idle = (double)idle_ns / (double)room_ns,
+                .span_ns = now.at_ns - before.at_ns,
+            };
 }
 
 static struct domain domain_around(struct arena *arena, const struct run *run, size_t first,

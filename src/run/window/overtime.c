@@ -12,7 +12,8 @@ static void await_overdue(struct run *run, const struct member *last, int64_t en
     for (size_t i = 0; i < run->active_count; i++) {
         struct member *other = run->active[i];
 
-        if (other == last || other->life.phase != PHASE_RUNNING || other->workload->background)
+        if (other == last || other->life.phase != PHASE_RUNNING ||
+            !workload_is_measured(other->workload))
             continue;
         member_last_sign(other);
         if (other->life.began_ns != UNKNOWN &&
@@ -35,7 +36,8 @@ void overtime_consider(struct run *run, const struct member *member, int64_t end
     const struct plan *plan = run->plan;
 
     if (!plan->stop.restart || plan->stop.budget || run_is_over(run) || !run->window.opened_ns ||
-        member->workload->attached || stop_foresee(&run->rule, member->index) != ENDING_ALL_EXITED)
+        !workload_is_child(member->workload) ||
+        stop_foresee(&run->rule, member->index) != ENDING_ALL_EXITED)
         return;
     if (end_ns - run->window.opened_ns < plan->stop.least_ns)
         stop_await(&run->rule, member->index);
@@ -47,6 +49,6 @@ bool overtime_cut_short(const struct run *run, const struct member *member)
 {
     /* One that passed the mark only while the end was being carried out has had no time to finish.
      */
-    return (!run->none_overdue || member->workload->background) &&
+    return (!run->none_overdue || !workload_is_measured(member->workload)) &&
            member_is_overdue(member, member->meter.life.wall_ns);
 }

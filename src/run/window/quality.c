@@ -25,7 +25,7 @@ int64_t quality_start_skew_ns(const struct run *run)
     for (const struct member *m = run->members; m < run->members + run->plan->count; m++) {
         int64_t start_ns = stamped ? m->history.first_exec_ns : m->history.first_left_ns;
 
-        if (m->workload->attached || workload_is_awaited(m->workload) ||
+        if (!workload_is_child(m->workload) || workload_is_awaited(m->workload) ||
             controls_are_set(&m->workload->controls))
             continue;
         if (start_ns == UNKNOWN) /* it had not started when the window closed */
@@ -51,7 +51,8 @@ static bool was_crowded(const struct member *member, const struct workload_recor
         w->cpu_wait_ns > 0 && w->wall_ns > 0 ? (double)w->cpu_wait_ns / (double)w->wall_ns : 0;
 
     return load.others >= 0.05 && load.others * (double)load.span_ns >= 3 * CPU_TIME_STEP &&
-           (waited + load.stolen >= 0.02 || load.idle < 0.05) && !member->workload->background;
+           (waited + load.stolen >= 0.02 || load.idle < 0.05) &&
+           workload_is_measured(member->workload);
 }
 
 static void judge_load(struct arena *arena, const struct run *run, struct record *record)
@@ -119,7 +120,7 @@ static void judge_cpus(struct arena *arena, const struct run *run, struct record
     for (size_t i = 0; i < record->count; i++) {
         const struct workload_record *w = &record->workloads[i];
 
-        if (w->wall_ns < 100 * MILLISECOND || w->workload->attached ||
+        if (w->wall_ns < 100 * MILLISECOND || !workload_is_child(w->workload) ||
             member_of(run, w)->load.span_ns)
             continue;
         online = online.count ? online : cpus_online(arena);
@@ -137,8 +138,10 @@ static void judge_absences(struct arena *arena, const struct run *run, struct re
     size_t measured = 0;
 
     for (size_t i = 0; i < record->count; i++)
-        measured += !record->workloads[i].workload->background;
-    for (size_t i = 0; run->window.opened_ns && i < record->count; i++) {
+        measured += workload_is_measured(record->workloads[i].workload);
+    if (!run->window.opened_ns)
+        return;
+    for (size_t i = 0; i < record->count; i++) {
         const struct member *member = member_of(run, &record->workloads[i]);
         const struct meter *meter = &member->meter;
         const int64_t away_ns =
@@ -150,7 +153,7 @@ static void judge_absences(struct arena *arena, const struct run *run, struct re
         if (!has_restarted)
             continue;
         record->workloads[i].away_ns = MAX(away_ns, 0);
-        if (measured > !member->workload->background &&
+        if (measured > workload_is_measured(member->workload) &&
             (double)away_ns > MOST_ABSENCE * (double)span_ns && away_ns > 5 * MILLISECOND)
             warnings_add_about(arena, &record->warnings, WARN_ABSENT_NEIGHBOUR,
                                member->workload->name,

@@ -21,7 +21,7 @@ dist_doc_DATA = \
 	NEWS README docs/architecture.md docs/benchmarks.md docs/classic.md docs/events.md docs/formats.md \
 	docs/first-study.md docs/glossary.md docs/pipelines.md docs/prediction.md docs/metrics.md docs/services.md docs/variants.md \
 	docs/hooks.md docs/installing.md docs/jobs.md docs/measuring.md docs/profiles.md docs/studies.md docs/study.png \
-	docs/testing.md docs/warnings.md
+	docs/clusters.md docs/results.md docs/statistics.md docs/testing.md docs/warnings.md
 
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = completions/perfgroup

@@ -95,29 +95,23 @@ def write_numbers(path, count):
 
 
 def decisions(bench):
-    """The README's study. The first method makes the same runs, and uses them differently."""
+    """All pairs of four programs, with fixed rounds and then with --decide for as long."""
 
-    def decided(summary, field, open_word):
+    def decided(summary):
         return len({(mix["mix"], each["name"]) for mix in summary["mixes"]
-                    for each in mix["workloads"] if each[field] != open_word})
+                    for each in mix["workloads"] if each["finding"] != "undecided"})
 
     write_numbers("a.txt", round(60000 * bench.scale))
     study = ["study", "--format", "json", "--mixes", "pairs", "--results"]
     programs = ["--", "xz", "-6", "-c", "a.txt", "--", "gzip", "-9", "-c", "a.txt",
                 "--", "sort", "-R", "a.txt", "--", "bzip2", "-c", "a.txt"]
     began = time.perf_counter()
-    summary_of(*study, "fixed", "--rounds", 12, *programs)
+    fixed = summary_of(*study, "fixed", "--rounds", 12, *programs)
     limit = f"{time.perf_counter() - began:.1f}s"
-    with open("fixed/runs.jsonl") as runs, open("first.jsonl", "w") as first:
-        first.writelines(line.replace('"method":2,', "") for line in runs)
-    old = summary_of("report", "--format", "json", "first.jsonl")
-    new = summary_of(*study, "deciding", "--decide", "--time-limit", limit, *programs)
-    theirs = decided(old, "verdict", "unresolved")
-    show(f"cells of 16 decided in {limit}, 12 rounds", "",
-         decided(summary_of("report", "--format", "json", "fixed"), "finding", "undecided"), theirs,
-         "verdicts by the first method")
-    show("the same with --decide", "", decided(new, "finding", "undecided"), theirs, "the same")
-    noise = [max(each["ratio"]["high"], 1 / each["ratio"]["low"]) - 1 for each in old["controls"]]
+    deciding = summary_of(*study, "deciding", "--decide", "--time-limit", limit, *programs)
+    show(f"cells of 16 decided in {limit}, --decide", "", decided(deciding), decided(fixed),
+         "12 fixed rounds")
+    noise = [max(each["ratio"]["high"], 1 / each["ratio"]["low"]) - 1 for each in fixed["controls"]]
     show("the noise floor's median reach", "%", 100 * median(noise), peer="the margin: 5%")
 
 

@@ -1,4 +1,4 @@
-/* From paired rounds to estimates with 95% intervals. docs/studies.md gives the formulas. */
+/* From paired rounds to estimates with 95% intervals. docs/statistics.md gives the formulas. */
 #pragma once
 
 #include <stdint.h>

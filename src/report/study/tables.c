@@ -55,6 +55,12 @@ static void add_ratio(struct table *table, const char *indent, const char *label
               marked(CELL_RATIO, ratio, doubts), ESTIMATE_CELL(CELL_INTERVAL, ratio), remark);
 }
 
+/* The CPU time and the number of switches say the same. */
+static bool repeats_another(const struct measure *measure)
+{
+    return same(measure->name, "task-clock") || same(measure->name, "switch_rate");
+}
+
 static void add_changes(struct table *table, const struct member_summary *member)
 {
     struct arena *arena = table->arena;
@@ -67,8 +73,7 @@ static void add_changes(struct table *table, const struct member_summary *member
         if (!c->rounds && !isnan(c->after))
             table_add(table, arena_concat(arena, "    ", label))[2] =
                 (struct cell){measure_text(arena, c->measure, c->after), .style = STYLE_DIM};
-        if (!c->rounds || c->measure.kind == MEASURE_METRIC ||
-            same(c->measure.name, "task-clock") ||
+        if (!c->rounds || c->measure.kind == MEASURE_METRIC || repeats_another(&c->measure) ||
             (member->role != ROLE_MEASURED && c->measure.kind == MEASURE_WALL))
             continue;
         if (c == member->slowdown || same(c->measure.name, "cpu_wait") ||

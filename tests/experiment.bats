@@ -61,6 +61,10 @@ END
         sh -c "$(sed 's/.*with: //' err)" >converted
         is "$variant $(plan_of converted)" "$variant $expected"
     done
+    iconv -f UTF-8 -t UTF-32 crlf >wide
+    refused 64 "wide: it is UTF-32.*iconv -f UTF-32" --dry-run -f wide
+    echo '{"type":"final"}' | iconv -f UTF-8 -t UTF-16 >wide.json
+    refused 64 "wide.json: it is UTF-16" report wide.json
 }
 
 @test "large numbers do not wrap" {

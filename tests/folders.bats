@@ -162,3 +162,82 @@ slowdowns_are() { holds "[.mixes[].workloads[].slowdown.estimate | round] == $1"
     exits 0 perfgroup report -o r.json r
     holds '.margin == 0.1 and .comparisons == 1 and (warns("missing") | not)'
 }
+
+@test "a program that has become another workload's has changed" {
+    sed 's/\* \$2/* 7/' lab/cost >lab/other && chmod +x lab/other
+    study 0 -f lab/e.cfg --results r --set 'b.command=./other input 3'
+    cp lab/other lab/cost
+    refused 64 "the program '.*cost' has changed" study --results r --extend --rounds 3
+}
+
+@test "an input that has gone is noticed, before the study goes on and within it" {
+    study 0 -f lab/e.cfg --results r
+    mv lab/input kept
+    refused 64 "the input '.*input' has changed or gone" study --results r --extend --rounds 3
+    exits 0 perfgroup study --like r --dry-run
+    has err "the input '.*input' has changed or gone"
+
+    # With --setup nothing is checked beforehand, since that may make the inputs.
+    local sleepers=(--no-pin --warmup 0 --setup true --results s -- sh -c 'sleep 0.02' kept -- sleep 0.02)
+    study 0 --rounds 1 "${sleepers[@]}"
+    rm kept
+    study 0 --extend --rounds 2 "${sleepers[@]}"
+    holds 'warning("inputs-differ") | test("kept")'
+}
+
+@test "the warm-up belongs to the plan, and the margin holds until another is given" {
+    study 0 -f lab/e.cfg --results r --margin 20%
+    refused 64 "another --warmup" study --results r --resume --warmup 1
+    study 0 --like r --results again --warmup 1
+    holds 'warns("unlike-studies")'
+    study 0 -f lab/e.cfg --results r --resume
+    holds '.margin == 0.2' r/plan.json
+}
+
+@test "added rounds leave two folders repetitions of one study" {
+    study 0 -f lab/e.cfg --results r
+    study 0 --like r --results again
+    study 0 --results r --extend --rounds 3
+    exits 0 perfgroup report -o r.json r again
+    holds '.mixes[0].rounds == 5'
+    exits 0 perfgroup report -o r.json again r
+    holds '.mixes[0].rounds == 5'
+    study 0 --results r --redo a
+    refused 65 "two studies" report r again
+}
+
+@test "--like leaves the first study's logs alone, and makes its folder where it was started" {
+    study 0 -f lab/e.cfg --results r --log-base log
+    echo first >log.0.stdout
+    mkdir ../away && cd ../away
+    study 0 --like ../project/r
+    is "$(cat ../project/log.0.stdout)" first
+    holds '.rounds == 2' perfgroup-20*/plan.json
+}
+
+@test "what a folder does otherwise than one may expect is said" {
+    study 0 -f lab/e.cfg --results r --decide
+    refused 64 "Add --resume" study --results r
+    study 0 --like r --results shared --shard 1/2
+    has err "--decide is left out"
+    lacks err "has changed"
+    echo '# more' >>lab/e.cfg
+    study 0 --results r --resume
+    has err "e.cfg has changed, and the folder's copy is used"
+}
+
+@test "of two that extend a study at once, the folder has the mixes of those that ran" {
+    study 0 -f lab/e.cfg --results first
+    local try mix pids
+    for try in 1 2 3 4 5 6; do
+        cp -R first "r$try"
+        pids=()
+        for mix in a+a b+b; do
+            perfgroup study --results "r$try" --extend --mixes $mix >/dev/null 2>&1 &
+            pids+=($!)
+        done
+        wait "${pids[@]}" || true
+        exits 0 perfgroup report -o r.json "r$try"
+        holds '.missing == 0 and (.mixes | length) > 1'
+    done
+}

@@ -67,4 +67,17 @@ setup() {
 
     refused 64 "has no measure 'ipc'.*-e" study --require 'a.ipc>1' --names a,b -e cycles -- true -- true
     refused 64 "would hold if the rate fell" study --require 'a.ipc>0.9x' "${two[@]}"
+    refused 64 "that measure is a time" study --require 'a.wall<1G' "${two[@]}"
+    refused 64 "that measure is no time" study --require 'a.max_rss<1s' "${two[@]}"
+    exits 64 perfgroup report --protect a.bogus --figure intervals --format svg s
+    has err "no mix has a slowdown of 'a.bogus' to draw"
+}
+
+@test "a service's measures can be required too" {
+    local three=(--no-pin --names 'a,b,server' --rounds 3 --set server.service=true -o r.json
+        -- workload spin:5 -- workload spin:5 -- sleep 100)
+    exits 3 perfgroup study --require 'server.page-faults>1G' "${three[@]}"
+    holds '.requirements[0] | .answer == "broken" and .checks[0].measure == "page-faults"'
+    refused 64 "'server' is a service" study --require 'server.max_rss<1G' "${three[@]}"
+    refused 64 "'server' has no slowdown" study --require 'server<1.1' "${three[@]}"
 }

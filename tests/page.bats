@@ -68,6 +68,7 @@ END
         has "$format.html" '<th>&#60;c&#62;</th>'
         has "$format.html" '<td>CPU use</td>'
         has "$format.html" "$(uname -r)"
+        has "$format.md" '^\| \\<c\\> \| true \|$'
         lacks "$format.html" '<pre>|<td>pid</td>'
         has "$format.md" '^\|  \| a\\\|b \| \\<c\\> \|$'
         has "$format.md" '^\| page-faults(:u)? \| [0-9]+ \| [0-9]+ \|$'
@@ -77,7 +78,8 @@ END
 @test "the rows of a stream make one table, and repeats another" {
     printf '%s\n' true 'exit 3' true >list
     exits 1 perfgroup --queue --jobs list -e page-faults -o jobs.md
-    is "$(grep -c '^| job |' jobs.md) $(grep -c '^| line-' jobs.md)" "1 3"
+    is "$(grep -c '^| job |' jobs.md) $(sed '/^### Workloads/q' jobs.md | grep -c '^| line-')" "1 3"
+    has jobs.md '^\| line-2 \| .*exit 3'
     has jobs.md 'failed: line-2'
     exits 0 perfgroup -r 3 -o repeats.html -- true
     has repeats.html '<th>std dev</th>'

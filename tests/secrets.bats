@@ -80,3 +80,34 @@ END
     has exported.html 'password=\*\*\*'
     is "$(grep -rl hunter s r.json exported.*)" ""
 }
+
+@test "the copy masks a secret where it stands, however it is spelt, and leaves all other text" {
+    cat >x.cfg <<'END'
+/* API_TOKEN=hunter1 */
+workloads = (
+  # { command = [ "x", "--password", "hunter2" ]; env = { PGPASSWORD = "hunter3"; }; },
+  { command = [ "sh", "-c", "echo $0 >>got; sleep 0.06", "postgres" ]; env = { PGPASSWORD = "postgres"; }; },
+  { command = [ "sleep", "0.06" ]; }); # DB_PASSWORD=hunter4
+END
+    study 0 -f x.cfg
+    exits 0 perfgroup study --like s --results t --set a.env=PGPASSWORD=postgres
+    is "$(sort -u got)" postgres
+    is "$(grep -c 'PGPASSWORD = "\*\*\*"' s/*.cfg)" 1
+
+    cat >y.cfg <<'END'
+sweep = { token = [ "hunter5", "hunter6" ]; };
+variants = { env = { command = { env = [ "DB_PASSWORD=hunter7" ]; prepare = "API_KEY=hunter8 true"; }; }; };
+workloads = ({ name = "command"; command = [ "sh", "-c", "sleep 0.06", "--token", "{token}", "--password", "hunter\x39" ]; },
+  { command = [ "sleep", "0.06" ]; });
+END
+    exits 0 perfgroup study --no-pin --warmup 0 --rounds 1 --results u -f y.cfg
+    refused 64 'Give each value again' study --results u --resume
+    is "$(grep -rl hunter s t u)" ""
+}
+
+@test "a command line that takes its secret from a variable needs no second telling" {
+    echo 'workloads = ({ shell = "PGPASSWORD=$PW sleep 0.06"; }, { command = [ "sleep", "0.06" ]; });' >x.cfg
+    study 0 -f x.cfg --setup 'API_TOKEN=$PW true'
+    exits 0 perfgroup study --results s --extend --rounds 2 -o r.json
+    holds '.mixes[0].rounds == 2'
+}

@@ -45,6 +45,18 @@ load common
     cmp -n "$(wc -c <old/before)" old/before old/study/runs.jsonl
 }
 
+@test "an old folder is known by the files that its commands name, and says if its experiment file is gone" {
+    mkdir project && cd project && touch data
+    exits 0 perfgroup study --no-pin --rounds 1 --results r -- cat data -- true
+    jq '.files = [] | .directory = null' r/plan.json >plan && mv plan r/plan.json
+    cd ..
+    exits 0 perfgroup study --results project/r --extend --rounds 2
+
+    adopt stored-0.2
+    rm study.cfg
+    refused 64 "has no copy of its experiment file 'study.cfg'" study --results study --resume
+}
+
 @test "a study of the first release is extended and redone, by today's method" {
     adopt stored-0.1/unfinished
     cp study/runs.jsonl before

@@ -37,7 +37,7 @@ study() { exits "$1" perfgroup study --no-pin --warmup 0 --results s -o r.json "
         memory_max=1 cache_ways=3-1 memory_bandwidth=4GB memory_bandwidth=200%; do
         refused 64 "'${each%=*}' is '${each#*=}'. Give" --set "true.$each" -- true
     done
-    refused 64 "not NAME:WORKLOAD.KEY=VALUE" study --variant a.nice=1 "${workloads[@]}"
+    refused 64 "not LABEL:WORKLOAD.KEY=VALUE" study --variant a.nice=1 "${workloads[@]}"
     refused 64 "variant 'default'" study --variant default:a.nice=1 "${workloads[@]}"
     refused 64 "variant 'v': 'name'" study --variant v:a.name=c "${workloads[@]}"
     refused 64 "variant 'v': no workload is named 'c'" study --variant v:c.nice=1 "${workloads[@]}"

@@ -52,18 +52,13 @@ static const char *flaw_of(struct arena *arena, const struct requirement *requir
 {
     if (!check->change || !check->change->rounds ||
         (!check->of_value && isnan(check->change->ratio.value)))
-        return arena_printf(arena, "%s has no such figure",
+        return arena_printf(arena, "%s has no such measure",
                             condition_title(arena, check->mix->condition));
     if (!subject.measure && requirement->unit == LIMIT_BARE &&
         isalpha((unsigned char)requirement->text[strlen(requirement->text) - 1]))
         return "a name alone means its slowdown. For a value, write NAME.METRIC";
-
-    const bool is_time = same(check->change->measure.unit, "ns");
-    if (check->of_value && is_time && requirement->unit != LIMIT_TIME)
-        return "that measure is a time. Add a unit like ms, or x for its slowdown";
-    if (check->of_value && !is_time && requirement->unit == LIMIT_TIME)
-        return "that measure is no time. Leave out the unit";
-    return NULL;
+    return check->of_value ? requirement_wrong_unit(requirement, check->change->measure.unit)
+                           : NULL;
 }
 
 static void find_checks(struct arena *arena, const struct summary *summary,
@@ -74,8 +69,8 @@ static void find_checks(struct arena *arena, const struct summary *summary,
 
     assessment->obstacle = summary_obstacle(arena, summary);
     FOR_EACH_MIX (mix, summary) {
-        FOR_EACH_MEASURED (member, mix) {
-            if (!subject_is_about(subject, member))
+        FOR_EACH_COMPARED (member, mix) {
+            if (!subject_is_about(subject, member) || !subject_may_have(subject, member->role))
                 continue;
 
             const struct check check = check_for(requirement, subject, mix, member);
@@ -147,7 +142,7 @@ void summary_assess(struct arena *arena, struct summary *summary)
                 requirement_answer(assessment->requirement, check->bounds, check->change->doubts);
             assessment->answer = MAX(assessment->answer, check->answer);
             if (doubt && !assessment->obstacle)
-                assessment->obstacle = arena_printf(arena, "a figure is in doubt (%s)", doubt);
+                assessment->obstacle = arena_printf(arena, "a number is in doubt (%s)", doubt);
             if (check->answer == ANSWER_UNKNOWN && !assessment->obstacle &&
                 is_coarse(summary->results, check, assessment->requirement->limit))
                 assessment->obstacle = "the number is printed with too few digits to tell";

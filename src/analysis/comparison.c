@@ -204,7 +204,7 @@ static const char *obstacle_of(struct arena *arena, const struct comparison *c)
         return arena_concat(arena, "in the old study, ", summary_obstacle(arena, c->old));
     for (size_t i = 0; i < c->count; i++)
         if (doubt_that_bars(c->changes[i].doubts))
-            return arena_printf(arena, "a figure is in doubt (%s)",
+            return arena_printf(arena, "a number is in doubt (%s)",
                                 doubt_that_bars(c->changes[i].doubts));
     return c->count ? NULL : "there is nothing to compare";
 }

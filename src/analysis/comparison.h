@@ -1,4 +1,5 @@
-/* Whether slowdowns, and the figures that they come from, have changed from one study to another.
+/*
+ * Whether slowdowns, and the values that they come from, have changed between two studies.
  */
 #pragma once
 

@@ -186,7 +186,7 @@ static void note_set_aside(struct arena *arena, struct summary *summary)
     if (disturbed < all.count)
         warnings_add(
             arena, &summary->warnings, WARN_SET_ASIDE,
-            "--redo has set aside %zu run%s. The folder keeps them, and no figure uses them",
+            "--redo has set aside %zu run%s. The folder keeps them, and no estimate uses them",
             all.count - disturbed, plural(all.count - disturbed));
 }
 

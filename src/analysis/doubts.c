@@ -27,7 +27,7 @@ static void warn_of_cut_short(struct arena *arena, struct summary *summary)
 
         warnings_add(arena, &summary->warnings, WARN_CENSORED,
                      "%zu run%s of %s, and %s left out. Such runs are the slowest, "
-                     "so the figures without them are biased",
+                     "so the estimates without them are biased",
                      count, plural(count), titles.at[i], count == 1 ? "is" : "are");
     }
 }
@@ -172,7 +172,7 @@ static void mark_disagreement(struct arena *arena, struct summary *summary,
     warnings_add_about(
         arena, &summary->warnings, WARN_STUDIES_DIFFER, member->name,
         "in %s has a slowdown of %.3g in one repetition and %.3g in another, beyond "
-        "their intervals. Something differed between them, which the pooled figure hides",
+        "their intervals. Something differed between them, which the pooled estimate hides",
         condition_title(&scratch, mix->condition), lowest.value, highest.value);
 }
 

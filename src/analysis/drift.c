@@ -60,7 +60,7 @@ void summary_warn_of_drift(struct arena *arena, struct summary *summary)
     size_t count = 0;
 
     for (size_t i = 0; i < trials.count; i++) {
-        if (trials.at[i]->kind > TRIAL_CONTROL_RUN || trials.at[i]->failure ||
+        if (!trial_is_alone(trials.at[i]->kind) || trials.at[i]->failure ||
             trials.at[i]->condition->members->role != ROLE_MEASURED)
             continue;
 

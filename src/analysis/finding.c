@@ -46,7 +46,9 @@ static size_t give_verdicts(struct family family)
     return unresolved;
 }
 
-/* Bonferroni's. Where Holm's method has shown more than they do, the bound that faces 1 is Holm's.
+/*
+ * Bonferroni's bounds. Holm's test may find an effect while they still include 1. Then the bound
+ * nearer to 1 is computed at Holm's level, so that the interval agrees with the finding.
  */
 static struct estimate bounds_of(const struct judgement *j, size_t all, size_t unresolved)
 {

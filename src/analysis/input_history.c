@@ -13,7 +13,7 @@ void input_histories_add(struct arena *arena, struct input_histories *histories,
 
         struct input_history *history = &histories->at[*position - 1];
         history->changes += !input->fingerprint;
-        /* A run that failed gives no figure, and may have failed for want of a sound input. */
+        /* A run that failed gives no number, and may have failed for want of a sound input. */
         if (!input->fingerprint || run_failed ||
             (history->fingerprint && same(history->fingerprint, input->fingerprint)))
             continue;

@@ -244,8 +244,8 @@ static void observe_all(struct catalogue *catalogue, const struct record *record
         if (workload->role == ROLE_MEASURED && trial->kind != TRIAL_PROFILE)
             check_primary(trial, &trial->observations[i], record->window.ended_by);
     }
-    trial->condition =
-        trial->kind < TRIAL_MIX ? trial->observations->alone : keep_condition(catalogue, together);
+    trial->condition = trial_is_alone(trial->kind) ? trial->observations->alone
+                                                   : keep_condition(catalogue, together);
 }
 
 static void keep_lists(struct catalogue *catalogue, const struct record *record,

@@ -48,7 +48,8 @@ static bool is_probe(const struct predictor *p, size_t workload, size_t probes)
     return false;
 }
 
-/* The best that is not among the first `probes`. Names settle ties, so their order does not matter.
+/*
+ * The best that is not among the first `probes`. Names settle ties, so their order does not matter.
  */
 static size_t best_by(const struct predictor *p, const double *scores, size_t probes)
 {

@@ -27,7 +27,8 @@ bool requirements_add(struct arena *arena, struct requirements *list, const char
     if (strpbrk(number, "%,") || !value_parse(number, NULL, &value) || (is_ratio && value.is_time))
         return FAIL(err, STATUS_USAGE,
                     "'%s' is no limit. Write one in quotes: 'xz<1.1' for a slowdown of 10%%, "
-                    "'wrk.p99<2ms' for a value, 'wrk.p99<1.5x' for its slowdown",
+                    "'wrk.p99<2ms' for a value, 'wrk.p99<1.5x' for its slowdown, or "
+                    "'xz.cpu_use>0.5' for a share of 50%%",
                     text);
     APPEND(arena, list->at, list->count,
            {text, trimmed(arena, text, (size_t)(sign - text)), *sign == '<', sign[1] == '=',
@@ -53,6 +54,17 @@ bool requirement_check_direction(const struct requirement *requirement, bool nam
         "Write '%s<%.4gx' for over %g times the rate alone, or '%s%s>N' for a rate above N",
         requirement->text, requirement->subject, 1 / limit, limit, requirement->subject,
         names_measure ? "" : ".METRIC");
+}
+
+const char *requirement_wrong_unit(const struct requirement *requirement, const char *unit)
+{
+    const bool is_time = same(unit, "ns");
+
+    if (is_time && requirement->unit == LIMIT_BARE)
+        return "that measure is a time. Add a unit like ms, or x for its slowdown";
+    if (!is_time && requirement->unit == LIMIT_TIME)
+        return "that measure is no time. Leave out the unit";
+    return NULL;
 }
 
 enum answer requirement_answer(const struct requirement *requirement, struct estimate bounds,

@@ -34,6 +34,9 @@ bool requirements_add(struct arena *arena, struct requirements *list, const char
 bool requirement_check_direction(const struct requirement *requirement, bool names_measure,
                                  bool higher_is_better, struct error *err);
 
+/* Why it cannot bound a measure of this unit; or NULL. */
+const char *requirement_wrong_unit(const struct requirement *requirement, const char *unit);
+
 /* The gravest comes last. */
 enum answer {
     ANSWER_HOLDS,

@@ -41,7 +41,8 @@ struct results {
     struct strings programs; /* as in the design */
     struct requirements requirements;
 
-    /* Its `plan` is NULL until a run or an outline has come, and its `rounds` 0 until the latter.
+    /*
+     * Its `plan` is NULL until a run or an outline has come, and its `rounds` 0 until the latter.
      */
     struct study_outline study;
     struct map redone; /* for each workload's name, the revision from which its runs count */

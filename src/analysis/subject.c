@@ -30,6 +30,11 @@ bool subject_is_about(struct subject subject, const struct member_summary *membe
     return same_optional(subject.workload, member->name);
 }
 
+bool subject_may_have(struct subject subject, enum role role)
+{
+    return role == ROLE_MEASURED || (role == ROLE_SERVICE && subject.measure);
+}
+
 const struct change *subject_change(struct subject subject, const struct member_summary *member)
 {
     return subject.measure ? member_change(member, subject.measure) : member->slowdown;

@@ -16,5 +16,8 @@ struct subject subject_in_results(const char *text, const struct results *result
 
 bool subject_is_about(struct subject subject, const struct member_summary *member);
 
+/* A service has measures, but no slowdown of its own. A background workload has neither. */
+bool subject_may_have(struct subject subject, enum role role);
+
 /* NULL if the member, which the subject is about, lacks the measure. */
 const struct change *subject_change(struct subject subject, const struct member_summary *member);

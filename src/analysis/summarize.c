@@ -146,7 +146,8 @@ static int by_machine_mix_and_round(const void *left, const void *right)
     return trial_order(a, b);
 }
 
-/* Mixes that --extend has added come after all others by number. They join those of their setting.
+/*
+ * Mixes that --extend has added come after all others by number. They join those of their setting.
  */
 static void gather_settings(struct summary *summary)
 {

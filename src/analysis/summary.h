@@ -135,7 +135,8 @@ double summary_precision(const struct summary *summary);
 /* Whether one of its changes is a slowdown: its own, or that of a metric which has a ratio. */
 bool member_is_judged_by(const struct member_summary *member, const struct change *change);
 
-/* The change of the measure with this name, or NULL. A metric comes before a counter of its name.
+/*
+ * The change of the measure with this name, or NULL. A metric comes before a counter of its name.
  */
 const struct change *member_change(const struct member_summary *member, const char *name);
 
@@ -161,7 +162,8 @@ bool mix_pair(const struct mix_summary *mix, const struct member_summary **pair)
 bool matrix_fill(struct arena *arena, struct matrix *matrix, const struct mix_summary *mixes,
                  size_t count);
 
-/* The same, with a row for each workload that has run alone, and the doubts of pairs that failed.
+/*
+ * The same, with a row for each workload that has run alone, and the doubts of pairs that failed.
  */
 bool matrix_of_study(struct arena *arena, struct matrix *matrix, const struct results *results,
                      const struct mix_summary *mixes, size_t count);

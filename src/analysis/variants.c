@@ -131,8 +131,8 @@ static void rank_all(struct arena *arena, struct summary *summary, const char *p
         rank(&summary->rankings[i]);
     if (summary->count && !summary->ranking_count)
         warnings_add(arena, &summary->warnings, WARN_MISSING,
-                     "nothing is ranked, since no mix has a slowdown of '%s'. Check that the "
-                     "workload prints it",
+                     "nothing is ranked, since no mix has a slowdown of '%s'. It must be measured, "
+                     "and above zero, both alone and in the mix",
                      protect);
 }
 

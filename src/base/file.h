@@ -49,14 +49,16 @@ struct strings file_list(struct arena *arena, const char *format, ...) PRINTF_LI
 const char *path_join(struct arena *arena, const char *dir, const char *path);
 const char *path_dirname(struct arena *arena, const char *path);
 
-/* The way from one folder to another. Both paths are absolute, and have no links, . or .. in them.
+/*
+ * The way from one folder to another. Both paths are absolute, and have no links, . or .. in them.
  */
 const char *path_between(struct arena *arena, const char *from, const char *to);
 
 /* The same file by such a path; or NULL, with errno. */
 const char *path_resolved(struct arena *arena, const char *path);
 
-/* Like /dev/stderr, which may lead to a file that the caller has opened, and that others write to.
+/*
+ * Like /dev/stderr, which may lead to a file that the caller has opened, and that others write to.
  */
 bool path_is_descriptor(const char *path);
 

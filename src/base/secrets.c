@@ -245,6 +245,18 @@ const char *secrets_mask_line(struct arena *arena, const char *line, struct stri
     return line ? mask(arena, line, false, found) : NULL;
 }
 
+bool secrets_mentioned(const char *text)
+{
+    SCOPED_ARENA(scratch);
+    struct strings found = {0};
+
+    for (const char *at = text; *(at += strcspn(at, NAME_LETTERS)); at += strspn(at, NAME_LETTERS))
+        if (secret_is_named(arena_strndup(&scratch, at, strspn(at, NAME_LETTERS))))
+            return true;
+    secrets_mask_line(&scratch, text, &found);
+    return found.count > 0;
+}
+
 /* The option's value is the next word. */
 static bool announces_secret(const char *option, const char *value)
 {
@@ -289,7 +301,7 @@ static bool stands_at(const char *text, const char *at, const char *secret)
             ((at == text || !isalnum((unsigned char)at[-1])) && !isalnum((unsigned char)*rest)));
 }
 
-const char *secrets_mask_known(struct arena *arena, const char *text, struct strings known)
+static const char *mask_known(struct arena *arena, const char *text, struct strings known)
 {
     SCOPED_BUFFER(masked);
 
@@ -311,5 +323,5 @@ const char *secrets_mask_known(struct arena *arena, const char *text, struct str
 
 const char *secrets_mask_output(struct arena *arena, const char *text, struct strings known)
 {
-    return text ? secrets_mask_line(arena, secrets_mask_known(arena, text, known), NULL) : NULL;
+    return text ? secrets_mask_line(arena, mask_known(arena, text, known), NULL) : NULL;
 }

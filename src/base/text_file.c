@@ -7,6 +7,9 @@ static const char *wide_encoding(const char *bytes, size_t size)
 {
     if (size < 2)
         return NULL;
+    if (size >= 4 &&
+        (memcmp(bytes, "\xff\xfe\0\0", 4) == 0 || memcmp(bytes, "\0\0\xfe\xff", 4) == 0))
+        return "UTF-32";
     if (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0)
         return "UTF-16";
     if (bytes[0] && !bytes[1])
@@ -20,8 +23,8 @@ bool text_file_check_start(const char *path, const char *bytes, size_t size, str
     const char *encoding = wide_encoding(bytes, size);
 
     return !encoding ||
-           FAIL(err, STATUS_USAGE, "%s: it is UTF-16. Convert it with: iconv -f %s -t UTF-8 %s",
-                path, encoding, shell_quoted(&scratch, path));
+           FAIL(err, STATUS_USAGE, "%s: it is %.6s. Convert it with: iconv -f %s -t UTF-8 %s", path,
+                encoding, encoding, shell_quoted(&scratch, path));
 }
 
 const char *text_file_contents(struct arena *arena, const char *path, const char *bytes,

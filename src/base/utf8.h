@@ -31,7 +31,8 @@ size_t utf8_fit(const char *text, size_t columns);
 /* Made printable, and cut with "..." if it is wider than `columns`, which is at least 3. */
 const char *utf8_shorten(struct arena *arena, const char *text, size_t columns);
 
-/* To the end of the scope, the C library takes this thread's text as UTF-8, in regex.h above all.
+/*
+ * To the end of the scope, the C library takes this thread's text as UTF-8, in regex.h above all.
  */
 #define SCOPED_UTF8_LOCALE                                                            \
     __attribute__((cleanup(utf8_leave_locale))) IGNORED const locale_t outer_locale = \

@@ -29,7 +29,7 @@ static const struct option_def options[] = {
      "Call a slowdown below PERCENT negligible (default: as the study did, or 5%)",
      .set = option_set_margin},
     {"protect", 0, "NAME", OPTION_TEXT, AT(protect),
-     "Rank the variants by the slowdown of a workload, or of NAME.MEASURE",
+     "Rank the variants by the slowdown of a workload or of NAME.MEASURE, and draw that one",
      .once = "Make a report for each"},
     {"require", 0, "LIMIT", OPTION_LIST, AT(requirements),
      "Check a limit like 'xz<1.1' or 'wrk.p99<2ms'. Exit 3 if it is broken, and 4 if the data "

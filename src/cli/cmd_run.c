@@ -35,7 +35,7 @@ static const struct syntax syntax = {
     "  compare  whether slowdowns have changed from one study to another\n"
     "  place    which workloads should share, by a matrix of pairs\n"
     "  profile  where the samples of a recorded run fell\n"
-    "  top      the same, live\n"
+    "  top      show the hottest functions of workloads as they run\n"
     "  load     a co-runner of known cache, bandwidth or CPU pressure\n"
     "  list     events, and whether this user can count them\n"
     "  check    what this machine can measure, and what will add noise",

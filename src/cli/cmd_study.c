@@ -69,8 +69,9 @@ static bool read_all_shards(const struct design *design, struct results *results
     return folder_read(design->options.folder, results, err) && apply_options(design, results, err);
 }
 
-/* Without a whole round nothing is shown, even if nothing was required. A shard's share may be
- * empty. */
+/*
+ * A study that ends with no whole round has shown nothing, unless it is a shard with no runs to do.
+ */
 static enum status status_of(const struct design *design, const struct summary *summary)
 {
     if (summary->failure_count)
@@ -161,8 +162,10 @@ static void on_asked(void *context)
         console_say(&s->console, "warning", err.message);
 }
 
-static const char *new_folder_name(struct arena *arena)
+/* It lies where perfgroup was started, which may not be where the workloads run. */
+static const char *new_folder_name(struct arena *arena, const char *started_in)
 {
+    const bool has_moved = !same_optional(started_in, path_resolved(arena, "."));
     const time_t now = time(NULL);
     char dated[sizeof "perfgroup-20260101-120000"] = "perfgroup";
     struct tm fields;
@@ -170,9 +173,11 @@ static const char *new_folder_name(struct arena *arena)
     if (localtime_r(&now, &fields))
         strftime(dated, sizeof dated, "perfgroup-%Y%m%d-%H%M%S", &fields);
 
-    const char *name = arena_strdup(arena, dated);
+    const char *first =
+        has_moved ? path_join(arena, started_in, dated) : arena_strdup(arena, dated);
+    const char *name = first;
     for (int copy = 2; access(name, F_OK) == 0; copy++)
-        name = arena_printf(arena, "%s-%d", dated, copy);
+        name = arena_printf(arena, "%s-%d", first, copy);
     return name;
 }
 
@@ -210,9 +215,7 @@ static bool open_results(struct study_command *s, struct journal *journal, struc
     const struct stored_reader reader =
         study_records_reader(&(struct study_reader){.results = &s->results});
 
-    if (!folder_claim(s->command->arena, design, err) ||
-        !journal_open(journal_path(s->command->arena, &design->options), design->options.resume,
-                      journal, err))
+    if (!folder_claim(s->command->arena, design, journal, err))
         return false;
     /* Growth moves the shards' shares, so any file may hold runs of this one. */
     if (design->history.revision)
@@ -304,7 +307,8 @@ static struct conclusion perform_on_cluster(struct study_command *s)
     struct error err;
     bool began = false;
 
-    if (!folder_claim(arena, &s->design, &err) || (!had_plan && !empty_logs(&s->design, &err)))
+    if (!folder_claim(arena, &s->design, NULL, &err) ||
+        (!had_plan && !empty_logs(&s->design, &err)))
         return conclusion_of(&err);
 
     const struct study_observer observer = begin(s);
@@ -385,7 +389,7 @@ static bool repeat_stored(struct study_command *s, struct error *err)
     keeps_mixes &= !(s->design.options.choice.random && option_find(s->typed.uses, "seed"));
     return stored_design_read(arena, folder, &stored, err) &&
            folder_read_runs(folder, &stored, &runs, err) &&
-           design_repeat(arena, &s->design, &stored, keeps_mixes, err);
+           design_repeat(arena, &s->design, &stored, &runs, keeps_mixes, err);
 }
 
 static bool make_design(struct study_command *s, struct error *err)
@@ -402,6 +406,7 @@ static bool make_design(struct study_command *s, struct error *err)
 struct conclusion command_study(const struct command *command)
 {
     struct study_command s = {.command = command, .results = results_new(command->arena)};
+    const char *started_in = path_resolved(command->arena, ".");
     struct error err;
 
     if (!make_design(&s, &err))
@@ -420,6 +425,6 @@ struct conclusion command_study(const struct command *command)
     if (s.request.dry_run)
         return preview(&s, &err) ? (struct conclusion){0} : conclusion_of(&err);
     if (!s.design.options.folder)
-        s.design.options.folder = new_folder_name(command->arena);
+        s.design.options.folder = new_folder_name(command->arena, started_in);
     return s.design.options.slurm.wanted ? perform_on_cluster(&s) : perform_here(&s);
 }

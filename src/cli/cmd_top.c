@@ -159,11 +159,13 @@ static void take_requests(struct top *top, int signals)
     struct signal_event event;
     bool quits = false;
 
-    for (int key; top->screen && (key = screen_key(top->screen));) {
-        quits |= key == 'q';
-        top->accumulates ^= key == 'a';
-        top->callers ^= key == 'c';
-        draw(top);
+    if (top->screen) {
+        for (int key; (key = screen_key(top->screen));) {
+            quits |= key == 'q';
+            top->accumulates ^= key == 'a';
+            top->callers ^= key == 'c';
+            draw(top);
+        }
     }
     while (signals_next(signals, &event))
         if (signal_ends(event.number) || event.number == SIGPIPE)

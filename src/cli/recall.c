@@ -5,7 +5,8 @@
 
 #include "base/file.h"
 #include "base/utf8.h"
-#include "config/origin.h"
+#include "config/experiment_copy.h"
+#include "config/overlay.h"
 #include "study/design_file.h"
 
 static bool has_workloads(const struct invocation *typed)
@@ -24,6 +25,32 @@ static const struct option_use *folder_to_recall(const struct invocation *typed)
     if (has_workloads(typed))
         return NULL;
     return like ? like : goes_on ? results : NULL;
+}
+
+static bool check_has_purpose(const struct invocation *typed, struct error *err)
+{
+    const struct option_use *results = option_find(typed->uses, "results");
+
+    return has_workloads(typed) || !results || !stored_design_exists(results->value) ||
+           FAIL(err, STATUS_USAGE,
+                "'%s' already holds a study. Add --resume to go on with it, or --extend to add to "
+                "it",
+                results->value);
+}
+
+/* A folder that lists no inputs is still known by what its commands name. */
+static struct strings landmarks(struct arena *arena, struct strings files,
+                                const struct invocation *stored)
+{
+    const struct option_use *file = option_find(stored->uses, "file");
+    const struct strings words = strings_split(arena, strings_join(arena, stored->specs, " "), ' ');
+
+    if (file && file->value[0] != '/')
+        strings_include(arena, &files, file->value);
+    for (size_t i = 0; i < words.count; i++)
+        if (words.at[i][0] != '/' && !same(words.at[i], "") && !same(words.at[i], "."))
+            strings_include(arena, &files, words.at[i]);
+    return files;
 }
 
 static size_t count_present(const char *directory, struct strings files)
@@ -107,6 +134,42 @@ static bool parse_stored(const struct command *command, const struct syntax *syn
     return invocation_parse(&again, syntax, stored, err);
 }
 
+/* Whoever has edited the file may expect that to count. */
+static void tell_if_edited(const char *path, const struct experiment *copy)
+{
+    SCOPED_ARENA(scratch);
+    struct experiment now;
+    struct stat info;
+
+    if (stat(path, &info) != 0 || !S_ISREG(info.st_mode))
+        return;
+    if (!experiment_read(&scratch, path, NULL, &now, &(struct error){0}) ||
+        !same(experiment_copy(&scratch, &now, &(bool){false}), copy->source))
+        fprintf(
+            stderr,
+            "perfgroup: %s has changed, and the folder's copy is used. Add -f to use the file\n",
+            utf8_printable(&scratch, path));
+}
+
+static bool read_experiment(struct arena *arena, const char *folder, const char *copy,
+                            struct invocation *stored, struct error *err)
+{
+    const struct option_use *file = option_find(stored->uses, "file");
+
+    if (!file)
+        return true;
+    if (!copy && access(file->value, F_OK) != 0)
+        return FAIL(err, STATUS_USAGE,
+                    "'%s' has no copy of its experiment file '%s', and that is not here. Go to the "
+                    "directory in which the study was made, or give the file with -f",
+                    folder, file->value);
+    if (!invocation_read_file(arena, stored, copy ? path_join(arena, folder, copy) : NULL, err))
+        return FAIL_WITHIN(err, "the study in '%s'", folder);
+    if (copy)
+        tell_if_edited(file->value, &stored->experiment);
+    return true;
+}
+
 bool recall_study(const struct command *command, const struct syntax *syntax,
                   struct invocation *typed, struct invocation *whole, struct error *err)
 {
@@ -121,7 +184,7 @@ bool recall_study(const struct command *command, const struct syntax *syntax,
                     "those out, or change one with --set");
     if (!folder) {
         *whole = *typed;
-        return invocation_read_file(arena, whole, NULL, err);
+        return check_has_purpose(typed, err) && invocation_read_file(arena, whole, NULL, err);
     }
     if (!stored_design_exists(folder->value))
         return FAIL(err, STATUS_USAGE, "'%s' holds no study. Check --%s%s", folder->value,
@@ -129,18 +192,16 @@ bool recall_study(const struct command *command, const struct syntax *syntax,
     if (!stored_design_read(arena, folder->value, &stored, err) ||
         !parse_stored(command, syntax, stored.arguments, whole, err))
         return false;
-
-    const struct option_use *file = option_find(whole->uses, "file");
-    if (file && file->value[0] != '/')
-        strings_add(arena, &stored.home.files, file->value);
-    if (!move_to(command, find_home(arena, folder->value, stored.home, is_afresh), typed, err))
+    stored.home.files = landmarks(arena, stored.home.files, whole);
+    if (!move_to(command, find_home(arena, folder->value, stored.home, is_afresh), typed, err) ||
+        !read_experiment(arena, folder->value, stored.experiment_copy, whole, err))
         return false;
-
-    const char *copy =
-        stored.experiment_copy ? path_join(arena, folder->value, stored.experiment_copy) : NULL;
-    if (!invocation_read_file(arena, whole, copy, err))
-        return FAIL_WITHIN(err, "the study in '%s'", folder->value);
     whole->environment = typed->environment;
-    invocation_overlay(arena, whole, typed->uses);
+
+    const struct option_uses contradicted = invocation_overlay(arena, whole, typed->uses);
+    FOR_EACH_USE (use, contradicted)
+        fprintf(stderr,
+                "perfgroup: the study's --%s is left out, since the options given rule it out\n",
+                use->option->name);
     return true;
 }

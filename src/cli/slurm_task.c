@@ -49,10 +49,8 @@ bool task_settle(const struct invocation *invocation, struct design *design, str
 
 static bool is_the_submitters(const struct option_def *option)
 {
-    static const char *const names[] = {"slurm", "results", "resume", "extend", "redo",
-                                        "like",  "output",  "format", "figure", "require"};
-
-    return strings_have((struct strings){(const char **)names, COUNT_OF(names)}, option->name);
+    return (option->of_attempt && !same(option->name, "time-limit")) ||
+           same(option->name, "slurm") || same(option->name, "require");
 }
 
 static struct strings task_arguments(struct arena *arena, const struct invocation *invocation,

@@ -1,4 +1,4 @@
-/* Experiment files, read into plain data. All contact with libconfig is here. */
+/* Experiment files, read into plain data. */
 #pragma once
 
 #include "config/keys.h"

@@ -10,8 +10,8 @@ enum key_form {
     KEY_WORDS,  /* a list of strings; --set splits its value as a shell would */
     KEY_LIST,   /* a list of strings; --set gives one */
     KEY_JOINED, /* a list or a string, kept as one with commas between */
-    KEY_PAIRS, /* a group, kept as NAME=VALUE, with dots in the names of deeper ones; or such a list
-                */
+    /* a group, kept as NAME=VALUE, with dots in the names of deeper ones; or such a list */
+    KEY_PAIRS,
 };
 
 /* What a setter is given. */

@@ -52,7 +52,8 @@ struct option_def {
     enum scope unlisted; /* it is accepted there, but has no use that --help should show */
     bool command_line_only;
     bool of_attempt; /* it concerns one start of perfgroup, and a study's folder does not keep it */
-    bool adds;       /* to the uses that a study's folder keeps, and does not replace them */
+    bool not_repeated; /* --like leaves it out: it names the first study's own files, or cluster */
+    bool adds;         /* to the uses that a study's folder keeps, and does not replace them */
 };
 
 #define OPTIONS_HEADING(text)                 \

@@ -3,9 +3,7 @@
 
 #include "config/request.h"
 
-/* `secrets` are those that the study's workloads have. */
-struct origin origin_of_study(struct arena *arena, const struct invocation *invocation,
-                              struct strings secrets);
+struct origin origin_of_study(struct arena *arena, const struct invocation *invocation);
 
-/* Lays the options that were typed over those that a folder has kept, which they then replace. */
-void invocation_overlay(struct arena *arena, struct invocation *stored, struct option_uses typed);
+/* The use as the folder keeps it. `found` gains the masked secrets, unless it is NULL. */
+const char *origin_word(struct arena *arena, const struct option_use *use, struct strings *found);

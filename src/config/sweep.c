@@ -13,7 +13,6 @@
 #include "study/design_file.h"
 #include "study/environment.h"
 #include "study/folder.h"
-#include "study/masking.h"
 #include "study/strategy.h"
 
 enum {
@@ -318,7 +317,7 @@ bool sweep_design(struct arena *arena, struct pmus *pmus, const struct invocatio
                            design, first, err))
                 return params.names.count && FAIL_WITHIN(err, "%s", params_format(arena, params));
     }
-    design->origin = origin_of_study(arena, invocation, masking_find_given(arena, design));
+    design->origin = origin_of_study(arena, invocation);
     design->environment = environment_fingerprints(arena, invocation->environment);
     design_identify(arena, design);
     return true;

@@ -8,7 +8,7 @@ static bool parse(struct arena *arena, const char *text, struct variant_key *key
 
     if (!length || text[length] != ':')
         return FAIL(err, STATUS_USAGE,
-                    "'%s' is not NAME:WORKLOAD.KEY=VALUE, with letters, digits, _ and - in NAME. "
+                    "'%s' is not LABEL:WORKLOAD.KEY=VALUE, with letters, digits, _ and - in LABEL. "
                     "Write one like polite:xz.nice=19",
                     text);
     *key = (struct variant_key){.variant = arena_strndup(arena, text, length)};

@@ -42,11 +42,12 @@ static const char *own_folder(struct arena *arena)
     FILE *mounts = path ? setmntent("/proc/self/mounts", "re") : NULL;
     const char *folder = NULL;
 
-    for (const struct mntent *m; mounts && !folder && (m = getmntent(mounts));)
+    if (!mounts)
+        return NULL;
+    for (const struct mntent *m; !folder && (m = getmntent(mounts));)
         if (same(m->mnt_type, "cgroup2"))
             folder = arena_concat(arena, m->mnt_dir, same(path, "/") ? "" : path);
-    if (mounts)
-        endmntent(mounts);
+    endmntent(mounts);
     return folder;
 }
 

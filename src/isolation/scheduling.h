@@ -15,6 +15,7 @@ bool scheduling_refused(struct scheduling wanted, int cause, struct error *err);
 /* Adds the keys that are set, as an experiment file has them. */
 void scheduling_describe(struct arena *arena, struct scheduling scheduling, struct params *keys);
 
-/* Names the group within which the kernel weighs its nice value: a cgroup or an autogroup. Or NULL.
+/*
+ * Names the group within which the kernel weighs its nice value: a cgroup or an autogroup. Or NULL.
  */
 const char *scheduling_group(struct arena *arena, pid_t pid);

@@ -76,11 +76,11 @@ uint64_t kernel_text_address(void)
     uint64_t address = 0;
     char line[256];
 
+    if (!symbols)
+        return 0;
     /* It is among the first, and the whole list is slow to make. */
-    for (int lines = 0; symbols && lines < 5000 && !address && fgets(line, sizeof line, symbols);
-         lines++)
+    for (int lines = 0; lines < 5000 && !address && fgets(line, sizeof line, symbols); lines++)
         address = has_suffix(line, " _text\n") ? strtoull(line, NULL, 16) : 0;
-    if (symbols)
-        fclose(symbols);
+    fclose(symbols);
     return address;
 }

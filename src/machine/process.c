@@ -87,14 +87,17 @@ const char *process_command_line(struct arena *arena, pid_t pid)
     char *line =
         file_read(arena, arena_printf(arena, "/proc/%d/cmdline", pid), (size_t)16 << 20, &size);
 
+    if (!line)
+        size = 0;
     /* A server that rewrites its arguments pads them. */
-    while (line && size && (!line[size - 1] || line[size - 1] == ' '))
+    while (size && (!line[size - 1] || line[size - 1] == ' '))
         line[--size] = '\0';
-    for (size_t i = 0; line && i < size; i++)
-        line[i] = (char)(line[i] ? line[i] : ' ');
-    if (line && size)
-        return line;
-    return process_read(pid, &process) ? arena_strdup(arena, process.command) : NULL;
+    if (!size)
+        return process_read(pid, &process) ? arena_strdup(arena, process.command) : NULL;
+    for (size_t i = 0; i < size; i++)
+        if (!line[i])
+            line[i] = ' ';
+    return line;
 }
 
 pid_t process_of_thread(pid_t tid)

@@ -9,7 +9,8 @@ struct schedstat {
     size_t count;
     struct sched_times ended;
     int64_t read_ns; /* when the latest reading began */
-    /* A wait is counted when it ends. At least this much of one belongs before an earlier reading.
+    /*
+     * A wait is counted when it ends. At least this much of one belongs before an earlier reading.
      */
     int64_t late_ns;
     int fd; /* of a process that had one thread, which is then read cheaply; or -1 */

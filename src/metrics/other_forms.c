@@ -70,7 +70,9 @@ const char *matching_form(struct arena *arena, const struct expression *expressi
 {
     if (expression_matches(expression, line))
         return line;
-    for (int with_point = 0; with_point < 2 && strstr(line, expression->required); with_point++) {
+    if (!strstr(line, expression->required))
+        return NULL;
+    for (int with_point = 0; with_point < 2; with_point++) {
         char *plain = arena_strdup(arena, line);
 
         if (!make_plain(plain, with_point))

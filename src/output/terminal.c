@@ -30,7 +30,7 @@ void page_put(struct page page, enum style style, const char *text)
         fputs(text, page.out);
 }
 
-void page_pad(struct page page, size_t columns)
+static void page_pad(struct page page, size_t columns)
 {
     fprintf(page.out, "%*s", (int)columns, "");
 }

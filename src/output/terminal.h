@@ -24,8 +24,6 @@ bool page_colour_wanted(void);
 /* `text` is printable. */
 void page_put(struct page page, enum style style, const char *text);
 
-void page_pad(struct page page, size_t columns);
-
 /* Any bytes, wrapped. The lines after the first are indented as far as `lead` is wide. */
 void page_paragraph(struct page page, enum style style, const char *lead, const char *text);
 

@@ -1,4 +1,5 @@
-/* What the kernel's interface has gained since Linux 4.18, whose headers perfgroup must build with.
+/*
+ * What the kernel's interface has gained since Linux 4.18, whose headers perfgroup must build with.
  */
 #pragma once
 

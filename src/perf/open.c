@@ -30,14 +30,14 @@ bool perf_out_of_resources(int cause)
     return cause == EMFILE || cause == ENFILE || cause == ENOMEM;
 }
 
-bool perf_is_core_type(uint32_t type)
+static bool is_core_type(uint32_t type)
 {
     return type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE || type == PERF_TYPE_RAW;
 }
 
 bool perf_is_core_event(const struct event *event)
 {
-    return event->pmu ? event->pmu->core : perf_is_core_type(event->attr.type);
+    return event->pmu ? event->pmu->core : is_core_type(event->attr.type);
 }
 
 static bool give_way(const struct event *event, struct perf_event_attr *attr, int cause)
@@ -157,12 +157,12 @@ static const char *explain_lack(struct arena *arena, const struct perf_event_att
     default:
         break;
     }
-    if (perf_is_core_type(attr->type) && !has_core_pmu(target))
+    if (is_core_type(attr->type) && !has_core_pmu(target))
         return "this machine has no hardware PMU (a VM?). 'perfgroup list' shows what it can count";
     if (attr->type == PERF_TYPE_BREAKPOINT)
         return "the CPU cannot watch this address, length and access. Align the address; x86 has "
                "no read-only breakpoints, and one in the kernel needs root";
-    if (cause == ENOENT && attr->type != PERF_TYPE_RAW && perf_is_core_type(attr->type) &&
+    if (cause == ENOENT && attr->type != PERF_TYPE_RAW && is_core_type(attr->type) &&
         attr->config >> PMU_TYPE_SHIFT)
         return "this kind of core does not have the event; or the kernel cannot choose a kind for "
                "generic events, as on Arm before Linux 6.6. 'perfgroup list pmu' shows each kind's "

@@ -37,7 +37,4 @@ struct refusal perf_explain(struct arena *arena, const struct perf_event_attr *a
 bool perf_out_of_resources(int cause);
 
 /* Whether it takes one of the core PMU's counters. */
-bool perf_is_core_type(uint32_t type);
-
-/* Whether the event does, by its type or by its PMU. */
 bool perf_is_core_event(const struct event *event);

@@ -250,7 +250,9 @@ bool pmu_apply_terms(struct arena *arena, const struct pmu *pmu, const char *ter
 {
     const struct strings given = strings_split(arena, terms, ',');
 
-    for (size_t i = 0; *terms && i < given.count; i++) {
+    if (!*terms)
+        return true;
+    for (size_t i = 0; i < given.count; i++) {
         const struct term term = split_term(arena, given.at[i]);
         const char *alias = pmu && !term.value ? find_alias(arena, pmu, term.key) : NULL;
 
@@ -264,7 +266,8 @@ bool pmu_apply_terms(struct arena *arena, const struct pmu *pmu, const char *ter
 void pmus_list(struct arena *arena, struct pmus *pmus, struct listing *listing)
 {
     pmus_load(pmus);
-    for (const struct pmu *pmu = pmus->at; pmu && pmu < pmus->at + pmus->count; pmu++) {
+    for (size_t p = 0; p < pmus->count; p++) {
+        const struct pmu *pmu = &pmus->at[p];
         const struct strings names = aliases(arena, pmu);
 
         for (size_t i = 0; i < names.count; i++) {

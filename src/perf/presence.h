@@ -16,7 +16,8 @@ struct presence {
     size_t count;
 };
 
-/* It counts from the next exec. It stays closed if there are too many CPUs, or the kernel refuses.
+/*
+ * It counts from the next exec. It stays closed if there are too many CPUs, or the kernel refuses.
  */
 void presence_open(struct presence *presence, pid_t pid, struct cpuset cpus, bool descendants);
 void presence_close(struct presence *presence);

@@ -145,6 +145,7 @@ bool sampling_probe(struct arena *arena, const struct sampling *sampling, struct
                     struct error *err)
 {
     const bool named = sampling->events.count;
+    const size_t candidates = named ? sampling->events.count : COUNT_OF(defaults);
     struct perf_event_attr attr;
 
     *events = NULL;
@@ -152,8 +153,7 @@ bool sampling_probe(struct arena *arena, const struct sampling *sampling, struct
     if (sampling->call_graph == CALLS_DWARF && USER_REGISTERS == 0)
         return FAIL(err, STATUS_FAILED,
                     "--call-graph=dwarf works on x86-64 and arm64 only. Use fp");
-    for (size_t i = 0; named ? i < sampling->events.count : i < COUNT_OF(defaults) && !*count;
-         i++) {
+    for (size_t i = 0; i < candidates; i++) {
         const struct event *event = named ? &sampling->events.at[i] : &defaults[i];
 
         if (try_event(sampling, event, !*count, target, &attr, err))
@@ -164,6 +164,9 @@ bool sampling_probe(struct arena *arena, const struct sampling *sampling, struct
             warnings_add(arena, notes, WARN_EVENT_DIFFERS,
                          "cpu-clock is sampled in place of cycles%s: %s",
                          sampling->precision ? ", and is not precise" : "", err->message);
+        /* Of the defaults, the first that works is enough. */
+        if (!named && *count)
+            break;
     }
     pin_hardware(arena, *events, *count, notes);
     return *count > 0;

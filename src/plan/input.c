@@ -58,7 +58,7 @@ static void note_shared_pipes(struct arena *arena, struct plan *plan)
     SCOPED_ARENA(scratch);
     struct map readers = {0};
 
-    for (const struct workload *w = plan->workloads; w < plan->workloads + plan->count; w++) {
+    FOR_EACH_WORKLOAD (w, plan) {
         struct stat info;
 
         if (w->input && stat(w->input, &info) == 0 && S_ISFIFO(info.st_mode) &&

@@ -21,7 +21,8 @@ const char *params_fill(struct arena *arena, struct params params, const char *t
 struct params params_with(struct arena *arena, struct params params, const char *name,
                           const char *value);
 
-/* A copy without secrets. The values of one that is named like a secret stay apart from each other.
+/*
+ * A copy without secrets. The values of one that is named like a secret stay apart from each other.
  */
 struct params params_masked(struct arena *arena, struct params params);
 

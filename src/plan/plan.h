@@ -184,6 +184,10 @@ struct plan {
     struct warnings notes; /* for the user */
 };
 
+#define FOR_EACH_WORKLOAD(each, plan)                       \
+    for (const struct workload *(each) = (plan)->workloads; \
+         (each) < (plan)->workloads + (plan)->count; (each)++)
+
 /* A plan with nothing in it, and the defaults. */
 struct plan plan_start(char *const *environment);
 

@@ -81,8 +81,9 @@ static bool search(struct arena *arena, struct workload *workload, struct stat *
 
     path = path ? path : getenv("PATH");
 
-    const struct strings dirs = strings_split(&scratch, path ? path : DEFAULT_PATH, ':');
-    for (size_t i = 0; *command && i < dirs.count; i++) {
+    const struct strings dirs =
+        *command ? strings_split(&scratch, path ? path : DEFAULT_PATH, ':') : (struct strings){0};
+    for (size_t i = 0; i < dirs.count; i++) {
         const char *candidate = path_join(&scratch, *dirs.at[i] ? dirs.at[i] : ".", command);
 
         *info = (struct stat){0};

@@ -110,7 +110,7 @@ struct tool_report preset_read(struct arena *arena, const struct preset *preset,
         if (f->result != METRIC_FOUND)
             f->reason = f->reason
                             ? arena_strdup(arena, f->reason)
-                            : arena_printf(arena, "it printed no such figure of %s", preset->name);
+                            : arena_printf(arena, "it printed no such number of %s", preset->name);
     if (out.report.shortfall)
         out.report.shortfall = arena_strdup(arena, out.report.shortfall);
     return out.report;

@@ -82,7 +82,8 @@ static Dwarf_Die declaration_of(Dwarf_Die die)
     return die;
 }
 
-/* NULL if it is no part of a name. A lambda's class has only its line to tell it from the others.
+/*
+ * NULL if it is no part of a name. A lambda's class has only its line to tell it from the others.
  */
 static const char *scope_name(struct arena *arena, Dwarf_Die *scope)
 {

@@ -36,20 +36,16 @@ static struct channel *channel_of(struct profile *p, const struct recorded_strea
     return p->channels[stream->index];
 }
 
-/*
- * Innermost first. A return address may belong to the next line or function, so it is moved back.
- */
-static size_t sites_of(struct profile *p, const struct perf_record *sample, bool in_kernel,
-                       struct site **sites)
+/* A return address may belong to the next line or function, so it is moved back. */
+static size_t sites_of_stack(struct profile *p, const struct perf_record *sample, bool in_kernel,
+                             const struct space *user, struct site **sites)
 {
-    const struct space *user = spaces_of(&p->spaces, sample->pid);
     const struct space *space = in_kernel ? NULL : user;
     uint64_t addresses[DEEPEST / 2];
     size_t count = 0;
     bool first = true;
 
-    for (uint64_t i = 0; p->options.stacks && i < sample->chain_length && count < DEEPEST / 2;
-         i++) {
+    for (uint64_t i = 0; i < sample->chain_length && count < DEEPEST / 2; i++) {
         const uint64_t address = sample->chain[i];
 
         /* Where the CPU has kept the calls, they stand for the rest of user mode. */
@@ -61,16 +57,27 @@ static size_t sites_of(struct profile *p, const struct perf_record *sample, bool
             sites[count++] = spaces_site(&p->spaces, space, address - !first);
         first = address >= (uint64_t)PERF_CONTEXT_MAX;
     }
-    for (uint64_t i = 0; p->options.stacks && i < sample->call_count && count < DEEPEST - 1; i++) {
+    for (uint64_t i = 0; i < sample->call_count && count < DEEPEST - 1; i++) {
         count += !count;
         sites[count++] = spaces_site(&p->spaces, user, sample->calls[i].from);
     }
-    if (!sample->call_count && p->options.stacks && sample->registers && sample->stack_bytes &&
-        (count || !in_kernel))
-        for (size_t i = 0, found = unwind(&p->unwinder, &p->objects, user, sample, addresses,
-                                          COUNT_OF(addresses));
-             i < found; i++)
+    if (!sample->call_count && sample->registers && sample->stack_bytes && (count || !in_kernel)) {
+        const size_t found =
+            unwind(&p->unwinder, &p->objects, user, sample, addresses, COUNT_OF(addresses));
+
+        for (size_t i = 0; i < found; i++)
             sites[count++] = spaces_site(&p->spaces, user, addresses[i]);
+    }
+    return count;
+}
+
+/* Innermost first. */
+static size_t sites_of(struct profile *p, const struct perf_record *sample, bool in_kernel,
+                       struct site **sites)
+{
+    const struct space *user = spaces_of(&p->spaces, sample->pid);
+    const size_t count = p->options.stacks ? sites_of_stack(p, sample, in_kernel, user, sites) : 0;
+
     /* A precise sample's own address is better than its chain's. */
     sites[0] = spaces_site(&p->spaces, in_kernel ? NULL : user, sample->address);
     return count ? count : 1;

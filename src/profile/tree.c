@@ -71,10 +71,14 @@ static void add_callers(struct grower *g, struct branch *root, const struct bin 
 
         if (i == 0)
             amount_add(&branch->self, bin->amount);
-        for (size_t level = 0; !*met && level < depth && level < length; level++)
-            branch = grow(g, branch, path[length - 1 - level], bin->amount);
-        for (size_t at = 0; *met && at < length; at++)
-            length = path[at] == function ? at : length;
+        if (*met) {
+            for (size_t at = 0; at < length; at++)
+                if (path[at] == function)
+                    length = at;
+        } else {
+            for (size_t level = 0; level < depth && level < length; level++)
+                branch = grow(g, branch, path[length - 1 - level], bin->amount);
+        }
         path[length] = function;
         *met = root;
     }

@@ -1,4 +1,5 @@
-/* A measure is a named number of one workload in one run. Analysis knows no other kind of number.
+/*
+ * A measure is a named number of one workload in one run. Analysis knows no other kind of number.
  */
 #pragma once
 

@@ -266,7 +266,7 @@ static void read_study(struct parser *p, const json_t *object, struct record *re
     record->study = arena_copy(p->arena, &tag, 1, sizeof tag);
     if (tag.kind == TRIAL_PROFILE)
         record->type = RECORD_PROFILE;
-    if (tag.kind >= TRIAL_MIX)
+    if (!trial_is_alone(tag.kind))
         return;
     /* In a baseline, only services run beside the workload. */
     for (size_t i = 1; i < record->count; i++)

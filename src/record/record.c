@@ -47,7 +47,8 @@ const struct count *counts_find(struct counts counts, const char *event)
     return NULL;
 }
 
-/* Task-clock; or else rusage, which covers the same work unless a budget cut the measuring short.
+/*
+ * Task-clock; or else rusage, which covers the same work unless a budget cut the measuring short.
  */
 static int64_t cpu_ns_of(const struct workload_record *w)
 {
@@ -59,7 +60,8 @@ static int64_t cpu_ns_of(const struct workload_record *w)
                                                           : w->usage.user_ns + w->usage.system_ns;
 }
 
-/* What is left of the wall time. Where several threads ran or waited at once, that means nothing.
+/*
+ * What is left of the wall time. Where several threads ran or waited at once, that means nothing.
  */
 static int64_t blocked_ns_of(const struct workload_record *w)
 {

@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/file.h"
+#include "base/text_file.h"
 #include "record/parse.h"
 
 struct source {
@@ -120,6 +121,9 @@ static bool read_stream(const char *path, FILE *in, const struct stored_reader *
     SCOPED_BUFFER(buffer);
     struct source source = {.in = in, .text = &buffer};
 
+    if (has_more(&source) &&
+        !text_file_check_start(path, source.next, (size_t)(source.end - source.next), err))
+        return false;
     for (const char *text; (text = next_text(&source));) {
         bool is_json;
 

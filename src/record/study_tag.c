@@ -205,7 +205,7 @@ struct study_tag study_tag_parse(struct parser *p, const json_t *object, size_t 
     };
 
     CHOOSE(tag.kind, p, object, "kind", trial_kind_name, TRIAL_SOLO, TRIAL_PROFILE);
-    if (tag.kind >= TRIAL_MIX)
+    if (!trial_is_alone(tag.kind))
         tag.mix = (int64_t)field_at_most(p, object, "mix", STUDY_MOST_MIXES);
     if (json_object_get(object, "revision"))
         tag.revision = field_at_most(p, object, "revision", INT32_MAX);

@@ -47,6 +47,11 @@ enum trial_kind {
     TRIAL_PROFILE
 };
 
+static inline bool trial_is_alone(enum trial_kind kind)
+{
+    return kind == TRIAL_SOLO || kind == TRIAL_CONTROL_RUN;
+}
+
 /* A file that a workload's arguments or standard input name. */
 struct input {
     const char *path;        /* as it was typed */

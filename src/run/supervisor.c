@@ -85,7 +85,7 @@ static bool try_controls(const struct plan *plan, struct error *err)
 bool supervisor_probe_surroundings(const struct plan *plan, struct error *err)
 {
     /* A hook may free the port. */
-    for (const struct workload *w = plan->workloads; w < plan->workloads + plan->count; w++)
+    FOR_EACH_WORKLOAD (w, plan)
         if (!plan->setup && !w->prepare && !readiness_check_port(w, err))
             return workload_add_context(w, err);
     return try_controls(plan, err);

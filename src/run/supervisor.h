@@ -13,7 +13,8 @@ struct supervisor *supervisor_start(const struct caller *caller, struct pmus *pm
                                     struct error *err);
 void supervisor_end(struct supervisor *supervisor);
 
-/* Whether a plan's events can be counted, its controls applied and its ports had, before any run.
+/*
+ * Whether a plan's events can be counted, its controls applied and its ports had, before any run.
  */
 bool supervisor_probe(struct supervisor *supervisor, const struct plan *plan, struct error *err);
 

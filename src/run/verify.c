@@ -24,7 +24,8 @@ struct known_case {
     double tolerance;
 };
 
-/* An interrupt may add an instruction, a start varies by some faults, and scaling is an estimate.
+/*
+ * An interrupt may add an instruction, a start varies by some faults, and scaling is an estimate.
  */
 static const struct known_case hardware_cases[] = {
     {"instructions:u", ALONE, {200000000, 0}, 400000000, 0.001},
@@ -192,14 +193,17 @@ struct conclusion verify_counters(struct arena *arena, struct supervisor *superv
     struct verifier v = {arena, supervisor, pmus, base, .host = host};
     const struct cpuset allowed = affinity_get(arena, 0);
     const struct counter_test anywhere = {.cpu = allowed.count ? allowed.at[0] : 0};
-    bool ok = try_cases(&v, software_cases, COUNT_OF(software_cases), anywhere, verification);
 
-    if (ok && !pmus_hybrid(pmus))
+    if (!try_cases(&v, software_cases, COUNT_OF(software_cases), anywhere, verification))
+        return v.conclusion;
+    if (!pmus_hybrid(pmus)) {
         try_cases(&v, hardware_cases, COUNT_OF(hardware_cases), anywhere, verification);
-    for (size_t i = 0; ok && pmus_hybrid(pmus) && i < pmus->count; i++)
-        if (pmus->at[i].core)
-            ok = try_cases(&v, hardware_cases, COUNT_OF(hardware_cases),
-                           place_on(&pmus->at[i], allowed), verification);
+        return v.conclusion;
+    }
+    for (size_t i = 0; i < pmus->count; i++)
+        if (pmus->at[i].core && !try_cases(&v, hardware_cases, COUNT_OF(hardware_cases),
+                                           place_on(&pmus->at[i], allowed), verification))
+            break;
     return v.conclusion;
 }
 

@@ -299,7 +299,8 @@ void per_process_collect(struct per_process *per_process, struct per_process_rea
 
     while (epoll_wait(per_process->poller, ready, COUNT_OF(ready), 0) == COUNT_OF(ready))
         continue;
-    /* Reports first: whatever a thread did before its report is then sure to be among the events.
+    /*
+     * Reports first: whatever a thread did before its report is then sure to be among the events.
      */
     for (size_t i = 0; i < per_process->report_count; i++)
         if (per_process->reports[i].page)

@@ -435,12 +435,14 @@ struct sampler *sampler_open(struct recorder *r, size_t index, struct pids tids,
         malloc(sizeof *sampler + r->cpus.count * tids.count * r->events * sizeof(int)));
     *sampler = (struct sampler){r, r->samplers, NEVER, NEVER, .last_pass = UINT64_MAX};
     r->samplers = sampler;
-    for (size_t c = 0; c < r->cpus.count; c++)
-        for (size_t i = 0; ok && cpuset_has(reach, r->cpus.at[c]) && i < tids.count * r->events;
-             i++)
+    for (size_t c = 0; c < r->cpus.count; c++) {
+        if (!cpuset_has(reach, r->cpus.at[c]))
+            continue;
+        for (size_t i = 0; ok && i < tids.count * r->events; i++)
             ok = add_event(sampler, index * r->events + i % r->events,
                            (struct perf_target){tids.at[i / r->events], (int)r->cpus.at[c]},
                            &r->rings[c], cpuset_has(cpus, r->cpus.at[c]), err);
+    }
     describe_existing(r, index, tids);
     pthread_mutex_unlock(&r->lock);
     if (!ok)

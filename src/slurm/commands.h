@@ -6,7 +6,8 @@
 #include "base/text.h"
 #include "study/design.h"
 
-/* The value, if words.at[*i] is that option in any of getopt's spellings; or NULL. Moves past it.
+/*
+ * The value, if words.at[*i] is that option in any of getopt's spellings; or NULL. Moves past it.
  */
 const char *slurm_option_value(struct strings words, size_t *i, const char *name,
                                const char *shortest, const char *letter);

@@ -112,7 +112,8 @@ static bool add_copies(struct chooser *c, struct strings numbers)
     return true;
 }
 
-/* The next choice of `size` among `count`, in lexical order. `step` is 0 if one may be taken twice.
+/*
+ * The next choice of `size` among `count`, in lexical order. `step` is 0 if one may be taken twice.
  */
 static bool next_combination(size_t *chosen, size_t size, size_t count, size_t step)
 {

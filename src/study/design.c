@@ -63,10 +63,11 @@ const struct trial *design_mix(const struct design *design, uint64_t id)
     return position ? &design->mixes[position - 1] : NULL;
 }
 
-static struct trial empty_trial(const struct builder *p)
+static struct trial empty_trial(const struct builder *builder)
 {
-    struct trial trial = {
-        .plan = *p->pool, .params = params_masked(p->arena, p->params), .variant = p->variant};
+    struct trial trial = {.plan = *builder->pool,
+                          .params = params_masked(builder->arena, builder->params),
+                          .variant = builder->variant};
 
     trial.plan.workloads = NULL;
     trial.plan.count = 0;
@@ -74,13 +75,13 @@ static struct trial empty_trial(const struct builder *p)
     return trial;
 }
 
-static void enrol(const struct builder *p, struct trial *trial, struct workload workload,
+static void enrol(const struct builder *builder, struct trial *trial, struct workload workload,
                   uint32_t slot)
 {
     size_t count = trial->plan.count;
 
-    APPEND(p->arena, trial->slots, count, slot);
-    APPEND(p->arena, trial->plan.workloads, trial->plan.count, workload);
+    APPEND(builder->arena, trial->slots, count, slot);
+    APPEND(builder->arena, trial->plan.workloads, trial->plan.count, workload);
 }
 
 static const char *service_cpus(struct arena *arena, const struct plan *mix)
@@ -94,33 +95,33 @@ static const char *service_cpus(struct arena *arena, const struct plan *mix)
 }
 
 /* The workload comes first in it, and then the services. */
-static uint32_t baseline_for(const struct builder *p, const struct plan *mix, uint32_t slot)
+static uint32_t baseline_for(const struct builder *builder, const struct plan *mix, uint32_t slot)
 {
     SCOPED_ARENA(scratch);
     const struct workload *workload = &mix->workloads[slot];
-    struct design *design = p->design;
+    struct design *design = builder->design;
     size_t *position =
-        map_number(p->arena, &design->baselines_by_key,
-                   text_key(arena_printf(&scratch, "%zu %u %s %s %s", p->point, slot,
+        map_number(builder->arena, &design->baselines_by_key,
+                   text_key(arena_printf(&scratch, "%zu %u %s %s %s", builder->point, slot,
                                          service_cpus(&scratch, mix),
                                          cpuset_format(&scratch, workload->cpus), workload->name)));
 
     if (!*position) {
-        struct trial trial = empty_trial(p);
+        struct trial trial = empty_trial(builder);
 
         trial.id = (uint32_t)design->baseline_count;
         trial.is_baseline = true;
-        enrol(p, &trial, *workload, slot);
+        enrol(builder, &trial, *workload, slot);
         for (uint32_t i = 0; i < mix->count; i++)
             if (mix->workloads[i].role == ROLE_SERVICE)
-                enrol(p, &trial, mix->workloads[i], i);
+                enrol(builder, &trial, mix->workloads[i], i);
         trial.setting.sharing_known = trial.plan.count == 1;
-        APPEND(p->arena, design->baselines, design->baseline_count, trial);
+        APPEND(builder->arena, design->baselines, design->baseline_count, trial);
         *position = design->baseline_count;
     }
     /* perfgroup itself must run where it does in the mix, or a restart would cost less in one. */
     for (size_t i = 0; i < mix->count; i++)
-        cpuset_merge(p->arena, &design->baselines[*position - 1].plan.cpus.reserved,
+        cpuset_merge(builder->arena, &design->baselines[*position - 1].plan.cpus.reserved,
                      mix->workloads[i].cpus);
     return (uint32_t)*position - 1;
 }
@@ -130,29 +131,30 @@ static const char *first_metric(const struct workload *workload)
     return workload->metrics.count ? workload->metrics.at->name : "wall";
 }
 
-static bool share_baselines(const struct builder *p, struct trial *mix)
+static bool share_baselines(const struct builder *builder, struct trial *mix)
 {
     SCOPED_ARENA(scratch);
     const struct trial as_it_is = {.plan = mix->plan, .params = mix->params};
     const size_t position =
-        map_find_number(&p->design->mixes_by_key, text_key(trial_key(&scratch, &as_it_is)));
+        map_find_number(&builder->design->mixes_by_key, text_key(trial_key(&scratch, &as_it_is)));
 
     if (!position)
-        return FAIL(p->err, STATUS_USAGE,
+        return FAIL(builder->err, STATUS_USAGE,
                     "the mix %s is stored only in a variant. Add it to --mixes",
                     trial_key(&scratch, &as_it_is));
 
-    const struct trial *plain = &p->design->mixes[position - 1];
+    const struct trial *plain = &builder->design->mixes[position - 1];
 
     mix->baselines = plain->baselines;
     mix->baseline_count = plain->baseline_count;
     for (size_t i = 0; i < plain->plan.count; i++) {
         const struct workload *workload = &plain->plan.workloads[i];
 
-        strings_add(p->arena, &mix->baseline_cpus, cpuset_format(p->arena, workload->cpus));
+        strings_add(builder->arena, &mix->baseline_cpus,
+                    cpuset_format(builder->arena, workload->cpus));
         if (workload_is_measured(workload) &&
             !same(first_metric(workload), first_metric(&mix->plan.workloads[i])))
-            return FAIL(p->err, STATUS_USAGE,
+            return FAIL(builder->err, STATUS_USAGE,
                         "it measures '%s' by another first metric than its baseline, which has "
                         "'%s'. Keep that one first",
                         workload->name, first_metric(workload));
@@ -161,24 +163,23 @@ static bool share_baselines(const struct builder *p, struct trial *mix)
 }
 
 /* A cluster's login host need not have the CPUs of its nodes. */
-static bool leave_to_nodes(const struct builder *p)
+static bool leave_to_nodes(const struct builder *builder)
 {
-    if (p->design->options.slurm.wanted)
-        warnings_add(p->arena, &p->design->notes, WARN_PLACEMENT,
-                     "the nodes must allow what this host does not: %s", p->err->message);
-    return p->design->options.slurm.wanted;
+    if (builder->design->options.slurm.wanted)
+        warnings_add(builder->arena, &builder->design->notes, WARN_PLACEMENT,
+                     "the nodes must allow what this host does not: %s", builder->err->message);
+    return builder->design->options.slurm.wanted;
 }
 
 /* Beside itself, a workload is to have a neighbour where it has the others: not on its own CPUs. */
-static struct workload second_copy(const struct builder *p, struct workload workload)
+static struct workload second_copy(const struct builder *builder, struct workload workload)
 {
     if (!workload.cpu_list)
         return workload;
-    for (const struct workload *other = p->pool->workloads;
-         other < p->pool->workloads + p->pool->count; other++) {
+    FOR_EACH_WORKLOAD (other, builder->pool) {
         if (workload_is_measured(other) &&
             (!other->cpu_list || !same(other->cpu_list, workload.cpu_list))) {
-            warnings_add(p->arena, &p->design->notes, WARN_PLACEMENT,
+            warnings_add(builder->arena, &builder->design->notes, WARN_PLACEMENT,
                          "where a workload with 'cpus' runs beside itself, its second copy takes "
                          "the CPUs of another workload. -c places all pairs alike");
             workload.cpu_list = other->cpu_list;
@@ -209,21 +210,22 @@ static size_t count_uses(struct choice choice, size_t measured_position)
  * Background workloads and services join every mix, where they stand in the pool. The places of the
  * chosen workloads go to those in the order of the choice.
  */
-static void enrol_all(const struct builder *p, struct trial *mix,
+static void enrol_all(const struct builder *builder, struct trial *mix,
                       const struct workload *const *measured, struct choice choice)
 {
     size_t next = 0;
     size_t measured_position = 0;
 
-    FOR_EACH_WORKLOAD (workload, p->pool) {
+    FOR_EACH_WORKLOAD (workload, builder->pool) {
         if (!workload_is_measured(workload)) {
-            enrol(p, mix, *workload, (uint32_t)mix->plan.count);
+            enrol(builder, mix, *workload, (uint32_t)mix->plan.count);
             continue;
         }
         for (size_t places = count_uses(choice, measured_position++); places; places--) {
             const struct workload chosen = *measured[choice.at[next]];
 
-            enrol(p, mix, is_second_copy(choice, next) ? second_copy(p, chosen) : chosen,
+            enrol(builder, mix,
+                  is_second_copy(choice, next) ? second_copy(builder, chosen) : chosen,
                   (uint32_t)mix->plan.count);
             next++;
         }
@@ -246,52 +248,52 @@ static void index_mix(struct arena *arena, struct design *design, size_t positio
     *map_number(arena, &design->mixes_by_id, NUMBER_KEY(mix->id)) = position + 1;
 }
 
-static void add_baselines(const struct builder *p, struct trial *mix)
+static void add_baselines(const struct builder *builder, struct trial *mix)
 {
     for (uint32_t slot = 0; slot < mix->plan.count; slot++)
         if (workload_is_measured(&mix->plan.workloads[slot]))
-            APPEND(p->arena, mix->baselines, mix->baseline_count,
-                   baseline_for(p, &mix->plan, slot));
+            APPEND(builder->arena, mix->baselines, mix->baseline_count,
+                   baseline_for(builder, &mix->plan, slot));
 }
 
-static bool assign_cpus(const struct builder *p, struct trial *mix)
+static bool assign_cpus(const struct builder *builder, struct trial *mix)
 {
     struct sharing *shared;
 
-    if (!cpus_assign(p->arena, &mix->plan, p->err) && !leave_to_nodes(p))
+    if (!cpus_assign(builder->arena, &mix->plan, builder->err) && !leave_to_nodes(builder))
         return false;
     mix->setting.sharing_known =
-        cpus_shared(p->arena, &mix->plan, &shared, &mix->setting.shared_count);
+        cpus_shared(builder->arena, &mix->plan, &shared, &mix->setting.shared_count);
     mix->setting.shared = shared;
-    p->pool->cpus.topology = mix->plan.cpus.topology;
-    warnings_merge(p->arena, &p->design->notes, mix->plan.notes);
+    builder->pool->cpus.topology = mix->plan.cpus.topology;
+    warnings_merge(builder->arena, &builder->design->notes, mix->plan.notes);
     mix->plan.notes = (struct warnings){0};
     return true;
 }
 
 /* One that the design has already is passed over. */
-static bool add_mix(const struct builder *p, const struct workload *const *measured,
+static bool add_mix(const struct builder *builder, const struct workload *const *measured,
                     struct choice choice)
 {
     SCOPED_ARENA(scratch);
-    struct design *design = p->design;
-    struct trial mix = empty_trial(p);
+    struct design *design = builder->design;
+    struct trial mix = empty_trial(builder);
 
-    enrol_all(p, &mix, measured, choice);
+    enrol_all(builder, &mix, measured, choice);
     if (map_has(&design->mixes_by_key, text_key(trial_key(&scratch, &mix))))
         return true;
     if (design->mix_count == STUDY_MOST_MIXES)
-        return FAIL(p->err, STATUS_USAGE,
+        return FAIL(builder->err, STATUS_USAGE,
                     "the study would have too many mixes. Choose a new folder");
-    if (!assign_cpus(p, &mix))
+    if (!assign_cpus(builder, &mix))
         return false;
-    if (!p->variant)
-        add_baselines(p, &mix);
-    else if (!share_baselines(p, &mix))
+    if (!builder->variant)
+        add_baselines(builder, &mix);
+    else if (!share_baselines(builder, &mix))
         return false;
-    mix.id = take_free_id(p->arena, design);
-    APPEND(p->arena, design->mixes, design->mix_count, mix);
-    index_mix(p->arena, design, design->mix_count - 1);
+    mix.id = take_free_id(builder->arena, design);
+    APPEND(builder->arena, design->mixes, design->mix_count, mix);
+    index_mix(builder->arena, design, design->mix_count - 1);
     return true;
 }
 
@@ -302,7 +304,7 @@ static struct strings find_measured(struct arena *arena, const struct plan *pool
     struct strings names = {0};
 
     *measured = NEW_ARRAY(arena, const struct workload *, pool->count);
-    for (const struct workload *w = pool->workloads; w < pool->workloads + pool->count; w++) {
+    FOR_EACH_WORKLOAD (w, pool) {
         if (workload_is_measured(w)) {
             (*measured)[names.count] = w;
             strings_add(arena, &names, w->name);
@@ -311,26 +313,26 @@ static struct strings find_measured(struct arena *arena, const struct plan *pool
     return names;
 }
 
-static bool add_mixes(const struct builder *p)
+static bool add_mixes(const struct builder *builder)
 {
     SCOPED_ARENA(scratch);
-    const struct study_options *options = &p->design->options;
+    const struct study_options *options = &builder->design->options;
     const struct workload **measured;
-    const struct strings names = find_measured(&scratch, p->pool, &measured);
+    const struct strings names = find_measured(&scratch, builder->pool, &measured);
     struct choices choices = {0};
     bool has_load = options->has_variants;
 
-    for (size_t i = 0; i < p->pool->count; i++)
-        has_load |= p->pool->workloads[i].role == ROLE_BACKGROUND;
+    for (size_t i = 0; i < builder->pool->count; i++)
+        has_load |= builder->pool->workloads[i].role == ROLE_BACKGROUND;
     if (!choices_make(&scratch, &options->choice, names, options->seed,
-                      STUDY_MOST_MIXES - p->design->mix_count, &choices, p->err))
+                      STUDY_MOST_MIXES - builder->design->mix_count, &choices, builder->err))
         return false;
     for (size_t m = 0; m < choices.count; m++) {
         if (choices.at[m].count < 2 && !has_load)
-            return FAIL(p->err, STATUS_USAGE,
+            return FAIL(builder->err, STATUS_USAGE,
                         "a mix of one workload has nothing to slow it. Add another, or use --mixes "
                         "pairs to run it beside itself");
-        if (!add_mix(p, measured, choices.at[m]))
+        if (!add_mix(builder, measured, choices.at[m]))
             return false;
     }
     return true;
@@ -340,7 +342,7 @@ bool design_add_point(struct arena *arena, struct design *design, struct point p
                       struct error *err)
 {
     struct plan *pool = point.pool;
-    const struct builder p = {
+    const struct builder builder = {
         arena, design, pool, point.params, point.variant, err, design->point_count};
     const struct study_options *options = &design->options;
 
@@ -366,7 +368,7 @@ bool design_add_point(struct arena *arena, struct design *design, struct point p
     if (design->point_count == 1 &&
         !subjects_check(pool, options->requirements, options->protect, err))
         return false;
-    return add_mixes(&p);
+    return add_mixes(&builder);
 }
 
 bool design_add_mix(struct arena *arena, struct design *design, struct named_mix mix,
@@ -382,15 +384,15 @@ bool design_add_mix(struct arena *arena, struct design *design, struct named_mix
         return true;
 
     const struct point *point = &design->points[position - 1];
-    const struct builder p = {arena,          design, point->pool, point->params,
-                              point->variant, err,    position - 1};
+    const struct builder builder = {arena,          design, point->pool, point->params,
+                                    point->variant, err,    position - 1};
     const struct strings names = find_measured(&scratch, point->pool, &measured);
     for (size_t m = 0; m < mix.workloads.count; m++)
         for (size_t i = 0; i < names.count; i++)
             if (same(utf8_repair(&scratch, names.at[i]),
                      utf8_repair(&scratch, mix.workloads.at[m])))
                 APPEND(&scratch, choice.at, choice.count, i);
-    return !choice.count || add_mix(&p, measured, choice);
+    return !choice.count || add_mix(&builder, measured, choice);
 }
 
 static int by_id(const void *left, const void *right)

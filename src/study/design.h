@@ -57,10 +57,6 @@ struct design {
     for (const struct point *(point) = (design)->points; \
          (point) < (design)->points + (design)->point_count; (point)++)
 
-#define FOR_EACH_WORKLOAD(workload, plan)                       \
-    for (const struct workload *(workload) = (plan)->workloads; \
-         (workload) < (plan)->workloads + (plan)->count; (workload)++)
-
 /* Checks the plan of one point, and adds the mixes that the options choose there. */
 bool design_add_point(struct arena *arena, struct design *design, struct point point,
                       struct error *err);
@@ -92,7 +88,10 @@ bool design_adopt_mixes(struct arena *arena, struct design *design, struct named
 /* NULL if there is none. */
 const struct trial *design_mix(const struct design *design, uint64_t id);
 
-/* Gives it an id from its workloads, their programs and its mixes, which repetitions share. */
+/*
+ * Gives it the id that its repetitions share. That stands for the workloads, their programs, the
+ * mixes and how they are chosen, and the warm-up.
+ */
 void design_identify(struct arena *arena, struct design *design);
 
 /* Names workloads or a mix within a study: "xz + sort, size=8M, idle". */

@@ -74,6 +74,7 @@ static struct stored_design parse(struct parser *p, const json_t *json)
         .arguments = field_exact_strings(p, json, "arguments"),
         .experiment_copy = field_text_or_null(p, json, "experiment"),
         .has_secrets = field_truth(json, "masked"),
+        .warmup = (int64_t)field_number(p, json, "warmup"),
         .home = {field_text_or_null(p, json, "directory"),
                  field_text(p, json, "directory_from_folder"),
                  field_exact_strings(p, json, "files")},
@@ -179,6 +180,7 @@ static void emit_design(struct emitter *json, const struct design *design)
     emit_text(json, "experiment",
               origin->experiment ? copy_name(&scratch, origin->experiment) : NULL);
     emit_bool(json, "masked", origin->has_secrets);
+    emit_unsigned(json, "warmup", design->options.warmup);
     emit_home(json, design);
     emit_strings(json, "programs", design->programs.lines);
     emit_workloads(json, design);

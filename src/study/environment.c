@@ -58,7 +58,9 @@ static bool is_name_letter(char c)
 
 static bool mentions(const char *text, const char *name)
 {
-    for (const char *at = text; at && *name && (at = strstr(at, name)); at++)
+    if (!text || !*name)
+        return false;
+    for (const char *at = text; (at = strstr(at, name)); at++)
         if ((at == text || !is_name_letter(at[-1])) && !is_name_letter(at[strlen(name)]))
             return true;
     return false;
@@ -99,8 +101,7 @@ static bool check_readers(const struct design *design, const char *name, bool *i
     SCOPED_ARENA(scratch);
 
     for (const struct point *p = design->points; p < design->points + design->point_count; p++) {
-        for (const struct workload *w = p->pool->workloads; w < p->pool->workloads + p->pool->count;
-             w++) {
+        FOR_EACH_WORKLOAD (w, p->pool) {
             if (!workload_is_child(w) || !reads(w, name))
                 continue;
             *is_read = true;

@@ -3,7 +3,8 @@
 
 #include "study/design.h"
 
-/* A hash of each one's value, by name. Secrets, and what only describes the session, are left out.
+/*
+ * A hash of each one's value, by name. Secrets, and what only describes the session, are left out.
  */
 struct params environment_fingerprints(struct arena *arena, char *const *environment);
 

@@ -2,12 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "study/design_file.h"
 #include "study/joining.h"
-#include "study/journal.h"
 #include "study/reading.h"
 
 static bool check_vacant(const struct study_options *options, struct error *err)
@@ -78,7 +78,7 @@ bool folder_check(struct arena *arena, struct design *design, struct results *ru
                                                    go_on(arena, design, runs, &(bool){false}, err));
 }
 
-bool folder_claim(struct arena *arena, struct design *design, struct error *err)
+static bool store_or_join(struct arena *arena, struct design *design, struct error *err)
 {
     SCOPED_ARENA(scratch);
     const struct study_options *options = &design->options;
@@ -86,10 +86,6 @@ bool folder_claim(struct arena *arena, struct design *design, struct error *err)
     bool first = false;
     bool revised = false;
 
-    if (!check_vacant(options, err))
-        return false;
-    if (mkdir(options->folder, 0777) != 0 && errno != EEXIST)
-        return folder_unwritable(options->folder, err);
     if (!stored_design_exists(options->folder) && !design_store_first(design, &first, err))
         return false;
     if (first)
@@ -101,6 +97,23 @@ bool folder_claim(struct arena *arena, struct design *design, struct error *err)
     const bool speaks_for_all =
         !options->shard_given && journals_check_idle(options->folder, &(struct error){0});
     return !(revised || speaks_for_all) || design_store(design, err);
+}
+
+bool folder_claim(struct arena *arena, struct design *design, struct journal *journal,
+                  struct error *err)
+{
+    const struct study_options *options = &design->options;
+
+    if (!check_vacant(options, err))
+        return false;
+    if (mkdir(options->folder, 0777) != 0 && errno != EEXIST)
+        return folder_unwritable(options->folder, err);
+
+    /* Until the journal is locked, another could change the design. NFS may refuse this lock. */
+    SCOPED_FD guard = open(options->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    flock(guard, LOCK_EX);
+    return store_or_join(arena, design, err) &&
+           (!journal || journal_open(journal_path(arena, options), options->resume, journal, err));
 }
 
 const char *folder_script(struct arena *arena, const char *folder, const struct design *design)

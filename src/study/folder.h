@@ -3,6 +3,7 @@
 
 #include "analysis/results.h"
 #include "study/design.h"
+#include "study/journal.h"
 
 /*
  * Checks all that folder_claim does, and writes nothing. If the folder holds this study, or one
@@ -11,9 +12,12 @@
 bool folder_check(struct arena *arena, struct design *design, struct results *runs,
                   struct error *err);
 
-/* Makes the folder and stores the plan; or joins the study that is there, and stores what is new.
+/*
+ * Makes the folder and stores the plan; or joins the study that is there, and stores what is new.
+ * Then it opens the shard's `journal`, unless that is NULL.
  */
-bool folder_claim(struct arena *arena, struct design *design, struct error *err);
+bool folder_claim(struct arena *arena, struct design *design, struct journal *journal,
+                  struct error *err);
 
 /* Undoes a claim after which nothing has run, so that the same command can be tried again. */
 void folder_release(const struct design *design, bool keep_empty);

@@ -127,6 +127,7 @@ struct stored_design import_design(struct parser *p, const json_t *plan)
         .programs = field_strings(p, plan, "programs"),
         .has_environment = json_object_get(plan, "environment") != NULL,
         .environment = field_pairs(p, plan, "environment"),
+        .warmup = UNKNOWN,
         .is_imported = true,
     };
 

@@ -72,15 +72,16 @@ static struct digest digest_folder(const char *path, file_hasher *hasher)
     FTS *tree = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
     struct digest digest = {HASH_START, 0};
 
-    for (const FTSENT *entry; tree && (entry = fts_read(tree));) {
+    if (!tree)
+        return digest;
+    for (const FTSENT *entry; (entry = fts_read(tree));) {
         if (entry->fts_info != FTS_F)
             continue;
         digest.hash = hash_text(digest.hash, entry->fts_path + strlen(path));
         digest.hash = hasher(digest.hash, entry->fts_path, entry->fts_statp);
         digest.bytes += entry->fts_statp->st_size;
     }
-    if (tree)
-        fts_close(tree);
+    fts_close(tree);
     return digest;
 }
 
@@ -159,9 +160,7 @@ static struct strings words_in(struct arena *arena, const char *argument)
     return words;
 }
 
-/* The kernel's own files change by themselves, and a descriptor's name differs between
- * processes.
- */
+/* The kernel's own files change by themselves, and a descriptor's name differs by process. */
 static bool may_be_input(const char *word)
 {
     return *word && strlen(word) < PATH_MAX && !after_prefix(word, "/proc/") &&
@@ -188,7 +187,7 @@ static void watch_plan(struct arena *arena, struct input_watch *watch, const str
 {
     watch->present = NULL;
     watch->count = 0;
-    for (const struct workload *w = plan->workloads; w < plan->workloads + plan->count; w++) {
+    FOR_EACH_WORKLOAD (w, plan) {
         for (size_t i = 0; i < w->input_count; i++)
             watch_file(arena, watch, w->inputs[i].typed, w->inputs[i].path, true);
         if (workload_is_child(w))
@@ -206,10 +205,24 @@ void inputs_before_run(struct arena *arena, struct input_watch *watch, const str
             fingerprint_of(watch->arena, watch->present[i]);
 }
 
-/* To be given no standard input is a fact about the work, unlike a word that names no file. */
-static bool is_recorded(const struct watched_file *file)
+static const struct input_history *history_of(const struct input_watch *watch,
+                                              const struct watched_file *file)
 {
-    return file->stamp || file->is_declared || same(file->typed, STANDARD_INPUT);
+    const size_t position = map_find_number(&watch->histories->positions, text_key(file->typed));
+
+    return position ? &watch->histories->at[position - 1] : NULL;
+}
+
+/*
+ * Most words name no file. But it is a fact about the work if there is no standard input, or if a
+ * file has gone that earlier runs had and left alone.
+ */
+static bool is_recorded(const struct input_watch *watch, const struct watched_file *file)
+{
+    const struct input_history *history = history_of(watch, file);
+
+    return file->stamp || file->is_declared || same(file->typed, STANDARD_INPUT) ||
+           (history && !history->changes);
 }
 
 struct inputs inputs_after_run(struct arena *arena, struct input_watch *watch)
@@ -221,7 +234,7 @@ struct inputs inputs_after_run(struct arena *arena, struct input_watch *watch)
         const bool changed = refresh(file) && !file->is_declared;
 
         file->changes += changed;
-        if (changed || is_recorded(file))
+        if (changed || is_recorded(watch, file))
             APPEND(arena, inputs.at, inputs.count,
                    {file->typed, changed || file->changes >= CHANGES_OF_OUTPUT
                                      ? NULL
@@ -240,19 +253,18 @@ void inputs_list_relative(struct input_watch *watch, const struct plan *plan, st
             strings_include(watch->arena, paths, watch->present[i]->path);
 }
 
-const char *inputs_changed(struct input_watch *watch, const struct input_histories *histories,
-                           const struct plan *plan)
+const char *inputs_changed(struct input_watch *watch, const struct plan *plan)
 {
     SCOPED_ARENA(scratch);
 
     watch_plan(&scratch, watch, plan);
     for (size_t i = 0; i < watch->count; i++) {
         struct watched_file *file = watch->present[i];
-        const size_t position = map_find_number(&histories->positions, text_key(file->typed));
-        const struct input_history *history = position ? &histories->at[position - 1] : NULL;
+        const struct input_history *history = history_of(watch, file);
 
         if (history && history->fingerprint && history->changes < CHANGES_OF_OUTPUT &&
-            is_recorded(file) && !same(history->fingerprint, fingerprint_of(watch->arena, file)))
+            is_recorded(watch, file) &&
+            !same(history->fingerprint, fingerprint_of(watch->arena, file)))
             return file->typed;
     }
     return NULL;

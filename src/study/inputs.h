@@ -6,9 +6,10 @@
 
 #include "analysis/input_history.h"
 
-/* Set `arena`. It keeps each fingerprint for as long as the file looks unchanged. */
+/* It keeps each fingerprint for as long as the file looks unchanged. Set the first two fields. */
 struct input_watch {
     struct arena *arena;
+    const struct input_histories *histories; /* of the runs so far */
     struct map known;
     struct watched_file **present; /* those of the present run */
     size_t count;
@@ -23,5 +24,4 @@ void inputs_list_relative(struct input_watch *watch, const struct plan *plan,
                           struct strings *paths);
 
 /* A file that the plan reads and that is no longer as the stored runs had it; or NULL. */
-const char *inputs_changed(struct input_watch *watch, const struct input_histories *histories,
-                           const struct plan *plan);
+const char *inputs_changed(struct input_watch *watch, const struct plan *plan);

@@ -9,25 +9,25 @@
 #include "study/settings.h"
 
 /* A workload of the design, at one of its points. */
-struct member {
+struct point_workload {
     const struct plan *pool;
     const struct workload *workload;
 };
 
-static struct map members_by_key(struct arena *arena, const struct design *design)
+static struct map workloads_by_key(struct arena *arena, const struct design *design)
 {
-    struct map members = {0};
+    struct map by_key = {0};
 
     FOR_EACH_POINT (point, design) {
         FOR_EACH_WORKLOAD (workload, point->pool) {
             const char *key = design_key(arena, point->params, point->variant, workload->name);
-            const struct member member = {point->pool, workload};
+            const struct point_workload given = {point->pool, workload};
 
-            *map_pointer(arena, &members, text_key(key)) =
-                arena_copy(arena, &member, 1, sizeof member);
+            *map_pointer(arena, &by_key, text_key(key)) =
+                arena_copy(arena, &given, 1, sizeof given);
         }
     }
-    return members;
+    return by_key;
 }
 
 static const char *shown(struct arena *arena, const char *value)
@@ -39,17 +39,17 @@ static const char *shown(struct arena *arena, const char *value)
     return value ? utf8_shorten(arena, value, WIDEST) : "not given";
 }
 
-static bool check_member(const struct design *design, const struct stored_design *stored,
-                         const char *folder, struct params before, struct member member,
-                         struct error *err)
+static bool check_workload(const struct design *design, const struct stored_design *stored,
+                           const char *folder, struct params before, struct point_workload given,
+                           struct error *err)
 {
     SCOPED_ARENA(scratch);
-    const char *name = member.workload->name;
-    const struct params now = stored->settings_of(&scratch, member.pool, member.workload);
+    const char *name = given.workload->name;
+    const struct params now = stored->settings_of(&scratch, given.pool, given.workload);
     const char *setting =
         settings_difference(before, now, options_grow(&design->options) ? SETTING_CPU_LIST : NULL);
     const char *program =
-        programs_changed(&scratch, &design->programs, member.workload, stored->programs);
+        programs_changed(&scratch, &design->programs, given.workload, stored->programs);
 
     if (setting)
         return FAIL(err, STATUS_USAGE,
@@ -72,21 +72,21 @@ static bool check_workloads(const struct design *design, const struct stored_des
 {
     SCOPED_ARENA(scratch);
     const struct strings redo = design->options.redo;
-    const struct map members = members_by_key(&scratch, design);
+    const struct map by_key = workloads_by_key(&scratch, design);
     struct strings known = {0};
 
     for (size_t i = 0; i < stored->workload_count; i++) {
         const struct stored_workload *before = &stored->workloads[i];
-        const struct member *member = map_find_pointer(&members, text_key(before->key));
+        const struct point_workload *given = map_find_pointer(&by_key, text_key(before->key));
 
-        if (!member)
+        if (!given)
             return FAIL(err, STATUS_USAGE,
                         "'%s' holds a study with another plan: it has '%s', and this command lacks "
                         "it. Leave out the workloads, or give all of them: %s",
                         folder, before->key, stored_design_command(&scratch, stored));
-        strings_include(&scratch, &known, member->workload->name);
-        if (!strings_have(redo, member->workload->name) &&
-            !check_member(design, stored, folder, before->settings, *member, err))
+        strings_include(&scratch, &known, given->workload->name);
+        if (!strings_have(redo, given->workload->name) &&
+            !check_workload(design, stored, folder, before->settings, *given, err))
             return false;
     }
     for (size_t i = 0; i < redo.count; i++)
@@ -130,35 +130,50 @@ static bool check_cpus(const struct design *design, const struct results *runs, 
     return true;
 }
 
-static bool check_inputs(const struct design *design, const struct results *runs, struct error *err)
+/* An input that has changed or gone, as messages call it; or NULL. */
+static const char *other_input(struct arena *arena, const struct design *design,
+                               const struct results *runs)
 {
-    SCOPED_ARENA(scratch);
-    struct input_watch watch = {.arena = &scratch};
+    struct input_watch watch = {arena, .histories = &runs->runs.inputs};
 
     /* Inputs that --setup may make are not there yet. If they then differ, the summary warns. */
     if (design->points->pool->setup || !runs->runs.inputs.count)
-        return true;
+        return NULL;
     FOR_EACH_POINT (point, design) {
-        const char *path = inputs_changed(&watch, &runs->runs.inputs, point->pool);
+        const char *path = inputs_changed(&watch, point->pool);
 
         if (path)
-            return FAIL(err, STATUS_USAGE,
-                        "%s has changed since the study in '%s' began. Restore it, --redo its "
-                        "workload, or choose a new folder",
-                        same(path, STANDARD_INPUT) ? "standard input"
-                                                   : arena_printf(&scratch, "the input '%s'", path),
-                        design->options.folder);
+            return same(path, STANDARD_INPUT) ? "standard input"
+                                              : arena_printf(arena, "the input '%s'", path);
     }
-    return true;
+    return NULL;
 }
 
-/* An outline that has no mixes leaves their number open. */
-static bool has_other_mixes(const struct design *design, const struct study_outline *stored)
+static bool check_inputs(const struct design *design, const struct results *runs, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const char *input = other_input(&scratch, design, runs);
+
+    return !input ||
+           FAIL(err, STATUS_USAGE,
+                "%s has changed or gone since the study in '%s' began. Restore it, --redo its "
+                "workload, or choose a new folder",
+                input, design->options.folder);
+}
+
+/* What the id stands for besides the workloads, if the stored design differs in it; or NULL. */
+static const char *other_frame(const struct design *design, const struct stored_design *stored)
 {
     const struct choice_rules *rules = &design->options.choice;
+    const struct study_outline *outline = &stored->outline;
 
-    return (stored->mixes && design->mix_count != stored->mixes) ||
-           !same_optional(rules->victim, stored->victim) || rules->predict != stored->predict;
+    if (stored->warmup != UNKNOWN && (uint64_t)stored->warmup != design->options.warmup)
+        return "another --warmup";
+    /* An outline that has no mixes leaves their number open. */
+    if ((outline->mixes && design->mix_count != outline->mixes) ||
+        !same_optional(rules->victim, outline->victim) || rules->predict != outline->predict)
+        return "other mixes";
+    return NULL;
 }
 
 static bool check_unchanged(const struct design *design, const struct stored_design *stored,
@@ -167,27 +182,27 @@ static bool check_unchanged(const struct design *design, const struct stored_des
     SCOPED_ARENA(scratch);
     const struct study_options *options = &design->options;
     const struct study_outline *outline = &stored->outline;
+    const char *difference = outline->rounds != options->rounds
+                                 ? arena_printf(&scratch, "%ju rounds", (uintmax_t)outline->rounds)
+                                 : other_frame(design, stored);
 
-    if (outline->rounds != options->rounds || has_other_mixes(design, outline))
+    if (difference)
         return FAIL(err, STATUS_USAGE,
-                    "'%s' holds a study with another plan, which has %s. Choose a new folder, add "
-                    "to it with --extend, or keep to its plan: %s",
-                    options->folder,
-                    outline->rounds != options->rounds
-                        ? arena_printf(&scratch, "%ju rounds", (uintmax_t)outline->rounds)
-                        : "other mixes",
-                    stored_design_command(&scratch, stored));
+                    "'%s' holds a study with another plan, which has %s. Give only --resume, add "
+                    "to it with --extend, or choose a new folder. The study is: %s",
+                    options->folder, difference, stored_design_command(&scratch, stored));
     return outline->shards == options->shard.count ||
            FAIL(err, STATUS_USAGE,
-                "the study in '%s' has %ju shard%s. Go on with --slurm and no --array, or with "
-                "--shard I/%ju",
+                "the study in '%s' has %ju shard%s. Go on with each by --shard I/%ju, or with all "
+                "by --slurm and no --array",
                 options->folder, (uintmax_t)outline->shards, plural((size_t)outline->shards),
                 (uintmax_t)outline->shards);
 }
 
-static bool revise(struct arena *arena, struct design *design, const struct study_outline *stored,
+static bool revise(struct arena *arena, struct design *design, const struct stored_design *before,
                    const struct results *runs, struct error *err)
 {
+    const struct study_outline *stored = &before->outline;
     const struct study_options *options = &design->options;
     struct study_history *history = &design->history;
 
@@ -200,7 +215,7 @@ static bool revise(struct arena *arena, struct design *design, const struct stud
     if (!check_cpus(design, runs, err))
         return false;
     if (options->redo.count || options->rounds != stored->rounds ||
-        options->shard.count != stored->shards || has_other_mixes(design, stored)) {
+        options->shard.count != stored->shards || other_frame(design, before)) {
         if (!history->revision)
             history->first_plan = stored->plan;
         history->revision++;
@@ -230,6 +245,11 @@ bool design_join(struct arena *arena, struct design *design, const struct stored
                     "'%s' holds a study with another plan, whose seed is %ju. Leave out --seed, or "
                     "choose a new folder",
                     options->folder, (uintmax_t)stored->outline.seed);
+    /* These hold until others are given. */
+    if (!options->margin)
+        design->options.margin = stored->outline.margin;
+    if (!options->protect)
+        design->options.protect = stored->outline.protect;
     design->id = stored->outline.plan;
     design->history = history_with_redo(arena, stored->outline.history, options->redo);
     results_set_aside(runs, &design->history);
@@ -241,7 +261,7 @@ bool design_join(struct arena *arena, struct design *design, const struct stored
                     "'%s' holds a study with another plan: it has mixes that have yet to run, and "
                     "this command lacks them. Leave out the workloads and --mixes",
                     options->folder);
-    if (!(options_grow(options) ? revise(arena, design, &stored->outline, runs, err)
+    if (!(options_grow(options) ? revise(arena, design, stored, runs, err)
                                 : check_unchanged(design, stored, err)))
         return false;
     if (stored->has_environment && !environment_join(arena, design, stored->environment, err))
@@ -252,16 +272,21 @@ bool design_join(struct arena *arena, struct design *design, const struct stored
 }
 
 bool design_repeat(struct arena *arena, struct design *design, const struct stored_design *stored,
-                   bool keeps_mixes, struct error *err)
+                   const struct results *runs, bool keeps_mixes, struct error *err)
 {
     const char *folder = design->options.like;
+    const char *input = other_input(arena, design, runs);
     struct error difference;
 
     if (!masking_check_given(design, folder, err))
         return false;
     if (keeps_mixes && !design_adopt_mixes(arena, design, stored->mixes, err))
         return false;
-    if (keeps_mixes && !has_other_mixes(design, &stored->outline) &&
+    if (input)
+        warnings_add(arena, &design->notes, WARN_UNLIKE_STUDIES,
+                     "%s has changed or gone since the study in '%s', so the work is not the same",
+                     input, folder);
+    if (keeps_mixes && !other_frame(design, stored) &&
         check_workloads(design, stored, folder, &difference)) {
         design->id = stored->outline.plan;
         design->history = stored->outline.history;

@@ -16,4 +16,4 @@ bool design_join(struct arena *arena, struct design *design, const struct stored
  * it takes the id and the history too, so that the two are repetitions of one study.
  */
 bool design_repeat(struct arena *arena, struct design *design, const struct stored_design *stored,
-                   bool keeps_mixes, struct error *err);
+                   const struct results *runs, bool keeps_mixes, struct error *err);

@@ -26,9 +26,10 @@ static struct strings find_in_plan(struct arena *arena, const struct plan *plan)
     return secrets;
 }
 
-struct strings masking_find_given(struct arena *arena, const struct design *design)
+struct strings masking_find_secrets(struct arena *arena, const struct design *design)
 {
     struct strings secrets = {0};
+    struct strings inherited = {0};
 
     FOR_EACH_POINT (point, design) {
         SCOPED_ARENA(scratch);
@@ -37,14 +38,6 @@ struct strings masking_find_given(struct arena *arena, const struct design *desi
         for (size_t i = 0; i < found.count; i++)
             strings_include(arena, &secrets, found.at[i]);
     }
-    return secrets;
-}
-
-struct strings masking_find_secrets(struct arena *arena, const struct design *design)
-{
-    struct strings secrets = masking_find_given(arena, design);
-    struct strings inherited = {0};
-
     for (char *const *variable = design->points->pool->environment; *variable; variable++)
         strings_add(arena, &inherited, *variable);
     secrets_mask_words(arena, inherited, &secrets);
@@ -59,16 +52,20 @@ static bool has_masked_value(const struct point *point)
         for (size_t i = 0; i < workload->env.count; i++)
             if (same(strchr(workload->env.at[i], '='), "=" SECRET_MASK))
                 return true;
-    return strings_have(point->params.values, SECRET_MASK) ||
-           strings_have(find_in_plan(&scratch, point->pool), SECRET_MASK);
+    for (size_t i = 0; i < point->params.values.count; i++)
+        if (after_prefix(point->params.values.at[i], SECRET_MASK))
+            return true;
+    return strings_have(find_in_plan(&scratch, point->pool), SECRET_MASK);
 }
 
 bool masking_check_given(const struct design *design, const char *folder, struct error *err)
 {
     SCOPED_ARENA(scratch);
+    struct strings of_slurm = {0};
 
+    secrets_mask_words(&scratch, design->options.slurm.words, &of_slurm);
     FOR_EACH_POINT (point, design)
-        if (has_masked_value(point))
+        if (has_masked_value(point) || strings_have(of_slurm, SECRET_MASK))
             return FAIL(err, STATUS_USAGE,
                         "the folder '%s' does not keep secrets. Give each value again in place "
                         "of " SECRET_MASK ", with --set or with the workloads. The study is: %s",

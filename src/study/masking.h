@@ -4,10 +4,7 @@
 #include "record/record.h"
 #include "study/design.h"
 
-/* Those in its workloads' commands, hooks and variables. */
-struct strings masking_find_given(struct arena *arena, const struct design *design);
-
-/* The same, and those in the variables that the workloads inherit. */
+/* Those in its workloads' commands, hooks and variables, the inherited ones too. */
 struct strings masking_find_secrets(struct arena *arena, const struct design *design);
 
 /* Fails if a secret or a variable is still masked, as it is in the study that `folder` holds. */

@@ -42,7 +42,9 @@ static uint64_t hash_of_file(const char *path)
     uint64_t hash = HASH_START;
     char bytes[64 * 1024];
 
-    for (ssize_t got; fd >= 0 && (got = read(fd, bytes, sizeof bytes)) > 0;)
+    if (fd < 0)
+        return hash;
+    for (ssize_t got; (got = read(fd, bytes, sizeof bytes)) > 0;)
         hash = hash_bytes(hash, bytes, (size_t)got);
     return hash;
 }
@@ -70,12 +72,20 @@ uint64_t programs_hash(const struct programs *programs, uint64_t hash)
     return hash;
 }
 
-static bool has_contents(struct strings lines, const char *line)
+/* A program that has moved, as on another host, is known by its contents alone. */
+static bool is_unchanged(struct strings stored, const char *line)
 {
-    for (size_t i = 0; i < lines.count; i++)
-        if (strncmp(lines.at[i], line, strcspn(line, " ")) == 0)
-            return true;
-    return false;
+    const size_t hash_length = strcspn(line, " ");
+    bool is_elsewhere = false;
+
+    for (size_t i = 0; i < stored.count; i++) {
+        const bool same_contents = strncmp(stored.at[i], line, hash_length) == 0;
+
+        if (same_optional(strchr(stored.at[i], ' '), line + hash_length))
+            return same_contents;
+        is_elsewhere |= same_contents;
+    }
+    return is_elsewhere;
 }
 
 const char *programs_changed(struct arena *arena, const struct programs *programs,
@@ -86,7 +96,7 @@ const char *programs_changed(struct arena *arena, const struct programs *program
     for (size_t i = 0; i < paths.count; i++) {
         const size_t position = map_find_number(&programs->positions, text_key(paths.at[i]));
 
-        if (!position || !has_contents(stored, programs->lines.at[position - 1]))
+        if (!position || !is_unchanged(stored, programs->lines.at[position - 1]))
             return paths.at[i];
     }
     return NULL;

@@ -18,7 +18,7 @@ void programs_add(struct arena *arena, struct programs *programs, const struct w
 /* `hash`, with the contents of all added to it. */
 uint64_t programs_hash(const struct programs *programs, uint64_t hash);
 
-/* The path of one of the workload's whose contents none of the `stored` lines has; or NULL. */
+/* The path of one of the workload's that is not as the `stored` lines have it; or NULL. */
 const char *programs_changed(struct arena *arena, const struct programs *programs,
                              const struct workload *workload, struct strings stored);
 

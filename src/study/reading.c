@@ -42,13 +42,14 @@ static bool read_folder(const char *folder, struct stored_design *design,
     return ok && results_take_outline(results, &design->outline, err);
 }
 
+/* Rounds may have been added to either. */
 static bool grew_alike(const struct study_outline *a, const struct study_outline *b)
 {
     const struct study_history *x = &a->history, *y = &b->history;
 
     if (!x->revision && !y->revision)
         return true;
-    if (!same(a->plan, b->plan) || x->revision != y->revision || x->redone_count != y->redone_count)
+    if (!same(a->plan, b->plan) || x->redone_count != y->redone_count)
         return false;
     for (size_t i = 0; i < x->redone_count; i++)
         if (!same(x->redone[i].name, y->redone[i].name) ||

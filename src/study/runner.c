@@ -92,7 +92,7 @@ static struct baseline_memory *memory_of(struct runner *r, uint32_t baseline)
 /* NULL unless the present run is a baseline, or its warm-up. */
 static struct baseline_memory *present_baseline(struct runner *r)
 {
-    return present(r)->kind < TRIAL_MIX ? memory_of(r, present(r)->trial->id) : NULL;
+    return trial_is_alone(present(r)->kind) ? memory_of(r, present(r)->trial->id) : NULL;
 }
 
 static bool goes_on(const struct runner *r)
@@ -272,7 +272,8 @@ static void plan_round(struct runner *r)
                               r->rounds.next, r->rounds.shortfall));
     r->rounds_are_over = state != ROUNDS_GO_ON;
     r->tag.round = r->rounds.round;
-    /* From the second round on, the mixes are known, and each round until the next look is alike.
+    /*
+     * From the second round on, the mixes are known, and each round until the next look is alike.
      */
     if (r->tag.round >= design->options.rounds || (design->options.choice.predict && r->tag.round))
         r->total = r->done + batch->schedule.count * (r->rounds.look - r->tag.round);
@@ -443,7 +444,7 @@ struct conclusion study_run(struct arena *arena, struct supervisor *supervisor,
         results,
         observer,
         .secrets = masking_find_secrets(arena, design),
-        .inputs.arena = arena,
+        .inputs = {arena, &results->runs.inputs},
         .began_ns = clock_now(),
         .rounds = rounds_begin(arena, design, results),
         .batch = {.mixed.fd = -1, .solo.fd = -1},

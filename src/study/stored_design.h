@@ -20,6 +20,7 @@ struct stored_design {
     struct strings arguments;    /* as in an origin */
     const char *experiment_copy; /* its name within the folder, or NULL */
     bool has_secrets;
+    int64_t warmup; /* or UNKNOWN */
     struct home home;
     struct strings programs; /* as the lines of struct programs */
     bool has_environment;

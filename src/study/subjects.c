@@ -36,6 +36,13 @@ static const struct measure *measure_named(struct measures measures, const char 
     return found;
 }
 
+static bool needs_rusage(const struct measure *measure)
+{
+    return measure->kind == MEASURE_OTHER &&
+           (same(measure->name, "user") || same(measure->name, "system") ||
+            same(measure->name, "max_rss"));
+}
+
 static bool refuse_measure(const char *workload, const char *name, struct measures measures,
                            struct error *err)
 {
@@ -62,26 +69,45 @@ static bool check_subject(const struct plan *pool, const char *text,
 {
     SCOPED_ARENA(scratch);
     struct strings names = {0};
+    struct strings measured = {0};
 
-    for (size_t i = 0; i < pool->count; i++)
-        if (workload_is_measured(&pool->workloads[i]))
-            strings_add(&scratch, &names, pool->workloads[i].name);
+    FOR_EACH_WORKLOAD (workload, pool) {
+        strings_add(&scratch, &names, workload->name);
+        if (workload_is_measured(workload))
+            strings_add(&scratch, &measured, workload->name);
+    }
 
     const struct subject subject = subject_parse(text, names);
-    if (!subject.workload)
+    const struct workload *workload =
+        subject.workload ? plan_find(pool, subject.workload, err) : NULL;
+    if (!workload ||
+        !(requirement ? subject_may_have(subject, workload->role) : workload_is_measured(workload)))
         return FAIL(err, STATUS_USAGE,
                     "'%s' has no slowdown; a service is judged by its client's.%s Give one of: %s",
-                    text, strings_suggest(&scratch, names, text),
-                    strings_join(&scratch, names, ", "));
+                    text, strings_suggest(&scratch, measured, text),
+                    strings_join(&scratch, measured, ", "));
 
-    const struct measures measures =
-        expected_measures(&scratch, plan_find(pool, subject.workload, err));
+    const struct measures measures = expected_measures(&scratch, workload);
     const struct measure *measure = subject.measure ? measure_named(measures, subject.measure)
                                                     : &measures.at[measures_primary(measures)];
     if (!measure)
         return refuse_measure(subject.workload, subject.measure, measures, err);
-    return !requirement || requirement_check_direction(requirement, subject.measure != NULL,
-                                                       measure->higher_is_better, err);
+    if (workload->role == ROLE_SERVICE && needs_rusage(measure))
+        return FAIL(err, STATUS_USAGE,
+                    "'%s' is a service, and '%s' is known only of a workload that runs to its end. "
+                    "Give its cpu, its cpu_wait or a counter",
+                    workload->name, measure->name);
+    if (!requirement)
+        return true;
+
+    /* A metric has the unit that it is printed with. */
+    const char *wrong_unit = subject.measure && measure->kind != MEASURE_METRIC
+                                 ? requirement_wrong_unit(requirement, measure->unit)
+                                 : NULL;
+    if (wrong_unit)
+        return FAIL(err, STATUS_USAGE, "'%s': %s", requirement->text, wrong_unit);
+    return requirement_check_direction(requirement, subject.measure != NULL,
+                                       measure->higher_is_better, err);
 }
 
 bool subjects_check(const struct plan *pool, struct requirements requirements, const char *protect,

@@ -1,5 +1,7 @@
 #include "report/run/printer.h"
 
+#include "base/secrets.h"
+#include "base/shell.h"
 #include "output/csv.h"
 #include "output/print.h"
 #include "record/json.h"
@@ -29,8 +31,7 @@ bool format_shows_sharing(enum format format)
     return format == FORMAT_TABLE || format_shows_host(format);
 }
 
-/* On a terminal, a blank line sets it off from the part before, unless it only adds rows to that.
- */
+/* On a terminal, a blank line sets it off from the part before, unless it continues a table. */
 static void deliver(struct page page, struct printer *printer, const struct document *part)
 {
     if (!part->count)
@@ -45,6 +46,35 @@ static void deliver(struct page page, struct printer *printer, const struct docu
     page_document(page, part);
 }
 
+/* A page is passed on to people who have not seen the command line. */
+static void note_commands(struct printer *printer, const struct record *record)
+{
+    SCOPED_ARENA(scratch);
+    struct arena *arena = printer->page.arena;
+
+    for (size_t i = 0; i < record->count; i++) {
+        const struct workload *workload = record->workloads[i].workload;
+
+        if (!workload->argv.count || !map_add(arena, &printer->named, text_key(workload->name)))
+            continue;
+        params_add(arena, &printer->commands, arena_strdup(arena, workload->name),
+                   shell_command(arena, secrets_mask_words(&scratch, workload->argv, NULL)));
+    }
+}
+
+static void describe_commands(struct document *page, struct params commands)
+{
+    struct table table = {page->arena, .columns = 1};
+
+    if (!commands.names.count)
+        return;
+    DOCUMENT_ADD(page, BLOCK_HEADING, .text = "Workloads");
+    table_add_heading(&table, "name", "command");
+    for (size_t i = 0; i < commands.names.count; i++)
+        table_add(&table, commands.names.at[i])->text = commands.values.at[i];
+    document_add_table(page, NULL, table, false);
+}
+
 static void print_for_people(struct page page, struct printer *printer, const struct record *record,
                              const struct setting *setting)
 {
@@ -55,6 +85,8 @@ static void print_for_people(struct page page, struct printer *printer, const st
         host_list_add(printer->page.arena, &printer->hosts, &setting->host);
     if (is_page(printer->format) && !printer->first_host.count)
         host_list_add(printer->page.arena, &printer->first_host, &setting->host);
+    if (is_page(printer->format))
+        note_commands(printer, record);
     /* HTML has a chart of the intervals in place of their rows. */
     if (printer->format == FORMAT_HTML)
         series_add(&printer->series, record);
@@ -115,6 +147,7 @@ void printer_finish(struct page page, struct printer *printer)
     if (!printer->first_host.count)
         return;
     series_describe(&printer->page, &printer->series);
+    describe_commands(&printer->page, printer->commands);
     DOCUMENT_ADD(&printer->page, BLOCK_HEADING, .text = "Machine");
     hosts_describe(&printer->page, printer->hosts.count ? printer->hosts : printer->first_host);
     print_document(page, &printer->page, printer->format);

@@ -14,6 +14,8 @@ struct printer {
     /* A page is gathered, and printed whole at the end. */
     struct document page;
     struct series_set series;
+    struct params commands;      /* by the names of their workloads */
+    struct map named;            /* those names */
     struct host_list hosts;      /* of the final records */
     struct host_list first_host; /* of the first record, for want of those */
 };

@@ -176,6 +176,8 @@ const char *readout_format(struct arena *arena, enum readout_kind kind, double v
     case READOUT_BYTES:
         return format_bytes(arena, value);
     case READOUT_PERCENT:
+        if (value >= 1e6)
+            return arena_printf(arena, "%.2e%%", value);
         return arena_printf(arena, "%.*f%%", value > 0 && value < 10 ? 2 : 1, value);
     case READOUT_REAL:
         if (value > 0 && value < 0.01)

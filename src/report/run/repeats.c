@@ -115,8 +115,11 @@ static void add_series(struct table *rows, const struct spread *series, size_t r
 
 static void describe_subject(struct document *document, const struct subject *subject, size_t runs)
 {
-    struct table rows = {document->arena, .columns = COLUMNS, .holds_numbers = true};
+    struct table rows = {document->arena, .columns = RUNS, .holds_numbers = true};
 
+    for (size_t i = 0; i < subject->count; i++)
+        if (subject->series[i].moments.count != runs)
+            rows.columns = COLUMNS;
     table_add_heading(&rows, subject->title, "mean|std dev|min|max");
     for (enum section section = 0; section < SECTIONS; section++)
         for (size_t i = 0; i < subject->count; i++)

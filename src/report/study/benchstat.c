@@ -94,7 +94,7 @@ static void print_machine(FILE *out, const struct summary *summary, const struct
 
     fprintf(out, "cpu: %s\n", utf8_printable(&scratch, machine->label));
     for (size_t t = 0; t < trials.count; t++) {
-        if (trials.at[t]->kind < TRIAL_MIX && !trials.at[t]->failure &&
+        if (trial_is_alone(trials.at[t]->kind) && !trials.at[t]->failure &&
             trials.at[t]->condition->machine == machine) {
             print_run(out, trials.at[t], 0);
             fputc('\n', out);

@@ -243,7 +243,7 @@ static void add_answer(struct document *document, const struct comparison *c)
         describe_answer(document,
                         arena_printf(document->arena, "a rise of at most %.3g%% in each slowdown%s",
                                      100 * c->limit,
-                                     c->count > c->slowdown_count ? " and figure" : ""),
+                                     c->count > c->slowdown_count ? " and value" : ""),
                         c->answer, c->obstacle);
 }
 

@@ -153,7 +153,7 @@ static void add_legend(struct document *document, const struct summary *summary)
                  least < most ? arena_printf(document->arena, "%zu to ", least) : "", most,
                  plural(most), summary->comparisons, plural(summary->comparisons),
                  summary->results->study.looks ? " and for stopping early" : "",
-                 summary->count > 1 ? " JSON, CSV and HTML have every figure." : "");
+                 summary->count > 1 ? " JSON, CSV and HTML have every number." : "");
     if (has_metrics)
         document_say(document, STYLE_PLAIN, "",
                      "A workload with metrics takes its slowdown from the first, or at a fixed "

@@ -280,12 +280,26 @@ static bool lacks(enum picture kind, struct error *err)
                 figures[kind].name, figures[kind].needs);
 }
 
+/* Another measure must not be drawn in the place of the one that was asked for. */
+static bool check_protected(const struct summary *summary, struct error *err)
+{
+    const char *protect = summary->results->study.protect;
+
+    return !protect || !summary->count || summary->ranking_count ||
+           FAIL(err, STATUS_USAGE,
+                "no mix has a slowdown of '%s' to draw. It must be measured, and above zero, both "
+                "alone and in the mix. Choose another with --protect",
+                protect);
+}
+
 bool figure_draw(struct drawing *drawing, const struct summary *summary, const char *name,
                  struct error *err)
 {
     enum picture kind = 0;
 
     if (name && !find_figure(name, &kind, err))
+        return false;
+    if (kind != MATRIX && kind != ROUNDS && !check_protected(summary, err))
         return false;
     for (;; kind++) {
         drawing->title = figures[kind].title;

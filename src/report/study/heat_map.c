@@ -12,7 +12,8 @@ enum {
     KEY_ROW = 14
 };
 
-/* From blue through white to vermilion, for a `heat` from -1 to 1. The least is darker than grey.
+/*
+ * From blue through white to vermilion, for a `heat` from -1 to 1. The least is darker than grey.
  */
 static uint32_t heat_colour(double heat)
 {

@@ -118,25 +118,25 @@ static void describe_gain(struct document *document, const struct pairing_choice
 {
     const struct estimate gain = choice->gain;
     struct arena *arena = document->arena;
-    const char *verdict =
+    const char *sentence =
         "No gain over that is shown, since noise alone could explain the difference";
 
     if (gain.value < -0.0005)
-        verdict =
+        sentence =
             arena_printf(arena, "By that measure this one is %.1f%% worse", -100 * gain.value);
     else if (gain.low > 0)
-        verdict =
+        sentence =
             arena_printf(arena,
                          "This one is %.1f%% better: from %.1f%% to %.1f%% with 95%% confidence, "
                          "which allows for having chosen the best",
                          100 * gain.value, 100 * gain.low, 100 * gain.high);
     else if (isnan(gain.low))
-        verdict = arena_printf(arena,
-                               "This one lies %.1f%% below that, but no gain is shown, since the "
-                               "slowdowns have no intervals to tell it from noise",
-                               100 * fabs(gain.value));
+        sentence = arena_printf(arena,
+                                "This one lies %.1f%% below that, but no gain is shown, since the "
+                                "slowdowns have no intervals to tell it from noise",
+                                100 * fabs(gain.value));
     document_say(document, STYLE_PLAIN, "", "Random pairings have a mean ANTT of %.3f. %s.",
-                 choice->random_antt, verdict);
+                 choice->random_antt, sentence);
 }
 
 static void describe_barred(struct document *document, const struct placement_report *r)

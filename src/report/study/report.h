@@ -9,6 +9,7 @@
 bool study_print(struct page page, const struct summary *summary, enum format format,
                  const char *figure, struct error *err);
 
-/* Puts failures and warnings on standard error, if the summary cannot hold them or goes to a file.
+/*
+ * Puts failures and warnings on standard error, if the summary cannot hold them or goes to a file.
  */
 void study_echo_troubles(const struct summary *summary, enum format format, const char *path);

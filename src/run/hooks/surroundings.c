@@ -66,8 +66,9 @@ struct hook surroundings_hook(struct arena *arena, const struct run *run,
 }
 
 /* Those of its CPUs that no other workload has; or else those that none has; or else its own. */
-struct cpuset surroundings_chore_cpus(struct arena *arena, const struct run *run,
-                                      const struct member *member)
+/* Where the chores of a workload that has a successor run. */
+static struct cpuset chore_cpus(struct arena *arena, const struct run *run,
+                                const struct member *member)
 {
     const struct plan *plan = run->plan;
     struct cpuset taken = {0};
@@ -88,7 +89,7 @@ static struct chores placed(struct arena *arena, const struct run *run, const st
                             struct chores chores)
 {
     if (chores_are_due(&chores) && plan_has_successor(run->plan, member->workload))
-        chores.cpus = surroundings_chore_cpus(arena, run, member);
+        chores.cpus = chore_cpus(arena, run, member);
     return chores;
 }
 

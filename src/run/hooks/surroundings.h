@@ -30,10 +30,6 @@ struct workload surroundings_workload(struct arena *arena, const struct member *
 struct hook surroundings_hook(struct arena *arena, const struct run *run,
                               const struct member *member, struct hook hook);
 
-/* Where the chores of a workload that has a successor run. */
-struct cpuset surroundings_chore_cpus(struct arena *arena, const struct run *run,
-                                      const struct member *member);
-
 /* These three wait for their hooks, and so are for outside the window. */
 
 /* Opens and prepares the first starts, until one fails. */

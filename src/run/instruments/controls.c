@@ -37,7 +37,8 @@ uint32_t controls_top_priority(const struct plan *plan)
     return top;
 }
 
-/* A workload takes these just before its exec, when the others have begun. So a child tries first.
+/*
+ * A workload takes these just before its exec, when the others have begun. So a child tries first.
  */
 static bool try_scheduling(struct scheduling wanted, struct error *err)
 {
@@ -88,7 +89,7 @@ bool controls_begin(struct run *run, struct error *err)
     bool has_weights = false;
     bool weighs_nice = false;
 
-    for (const struct workload *w = plan->workloads; w < plan->workloads + plan->count; w++) {
+    FOR_EACH_WORKLOAD (w, plan) {
         any |= controls_are_set(&w->controls);
         has_weights |= w->controls.limits.cpu_weight > 0;
         weighs_nice |= relies_on_nice(w->controls.scheduling);
@@ -178,8 +179,7 @@ static void judge_weight(struct probe p)
     const char *own = cgroup_of(&scratch, p.member->life.pid, "");
     const char *parent = own ? path_dirname(&scratch, own) : "/";
 
-    for (const struct workload *w = p.run->plan->workloads;
-         w < p.run->plan->workloads + p.run->plan->count; w++) {
+    FOR_EACH_WORKLOAD (w, p.run->plan) {
         const char *theirs = w->target.pid > 0 ? cgroup_of(&scratch, w->target.pid, "") : NULL;
 
         if (theirs && !same(parent, "/") &&

@@ -45,7 +45,8 @@ static void see_exit(struct run *run, struct member *member, int64_t end_ns)
     instruments_stop(run, member);
 }
 
-/* Confirms that the whole process is ending; or else moves the exit watch to a thread that lives.
+/*
+ * Confirms that the whole process is ending; or else moves the exit watch to a thread that lives.
  */
 static bool follow_threads(struct run *run, struct member *member)
 {

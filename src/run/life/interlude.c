@@ -22,7 +22,8 @@ struct report {
 
 _Static_assert(sizeof(struct report) <= PIPE_BUF, "a report must arrive in one piece");
 
-/* A copy of a counter, or of a kill_on_exit, would keep the supervisor's close from taking effect.
+/*
+ * A copy of a counter, or of a kill_on_exit, would keep the supervisor's close from taking effect.
  */
 static void close_all_but(int kept)
 {

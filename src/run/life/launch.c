@@ -273,7 +273,9 @@ static struct cpuset contested_cpus(struct arena *arena, const struct run *run)
     for (size_t i = 0; i < run->active_count; i++) {
         const struct member *member = run->active[i];
 
-        for (size_t c = 0; member->life.phase == PHASE_HELD && c < member->cpus.count; c++)
+        if (member->life.phase != PHASE_HELD)
+            continue;
+        for (size_t c = 0; c < member->cpus.count; c++)
             cpuset_add(arena, cpuset_has(once, member->cpus.at[c]) ? &twice : &once,
                        member->cpus.at[c]);
     }

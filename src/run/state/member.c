@@ -299,7 +299,7 @@ void member_read_schedule(struct member *member)
         member_warn(
             member, WARN_WAIT_MISSED,
             "had threads or processes that ended or lost their parent. How long they waited for a "
-            "CPU is not known, so that figure is too low. A short -I loses less");
+            "CPU is not known, so that number is too low. A short -I loses less");
 }
 
 bool member_has_means(const struct member *member, const struct plan *plan)

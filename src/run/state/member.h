@@ -14,9 +14,9 @@ enum phase {
     PHASE_WAITING, /* it has had no process yet */
     PHASE_HELD,    /* at the gate */
     PHASE_RUNNING,
-    PHASE_EXITING,  /* its counts are final, but it has yet to be reaped */
-    PHASE_STOPPING, /* a job that was signalled is reaped, but the rest of its process group is not
-                     */
+    PHASE_EXITING, /* its counts are final, but it has yet to be reaped */
+    /* a job that was signalled is reaped, but the rest of its process group is not */
+    PHASE_STOPPING,
     PHASE_GONE,
 };
 
@@ -181,7 +181,8 @@ bool member_is_overdue(const struct member *member, int64_t wall_ns);
 /* When the thread under the exit watch ended, or UNKNOWN. */
 int64_t member_last_sign(struct member *member);
 
-/* The CPU time of all its lives as of the latest read, and of the chores between them on its CPUs.
+/*
+ * The CPU time of all its lives as of the latest read, and of the chores between them on its CPUs.
  */
 int64_t member_spent_ns(const struct member *member, const struct plan *plan);
 

@@ -47,7 +47,8 @@ void overtime_consider(struct run *run, const struct member *member, int64_t end
 
 bool overtime_cut_short(const struct run *run, const struct member *member)
 {
-    /* One that passed the mark only while the end was being carried out has had no time to finish.
+    /*
+     * One that passed the mark only while the end was being carried out has had no time to finish.
      */
     return (!run->none_overdue || !workload_is_measured(member->workload)) &&
            member_is_overdue(member, member->meter.life.wall_ns);

@@ -6,7 +6,8 @@
 
 #include "run/state/run.h"
 
-/* For a workload that has exited at `end_ns`: if that would end the run too soon, puts the end off.
+/*
+ * For a workload that has exited at `end_ns`: if that would end the run too soon, puts the end off.
  */
 void overtime_consider(struct run *run, const struct member *member, int64_t end_ns);
 

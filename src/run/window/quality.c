@@ -181,7 +181,7 @@ static void judge_shortfalls(struct arena *arena, const struct run *run, struct 
          w++)
         if (w->budget.event && w->budget.overshoot == UNKNOWN)
             warnings_add_about(arena, &record->warnings, WARN_BUDGET_MISSED, w->workload->name,
-                               "did not reach its budget, so its figures cover less work%s",
+                               "did not reach its budget, so its numbers cover less work%s",
                                w->outcome == OUTCOME_EXITED && !run->plan->stop.restart
                                    ? ". Lower the budget, or add --restart"
                                    : "");

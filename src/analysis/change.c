@@ -13,12 +13,11 @@ static struct observed value_of(const struct observation *observation, const str
 
     for (size_t n = 0; n < measures->count; n++) {
         const size_t i = (hint + n) % measures->count;
-
         const struct measure *m = &measures->at[i];
 
         if (m->kind == wanted->kind && same(m->name, wanted->name) && same(m->unit, wanted->unit) &&
             same_optional(m->modes, wanted->modes))
-            return observation->values[i];
+            return observation_at(observation, i);
     }
     return (struct observed){NAN, 1, 0, 1};
 }
@@ -141,16 +140,11 @@ static void estimate(struct arena *arena, struct change *change, bool has_ratio)
     const struct sample before = terms_of_mean(&scratch, values.before, values.count, NULL);
     const struct sample after = terms_of_mean(&scratch, values.after, values.count, NULL);
     double *differences = NEW_ARRAY(&scratch, double, values.count);
-    double *logs = NEW_ARRAY(arena, double, values.count);
 
-    for (size_t r = 0; r < values.count; r++) {
+    for (size_t r = 0; r < values.count; r++)
         differences[r] = after.values[r] - before.values[r];
-        if (has_ratio)
-            logs[r] = (turned ? -1 : 1) * log(values.after[r].value / values.before[r].value);
-    }
     change->before = weighted_mean(values.before, values.count).value;
     change->after = weighted_mean(values.after, values.count).value;
-    change->logs = logs;
     change->terms = has_ratio ? ratio_terms(arena, values, turned) : (struct sample){0};
     change->ratio = estimate_ratio(change->terms);
     change->difference = estimate_mean((struct sample){
@@ -244,6 +238,15 @@ void changes_pool(struct arena *arena, struct change *const *copies, size_t coun
         if (own.measure.kind == MEASURE_WALL)
             copies[c]->difference = own.difference;
     }
+}
+
+double change_in_round(const struct change *change, size_t round)
+{
+    const double ratio = change->paired.after[round].value / change->paired.before[round].value;
+
+    if (!change->terms.count)
+        return NAN;
+    return change->measure.higher_is_better ? 1 / ratio : ratio;
 }
 
 struct evidence change_evidence(const struct results *results, const struct change *change)

@@ -35,7 +35,6 @@ struct change {
     struct estimate
         ratio; /* after / before, or the inverse if higher is better; unless a value was 0 */
     struct estimate difference;
-    const double *logs;             /* of the ratio within each of those rounds */
     struct sample terms;            /* of the ratio's logarithm; none without a ratio */
     struct sample own_values;       /* the terms of the mean after, which copies do not pool */
     const uint32_t *positions;      /* of those in the pairing */
@@ -50,11 +49,14 @@ struct change {
 struct change change_between(struct arena *arena, struct pairing pairing,
                              const struct measure *measure, size_t hint);
 
-/* Gives the changes of copies, all of which have the same rounds, their common figures. */
+/* Gives the changes of copies, all of which have the same rounds, their common estimates. */
 void changes_pool(struct arena *arena, struct change *const *copies, size_t count);
 
 /* The ratio of the means, turned as that of a change is. All values are above 0. */
 struct estimate paired_ratio(struct paired_values values, bool higher_is_better);
+
+/* Its ratio within one of its rounds, counted from 0; NaN if it has no ratio. */
+double change_in_round(const struct change *change, size_t round);
 
 /* Its ratio in just one repetition. */
 struct estimate change_in_repetition(const struct change *change, uint32_t repetition);

@@ -14,7 +14,7 @@ static bool is_read_alike(const struct observation *a, const struct observation 
         return isnan(a->values[a_leader].value) || isnan(b->values[b_leader].value);
     for (size_t i = 0; i < MIN(a->measures->count, b->measures->count); i++) {
         const struct measure *m = &a->measures->at[i], *n = &b->measures->at[i];
-        const struct observed x = a->values[i], y = b->values[i];
+        const struct observed x = observation_at(a, i), y = observation_at(b, i);
 
         if (m->kind == MEASURE_METRIC && same(m->name, n->name) && !isnan(x.value + y.value) &&
             (!same(m->unit, n->unit) ||

@@ -118,6 +118,21 @@ static struct machine *machine_of(struct catalogue *catalogue, const struct host
     return catalogue->machines[number];
 }
 
+static struct observed_error *errors_of(struct arena *arena, struct measures measures)
+{
+    bool is_exact = true;
+
+    for (const struct measure *m = measures.at; m < measures.at + measures.count; m++)
+        is_exact &= isnan(m->value) || (m->running == 1 && m->resolution == 0);
+    if (is_exact)
+        return NULL;
+
+    struct observed_error *errors = NEW_ARRAY(arena, struct observed_error, measures.count);
+    for (size_t i = 0; i < measures.count; i++)
+        errors[i] = (struct observed_error){measures.at[i].running, measures.at[i].resolution};
+    return errors;
+}
+
 static struct observation observe(struct catalogue *catalogue, const struct workload_record *w,
                                   struct condition alone)
 {
@@ -133,7 +148,8 @@ static struct observation observe(struct catalogue *catalogue, const struct work
         .command = catalogue_text(catalogue, shell_command(&scratch, w->workload->argv)),
         .alone = keep_condition(catalogue, alone),
         .measures = keep_measures(catalogue, measures),
-        .values = NEW_ARRAY(catalogue->arena, struct observed, measures.count),
+        .values = NEW_ARRAY(catalogue->arena, struct observed_value, measures.count),
+        .errors = errors_of(catalogue->arena, measures),
         .completions = w->completions,
         .wall = {w->completions ? (double)w->completion_wall_ns[0] : NAN, (double)w->wall_ns},
         .usage = {w->first_cpu_ns != UNKNOWN ? (double)w->first_cpu_ns : NAN,
@@ -143,10 +159,18 @@ static struct observation observe(struct catalogue *catalogue, const struct work
     for (size_t i = 0; i < measures.count; i++) {
         const struct measure *m = &measures.at[i];
 
-        observation.values[i] =
-            (struct observed){m->value, m->running, m->resolution, m->weight > 0 ? m->weight : 1};
+        observation.values[i] = (struct observed_value){m->value, m->weight > 0 ? m->weight : 1};
     }
     return observation;
+}
+
+struct observed observation_at(const struct observation *observation, size_t measure)
+{
+    const struct observed_value value = observation->values[measure];
+    const struct observed_error error =
+        observation->errors ? observation->errors[measure] : (struct observed_error){1, 0};
+
+    return (struct observed){value.value, error.running, error.resolution, value.weight};
 }
 
 /* A server that is overwhelmed gives errors in place of a throughput. */

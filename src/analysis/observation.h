@@ -15,12 +15,22 @@ struct observed {
     double value, running, resolution, weight;
 };
 
+/* The same in two parts, since most runs need only the first. */
+struct observed_value {
+    double value, weight;
+};
+
+struct observed_error {
+    double running, resolution;
+};
+
 /* One workload in one run. */
 struct observation {
     const char *cpus, *command;
     const struct condition *alone;   /* where its baseline is measured */
     const struct measures *measures; /* shared between runs, and so without values */
-    struct observed *values;         /* one for each of those */
+    struct observed_value *values;   /* one for each of those */
+    struct observed_error *errors;   /* likewise; NULL if all are exact */
     struct doubts doubts;            /* those of the run that can touch its measures */
     double absent_ns; /* the longest that a neighbour was away between its restarts */
     size_t completions;
@@ -28,6 +38,8 @@ struct observation {
     double waited_ns;               /* for a CPU, in all completions, as far as is known */
     bool is_controlled;
 };
+
+struct observed observation_at(const struct observation *observation, size_t measure);
 
 struct trial_result {
     enum trial_kind kind;

@@ -168,7 +168,7 @@ static bool is_starved_by(const struct results *results, const struct trial_resu
         !results_solo(results, trial, victim) || !results_solo(results, trial, other))
         return false;
 
-    const struct observed *alone = results_solo(results, trial, victim)->observations->values;
+    const struct observed_value *alone = results_solo(results, trial, victim)->observations->values;
     const double other_alone_ns =
         results_solo(results, trial, other)->observations->values[WALL_MEASURE].value;
     const bool competes = alone[CPU_MEASURE].value > alone[WALL_MEASURE].value / 2 &&

@@ -234,7 +234,8 @@ static double cost_of(const struct observation *observation)
 
 static double rounding_of_cost(const struct observation *observation)
 {
-    const struct observed primary = observation->values[measures_primary(*observation->measures)];
+    const struct observed primary =
+        observation_at(observation, measures_primary(*observation->measures));
 
     return rounding_of_log(primary.value, primary.resolution);
 }

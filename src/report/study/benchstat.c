@@ -106,7 +106,7 @@ static void print_machine(FILE *out, const struct summary *summary, const struct
                 for (size_t r = 0; r < member->slowdown->rounds; r++) {
                     print_run(out, mix->trials.at[member->slowdown->positions[r]],
                               (size_t)(member - mix->members));
-                    fprintf(out, " %.9g slowdown\n", exp(member->slowdown->logs[r]));
+                    fprintf(out, " %.9g slowdown\n", change_in_round(member->slowdown, r));
                 }
             }
         }

@@ -65,7 +65,7 @@ static void draw_slowdowns(const struct canvas *c)
     for (size_t i = 0; i < all.count; i++)
         rows[i] = (struct interval_row){slowdown_label(&scratch, all.at[i], SIZE_MAX),
                                         &all.at[i].change->judged, slowdown_doubts(all.at[i]),
-                                        all.at[i].change->logs, all.at[i].change->rounds};
+                                        all.at[i].change};
     draw_intervals(c->drawing, rows, all.count, results_margin(c->summary->results), "slowdown",
                    c->width);
 }

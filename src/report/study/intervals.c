@@ -14,6 +14,11 @@ enum {
     LABEL_ROW = 11
 };
 
+static size_t rounds_of(const struct interval_row *row)
+{
+    return row->change ? row->change->terms.count : 0;
+}
+
 /* What is shown to differ comes before what only seems to. */
 static int furthest_first(const void *left, const void *right)
 {
@@ -38,9 +43,11 @@ static void draw_row(struct drawing *drawing, const struct interval_row *row, st
                                 : chart_colour(finding == FINDING_SLOWER);
     const struct pen pen = {colour, finding == FINDING_UNDECIDED ? 0.9 : 1.6, 0};
 
-    for (size_t r = 0; r < row->rounds; r += row->rounds / MOST_DOTS + 1)
-        draw_dot(drawing, (struct xy){axis_place(axis, exp(row->logs[r])), y + (r % 2 ? 4 : -4)}, 1,
-                 0x999999, (struct pen){0});
+    for (size_t r = 0; r < rounds_of(row); r += rounds_of(row) / MOST_DOTS + 1)
+        draw_dot(
+            drawing,
+            (struct xy){axis_place(axis, change_in_round(row->change, r)), y + (r % 2 ? 4 : -4)}, 1,
+            0x999999, (struct pen){0});
     if (!isnan(bounds.low))
         draw_line(drawing, (struct xy){axis_place(axis, bounds.low), y},
                   (struct xy){axis_place(axis, bounds.high), y}, pen);
@@ -64,9 +71,9 @@ static struct axis axis_for(const struct interval_row *rows, size_t count, doubl
 
         low = fmin(low, isnan(bounds.low) ? bounds.value : fmax(bounds.low, bounds.value / 3));
         high = fmax(high, isnan(bounds.high) ? bounds.value : fmin(bounds.high, bounds.value * 3));
-        for (size_t r = 0; r < row->rounds; r++) {
-            low = fmin(low, exp(row->logs[r]));
-            high = fmax(high, exp(row->logs[r]));
+        for (size_t r = 0; r < rounds_of(row); r++) {
+            low = fmin(low, change_in_round(row->change, r));
+            high = fmax(high, change_in_round(row->change, r));
         }
     }
     return axis_over(low, high, from, to, true);
@@ -122,7 +129,7 @@ void draw_intervals(struct drawing *drawing, struct interval_row *rows, size_t c
                      shown < count
                          ? arena_printf(drawing->arena, "The %zu greatest of %zu. ", shown, count)
                          : "",
-                     100 * margin, rows->rounds ? " Dots are rounds." : ""));
+                     100 * margin, rounds_of(rows) ? " Dots are rounds." : ""));
     draw_doubts(drawing, doubts, width);
 }
 

@@ -8,8 +8,7 @@ struct interval_row {
     const char *label;
     const struct judgement *judged;
     struct doubts doubts;
-    const double *logs; /* of single rounds */
-    size_t rounds;
+    const struct change *change; /* for the dots of single rounds; or NULL */
 };
 
 /* Of many, it draws those that are furthest from 1, and says so. */

@@ -75,7 +75,7 @@ static void put_slowdown(struct emitter *json, const struct mix_summary *mix,
     put_estimate(json, "wall_slowdown", member->changes[WALL_MEASURE].ratio);
     emit_array(json, "round_slowdowns");
     for (size_t r = 0; r < member->slowdown->rounds; r++)
-        emit_real(json, NULL, exp(member->slowdown->logs[r]));
+        emit_real(json, NULL, change_in_round(member->slowdown, r));
     emit_end(json);
     emit_array(json, "round_numbers");
     for (size_t r = 0; r < member->slowdown->rounds; r++)

@@ -130,6 +130,10 @@ slowdowns_are() { holds "[.mixes[].workloads[].slowdown.estimate | round] == $1"
     holds '[.requirements[].limit] == ["a<1.5"]'
     study 3 --results r --resume --require 'b<1.5'
     holds '[.requirements[].limit] == ["b<1.5"]'
+    study 0 --like r --results free --require none
+    holds '(.requirements // []) == []'
+    sed 's/warmup = 0;/& require = "a<1.5";/' lab/e.cfg >lab/limited.cfg
+    study 0 -f lab/limited.cfg --results part --shard 1/2 --require none
     # A shard can neither decide nor judge, so those give way.
     study 0 --like r --results shared --shard 1/2
 }

@@ -56,8 +56,9 @@ static bool is_the_submitters(const struct option_def *option)
 static struct strings task_arguments(struct arena *arena, const struct invocation *invocation,
                                      const char *folder)
 {
-    /* These two silence an experiment file's own; the task's summary is thrown away. */
-    struct strings words = strings_split(arena, "--output=- --format=table --resume", ' ');
+    /* The first three silence an experiment file's own; the task's summary is thrown away. */
+    struct strings words =
+        strings_split(arena, "--output=- --format=table --require=none --resume", ' ');
 
     strings_add(arena, &words, arena_printf(arena, "--results=%s", folder));
     FOR_EACH_USE (use, invocation->uses)

@@ -124,6 +124,10 @@ bool option_set_margin(IGNORED struct arena *arena, void *field, const char *val
 
 bool option_add_requirement(struct arena *arena, void *field, const char *value, struct error *err)
 {
+    if (same(value, "none")) {
+        *(struct requirements *)field = (struct requirements){0};
+        return true;
+    }
     return requirements_add(arena, field, value, err);
 }
 

@@ -155,11 +155,12 @@ start_stuck() {
     cat >x.cfg <<'END'
 workloads = ({ command = [ "workload", "sleep:150" ]; }, { command = [ "true" ]; });
 output = "page.html";
-study = { rounds = 4; results = "s"; profile = true; slurm = "--array=1-2 --time=10"; };
+study = { rounds = 4; results = "s"; profile = true; require = "true<1000"; slurm = "--array=1-2 --time=10"; };
 END
-    on_terminal "perfgroup study -f x.cfg"
+    on_terminal "perfgroup study -f x.cfg" || (($? == 4))
     has out ' of 20 runs'
     has page.html '</html>'
+    has page.html 'true&#60;1000'
     cat s/runs-?-of-2.jsonl >all.jsonl
     holds '$all | map(select(.study.kind != "profile")) | length == 20' all.jsonl
 }

@@ -88,10 +88,11 @@ static bool check_subject(const struct plan *pool, const char *text,
                     strings_join(&scratch, measured, ", "));
 
     const struct measures measures = expected_measures(&scratch, workload);
-    const struct measure *measure = subject.measure ? measure_named(measures, subject.measure)
-                                                    : &measures.at[measures_primary(measures)];
+    const char *name =
+        subject.measure ? subject.measure : measures.at[measures_primary(measures)].name;
+    const struct measure *measure = measure_named(measures, name);
     if (!measure)
-        return refuse_measure(subject.workload, subject.measure, measures, err);
+        return refuse_measure(subject.workload, name, measures, err);
     if (workload->role == ROLE_SERVICE && needs_rusage(measure))
         return FAIL(err, STATUS_USAGE,
                     "'%s' is a service, and '%s' is known only of a workload that runs to its end. "

@@ -292,7 +292,7 @@ TEST(a_long_round_keeps_its_baselines_near_at_little_cost)
     printf("# error under drift: %.3f in %ju runs\n", error, (uintmax_t)runs);
     /* In one block, with two runs of each baseline, the error is 0.05. */
     assert_true(error < 0.0375);
-    assert_true((double)runs < 1.2 * (double)(mixes + 4 * MOST_WORKLOADS));
+    assert_true((double)runs < 1.2 * ((double)mixes + 4 * MOST_WORKLOADS));
 }
 
 RUN_TESTS(CASE(false_findings_are_rare_in_fixed_rounds),

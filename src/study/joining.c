@@ -246,7 +246,7 @@ bool design_join(struct arena *arena, struct design *design, const struct stored
                     "choose a new folder",
                     options->folder, (uintmax_t)stored->outline.seed);
     /* These hold until others are given. */
-    if (!options->margin)
+    if (options->margin == 0)
         design->options.margin = stored->outline.margin;
     if (!options->protect)
         design->options.protect = stored->outline.protect;

@@ -52,7 +52,8 @@ setup() {
 }
 
 @test "every measure can be required, protected and drawn, in the study itself" {
-    local two=(--no-pin --names 'a,b' --rounds 3 -e "$events" -o r.json -- workload spin:5 -- workload spin:5)
+    # A peak is known only above perfgroup's own size, which a sanitizer makes large.
+    local two=(--no-pin --names 'a,b' --rounds 3 -e "$events" -o r.json -- workload hold:96 -- workload spin:5)
     exits 3 perfgroup study --require 'a.max_rss<1G' --require 'a.ipc>1000' --require 'b.instructions<1' \
         --require 'a.cpu_use>0' "${two[@]}"
     holds '[.requirements[].checks[0].measure] == ["max_rss", "ipc", "instructions", "cpu_use"]'

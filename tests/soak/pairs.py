@@ -26,8 +26,8 @@ VALUES = {
     "shard": "1/2", "system": "cs",
     "system-cpus": str(A), "timeout": "1s", "until": "all", "warmup": "0",
 }
-# These need more than the two commands: a file, or a cluster.
-LEFT_OUT = {"file", "jobs", "slurm", "help", "usage", "version"}
+# These need more than the two commands: a file, a folder, or a cluster.
+LEFT_OUT = {"file", "jobs", "like", "slurm", "help", "usage", "version"}
 # Without these a study takes long, and a run leaves no records to check.
 BASES = {"run": ["-o", "r.json"], "study": ["--rounds=1"]}
 

@@ -39,6 +39,14 @@ bool strings_have(struct strings list, const char *text)
     return false;
 }
 
+size_t strings_find_any_case(struct strings list, const char *word)
+{
+    for (size_t i = 0; i < list.count; i++)
+        if (strcasecmp(word, list.at[i]) == 0)
+            return i;
+    return list.count;
+}
+
 static int in_natural_order(const void *a, const void *b)
 {
     return strverscmp(*(const char *const *)a, *(const char *const *)b);

@@ -22,6 +22,9 @@ void strings_add_once(struct arena *arena, struct strings *list, const char *for
     PRINTF_LIKE(3, 4);
 
 bool strings_have(struct strings list, const char *text);
+
+/* The position of the first that is `word` in any letter case; or the list's count. */
+size_t strings_find_any_case(struct strings list, const char *word);
 void strings_sort(struct strings list);
 
 /* Empty fields are kept, so there is always at least one. */

@@ -140,23 +140,31 @@ static void mask_setting(struct masker *m, config_setting_t *setting)
     }
 }
 
+static const char *text_of(struct arena *arena, const config_t *config)
+{
+    SCOPED_BUFFER(buffer);
+
+    config_write(config, buffer.stream);
+    buffer_end(&buffer);
+    return arena_strndup(arena, buffer.bytes, buffer.size);
+}
+
 /* A comment may hold a secret in any form, so a file that names one loses its comments. */
 const char *experiment_copy(struct arena *arena, const struct experiment *experiment,
                             bool *has_secrets)
 {
     SCOPED_ARENA(scratch);
-    SCOPED_BUFFER(buffer);
     struct masker masker = {&scratch, false};
     config_t config;
 
     config_init(&config);
     config_read_string(&config, experiment->text);
     mask_setting(&masker, config_root_setting(&config));
-    config_write(&config, buffer.stream);
-    config_destroy(&config);
-    buffer_end(&buffer);
     *has_secrets |= masker.has_masked;
-    if (!masker.has_masked && !secrets_mentioned(experiment->source))
-        return experiment->source;
-    return arena_strndup(arena, buffer.bytes, buffer.size);
+
+    const char *copy = masker.has_masked || secrets_mentioned(experiment->source)
+                           ? text_of(arena, &config)
+                           : experiment->source;
+    config_destroy(&config);
+    return copy;
 }

@@ -1,7 +1,5 @@
 #include "config/options.h"
 
-#include <strings.h>
-
 #include "analysis/finding.h"
 #include "analysis/requirement.h"
 #include "base/file.h"
@@ -109,10 +107,9 @@ static bool set_choice(const char *choices, unsigned *field, const char *value, 
     SCOPED_ARENA(scratch);
     const struct strings known = strings_split(&scratch, choices, ',');
 
-    for (*field = 0; *field < known.count; ++*field)
-        if (strcasecmp(value, known.at[*field]) == 0)
-            return true;
-    return FAIL(err, STATUS_USAGE, "there is no '%s'.%s Give one of: %s", value,
+    *field = (unsigned)strings_find_any_case(known, value);
+    return *field < known.count ||
+           FAIL(err, STATUS_USAGE, "there is no '%s'.%s Give one of: %s", value,
                 strings_suggest(&scratch, known, value), strings_join(&scratch, known, ", "));
 }
 

@@ -1,7 +1,6 @@
 #include "plan/metric.h"
 
 #include <regex.h>
-#include <strings.h>
 
 #include "base/utf8.h"
 #include "plan/params.h"
@@ -11,11 +10,9 @@ static bool choose(const char *value, const char *words, size_t *choice, struct 
     SCOPED_ARENA(scratch);
     const struct strings list = strings_split(&scratch, words, ' ');
 
-    for (*choice = 0; *choice < list.count; ++*choice)
-        if (strcasecmp(value, list.at[*choice]) == 0)
-            return true;
-    return FAIL(err, STATUS_USAGE, "'%s' is unknown. Give one of: %s", value,
-                strings_join(&scratch, list, ", "));
+    *choice = strings_find_any_case(list, value);
+    return *choice < list.count || FAIL(err, STATUS_USAGE, "'%s' is unknown. Give one of: %s",
+                                        value, strings_join(&scratch, list, ", "));
 }
 
 static bool set_field(struct arena *arena, struct metric *metric, const char *field,

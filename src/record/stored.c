@@ -112,7 +112,8 @@ static const char *next_text(struct source *source)
             first = append_line(source);
     fputc('\0', text->stream);
     buffer_end(text);
-    return after_prefix(text->bytes, "\xef\xbb\xbf") ? text->bytes + 3 : text->bytes;
+    return after_prefix(text->bytes, BYTE_ORDER_MARK) ? text->bytes + strlen(BYTE_ORDER_MARK)
+                                                      : text->bytes;
 }
 
 static bool read_stream(const char *path, FILE *in, const struct stored_reader *reader,

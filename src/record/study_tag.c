@@ -58,13 +58,14 @@ void outline_emit(struct emitter *json, const struct study_outline *outline)
     history_emit(json, &outline->history);
 }
 
-struct study_outline outline_parse(struct parser *p, const json_t *object)
+struct study_outline outline_parse_with_keys(struct parser *p, const json_t *object,
+                                             const char *rounds, const char *mixes)
 {
     const struct study_outline outline = {
         .plan = field_text(p, object, "plan"),
         .seed = field_number(p, object, "seed"),
-        .rounds = field_at_most(p, object, "rounds", STUDY_MOST_ROUNDS),
-        .mixes = field_at_most(p, object, "mixes", STUDY_MOST_MIXES),
+        .rounds = field_at_most(p, object, rounds, STUDY_MOST_ROUNDS),
+        .mixes = mixes ? field_at_most(p, object, mixes, STUDY_MOST_MIXES) : 0,
         .shards = field_at_most(p, object, "shards", STUDY_MOST_SHARDS),
         .victim = field_text_or_null(p, object, "victim"),
         .protect = field_text_or_null(p, object, "protect"),
@@ -78,6 +79,11 @@ struct study_outline outline_parse(struct parser *p, const json_t *object)
     if (!outline.shards)
         field_reject(p, "shards");
     return outline;
+}
+
+struct study_outline outline_parse(struct parser *p, const json_t *object)
+{
+    return outline_parse_with_keys(p, object, "rounds", "mixes");
 }
 
 bool method_check(const json_t *object, struct error *err)

@@ -115,6 +115,11 @@ const char *trial_kind_name(enum trial_kind kind);
 /* These write and read the fields of an object that the caller has opened, or found. */
 void outline_emit(struct emitter *json, const struct study_outline *outline);
 struct study_outline outline_parse(struct parser *p, const json_t *object);
+
+/* The same, with other keys for two of its numbers. If `mixes` is NULL, their number is left open.
+ */
+struct study_outline outline_parse_with_keys(struct parser *p, const json_t *object,
+                                             const char *rounds, const char *mixes);
 struct study_history history_parse(struct parser *p, const json_t *object);
 
 /* Fails if a later release wrote the object, by a method that this one does not know. */

@@ -98,25 +98,8 @@ bool is_of_earlier_method(const json_t *plan)
 static struct study_outline outline_of(struct parser *p, const json_t *object, const char *rounds,
                                        const char *mixes)
 {
-    const bool predict = field_truth(object, "predict");
-    const struct study_outline outline = {
-        .plan = field_text(p, object, "plan"),
-        .seed = field_number(p, object, "seed"),
-        .rounds = field_at_most(p, object, rounds, STUDY_MOST_ROUNDS),
-        .mixes = predict ? 0 : field_at_most(p, object, mixes, STUDY_MOST_MIXES),
-        .shards = field_at_most(p, object, "shards", STUDY_MOST_SHARDS),
-        .victim = field_text_or_null(p, object, "victim"),
-        .protect = field_text_or_null(p, object, "protect"),
-        .precision = field_real(p, object, "precision", 0),
-        .margin = field_real(p, object, "margin", 0),
-        .looks = field_truth(object, "looks"),
-        .predict = predict,
-        .history = history_parse(p, object),
-    };
-
-    if (!outline.shards)
-        field_reject(p, "shards");
-    return outline;
+    return outline_parse_with_keys(p, object, rounds,
+                                   field_truth(object, "predict") ? NULL : mixes);
 }
 
 struct stored_design import_design(struct parser *p, const json_t *plan)

@@ -9,12 +9,12 @@ import sys
 import matplotlib.pyplot as plt
 import pandas as pd
 
-runs = pd.read_csv(sys.stdin, dtype={"name": str, "neighbours": str}, keep_default_na=False)
+runs = pd.read_csv(sys.stdin, dtype={"name": str, "neighbours": str, "cpus": str}, keep_default_na=False)
 runs = runs[(runs.measure == "wall") & (runs.status == "counted")]
 runs = runs.assign(value=runs.value.astype(float))
 
-# A mix is compared with the runs alone of its own round, on the same slot.
-pairing = ["attempt_id", "round", "name", "slot"]
+# A mix is compared with the runs alone of its own round, on the same CPUs.
+pairing = ["attempt_id", "round", "name", "cpus"]
 alone = runs[runs.kind != "mix"].groupby(pairing).value.mean().rename("alone")
 mixed = runs[runs.kind == "mix"].join(alone, on=pairing)
 means = mixed.pivot_table(["value", "alone"], index="name", columns="neighbours")

@@ -1,6 +1,5 @@
 #include "analysis/assessment.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <sys/param.h>
 
@@ -35,8 +34,11 @@ const char *summary_obstacle(struct arena *arena, const struct summary *summary)
 static struct check check_for(const struct requirement *requirement, struct subject subject,
                               const struct mix_summary *mix, const struct member_summary *member)
 {
-    struct check check = {mix, member, .change = subject_change(subject, member)};
+    struct check check = {mix, member, subject_change(subject, member),
+                          .is_versus = subject.variant != NULL};
 
+    if (check.is_versus)
+        return check;
     if (subject.measure) {
         check.of_value = requirement->unit != LIMIT_RATIO;
     } else if (requirement->unit == LIMIT_TIME) {
@@ -50,58 +52,106 @@ static struct check check_for(const struct requirement *requirement, struct subj
 static const char *flaw_of(struct arena *arena, const struct requirement *requirement,
                            struct subject subject, const struct check *check)
 {
+    if (!check->is_versus && mix_lacks_baselines(check->mix))
+        return "the study ran no baselines, and can only set a variant against the default";
     if (!check->change || !check->change->rounds ||
         (!check->of_value && isnan(check->change->ratio.value)))
         return arena_printf(arena, "%s has no such measure",
                             condition_title(arena, check->mix->condition));
-    if (!subject.measure && requirement->unit == LIMIT_BARE &&
-        isalpha((unsigned char)requirement->text[strlen(requirement->text) - 1]))
+    if (!subject.measure && requirement->unit == LIMIT_BARE && requirement->has_suffix)
         return "a name alone means its slowdown. For a value, write NAME.METRIC";
     return check->of_value ? requirement_wrong_unit(requirement, check->change->measure.unit)
                            : NULL;
 }
 
+static void add_checks(struct arena *arena, struct assessment *assessment, struct subject subject,
+                       const struct mix_summary *mix)
+{
+    FOR_EACH_COMPARED (member, mix) {
+        if (!subject_is_about(subject, member) || !subject_may_have(subject, member->role))
+            continue;
+
+        const struct check check = check_for(assessment->requirement, subject, mix, member);
+        const char *flaw = flaw_of(arena, assessment->requirement, subject, &check);
+        /* Pooled copies have one slowdown, but each has its own values. */
+        if (flaw)
+            assessment->obstacle = flaw;
+        else if (check.of_value || !check.change->pooled_with)
+            APPEND(arena, assessment->checks, assessment->count, check);
+    }
+}
+
 static void find_checks(struct arena *arena, const struct summary *summary,
                         struct assessment *assessment)
 {
-    const struct requirement *requirement = assessment->requirement;
-    const struct subject subject = subject_in_results(requirement->subject, summary->results);
+    const char *text = assessment->requirement->subject;
+    const struct subject subject = subject_in_results(arena, text, summary->results);
 
     assessment->obstacle = summary_obstacle(arena, summary);
     FOR_EACH_MIX (mix, summary) {
-        FOR_EACH_COMPARED (member, mix) {
-            if (!subject_is_about(subject, member) || !subject_may_have(subject, member->role))
-                continue;
-
-            const struct check check = check_for(requirement, subject, mix, member);
-            const char *flaw = flaw_of(arena, requirement, subject, &check);
-            /* Pooled copies have one slowdown, but each has its own values. */
-            if (flaw)
-                assessment->obstacle = flaw;
-            else if (check.of_value || !check.change->pooled_with)
-                APPEND(arena, assessment->checks, assessment->count, check);
-        }
+        if (!subject.variant)
+            add_checks(arena, assessment, subject, mix);
+        else if (!same_optional(subject.variant, mix->condition->variant))
+            continue;
+        else if (mix->versus)
+            add_checks(arena, assessment, subject, mix->versus);
+        else if (!assessment->obstacle)
+            assessment->obstacle = arena_printf(arena, "no round has both %s and its default",
+                                                condition_title(arena, mix->condition));
     }
     if (!assessment->count && !assessment->obstacle)
-        assessment->obstacle =
-            arena_printf(arena, "no mix has '%s'", assessment->requirement->subject);
+        assessment->obstacle = arena_printf(arena, "no mix has '%s'", text);
 }
 
-static struct estimate bounds_of(const struct results *results, const struct check *check,
-                                 double risk)
+static struct estimate bounds_at(const struct check *check, double risk)
 {
-    const struct evidence ratio = change_evidence(results, check->change);
-    return check->of_value ? bounds_of_mean(check->change->own_values, risk * ratio.share)
-                           : evidence_bounds(ratio, risk);
+    const struct looks looks = check->change->judged.looks;
+
+    if (!check->of_value)
+        return looks_bounds(looks, risk);
+
+    const struct change *planned =
+        change_in(check->mix->planned, check->mix, check->member, check->change);
+    const struct estimate latest =
+        bounds_of_mean(check->change->own_values, risk * looks.latest.share);
+    if (!planned || looks.planned.share <= 0)
+        return latest;
+    return bounds_in_both(bounds_of_mean(planned->own_values, risk * looks.planned.share), latest);
 }
 
-static bool is_coarse(const struct results *results, const struct check *check, double limit)
+/*
+ * A gate passes wrongly only if the bound of a limit that is truly broken errs, so one bound is at
+ * stake however many there are. Any of them could break it wrongly, and that side allows for all.
+ */
+static struct estimate bounds_of(const struct requirement *requirement, const struct check *check,
+                                 size_t checks)
+{
+    const struct estimate one = bounds_at(check, RISK);
+    const struct estimate all = bounds_at(check, RISK / (double)checks);
+
+    return requirement->is_upper ? (struct estimate){one.value, all.low, one.high}
+                                 : (struct estimate){one.value, one.low, all.high};
+}
+
+static bool is_coarse(const struct check *check, double limit)
 {
     const struct evidence evidence = check->of_value ? evidence_of(check->change->own_values, 0)
-                                                     : change_evidence(results, check->change);
+                                                     : check->change->judged.looks.latest;
     const double distance = fabs(evidence.mean - (check->of_value ? limit : log(limit)));
 
     return evidence.rounding > 0 && evidence_is_coarse(evidence, distance - evidence.rounding);
+}
+
+static bool check_direction(const struct requirement *requirement, const struct check *check,
+                            struct error *err)
+{
+    const bool higher_is_better = check->change->measure.higher_is_better;
+
+    return check->is_versus
+               ? requirement_check_versus(requirement, higher_is_better, err)
+               : requirement_check_direction(requirement,
+                                             !same(requirement->subject, check->member->name),
+                                             higher_is_better, err);
 }
 
 bool assessments_check_directions(const struct summary *summary, struct error *err)
@@ -111,10 +161,7 @@ bool assessments_check_directions(const struct summary *summary, struct error *e
 
         for (const struct check *check = assessment->checks;
              check < assessment->checks + assessment->count; check++)
-            if (!requirement_check_direction(
-                    assessment->requirement,
-                    !same(assessment->requirement->subject, check->member->name),
-                    check->change->measure.higher_is_better, err))
+            if (!check_direction(assessment->requirement, check, err))
                 return FAIL_WITHIN(err, "--require");
     }
     return true;
@@ -137,14 +184,17 @@ void summary_assess(struct arena *arena, struct summary *summary)
              check < assessment->checks + assessment->count; check++) {
             const char *doubt = doubt_that_bars(check->change->doubts);
 
-            check->bounds = bounds_of(summary->results, check, RISK / (double)checks);
+            check->bounds = bounds_of(assessment->requirement, check, checks);
+            if (!check->of_value && !check->change->judged.finding)
+                check->member->changes[check->change - check->member->changes].judged.bounds =
+                    check->bounds;
             check->answer =
                 requirement_answer(assessment->requirement, check->bounds, check->change->doubts);
             assessment->answer = MAX(assessment->answer, check->answer);
             if (doubt && !assessment->obstacle)
                 assessment->obstacle = arena_printf(arena, "a number is in doubt (%s)", doubt);
             if (check->answer == ANSWER_UNKNOWN && !assessment->obstacle &&
-                is_coarse(summary->results, check, assessment->requirement->limit))
+                is_coarse(check, assessment->requirement->limit))
                 assessment->obstacle = "the number is printed with too few digits to tell";
         }
         assessment->answer =

@@ -21,7 +21,7 @@ static bool is_comparable(const struct trial_result *alone, const struct observa
 bool trial_is_whole(const struct results *results, const struct trial_result *trial)
 {
     for (size_t i = 0; i < trial->condition->count; i++)
-        if (trial->condition->members[i].role == ROLE_MEASURED &&
+        if (!trial->lacks_baselines && trial->condition->members[i].role == ROLE_MEASURED &&
             !is_comparable(results_solo(results, trial, i), &trial->observations[i]))
             return false;
     return trial->kind == TRIAL_MIX && !trial->failure;
@@ -43,13 +43,18 @@ static void add(struct arena *arena, struct baseline *baseline, const struct tri
 struct baseline baseline_of(struct arena *arena, const struct results *results,
                             const struct trial_result *trial, size_t member)
 {
-    const struct trial_results control_runs = results_control_runs(results, trial, member);
+    static const enum trial_kind kinds[] = {TRIAL_SOLO, TRIAL_CONTROL_RUN};
+    const struct observation *observation = &trial->observations[member];
     struct baseline baseline = {0};
 
-    add(arena, &baseline, results_solo(results, trial, member), trial);
-    FOR_EACH_TRIAL (again, control_runs)
-        if (is_comparable(again, &trial->observations[member]))
-            add(arena, &baseline, again, trial);
+    for (size_t k = 0; k < COUNT_OF(kinds); k++) {
+        const struct trial_results runs =
+            results_in_block(results, trial, observation->alone, kinds[k]);
+
+        FOR_EACH_TRIAL (alone, runs)
+            if (is_comparable(alone, observation))
+                add(arena, &baseline, alone, trial);
+    }
     return baseline;
 }
 
@@ -59,4 +64,27 @@ struct baseline baseline_from(struct arena *arena, const struct observation *obs
 
     APPEND(arena, baseline.at, baseline.count, {observation, 1});
     return baseline;
+}
+
+struct baseline_level baseline_level(struct baseline baseline, const struct measure *wanted,
+                                     size_t hint)
+{
+    struct baseline_level level = {.running = 1, .positive = true};
+    double nearness = 0;
+
+    for (const struct weighted *run = baseline.at; run < baseline.at + baseline.count; run++) {
+        const struct observed one = observation_like(run->observation, wanted, hint);
+        const struct weighted_value both[] = {{one.value, run->weight * one.weight, one.resolution},
+                                              level.mean};
+
+        if (isnan(one.value))
+            continue;
+        nearness += run->weight;
+        level.mean = weighted_mean(both, COUNT_OF(both));
+        level.running = fmin(level.running, one.running);
+        level.positive &= one.value > 0;
+        moments_add(&level.logs, log(one.value));
+    }
+    level.mean.weight /= nearness;
+    return level;
 }

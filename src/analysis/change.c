@@ -2,25 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/looks.h"
 #include "base/stats.h"
-
-/* Its value of the same measure in the same modes, which is most likely at `hint`. */
-static struct observed value_of(const struct observation *observation, const struct measure *wanted,
-                                size_t hint)
-{
-    const struct measures *measures = observation->measures;
-
-    for (size_t n = 0; n < measures->count; n++) {
-        const size_t i = (hint + n) % measures->count;
-        const struct measure *m = &measures->at[i];
-
-        if (m->kind == wanted->kind && same(m->name, wanted->name) && same(m->unit, wanted->unit) &&
-            same_optional(m->modes, wanted->modes))
-            return observation_at(observation, i);
-    }
-    return (struct observed){NAN, 1, 0, 1};
-}
 
 /* Folders that hold different rounds are shards of one study. Repetitions have the same. */
 static bool repeats_a_round(struct trial_results trials)
@@ -54,7 +36,9 @@ static const uint32_t *number_repetitions(struct arena *arena, struct trial_resu
     return known.count > 1 ? numbers : NULL;
 }
 
-struct paired_values paired_values_new(struct arena *arena, size_t room, bool with_repetitions)
+/* None yet, but room for some. */
+static struct paired_values paired_values_new(struct arena *arena, size_t room,
+                                              bool with_repetitions)
 {
     return (struct paired_values){NEW_ARRAY(arena, struct weighted_value, room),
                                   NEW_ARRAY(arena, struct weighted_value, room),
@@ -68,49 +52,12 @@ struct pairing pairing_new(struct arena *arena, struct trial_results trials)
                             trials.count, number_repetitions(arena, trials)};
 }
 
-/* One measure over those runs of a baseline that have it. */
-struct level {
-    struct weighted_value mean; /* it weighs as one run does */
-    double running;
-    bool positive;
-    struct moments logs;
-};
-
-static struct level level_of(struct baseline baseline, const struct measure *wanted, size_t hint)
-{
-    struct level level = {.running = 1, .positive = true};
-    double nearness = 0;
-
-    for (const struct weighted *run = baseline.at; run < baseline.at + baseline.count; run++) {
-        const struct observed one = value_of(run->observation, wanted, hint);
-        const struct weighted_value both[] = {{one.value, run->weight * one.weight, one.resolution},
-                                              level.mean};
-
-        if (isnan(one.value))
-            continue;
-        nearness += run->weight;
-        level.mean = weighted_mean(both, COUNT_OF(both));
-        level.running = fmin(level.running, one.running);
-        level.positive &= one.value > 0;
-        moments_add(&level.logs, log(one.value));
-    }
-    level.mean.weight /= nearness;
-    return level;
-}
-
 static struct sample ratio_terms(struct arena *arena, struct paired_values values,
                                  bool higher_is_better)
 {
     return terms_of_log_ratio(arena, higher_is_better ? values.before : values.after,
                               higher_is_better ? values.after : values.before, values.count,
                               values.repetitions);
-}
-
-struct estimate paired_ratio(struct paired_values values, bool higher_is_better)
-{
-    SCOPED_ARENA(scratch);
-
-    return estimate_ratio(ratio_terms(&scratch, values, higher_is_better));
 }
 
 struct estimate change_in_repetition(const struct change *change, uint32_t repetition)
@@ -125,7 +72,7 @@ struct estimate change_in_repetition(const struct change *change, uint32_t repet
             some.after[some.count++] = all.after[r];
         }
     }
-    return paired_ratio(some, change->measure.higher_is_better);
+    return estimate_ratio(ratio_terms(&scratch, some, change->measure.higher_is_better));
 }
 
 /*
@@ -168,22 +115,34 @@ static void settle_status(struct change *change, size_t all_rounds)
         doubts_add(&change->doubts, doubt(WARN_PARTIAL));
 }
 
+/* For what no baseline has. */
+static double mean_after(struct pairing pairing, const struct measure *measure, size_t hint)
+{
+    SCOPED_ARENA(scratch);
+    struct weighted_value *values = NEW_ARRAY(&scratch, struct weighted_value, pairing.rounds);
+
+    for (size_t r = 0; r < pairing.rounds; r++) {
+        const struct observed one = observation_like(pairing.after[r], measure, hint);
+
+        values[r] = (struct weighted_value){one.value, one.weight, one.resolution};
+    }
+    return weighted_mean(values, pairing.rounds).value;
+}
+
 struct change change_between(struct arena *arena, struct pairing pairing,
                              const struct measure *measure, size_t hint)
 {
     uint32_t *positions = NEW_ARRAY(arena, uint32_t, pairing.rounds);
     struct paired_values values = paired_values_new(arena, pairing.rounds, pairing.repetitions);
-    struct change change = {*measure, .positions = positions, .versus_default = NO_ESTIMATE};
-    double unpaired = 0; /* the mean in the mix of what a baseline never has */
+    struct change change = {*measure, .positions = positions};
     double squares = 0, degrees_of_freedom = 0;
     bool positive = true;
 
     change.measure.running = 1;
     for (size_t r = 0; r < pairing.rounds; r++) {
-        const struct level alone = level_of(pairing.before[r], measure, hint);
-        const struct observed after = value_of(pairing.after[r], measure, hint);
+        const struct baseline_level alone = baseline_level(pairing.before[r], measure, hint);
+        const struct observed after = observation_like(pairing.after[r], measure, hint);
 
-        unpaired += after.value / (double)pairing.rounds;
         if (!alone.logs.count || isnan(after.value))
             continue;
         positions[values.count] = (uint32_t)r;
@@ -202,9 +161,10 @@ struct change change_between(struct arena *arena, struct pairing pairing,
     change.own_values = terms_of_mean(arena, values.after, values.count, values.repetitions);
     change.alone_variance = positive && degrees_of_freedom > 0 ? squares / degrees_of_freedom : 0;
     estimate(arena, &change, positive);
-    if (!change.rounds && measure->kind == MEASURE_OTHER)
-        change.after = unpaired;
-    settle_status(&change, pairing.rounds);
+    if (!change.rounds && (measure->kind == MEASURE_OTHER || !pairing.before->count))
+        change.after = mean_after(pairing, measure, hint);
+    if (pairing.before->count)
+        settle_status(&change, pairing.rounds);
     return change;
 }
 
@@ -247,13 +207,4 @@ double change_in_round(const struct change *change, size_t round)
     if (!change->terms.count)
         return NAN;
     return change->measure.higher_is_better ? 1 / ratio : ratio;
-}
-
-struct evidence change_evidence(const struct results *results, const struct change *change)
-{
-    struct evidence evidence = evidence_of(change->terms, change->alone_variance);
-
-    if (results->study.looks)
-        evidence.share = look_share(change->rounds);
-    return evidence;
 }

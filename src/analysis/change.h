@@ -23,9 +23,6 @@ struct paired_values {
     size_t count;
 };
 
-/* None yet, but room for some. */
-struct paired_values paired_values_new(struct arena *arena, size_t room, bool with_repetitions);
-
 struct change {
     struct measure
         measure;   /* its status and `running` are the worst of the values that were used */
@@ -35,14 +32,14 @@ struct change {
     struct estimate
         ratio; /* after / before, or the inverse if higher is better; unless a value was 0 */
     struct estimate difference;
-    struct sample terms;            /* of the ratio's logarithm; none without a ratio */
-    struct sample own_values;       /* the terms of the mean after, which copies do not pool */
-    const uint32_t *positions;      /* of those in the pairing */
-    struct estimate versus_default; /* in a variant: its ratio over that of the mix as it is */
-    double alone_variance;          /* of the logarithms of one round's runs alone; 0 if unknown */
+    struct sample terms;       /* of the ratio's logarithm; none without a ratio */
+    struct sample own_values;  /* the terms of the mean after, which copies do not pool */
+    const uint32_t *positions; /* of those in the pairing */
+    double alone_variance;     /* of the logarithms of one round's runs alone; 0 if unknown */
     struct doubts doubts;
     const struct change *pooled_with; /* that of an earlier copy of the workload, or NULL */
-    struct judgement judged; /* of a metric, or of the wall time of a workload that has none */
+    /* Only a metric gets a finding, or the wall time of a workload that has none. */
+    struct judgement judged;
 };
 
 /* `hint` is where the observations most likely have the measure. */
@@ -52,30 +49,22 @@ struct change change_between(struct arena *arena, struct pairing pairing,
 /* Gives the changes of copies, all of which have the same rounds, their common estimates. */
 void changes_pool(struct arena *arena, struct change *const *copies, size_t count);
 
-/* The ratio of the means, turned as that of a change is. All values are above 0. */
-struct estimate paired_ratio(struct paired_values values, bool higher_is_better);
-
 /* Its ratio within one of its rounds, counted from 0; NaN if it has no ratio. */
 double change_in_round(const struct change *change, size_t round);
 
 /* Its ratio in just one repetition. */
 struct estimate change_in_repetition(const struct change *change, uint32_t repetition);
 
-/* Of its ratio, allowing for the study's looks. */
-struct evidence change_evidence(const struct results *results, const struct change *change);
-
-/* After over before, whichever is better. */
-static inline struct estimate change_quotient(const struct change *change)
+/* One of its ratios as after over before, whichever is better. */
+static inline struct estimate change_quotient(const struct change *change, struct estimate ratio)
 {
-    const struct estimate ratio = change->ratio;
-
     return change->measure.higher_is_better
                ? (struct estimate){1 / ratio.value, 1 / ratio.high, 1 / ratio.low}
                : ratio;
 }
 
-/* Its ratio, with the interval that agrees with its finding if it has one. */
+/* Its ratio with the one interval that people see. That agrees with its finding, or its limit. */
 static inline struct estimate change_shown(const struct change *change)
 {
-    return change->judged.finding ? change->judged.bounds : change->ratio;
+    return change->judged.bounds.value > 0 ? change->judged.bounds : change->ratio;
 }

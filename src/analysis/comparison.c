@@ -144,11 +144,12 @@ double compared_value(enum compared what, const struct change *change)
     return what == COMPARED_ALONE ? change->before : change->after;
 }
 
-static struct evidence evidence_in(const struct summary *summary, enum compared what,
-                                   const struct change *change)
+static struct evidence evidence_in(enum compared what, const struct change *change)
 {
     SCOPED_ARENA(scratch);
-    const struct evidence slowdown = change_evidence(summary->results, change);
+    const struct looks looks = change->judged.looks;
+    const bool is_as_planned = looks.planned.share > 0 && looks.planned.rounds == change->rounds;
+    const struct evidence slowdown = is_as_planned ? looks.planned : looks.latest;
     const struct paired_values values = change->paired;
 
     if (what == COMPARED_SLOWDOWN)
@@ -172,10 +173,11 @@ static void judge(struct comparison *c)
     struct family family = {0};
 
     for (struct slowdown_change *s = c->changes; s < c->changes + c->count; s++) {
-        struct evidence evidence = evidence_of_change(evidence_in(c->old, s->what, s->old.change),
-                                                      evidence_in(c->new, s->what, s->new.change));
+        struct evidence evidence = evidence_of_change(evidence_in(s->what, s->old.change),
+                                                      evidence_in(s->what, s->new.change));
 
-        family_add(&scratch, &family, &s->judged, evidence);
+        s->judged.looks.latest = evidence;
+        family_add(&scratch, &family, &s->judged);
         evidence.share = 1;
         s->ratio = evidence_bounds(evidence, RISK);
         doubts_add(&s->doubts, s->old.change->doubts);

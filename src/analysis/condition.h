@@ -29,10 +29,17 @@ struct condition {
     size_t count;
     const char *variant;      /* NULL for the default, and alone */
     const char *service_cpus; /* of one that is alone: where the services run */
+    struct sharings shared;   /* of a mix, in its first run */
 };
 
 /* Two conditions have the same key if they differ only in their machines. */
 const char *condition_key(struct arena *arena, const struct condition *condition);
+
+/* Whether they have the same machine, parameters and variant. */
+static inline bool conditions_share_setting(const struct condition *a, const struct condition *b)
+{
+    return a->machine == b->machine && a->params == b->params && a->variant == b->variant;
+}
 
 const char *condition_variant(const struct condition *condition);
 

@@ -210,7 +210,8 @@ struct trial_results coverage_of(struct arena *arena, struct summary *summary)
         if (!trial_is_whole(results, trial))
             continue;
         if (!map_add(&scratch, &taken, NUMBER_KEY(condition->id, trial->source, trial->round))) {
-            repeated++;
+            /* Without baselines, the default runs again beside each variant that is added. */
+            repeated += !trial->lacks_baselines;
             continue;
         }
         APPEND(arena, counted.at, counted.count, trial);

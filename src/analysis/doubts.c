@@ -127,14 +127,20 @@ static bool differs(const struct change *change, double low, double high)
            !(change->ratio.low <= 1 && change->ratio.high >= 1);
 }
 
-/* More CPU time may be the same work done more slowly. Less, or other instructions, cannot be. */
+/*
+ * More CPU time may be the same work done more slowly. Less, or other instructions, cannot be;
+ * unless a variant runs another build.
+ */
 static void mark_unlike_work(struct arena *arena, struct summary *summary,
-                             struct member_summary *member)
+                             const struct mix_summary *mix, struct member_summary *member)
 {
     const struct change *wall = &member->changes[WALL_MEASURE];
     const struct change *cpu = &member->changes[CPU_MEASURE];
     const struct change *instructions =
-        member_change_like(member, &(struct measure){"instructions", .kind = MEASURE_COUNTER});
+        mix->condition->variant
+            ? NULL
+            : member_change_like(member,
+                                 &(struct measure){"instructions", .kind = MEASURE_COUNTER});
 
     if (member->slowdown != wall || fabs(log(wall->ratio.value)) > log(1.15) ||
         !(cpu->before > fmax(wall->before / 20, START_UP_CPU)) ||
@@ -235,13 +241,38 @@ static void warn_of_hosts(struct arena *arena, struct summary *summary)
 
 static void warn_of_control_runs(struct arena *arena, struct summary *summary)
 {
+    SCOPED_ARENA(scratch);
+    struct strings parts = {0};
+
     for (const struct noise_floor *floor = summary->floors;
          floor < summary->floors + summary->floor_count; floor++)
         if (floor->judged.verdict != EFFECT_UNRESOLVED)
-            warnings_add(arena, &summary->warnings, WARN_CONTROL_DIFFERS,
-                         "the control of '%s' differs from its solo runs (%.3fx), so differences "
-                         "of that size mean nothing here",
-                         floor->name, floor->ratio.value);
+            strings_add(&scratch, &parts,
+                        arena_printf(&scratch, "'%s' (%.3fx)", floor->name, floor->ratio.value));
+    if (parts.count)
+        warnings_add(arena, &summary->warnings, WARN_CONTROL_DIFFERS,
+                     "the control runs differ from the solo runs of %s, so differences of that "
+                     "size mean nothing here",
+                     strings_join(&scratch, parts, ", "));
+}
+
+static void pass_to_changes(const struct mix_summary *mix)
+{
+    FOR_EACH_COMPARED (member, mix)
+        FOR_EACH_CHANGE (change, member)
+            doubts_add(&change->doubts, member->doubts);
+}
+
+static void pass_to_versus(const struct mix_summary *mix)
+{
+    for (size_t i = 0; i < mix->count; i++) {
+        struct doubts *doubts = &mix->versus->members[i].doubts;
+
+        doubts_add(doubts, mix->members[i].doubts);
+        doubts_add(doubts, mix->plain->members[i].doubts);
+        doubts_add(&mix->versus->doubts, *doubts);
+    }
+    pass_to_changes(mix->versus);
 }
 
 void summary_add_doubts(struct arena *arena, struct summary *summary)
@@ -255,16 +286,17 @@ void summary_add_doubts(struct arena *arena, struct summary *summary)
     summary_judge_restarts(arena, summary);
     FOR_EACH_MIX (mix, summary)
         FOR_EACH_MEASURED (member, mix) {
-            mark_unlike_work(arena, summary, member);
+            mark_unlike_work(arena, summary, mix, member);
             mark_unlike_metrics(arena, summary, mix, member);
             FOR_EACH_CHANGE (change, member)
                 if (member_is_judged_by(member, change))
                     mark_disagreement(arena, summary, mix, member, change);
         }
-    FOR_EACH_MIX (mix, summary)
-        FOR_EACH_COMPARED (member, mix)
-            for (size_t i = 0; i < member->change_count; i++)
-                doubts_add(&member->changes[i].doubts, member->doubts);
+    FOR_EACH_MIX (mix, summary) {
+        pass_to_changes(mix);
+        if (mix->versus)
+            pass_to_versus(mix);
+    }
     mark_imprecise(arena, summary);
     warn_of_coarseness(arena, summary);
     FOR_EACH_MIX (mix, summary)

@@ -50,13 +50,71 @@ static double factor_of(const struct trend *t)
                : 1;
 }
 
+/* Workloads that have drifted the same way. */
+struct drifts {
+    const struct trend **at;
+    size_t count;
+};
+
+static const struct measure *primary_measure(const struct trend *t)
+{
+    const struct measures *measures = t->first->observations->measures;
+
+    return &measures->at[measures_primary(*measures)];
+}
+
+static void warn_of_workload(struct arena *arena, struct warnings *warnings, const struct trend *t)
+{
+    const double factor = factor_of(t);
+
+    warnings_add_about(
+        arena, warnings, WARN_DRIFT, t->first->condition->members->name,
+        "drifted: alone, its measure '%s' %s by a factor of %.2g from round %u "
+        "to round %u. Check that its runs leave nothing behind, and that the machine "
+        "is steady",
+        primary_measure(t)->name, factor > 1 ? "rose" : "fell", fmax(factor, 1 / factor),
+        t->first->round, t->last->round);
+}
+
+static void warn_of_machine(struct arena *arena, struct warnings *warnings, struct drifts drifts,
+                            const char *way)
+{
+    SCOPED_ARENA(scratch);
+    struct strings names = {0};
+    double most = 1;
+
+    for (size_t i = 0; i < drifts.count; i++) {
+        strings_add(&scratch, &names, drifts.at[i]->first->condition->members->name);
+        most = fmax(most, fmax(factor_of(drifts.at[i]), 1 / factor_of(drifts.at[i])));
+    }
+    strings_sort(names);
+    warnings_add(arena, warnings, WARN_DRIFT,
+                 "the machine drifted: alone, %zu workloads got %s from round to round, by a "
+                 "factor of up to %.2g (%s). Slowdowns compare runs of one round, which cancels "
+                 "most of that",
+                 drifts.count, way, most, strings_join(&scratch, names, ", "));
+}
+
+/* Two among many may each have a cause of their own. */
+static void warn(struct arena *arena, struct warnings *warnings, struct drifts drifts,
+                 const char *way, size_t workloads)
+{
+    if (drifts.count > 2 || (drifts.count == 2 && workloads <= 4)) {
+        warn_of_machine(arena, warnings, drifts, way);
+        return;
+    }
+    for (size_t i = 0; i < drifts.count; i++)
+        warn_of_workload(arena, warnings, drifts.at[i]);
+}
+
 void summary_warn_of_drift(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
     const struct trial_results trials = summary->results->runs.timed;
     struct trend *trends = NEW_ARRAY(&scratch, struct trend, trials.count);
     struct map known = {0};
-    struct map warned = {0};
+    struct map workloads = {0}, warned = {0};
+    struct drifts slower = {0}, faster = {0};
     size_t count = 0;
 
     for (size_t i = 0; i < trials.count; i++) {
@@ -71,17 +129,18 @@ void summary_warn_of_drift(struct arena *arena, struct summary *summary)
         add(*trend, trials.at[i]);
     }
     for (const struct trend *t = trends; t < trends + count; t++) {
-        const struct measures *measures = t->first->observations->measures;
         const char *name = t->first->condition->members->name;
         const double factor = factor_of(t);
 
-        if (fmax(factor, 1 / factor) >= LEAST_FACTOR && map_add(&scratch, &warned, text_key(name)))
-            warnings_add_about(
-                arena, &summary->warnings, WARN_DRIFT, name,
-                "drifted: alone, its measure '%s' %s by a factor of %.2g from round %u "
-                "to round %u. Check that its runs leave nothing behind, and that the machine is "
-                "steady",
-                measures->at[measures_primary(*measures)].name, factor > 1 ? "rose" : "fell",
-                fmax(factor, 1 / factor), t->first->round, t->last->round);
+        map_add(&scratch, &workloads, text_key(name));
+        if (fmax(factor, 1 / factor) >= LEAST_FACTOR &&
+            map_add(&scratch, &warned, text_key(name))) {
+            struct drifts *drifts =
+                (factor > 1) != primary_measure(t)->higher_is_better ? &slower : &faster;
+
+            APPEND(&scratch, drifts->at, drifts->count, t);
+        }
     }
+    warn(arena, &summary->warnings, slower, "slower", workloads.count);
+    warn(arena, &summary->warnings, faster, "faster", workloads.count);
 }

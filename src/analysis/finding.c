@@ -4,15 +4,12 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "analysis/looks.h"
 #include "base/quantity.h"
 #include "base/stats.h"
 #include "record/record.h"
 
-void family_add(struct arena *arena, struct family *family, struct judgement *judgement,
-                struct evidence evidence)
+void family_add(struct arena *arena, struct family *family, struct judgement *judgement)
 {
-    judgement->evidence = evidence;
     APPEND(arena, family->at, family->count, judgement);
 }
 
@@ -31,16 +28,16 @@ static size_t give_verdicts(struct family family)
     double p = 0;
 
     for (size_t i = 0; i < family.count; i++)
-        family.at[i]->p = evidence_chance(family.at[i]->evidence);
+        family.at[i]->p = looks_chance(family.at[i]->looks);
     if (family.count)
         qsort(family.at, family.count, sizeof(struct judgement *), least_chance_first);
     for (size_t i = 0; i < family.count; i++) {
         struct judgement *j = family.at[i];
 
         j->p = p = fmin(fmax(p, j->p * (double)(family.count - i)), 1);
-        j->verdict = p > RISK               ? EFFECT_UNRESOLVED
-                     : j->evidence.mean > 0 ? EFFECT_SLOWER
-                                            : EFFECT_FASTER;
+        j->verdict = p > RISK                   ? EFFECT_UNRESOLVED
+                     : j->looks.latest.mean > 0 ? EFFECT_SLOWER
+                                                : EFFECT_FASTER;
         unresolved += j->verdict == EFFECT_UNRESOLVED;
     }
     return unresolved;
@@ -52,12 +49,12 @@ static size_t give_verdicts(struct family family)
  */
 static struct estimate bounds_of(const struct judgement *j, size_t all, size_t unresolved)
 {
-    struct estimate bounds = evidence_bounds(j->evidence, RISK / (double)all);
+    struct estimate bounds = looks_bounds(j->looks, RISK / (double)all);
 
     if (j->verdict == EFFECT_SLOWER && bounds.low <= 1)
-        bounds.low = evidence_bounds(j->evidence, RISK / (double)(unresolved + 1)).low;
+        bounds.low = looks_bounds(j->looks, RISK / (double)(unresolved + 1)).low;
     if (j->verdict == EFFECT_FASTER && bounds.high >= 1)
-        bounds.high = evidence_bounds(j->evidence, RISK / (double)(unresolved + 1)).high;
+        bounds.high = looks_bounds(j->looks, RISK / (double)(unresolved + 1)).high;
     return bounds;
 }
 
@@ -70,6 +67,7 @@ static double room_for_noise(struct evidence evidence, double margin)
 /* While the noise is the larger part of the bounds, more rounds may still move the estimate. */
 bool evidence_is_coarse(struct evidence evidence, double room)
 {
+    evidence.share = PLANNED_LOOK_SHARE;
     return room <= 0 && evidence_reach(evidence, RISK) <= 2 * evidence.rounding;
 }
 
@@ -87,10 +85,21 @@ static uint64_t rounds_needed(struct evidence evidence, double risk, double marg
         n = look_after(n);
 
         const double error = evidence.error * sqrt((double)evidence.rounds / (double)n);
-        if (student_tails(distance / error, n - 1) <= risk * look_share(n))
+        const size_t degrees_of_freedom =
+            evidence.degrees_of_freedom + (size_t)(n - evidence.rounds);
+        if (student_tails(distance / error, degrees_of_freedom) <= risk * look_share(n))
             return MIN(n, STUDY_MOST_ROUNDS);
     }
     return 0;
+}
+
+static enum finding finding_of(const struct judgement *j, double margin)
+{
+    if (j->bounds.low > 1 / (1 + margin) && j->bounds.high < 1 + margin)
+        return FINDING_NEGLIGIBLE;
+    return j->verdict == EFFECT_SLOWER   ? FINDING_SLOWER
+           : j->verdict == EFFECT_FASTER ? FINDING_FASTER
+                                         : FINDING_UNDECIDED;
 }
 
 void family_judge(struct family family, double margin)
@@ -101,16 +110,26 @@ void family_judge(struct family family, double margin)
         struct judgement *j = family.at[i];
 
         j->bounds = bounds_of(j, family.count, unresolved);
-        j->finding = j->bounds.low > 1 / (1 + margin) && j->bounds.high < 1 + margin
-                         ? FINDING_NEGLIGIBLE
-                     : j->verdict == EFFECT_SLOWER ? FINDING_SLOWER
-                     : j->verdict == EFFECT_FASTER ? FINDING_FASTER
-                                                   : FINDING_UNDECIDED;
+        j->finding = finding_of(j, margin);
         if (j->finding != FINDING_UNDECIDED)
             continue;
-        j->rounds_needed = rounds_needed(j->evidence, RISK / (double)family.count, margin);
-        j->is_coarse = evidence_is_coarse(j->evidence, room_for_noise(j->evidence, margin));
+
+        const struct evidence latest = j->looks.latest;
+        j->rounds_needed = rounds_needed(latest, RISK / (double)family.count, margin);
+        j->is_coarse = evidence_is_coarse(latest, room_for_noise(latest, margin));
     }
+}
+
+void judgement_narrow(struct judgement *j, struct estimate bounds, double margin)
+{
+    j->bounds = bounds_in_both(bounds, j->bounds);
+    if (j->verdict == EFFECT_UNRESOLVED && (j->bounds.low > 1 || j->bounds.high < 1)) {
+        j->verdict = j->bounds.low > 1 ? EFFECT_SLOWER : EFFECT_FASTER;
+        j->p = RISK; /* at most */
+    }
+    j->finding = finding_of(j, margin);
+    if (j->finding != FINDING_UNDECIDED)
+        j->rounds_needed = 0;
 }
 
 void judgement_withhold(struct judgement *judgement)

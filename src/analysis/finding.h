@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "analysis/inference.h"
+#include "analysis/looks.h"
 #include "base/error.h"
 
 #define DEFAULT_MARGIN 0.05
@@ -24,16 +24,16 @@ enum finding {
     FINDINGS
 };
 
-/* Zeroed, it is that of a ratio which is not judged. */
+/* Until a family is judged, it has at most its looks and bounds. */
 struct judgement {
-    struct evidence evidence;
+    struct looks looks;
     enum effect verdict;
     enum finding finding;
     double p;               /* corrected, as the verdict is */
     struct estimate bounds; /* widened for the whole family; the finding follows from them */
     bool withheld;  /* it is undecided because the runs did unlike work, which no round will mend */
     bool is_coarse; /* it is undecided because too few digits were printed; likewise */
-    uint64_t rounds_needed; /* in all, to decide it by planned looks; 0 if decided, or unknown */
+    uint64_t rounds_needed; /* in all, to decide it; 0 if decided, or unknown */
 };
 
 struct family {
@@ -41,8 +41,8 @@ struct family {
     size_t count;
 };
 
-void family_add(struct arena *arena, struct family *family, struct judgement *judgement,
-                struct evidence evidence);
+/* It has its looks. */
+void family_add(struct arena *arena, struct family *family, struct judgement *judgement);
 
 /* Fills in the rest of each. */
 void family_judge(struct family family, double margin);
@@ -52,6 +52,9 @@ void family_judge(struct family family, double margin);
  * in question, less the rounding.
  */
 bool evidence_is_coarse(struct evidence evidence, double room);
+
+/* For one that has been judged, and is known to lie within these bounds too. */
+void judgement_narrow(struct judgement *judgement, struct estimate bounds, double margin);
 
 /* Takes back the finding of one that has been judged. */
 void judgement_withhold(struct judgement *judgement);

@@ -292,6 +292,39 @@ struct mix_metrics metrics_of_mix(const struct sample *logs, size_t workloads)
     };
 }
 
+/* Copies share their bounds, and an estimate that tells them apart may lie beyond those. */
+static struct estimate spanning(struct estimate estimate, double low, double high)
+{
+    return isnan(low + high) ? (struct estimate){estimate.value, NAN, NAN}
+                             : (struct estimate){estimate.value, fmin(low, estimate.value),
+                                                 fmax(high, estimate.value)};
+}
+
+struct mix_metrics metrics_within(struct mix_metrics metrics, const struct estimate *bounds,
+                                  size_t workloads)
+{
+    struct estimate sum = {0}, speed = {0}, most = NO_ESTIMATE, fastest = NO_ESTIMATE;
+
+    for (const struct estimate *b = bounds; b < bounds + workloads; b++) {
+        sum = (struct estimate){0, sum.low + b->low, sum.high + b->high};
+        speed = (struct estimate){0, speed.low + 1 / b->high, speed.high + 1 / b->low};
+        most = greater(most, *b);
+        fastest = greater(fastest, inverse(*b));
+    }
+
+    const struct estimate antt =
+        spanning(metrics.antt, sum.low / (double)workloads, sum.high / (double)workloads);
+    return (struct mix_metrics){
+        .stp = spanning(metrics.stp, speed.low, speed.high),
+        .antt = antt,
+        .harmonic_speedup = inverse(antt),
+        .fairness = spanning(metrics.fairness, 1 / (fastest.high * most.high),
+                             fmin(1 / (fastest.low * most.low), 1)),
+        /* It is one of the slowdowns, which has its own. */
+        .max_slowdown = {metrics.max_slowdown.value, NAN, NAN},
+    };
+}
+
 struct named_metric mix_metric(const struct mix_metrics *metrics, size_t index)
 {
     const struct named_metric all[MIX_METRICS] = {

@@ -64,6 +64,10 @@ struct mix_metrics {
 /* `logs` has the terms of each workload's slowdown, all from the same rounds. */
 struct mix_metrics metrics_of_mix(const struct sample *logs, size_t workloads);
 
+/* The same estimates, with the intervals that follow if the slowdowns lie within their `bounds`. */
+struct mix_metrics metrics_within(struct mix_metrics metrics, const struct estimate *bounds,
+                                  size_t workloads);
+
 enum {
     MIX_METRICS = 5
 };

@@ -1,36 +1,58 @@
 #include "analysis/looks.h"
 
+#include <math.h>
+#include <sys/param.h>
+
 enum {
-    FIRST_LOOK = 5,
-    EVEN_LOOKS = 9 /* these get a tenth each, and all later ones the last tenth */
+    LEAST_PLANNED_LOOK = 5
 };
 
-struct look {
-    uint64_t number, rounds;
-};
-
-static struct look next(struct look look)
+/* The few rounds with which --decide begins are not where it is likely to end. */
+uint64_t planned_look_of(const struct study_outline *outline)
 {
-    return (struct look){look.number + 1, look.rounds + (look.rounds + 1) / 2};
+    return outline->looks && outline->rounds < LEAST_PLANNED_LOOK ? STUDY_USUAL_ROUNDS
+                                                                  : outline->rounds;
 }
 
-static struct look look_at(uint64_t rounds)
-{
-    struct look look = {1, FIRST_LOOK};
-
-    while (look.rounds < rounds)
-        look = next(look);
-    return look;
-}
-
-uint64_t look_after(uint64_t rounds)
-{
-    return next(look_at(rounds)).rounds;
-}
-
+/*
+ * These shares add up to more than a half. But looks that follow each other have nearly the same
+ * rounds, and mostly err together. tests/unit/inference.c checks the risk of all of them.
+ */
 double look_share(uint64_t rounds)
 {
-    const double late = (double)look_at(rounds).number - EVEN_LOOKS;
+    return sqrt(STUDY_USUAL_ROUNDS / fmax((double)rounds, STUDY_USUAL_ROUNDS)) / 30;
+}
 
-    return late < 1 ? 0.1 : 0.1 / (late * (late + 1));
+/* A summary takes time, and one more round changes ever less. */
+uint64_t look_after(uint64_t rounds)
+{
+    return rounds + MAX(rounds / 20, 1);
+}
+
+/* Later rounds overrule the planned look if they move the estimate out of its interval. */
+static bool planned_stands(struct looks looks)
+{
+    return looks.planned.share > 0 &&
+           fabs(looks.latest.mean - looks.planned.mean) <= evidence_reach(looks.planned, RISK);
+}
+
+double looks_chance(struct looks looks)
+{
+    return fmin(evidence_chance(looks.latest),
+                planned_stands(looks) ? evidence_chance(looks.planned) : 1);
+}
+
+struct estimate bounds_in_both(struct estimate other, struct estimate own)
+{
+    if (other.low <= own.value && own.value <= other.high)
+        return (struct estimate){own.value, fmax(other.low, own.low), fmin(other.high, own.high)};
+    return own;
+}
+
+struct estimate looks_bounds(struct looks looks, double risk)
+{
+    const struct estimate latest = evidence_bounds(looks.latest, risk);
+
+    return planned_stands(looks) ? bounds_in_both(evidence_bounds(looks.planned, risk), latest)
+                                 : latest;
 }

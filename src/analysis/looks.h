@@ -1,13 +1,37 @@
 /*
- * A study that stops when it has its answer must not look after each round, or chance alone would
- * soon give it one. It looks after 5, 8, 12, 18, 27... rounds, and shares out its risk among those.
+ * Whoever looks at a study's results again and again will find something by chance. So the risk is
+ * shared out among all looks that could ever be taken, whether they are or not. Half goes to the
+ * planned look, when the rounds that were first asked for are over. What that one has shown stands
+ * when more rounds follow.
  */
 #pragma once
 
 #include <stdint.h>
 
-/* After a look at `rounds`. One between two of the planned looks takes the place of the later. */
+#include "analysis/inference.h"
+#include "record/study_tag.h"
+
+#define PLANNED_LOOK_SHARE 0.5
+
+/* After how many rounds the planned look comes, in a study that began with this outline. */
+uint64_t planned_look_of(const struct study_outline *outline);
+
+/* The share of the risk for any other look, after so many rounds. */
+double look_share(uint64_t rounds);
+
+/* When a study that goes by its results looks next. */
 uint64_t look_after(uint64_t rounds);
 
-/* The share of the risk that a look at `rounds` may spend. Those of all looks add up to 1. */
-double look_share(uint64_t rounds);
+/* What those two have seen of one ratio. A look that has not been taken has no share. */
+struct looks {
+    struct evidence planned, latest;
+};
+
+/* The chance that noise alone gives any look so large an effect. */
+double looks_chance(struct looks looks);
+
+/* The ratio, with an interval that any look misses at this risk. */
+struct estimate looks_bounds(struct looks looks, double risk);
+
+/* `own`, narrowed to `other` unless that leaves out its estimate. */
+struct estimate bounds_in_both(struct estimate other, struct estimate own);

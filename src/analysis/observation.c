@@ -81,6 +81,17 @@ static const struct params *keep_params(struct catalogue *catalogue, struct para
     return copy;
 }
 
+static struct sharings sharings_copy(struct arena *arena, struct sharings shared)
+{
+    struct sharings copy = {.is_known = shared.is_known};
+
+    for (const struct sharing *s = shared.at; s < shared.at + shared.count; s++)
+        APPEND(arena, copy.at, copy.count,
+               {arena_strdup(arena, s->level),
+                arena_copy(arena, s->workloads, s->count, sizeof *s->workloads), s->count});
+    return copy;
+}
+
 static const struct condition *keep_condition(struct catalogue *catalogue,
                                               struct condition condition)
 {
@@ -95,6 +106,7 @@ static const struct condition *keep_condition(struct catalogue *catalogue,
         condition.id = catalogue->conditions.count;
         condition.members = arena_copy(catalogue->arena, condition.members, condition.count,
                                        sizeof *condition.members);
+        condition.shared = sharings_copy(catalogue->arena, condition.shared);
         *kept = arena_copy(catalogue->arena, &condition, 1, sizeof condition);
     }
     return *kept;
@@ -173,6 +185,40 @@ struct observed observation_at(const struct observation *observation, size_t mea
     return (struct observed){value.value, error.running, error.resolution, value.weight};
 }
 
+struct observed observation_like(const struct observation *observation,
+                                 const struct measure *wanted, size_t hint)
+{
+    const struct measures *measures = observation->measures;
+
+    for (size_t n = 0; n < measures->count; n++) {
+        const size_t i = (hint + n) % measures->count;
+        const struct measure *m = &measures->at[i];
+
+        if (m->kind == wanted->kind && same(m->name, wanted->name) && same(m->unit, wanted->unit) &&
+            same_optional(m->modes, wanted->modes))
+            return observation_at(observation, i);
+    }
+    return (struct observed){NAN, 1, 0, 1};
+}
+
+struct observation *observation_copy(struct arena *arena, const struct observation *observation)
+{
+    const size_t count = observation->measures->count;
+    struct observation *copy = arena_copy(arena, observation, 1, sizeof *copy);
+
+    copy->values = arena_copy(arena, copy->values, count, sizeof *copy->values);
+    if (copy->errors)
+        copy->errors = arena_copy(arena, copy->errors, count, sizeof *copy->errors);
+    return copy;
+}
+
+void observation_scale(struct observation *observation, size_t measure, double factor)
+{
+    observation->values[measure].value *= factor;
+    if (observation->errors)
+        observation->errors[measure].resolution *= factor;
+}
+
 /* A server that is overwhelmed gives errors in place of a throughput. */
 static void check_primary(struct trial_result *trial, const struct observation *observation,
                           enum ending ending)
@@ -233,17 +279,18 @@ static const char *service_cpus(struct catalogue *catalogue, const struct record
 }
 
 static void observe_all(struct catalogue *catalogue, const struct record *record,
-                        const struct host *host, struct trial_result *trial)
+                        const struct setting *setting, struct trial_result *trial)
 {
     SCOPED_ARENA(scratch);
     const struct study_tag *tag = record->study;
     const struct condition together = {
-        .machine = machine_of(catalogue, host),
+        .machine = machine_of(catalogue, &setting->host),
         .params = keep_params(catalogue, tag->params),
         .mix = (int32_t)tag->mix,
         .members = NEW_ARRAY(&scratch, struct participant, record->count),
         .count = record->count,
         .variant = catalogue_text(catalogue, tag->variant),
+        .shared = setting->shared,
     };
     const char *services = service_cpus(catalogue, record);
 
@@ -251,19 +298,22 @@ static void observe_all(struct catalogue *catalogue, const struct record *record
     trial->observations = NEW_ARRAY(catalogue->arena, struct observation, record->count);
     for (size_t i = 0; i < record->count; i++) {
         const struct workload *workload = record->workloads[i].workload;
+        /* Its slot is nothing to a workload that runs alone. */
+        struct participant who = {catalogue_text(catalogue, workload->name), 0, workload->role};
         const struct condition alone = {
             .machine = together.machine,
-            .params = together.params,
+            .params = tag->baseline_params ? keep_params(catalogue, tag->baseline_params[i])
+                                           : together.params,
             .mix = UNKNOWN,
             .cpus = tag->variant ? catalogue_text(catalogue, tag->baseline_cpus.at[i]) : NULL,
-            .members = &together.members[i],
+            .members = &who,
             .count = 1,
             .service_cpus = services,
         };
 
-        together.members[i] = (struct participant){catalogue_text(catalogue, workload->name),
-                                                   tag->slots[i], workload->role};
+        together.members[i] = (struct participant){who.name, tag->slots[i], who.role};
         trial->observations[i] = observe(catalogue, &record->workloads[i], alone);
+        trial->observations[i].slot = tag->slots[i];
         add_doubts(record, i, &trial->observations[i]);
         if (workload->role == ROLE_MEASURED && trial->kind != TRIAL_PROFILE)
             check_primary(trial, &trial->observations[i], record->window.ended_by);
@@ -295,9 +345,10 @@ static void keep_lists(struct catalogue *catalogue, const struct record *record,
 }
 
 struct trial_result *trial_observe(struct catalogue *catalogue, const struct record *record,
-                                   const struct host *host)
+                                   const struct setting *setting)
 {
     SCOPED_ARENA(scratch);
+    const struct host *host = &setting->host;
     const struct study_tag *tag = record->study;
     const enum ending ending = record->window.ended_by;
     const char *block =
@@ -316,6 +367,7 @@ struct trial_result *trial_observe(struct catalogue *catalogue, const struct rec
         .started = record->started,
         .seconds = (double)record->time_ns / SECOND,
         .disturbed = tag->disturbed,
+        .lacks_baselines = tag->lacks_baselines,
         .failure = catalogue_text(catalogue, tag->failure),
         .last_words = catalogue_text(catalogue, tag->last_words),
         .doubts = doubts_from(record->warnings),
@@ -326,6 +378,6 @@ struct trial_result *trial_observe(struct catalogue *catalogue, const struct rec
     if (tag->failure && (ending == ENDING_TIMEOUT || ending == ENDING_DURATION))
         trial->cut_short = "ran out of time";
     keep_lists(catalogue, record, trial);
-    observe_all(catalogue, record, host, trial);
+    observe_all(catalogue, record, setting, trial);
     return trial;
 }

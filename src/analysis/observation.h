@@ -36,10 +36,21 @@ struct observation {
     size_t completions;
     struct start_times wall, usage; /* usage is user and system time, and never a counter's */
     double waited_ns;               /* for a CPU, in all completions, as far as is known */
+    uint32_t slot;
     bool is_controlled;
 };
 
 struct observed observation_at(const struct observation *observation, size_t measure);
+
+/* Its value of the same measure in the same modes, which is most likely at `hint`; or NaN. */
+struct observed observation_like(const struct observation *observation,
+                                 const struct measure *wanted, size_t hint);
+
+/* A copy whose values and errors may be changed. */
+struct observation *observation_copy(struct arena *arena, const struct observation *observation);
+
+/* Multiplies one value of such a copy. */
+void observation_scale(struct observation *observation, size_t measure, double factor);
 
 struct trial_result {
     enum trial_kind kind;
@@ -54,7 +65,7 @@ struct trial_result {
     time_t started;       /* rounded down */
     double seconds;
     double warm_up_cpu_ns; /* of a baseline, as in its tag */
-    bool disturbed;
+    bool disturbed, lacks_baselines;
     const char *failure, *last_words;
     const char *cut_short; /* how it failed, if that befalls the slowest runs; or NULL */
     struct warnings warnings;
@@ -84,7 +95,7 @@ struct catalogue {
 
 /* `record` belongs to a study. The result does not refer to it. */
 struct trial_result *trial_observe(struct catalogue *catalogue, const struct record *record,
-                                   const struct host *host);
+                                   const struct setting *setting);
 
 /* A copy that lasts as long as the catalogue. NULL stays NULL. */
 const char *catalogue_text(struct catalogue *catalogue, const char *text);

@@ -1,15 +1,8 @@
 #include "analysis/requirement.h"
 
-#include "metrics/value.h"
+#include <ctype.h>
 
-static char *trimmed(struct arena *arena, const char *text, size_t length)
-{
-    for (; length && *text == ' '; length--)
-        text++;
-    while (length && text[length - 1] == ' ')
-        length--;
-    return arena_strndup(arena, text, length);
-}
+#include "metrics/value.h"
 
 bool requirements_add(struct arena *arena, struct requirements *list, const char *text,
                       struct error *err)
@@ -21,7 +14,7 @@ bool requirements_add(struct arena *arena, struct requirements *list, const char
         sign--;
 
     const char *rest = sign > text ? sign + 1 + (sign[1] == '=') : "";
-    char *number = trimmed(arena, rest, strlen(rest));
+    char *number = text_trimmed(arena, rest);
     const bool is_ratio = has_suffix(number, "x");
     number[strlen(number) - is_ratio] = '\0';
     if (strpbrk(number, "%,") || !value_parse(number, NULL, &value) || (is_ratio && value.is_time))
@@ -31,11 +24,12 @@ bool requirements_add(struct arena *arena, struct requirements *list, const char
                     "'xz.cpu_use>0.5' for a share of 50%%",
                     text);
     APPEND(arena, list->at, list->count,
-           {text, trimmed(arena, text, (size_t)(sign - text)), *sign == '<', sign[1] == '=',
-            value.number,
+           {text, text_trimmed(arena, arena_strndup(arena, text, (size_t)(sign - text))),
+            *sign == '<', sign[1] == '=', value.number,
             is_ratio        ? LIMIT_RATIO
             : value.is_time ? LIMIT_TIME
-                            : LIMIT_BARE});
+                            : LIMIT_BARE,
+            isalpha((unsigned char)number[strlen(number) - 1])});
     return true;
 }
 
@@ -54,6 +48,22 @@ bool requirement_check_direction(const struct requirement *requirement, bool nam
         "Write '%s<%.4gx' for over %g times the rate alone, or '%s%s>N' for a rate above N",
         requirement->text, requirement->subject, 1 / limit, limit, requirement->subject,
         names_measure ? "" : ".METRIC");
+}
+
+bool requirement_check_versus(const struct requirement *requirement, bool higher_is_better,
+                              struct error *err)
+{
+    if (requirement->has_suffix)
+        return FAIL(err, STATUS_USAGE,
+                    "'%s' names a variant, so it bounds a ratio to the default, which has no unit. "
+                    "Write '%s<1.03' for at most 3%% worse",
+                    requirement->text, requirement->subject);
+    return !higher_is_better || requirement->is_upper || requirement->limit <= 0 ||
+           FAIL(err, STATUS_USAGE,
+                "'%s' would hold if the rate fell, since more is worse in a ratio to the default. "
+                "Write '%s<%.4g' for over %g times the default's rate",
+                requirement->text, requirement->subject, 1 / requirement->limit,
+                requirement->limit);
 }
 
 const char *requirement_wrong_unit(const struct requirement *requirement, const char *unit)

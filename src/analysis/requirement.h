@@ -13,10 +13,11 @@ enum limit_unit {
 
 struct requirement {
     const char *text;
-    const char *subject; /* WORKLOAD or WORKLOAD.MEASURE */
+    const char *subject; /* as subject.h has it */
     bool is_upper, allows_equal;
     double limit;
     enum limit_unit unit;
+    bool has_suffix; /* like k or G */
 };
 
 struct requirements {
@@ -33,6 +34,10 @@ bool requirements_add(struct arena *arena, struct requirements *list, const char
  */
 bool requirement_check_direction(const struct requirement *requirement, bool names_measure,
                                  bool higher_is_better, struct error *err);
+
+/* The same for a variant over the default. That is a ratio, whether or not it is written as one. */
+bool requirement_check_versus(const struct requirement *requirement, bool higher_is_better,
+                              struct error *err);
 
 /* Why it cannot bound a measure of this unit; or NULL. */
 const char *requirement_wrong_unit(const struct requirement *requirement, const char *unit);

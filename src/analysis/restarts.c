@@ -59,8 +59,9 @@ static bool restarts_do_less(const struct results *results, const struct mix_sum
 
     for (size_t r = 0; r < mix->trials.count; r++) {
         const struct trial_result *trial = mix->trials.at[r];
-        const double bias = first_start_bias(results_solo(results, trial, index)->observations,
-                                             &trial->observations[index], measure);
+        const struct trial_result *solo = results_solo(results, trial, index);
+        const double bias =
+            solo ? first_start_bias(solo->observations, &trial->observations[index], measure) : NAN;
 
         if (isnan(bias))
             continue;
@@ -102,7 +103,7 @@ static const char *career_key(struct arena *arena, const struct trial_result *tr
 
     return arena_printf(arena, "%s\n%s\n%s\n%s", observation->alone->members->name,
                         observation->command, condition_variant(trial->condition),
-                        params_format(arena, *trial->condition->params));
+                        params_format(arena, *observation->alone->params));
 }
 
 static struct map survey_careers(struct arena *arena, const struct results *results)

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "analysis/finding.h"
+#include "analysis/looks.h"
 
 static void add_to(struct arena *arena, struct trial_results *list,
                    const struct trial_result *trial)
@@ -64,7 +65,7 @@ static bool is_redone(const struct results *results, const struct trial_result *
     return false;
 }
 
-/* False if its place is taken. Only control runs share one. */
+/* False if its place is taken. Only runs alone share one. */
 static bool add_timed(struct results *results, const struct trial_result *trial)
 {
     struct arena *arena = results->catalogue.arena;
@@ -72,12 +73,16 @@ static bool add_timed(struct results *results, const struct trial_result *trial)
     void **place = map_pointer(arena, &runs->by_place,
                                NUMBER_KEY(trial->block, trial->condition->id, trial->kind));
 
-    if (*place && trial->kind != TRIAL_CONTROL_RUN)
+    if (*place && !trial_is_alone(trial->kind))
         return false;
     if (!*place)
         *place = NEW(arena, struct trial_results);
     add_to(arena, *place, trial);
     add_to(arena, &runs->timed, trial);
+
+    size_t *rounds =
+        map_number(arena, &runs->rounds_by_condition, NUMBER_KEY(trial->condition->id));
+    *rounds = MAX(*rounds, (size_t)trial->round + 1);
     input_histories_add(arena, &runs->inputs, trial->inputs, trial->failure != NULL);
     return true;
 }
@@ -201,15 +206,26 @@ static bool check_belongs(struct results *results, const struct study_tag *tag, 
     return same_optional(plan, tag->plan) || refuse_other_study(err);
 }
 
-bool results_add(struct results *results, const struct record *record, const struct host *host,
-                 struct error *err)
+/* The study's first attempt settles it, and nothing that is asked for later moves it. */
+static void note_planned_look(struct results *results, const struct study_outline *outline)
+{
+    if (results->planned_look.rounds && results->planned_look.revision <= outline->history.revision)
+        return;
+    results->planned_look.rounds = planned_look_of(outline);
+    results->planned_look.revision = outline->history.revision;
+}
+
+bool results_add(struct results *results, const struct record *record,
+                 const struct setting *setting, struct error *err)
 {
     struct catalogue *catalogue = &results->catalogue;
 
     if (!check_belongs(results, record->study, err))
         return false;
+    if (record->study->outline)
+        note_planned_look(results, record->study->outline);
 
-    struct trial_result *trial = trial_observe(catalogue, record, host);
+    struct trial_result *trial = trial_observe(catalogue, record, setting);
     if (!map_add(catalogue->arena, &results->known_runs,
                  NUMBER_KEY(trial->block, trial->number, trial->condition->id, trial->kind)))
         return true;
@@ -226,29 +242,38 @@ bool results_add(struct results *results, const struct record *record, const str
     return true;
 }
 
-static struct trial_results runs_alone(const struct results *results,
-                                       const struct trial_result *trial, size_t member,
-                                       enum trial_kind kind)
+struct trial_results results_in_block(const struct results *results,
+                                      const struct trial_result *trial,
+                                      const struct condition *condition, enum trial_kind kind)
 {
-    const struct condition *alone = trial->observations[member].alone;
     const struct trial_results *found =
-        map_find_pointer(&results->runs.by_place, NUMBER_KEY(trial->block, alone->id, kind));
+        map_find_pointer(&results->runs.by_place, NUMBER_KEY(trial->block, condition->id, kind));
 
-    return found && alone->members->role == ROLE_MEASURED ? *found : (struct trial_results){0};
+    return found ? *found : (struct trial_results){0};
 }
 
 const struct trial_result *results_solo(const struct results *results,
                                         const struct trial_result *trial, size_t member)
 {
-    const struct trial_results solo = runs_alone(results, trial, member, TRIAL_SOLO);
+    const struct trial_results runs =
+        results_in_block(results, trial, trial->observations[member].alone, TRIAL_SOLO);
 
-    return solo.count && !solo.at[0]->failure ? solo.at[0] : NULL;
+    FOR_EACH_TRIAL (solo, runs)
+        if (!solo->failure)
+            return solo;
+    return NULL;
 }
 
-struct trial_results results_control_runs(const struct results *results,
-                                          const struct trial_result *trial, size_t member)
+uint64_t results_planned_look(const struct results *results)
 {
-    return runs_alone(results, trial, member, TRIAL_CONTROL_RUN);
+    return results->planned_look.rounds ? results->planned_look.rounds
+                                        : planned_look_of(&results->study);
+}
+
+bool results_had_planned_look(const struct results *results, const struct condition *mix)
+{
+    return map_find_number(&results->runs.rounds_by_condition, NUMBER_KEY(mix->id)) >=
+           results_planned_look(results);
 }
 
 const struct trial_result *results_profile(const struct results *results,

@@ -26,6 +26,7 @@ struct sorted_runs {
     struct warning_tally warnings;
 
     struct map by_place; /* the timed runs, as trial_results, by block, condition and kind */
+    struct map rounds_by_condition; /* one more than the last in which it ran */
     struct map profile_by_condition;
     struct map known_commands;
 };
@@ -45,6 +46,9 @@ struct results {
      * Its `plan` is NULL until a run or an outline has come, and its `rounds` 0 until the latter.
      */
     struct study_outline study;
+    struct {
+        uint64_t rounds, revision; /* the former is 0 until a run has brought an outline */
+    } planned_look;
     struct map redone; /* for each workload's name, the revision from which its runs count */
     struct budget_result budget;
     time_t started;
@@ -70,8 +74,8 @@ bool results_take_outline(struct results *results, const struct study_outline *o
                           struct error *err);
 
 /* `record` belongs to a study. One that is there already is passed over. */
-bool results_add(struct results *results, const struct record *record, const struct host *host,
-                 struct error *err);
+bool results_add(struct results *results, const struct record *record,
+                 const struct setting *setting, struct error *err);
 
 /* Sets aside the runs that the history says, both those that are there and those that follow. */
 void results_set_aside(struct results *results, const struct study_history *history);
@@ -80,12 +84,25 @@ void results_set_aside(struct results *results, const struct study_history *hist
 const struct trial_result *results_solo(const struct results *results,
                                         const struct trial_result *trial, size_t member);
 
-/* Its other runs alone in that block, failed ones too. */
-struct trial_results results_control_runs(const struct results *results,
-                                          const struct trial_result *trial, size_t member);
+/* The runs of a condition in the same block as `trial`, failed ones too. */
+struct trial_results results_in_block(const struct results *results,
+                                      const struct trial_result *trial,
+                                      const struct condition *condition, enum trial_kind kind);
+
+/* After how many rounds the study's planned look comes. */
+uint64_t results_planned_look(const struct results *results);
+
+/* Whether the mix has run in the last round before that look, or later. It may have failed. */
+bool results_had_planned_look(const struct results *results, const struct condition *mix);
 
 /* The latest profile of a mix that succeeded, or NULL. */
 const struct trial_result *results_profile(const struct results *results,
                                            const struct condition *mix);
+
+/* Whether the slowdowns of this workload get findings. */
+static inline bool results_judge(const struct results *results, const char *workload)
+{
+    return !results->study.victim || same(workload, results->study.victim);
+}
 
 double results_margin(const struct results *results);

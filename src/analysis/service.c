@@ -28,56 +28,89 @@ static double busyness(const struct results *results, struct trial_results trial
     return sum;
 }
 
-static const struct observation *for_one_completion(struct arena *arena,
-                                                    const struct observation *service,
-                                                    const struct observation *client)
+size_t service_client(const struct results *results, struct trial_results trials, size_t service)
 {
-    struct observation *scaled = arena_copy(arena, service, 1, sizeof *service);
-    const double share = client->values[WALL_MEASURE].value / service->values[WALL_MEASURE].value;
-
-    scaled->values =
-        arena_copy(arena, service->values, service->measures->count, sizeof *service->values);
-    for (size_t i = 0; i < service->measures->count; i++)
-        if (service->measures->at[i].kind != MEASURE_DERIVED)
-            scaled->values[i].value *= share;
-    return scaled;
-}
-
-void service_summarize(struct arena *arena, const struct results *results,
-                       struct trial_results trials, size_t index, struct member_summary *service)
-{
-    SCOPED_ARENA(scratch);
     const struct condition *mix = trials.at[0]->condition;
-    const struct measures *measures = trials.at[0]->observations[index].measures;
-    const struct pairing pairing = pairing_new(&scratch, trials);
     size_t client = mix->count;
     double most = -1;
 
     for (size_t i = 0; i < mix->count; i++) {
-        const double busy = busyness(results, trials, i, service->name);
+        const struct measures *measures = trials.at[0]->observations[i].measures;
 
+        if (mix->members[i].role != ROLE_MEASURED)
+            continue;
+
+        /* Without baselines, the best sign of a client is that it reports a metric. */
+        const double busy = trials.at[0]->lacks_baselines
+                                ? measures_primary(*measures) != WALL_MEASURE
+                                : busyness(results, trials, i, mix->members[service].name);
         client = busy > most ? i : client;
         most = fmax(most, busy);
     }
-    if (client == mix->count)
-        return;
-    service->client = mix->members[client].name;
+    return client;
+}
+
+static const struct observation *share_of(struct arena *arena, const struct observation *service,
+                                          double share)
+{
+    struct observation *scaled = observation_copy(arena, service);
+
+    for (size_t i = 0; i < service->measures->count; i++)
+        if (service->measures->at[i].kind != MEASURE_DERIVED)
+            observation_scale(scaled, i, share);
+    return scaled;
+}
+
+static const struct observation *for_one_completion(struct arena *arena,
+                                                    const struct observation *service,
+                                                    const struct observation *client)
+{
+    return share_of(arena, service,
+                    client->values[WALL_MEASURE].value / service->values[WALL_MEASURE].value);
+}
+
+struct pairing service_pairing(struct arena *arena, const struct results *results,
+                               struct trial_results trials, size_t service, size_t client)
+{
+    const char *name = trials.at[0]->condition->members[service].name;
+    const struct pairing pairing = pairing_new(arena, trials);
+
     for (size_t r = 0; r < trials.count; r++) {
         const struct trial_result *trial = trials.at[r];
         const struct trial_result *solo = results_solo(results, trial, client);
+        const struct observation *alone = solo ? observation_named(solo, name) : NULL;
 
-        pairing.before[r] = baseline_from(
-            &scratch, for_one_completion(&scratch, observation_named(solo, service->name),
-                                         solo->observations));
         pairing.after[r] =
-            for_one_completion(&scratch, &trial->observations[index], &trial->observations[client]);
-        doubts_add(&service->doubts, solo->doubts);
-        doubts_add(&service->doubts, trial->doubts);
+            for_one_completion(arena, &trial->observations[service], &trial->observations[client]);
+        if (alone) {
+            pairing.before[r] =
+                baseline_from(arena, for_one_completion(arena, alone, solo->observations));
+            pairing.before[r].doubts = solo->doubts;
+        }
     }
-    /* Its rusage and metrics cover its start and its end too, and so are left out. */
-    for (size_t i = 0; i < measures->count; i++)
-        if (measures->at[i].kind <= MEASURE_COUNTER || measures->at[i].kind == MEASURE_DERIVED ||
-            same(measures->at[i].name, "cpu_wait"))
-            APPEND(arena, service->changes, service->change_count,
-                   change_between(arena, pairing, &measures->at[i], i));
+    return pairing;
+}
+
+/* By its throughput. Any other client is taken to do the same in each completion. */
+static double work_of(const struct observation *client)
+{
+    const size_t primary = measures_primary(*client->measures);
+
+    return client->measures->at[primary].higher_is_better
+               ? client->values[primary].value * client->values[WALL_MEASURE].value
+               : 1;
+}
+
+const struct observation *service_for_like_work(struct arena *arena,
+                                                const struct observation *service,
+                                                const struct observation *client,
+                                                const struct observation *other)
+{
+    return share_of(arena, service, work_of(other) / work_of(client));
+}
+
+bool service_compares(const struct measure *measure)
+{
+    return measure->kind <= MEASURE_COUNTER || measure->kind == MEASURE_DERIVED ||
+           same(measure->name, "cpu_wait");
 }

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "analysis/subject.h"
-
 struct slowdowns slowdowns_judged(struct arena *arena, const struct mix_summary *mixes,
                                   size_t count)
 {
@@ -16,32 +14,43 @@ struct slowdowns slowdowns_judged(struct arena *arena, const struct mix_summary 
     return all;
 }
 
-struct slowdowns slowdowns_protected(struct arena *arena, const struct summary *summary,
-                                     const struct mix_summary *mixes, size_t count)
+/* The summary stays as it is, so these get copies. */
+static void judge_the_unjudged(struct arena *arena, struct slowdowns all, double margin)
 {
-    const struct results *results = summary->results;
-    struct slowdowns all = {0};
     struct family family = {0};
 
-    if (!results->study.protect)
-        return all;
+    for (struct slowdown *s = all.at; s < all.at + all.count; s++) {
+        if (s->change->judged.finding)
+            continue;
 
-    const struct subject subject = subject_in_results(results->study.protect, results);
+        struct change *copy = arena_copy(arena, s->change, 1, sizeof *copy);
+        family_add(arena, &family, &copy->judged);
+        s->change = copy;
+    }
+    family_judge(family, margin);
+}
+
+static bool is_slowdown(const struct change *change)
+{
+    return change && !isnan(change->ratio.value) && !change->pooled_with &&
+           (change->judged.finding || !doubts_have(change->doubts, WARN_UNLIKE_WORK));
+}
+
+struct slowdowns slowdowns_of_measure(struct arena *arena, const struct summary *summary,
+                                      const struct mix_summary *mixes, size_t count,
+                                      struct subject subject)
+{
+    struct slowdowns all = {0};
+
     for (const struct mix_summary *mix = mixes; mix < mixes + count; mix++) {
         FOR_EACH_MEASURED (member, mix) {
-            const struct change *change =
-                subject_is_about(subject, member) ? subject_change(subject, member) : NULL;
+            const struct change *change = subject_change(subject, member);
 
-            if (!change || member_is_judged_by(member, change) || isnan(change->ratio.value) ||
-                doubts_have(change->doubts, WARN_UNLIKE_WORK))
-                continue;
-
-            struct change *judged = arena_copy(arena, change, 1, sizeof *change);
-            family_add(arena, &family, &judged->judged, change_evidence(results, change));
-            APPEND(arena, all.at, all.count, {mix, member, judged});
+            if ((!subject.workload || subject_is_about(subject, member)) && is_slowdown(change))
+                APPEND(arena, all.at, all.count, {mix, member, change});
         }
     }
-    family_judge(family, results_margin(results));
+    judge_the_unjudged(arena, all, results_margin(summary->results));
     return all;
 }
 

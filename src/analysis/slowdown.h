@@ -1,7 +1,7 @@
 /* The slowdowns of a summary, as a list. */
 #pragma once
 
-#include "analysis/summary.h"
+#include "analysis/subject.h"
 
 struct slowdown {
     const struct mix_summary *mix;
@@ -19,11 +19,12 @@ struct slowdowns slowdowns_judged(struct arena *arena, const struct mix_summary 
                                   size_t count);
 
 /*
- * Those of the measure that --protect names, judged among themselves. There are none unless it is
- * one that gets no finding in the summary, like a counter.
+ * Those of one measure, of one workload or with NULL of all. Those that have no finding in the
+ * summary, like a counter's, are judged among themselves.
  */
-struct slowdowns slowdowns_protected(struct arena *arena, const struct summary *summary,
-                                     const struct mix_summary *mixes, size_t count);
+struct slowdowns slowdowns_of_measure(struct arena *arena, const struct summary *summary,
+                                      const struct mix_summary *mixes, size_t count,
+                                      struct subject subject);
 
 /* "xz beside sort", with the variant, and the parameters but for the one at `except`. */
 const char *slowdown_label(struct arena *arena, struct slowdown slowdown, size_t except);

@@ -36,6 +36,21 @@ const struct change *member_change_like(const struct member_summary *member,
     return NULL;
 }
 
+const struct change *change_in(const struct mix_summary *other, const struct mix_summary *mix,
+                               const struct member_summary *member, const struct change *change)
+{
+    return other ? member_change_like(&other->members[member - mix->members], &change->measure)
+                 : NULL;
+}
+
+struct estimate versus_default(const struct mix_summary *mix, const struct member_summary *member,
+                               const struct change *change)
+{
+    const struct change *versus = change_in(mix->versus, mix, member, change);
+
+    return versus ? versus->ratio : NO_ESTIMATE;
+}
+
 const struct change *member_change(const struct member_summary *member, const char *name)
 {
     const struct change *metric =
@@ -65,10 +80,39 @@ struct time_split member_time_split(const struct member_summary *member)
                                gain_of(member, "cpu_wait"), gain_of(member, "blocked")};
 }
 
+struct remainder member_remainder(const struct member_summary *member)
+{
+    const struct change *wall = &member->changes[WALL_MEASURE];
+    const struct change *cpu = &member->changes[CPU_MEASURE];
+    const bool is_parallel = cpu->before > 1.1 * wall->before;
+    const struct change *whole = member->client || is_parallel ? cpu : wall;
+    const struct time_split split = member_time_split(member);
+    double rest_ns = member->gains.count ? whole->after - whole->before : NAN;
+
+    for (size_t i = 0; i < member->gains.count; i++)
+        rest_ns -= member->gains.at[i].mixed_ns - member->gains.at[i].solo_ns;
+    if (whole == wall && !isnan(split.cpu_wait_ns))
+        rest_ns -= split.cpu_wait_ns;
+    if (whole == wall && !isnan(split.blocked_ns))
+        rest_ns -= split.blocked_ns;
+    return (struct remainder){whole, rest_ns};
+}
+
+struct mix_metrics mix_metrics_shown(const struct mix_summary *mix)
+{
+    SCOPED_ARENA(scratch);
+    struct estimate *bounds = NULL;
+    size_t count = 0;
+
+    FOR_EACH_MEASURED (member, mix)
+        APPEND(&scratch, bounds, count, change_shown(member->slowdown));
+    return metrics_within(mix->metrics, bounds, count);
+}
+
 bool member_is_judged_by(const struct member_summary *member, const struct change *change)
 {
-    return change == member->slowdown ||
-           (change->measure.kind == MEASURE_METRIC && !isnan(change->ratio.value));
+    return !isnan(change->ratio.value) &&
+           (change == member->slowdown || change->measure.kind == MEASURE_METRIC);
 }
 
 struct member_summary *mix_first_copy(const struct mix_summary *mix,
@@ -108,32 +152,39 @@ static void add_names(struct arena *arena, struct matrix *matrix, const struct m
     }
 }
 
-bool matrix_fill(struct arena *arena, struct matrix *matrix, const struct mix_summary *mixes,
-                 size_t count)
+static size_t position_in(const struct matrix *matrix, const struct member_summary *member)
+{
+    return map_find_number(&matrix->positions, text_key(member->name)) - 1;
+}
+
+void matrix_put(struct matrix *matrix, const struct mix_summary *mix,
+                const struct member_summary *member, const struct change *change)
 {
     const struct member_summary *pair[2];
 
+    if (!mix_pair(mix, pair))
+        return;
+
+    struct matrix_cell *cell = matrix_at(matrix, position_in(matrix, member),
+                                         position_in(matrix, pair[member == pair[0]]));
+    /* A pair may have run in both orders. */
+    if (change->ratio.value > cell->slowdown.value)
+        *cell = (struct matrix_cell){change->ratio, change_shown(change), change->judged.finding,
+                                     cell->doubts, false};
+    doubts_add(&cell->doubts, change == member->slowdown ? member->doubts : change->doubts);
+    doubts_add(&cell->doubts, mix->failures);
+}
+
+bool matrix_fill(struct arena *arena, struct matrix *matrix, const struct mix_summary *mixes,
+                 size_t count)
+{
     add_names(arena, matrix, mixes, count);
     if (matrix->names.count > MATRIX_MOST_NAMES)
         return false;
     matrix_make_cells(arena, matrix);
-    for (const struct mix_summary *mix = mixes; mix < mixes + count; mix++) {
-        if (!mix_pair(mix, pair))
-            continue;
-        for (size_t i = 0; i < 2; i++) {
-            const struct change *slowdown = pair[i]->slowdown;
-            struct matrix_cell *cell =
-                matrix_at(matrix, matrix_position(arena, matrix, pair[i]->name),
-                          matrix_position(arena, matrix, pair[!i]->name));
-
-            /* A pair may have run in both orders. */
-            if (slowdown->ratio.value > cell->slowdown.value)
-                *cell = (struct matrix_cell){slowdown->ratio, change_shown(slowdown),
-                                             slowdown->judged.finding, cell->doubts, false};
-            doubts_add(&cell->doubts, pair[i]->doubts);
-            doubts_add(&cell->doubts, mix->failures);
-        }
-    }
+    for (const struct mix_summary *mix = mixes; mix < mixes + count; mix++)
+        FOR_EACH_MEASURED (member, mix)
+            matrix_put(matrix, mix, member, member->slowdown);
     return true;
 }
 

@@ -5,8 +5,9 @@
 #include "analysis/prediction.h"
 
 struct member_summary {
-    const struct condition *alone; /* in the first round: its name, slot and CPUs */
+    const struct condition *alone; /* in the first round: its name and CPUs */
     const char *name;
+    uint32_t slot;
     enum role role; /* only a measured one has a slowdown, and one in the background no changes */
     const char *client;     /* of a service: the workload for one of whose completions they are */
     struct change *changes; /* from alone to the mix, for each of its measures */
@@ -18,14 +19,34 @@ struct member_summary {
 
 struct mix_summary {
     const struct condition *condition;
-    struct trial_results trials; /* one for each round */
+    struct trial_results runs;   /* one for each round */
+    struct trial_results trials; /* those that have baselines, if any has */
     struct member_summary *members;
     size_t count;
     struct mix_metrics metrics;
+    struct mix_summary *planned;     /* the same from the rounds before the planned look, or NULL */
     const struct mix_summary *plain; /* of a variant: the same mix without it, or NULL */
+    struct mix_summary *versus;      /* with changes that lead from that to the variant, or NULL */
     struct doubts doubts;            /* those of all its workloads */
     struct doubts
         failures; /* `missing` if runs of it failed or are lacking; `redone` if that is made good */
+};
+
+/* The geometric mean of a row or a column of a matrix. */
+struct overall {
+    const char *name;
+    const struct condition *setting; /* one of its mixes, for the machine, parameters and variant */
+    const struct change **cells;
+    size_t count;
+    struct estimate slowdown;
+    struct judgement judged;
+    struct doubts doubts;
+};
+
+/* By matrix, and within each the greatest first. */
+struct overalls {
+    struct overall *at;
+    size_t count;
 };
 
 /* A workload's second run alone, against its first. */
@@ -64,7 +85,8 @@ struct check {
     const struct mix_summary *mix;
     const struct member_summary *member;
     const struct change *change;
-    bool of_value; /* the measure's own in the mix, and not its slowdown */
+    bool is_versus; /* its mix is the `versus` of a variant */
+    bool of_value;  /* the measure's own in the mix, and not its slowdown */
     struct estimate bounds;
     enum answer answer;
 };
@@ -84,7 +106,8 @@ struct summary {
     size_t comparisons;
     size_t findings[FINDINGS]; /* how many of those have each */
     uint64_t rounds_needed;    /* by the undecided one that needs most; 0 if that is unknown */
-    struct ranking *rankings;  /* with --protect: one for each mix that has the workload */
+    struct overalls victims, aggressors;
+    struct ranking *rankings; /* with --protect: one for each mix that has the workload */
     size_t ranking_count;
     struct matrix matrix; /* with --predict: all pairs, measured or predicted */
     struct prediction prediction;
@@ -126,6 +149,19 @@ struct summary {
         FOR_EACH_CHANGE (change, member)     \
             if ((change)->judged.finding)
 
+static inline bool mix_lacks_baselines(const struct mix_summary *mix)
+{
+    return mix->trials.at[0]->lacks_baselines;
+}
+
+/* The same change of the same member in another summary of the mix. Each may be NULL. */
+const struct change *change_in(const struct mix_summary *other, const struct mix_summary *mix,
+                               const struct member_summary *member, const struct change *change);
+
+/* A change of a variant, over the same of the mix as it is. */
+struct estimate versus_default(const struct mix_summary *mix, const struct member_summary *member,
+                               const struct change *change);
+
 /* Whether its slowdown's interval reaches further from the estimate than this share of it. */
 bool member_is_imprecise(const struct member_summary *member, double precision);
 
@@ -151,12 +187,27 @@ struct time_split {
 
 struct time_split member_time_split(const struct member_summary *member);
 
+/* What its profile's functions, its waiting and its blocked time leave of what it has gained. */
+struct remainder {
+    const struct change *whole; /* its wall time; or its CPU time, if that is no part of this */
+    double unexplained_ns;      /* NaN without a profile */
+};
+
+struct remainder member_remainder(const struct member_summary *member);
+
+/* With the intervals that people see. */
+struct mix_metrics mix_metrics_shown(const struct mix_summary *mix);
+
 /* The first member of the mix that has the same name, which may be `member` itself. */
 struct member_summary *mix_first_copy(const struct mix_summary *mix,
                                       const struct member_summary *member);
 
 /* Its two measured workloads. False if it has more or fewer. */
 bool mix_pair(const struct mix_summary *mix, const struct member_summary **pair);
+
+/* Puts one change of a member of a pair into its cell. The matrix has both names. */
+void matrix_put(struct matrix *matrix, const struct mix_summary *mix,
+                const struct member_summary *member, const struct change *change);
 
 /* Of those mixes that are pairs. `matrix` may have names already. False if there are too many. */
 bool matrix_fill(struct arena *arena, struct matrix *matrix, const struct mix_summary *mixes,

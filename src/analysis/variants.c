@@ -3,37 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/mix.h"
 #include "analysis/subject.h"
-
-/* The ratio of two slowdowns, over the rounds that have both. */
-static struct estimate ratio_to(const struct mix_summary *mix, const struct change *change,
-                                const struct mix_summary *other_mix, const struct change *other)
-{
-    SCOPED_ARENA(scratch);
-    const struct paired_values own = change->paired;
-    struct paired_values values = paired_values_new(&scratch, own.count, own.repetitions);
-
-    if (!other || isnan(change->ratio.value + other->ratio.value))
-        return NO_ESTIMATE;
-    for (size_t a = 0, b = 0; a < change->rounds && b < other->rounds;) {
-        const int order = trial_order(mix->trials.at[change->positions[a]],
-                                      other_mix->trials.at[other->positions[b]]);
-
-        if (order == 0) {
-            if (own.repetitions)
-                values.repetitions[values.count] = own.repetitions[a];
-            values.after[values.count] = own.after[a];
-            values.before[values.count] = other->paired.after[b];
-            /* The two share their baseline, unless they ran in different attempts. */
-            const double baselines = own.before[a].value / other->paired.before[b].value;
-            values.before[values.count].value *= baselines;
-            values.before[values.count++].resolution *= baselines;
-        }
-        a += order <= 0;
-        b += order >= 0;
-    }
-    return paired_ratio(values, change->measure.higher_is_better);
-}
 
 /* The same for all variants of a mix. */
 static const char *family_of(struct arena *arena, const struct condition *condition)
@@ -41,15 +12,6 @@ static const char *family_of(struct arena *arena, const struct condition *condit
     return arena_printf(arena, "%zu %s\n%s", condition->machine->number,
                         params_format(arena, *condition->params),
                         condition_names(arena, condition, SIZE_MAX, "\n"));
-}
-
-static void compare_with_default(struct mix_summary *mix)
-{
-    FOR_EACH_MEASURED (member, mix)
-        for (struct change *c = member->changes; c < member->changes + member->change_count; c++)
-            c->versus_default = ratio_to(
-                mix, c, mix->plain,
-                member_change_like(&mix->plain->members[member - mix->members], &c->measure));
 }
 
 /* Of two copies of the workload, the first. */
@@ -78,8 +40,19 @@ static int best_first(const void *left, const void *right)
     return x != y ? (x > y) - (x < y) : (a->mix > b->mix) - (a->mix < b->mix);
 }
 
+static bool is_worse(const struct results *results, const struct ranked_variant *variant,
+                     const struct ranked_variant *other)
+{
+    SCOPED_ARENA(scratch);
+    const struct change *change =
+        change_in(mix_against(&scratch, results, variant->mix, other->mix), variant->mix,
+                  variant->member, variant->change);
+
+    return change && change->ratio.low > 1;
+}
+
 /* A variant shares the rank above it unless it is shown to be worse than the best of that rank. */
-static void rank(struct ranking *ranking)
+static void rank(const struct results *results, struct ranking *ranking)
 {
     struct ranked_variant *leader = ranking->at;
 
@@ -87,17 +60,18 @@ static void rank(struct ranking *ranking)
     for (struct ranked_variant *v = ranking->at; v < ranking->at + ranking->count; v++) {
         if (is_in_doubt(v))
             return;
-        if (ratio_to(v->mix, v->change, leader->mix, leader->change).low > 1)
+        if (v != leader && is_worse(results, v, leader))
             leader = v;
         v->rank = (size_t)(leader - ranking->at) + 1;
         v->tied = leader->tied = v != leader;
     }
 }
 
-static void rank_all(struct arena *arena, struct summary *summary, const char *protect)
+void variants_rank(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
-    const struct subject subject = subject_in_results(protect, summary->results);
+    const char *protect = summary->results->study.protect;
+    const struct subject subject = subject_in_results(&scratch, protect, summary->results);
     struct map positions = {0};
 
     FOR_EACH_MIX (mix, summary) {
@@ -128,7 +102,7 @@ static void rank_all(struct arena *arena, struct summary *summary, const char *p
                found);
     }
     for (size_t i = 0; i < summary->ranking_count; i++)
-        rank(&summary->rankings[i]);
+        rank(summary->results, &summary->rankings[i]);
     if (summary->count && !summary->ranking_count)
         warnings_add(arena, &summary->warnings, WARN_MISSING,
                      "nothing is ranked, since no mix has a slowdown of '%s'. It must be measured, "
@@ -147,9 +121,11 @@ void variants_compare(struct arena *arena, struct summary *summary)
 
         if (!mix->condition->variant)
             *plain = mix;
-        else if ((mix->plain = *plain) && mix->plain->count == mix->count)
-            compare_with_default(mix);
+        else
+            mix->plain = *plain;
+        if (mix->plain)
+            mix->versus = mix_against(arena, summary->results, mix, mix->plain);
+        if (mix->versus)
+            mix->versus->plain = mix->plain;
     }
-    if (summary->results->study.protect)
-        rank_all(arena, summary, summary->results->study.protect);
 }

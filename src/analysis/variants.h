@@ -1,7 +1,10 @@
-/* Compares the variants of a mix with each other. */
+/* Sets each variant of a mix against the mix as it is, and against the other variants. */
 #pragma once
 
 #include "analysis/summary.h"
 
-/* Fills in `versus_default`; and the rankings, if the study protects something. */
+/* Gives each variant its `plain` and its `versus`. */
 void variants_compare(struct arena *arena, struct summary *summary);
+
+/* By what --protect names, once the doubts are known. */
+void variants_rank(struct arena *arena, struct summary *summary);

@@ -1,6 +1,7 @@
 #include "base/stats.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Welford's way, which does not lose a small spread around a large mean. */
 void moments_add(struct moments *moments, double value)
@@ -53,27 +54,56 @@ double student_tails(double t, size_t degrees_of_freedom)
 
 double student_critical(double tails, size_t degrees_of_freedom)
 {
+    enum {
+        ROWS = 64,
+        WAYS = 8
+    };
     /* A study asks for the same few values thousands of times. */
-    static struct {
+    static struct critical_value {
         double tails, critical;
         size_t degrees_of_freedom;
-    } known[16];
-    static size_t oldest;
+    } known[ROWS][WAYS];
+    struct critical_value *row = known[degrees_of_freedom % ROWS];
     double low = 1e-6;
     double high = 1e18;
 
-    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
-        if (known[i].degrees_of_freedom == degrees_of_freedom && known[i].tails == tails)
-            return known[i].critical;
+    for (size_t i = 0; i < WAYS; i++)
+        if (row[i].degrees_of_freedom == degrees_of_freedom && row[i].tails == tails)
+            return row[i].critical;
     while (high / low > 1 + 1e-12) {
         const double middle = sqrt(low * high);
 
         *(student_tails(middle, degrees_of_freedom) > tails ? &low : &high) = middle;
     }
-    oldest = (oldest + 1) % (sizeof known / sizeof *known);
-    known[oldest].tails = tails;
-    known[oldest].degrees_of_freedom = degrees_of_freedom;
-    return known[oldest].critical = high;
+    memmove(row + 1, row, (WAYS - 1) * sizeof *row);
+    row[0] = (struct critical_value){tails, high, degrees_of_freedom};
+    return high;
+}
+
+double fisher_below(double ratio, size_t above, size_t below)
+{
+    const double part = ratio * (double)above;
+
+    return incomplete_beta(part / (part + (double)below), (double)above / 2, (double)below / 2);
+}
+
+/*
+ * They come from the digamma and trigamma functions at half the degrees of freedom. Those go by
+ * their recurrences, up to where their asymptotic series are good (DLMF 5.11.2 and 5.15.8).
+ */
+struct log_variance log_variance_with(size_t degrees_of_freedom)
+{
+    double x = (double)degrees_of_freedom / 2;
+    struct log_variance result = {-log(x), 0};
+
+    while (x < 10) {
+        result.mean -= 1 / x;
+        result.variance += 1 / (x * x);
+        x++;
+    }
+    result.mean += log(x) - 1 / (2 * x) - 1 / (12 * x * x);
+    result.variance += 1 / x + 1 / (2 * x * x) + 1 / (6 * x * x * x);
+    return result;
 }
 
 /* The regularised incomplete gamma function, by its series (DLMF 8.7.1). `x` is at most `a`. */

@@ -21,5 +21,15 @@ double student_tails(double t, size_t degrees_of_freedom);
 /* Its inverse. */
 double student_critical(double tails, size_t degrees_of_freedom);
 
+/* The chance that Fisher's F with these degrees of freedom stays below `ratio`. */
+double fisher_below(double ratio, size_t above, size_t below);
+
+/* Of the logarithm of a normal sample's variance, over the true one. */
+struct log_variance {
+    double mean, variance;
+};
+
+struct log_variance log_variance_with(size_t degrees_of_freedom);
+
 /* The value that chi-square with these degrees of freedom stays below with this small chance. */
 double chi_square_below(double chance, size_t degrees_of_freedom);

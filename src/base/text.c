@@ -144,3 +144,13 @@ const char *strings_suggest(struct arena *arena, struct strings candidates, cons
     }
     return best ? arena_printf(arena, " Did you mean '%s'?", best) : "";
 }
+
+char *text_trimmed(struct arena *arena, const char *text)
+{
+    const char *start = text + strspn(text, " ");
+    size_t length = strlen(start);
+
+    while (length && start[length - 1] == ' ')
+        length--;
+    return arena_strndup(arena, start, length);
+}

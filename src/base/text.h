@@ -67,3 +67,6 @@ static inline const char *plural(size_t count)
 {
     return count == 1 ? "" : "s";
 }
+
+/* Without the blanks at its ends. */
+char *text_trimmed(struct arena *arena, const char *text);

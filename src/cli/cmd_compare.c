@@ -22,7 +22,7 @@ static const struct option_def options[] = {
      .doc = "Do not judge the times and metrics themselves, even on the same hardware"},
     {"margin", 0, "PERCENT", OPTION_OTHER, AT(rules.margin),
      "Call a change below PERCENT negligible (default: 5%)", .set = option_set_margin},
-    {"figure", 0, "NAME", OPTION_TEXT, AT(stored.figure),
+    {"figure", 0, "NAME", OPTION_TEXT, AT(stored.excerpt.figure),
      .doc = "Draw this figure as svg or pdf: intervals"},
     {0},
 };
@@ -45,9 +45,9 @@ static bool compare(const struct compare_request *request, enum answer *answer, 
     if (stored->paths.count != 2)
         return FAIL(err, STATUS_USAGE,
                     "it compares two studies. Give the old folder, and then the new");
-    if (stored->figure && strcasecmp(stored->figure, "intervals") != 0)
+    if (stored->excerpt.figure && strcasecmp(stored->excerpt.figure, "intervals") != 0)
         return FAIL(err, STATUS_USAGE, "--figure: a comparison has no '%s'. Give intervals",
-                    stored->figure);
+                    stored->excerpt.figure);
     if (!study_load(&results[0], stored->paths.at[0], err) ||
         !study_load(&results[1], stored->paths.at[1], err))
         return false;

@@ -8,7 +8,6 @@
 #include "cli/stored_options.h"
 #include "output/destination.h"
 #include "report/run/replay.h"
-#include "report/study/figures.h"
 #include "report/study/report.h"
 #include "study/reading.h"
 
@@ -23,8 +22,11 @@ struct report_request {
 
 static const struct option_def options[] = {
     OUTPUT_OPTIONS(STUDY_FORMATS),
-    {"figure", 0, "NAME", OPTION_TEXT, AT(stored.figure), FIGURE_HELP,
+    {"figure", 0, "NAME", OPTION_TEXT, AT(stored.excerpt.figure), FIGURE_HELP,
      .once = "Make a report for each"},
+    {"table", 0, "NAME", OPTION_TEXT, AT(stored.excerpt.table), TABLE_HELP,
+     .once = "Make a report for each"},
+    {"label", 0, "LABEL", OPTION_TEXT, AT(stored.excerpt.label), .doc = LABEL_HELP},
     {"margin", 0, "PERCENT", OPTION_OTHER, AT(margin),
      "Call a slowdown below PERCENT negligible (default: as the study did, or 5%)",
      .set = option_set_margin},
@@ -32,8 +34,8 @@ static const struct option_def options[] = {
      "Rank the variants by the slowdown of a workload or of NAME.MEASURE, and draw that one",
      .once = "Make a report for each"},
     {"require", 0, "LIMIT", OPTION_LIST, AT(requirements),
-     "Check a limit like 'xz<1.1' or 'wrk.p99<2ms'. Exit 3 if it is broken, and 4 if the data "
-     "cannot tell",
+     "Check a limit like 'xz<1.1', 'wrk.p99<2ms', or for a variant 'new:xz<1.03'. Exit 3 if it "
+     "is broken, and 4 if the data cannot tell",
      .set = option_add_requirement},
     {0},
 };
@@ -83,8 +85,8 @@ static bool print_study(const struct report_request *request, struct results *re
     if (!assessments_check_directions(&summary, err))
         return false;
     *answer = summary.answer;
-    study_echo_troubles(&summary, stored->format, stored->output);
-    return study_print(page, &summary, stored->format, stored->figure, err);
+    study_echo_troubles(&summary, stored->format, stored->excerpt, stored->output);
+    return study_print(page, &summary, stored->format, stored->excerpt, err);
 }
 
 /* A suffix that only a study can honour leaves a run its table. */
@@ -93,9 +95,10 @@ static bool print_runs(const struct report_request *request, struct stored_conte
 {
     const bool lacks_format = !(FORMAT_BIT(request->stored.format) & RUN_FORMATS);
 
-    if (request->requirements.count)
+    if (request->requirements.count || request->stored.excerpt.table)
         return FAIL(err, STATUS_USAGE,
-                    "--require is for a study, and these are plain runs. Give a results folder");
+                    "--%s is for a study, and these are plain runs. Give a results folder",
+                    request->requirements.count ? "require" : "table");
     if (lacks_format && request->stored.format_given)
         return FAIL(
             err, STATUS_USAGE,
@@ -168,6 +171,7 @@ struct conclusion command_report(const struct command *command)
     struct error err;
 
     return stored_request_read(command, &syntax, &request.stored, &err) &&
+                   study_check_table(request.stored.format, request.stored.excerpt, &err) &&
                    report(&request, &answer, &err)
                ? (struct conclusion){.status = answer_status(answer)}
                : conclusion_of(&err);

@@ -136,7 +136,6 @@ static bool open_recording(const struct plan *plan, int *fd, struct recorder **r
 static struct setting gather_setting(const struct command *command, struct request *request)
 {
     struct setting setting = {0};
-    struct sharing *shared = NULL;
 
     if (format_shows_host(request->format) || request->plan.jobs.folder) {
         host_read(command->arena, &setting.host);
@@ -144,9 +143,7 @@ static struct setting gather_setting(const struct command *command, struct reque
             catalog_probe_pmu(command->pmus, &setting.host);
     }
     if (format_shows_sharing(request->format))
-        setting.sharing_known =
-            cpus_shared(command->arena, &request->plan, &shared, &setting.shared_count);
-    setting.shared = shared;
+        setting.shared = cpus_shared(command->arena, &request->plan);
     return setting;
 }
 

@@ -83,8 +83,8 @@ static enum status status_of(const struct design *design, const struct summary *
 }
 
 /* On a cluster, the runs are in the folder alone. */
-static bool print_summary(const struct study_command *s, enum format format, const char *path,
-                          enum status *status, struct error *err)
+static bool print_summary(const struct study_command *s, enum format format, struct excerpt excerpt,
+                          const char *path, enum status *status, struct error *err)
 {
     SCOPED_ARENA(scratch);
     SCOPED_BUFFER(buffer);
@@ -96,11 +96,12 @@ static bool print_summary(const struct study_command *s, enum format format, con
 
     const struct summary summary = summary_of(&scratch, elsewhere ? &stored : &s->results);
     *status = status_of(&s->design, &summary);
-    study_echo_troubles(&summary, format, path);
+    study_echo_troubles(&summary, format, excerpt, path);
     /* Without a whole round there is nothing to draw, and the failures say why. */
-    if (!summary.count && summary.failure_count && FORMAT_BIT(format) & PICTURE_FORMATS)
+    if (!summary.count && summary.failure_count &&
+        (excerpt.table || FORMAT_BIT(format) & PICTURE_FORMATS))
         return true;
-    return study_print(destination_page(&buffer, path), &summary, format, s->request.figure, err) &&
+    return study_print(destination_page(&buffer, path), &summary, format, excerpt, err) &&
            destination_write(&buffer, path, err);
 }
 
@@ -128,7 +129,7 @@ static void prepare_answer(struct study_command *s)
 
     const struct summary summary = summary_of(&scratch, &s->results);
     buffer_clear(&s->so_far);
-    study_print(destination_page(&s->so_far, NULL), &summary, format_so_far(s), NULL,
+    study_print(destination_page(&s->so_far, NULL), &summary, format_so_far(s), (struct excerpt){0},
                 &(struct error){0});
     s->so_far_due_ns = start_ns + SHARE * (clock_now() - start_ns);
 }
@@ -157,8 +158,9 @@ static void on_asked(void *context)
     enum status status;
 
     console_clear(&s->console);
-    if (!(s->design.options.slurm.wanted ? print_summary(s, format_so_far(s), NULL, &status, &err)
-                                         : destination_write(&s->so_far, NULL, &err)))
+    if (!(s->design.options.slurm.wanted
+              ? print_summary(s, format_so_far(s), (struct excerpt){0}, NULL, &status, &err)
+              : destination_write(&s->so_far, NULL, &err)))
         console_say(&s->console, "warning", err.message);
 }
 
@@ -259,7 +261,8 @@ static struct conclusion conclude(struct study_command *s, struct conclusion con
                                  "interrupted. To go on: perfgroup study --resume --results %s%s",
                                  shell_quoted(arena, s->design.options.folder), resume_extras(s)));
     console_close(&s->console, signals_ending_pending, &err);
-    if (!print_summary(s, s->request.format, s->request.output, &status, &err) &&
+    if (!print_summary(s, s->request.format, s->request.excerpt, s->request.output, &status,
+                       &err) &&
         conclusion.status == STATUS_OK)
         return (struct conclusion){err.status, conclusion.signal, err};
     conclusion.status = status_worse(conclusion.status, status);
@@ -411,9 +414,11 @@ struct conclusion command_study(const struct command *command)
 
     if (!make_design(&s, &err))
         return conclusion_of(&err);
-    if (!print_settle_format(&s.request.format, STUDY_FORMATS, s.request.output, s.request.figure,
-                             &err) ||
-        (!options_grow(&s.design.options) && !figure_check(&s.design, s.request.figure, &err)))
+    if (!print_settle_format(&s.request.format, STUDY_FORMATS, s.request.output,
+                             s.request.excerpt.figure, &err) ||
+        !study_check_table(s.request.format, s.request.excerpt, &err) ||
+        (!options_grow(&s.design.options) &&
+         !figure_check(&s.design, s.request.excerpt.figure, &err)))
         return conclusion_of(&err);
     if (s.request.format == FORMAT_CLASSIC) {
         error_set(&err, STATUS_USAGE,

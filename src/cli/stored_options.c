@@ -33,8 +33,9 @@ bool stored_request_read(const struct command *command, const struct syntax *syn
         return false;
     request->paths = arguments.operands;
     request->format_given = request->format != FORMAT_DEFAULT;
-    return check_output(request, err) && print_settle_format(&request->format, syntax->formats,
-                                                             request->output, request->figure, err);
+    return check_output(request, err) &&
+           print_settle_format(&request->format, syntax->formats, request->output,
+                               request->excerpt.figure, err);
 }
 
 bool study_load(struct results *results, const char *path, struct error *err)

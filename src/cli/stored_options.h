@@ -10,7 +10,8 @@
 struct stored_request {
     struct arena *arena;
     struct strings paths;
-    const char *output, *figure;
+    const char *output;
+    struct excerpt excerpt;
     enum format format;
     bool format_given;
 };

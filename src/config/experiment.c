@@ -102,9 +102,7 @@ static bool read_sweeps(const struct reader *r, const config_setting_t *group)
     for (unsigned n = 0; child(group, n); n++) {
         const config_setting_t *setting = child(group, n);
         struct sweep sweep = {arena_strdup(r->arena, config_setting_name(setting)),
-                              origin_of(r, setting),
-                              {0},
-                              false};
+                              .origin = origin_of(r, setting)};
 
         for (size_t i = 0; i < experiment->sweep_count; i++)
             if (same(experiment->sweeps[i].name, sweep.name))
@@ -160,8 +158,8 @@ static bool read_key(const struct reader *r, const config_setting_t *setting, st
     return true;
 }
 
-static const struct option_def *option_with_key(struct arena *arena, const char *key,
-                                                struct strings *known)
+const struct option_def *option_with_key(struct arena *arena, const char *key,
+                                         struct strings *known)
 {
     for (const struct option_def *option = option_defs; option->doc; option++) {
         if (!option->name || option->command_line_only)
@@ -348,21 +346,6 @@ static bool read_settings(const struct reader *r, const config_setting_t *root)
     return true;
 }
 
-/* sweep = { place = [...]; } stands for place = "{place}" too. */
-static void sweep_placements(struct arena *arena, struct experiment *experiment)
-{
-    for (size_t i = 0; i < experiment->sweep_count; i++) {
-        struct sweep *sweep = &experiment->sweeps[i];
-        const char *use = arena_printf(arena, "{%s}", sweep->name);
-
-        sweep->sets_option = (same(sweep->name, "place") || same(sweep->name, "cpu_list")) &&
-                             !strstr(experiment->text, use);
-        if (sweep->sets_option)
-            APPEND(arena, experiment->uses.at, experiment->uses.count,
-                   {option_with_key(arena, sweep->name, &(struct strings){0}), use, sweep->origin});
-    }
-}
-
 bool experiment_parse(struct arena *arena, const char *path, const char *bytes, size_t size,
                       struct experiment *experiment, struct error *err)
 {
@@ -383,8 +366,6 @@ bool experiment_parse(struct arena *arena, const char *path, const char *bytes, 
                    strstr(config_error_text(&config), "duplicate") ? "Keep one"
                                                                    : "Write KEY = VALUE;");
     config_destroy(&config);
-    if (ok)
-        sweep_placements(arena, experiment);
     return ok;
 }
 

@@ -28,7 +28,6 @@ struct variant_keys {
 struct sweep {
     const char *name, *origin;
     struct strings values;
-    bool sets_option; /* it is `place` or `cpu_list`, and needs no {parameter} */
 };
 
 struct experiment {
@@ -43,6 +42,10 @@ struct experiment {
     struct variant_keys variants;
     struct warnings notes;
 };
+
+/* The option that has this key in a file, or NULL. The keys that it passes over go to `known`. */
+const struct option_def *option_with_key(struct arena *arena, const char *key,
+                                         struct strings *known);
 
 /* `path` may be "-". If `copy` is not NULL, that is read, and stands for the file at `path`. */
 bool experiment_read(struct arena *arena, const char *path, const char *copy,

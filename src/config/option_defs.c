@@ -5,7 +5,6 @@
 #include "base/quantity.h"
 #include "config/request.h"
 #include "plan/place.h"
-#include "report/study/figures.h"
 #include "slurm/commands.h"
 
 #define SETTER(name) \
@@ -135,13 +134,16 @@ const struct option_def option_defs[] = {
     {"predict", 0, NULL, OPTION_FLAG, AT(study.choice.predict),
      "With --mixes pairs, measure a few pairs for each workload, and predict the rest",
      .only = SCOPE_STUDY},
+    {"sweep", 0, "NAME=A,B", OPTION_LIST, AT(sweeps),
+     "Make the study for each of these values, which take the place of {NAME}",
+     .only = SCOPE_STUDY, .command_line_only = true, .adds = true},
     {"variant", 0, "VARIANT", OPTION_LIST, AT(variants),
      "Run each mix with another key too, given as LABEL:WORKLOAD.KEY=VALUE",
      .only = SCOPE_STUDY, .command_line_only = true, .adds = true},
 
     OPTIONS_HEADING("How long a study runs:"),
     {"rounds", 0, "N", OPTION_COUNT, AT(study.rounds),
-     "Run N rounds (default: 10). --decide and --precision begin with N (default: 5)",
+     "Run N rounds (default: 10). --decide and --precision begin with N (default: 3 and 5)",
      .only = SCOPE_STUDY, .common = SCOPE_STUDY},
     {"decide", 0, NULL, OPTION_FLAG, AT(study.decide),
      "Add rounds for the mixes that are undecided", .only = SCOPE_STUDY, .common = SCOPE_STUDY},
@@ -160,7 +162,7 @@ const struct option_def option_defs[] = {
     {"margin", 0, "PERCENT", OPTION_OTHER, AT(study.margin),
      "Call a slowdown below PERCENT negligible (default: 5%)", option_set_margin, .only = SCOPE_STUDY},
     {"require", 0, "LIMIT", OPTION_LIST, AT(study.requirements),
-     "Check a limit like 'xz<1.1' or 'wrk.p99<2ms'. Exit 3 if it is broken, and 4 if the data cannot tell",
+     "Check a limit like 'xz<1.1', 'wrk.p99<2ms', or for a variant 'new:xz<1.03'. Exit 3 if it is broken, and 4 if the data cannot tell",
      option_add_requirement, .only = SCOPE_STUDY, .common = SCOPE_STUDY},
     {"protect", 0, "NAME", OPTION_TEXT, AT(study.protect),
      "Rank the variants by the slowdown of a workload or of NAME.MEASURE, and draw that one",
@@ -317,8 +319,11 @@ const struct option_def option_defs[] = {
      .common = SCOPE_BOTH, .of_attempt = true},
     {"format", 0, "FORMAT", OPTION_FORMAT, AT(format), "Write the report as", .formats = ~0U,
      .common = SCOPE_BOTH, .of_attempt = true},
-    {"figure", 0, "NAME", OPTION_TEXT, AT(figure), FIGURE_HELP,
+    {"figure", 0, "NAME", OPTION_TEXT, AT(excerpt.figure), FIGURE_HELP,
      .once = "Give one; report --figure draws another", .only = SCOPE_STUDY, .of_attempt = true},
+    {"table", 0, "NAME", OPTION_TEXT, AT(excerpt.table), TABLE_HELP,
+     .once = "Give one; report --table prints another", .only = SCOPE_STUDY, .of_attempt = true},
+    {"label", 0, "LABEL", OPTION_TEXT, AT(excerpt.label), LABEL_HELP, .only = SCOPE_STUDY, .of_attempt = true},
     {"log-base", 'l', "PATH", OPTION_PATH, AT(plan.outputs.log_base),
      .doc = "Send the output of workload i to PATH.i.stdout and PATH.i.stderr", .not_repeated = true},
     {"no-split-logs", 0, NULL, OPTION_FLAG, AT(plan.outputs.merge_logs),

@@ -12,6 +12,9 @@ static bool replaces(const struct option_use *typed, const struct option_use *st
 {
     SCOPED_ARENA(scratch);
 
+    if (same(stored->option->name, "sweep"))
+        return typed->option == stored->option &&
+               strncmp(typed->value, stored->value, strcspn(stored->value, "=") + 1) == 0;
     /* A secret that is given again has the same words, once it is masked. */
     if (stored->option->adds)
         return same(option_use_word(&scratch, stored), origin_word(&scratch, typed, NULL));

@@ -46,8 +46,9 @@ static bool merge_options(const struct builder *b)
         use.value = params_fill(b->arena, b->params, use.value);
         APPEND(b->arena, merged->at, merged->count, use);
     }
-    for (size_t i = 0; i < invocation->uses.count; i++)
-        APPEND(b->arena, merged->at, merged->count, invocation->uses.at[i]);
+    FOR_EACH_USE (use, invocation->uses)
+        APPEND(b->arena, merged->at, merged->count,
+               {use->option, params_fill(b->arena, b->params, use->value), use->origin});
     return true;
 }
 
@@ -152,8 +153,11 @@ static bool add_workloads(const struct builder *b)
 
     if (plan->jobs.path)
         return add_job_model(b);
-    if (!specs_parse(b->arena, invocation->specs, request->separator ? request->separator : "--",
-                     plan, b->err))
+
+    struct strings specs = {0};
+    for (size_t i = 0; i < invocation->specs.count; i++)
+        strings_add(b->arena, &specs, params_fill(b->arena, b->params, invocation->specs.at[i]));
+    if (!specs_parse(b->arena, specs, request->separator ? request->separator : "--", plan, b->err))
         return false;
     if (!invocation->specs.count)
         for (size_t i = 0; i < invocation->experiment.count; i++)

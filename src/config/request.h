@@ -3,6 +3,7 @@
 
 #include "config/experiment.h"
 #include "output/format.h"
+#include "report/study/excerpt.h"
 #include "study/design.h"
 
 /* The command line and the file, read but not yet interpreted. */
@@ -17,8 +18,9 @@ struct invocation {
 struct request {
     struct plan plan; /* not yet checked */
     struct option_uses uses;
-    struct strings event_lists, system_lists, sample_lists, sets, variants;
-    const char *output, *separator, *file, *figure;
+    struct strings event_lists, system_lists, sample_lists, sets, variants, sweeps;
+    const char *output, *separator, *file;
+    struct excerpt excerpt;
     enum format format;
     bool dry_run;
     struct study_options study;

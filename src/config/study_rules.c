@@ -11,11 +11,6 @@
 #include "study/folder.h"
 #include "study/strategy.h"
 
-enum {
-    DEFAULT_ROUNDS = 10,
-    DEFAULT_LEAST_ROUNDS = 5
-};
-
 static bool measures_work(const struct plan *plan)
 {
     static const char *const signs[] = {"clock", "clk",   "cycle", "time",   "tsc",
@@ -89,7 +84,7 @@ bool study_settle_options(struct study_options *options, struct option_uses uses
     if (!take_over_stored(options, err))
         return false;
     if (!options->rounds)
-        options->rounds = strategies_look(options) ? DEFAULT_LEAST_ROUNDS : DEFAULT_ROUNDS;
+        options->rounds = strategies_first_rounds(options);
     if (!options->most_rounds)
         options->most_rounds = MAX(options->rounds, STUDY_USUAL_MOST_ROUNDS);
     if (options->choice.predict && options->choice.mixes != MIXES_PAIRS && !options->choice.list)

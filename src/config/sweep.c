@@ -1,21 +1,20 @@
 #include "config/sweep.h"
 
 #include "config/origin.h"
+#include "config/parameters.h"
 #include "config/presets.h"
 #include "config/study_rules.h"
 #include "config/variants.h"
 #include "study/environment.h"
 
 /* These hold for the whole study, so all points would get the first one's value. */
-static bool check_not_swept(const struct experiment *experiment, struct params params,
-                            struct error *err)
+static bool check_not_swept(struct option_uses uses, struct params params, struct error *err)
 {
     SCOPED_ARENA(scratch);
 
-    for (const struct option_use *use = experiment->uses.at;
-         use < experiment->uses.at + experiment->uses.count; use++)
-        if ((use->option->only == SCOPE_STUDY || same(use->option->name, "output") ||
-             same(use->option->name, "format")) &&
+    FOR_EACH_USE (use, uses)
+        if (((use->option->only == SCOPE_STUDY && !use->option->adds) ||
+             same(use->option->name, "output") || same(use->option->name, "format")) &&
             !same(use->value, params_fill(&scratch, params, use->value)))
             return FAIL(err, STATUS_USAGE,
                         "%s holds for the whole study, and cannot be swept. Give it one value, or "
@@ -52,7 +51,8 @@ static bool add_point(struct arena *arena, struct pmus *pmus, const struct invoc
         request->study = design->options;
     else if (!study_settle_options(&request->study, request->uses, err))
         return false;
-    if (!design->point_count && !check_not_swept(&invocation->experiment, params, err))
+    if (!design->point_count && !(check_not_swept(invocation->experiment.uses, params, err) &&
+                                  check_not_swept(invocation->uses, params, err)))
         return false;
     if (!study_settle_request(arena, pmus, request, err))
         return false;
@@ -62,63 +62,12 @@ static bool add_point(struct arena *arena, struct pmus *pmus, const struct invoc
     }
     return check_outer_hooks(plan, &first->plan, err) &&
            (variant || presets_apply(arena, plan, err)) &&
-           (design_add_point(arena, design, (struct point){plan, params, variant}, err) ||
+           (design_add_point(arena, design, (struct point){plan, params, .variant = variant},
+                             err) ||
             (variant && FAIL_WITHIN(err, "variant '%s'", variant)));
 }
 
-/* The option of the command line that silences a use of the parameter in the file, or NULL. */
-static const struct option_use *overruling(const struct invocation *invocation, const char *use)
-{
-    SCOPED_ARENA(scratch);
-    const struct experiment *experiment = &invocation->experiment;
-    struct strings topics = {0};
-
-    for (size_t i = 0; i < experiment->uses.count; i++)
-        if (strstr(experiment->uses.at[i].value, use))
-            strings_add(&scratch, &topics, option_topic(experiment->uses.at[i].option));
-    for (const struct draft *draft = experiment->drafts;
-         draft < experiment->drafts + experiment->count; draft++)
-        for (const struct key_use *key = draft->keys.at; key < draft->keys.at + draft->keys.count;
-             key++)
-            if (key->key->topic && strstr(strings_join(&scratch, key->values, ","), use))
-                strings_include(&scratch, &topics, key->key->topic);
-    for (size_t i = 0; i < invocation->uses.count; i++)
-        if (strings_have(topics, option_topic(invocation->uses.at[i].option)))
-            return &invocation->uses.at[i];
-    return NULL;
-}
-
-static bool check_used(const struct invocation *invocation, const struct sweep *sweep,
-                       struct error *err)
-{
-    SCOPED_ARENA(scratch);
-    const struct experiment *experiment = &invocation->experiment;
-    const char *use = arena_printf(&scratch, "{%s}", sweep->name);
-    const struct option_use *rival = overruling(invocation, use);
-    struct map values = {0};
-
-    /* The command line would win, and leave points that differ only in their labels. */
-    if (rival)
-        return FAIL(err, STATUS_USAGE, "%s contradicts the sweep of '%s' at %s. Leave one out",
-                    option_use_name(&scratch, rival), sweep->name, sweep->origin);
-    if (invocation->specs.count && !sweep->sets_option)
-        return FAIL(err, STATUS_USAGE,
-                    "%s: commands on the command line take no {%s}. Put them into the file",
-                    sweep->origin, sweep->name);
-    for (size_t i = 0; i < sweep->values.count; i++) {
-        const struct params one = {{&(const char *){sweep->name}, 1}, {&sweep->values.at[i], 1}};
-        const char *label = params_masked(&scratch, one).values.at[0];
-
-        if (!map_add(&scratch, &values, text_key(label)))
-            return FAIL(err, STATUS_USAGE, "%s: '%s' has the value '%s' twice. Keep one",
-                        sweep->origin, sweep->name, label);
-    }
-    return sweep->sets_option || strstr(experiment->text, use) ||
-           FAIL(err, STATUS_USAGE, "%s: nothing uses '%s'. Write {%s} where its value belongs",
-                sweep->origin, sweep->name, sweep->name);
-}
-
-bool sweep_design(struct arena *arena, struct pmus *pmus, const struct invocation *invocation,
+bool sweep_design(struct arena *arena, struct pmus *pmus, struct invocation *invocation,
                   struct design *design, struct request *first, struct error *err)
 {
     const struct experiment *experiment = &invocation->experiment;
@@ -126,12 +75,10 @@ bool sweep_design(struct arena *arena, struct pmus *pmus, const struct invocatio
     struct strings variants = {0};
     size_t points = 1;
 
-    if (!variants_gather(arena, invocation, &keys, &variants, err))
+    if (!variants_gather(arena, invocation, &keys, &variants, err) ||
+        !parameters_settle(arena, invocation, err))
         return false;
-
     for (size_t s = 0; s < experiment->sweep_count; s++) {
-        if (!check_used(invocation, &experiment->sweeps[s], err))
-            return false;
         if ((points *= experiment->sweeps[s].values.count) > STUDY_MOST_MIXES)
             return FAIL(err, STATUS_USAGE, "the sweep has more than %d points. Use fewer values",
                         STUDY_MOST_MIXES);
@@ -152,6 +99,8 @@ bool sweep_design(struct arena *arena, struct pmus *pmus, const struct invocatio
                            design, first, err))
                 return params.names.count && FAIL_WITHIN(err, "%s", params_format(arena, params));
     }
+    if (!design_choose_mixes(arena, design, err))
+        return false;
     design->origin = origin_of_study(arena, invocation);
     design->environment = environment_fingerprints(arena, invocation->environment);
     design_identify(arena, design);

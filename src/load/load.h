@@ -9,7 +9,8 @@
 enum load_kind {
     LOAD_CACHE,
     LOAD_BANDWIDTH,
-    LOAD_CPU
+    LOAD_CPU,
+    LOAD_DISK
 };
 
 struct load_spec {
@@ -26,10 +27,12 @@ struct load_state {
     void *memory;
     size_t lines;
     size_t position;
+    int fd;            /* of the disk load's file */
+    int fault;         /* the errno that has ended it, or 0 */
     uint64_t checksum; /* keeps the compiler from dropping the work */
 };
 
-/* Maps and touches its memory. */
+/* Maps and touches its memory, and opens its file. */
 bool load_prepare(struct load_state *load, struct load_spec spec, struct error *err);
 void load_release(struct load_state *load);
 
@@ -38,5 +41,5 @@ struct load_result {
     int64_t elapsed_ns;
 };
 
-/* Until its work is done, its time is up, or `stop` is set. */
+/* Until its work is done, its time is up, `stop` is set, or it has a fault. */
 struct load_result load_run(struct load_state *load, const volatile sig_atomic_t *stop);

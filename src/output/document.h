@@ -18,7 +18,8 @@ struct block {
     enum block_type type;
     const char *text; /* any bytes. For a table or figure, its caption or NULL */
     enum style style;
-    const char *lead; /* of a paragraph, like "warning: "; of a figure, the name of its file */
+    const char *lead; /* of a paragraph, like "warning: "; of a figure, the name of its file; of a
+                         table, its label in LaTeX or NULL */
     struct table table;
     bool folded;                   /* a table that a page shows only when asked */
     const struct drawing *drawing; /* of a figure */

@@ -90,6 +90,8 @@ static void print_part(FILE *out, const struct block *block, size_t first_row, s
         print_text(out, block->text);
         fputs(first_row > 1 || first > 1 ? " (continued)}\n" : "}\n", out);
     }
+    if (block->text && block->lead && first_row == 1 && first == 1)
+        fprintf(out, "\\label{%s}\n", block->lead);
     fputs("\\begin{tabular}{l", out);
     for (size_t c = first; c < end; c++)
         fputc(table_column_is_text(table, c) ? 'l' : 'r', out);

@@ -11,9 +11,29 @@ struct cell cell_known(int64_t value)
     return value < 0 ? TEXT_CELL(NULL) : WHOLE_CELL((uint64_t)value);
 }
 
+/* A bound this many times the estimate says nothing, and would only draw the eye. */
+#define FURTHEST_BOUND 20
+
 static const char *ratio_text(struct arena *arena, double ratio)
 {
-    return arena_printf(arena, ratio < 100 ? "%.3f" : "%.3g", ratio);
+    if (ratio < 0.001 || ratio >= 1e15)
+        return ratio < 1 ? "<0.001" : "huge";
+    if (ratio >= 999.5)
+        return format_grouped(arena, (uint64_t)llround(ratio));
+    return arena_printf(arena, "%.*f", ratio < 100 ? 3 : 1, ratio);
+}
+
+/* Of a very wide one, it gives only the end that shows a difference. */
+static const char *interval_text(struct arena *arena, struct estimate interval)
+{
+    if (interval.high <= FURTHEST_BOUND * interval.value &&
+        interval.low >= interval.value / FURTHEST_BOUND)
+        return arena_printf(arena, "%s .. %s", ratio_text(arena, interval.low),
+                            ratio_text(arena, interval.high));
+    if (interval.low > 1)
+        return arena_concat(arena, "above ", ratio_text(arena, interval.low));
+    return interval.high < 1 ? arena_concat(arena, "below ", ratio_text(arena, interval.high))
+                             : "too wide";
 }
 
 const char *cell_text(struct arena *arena, struct cell cell)
@@ -29,8 +49,7 @@ const char *cell_text(struct arena *arena, struct cell cell)
     if (cell.type == CELL_RATIO || isnan(number.low))
         return ratio_text(arena, number.value);
 
-    const char *interval = arena_printf(arena, "%s .. %s", ratio_text(arena, number.low),
-                                        ratio_text(arena, number.high));
+    const char *interval = interval_text(arena, number);
     return cell.type == CELL_INTERVAL
                ? interval
                : arena_printf(arena, "%s (%s)", ratio_text(arena, number.value), interval);

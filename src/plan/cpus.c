@@ -198,7 +198,7 @@ static bool can_meet(const struct plan *plan, const struct cpuset *cpus, struct 
 }
 
 static void share_level(struct arena *arena, const struct plan *plan, const struct cpuset *cpus,
-                        enum level level, struct sharing **shared, size_t *count)
+                        enum level level, struct sharings *shared)
 {
     SCOPED_ARENA(scratch);
     struct cpuset *units = NEW_ARRAY(&scratch, struct cpuset, plan->count);
@@ -219,23 +219,24 @@ static void share_level(struct arena *arena, const struct plan *plan, const stru
             (sharing.count == last.count &&
              memcmp(sharing.workloads, last.workloads, last.count * sizeof(size_t)) == 0))
             continue;
-        APPEND(arena, *shared, *count, sharing);
+        APPEND(arena, shared->at, shared->count, sharing);
         last = sharing;
     }
 }
 
-bool cpus_shared_on(struct arena *arena, const struct plan *plan, const struct cpuset *cpus,
-                    struct sharing **shared, size_t *count)
+struct sharings cpus_shared_on(struct arena *arena, const struct plan *plan,
+                               const struct cpuset *cpus)
 {
-    *shared = NULL;
-    *count = 0;
+    struct sharings shared = {.is_known = plan->cpus.topology || plan->count < 2 ||
+                                          plan->cpus.lane_count == 1};
+
     if (plan->cpus.topology)
         for (enum level level = LEVEL_CPU; level <= LEVEL_NODE; level++)
-            share_level(arena, plan, cpus, level, shared, count);
-    return plan->cpus.topology || plan->count < 2 || plan->cpus.lane_count == 1;
+            share_level(arena, plan, cpus, level, &shared);
+    return shared;
 }
 
-bool cpus_shared(struct arena *arena, struct plan *plan, struct sharing **shared, size_t *count)
+struct sharings cpus_shared(struct arena *arena, struct plan *plan)
 {
     SCOPED_ARENA(scratch);
     struct cpuset *cpus = NEW_ARRAY(&scratch, struct cpuset, plan->count);
@@ -247,6 +248,8 @@ bool cpus_shared(struct arena *arena, struct plan *plan, struct sharing **shared
     }
     if (pinned > 1 || plan->cpus.lane_count > 1)
         plan_topology(arena, plan, &(struct error){0});
-    return cpus_shared_on(arena, plan, cpus, shared, count) &&
-           (pinned > 1 || plan->count < 2 || plan->cpus.lane_count == 1);
+
+    struct sharings shared = cpus_shared_on(arena, plan, cpus);
+    shared.is_known &= (pinned > 1 || plan->count < 2 || plan->cpus.lane_count == 1);
+    return shared;
 }

@@ -10,9 +10,8 @@ bool cpus_assign(struct arena *arena, struct plan *plan, struct error *err);
 bool cpus_for_slots(struct arena *arena, struct plan *plan, struct cpuset taken, size_t count,
                     struct cpuset **slots, struct error *err);
 
-/* What the workloads share, innermost level first. False if that is not known. */
-bool cpus_shared(struct arena *arena, struct plan *plan, struct sharing **shared, size_t *count);
+struct sharings cpus_shared(struct arena *arena, struct plan *plan);
 
 /* After that, the same for workloads that ran on these `cpus`: a queue tells only at its end. */
-bool cpus_shared_on(struct arena *arena, const struct plan *plan, const struct cpuset *cpus,
-                    struct sharing **shared, size_t *count);
+struct sharings cpus_shared_on(struct arena *arena, const struct plan *plan,
+                               const struct cpuset *cpus);

@@ -96,6 +96,13 @@ struct sharing {
     size_t count;
 };
 
+/* All that the workloads of a run share, innermost level first. */
+struct sharings {
+    struct sharing *at;
+    size_t count;
+    bool is_known;
+};
+
 #define ENDLESS UINT64_MAX
 
 /* Here and below, what follows a blank line is found by plan_check. */

@@ -245,19 +245,19 @@ static void put_workload(struct emitter *json, const struct workload_record *w,
     emit_end(json);
 }
 
-static void put_sharing(struct emitter *json, const struct setting *setting)
+void json_sharings(struct emitter *json, struct sharings shared)
 {
-    if (!setting->sharing_known) {
+    if (!shared.is_known) {
         emit_null(json, "shared");
         return;
     }
     emit_array(json, "shared");
-    for (size_t i = 0; i < setting->shared_count; i++) {
+    for (size_t i = 0; i < shared.count; i++) {
         emit_object(json, NULL);
-        emit_text(json, "level", setting->shared[i].level);
+        emit_text(json, "level", shared.at[i].level);
         emit_array(json, "workloads");
-        for (size_t j = 0; j < setting->shared[i].count; j++)
-            emit_unsigned(json, NULL, setting->shared[i].workloads[j]);
+        for (size_t j = 0; j < shared.at[i].count; j++)
+            emit_unsigned(json, NULL, shared.at[i].workloads[j]);
         emit_end(json);
         emit_end(json);
     }
@@ -407,7 +407,7 @@ void json_of_record(struct emitter *json, const struct record *record,
     put_host(json, &setting->host, record->started, whole);
     json_warnings(json, record->warnings);
     if (whole)
-        put_sharing(json, setting);
+        json_sharings(json, setting->shared);
     if (record_is_of_task(record)) {
         put_process(json, record);
     } else {

@@ -19,6 +19,7 @@ void json_print(FILE *out, struct emitter *json);
 /* As lists in the same order: the texts, their codes, and their subjects if any has one. */
 void json_warnings(struct emitter *json, struct warnings warnings);
 void json_params(struct emitter *json, struct params params);
+void json_sharings(struct emitter *json, struct sharings shared);
 
 /* The fields of `host`: every fact if `whole`, and otherwise just what identifies it. */
 void json_host_fields(struct emitter *json, const struct host *host, bool whole);

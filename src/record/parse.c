@@ -215,12 +215,10 @@ static const struct sample_totals *samples_of(struct parser *p, const json_t *ob
     return totals;
 }
 
-static void read_sharing(struct parser *p, const json_t *json, size_t workloads,
-                         struct setting *setting)
+static struct sharings sharings_of(struct parser *p, const json_t *json, size_t workloads)
 {
-    struct sharing *shared = NULL;
+    struct sharings shared = {.is_known = field_optional(p, json, "shared", JSON_ARRAY) != NULL};
 
-    setting->sharing_known = field_optional(p, json, "shared", JSON_ARRAY) != NULL;
     FOR_EACH_ITEM (item, p, json, "shared") {
         struct sharing sharing = {.level = field_text(p, item, "level")};
 
@@ -229,9 +227,9 @@ static void read_sharing(struct parser *p, const json_t *json, size_t workloads,
                    (size_t)field_bounded(p, index, "shared", workloads - 1));
         if (!sharing.count || !workloads)
             field_reject(p, "shared");
-        APPEND(p->arena, shared, setting->shared_count, sharing);
+        APPEND(p->arena, shared.at, shared.count, sharing);
     }
-    setting->shared = shared;
+    return shared;
 }
 
 static const struct job_totals *job_totals_of(struct parser *p, const json_t *json)
@@ -346,7 +344,7 @@ bool record_parse(struct arena *arena, const json_t *json, struct record *record
         read_process(p, json, record);
     else
         read_body(p, json, record);
-    read_sharing(p, json, record->count, setting);
+    setting->shared = sharings_of(p, json, record->count);
     return !p->bad_key ||
            FAIL(err, STATUS_BAD_DATA,
                 "its field '%s' is missing or wrong. Mend or remove this record", p->bad_key);

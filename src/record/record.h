@@ -119,9 +119,7 @@ struct sample_totals {
 /* What holds for every record of one invocation. */
 struct setting {
     struct host host;
-    const struct sharing *shared;
-    size_t shared_count;
-    bool sharing_known;
+    struct sharings shared;
 };
 
 /* How a run's window ended, and how good it was. */

@@ -124,6 +124,14 @@ static void emit_condition(struct emitter *json, const struct study_tag *tag, si
         emit_text(json, "variant", tag->variant);
         emit_strings(json, "baseline_cpus", tag->baseline_cpus);
     }
+    if (tag->baseline_params) {
+        emit_array(json, "baseline_params");
+        for (size_t i = 0; i < workloads; i++)
+            emit_strings(json, NULL, tag->baseline_params[i].names);
+        emit_end(json);
+    }
+    if (tag->lacks_baselines)
+        emit_bool(json, "lacks_baselines", true);
 }
 
 static void emit_outcome(struct emitter *json, const struct study_tag *tag)
@@ -192,6 +200,32 @@ static const uint32_t *slots_parse(struct parser *p, const json_t *object, size_
     return slots;
 }
 
+/* Only their names are stored. */
+static const struct params *baseline_params_parse(struct parser *p, const json_t *object,
+                                                  struct params all, size_t workloads)
+{
+    struct params *each = NULL;
+    size_t count = 0;
+
+    FOR_EACH_ITEM (names, p, object, "baseline_params") {
+        struct params some = {0};
+
+        for (size_t i = 0; i < json_array_size(names); i++) {
+            const char *name = json_string_value(json_array_get(names, i));
+            const char *value = name ? params_find(all, name) : NULL;
+
+            if (value)
+                params_add(p->arena, &some, name, value);
+            else
+                field_reject(p, "baseline_params");
+        }
+        APPEND(p->arena, each, count, some);
+    }
+    if (count && count != workloads)
+        field_reject(p, "baseline_params");
+    return each;
+}
+
 struct study_tag study_tag_parse(struct parser *p, const json_t *object, size_t workloads)
 {
     const json_t *design = field_optional(p, object, "design", JSON_OBJECT);
@@ -204,6 +238,7 @@ struct study_tag study_tag_parse(struct parser *p, const json_t *object, size_t 
         .params = field_pairs(p, object, "params"),
         .variant = field_text_or_null(p, object, "variant"),
         .baseline_cpus = field_strings(p, object, "baseline_cpus"),
+        .lacks_baselines = field_truth(object, "lacks_baselines"),
         .warm_up_cpu_ns = field_real(p, object, "warm_up_cpu_ns", 0),
         .disturbed = field_truth(object, "disturbed"),
         .failure = field_text_or_null(p, object, "failure"),
@@ -215,6 +250,7 @@ struct study_tag study_tag_parse(struct parser *p, const json_t *object, size_t 
         tag.mix = (int64_t)field_at_most(p, object, "mix", STUDY_MOST_MIXES);
     if (json_object_get(object, "revision"))
         tag.revision = field_at_most(p, object, "revision", INT32_MAX);
+    tag.baseline_params = baseline_params_parse(p, object, tag.params, workloads);
     if (tag.variant && tag.baseline_cpus.count != workloads)
         field_reject(p, "baseline_cpus");
     FOR_EACH_ITEM (item, p, object, "inputs")

@@ -8,6 +8,7 @@
 
 enum {
     STUDY_METHOD = 3, /* the version of how studies are made, stored and summarized */
+    STUDY_USUAL_ROUNDS = 10,
     STUDY_USUAL_MOST_ROUNDS = 100,
     STUDY_MOST_ROUNDS = 100000,
     STUDY_MOST_MIXES = 100000,
@@ -100,10 +101,13 @@ struct study_tag {
     struct params params;
     const char *variant;          /* or NULL */
     struct strings baseline_cpus; /* in a variant: where the baseline of each workload runs */
+    /* For each workload, those of `params` that its baseline has. NULL if each has all. */
+    const struct params *baseline_params;
+    bool lacks_baselines; /* by design: it is only set against other mixes */
 
     /* How the run went. */
     struct inputs inputs;
-    double warm_up_cpu_ns;       /* of the first start of a baseline's warm-up; or 0 */
+    double warm_up_cpu_ns;       /* of its first workload's first start in its warm-up; or 0 */
     bool disturbed;              /* by other load, and so done again */
     const char *failure;         /* or NULL */
     const char *last_words;      /* the end of the failing workload's standard error, or NULL */

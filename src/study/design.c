@@ -7,6 +7,7 @@
 #include "base/utf8.h"
 #include "plan/check.h"
 #include "plan/cpus.h"
+#include "study/baselines.h"
 #include "study/settings.h"
 #include "study/subjects.h"
 
@@ -19,11 +20,8 @@
 struct builder {
     struct arena *arena;
     struct design *design;
-    struct plan *pool;
-    struct params params;
-    const char *variant;
+    const struct point *point;
     struct error *err;
-    size_t point; /* its position in the design */
 };
 
 const char *design_key(struct arena *arena, struct params params, const char *variant,
@@ -65,65 +63,24 @@ const struct trial *design_mix(const struct design *design, uint64_t id)
 
 static struct trial empty_trial(const struct builder *builder)
 {
-    struct trial trial = {.plan = *builder->pool,
-                          .params = params_masked(builder->arena, builder->params),
-                          .variant = builder->variant};
+    struct trial trial = {.plan = *builder->point->pool,
+                          .params = params_masked(builder->arena, builder->point->params),
+                          .variant = builder->point->variant};
 
     trial.plan.workloads = NULL;
     trial.plan.count = 0;
     trial.plan.notes = (struct warnings){0};
+    /* It is read once, by the first mix that needs it. */
+    trial.plan.cpus.topology = builder->design->points->pool->cpus.topology;
     return trial;
 }
 
-static void enrol(const struct builder *builder, struct trial *trial, struct workload workload,
-                  uint32_t slot)
+void trial_enrol(struct arena *arena, struct trial *trial, struct workload workload, uint32_t slot)
 {
     size_t count = trial->plan.count;
 
-    APPEND(builder->arena, trial->slots, count, slot);
-    APPEND(builder->arena, trial->plan.workloads, trial->plan.count, workload);
-}
-
-static const char *service_cpus(struct arena *arena, const struct plan *mix)
-{
-    struct strings all = {0};
-
-    for (size_t i = 0; i < mix->count; i++)
-        if (mix->workloads[i].role == ROLE_SERVICE)
-            strings_add(arena, &all, cpuset_format(arena, mix->workloads[i].cpus));
-    return strings_join(arena, all, ":");
-}
-
-/* The workload comes first in it, and then the services. */
-static uint32_t baseline_for(const struct builder *builder, const struct plan *mix, uint32_t slot)
-{
-    SCOPED_ARENA(scratch);
-    const struct workload *workload = &mix->workloads[slot];
-    struct design *design = builder->design;
-    size_t *position =
-        map_number(builder->arena, &design->baselines_by_key,
-                   text_key(arena_printf(&scratch, "%zu %u %s %s %s", builder->point, slot,
-                                         service_cpus(&scratch, mix),
-                                         cpuset_format(&scratch, workload->cpus), workload->name)));
-
-    if (!*position) {
-        struct trial trial = empty_trial(builder);
-
-        trial.id = (uint32_t)design->baseline_count;
-        trial.is_baseline = true;
-        enrol(builder, &trial, *workload, slot);
-        for (uint32_t i = 0; i < mix->count; i++)
-            if (mix->workloads[i].role == ROLE_SERVICE)
-                enrol(builder, &trial, mix->workloads[i], i);
-        trial.setting.sharing_known = trial.plan.count == 1;
-        APPEND(builder->arena, design->baselines, design->baseline_count, trial);
-        *position = design->baseline_count;
-    }
-    /* perfgroup itself must run where it does in the mix, or a restart would cost less in one. */
-    for (size_t i = 0; i < mix->count; i++)
-        cpuset_merge(builder->arena, &design->baselines[*position - 1].plan.cpus.reserved,
-                     mix->workloads[i].cpus);
-    return (uint32_t)*position - 1;
+    APPEND(arena, trial->slots, count, slot);
+    APPEND(arena, trial->plan.workloads, trial->plan.count, workload);
 }
 
 static const char *first_metric(const struct workload *workload)
@@ -131,20 +88,31 @@ static const char *first_metric(const struct workload *workload)
     return workload->metrics.count ? workload->metrics.at->name : "wall";
 }
 
-static bool share_baselines(const struct builder *builder, struct trial *mix)
+static const char *plain_key(struct arena *arena, const struct trial *mix)
+{
+    return trial_key(arena, &(struct trial){.plan = mix->plan, .params = mix->params});
+}
+
+/* The same mix without a variant, or NULL. */
+static const struct trial *find_plain(const struct design *design, const struct trial *mix)
 {
     SCOPED_ARENA(scratch);
-    const struct trial as_it_is = {.plan = mix->plan, .params = mix->params};
     const size_t position =
-        map_find_number(&builder->design->mixes_by_key, text_key(trial_key(&scratch, &as_it_is)));
+        map_find_number(&design->mixes_by_key, text_key(plain_key(&scratch, mix)));
 
-    if (!position)
+    return position ? &design->mixes[position - 1] : NULL;
+}
+
+static bool share_baselines(const struct builder *builder, struct trial *mix)
+{
+    const struct trial *plain = find_plain(builder->design, mix);
+
+    if (!plain)
         return FAIL(builder->err, STATUS_USAGE,
                     "the mix %s is stored only in a variant. Add it to --mixes",
-                    trial_key(&scratch, &as_it_is));
-
-    const struct trial *plain = &builder->design->mixes[position - 1];
-
+                    plain_key(builder->arena, mix));
+    mix->plain_id = plain->id;
+    mix->baseline_params = plain->baseline_params;
     mix->baselines = plain->baselines;
     mix->baseline_count = plain->baseline_count;
     for (size_t i = 0; i < plain->plan.count; i++) {
@@ -176,7 +144,7 @@ static struct workload second_copy(const struct builder *builder, struct workloa
 {
     if (!workload.cpu_list)
         return workload;
-    FOR_EACH_WORKLOAD (other, builder->pool) {
+    FOR_EACH_WORKLOAD (other, builder->point->pool) {
         if (workload_is_measured(other) &&
             (!other->cpu_list || !same(other->cpu_list, workload.cpu_list))) {
             warnings_add(builder->arena, &builder->design->notes, WARN_PLACEMENT,
@@ -216,17 +184,17 @@ static void enrol_all(const struct builder *builder, struct trial *mix,
     size_t next = 0;
     size_t measured_position = 0;
 
-    FOR_EACH_WORKLOAD (workload, builder->pool) {
+    FOR_EACH_WORKLOAD (workload, builder->point->pool) {
         if (!workload_is_measured(workload)) {
-            enrol(builder, mix, *workload, (uint32_t)mix->plan.count);
+            trial_enrol(builder->arena, mix, *workload, (uint32_t)mix->plan.count);
             continue;
         }
         for (size_t places = count_uses(choice, measured_position++); places; places--) {
             const struct workload chosen = *measured[choice.at[next]];
 
-            enrol(builder, mix,
-                  is_second_copy(choice, next) ? second_copy(builder, chosen) : chosen,
-                  (uint32_t)mix->plan.count);
+            trial_enrol(builder->arena, mix,
+                        is_second_copy(choice, next) ? second_copy(builder, chosen) : chosen,
+                        (uint32_t)mix->plan.count);
             next++;
         }
     }
@@ -248,24 +216,12 @@ static void index_mix(struct arena *arena, struct design *design, size_t positio
     *map_number(arena, &design->mixes_by_id, NUMBER_KEY(mix->id)) = position + 1;
 }
 
-static void add_baselines(const struct builder *builder, struct trial *mix)
-{
-    for (uint32_t slot = 0; slot < mix->plan.count; slot++)
-        if (workload_is_measured(&mix->plan.workloads[slot]))
-            APPEND(builder->arena, mix->baselines, mix->baseline_count,
-                   baseline_for(builder, &mix->plan, slot));
-}
-
 static bool assign_cpus(const struct builder *builder, struct trial *mix)
 {
-    struct sharing *shared;
-
     if (!cpus_assign(builder->arena, &mix->plan, builder->err) && !leave_to_nodes(builder))
         return false;
-    mix->setting.sharing_known =
-        cpus_shared(builder->arena, &mix->plan, &shared, &mix->setting.shared_count);
-    mix->setting.shared = shared;
-    builder->pool->cpus.topology = mix->plan.cpus.topology;
+    mix->setting.shared = cpus_shared(builder->arena, &mix->plan);
+    builder->design->points->pool->cpus.topology = mix->plan.cpus.topology;
     warnings_merge(builder->arena, &builder->design->notes, mix->plan.notes);
     mix->plan.notes = (struct warnings){0};
     return true;
@@ -287,11 +243,11 @@ static bool add_mix(const struct builder *builder, const struct workload *const 
                     "the study would have too many mixes. Choose a new folder");
     if (!assign_cpus(builder, &mix))
         return false;
-    if (!builder->variant)
-        add_baselines(builder, &mix);
+    mix.id = mix.plain_id = take_free_id(builder->arena, design);
+    if (!builder->point->variant)
+        baselines_add(builder->arena, design, builder->point, &mix);
     else if (!share_baselines(builder, &mix))
         return false;
-    mix.id = take_free_id(builder->arena, design);
     APPEND(builder->arena, design->mixes, design->mix_count, mix);
     index_mix(builder->arena, design, design->mix_count - 1);
     return true;
@@ -313,17 +269,48 @@ static struct strings find_measured(struct arena *arena, const struct plan *pool
     return names;
 }
 
+bool design_is_gate(const struct design *design)
+{
+    const struct study_options *options = &design->options;
+
+    for (size_t i = 0; i < design->limited.count; i++)
+        if (!design->limited.at[i].variant)
+            return false;
+    return design->limited.count && options->decide && !options->protect && !options->profile &&
+           options->precision == 0;
+}
+
+static bool gate_needs(const struct builder *builder, const struct workload *const *measured,
+                       struct choice choice)
+{
+    SCOPED_ARENA(scratch);
+    const struct subjects limited = builder->design->limited;
+    const char *variant = builder->point->variant;
+    struct strings names = {0};
+
+    for (size_t i = 0; i < choice.count; i++)
+        strings_add(&scratch, &names, measured[choice.at[i]]->name);
+    FOR_EACH_WORKLOAD (workload, builder->point->pool)
+        if (!workload_is_measured(workload))
+            strings_add(&scratch, &names, workload->name);
+    for (const struct subject *subject = limited.at; subject < limited.at + limited.count;
+         subject++)
+        if ((!variant || same(variant, subject->variant)) && strings_have(names, subject->workload))
+            return true;
+    return false;
+}
+
 static bool add_mixes(const struct builder *builder)
 {
     SCOPED_ARENA(scratch);
     const struct study_options *options = &builder->design->options;
     const struct workload **measured;
-    const struct strings names = find_measured(&scratch, builder->pool, &measured);
+    const struct strings names = find_measured(&scratch, builder->point->pool, &measured);
     struct choices choices = {0};
     bool has_load = options->has_variants;
 
-    for (size_t i = 0; i < builder->pool->count; i++)
-        has_load |= builder->pool->workloads[i].role == ROLE_BACKGROUND;
+    for (size_t i = 0; i < builder->point->pool->count; i++)
+        has_load |= builder->point->pool->workloads[i].role == ROLE_BACKGROUND;
     if (!choices_make(&scratch, &options->choice, names, options->seed,
                       STUDY_MOST_MIXES - builder->design->mix_count, &choices, builder->err))
         return false;
@@ -332,6 +319,8 @@ static bool add_mixes(const struct builder *builder)
             return FAIL(builder->err, STATUS_USAGE,
                         "a mix of one workload has nothing to slow it. Add another, or use --mixes "
                         "pairs to run it beside itself");
+        if (design_is_gate(builder->design) && !gate_needs(builder, measured, choices.at[m]))
+            continue;
         if (!add_mix(builder, measured, choices.at[m]))
             return false;
     }
@@ -342,8 +331,6 @@ bool design_add_point(struct arena *arena, struct design *design, struct point p
                       struct error *err)
 {
     struct plan *pool = point.pool;
-    const struct builder builder = {
-        arena, design, pool, point.params, point.variant, err, design->point_count};
     const struct study_options *options = &design->options;
 
     if (options->choice.predict && design->point_count)
@@ -355,8 +342,10 @@ bool design_add_point(struct arena *arena, struct design *design, struct point p
     pool->withholds_input = options->slurm.wanted;
     pool->stop.least_ns =
         pool->stop.timeout_ns ? MIN(SHORTEST_RUN, pool->stop.timeout_ns / 4) : SHORTEST_RUN;
-    if (design->point_count)
-        pool->cpus.topology = design->points[design->point_count - 1].pool->cpus.topology;
+    if (design->point_count && pool->count != design->points->pool->count)
+        return FAIL(err, STATUS_USAGE,
+                    "a value of the sweep changes the number of workloads. Choose another "
+                    "--separator");
     if (!plan_check(arena, pool, err))
         return false;
     APPEND(arena, design->points, design->point_count, point);
@@ -365,10 +354,25 @@ bool design_add_point(struct arena *arena, struct design *design, struct point p
     warnings_merge(arena, &design->notes, pool->notes);
     FOR_EACH_WORKLOAD (workload, pool)
         programs_add(arena, &design->programs, workload);
-    if (design->point_count == 1 &&
-        !subjects_check(pool, options->requirements, options->protect, err))
+    return true;
+}
+
+bool design_choose_mixes(struct arena *arena, struct design *design, struct error *err)
+{
+    if (!subjects_check(arena, design, err))
         return false;
-    return add_mixes(&builder);
+    baselines_find_params(arena, design);
+    FOR_EACH_POINT (point, design) {
+        if (add_mixes(&(struct builder){arena, design, point, err}))
+            continue;
+        if (point->variant)
+            error_add_context(err, "variant '%s'", point->variant);
+        return point->params.names.count &&
+               FAIL_WITHIN(err, "%s", params_format(arena, point->params));
+    }
+    return design->mix_count ||
+           FAIL(err, STATUS_USAGE, "--require: no mix has '%s'. Add it to --mixes",
+                design->limited.at->workload);
 }
 
 bool design_add_mix(struct arena *arena, struct design *design, struct named_mix mix,
@@ -384,8 +388,7 @@ bool design_add_mix(struct arena *arena, struct design *design, struct named_mix
         return true;
 
     const struct point *point = &design->points[position - 1];
-    const struct builder builder = {arena,          design, point->pool, point->params,
-                                    point->variant, err,    position - 1};
+    const struct builder builder = {arena, design, point, err};
     const struct strings names = find_measured(&scratch, point->pool, &measured);
     for (size_t m = 0; m < mix.workloads.count; m++)
         for (size_t i = 0; i < names.count; i++)
@@ -422,6 +425,8 @@ static void renumber(struct arena *arena, struct design *design, const struct ma
     qsort(design->mixes, design->mix_count, sizeof *design->mixes, by_id);
     for (size_t position = 0; position < design->mix_count; position++)
         index_mix(arena, design, position);
+    for (struct trial *mix = design->mixes; mix < design->mixes + design->mix_count; mix++)
+        mix->plain_id = find_plain(design, mix)->id;
 }
 
 bool design_adopt_mixes(struct arena *arena, struct design *design, struct named_mixes stored,

@@ -1,6 +1,7 @@
 /* A study as plain checked data: its workloads, its options, and its conditions. */
 #pragma once
 
+#include "analysis/subject.h"
 #include "record/record.h"
 #include "study/options.h"
 #include "study/programs.h"
@@ -9,7 +10,8 @@
 struct point {
     struct plan *pool;
     struct params params;
-    const char *variant; /* or NULL */
+    const char *variant;            /* or NULL */
+    struct params *baseline_params; /* for each workload, those that bear on its runs alone */
 };
 
 /* A condition of the design, a mix or a baseline, with the plan of one run of it. */
@@ -21,6 +23,8 @@ struct trial {
     struct setting setting;       /* but for the host */
     const char *variant;          /* or NULL */
     struct strings baseline_cpus; /* in a variant: each workload's CPUs without it */
+    uint32_t plain_id;            /* of the same mix without a variant, which may be itself */
+    const struct params *baseline_params; /* as in a study's tag */
     uint32_t *slots;
     uint32_t *baselines; /* of a mix: one for each measured workload */
     size_t baseline_count;
@@ -47,6 +51,7 @@ struct design {
     struct params environment;        /* as the study's first attempt inherited it, hashed */
     struct strings changed_variables; /* those that this attempt has otherwise */
     struct warnings notes;            /* of all pools */
+    struct subjects limited;          /* what each limit is on */
 
     /* Positions in those lists, from 1. */
     struct map points_by_key, mixes_by_key, mixes_by_id, baselines_by_key;
@@ -57,9 +62,18 @@ struct design {
     for (const struct point *(point) = (design)->points; \
          (point) < (design)->points + (design)->point_count; (point)++)
 
-/* Checks the plan of one point, and adds the mixes that the options choose there. */
+/* Checks the plan of one point. The variants of a point come after it. */
 bool design_add_point(struct arena *arena, struct design *design, struct point point,
                       struct error *err);
+
+/* After the last point: adds the mixes that the options choose at each. */
+bool design_choose_mixes(struct arena *arena, struct design *design, struct error *err);
+
+/*
+ * A gate is only to decide limits on variants over the default. It runs no baselines, and no mix
+ * that those limits do not need.
+ */
+bool design_is_gate(const struct design *design);
 
 /* A mix by the names of its workloads, as a folder or a strategy gives it. */
 struct named_mix {
@@ -97,6 +111,8 @@ void design_identify(struct arena *arena, struct design *design);
 /* Names workloads or a mix within a study: "xz + sort, size=8M, idle". */
 const char *design_key(struct arena *arena, struct params params, const char *variant,
                        const char *names);
+
+void trial_enrol(struct arena *arena, struct trial *trial, struct workload workload, uint32_t slot);
 
 struct named_mix trial_named(struct arena *arena, const struct trial *trial);
 const char *trial_key(struct arena *arena, const struct trial *trial);

@@ -12,7 +12,7 @@ static bool take(void *context, const struct stored_record *stored, struct error
     if (!stored->record.study)
         return !reader->others || reader->others->take(reader->others->context, stored, err);
     return import_run(&scratch, stored, reader->exposed_secrets, &record, err) &&
-           results_add(reader->results, &record, &stored->setting.host, err);
+           results_add(reader->results, &record, &stored->setting, err);
 }
 
 struct stored_reader study_records_reader(struct study_reader *reader)

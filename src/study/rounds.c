@@ -28,7 +28,7 @@ static const char *look(struct rounds *rounds, const struct results *results)
         size_t measured = 0;
 
         FOR_EACH_MEASURED (member, mix) {
-            const char *need = strategies_need_more(&design->options, &summary, member);
+            const char *need = strategies_need_more(&design->options, &summary, mix, member);
 
             if (need && trial && measured < trial->baseline_count) {
                 map_add(rounds->arena, &selection->mixes, NUMBER_KEY(trial->id));

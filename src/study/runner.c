@@ -34,8 +34,8 @@ struct batch {
     struct function_gains gains;
 };
 
-/* What this attempt has learnt about one baseline. Each is 0 until then. */
-struct baseline_memory {
+/* What this attempt has learnt about one baseline or mix. Each is 0 until then. */
+struct trial_memory {
     double warm_up_cpu_ns;
     int64_t least_ns; /* for which it must run */
 };
@@ -53,8 +53,8 @@ struct runner {
     struct conclusion conclusion; /* of what is no run's fault */
     uint64_t done, total;         /* runs */
     uint64_t repeats;             /* of disturbed runs */
-    struct map baselines;         /* their memories, by id */
-    size_t profiled;              /* the mixes that have had their turn */
+    struct map memories;
+    size_t profiled; /* the mixes that have had their turn */
     bool rounds_are_over;
     bool has_stored; /* any run */
     int64_t began_ns, synced_ns;
@@ -80,19 +80,14 @@ static struct sampled_run *present_samples(struct runner *r)
                                              : &r->batch.mixed;
 }
 
-static struct baseline_memory *memory_of(struct runner *r, uint32_t baseline)
+static struct trial_memory *memory_of(struct runner *r, const struct trial *trial)
 {
-    void **memory = map_pointer(r->rounds.arena, &r->baselines, NUMBER_KEY(baseline));
+    void **memory =
+        map_pointer(r->rounds.arena, &r->memories, NUMBER_KEY(trial->is_baseline, trial->id));
 
     if (!*memory)
-        *memory = NEW(r->rounds.arena, struct baseline_memory);
+        *memory = NEW(r->rounds.arena, struct trial_memory);
     return *memory;
-}
-
-/* NULL unless the present run is a baseline, or its warm-up. */
-static struct baseline_memory *present_baseline(struct runner *r)
-{
-    return trial_is_alone(present(r)->kind) ? memory_of(r, present(r)->trial->id) : NULL;
 }
 
 static bool goes_on(const struct runner *r)
@@ -124,6 +119,8 @@ static void store(struct runner *r, const struct trial *trial, struct record rec
     tag.params = trial->params;
     tag.variant = trial->variant;
     tag.baseline_cpus = trial->baseline_cpus;
+    tag.baseline_params = trial->baseline_params;
+    tag.lacks_baselines = design_is_gate(r->design);
     tag.gains = r->batch.gains;
     tag.outline = r->has_stored ? NULL : &outline;
     r->has_stored = true;
@@ -188,7 +185,8 @@ static void lengthen_baselines(struct runner *r, const struct trial *mix,
         if (!workload_is_measured(w->workload))
             continue;
 
-        struct baseline_memory *baseline = memory_of(r, mix->baselines[measured++]);
+        struct trial_memory *baseline =
+            memory_of(r, &r->design->baselines[mix->baselines[measured++]]);
         if (!baseline->least_ns && is_erratic(w))
             baseline->least_ns = least_ns;
     }
@@ -221,7 +219,8 @@ static void take(void *context, const struct record *record)
         if (r->tag.kind == TRIAL_MIX && !r->tag.variant && !r->tag.disturbed && !r->tag.failure)
             lengthen_baselines(r, present(r)->trial, record);
     } else if (r->tag.warm_up_cpu_ns == 0) {
-        present_baseline(r)->warm_up_cpu_ns = (double)MAX(record->workloads->first_cpu_ns, 0);
+        memory_of(r, present(r)->trial)->warm_up_cpu_ns =
+            (double)MAX(record->workloads->first_cpu_ns, 0);
     }
 }
 
@@ -335,16 +334,16 @@ static bool next(void *context, struct next_run *run)
     if (!goes_on(r) || is_out_of_time(r))
         return false;
 
-    const struct baseline_memory *baseline = present_baseline(r);
+    const struct trial_memory *memory = memory_of(r, present(r)->trial);
     struct sampled_run *samples = present_samples(r);
     arena_free(&r->arena);
     r->plan = present(r)->trial->plan;
     r->plan.variables = variables_of(r);
     r->tag.kind = present(r)->kind;
     r->tag.mix = present(r)->mix;
-    r->tag.warm_up_cpu_ns = baseline ? baseline->warm_up_cpu_ns : 0;
-    if (baseline)
-        r->plan.stop.least_ns = MAX(r->plan.stop.least_ns, baseline->least_ns);
+    r->tag.warm_up_cpu_ns = samples ? 0 : memory->warm_up_cpu_ns;
+    if (!samples)
+        r->plan.stop.least_ns = MAX(r->plan.stop.least_ns, memory->least_ns);
     r->tag.failure = r->tag.last_words = NULL;
     r->tag.inputs = (struct inputs){0};
     r->has_record = r->suspended = r->tag.disturbed = false;

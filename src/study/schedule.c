@@ -8,7 +8,15 @@
 #include "base/random.h"
 #include "base/shell.h"
 #include "base/stats.h"
+#include "study/baselines.h"
+#include "study/order.h"
 #include "study/strategy.h"
+
+void schedule_append(struct arena *arena, struct schedule *schedule, struct schedule more)
+{
+    for (size_t i = 0; i < more.count; i++)
+        APPEND(arena, schedule->at, schedule->count, more.at[i]);
+}
 
 struct map schedule_tried(struct arena *arena, const struct results *results,
                           const struct map *earlier)
@@ -39,22 +47,14 @@ static bool is_own(const struct design *design, struct turn turn)
     return shares_owner(shares_of(design), turn) == design->options.shard.index;
 }
 
-static void shuffle(struct schedule schedule, uint64_t *state)
-{
-    for (size_t i = schedule.count; i > 1; i--) {
-        const size_t other = (size_t)random_below(state, i);
-        const struct planned_run planned_run = schedule.at[other];
-
-        schedule.at[other] = schedule.at[i - 1];
-        schedule.at[i - 1] = planned_run;
-    }
-}
-
 static struct schedule mixes_due(struct arena *arena, const struct design *design,
                                  const struct map *done, uint64_t round,
                                  const struct selection *selection)
 {
+    SCOPED_ARENA(scratch);
+    const bool is_gate = design_is_gate(design);
     struct schedule mixes = {0};
+    struct map due = {0};
 
     for (size_t m = 0; m < design->mix_count; m++) {
         const struct trial *mix = &design->mixes[m];
@@ -62,9 +62,16 @@ static struct schedule mixes_due(struct arena *arena, const struct design *desig
                                      ? map_has(&selection->mixes, NUMBER_KEY(mix->id))
                                      : is_own(design, (struct turn){round, m});
 
-        if (is_selected && !map_has(done, NUMBER_KEY(round, mix->id)))
-            APPEND(arena, mixes.at, mixes.count, {mix, TRIAL_MIX, .mix = mix->id});
+        if (!is_selected || map_has(done, NUMBER_KEY(round, mix->id)))
+            continue;
+        map_add(&scratch, &due, NUMBER_KEY(mix->id));
+        /* In a gate, the default is what a variant has in place of baselines. */
+        if (is_gate)
+            map_add(&scratch, &due, NUMBER_KEY(mix->plain_id));
     }
+    for (const struct trial *mix = design->mixes; mix < design->mixes + design->mix_count; mix++)
+        if (map_has(&due, NUMBER_KEY(mix->id)))
+            APPEND(arena, mixes.at, mixes.count, {mix, TRIAL_MIX, .mix = mix->id});
     return mixes;
 }
 
@@ -203,36 +210,45 @@ struct schedule schedule_round(struct arena *arena, const struct design *design,
         for (size_t i = 0; i < block->baseline_count; i++)
             uses[block->baselines[i]].blocks++;
     for (const struct block *block = blocks; block < blocks + count; block++) {
-        const size_t first = schedule.count;
+        SCOPED_ARENA(scratch);
+        struct schedule alone = {0};
 
-        for (size_t i = 0; i < block->mixes.count; i++)
-            APPEND(arena, schedule.at, schedule.count, block->mixes.at[i]);
-        for (size_t i = 0; i < block->baseline_count; i++)
-            add_runs_alone(arena, &schedule, &design->baselines[block->baselines[i]],
-                           &uses[block->baselines[i]], selection);
-        shuffle((struct schedule){schedule.at + first, schedule.count - first}, &random);
+        if (!design_is_gate(design))
+            for (size_t i = 0; i < block->baseline_count; i++)
+                add_runs_alone(&scratch, &alone, &design->baselines[block->baselines[i]],
+                               &uses[block->baselines[i]], selection);
+        schedule_append(arena, &schedule, order_block(&scratch, block->mixes, alone, &random));
     }
     return schedule;
+}
+
+/* Whether the run has a command that is not yet in the set. It adds all that it has. */
+static bool has_cold_command(struct arena *arena, struct map *warmed, const struct trial *trial)
+{
+    /* The services of a baseline are there for every other baseline too. */
+    const size_t count = trial->is_baseline ? 1 : trial->plan.count;
+    bool any = false;
+
+    for (const struct workload *w = trial->plan.workloads; w < trial->plan.workloads + count; w++)
+        any |=
+            map_add(arena, warmed,
+                    text_key(arena_printf(arena, "%s %s %s", trial->variant ? trial->variant : "",
+                                          w->name, shell_command(arena, w->argv))));
+    return any;
 }
 
 struct schedule schedule_with_warm_up(struct arena *arena, const struct design *design,
                                       struct schedule round)
 {
+    const enum trial_kind kind = design_is_gate(design) ? TRIAL_MIX : TRIAL_SOLO;
     struct schedule schedule = {0};
     struct map warmed = {0};
 
-    for (const struct planned_run *run = round.at; run < round.at + round.count; run++) {
-        const struct workload *workload = run->trial->plan.workloads;
-        const char *key =
-            arena_printf(arena, "%s %s", workload->name, shell_command(arena, workload->argv));
-
-        if (run->kind != TRIAL_SOLO || !map_add(arena, &warmed, text_key(key)))
-            continue;
-        for (uint64_t i = 0; i < design->options.warmup; i++)
-            APPEND(arena, schedule.at, schedule.count, {run->trial, TRIAL_SOLO, UNKNOWN, true});
-    }
-    for (size_t i = 0; i < round.count; i++)
-        APPEND(arena, schedule.at, schedule.count, round.at[i]);
+    for (const struct planned_run *run = round.at; run < round.at + round.count; run++)
+        if (run->kind == kind && has_cold_command(arena, &warmed, run->trial))
+            for (uint64_t i = 0; i < design->options.warmup; i++)
+                APPEND(arena, schedule.at, schedule.count, {run->trial, kind, run->mix, true});
+    schedule_append(arena, &schedule, round);
     return schedule;
 }
 
@@ -240,11 +256,19 @@ struct schedule schedule_profile(struct arena *arena, const struct design *desig
 {
     const struct trial *trial = &design->mixes[mix];
     struct schedule schedule = {0};
+    size_t measured = 0;
 
     APPEND(arena, schedule.at, schedule.count, {trial, TRIAL_PROFILE, .mix = trial->id});
-    for (size_t b = 0; b < trial->baseline_count; b++)
-        APPEND(arena, schedule.at, schedule.count,
-               {&design->baselines[trial->baselines[b]], TRIAL_PROFILE, .mix = trial->id});
+    for (uint32_t slot = 0; slot < trial->plan.count; slot++) {
+        if (!workload_is_measured(&trial->plan.workloads[slot]))
+            continue;
+
+        /* Other mixes share it, and may have its workloads in other slots. */
+        struct trial *baseline = arena_copy(arena, &design->baselines[trial->baselines[measured++]],
+                                            1, sizeof *baseline);
+        baseline->slots = baseline_in(arena, trial, slot).slots;
+        APPEND(arena, schedule.at, schedule.count, {baseline, TRIAL_PROFILE, .mix = trial->id});
+    }
     return schedule;
 }
 

@@ -16,6 +16,8 @@ struct schedule {
     size_t count;
 };
 
+void schedule_append(struct arena *arena, struct schedule *schedule, struct schedule more);
+
 /* The set of mixes that have a whole run, by round and id. */
 struct map schedule_done(struct arena *arena, const struct results *results);
 
@@ -31,12 +33,12 @@ struct selection {
     struct map have_run; /* the baselines that have run earlier in this round */
 };
 
-/* The selected mixes of the round that are not done, with fresh baselines; shuffled by the seed. */
+/* The selected mixes of the round that are not done, with fresh baselines. The seed orders them. */
 struct schedule schedule_round(struct arena *arena, const struct design *design,
                                const struct map *done, uint64_t round,
                                const struct selection *selection);
 
-/* Before those runs: each of their workloads alone, `warmup` times. */
+/* Before those runs: each of their workloads alone, or in a gate each build, `warmup` times. */
 struct schedule schedule_with_warm_up(struct arena *arena, const struct design *design,
                                       struct schedule round);
 

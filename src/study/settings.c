@@ -10,6 +10,7 @@
 struct list {
     struct arena *arena;
     struct params settings;
+    bool shows_secrets;
 };
 
 static void add(struct list *list, const char *name, const char *value)
@@ -25,12 +26,14 @@ static void add_flag(struct list *list, const char *name, bool is_set)
 
 static void add_line(struct list *list, const char *name, const char *line)
 {
-    add(list, name, secrets_mask_line(list->arena, line, NULL));
+    add(list, name, list->shows_secrets ? line : secrets_mask_line(list->arena, line, NULL));
 }
 
 static void add_words(struct list *list, const char *name, struct strings words)
 {
-    add(list, name, shell_command(list->arena, secrets_mask_words(list->arena, words, NULL)));
+    add(list, name,
+        shell_command(list->arena,
+                      list->shows_secrets ? words : secrets_mask_words(list->arena, words, NULL)));
 }
 
 static void add_span(struct list *list, const char *name, int64_t ns)
@@ -98,6 +101,22 @@ struct params workload_settings(struct arena *arena, const struct plan *pool,
     add_keys(&list, workload);
     add_options(&list, pool);
     return list.settings;
+}
+
+const char *workload_makeup(struct arena *arena, const struct plan *pool,
+                            const struct workload *workload)
+{
+    SCOPED_ARENA(scratch);
+    struct list list = {&scratch, .shows_secrets = true};
+
+    add(&list, "name", workload->name);
+    add_keys(&list, workload);
+    add_options(&list, pool);
+    add_span(&list, "--timeout", pool->stop.timeout_ns);
+    add_span(&list, "--ready-timeout", pool->stop.ready_timeout_ns);
+    add_span(&list, "--grace", pool->stop.grace_ns);
+    add(&list, "--log-base", pool->outputs.log_base);
+    return params_format(arena, list.settings);
 }
 
 static const char *first_unmatched(struct params these, struct params others, const char *ignored)

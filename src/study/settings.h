@@ -12,3 +12,7 @@ struct params workload_settings(struct arena *arena, const struct plan *pool,
 
 /* The name of the first setting that is not the same in both, or NULL. `ignored` may be NULL. */
 const char *settings_difference(struct params a, struct params b, const char *ignored);
+
+/* All that bears on a run of the workload, secrets too. It is never stored. */
+const char *workload_makeup(struct arena *arena, const struct plan *pool,
+                            const struct workload *workload);

@@ -40,14 +40,24 @@ bool strategies_look(const struct study_options *options)
     return false;
 }
 
+uint64_t strategies_first_rounds(const struct study_options *options)
+{
+    uint64_t rounds = 0;
+
+    for (size_t i = 0; i < COUNT_OF(strategies); i++)
+        if (strategies[i]->is_wanted(options))
+            rounds = MAX(rounds, strategies[i]->first_rounds);
+    return rounds ? rounds : STUDY_USUAL_ROUNDS;
+}
+
 const char *strategies_need_more(const struct study_options *options, const struct summary *summary,
-                                 const struct member_summary *member)
+                                 const struct mix_summary *mix, const struct member_summary *member)
 {
     for (size_t i = 0; i < COUNT_OF(strategies); i++) {
         const struct strategy *strategy = strategies[i];
 
         if (strategy->needs_more_rounds && strategy->is_wanted(options) &&
-            strategy->needs_more_rounds(options, summary, member))
+            strategy->needs_more_rounds(options, summary, mix, member))
             return strategy->shortfall;
     }
     return NULL;

@@ -19,7 +19,8 @@ struct strategy {
 
     /* It is called at each look, for each measured workload of each mix. */
     bool (*needs_more_rounds)(const struct study_options *options, const struct summary *summary,
-                              const struct member_summary *member);
+                              const struct mix_summary *mix, const struct member_summary *member);
+    uint64_t first_rounds; /* before the first look, unless --rounds says */
     const char *shortfall; /* what is still amiss if --max-rounds ends the study */
 };
 
@@ -34,6 +35,10 @@ size_t strategies_expected_mixes(const struct design *design);
 /* Whether the results decide how many rounds there are. */
 bool strategies_look(const struct study_options *options);
 
+/* How many rounds a study plans if it is not told. */
+uint64_t strategies_first_rounds(const struct study_options *options);
+
 /* The shortfall of the first that needs more rounds of this workload, or NULL. */
 const char *strategies_need_more(const struct study_options *options, const struct summary *summary,
+                                 const struct mix_summary *mix,
                                  const struct member_summary *member);

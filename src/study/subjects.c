@@ -1,6 +1,5 @@
 #include "study/subjects.h"
 
-#include "analysis/subject.h"
 #include "run/instruments/controls.h"
 
 /* As far as the plan tells: those of a run in which each of its events was counted. */
@@ -63,21 +62,62 @@ static bool refuse_measure(const char *workload, const char *name, struct measur
         strings_join(&scratch, known, ", "));
 }
 
-/* `requirement` is NULL if the text is what --protect names. */
-static bool check_subject(const struct plan *pool, const char *text,
-                          const struct requirement *requirement, struct error *err)
+/* The workloads in that variant, or with NULL as they are. NULL if there is no such variant. */
+static const struct plan *pool_of(const struct design *design, const char *variant)
+{
+    FOR_EACH_POINT (point, design)
+        if (same_optional(point->variant, variant))
+            return point->pool;
+    return NULL;
+}
+
+static bool refuse_variant(const struct design *design, const char *label, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    struct strings known = {0};
+
+    FOR_EACH_POINT (point, design)
+        if (point->variant)
+            strings_include(&scratch, &known, point->variant);
+    if (!known.count)
+        return FAIL(err, STATUS_USAGE,
+                    "there is no variant '%s'. Add one, like --variant '%s:NAME.command=./build'",
+                    label, label);
+    return FAIL(err, STATUS_USAGE,
+                "there is no variant '%s' to set against the default.%s Give one of: %s", label,
+                strings_suggest(&scratch, known, label), strings_join(&scratch, known, ", "));
+}
+
+static struct subject subject_in(struct arena *arena, const struct design *design, const char *text)
 {
     SCOPED_ARENA(scratch);
     struct strings names = {0};
+
+    FOR_EACH_WORKLOAD (workload, design->points->pool)
+        strings_add(&scratch, &names, workload->name);
+    return subject_parse(arena, text, names);
+}
+
+/* `requirement` is NULL if the text is what --protect names. */
+static bool check_subject(const struct design *design, const char *text,
+                          const struct requirement *requirement, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const struct subject subject = subject_in(&scratch, design, text);
+    const struct plan *pool = pool_of(design, subject.variant);
     struct strings measured = {0};
 
-    FOR_EACH_WORKLOAD (workload, pool) {
-        strings_add(&scratch, &names, workload->name);
+    if (subject.variant && !requirement)
+        return FAIL(err, STATUS_USAGE, "it ranks all variants. Leave out '%s:'", subject.variant);
+    if (!pool)
+        return refuse_variant(design, subject.variant, err);
+    FOR_EACH_WORKLOAD (workload, pool)
         if (workload_is_measured(workload))
-            strings_add(&scratch, &measured, workload->name);
-    }
+            strings_add(&scratch, &measured,
+                        subject.variant
+                            ? arena_printf(&scratch, "%s:%s", subject.variant, workload->name)
+                            : workload->name);
 
-    const struct subject subject = subject_parse(text, names);
     const struct workload *workload =
         subject.workload ? plan_find(pool, subject.workload, err) : NULL;
     if (!workload ||
@@ -100,6 +140,8 @@ static bool check_subject(const struct plan *pool, const char *text,
                     workload->name, measure->name);
     if (!requirement)
         return true;
+    if (subject.variant)
+        return requirement_check_versus(requirement, measure->higher_is_better, err);
 
     /* A metric has the unit that it is printed with. */
     const char *wrong_unit = subject.measure && measure->kind != MEASURE_METRIC
@@ -111,11 +153,16 @@ static bool check_subject(const struct plan *pool, const char *text,
                                        measure->higher_is_better, err);
 }
 
-bool subjects_check(const struct plan *pool, struct requirements requirements, const char *protect,
-                    struct error *err)
+bool subjects_check(struct arena *arena, struct design *design, struct error *err)
 {
-    for (size_t i = 0; i < requirements.count; i++)
-        if (!check_subject(pool, requirements.at[i].subject, &requirements.at[i], err))
+    const struct requirements requirements = design->options.requirements;
+    const char *protect = design->options.protect;
+
+    for (size_t i = 0; i < requirements.count; i++) {
+        if (!check_subject(design, requirements.at[i].subject, &requirements.at[i], err))
             return FAIL_WITHIN(err, "--require");
-    return !protect || check_subject(pool, protect, NULL, err) || FAIL_WITHIN(err, "--protect");
+        APPEND(arena, design->limited.at, design->limited.count,
+               subject_in(arena, design, requirements.at[i].subject));
+    }
+    return !protect || check_subject(design, protect, NULL, err) || FAIL_WITHIN(err, "--protect");
 }

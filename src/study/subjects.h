@@ -1,8 +1,7 @@
-/* What --require and --protect name, checked before anything runs. */
+/* Before a study runs: whether it will have what --require and --protect name. */
 #pragma once
 
-#include "analysis/requirement.h"
-#include "plan/plan.h"
+#include "study/design.h"
 
-bool subjects_check(const struct plan *pool, struct requirements requirements, const char *protect,
-                    struct error *err);
+/* The design has its points. This fills in its `limited`. */
+bool subjects_check(struct arena *arena, struct design *design, struct error *err);

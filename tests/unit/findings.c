@@ -15,6 +15,8 @@ enum noise {
     SKEWED, /* a run is delayed far more often than it is sped up */
     SPIKES, /* one in twenty is slower by several times the noise */
     DRIFT,  /* the machine slows down steadily, and has slow phases */
+    NOISY_CELL,
+    NOISY_ROW, /* in these two, some noise is five times that of the rest */
     NOISES
 };
 
@@ -37,17 +39,24 @@ static double uniform(struct world *world)
     return ((double)(random_next(&world->random) >> 11) + 0.5) * 0x1p-53;
 }
 
-/* In the logarithm of a run's time. */
-static double error_of(struct world *world, size_t workload)
+/* The factor on a run's time. The noisy cell is the first workload beside the second. */
+static double error_of(struct world *world, size_t workload, bool beside_second)
 {
     const double delay = -log(uniform(world));
     const double normal = sqrt(2 * delay) * cos(2 * M_PI * uniform(world));
     const double time = (double)world->runs;
-    const double errors[NOISES] = {
-        normal, delay, normal + (uniform(world) < 0.05 ? 5 - 5 * log(uniform(world)) : 0),
-        normal + time / 50 + 2 * sin(time / 17)};
+    const double spread = world->spread[workload];
+    /* More noise in a logarithm would raise the mean too. */
+    const double loud = 5 * normal - (25 - 1) * spread / 2;
+    const double errors[NOISES] = {normal,
+                                   delay,
+                                   normal +
+                                       (uniform(world) < 0.05 ? 5 - 5 * log(uniform(world)) : 0),
+                                   normal + time / 50 + 2 * sin(time / 17),
+                                   workload == 0 && beside_second ? loud : normal,
+                                   workload == 0 ? loud : normal};
 
-    return world->spread[workload] * errors[world->noise];
+    return exp(spread * errors[world->noise]);
 }
 
 static struct trial trial_of(struct arena *arena, const size_t *members, size_t count, size_t slot)
@@ -78,7 +87,7 @@ static struct design design_of(struct arena *arena, size_t count, struct study_o
 
             APPEND(arena, mix.baselines, mix.baseline_count, 2 * a);
             APPEND(arena, mix.baselines, mix.baseline_count, 2 * b + 1);
-            mix.id = (uint32_t)design.mix_count;
+            mix.id = mix.plain_id = (uint32_t)design.mix_count;
             APPEND(arena, design.mixes, design.mix_count, mix);
             *map_number(arena, &design.mixes_by_id, NUMBER_KEY(mix.id)) = design.mix_count;
         }
@@ -99,17 +108,19 @@ static void make_run(struct world *world, const struct design *design, struct pl
     const struct study_tag tag = {
         "plan",           .attempt.id = "first", .outline = &outline,      .round = round,
         .kind = run.kind, .mix = run.mix,        .slots = run.trial->slots};
+    static uint32_t cpus[] = {0, 1};
     struct workload_record workloads[2];
     struct record record = record_blank(RECORD_FINAL);
     struct error err;
 
     for (size_t i = 0; i < plan->count; i++) {
         const size_t victim = number_of(plan->workloads[i].name);
-        const double slowdown =
-            plan->count > 1 ? world->slowdowns[victim][number_of(plan->workloads[!i].name)] : 1;
+        const size_t aggressor = plan->count > 1 ? number_of(plan->workloads[!i].name) : SIZE_MAX;
+        const double slowdown = plan->count > 1 ? world->slowdowns[victim][aggressor] : 1;
 
         workloads[i] = workload_record_blank(i, &plan->workloads[i]);
-        workloads[i].wall_ns = llround(1e9 * slowdown * exp(error_of(world, victim)));
+        workloads[i].cpus = (struct cpuset){&cpus[run.trial->slots[i]], 1};
+        workloads[i].wall_ns = llround(1e9 * slowdown * error_of(world, victim, aggressor == 1));
     }
     record.workloads = workloads;
     record.count = plan->count;
@@ -117,7 +128,8 @@ static void make_run(struct world *world, const struct design *design, struct pl
     record.run = world->runs;
     record.started = (time_t)world->runs++;
     record.time_ns = SECOND;
-    assert_true(results_add(results, &record, &(struct host){.name = "host", .cpu = "cpu"}, &err));
+    assert_true(results_add(results, &record,
+                            &(struct setting){.host = {.name = "host", .cpu = "cpu"}}, &err));
 }
 
 struct outcome_of_study {
@@ -133,6 +145,24 @@ static bool is_true(enum finding finding, double slowdown)
                                            : true;
 }
 
+static size_t wrong_overalls(const struct world *world, struct overalls all, bool of_victims)
+{
+    size_t wrong = 0;
+
+    assert_int_equal(all.count, world->count);
+    for (const struct overall *each = all.at; each < all.at + all.count; each++) {
+        const size_t own = number_of(each->name);
+        double truth = 1;
+
+        for (size_t other = 0; other < world->count; other++)
+            truth *= of_victims ? world->slowdowns[own][other] : world->slowdowns[other][own];
+        /* The root may come out just below a truth that is at the margin. */
+        wrong += !is_true(each->judged.finding,
+                          truth == 1 ? 1 : pow(truth, 1 / (double)world->count) + 1e-12);
+    }
+    return wrong;
+}
+
 static struct outcome_of_study assess(const struct world *world, const struct results *results)
 {
     SCOPED_ARENA(scratch);
@@ -141,6 +171,9 @@ static struct outcome_of_study assess(const struct world *world, const struct re
         .decided = summary.comparisons - summary.findings[FINDING_UNDECIDED], .runs = world->runs};
 
     assert_int_equal(summary.comparisons, world->count * world->count);
+    if (world->count > 1)
+        outcome.wrong = wrong_overalls(world, summary.victims, true) +
+                        wrong_overalls(world, summary.aggressors, false);
     FOR_EACH_MIX (mix, &summary) {
         for (size_t i = 0; i < 2; i++) {
             const struct judgement *judged = &mix->members[i].slowdown->judged;
@@ -157,28 +190,41 @@ static struct outcome_of_study assess(const struct world *world, const struct re
     return outcome;
 }
 
-/* It ends by itself, or at the first look or fifth round that has `enough` cells decided. */
-static struct outcome_of_study study(struct world *world, struct study_options options,
-                                     size_t enough)
+/* What the user does with a study. */
+struct habit {
+    struct study_options options;
+    uint64_t extended_to; /* if not 0: a round at a time, with a look after each */
+    size_t enough;        /* if not 0: stop at the first look that has so many cells decided */
+};
+
+/* `wrong` counts what any look has shown. */
+static struct outcome_of_study study(struct world *world, struct habit habit)
 {
     SCOPED_ARENA(arena);
     struct results results = results_new(&arena);
+    struct outcome_of_study outcome = {0};
+    size_t wrong = 0;
 
-    options.seed = random_next(&world->random);
+    habit.options.seed = random_next(&world->random);
     world->runs = 0;
 
-    struct design design = design_of(&arena, world->count, options);
-    struct rounds rounds = rounds_begin(&arena, &design, &results);
-    struct schedule round;
-    struct error err;
-    while (rounds_next(&arena, &rounds, &results, &round, &err) == ROUNDS_GO_ON) {
-        for (size_t i = 0; i < round.count; i++)
-            make_run(world, &design, round.at[i], rounds.next - 1, &results);
-        if (enough && (options.decide ? rounds.next == rounds.look : rounds.next % 5 == 0) &&
-            assess(world, &results).decided >= enough)
-            break;
-    }
-    return assess(world, &results);
+    struct design design = design_of(&arena, world->count, habit.options);
+    do {
+        struct rounds rounds = rounds_begin(&arena, &design, &results);
+        struct schedule round;
+        struct error err;
+
+        while (rounds_next(&arena, &rounds, &results, &round, &err) == ROUNDS_GO_ON) {
+            for (size_t i = 0; i < round.count; i++)
+                make_run(world, &design, round.at[i], rounds.next - 1, &results);
+            if (habit.enough && assess(world, &results).decided >= habit.enough)
+                break;
+        }
+        outcome = assess(world, &results);
+        wrong += outcome.wrong;
+    } while (++design.options.rounds <= habit.extended_to);
+    outcome.wrong = wrong;
+    return outcome;
 }
 
 /* A false finding is most likely where the truth is 1, or just at the margin. */
@@ -202,38 +248,46 @@ static size_t studies_wanted(void)
     return wanted ? strtoul(wanted, NULL, 10) : 40;
 }
 
-static void check_false_findings(struct study_options options)
+/* Each kind of noise by itself keeps to the risk, over the three kinds of truth. */
+static void check_false_findings(size_t workloads, size_t studies, struct habit habit)
 {
-    static const char *const names[NOISES] = {"normal", "skewed", "spikes", "drift"};
-    const size_t studies = studies_wanted();
-    size_t all_wrong = 0;
+    static const char *const names[NOISES] = {"normal", "skewed",       "spikes",
+                                              "drift",  "a noisy cell", "a noisy row"};
 
     for (enum noise noise = 0; noise < NOISES; noise++) {
         size_t wrong[3] = {0};
 
         for (size_t one_in = 0; one_in < COUNT_OF(wrong); one_in++) {
-            struct world world = hardest_world(3, one_in, one_in ? 0.02 : 0.05, noise);
+            struct world world = hardest_world(workloads, one_in, one_in ? 0.02 : 0.05, noise);
 
             for (size_t i = 0; i < studies; i++)
-                wrong[one_in] += study(&world, options, 0).wrong > 0;
-            all_wrong += wrong[one_in];
+                wrong[one_in] += study(&world, habit).wrong > 0;
         }
-        printf(
-            "# %s: of %zu studies, %zu wrong with no effect, %zu with all at the margin, %zu with "
-            "half\n",
-            names[noise], studies, wrong[0], wrong[1], wrong[2]);
+        printf("# %zu x %zu, %s: of %zu studies, %zu wrong with no effect, %zu with all at the "
+               "margin, %zu with half\n",
+               workloads, workloads, names[noise], studies, wrong[0], wrong[1], wrong[2]);
+        assert_in_range(wrong[0] + wrong[1] + wrong[2], 0, (size_t)(RISK * 3 * (double)studies));
     }
-    assert_in_range(all_wrong, 0, (size_t)(RISK * NOISES * 3 * (double)studies));
 }
 
 TEST(false_findings_are_rare_in_fixed_rounds)
 {
-    check_false_findings((struct study_options){.rounds = 10});
+    check_false_findings(3, studies_wanted(), (struct habit){.options.rounds = 5});
+    check_false_findings(3, studies_wanted(), (struct habit){.options.rounds = 10});
+    check_false_findings(8, studies_wanted() / 4, (struct habit){.options.rounds = 5});
 }
 
 TEST(false_findings_are_rare_when_it_stops_at_an_answer)
 {
-    check_false_findings((struct study_options){.rounds = 5, .most_rounds = 41, .decide = true});
+    check_false_findings(
+        3, studies_wanted() / 2,
+        (struct habit){.options = {.rounds = 3, .most_rounds = 20, .decide = true}});
+}
+
+TEST(false_findings_are_rare_however_often_it_is_extended)
+{
+    check_false_findings(3, studies_wanted() / 2,
+                         (struct habit){.options.rounds = 5, .extended_to = 20});
 }
 
 TEST(deciding_takes_at_most_half_the_runs_of_fixed_rounds)
@@ -249,9 +303,10 @@ TEST(deciding_takes_at_most_half_the_runs_of_fixed_rounds)
         }
 
         const struct outcome_of_study by_plan =
-            study(&world, (struct study_options){.rounds = 200}, 95);
-        const struct outcome_of_study by_need = study(
-            &world, (struct study_options){.rounds = 5, .most_rounds = 200, .decide = true}, 95);
+            study(&world, (struct habit){.options.rounds = 200, .enough = 95});
+        const struct outcome_of_study by_need =
+            study(&world,
+                  (struct habit){{.rounds = 3, .most_rounds = 200, .decide = true}, .enough = 95});
         assert_true(by_plan.decided >= 95 && by_need.decided >= 95);
         fixed += by_plan.runs;
         deciding += by_need.runs;
@@ -297,5 +352,6 @@ TEST(a_long_round_keeps_its_baselines_near_at_little_cost)
 
 RUN_TESTS(CASE(false_findings_are_rare_in_fixed_rounds),
           CASE(false_findings_are_rare_when_it_stops_at_an_answer),
+          CASE(false_findings_are_rare_however_often_it_is_extended),
           CASE(deciding_takes_at_most_half_the_runs_of_fixed_rounds),
           CASE(a_long_round_keeps_its_baselines_near_at_little_cost))

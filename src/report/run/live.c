@@ -23,18 +23,15 @@ static struct setting setting_of(struct arena *arena, const struct live *live,
                                  const struct record *record)
 {
     struct setting setting = *live->setting;
-    struct sharing *shared;
 
-    setting.sharing_known &= !live->batch;
+    setting.shared.is_known &= !live->batch;
     if (!record->queued || record->type != RECORD_FINAL || live->batch)
         return setting;
 
     struct cpuset *lanes = NEW_ARRAY(arena, struct cpuset, record->count);
     for (size_t i = 0; i < record->count; i++)
         lanes[i] = record->workloads[i].cpus;
-    setting.sharing_known =
-        cpus_shared_on(arena, live->plan, lanes, &shared, &setting.shared_count);
-    setting.shared = shared;
+    setting.shared = cpus_shared_on(arena, live->plan, lanes);
     return setting;
 }
 

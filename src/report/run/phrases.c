@@ -63,7 +63,7 @@ const char *phrase_ending(struct arena *arena, const struct record *record)
     return arena_printf(arena, "Ended after %s, %s.", time, causes[record->window.ended_by]);
 }
 
-static const char *level_words(const char *level)
+const char *phrase_level(const char *level)
 {
     return same(level, "cpu")    ? "a CPU"
            : same(level, "core") ? "a core"
@@ -104,22 +104,22 @@ const char *phrase_sharing(struct arena *arena, const struct record *record,
     for (size_t i = 0; i < record->count; i++)
         pinned += record->workloads[i].workload->cpus.count > 0;
     /* The first release stored an empty list for every queue. */
-    if (!setting->sharing_known || (record->queued ? !setting->shared_count : pinned < 2))
+    if (!setting->shared.is_known || (record->queued ? !setting->shared.count : pinned < 2))
         return NULL;
 
     /* Each set of workloads is named once, with the innermost thing that it shares. */
-    for (size_t i = 0; i < setting->shared_count && parts.count <= MOST_PARTS; i++) {
-        const struct sharing *sharing = &setting->shared[i];
+    for (size_t i = 0; i < setting->shared.count && parts.count <= MOST_PARTS; i++) {
+        const struct sharing *sharing = &setting->shared.at[i];
         size_t first = 0;
 
-        while (!same_sharers(&setting->shared[first], sharing))
+        while (!same_sharers(&setting->shared.at[first], sharing))
             first++;
         if (first == i)
             strings_add(arena, &parts,
                         parts.count == MOST_PARTS
                             ? "and more"
                             : arena_printf(arena, "%s share %s", sharers(arena, record, sharing),
-                                           level_words(sharing->level)));
+                                           phrase_level(sharing->level)));
     }
     return arena_printf(arena, "Placement: %s.",
                         parts.count ? strings_join(arena, parts, "; ")

@@ -19,3 +19,6 @@ const char *phrase_sharing(struct arena *arena, const struct record *record,
 
 /* A sentence on how many samples were recorded, and lost. */
 const char *phrase_samples(struct arena *arena, struct sample_totals totals);
+
+/* "an L3 cache", for the level of a sharing. */
+const char *phrase_level(const char *level);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/utf8.h"
+#include "report/study/sharing.h"
 
 /* Blanks end a field, and a slash a part of a name. */
 static void print_word(FILE *out, const char *text)
@@ -87,12 +88,25 @@ static void print_units(FILE *out, const struct summary *summary)
     }
 }
 
+static void print_without_slowdowns(FILE *out, const struct mix_summary *mix, size_t member)
+{
+    FOR_EACH_TRIAL (run, mix->runs) {
+        if (run->lacks_baselines) {
+            print_run(out, run, member);
+            fputc('\n', out);
+        }
+    }
+}
+
 static void print_machine(FILE *out, const struct summary *summary, const struct machine *machine)
 {
     SCOPED_ARENA(scratch);
     const struct trial_results trials = summary->results->runs.timed;
 
     fprintf(out, "cpu: %s\n", utf8_printable(&scratch, machine->label));
+    FOR_EACH_GROUP (mixes, summary, *summary, false)
+        if (mixes.mixes->condition->machine == machine)
+            fprintf(out, "# %s\n", utf8_printable(&scratch, mixes_placement(&scratch, mixes)));
     for (size_t t = 0; t < trials.count; t++) {
         if (trial_is_alone(trials.at[t]->kind) && !trials.at[t]->failure &&
             trials.at[t]->condition->machine == machine) {
@@ -108,6 +122,7 @@ static void print_machine(FILE *out, const struct summary *summary, const struct
                               (size_t)(member - mix->members));
                     fprintf(out, " %.9g slowdown\n", change_in_round(member->slowdown, r));
                 }
+                print_without_slowdowns(out, mix, (size_t)(member - mix->members));
             }
         }
     }

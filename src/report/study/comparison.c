@@ -12,6 +12,7 @@
 #include "report/study/intervals.h"
 #include "report/study/json_values.h"
 #include "report/study/limits.h"
+#include "report/study/sharing.h"
 #include "report/study/tables.h"
 
 #define FOR_EACH_MATCH(s, comparison)                               \
@@ -247,6 +248,12 @@ static void add_answer(struct document *document, const struct comparison *c)
                         c->answer, c->obstacle);
 }
 
+/* A warning says if the old study's differs. */
+static const char *placement_of(struct arena *arena, const struct comparison *c)
+{
+    return mixes_placement(arena, (struct mixes){c->new->mixes, c->new->count});
+}
+
 static void draw(struct drawing *drawing, const struct comparison *c, double width)
 {
     struct interval_row *rows = NEW_ARRAY(drawing->arena, struct interval_row, c->count);
@@ -258,6 +265,8 @@ static void draw(struct drawing *drawing, const struct comparison *c, double wid
                          s->what == COMPARED_IN_MIX ? ", itself" : ""),
             &s->judged, .doubts = s->doubts};
     draw_intervals(drawing, rows, c->count, c->margin, "new / old", width);
+    if (c->count)
+        draw_note(drawing, width, placement_of(drawing->arena, c));
 }
 
 static void describe(struct document *document, const struct comparison *c, size_t most_warnings)
@@ -282,8 +291,8 @@ static void describe(struct document *document, const struct comparison *c, size
         document_say(document, STYLE_PLAIN, "",
                      "A ratio is the new over the old, turned so that above 1 is worse. Findings "
                      "and intervals allow for "
-                     "%zu comparison%s.",
-                     c->count, plural(c->count));
+                     "%zu comparison%s. %s",
+                     c->count, plural(c->count), placement_of(arena, c));
     FOR_EACH_MATCH (s, c)
         doubts_add(&doubts, s->doubts);
     if (doubts_count(doubts))

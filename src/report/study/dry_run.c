@@ -23,6 +23,11 @@ static const char *describe_mix(struct arena *arena, const struct trial *mix)
                         mix->variant ? ", " : "", mix->variant ? mix->variant : "");
 }
 
+static size_t solo_runs(const struct design *design)
+{
+    return design_is_gate(design) ? 0 : design->baseline_count;
+}
+
 struct effort {
     uint64_t runs, runs_left;
     double seconds_left; /* NaN if unknown */
@@ -38,7 +43,7 @@ static void print_design_json(FILE *out, const struct design *design, struct eff
     emit_unsigned(&json, "runs_left", effort.runs_left);
     emit_real(&json, "estimated_ns", round(effort.seconds_left * SECOND));
     emit_unsigned(&json, "rounds", design->options.rounds);
-    emit_unsigned(&json, "baselines", design->baseline_count);
+    emit_unsigned(&json, "baselines", solo_runs(design));
     emit_array(&json, "mixes");
     for (const struct trial *mix = design->mixes; mix < design->mixes + design->mix_count; mix++) {
         emit_object(&json, NULL);
@@ -101,10 +106,14 @@ void study_print_design(struct page page, const struct design *design, const str
 
     const size_t controls =
         schedule_round(&scratch, &whole, &(struct map){0}, 0, &(struct selection){0}).count -
-        design->mix_count - design->baseline_count;
-    fprintf(page.out, "\nA round has %zu mix%s, %zu solo runs and %s controls.\n",
-            design->mix_count, design->mix_count == 1 ? "" : "es", design->baseline_count,
-            controls == design->baseline_count ? "as many" : format_grouped(&scratch, controls));
+        design->mix_count - solo_runs(design);
+    fprintf(page.out, "\nA round has %zu mix%s, ", design->mix_count,
+            design->mix_count == 1 ? "" : "es");
+    if (design_is_gate(design))
+        fputs("and no runs alone, since the limits need none.\n", page.out);
+    else
+        fprintf(page.out, "%zu solo runs and %s controls.\n", solo_runs(design),
+                controls == solo_runs(design) ? "as many" : format_grouped(&scratch, controls));
     fprintf(page.out,
             "%s %" PRIu64 " rounds: %" PRIu64 " runs, after %" PRIu64
             " of each workload to warm up.\n",

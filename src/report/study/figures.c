@@ -1,180 +1,82 @@
 #include "report/study/figures.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <strings.h>
 
-#include "analysis/slowdown.h"
-#include "metrics/value.h"
-#include "output/chart.h"
+#include "report/study/curves.h"
 #include "report/study/heat_map.h"
 #include "report/study/intervals.h"
+#include "report/study/sharing.h"
 #include "report/study/timeline.h"
 
-/* Each figure draws nothing if the mixes have nothing for it. */
-struct canvas {
-    struct drawing *drawing;
-    const struct summary *summary;
-    struct mixes mixes;
-    double width;
-    bool stands_alone; /* and not on a page, beside the tables of all slowdowns */
-};
-
-static struct slowdowns slowdowns_to_draw(struct arena *arena, const struct canvas *c)
+/* The matrix of the group's slowdowns gives the names. */
+static void fill_with_measure(struct arena *arena, struct matrix *matrix, struct slowdowns all,
+                              struct mixes group)
 {
-    const struct slowdowns protected =
-        slowdowns_protected(arena, c->summary, c->mixes.mixes, c->mixes.count);
-
-    return c->stands_alone && protected.count
-               ? protected
-               : slowdowns_judged(arena, c->mixes.mixes, c->mixes.count);
+    matrix_make_cells(arena, matrix);
+    for (const struct slowdown *s = all.at; s < all.at + all.count; s++)
+        if (s->mix >= group.mixes && s->mix < group.mixes + group.count)
+            matrix_put(matrix, s->mix, s->member, s->change);
 }
 
-static void note_doubts(const struct canvas *c)
-{
-    struct doubts doubts = {0};
-
-    FOR_EACH_MIX (mix, &c->mixes)
-        doubts_add(&doubts, mix->doubts);
-    draw_doubts(c->drawing, doubts, c->width);
-}
-
+/* A matrix has every workload, even if --protect names the measure of one. */
 static void draw_matrices(const struct canvas *c)
 {
+    SCOPED_ARENA(scratch);
     const size_t before = c->drawing->count;
+    struct canvas of_all = *c;
     struct matrix matrix;
 
-    FOR_EACH_GROUP (group, c->summary, c->mixes, true)
-        if (matrix_of(c->drawing->arena, c->summary, group, &matrix))
-            draw_heat_map(c->drawing, &matrix,
-                          setting_of(c->drawing->arena, group.mixes->condition), c->width);
+    of_all.subject.workload = NULL;
+
+    const struct slowdowns all = canvas_slowdowns(&scratch, &of_all);
+    FOR_EACH_GROUP (group, c->summary, c->mixes, true) {
+        if (!all.count || !matrix_of(&scratch, c->summary, group, &matrix))
+            continue;
+        if (c->subject.measure)
+            fill_with_measure(&scratch, &matrix, all, group);
+        draw_heat_map(c->drawing, &matrix, setting_of(&scratch, group.mixes->condition), c->width);
+    }
     if (c->drawing->count == before)
         return;
     draw_note(c->drawing, c->width,
-              arena_printf(c->drawing->arena, "The victim's slowdown. The margin is %.3g%%.",
+              arena_printf(&scratch, "The victim's %s%s. The margin is %.3g%%.", canvas_title(c),
+                           c->subject.measure ? ", turned so that above 1 is worse" : "",
                            100 * results_margin(c->summary->results)));
-    note_doubts(c);
+    canvas_note_doubts(c);
+}
+
+/* A gate has no slowdowns but these. */
+static struct slowdowns variants_over_default(struct arena *arena, const struct canvas *c)
+{
+    struct slowdowns all = {0};
+
+    FOR_EACH_MIX (mix, &c->mixes) {
+        if (!mix->versus)
+            continue;
+        FOR_EACH_COMPARED (member, mix->versus)
+            FOR_EACH_CHANGE (change, member)
+                if (!change->pooled_with && !isnan(change->ratio.value) &&
+                    (c->subject.measure ? change == subject_change(c->subject, member)
+                                        : member_is_judged_by(member, change)))
+                    APPEND(arena, all.at, all.count, {mix->versus, member, change});
+    }
+    return all;
 }
 
 static void draw_slowdowns(const struct canvas *c)
 {
     SCOPED_ARENA(scratch);
-    const struct slowdowns all = slowdowns_to_draw(&scratch, c);
+    const struct slowdowns of_mixes = canvas_slowdowns(&scratch, c);
+    const struct slowdowns all = of_mixes.count ? of_mixes : variants_over_default(&scratch, c);
     struct interval_row *rows = NEW_ARRAY(&scratch, struct interval_row, all.count);
 
     for (size_t i = 0; i < all.count; i++)
         rows[i] = (struct interval_row){slowdown_label(&scratch, all.at[i], SIZE_MAX),
                                         &all.at[i].change->judged, slowdown_doubts(all.at[i]),
                                         all.at[i].change};
-    draw_intervals(c->drawing, rows, all.count, results_margin(c->summary->results), "slowdown",
-                   c->width);
-}
-
-static const char *marked(struct arena *arena, const char *label, struct doubts doubts)
-{
-    return doubts_count(doubts) && !has_suffix(label, " !") ? arena_concat(arena, label, " !")
-                                                            : label;
-}
-
-static void draw_plot(const struct canvas *c, struct plot *plot, const char *remark)
-{
-    plot->margin = results_margin(c->summary->results);
-    chart_plot(c->drawing, plot, c->width);
-    draw_note(c->drawing, c->width,
-              arena_printf(c->drawing->arena,
-                           "Each has its own 95%% interval. The band is the margin, %.3g%%.%s",
-                           100 * plot->margin, remark));
-    note_doubts(c);
-}
-
-static double number_of(const char *text)
-{
-    struct printed_value value;
-
-    return value_parse(text, NULL, &value) ? value.number : NAN;
-}
-
-static int by_number(const void *a, const void *b)
-{
-    return ORDER(number_of(*(const char *const *)a), number_of(*(const char *const *)b));
-}
-
-/* Numbers ascend, since --extend may have added some between the others. */
-static struct strings sweep_values(struct arena *arena, struct slowdowns all, size_t parameter)
-{
-    struct strings values = {0};
-    struct map seen = {0};
-    bool numbers = true;
-
-    for (const struct slowdown *s = all.at;
-         s < all.at + all.count && parameter < s->mix->condition->params->values.count; s++) {
-        const char *value = s->mix->condition->params->values.at[parameter];
-
-        if (map_add(arena, &seen, text_key(value)))
-            strings_add(arena, &values, value);
-        numbers &= !isnan(number_of(value));
-    }
-    if (numbers && values.count)
-        qsort(values.at, values.count, sizeof *values.at, by_number);
-    return values;
-}
-
-static int from_the_left(const void *a, const void *b)
-{
-    return ORDER(((const struct chart_point *)a)->x, ((const struct chart_point *)b)->x);
-}
-
-static void draw_sweep(const struct canvas *c, struct slowdowns all, size_t parameter)
-{
-    enum {
-        MOST_CURVES = 28
-    };
-    SCOPED_ARENA(scratch);
-    struct plot plot = {all.at->mix->condition->params->names.at[parameter], "slowdown",
-                        .categories = sweep_values(&scratch, all, parameter),
-                        .curves = NEW_ARRAY(&scratch, struct curve, MOST_CURVES)};
-    struct map curves = {0};
-    struct map categories = {0};
-    bool cut = false;
-
-    for (size_t x = 0; x < plot.categories.count; x++)
-        *map_number(&scratch, &categories, text_key(plot.categories.at[x])) = x;
-
-    for (const struct slowdown *s = all.at;
-         s < all.at + all.count && parameter < s->mix->condition->params->values.count; s++) {
-        const char *value = s->mix->condition->params->values.at[parameter];
-        const char *label = slowdown_label(&scratch, *s, parameter);
-        const struct estimate ratio = s->change->ratio;
-        size_t *position = map_number(&scratch, &curves, text_key(label));
-
-        if (!*position && plot.count < MOST_CURVES) {
-            plot.curves[plot.count++].label = label;
-            *position = plot.count;
-        }
-        cut |= !*position;
-        if (!*position)
-            continue;
-
-        struct curve *curve = &plot.curves[*position - 1];
-        curve->label = marked(&scratch, curve->label, slowdown_doubts(*s));
-        APPEND(&scratch, curve->points, curve->count,
-               {(double)map_find_number(&categories, text_key(value)), ratio.value,
-                .low = ratio.low, .high = ratio.high});
-    }
-    for (struct curve *curve = plot.curves; curve < plot.curves + plot.count; curve++)
-        qsort(curve->points, curve->count, sizeof *curve->points, from_the_left);
-    draw_plot(c, &plot, cut ? " Only the first curves are drawn." : "");
-}
-
-static void draw_sweeps(const struct canvas *c)
-{
-    SCOPED_ARENA(scratch);
-    const struct slowdowns all = slowdowns_to_draw(&scratch, c);
-
-    if (!all.count)
-        return;
-    for (size_t i = 0; i < all.at->mix->condition->params->names.count; i++)
-        draw_sweep(c, all, i);
+    draw_intervals(c->drawing, rows, all.count, results_margin(c->summary->results),
+                   of_mixes.count ? canvas_title(c) : "variant / default", c->width);
 }
 
 /* Without other workloads that are measured, there is no cost to show. */
@@ -187,14 +89,14 @@ static void draw_ranking(const struct canvas *c, struct ranking ranking)
     struct condition plain = *ranking.at->mix->condition;
 
     for (const struct ranked_variant *v = ranking.at; v < ranking.at + ranking.count; v++) {
-        const struct estimate slowdown = v->change->ratio;
+        const struct estimate slowdown = change_shown(v->change);
         struct estimate cost = NO_ESTIMATE;
-        struct curve curve = {.label = marked(&scratch, condition_variant(v->mix->condition),
-                                              v->rank ? v->mix->doubts : v->doubts)};
+        struct curve curve = {.label = label_marked(&scratch, condition_variant(v->mix->condition),
+                                                    v->rank ? v->mix->doubts : v->doubts)};
 
         FOR_EACH_MEASURED (member, v->mix)
             if (member != v->member && !(member->slowdown->ratio.value <= cost.value))
-                cost = member->slowdown->ratio;
+                cost = change_shown(member->slowdown);
         if (isnan(cost.value))
             return;
         APPEND(&scratch, curve.points, curve.count,
@@ -205,7 +107,7 @@ static void draw_ranking(const struct canvas *c, struct ranking ranking)
     if (c->summary->ranking_count > 1)
         draw_text(c->drawing, (struct xy){0, c->drawing->most.y + 12}, (struct font){.bold = true},
                   condition_title(&scratch, &plain));
-    draw_plot(c, &plot, "");
+    canvas_plot_ratios(c, &plot, "");
 }
 
 static void draw_variants(const struct canvas *c)
@@ -225,8 +127,10 @@ static void draw_rounds(const struct canvas *c)
 enum picture {
     VARIANTS,
     SWEEP,
+    COPIES,
     MATRIX,
     INTERVALS,
+    VALUES,
     ROUNDS,
     PICTURES
 };
@@ -240,11 +144,14 @@ static const struct {
      "Protection against cost. Lower protects better, and further left costs less.",
      "--protect, and another workload that is measured"},
     {"sweep", draw_sweeps, "Slowdown by each parameter of the sweep.", "a sweep"},
+    {"copies", draw_copies, "Slowdown by the number of copies.", "--copies, with several numbers"},
     {"matrix", draw_matrices,
-     "Each victim's slowdown beside each aggressor. = is negligible, and ( ) undecided.",
+     "Each victim's slowdown beside each aggressor. = is negligible, and ( ) with stripes "
+     "undecided.",
      "--mixes pairs"},
     {"intervals", draw_slowdowns, "Slowdowns with their intervals. A hollow mark is undecided.",
      "a mix with a whole round"},
+    {"values", draw_values, "The means themselves, alone and in the mix.", "a sweep, or --copies"},
     {"rounds", draw_rounds, "Every run, in the order of time.", "a mix with a whole round"},
 };
 
@@ -254,23 +161,30 @@ void figures_add(struct document *document, const struct summary *summary, struc
         struct drawing drawing = {document->arena, .title = figures[kind].title};
 
         figures[kind].draw(
-            &(struct canvas){&drawing, summary, mixes, DOCUMENT_FIGURE_WIDTH, false});
+            &(struct canvas){&drawing, summary, mixes, .width = DOCUMENT_FIGURE_WIDTH});
         document_add_figure(document, figures[kind].name, figures[kind].title, &drawing);
     }
 }
 
-static bool find_figure(const char *name, enum picture *kind, struct error *err)
+/* From "NAME" or "NAME:MEASURE". `measure` stays as it is for the former. */
+static bool find_figure(const char *text, enum picture *kind, const char **measure,
+                        struct error *err)
 {
     SCOPED_ARENA(scratch);
+    const char *colon = strchrnul(text, ':');
+    const char *name = arena_strndup(&scratch, text, (size_t)(colon - text));
     struct strings known = {0};
 
-    for (*kind = 0; *kind < PICTURES; ++*kind) {
-        if (strcasecmp(name, figures[*kind].name) == 0)
-            return true;
+    for (*kind = 0; *kind < PICTURES && strcasecmp(name, figures[*kind].name) != 0; ++*kind)
         strings_add(&scratch, &known, figures[*kind].name);
-    }
-    return FAIL(err, STATUS_USAGE, "--figure: there is no '%s'.%s Give one of: %s", name,
-                strings_suggest(&scratch, known, name), strings_join(&scratch, known, ", "));
+    if (*kind == PICTURES)
+        return FAIL(err, STATUS_USAGE, "--figure: there is no '%s'.%s Give one of: %s", name,
+                    strings_suggest(&scratch, known, name), strings_join(&scratch, known, ", "));
+    if (*colon && (*kind == VARIANTS || *kind == ROUNDS))
+        return FAIL(err, STATUS_USAGE, "--figure: '%s' takes no measure. %s", name,
+                    *kind == VARIANTS ? "Name that with --protect" : "Leave it out");
+    *measure = *colon ? colon + 1 : *measure;
+    return true;
 }
 
 static bool lacks(enum picture kind, struct error *err)
@@ -292,26 +206,71 @@ static bool check_protected(const struct summary *summary, struct error *err)
                 protect);
 }
 
+static bool check_measure(const struct summary *summary, const char *measure, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    struct strings known = {0};
+
+    FOR_EACH_MIX (mix, summary) {
+        const struct mix_summary *compared =
+            mix_lacks_baselines(mix) && mix->versus ? mix->versus : mix;
+
+        FOR_EACH_MEASURED (member, compared)
+            FOR_EACH_CHANGE (change, member)
+                if (!isnan(change->ratio.value))
+                    strings_include(&scratch, &known, change->measure.name);
+    }
+    return !known.count || strings_have(known, measure) ||
+           FAIL(err, STATUS_USAGE,
+                "--figure: no workload has '%s' above zero, both alone and in the mix.%s Give one "
+                "of: %s",
+                measure, strings_suggest(&scratch, known, measure),
+                strings_join(&scratch, known, ", "));
+}
+
+/* What --protect names, unless the slowdowns that have findings show that anyway. */
+static struct subject protected_subject(struct arena *arena, const struct summary *summary,
+                                        enum picture kind)
+{
+    const struct ranked_variant *any = summary->ranking_count ? summary->rankings->at : NULL;
+
+    if (!any || (kind != MATRIX && member_is_judged_by(any->member, any->change)))
+        return (struct subject){0};
+    return subject_in_results(arena, summary->results->study.protect, summary->results);
+}
+
+static void draw_for_each_machine(struct drawing *drawing, const struct summary *summary,
+                                  enum picture kind, struct subject subject)
+{
+    drawing->title = figures[kind].title;
+    FOR_EACH_GROUP (mixes, summary, *summary, false) {
+        const size_t before = drawing->count;
+
+        figures[kind].draw(&(struct canvas){drawing, summary, mixes, DRAWING_COLUMN, subject});
+        if (drawing->count == before)
+            continue;
+        draw_note(drawing, DRAWING_COLUMN, mixes_placement(drawing->arena, mixes));
+        if (summary->results->catalogue.machine_count > 1)
+            draw_note(drawing, DRAWING_COLUMN,
+                      arena_concat(drawing->arena, "On ", mixes.mixes->condition->machine->label));
+    }
+}
+
 bool figure_draw(struct drawing *drawing, const struct summary *summary, const char *name,
                  struct error *err)
 {
     enum picture kind = 0;
+    const char *measure = NULL;
 
-    if (name && !find_figure(name, &kind, err))
+    if (name && !find_figure(name, &kind, &measure, err))
         return false;
-    if (kind != MATRIX && kind != ROUNDS && !check_protected(summary, err))
+    if (measure ? !check_measure(summary, measure, err)
+                : kind != ROUNDS && !check_protected(summary, err))
         return false;
     for (;; kind++) {
-        drawing->title = figures[kind].title;
-        FOR_EACH_GROUP (mixes, summary, *summary, false) {
-            const size_t before = drawing->count;
-
-            figures[kind].draw(&(struct canvas){drawing, summary, mixes, DRAWING_COLUMN, true});
-            if (drawing->count > before && summary->results->catalogue.machine_count > 1)
-                draw_note(
-                    drawing, DRAWING_COLUMN,
-                    arena_concat(drawing->arena, "On ", mixes.mixes->condition->machine->label));
-        }
+        draw_for_each_machine(drawing, summary, kind,
+                              measure ? (struct subject){.measure = measure}
+                                      : protected_subject(drawing->arena, summary, kind));
         if (drawing->count || name || kind == INTERVALS)
             return drawing->count || lacks(kind, err);
     }
@@ -319,16 +278,23 @@ bool figure_draw(struct drawing *drawing, const struct summary *summary, const c
 
 bool figure_check(const struct design *design, const char *name, struct error *err)
 {
-    bool possible[PICTURES] = {[VARIANTS] = design->options.protect,
-                               [SWEEP] = design->points->params.names.count,
-                               [MATRIX] =
-                                   (design->mix_count > 1 || design->options.choice.predict) &&
-                                   !design->options.choice.victim,
-                               [INTERVALS] = true,
-                               [ROUNDS] = true};
+    const struct choice_rules *rules = &design->options.choice;
+    const bool has_slowdowns = !design_is_gate(design);
+    const bool has_sweep = has_slowdowns && design->points->params.names.count;
+    bool possible[PICTURES] = {
+        [VARIANTS] = design->options.protect,
+        [SWEEP] = has_sweep,
+        [MATRIX] = has_slowdowns && (design->mix_count > 1 || rules->predict) && !rules->victim,
+        [INTERVALS] = true,
+        [ROUNDS] = true};
+    const char *measure = NULL;
     enum picture kind;
 
-    for (size_t i = 0; i < design->mix_count; i++)
-        possible[MATRIX] &= design->mixes[i].baseline_count == 2;
-    return !name || (find_figure(name, &kind, err) && (possible[kind] || lacks(kind, err)));
+    for (const struct trial *mix = design->mixes; mix < design->mixes + design->mix_count; mix++) {
+        possible[MATRIX] &= mix->baseline_count == 2;
+        possible[COPIES] |= has_slowdowns && mix->baseline_count != design->mixes->baseline_count;
+    }
+    possible[VALUES] = has_sweep || possible[COPIES];
+    return !name ||
+           (find_figure(name, &kind, &measure, err) && (possible[kind] || lacks(kind, err)));
 }

@@ -14,5 +14,3 @@ bool figure_draw(struct drawing *drawing, const struct summary *summary, const c
 
 /* Before a study runs: whether it will have this one. `name` may be NULL. */
 bool figure_check(const struct design *design, const char *name, struct error *err);
-
-#define FIGURE_HELP "Draw this figure as svg or pdf: matrix, intervals, sweep, variants or rounds"

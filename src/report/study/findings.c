@@ -3,13 +3,12 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "analysis/looks.h"
 #include "base/shell.h"
 #include "base/utf8.h"
 
 uint64_t more_rounds(const struct judgement *judged)
 {
-    return judged->rounds_needed ? judged->rounds_needed - judged->evidence.rounds : 0;
+    return judged->rounds_needed ? judged->rounds_needed - judged->looks.latest.rounds : 0;
 }
 
 enum style finding_style(enum finding finding)
@@ -54,7 +53,7 @@ static uint64_t most_rounds(const struct summary *summary)
     uint64_t most = 0;
 
     FOR_EACH_MIX (mix, summary)
-        most = MAX(most, mix->trials.count);
+        most = MAX(most, mix->runs.count);
     return most;
 }
 
@@ -66,7 +65,7 @@ static const char *next_command(struct arena *arena, const struct summary *summa
     const uint64_t most = MIN(MAX(STUDY_USUAL_MOST_ROUNDS, 3 * made), STUDY_MOST_ROUNDS);
     const uint64_t rounds = results->study.shards == 1
                                 ? most
-                                : MIN(MAX(summary->rounds_needed, look_after(made)), most);
+                                : MIN(MAX(summary->rounds_needed, made + (made + 1) / 2), most);
     struct strings options = {0};
 
     if (!results->folder)
@@ -100,6 +99,14 @@ void describe_command(struct document *document, const char *command, bool needs
                      "the workloads.");
 }
 
+static bool has_open_limit(const struct summary *summary)
+{
+    for (size_t i = 0; i < summary->results->requirements.count; i++)
+        if (summary->assessments[i].answer == ANSWER_UNKNOWN && !summary->assessments[i].obstacle)
+            return true;
+    return false;
+}
+
 void describe_next_step(struct document *document, const struct summary *summary)
 {
     const char *command = next_command(document->arena, summary);
@@ -113,6 +120,10 @@ void describe_next_step(struct document *document, const struct summary *summary
             most = MAX(most, more_rounds(&change->judged));
             any_is_open |= judgement_is_open(&change->judged);
         }
+    }
+    if (!any_is_open && command && has_open_limit(summary)) {
+        document_say(document, STYLE_PLAIN, "", "More rounds may settle the limits. To go on:");
+        describe_command(document, command, summary->results->has_secrets);
     }
     if (!any_is_open)
         return;

@@ -12,13 +12,11 @@ enum {
     KEY_ROW = 14
 };
 
-/*
- * From blue through white to vermilion, for a `heat` from -1 to 1. The least is darker than grey.
- */
+/* From blue through white to vermilion, for a `heat` from -1 to 1. */
 static uint32_t heat_colour(double heat)
 {
     const uint32_t end = heat > 0 ? 0xa83400 : 0x005c96;
-    const double depth = 0.2 + 0.8 * fmin(fabs(heat), 1);
+    const double depth = 0.1 + 0.9 * fmin(fabs(heat), 1);
     uint32_t colour = 0;
 
     for (int shift = 0; shift <= 16; shift += 8)
@@ -31,21 +29,44 @@ static bool differs(const struct matrix_cell *cell)
     return cell->finding == FINDING_SLOWER || cell->finding == FINDING_FASTER;
 }
 
+/* An estimate has its colour whether or not it is sure. */
+static bool is_coloured(const struct matrix_cell *cell)
+{
+    return differs(cell) || cell->finding == FINDING_UNDECIDED;
+}
+
+/* Across two corners of the cell, so that they leave its number clear. */
+static void draw_stripes(struct drawing *drawing, struct xy corner, double side, struct pen pen)
+{
+    for (int i = 1; i <= 3; i++) {
+        const double cut = side * 0.15 * i;
+
+        draw_line(drawing, (struct xy){corner.x, corner.y + cut},
+                  (struct xy){corner.x + cut, corner.y}, pen);
+        draw_line(drawing, (struct xy){corner.x + side - cut, corner.y + side},
+                  (struct xy){corner.x + side, corner.y + side - cut}, pen);
+    }
+}
+
 /* Its sign tells it from the others in grey print too. */
 static void draw_cell(struct drawing *drawing, const struct matrix_cell *cell, struct xy corner,
                       double side, double reach, const char *hint)
 {
-    const double heat = differs(cell) ? log(cell->slowdown.value) / reach : 0;
-    const uint32_t ink = fabs(heat) > 0.6 ? COLOUR_PAPER : differs(cell) ? COLOUR_INK : COLOUR_GREY;
+    const double heat = is_coloured(cell) ? log(cell->slowdown.value) / reach : 0;
+    const uint32_t ink = fabs(heat) > 0.6    ? COLOUR_PAPER
+                         : is_coloured(cell) ? COLOUR_INK
+                                             : COLOUR_GREY;
     const struct xy middle = {corner.x + side / 2, corner.y + side / 2};
     const struct pen pen = {ink, 0.6, 0};
     const double arm = side / 4;
 
     draw_box(drawing, corner, (struct xy){side, side},
-             differs(cell)                         ? heat_colour(heat)
+             is_coloured(cell)                     ? heat_colour(heat)
              : cell->finding == FINDING_NEGLIGIBLE ? COLOUR_PALE
                                                    : COLOUR_PAPER,
              EDGE, hint);
+    if (cell->finding == FINDING_UNDECIDED)
+        draw_stripes(drawing, corner, side, (struct pen){ink, 0.4, 0});
     /* A prediction is not known, so it has only a spot of colour. */
     if (cell->predicted)
         draw_dot(drawing,
@@ -62,9 +83,9 @@ static void draw_cell(struct drawing *drawing, const struct matrix_cell *cell, s
                          doubts_count(cell->doubts) ? "!" : ""));
         return;
     }
-    if (cell->finding == FINDING_UNDECIDED || cell->finding == FINDING_FASTER)
-        draw_line(drawing, (struct xy){middle.x - arm, middle.y + (differs(cell) ? 0 : arm)},
-                  (struct xy){middle.x + arm, middle.y - (differs(cell) ? 0 : arm)}, pen);
+    if (cell->finding == FINDING_FASTER)
+        draw_line(drawing, (struct xy){middle.x - arm, middle.y},
+                  (struct xy){middle.x + arm, middle.y}, pen);
     if (doubts_count(cell->doubts))
         draw_text(drawing, (struct xy){corner.x + 0.15 * side, corner.y + 0.3 * side},
                   (struct font){ANCHOR_MIDDLE, 0.55 * side, .colour = ink}, "!");
@@ -110,7 +131,7 @@ static void draw_key(struct drawing *drawing, const struct matrix *matrix, doubl
         if (most[finding] == 0)
             continue;
 
-        const bool has_range = differs(&sample) && most[finding] > 1.01 * least[finding];
+        const bool has_range = is_coloured(&sample) && most[finding] > 1.01 * least[finding];
         const size_t steps = has_range ? 4 : 1;
         const char *label = has_range
                                 ? arena_printf(drawing->arena, "%s: %.2f to %.2f", kind_of(&sample),
@@ -145,7 +166,7 @@ static double reach_of(const struct matrix *matrix)
     double reach = log(1.25);
 
     for (size_t i = 0; i < matrix->names.count * matrix->names.count; i++)
-        if (differs(&matrix->cells[i]) || matrix->cells[i].predicted)
+        if (is_coloured(&matrix->cells[i]) || matrix->cells[i].predicted)
             reach = fmax(reach, fabs(log(matrix->cells[i].slowdown.value)));
     return reach;
 }

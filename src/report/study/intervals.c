@@ -29,7 +29,7 @@ static int furthest_first(const void *left, const void *right)
 
     if (a_differs != b_differs)
         return a_differs ? -1 : 1;
-    return ORDER(fabs(b->evidence.mean), fabs(a->evidence.mean));
+    return ORDER(fabs(b->looks.latest.mean), fabs(a->looks.latest.mean));
 }
 
 static void draw_row(struct drawing *drawing, const struct interval_row *row, struct axis axis,
@@ -38,7 +38,7 @@ static void draw_row(struct drawing *drawing, const struct interval_row *row, st
     const enum finding finding = row->judged->finding;
     const struct estimate bounds = row->judged->bounds;
     const uint32_t colour = finding == FINDING_UNDECIDED ? COLOUR_GREY
-                            : finding == FINDING_NEGLIGIBLE
+                            : !finding || finding == FINDING_NEGLIGIBLE
                                 ? COLOUR_INK
                                 : chart_colour(finding == FINDING_SLOWER);
     const struct pen pen = {colour, finding == FINDING_UNDECIDED ? 0.9 : 1.6, 0};
@@ -57,7 +57,8 @@ static void draw_row(struct drawing *drawing, const struct interval_row *row, st
               (struct font){.size = DRAWING_FONT - 1,
                             .colour = finding == FINDING_UNDECIDED ? COLOUR_GREY : COLOUR_INK},
               arena_printf(drawing->arena, "%.2f%s %s", bounds.value,
-                           doubts_count(row->doubts) ? "!" : "", finding_name(finding)));
+                           doubts_count(row->doubts) ? "!" : "",
+                           finding ? finding_name(finding) : ""));
 }
 
 /* An interval from two rounds may span decades. It is cut, so that the estimates stay readable. */
@@ -122,14 +123,14 @@ void draw_intervals(struct drawing *drawing, struct interval_row *rows, size_t c
         draw_row(drawing, &rows[i], axis, y);
         doubts_add(&doubts, rows[i].doubts);
     }
-    draw_note(
-        drawing, width,
-        arena_printf(drawing->arena,
-                     "%sThe 95%% intervals hold all at once. The band is the margin, %.3g%%.%s",
-                     shown < count
-                         ? arena_printf(drawing->arena, "The %zu greatest of %zu. ", shown, count)
-                         : "",
-                     100 * margin, rounds_of(rows) ? " Dots are rounds." : ""));
+    draw_note(drawing, width,
+              arena_printf(drawing->arena, "%s%s The band is the margin, %.3g%%.%s",
+                           shown < count ? arena_printf(drawing->arena, "The %zu greatest of %zu. ",
+                                                        shown, count)
+                                         : "",
+                           rows->judged->finding ? "The 95% intervals hold all at once."
+                                                 : "Each has its own 95% interval.",
+                           100 * margin, rounds_of(rows) ? " Dots are rounds." : ""));
     draw_doubts(drawing, doubts, width);
 }
 

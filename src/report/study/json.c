@@ -16,7 +16,7 @@ static void put_judgement(struct emitter *json, const struct judgement *judged)
     emit_unsigned_if(json, "more_rounds", more_rounds(judged), more_rounds(judged));
 }
 
-static void put_change(struct emitter *json, const struct change *change)
+static void put_change(struct emitter *json, const struct change *change, struct estimate versus)
 {
     const struct measure *measure = &change->measure;
 
@@ -37,12 +37,12 @@ static void put_change(struct emitter *json, const struct change *change)
     emit_real(json, "solo", change->before);
     emit_real(json, "mix", change->after);
     if (measure->kind != MEASURE_METRIC)
-        put_estimate(json, "ratio", change_quotient(change));
+        put_estimate(json, "ratio", change_quotient(change, change->ratio));
     if (measure->kind == MEASURE_METRIC || measure->kind == MEASURE_DERIVED) {
         put_estimate(json, "slowdown", change->ratio);
         emit_text(json, "better", measure->higher_is_better ? "higher" : "lower");
-        put_estimate(json, "versus_default", change->versus_default);
     }
+    put_estimate(json, "versus_default", versus);
     if (measure->kind == MEASURE_METRIC)
         put_judgement(json, &change->judged);
     put_estimate(json, "difference", change->difference);
@@ -55,13 +55,13 @@ static enum measure_kind listed_as(enum measure_kind kind)
     return kind == MEASURE_DERIVED ? MEASURE_OTHER : kind;
 }
 
-static void put_changes(struct emitter *json, const char *key, const struct member_summary *member,
-                        enum measure_kind kind)
+static void put_changes(struct emitter *json, const char *key, const struct mix_summary *mix,
+                        const struct member_summary *member, enum measure_kind kind)
 {
     emit_array(json, key);
     for (size_t i = 0; i < member->change_count; i++)
         if (listed_as(member->changes[i].measure.kind) == kind)
-            put_change(json, &member->changes[i]);
+            put_change(json, &member->changes[i], versus_default(mix, member, &member->changes[i]));
     emit_end(json);
 }
 
@@ -71,7 +71,7 @@ static void put_slowdown(struct emitter *json, const struct mix_summary *mix,
     const struct time_split split = member_time_split(member);
 
     emit_text(json, "measure", member->slowdown->measure.name);
-    put_estimate(json, "versus_default", member->slowdown->versus_default);
+    put_estimate(json, "versus_default", versus_default(mix, member, member->slowdown));
     put_estimate(json, "wall_slowdown", member->changes[WALL_MEASURE].ratio);
     emit_array(json, "round_slowdowns");
     for (size_t r = 0; r < member->slowdown->rounds; r++)
@@ -81,7 +81,7 @@ static void put_slowdown(struct emitter *json, const struct mix_summary *mix,
     for (size_t r = 0; r < member->slowdown->rounds; r++)
         emit_unsigned(json, NULL, mix->trials.at[member->slowdown->positions[r]]->round);
     emit_end(json);
-    put_changes(json, "metrics", member, MEASURE_METRIC);
+    put_changes(json, "metrics", mix, member, MEASURE_METRIC);
     emit_object(json, "gained");
     emit_real(json, "wall_ns", split.wall_ns);
     emit_real(json, "cpu_ns", split.cpu_ns);
@@ -96,7 +96,7 @@ static void put_member(struct emitter *json, const struct mix_summary *mix,
     SCOPED_ARENA(scratch);
 
     emit_text(json, "name", member->name);
-    emit_unsigned(json, "slot", member->alone->members->slot);
+    emit_unsigned(json, "slot", member->slot);
     emit_cpus(json, "cpus", cpuset_parse(&scratch, member->alone->cpus));
     emit_bool(json, "background", member->role == ROLE_BACKGROUND);
     emit_bool(json, "service", member->role == ROLE_SERVICE);
@@ -115,11 +115,15 @@ static void put_member(struct emitter *json, const struct mix_summary *mix,
     emit_real(json, "wall_ns", member->changes[WALL_MEASURE].after);
     emit_real(json, "solo_cpu_ns", member->changes[CPU_MEASURE].before);
     emit_real(json, "cpu_ns", member->changes[CPU_MEASURE].after);
+    put_estimate(json, "cpu_versus_default",
+                 versus_default(mix, member, &member->changes[CPU_MEASURE]));
     if (member->role == ROLE_MEASURED)
         put_slowdown(json, mix, member);
     function_gains_emit(json, member->gains);
-    put_changes(json, "counters", member, MEASURE_COUNTER);
-    put_changes(json, "measures", member, MEASURE_OTHER);
+    if (member->gains.count)
+        emit_real(json, "unexplained_ns", member_remainder(member).unexplained_ns);
+    put_changes(json, "counters", mix, member, MEASURE_COUNTER);
+    put_changes(json, "measures", mix, member, MEASURE_OTHER);
 }
 
 static void put_mix(struct emitter *json, const struct mix_summary *mix)
@@ -136,10 +140,29 @@ static void put_mix(struct emitter *json, const struct mix_summary *mix)
         emit_end(json);
     }
     emit_end(json);
+    json_sharings(json, mix->condition->shared);
     emit_unsigned(json, "rounds", mix->trials.count);
     put_doubts(json, mix->doubts);
     for (size_t i = 0; i < MIX_METRICS; i++)
         put_estimate(json, mix_metric(&mix->metrics, i).key, mix_metric(&mix->metrics, i).estimate);
+    emit_end(json);
+}
+
+static void put_overalls(struct emitter *json, const char *key, struct overalls overalls)
+{
+    emit_array(json, key);
+    for (const struct overall *each = overalls.at; each < overalls.at + overalls.count; each++) {
+        emit_object(json, NULL);
+        emit_text(json, "name", each->name);
+        emit_text(json, "hardware", each->setting->machine->label);
+        json_params(json, *each->setting->params);
+        emit_text(json, "variant", condition_variant(each->setting));
+        emit_unsigned(json, "pairs", each->count);
+        put_estimate(json, "slowdown", each->slowdown);
+        put_judgement(json, &each->judged);
+        put_doubts(json, each->doubts);
+        emit_end(json);
+    }
     emit_end(json);
 }
 
@@ -232,6 +255,8 @@ void study_print_json(FILE *out, const struct summary *summary)
     for (size_t i = 0; i < summary->count; i++)
         put_mix(&json, &summary->mixes[i]);
     emit_end(&json);
+    put_overalls(&json, "victims", summary->victims);
+    put_overalls(&json, "aggressors", summary->aggressors);
     if (summary->results->study.protect)
         put_rankings(&json, summary);
     if (summary->results->requirements.count)

@@ -33,6 +33,31 @@ static const char *value_text(struct arena *arena, const struct check *check, do
                : cell_text(arena, NUMBER_CELL(CELL_RATIO, value));
 }
 
+/*
+ * A limit may be settled by a sharper bound than the interval that stands beside the slowdown's
+ * finding. Then that bound is given, and no second interval.
+ */
+static struct cell interval_cell(struct arena *arena, const struct requirement *requirement,
+                                 const struct check *check)
+{
+    const struct estimate bounds = check->bounds;
+
+    if (check->of_value)
+        return TEXT_CELL(isnan(bounds.low) ? "-"
+                         : bounds.high > 20 * bounds.value && check->answer == ANSWER_UNKNOWN
+                             ? "too wide"
+                             : arena_printf(arena, "%s .. %s", value_text(arena, check, bounds.low),
+                                            value_text(arena, check, bounds.high)));
+
+    const struct estimate shown = change_shown(check->change);
+    if (requirement_answer(requirement, shown, check->change->doubts) == check->answer)
+        return ESTIMATE_CELL(CELL_INTERVAL, shown);
+
+    const bool is_high = requirement->is_upper == (check->answer == ANSWER_HOLDS);
+    return TEXT_CELL(arena_concat(arena, is_high ? "below " : "above ",
+                                  value_text(arena, check, is_high ? bounds.high : bounds.low)));
+}
+
 /* Of many mixes, only those that do not keep the limit. */
 static struct table table_of_assessment(struct arena *arena, const struct assessment *assessment)
 {
@@ -46,12 +71,14 @@ static struct table table_of_assessment(struct arena *arena, const struct assess
          c++)
         if (assessment->count <= MOST_IN_FULL || c->answer != ANSWER_HOLDS)
             TABLE_ADD(&table,
-                      TEXT_CELL(slowdown_label(
-                          arena, (struct slowdown){c->mix, c->member, c->change}, SIZE_MAX)),
+                      TEXT_CELL(arena_concat(
+                          arena,
+                          slowdown_label(arena, (struct slowdown){c->mix, c->member, c->change},
+                                         SIZE_MAX),
+                          c->is_versus ? " over the default" : "")),
                       {answer_name(c->answer), .style = answer_style(c->answer)},
                       TEXT_CELL(value_text(arena, c, c->bounds.value)),
-                      TEXT_CELL(arena_printf(arena, "%s .. %s", value_text(arena, c, c->bounds.low),
-                                             value_text(arena, c, c->bounds.high))));
+                      interval_cell(arena, assessment->requirement, c));
     return table;
 }
 
@@ -91,7 +118,11 @@ void put_assessments(struct emitter *json, const struct summary *summary)
             emit_integer(json, "mix", check->mix->condition->mix);
             emit_text(json, "name", check->member->name);
             emit_text(json, "measure", check->change->measure.name);
-            put_estimate(json, check->of_value ? "value" : "slowdown", check->bounds);
+            put_estimate(json,
+                         check->of_value    ? "value"
+                         : check->is_versus ? "versus_default"
+                                            : "slowdown",
+                         check->bounds);
             emit_text(json, "answer", answer_name(check->answer));
             emit_end(json);
         }

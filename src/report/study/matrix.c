@@ -6,8 +6,7 @@ struct mixes mixes_like(const struct summary *summary, struct mix_summary *first
 
     while (end < summary->mixes + summary->count &&
            end->condition->machine == first->condition->machine &&
-           (!in_params || (end->condition->params == first->condition->params &&
-                           end->condition->variant == first->condition->variant)))
+           (!in_params || conditions_share_setting(end->condition, first->condition)))
         end++;
     return (struct mixes){first, (size_t)(end - first)};
 }

@@ -7,18 +7,24 @@
 #include "report/study/figures.h"
 #include "report/study/json.h"
 #include "report/study/limits.h"
+#include "report/study/paper.h"
 #include "report/study/rows.h"
+#include "report/study/sections.h"
 
 /* A run at a time, since there may be very many. */
 static void print_runs(FILE *out, const struct results *results)
 {
     const struct trial_results lists[] = {results->runs.timed, results->runs.set_aside};
+    struct strings parameters = {0};
     bool is_first = true;
 
+    FOR_EACH_TRIAL (trial, results->stored)
+        if (trial->condition->params->names.count > parameters.count)
+            parameters = trial->condition->params->names;
     for (size_t l = 0; l < COUNT_OF(lists); l++) {
         FOR_EACH_TRIAL (trial, lists[l]) {
             SCOPED_ARENA(scratch);
-            const struct table table = rows_of_run(&scratch, trial, l > 0, is_first);
+            const struct table table = rows_of_run(&scratch, trial, parameters, l > 0, is_first);
 
             csv_print(out, &table);
             is_first = false;
@@ -27,14 +33,14 @@ static void print_runs(FILE *out, const struct results *results)
 }
 
 bool study_print(struct page page, const struct summary *summary, enum format format,
-                 const char *figure, struct error *err)
+                 struct excerpt excerpt, struct error *err)
 {
     SCOPED_ARENA(scratch);
     struct document document = {.arena = &scratch};
     struct drawing drawing = {.arena = &scratch};
 
     if (FORMAT_BIT(format) & PICTURE_FORMATS)
-        return figure_draw(&drawing, summary, figure, err) &&
+        return figure_draw(&drawing, summary, excerpt.figure, err) &&
                print_drawing(page.out, &drawing, format, err);
     if (format == FORMAT_JSON) {
         study_print_json(page.out, summary);
@@ -46,6 +52,10 @@ bool study_print(struct page page, const struct summary *summary, enum format fo
         const struct table table = rows_of_summary(&scratch, summary);
 
         csv_print(page.out, &table);
+    } else if (excerpt.table) {
+        if (!describe_table(&document, summary, excerpt.table, excerpt.label, err))
+            return false;
+        print_document(page, &document, format);
     } else {
         (format == FORMAT_HTML    ? describe_in_full
          : format <= FORMAT_TABLE ? describe_briefly
@@ -55,12 +65,24 @@ bool study_print(struct page page, const struct summary *summary, enum format fo
     return true;
 }
 
-void study_echo_troubles(const struct summary *summary, enum format format, const char *path)
+void study_echo_troubles(const struct summary *summary, enum format format, struct excerpt excerpt,
+                         const char *path)
 {
     SCOPED_ARENA(scratch);
     struct document document = {.arena = &scratch};
 
     describe_troubles(&document, summary, PAGE_MOST_WARNINGS);
     describe_unmet(&document, summary);
-    print_troubles(&document, format, path);
+    if (excerpt.table)
+        page_document((struct page){stderr, false}, &document);
+    else
+        print_troubles(&document, format, path);
+}
+
+bool study_check_table(enum format format, struct excerpt excerpt, struct error *err)
+{
+    return table_check(excerpt.table, excerpt.label, err) &&
+           (!excerpt.table || FORMAT_BIT(format) & DOCUMENT_FORMATS ||
+            FAIL(err, STATUS_USAGE,
+                 "--table chooses a part of a document. Add -o table.tex, or leave it out"));
 }

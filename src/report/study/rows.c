@@ -3,15 +3,18 @@
 #include <math.h>
 
 #include "report/run/rows.h"
+#include "report/study/sharing.h"
 
 enum {
     WORKLOADS_COLUMN = 1,
+    PARAMS_COLUMN = 2,
     HARDWARE_COLUMN = 3,
     ROUNDS_COLUMN = 4,
     NAME_COLUMN = 6,
     VERDICT_COLUMN = 13,
     STATUS_COLUMN = 16,
     WARNINGS_COLUMN = 18,
+    VARIANT_COLUMN = 20,
     NEIGHBOURS_COLUMN = 21,
     FIRST_PARAMETER_COLUMN = 30
 };
@@ -32,13 +35,24 @@ struct summary_row {
     const char *metric;
     struct estimate estimate;
     struct doubts doubts;
-    const struct change *change; /* or NULL */
-    bool names_measure, is_judged;
+    const struct change *change;    /* or NULL */
+    const struct judgement *judged; /* or NULL */
+    bool names_measure;
 };
 
 static struct cell real(bool present, double value)
 {
     return NUMBER_CELL(CELL_REAL, present ? value : NAN);
+}
+
+/* One more column follows those of the parameters. */
+static void fill_parameters(const struct table *table, struct cell *cells,
+                            const struct condition *condition)
+{
+    const struct strings values = condition->params->values;
+
+    for (size_t i = 0; i < values.count && FIRST_PARAMETER_COLUMN + i < table->columns; i++)
+        cells[FIRST_PARAMETER_COLUMN + i].text = values.at[i];
 }
 
 /* `mix` or `member` may be NULL. Returns the row's cells. */
@@ -50,15 +64,14 @@ static struct cell *add_row(struct table *table, const struct mix_summary *mix,
     const struct change change = row.change ? *row.change : (struct change){0};
     const struct change wall = member ? member->changes[WALL_MEASURE] : (struct change){0};
     const struct measure measure = row.names_measure ? change.measure : (struct measure){0};
-    const struct judgement judged = row.is_judged ? change.judged : (struct judgement){0};
-    const struct strings values = mix ? condition->params->values : (struct strings){0};
+    const struct judgement judged = row.judged ? *row.judged : (struct judgement){0};
 
     TABLE_ADD(
         table, cell_known(mix ? condition->mix : UNKNOWN),
         TEXT_CELL(mix ? condition_names(arena, condition, SIZE_MAX, " + ") : NULL),
         TEXT_CELL(mix ? params_format(arena, *condition->params) : NULL),
         TEXT_CELL(mix ? condition->machine->label : NULL), WHOLE_CELL(mix ? mix->trials.count : 0),
-        member ? WHOLE_CELL(member->alone->members->slot) : TEXT_CELL(NULL),
+        member ? WHOLE_CELL(member->slot) : TEXT_CELL(NULL),
         TEXT_CELL(member ? member->name : NULL), TEXT_CELL(member ? member->alone->cpus : NULL),
         TEXT_CELL(row.metric), TEXT_CELL(measure.name), real(true, row.estimate.value),
         real(true, row.estimate.low), real(true, row.estimate.high),
@@ -74,8 +87,10 @@ static struct cell *add_row(struct table *table, const struct mix_summary *mix,
         real(judged.finding, judged.bounds.high));
 
     struct cell *cells = table->rows[table->row_count - 1].cells;
-    for (size_t i = 0; i < values.count && FIRST_PARAMETER_COLUMN + i <= table->columns; i++)
-        cells[FIRST_PARAMETER_COLUMN + i].text = values.at[i];
+    if (mix) {
+        fill_parameters(table, cells, condition);
+        cells[table->columns].text = condition_shared(condition);
+    }
     return cells;
 }
 
@@ -88,30 +103,49 @@ static void add_member(struct table *table, const struct mix_summary *mix,
     if (member->role == ROLE_MEASURED)
         add_row(table, mix, member,
                 (struct summary_row){"slowdown", member->slowdown->ratio, member->doubts,
-                                     member->slowdown, .is_judged = true});
+                                     member->slowdown, .judged = &member->slowdown->judged});
     if (member->role == ROLE_MEASURED && member->slowdown != wall)
         add_row(table, mix, member,
                 (struct summary_row){"wall_slowdown", wall->ratio, member->doubts, .change = wall});
     add_row(table, mix, member,
             (struct summary_row){"cpu_slowdown", cpu->ratio, member->doubts, .change = cpu});
     FOR_EACH_CHANGE (c, member) {
-        if (mix->plain && (c == member->slowdown || c->measure.kind == MEASURE_METRIC))
+        if (mix->plain && (c == member->slowdown || c->measure.kind == MEASURE_METRIC ||
+                           (c == cpu && member->client)))
             add_row(table, mix, member,
-                    (struct summary_row){"versus_default", c->versus_default, c->doubts, c,
-                                         .names_measure = true});
+                    (struct summary_row){"versus_default", versus_default(mix, member, c),
+                                         c->doubts, c, .names_measure = true});
         if (c->measure.kind < MEASURE_COUNTER)
             continue;
         if (c->measure.kind == MEASURE_METRIC)
             add_row(table, mix, member,
-                    (struct summary_row){"metric_slowdown", c->ratio, c->doubts, c,
-                                         .names_measure = true, .is_judged = true});
+                    (struct summary_row){"metric_slowdown", c->ratio, c->doubts, c, &c->judged,
+                                         .names_measure = true});
         else
             add_row(table, mix, member,
-                    (struct summary_row){"ratio", change_quotient(c), c->doubts, c,
+                    (struct summary_row){"ratio", change_quotient(c, c->ratio), c->doubts, c,
                                          .names_measure = true});
         add_row(
             table, mix, member,
             (struct summary_row){"difference", c->difference, c->doubts, c, .names_measure = true});
+    }
+}
+
+static void add_overalls(struct table *table, const char *metric, struct overalls overalls)
+{
+    for (const struct overall *each = overalls.at; each < overalls.at + overalls.count; each++) {
+        if (each->count < 2)
+            continue;
+
+        struct cell *cells = add_row(
+            table, NULL, NULL,
+            (struct summary_row){metric, each->slowdown, each->doubts, .judged = &each->judged});
+        cells[PARAMS_COLUMN].text = params_format(table->arena, *each->setting->params);
+        cells[HARDWARE_COLUMN].text = each->setting->machine->label;
+        cells[ROUNDS_COLUMN].whole = each->judged.looks.latest.rounds;
+        cells[NAME_COLUMN].text = each->name;
+        cells[VARIANT_COLUMN].text = condition_variant(each->setting);
+        fill_parameters(table, cells, each->setting);
     }
 }
 
@@ -152,8 +186,8 @@ struct table rows_of_summary(struct arena *arena, const struct summary *summary)
 
     table_add_heading(
         &table, "mix",
-        arena_printf(arena, "%s%s%s", titles, params.names.count ? "|" : "",
-                     factor_titles(arena, params, arena_concat(arena, "mix|", titles))));
+        arena_printf(arena, "%s%s%s|shared", titles, params.names.count ? "|" : "",
+                     factor_titles(arena, params, arena_concat(arena, "mix|shared|", titles))));
     FOR_EACH_MIX (mix, summary) {
         FOR_EACH_COMPARED (member, mix)
             add_member(&table, mix, member);
@@ -174,6 +208,8 @@ struct table rows_of_summary(struct arena *arena, const struct summary *summary)
         cells[NAME_COLUMN].text = floor->name;
         cells[VERDICT_COLUMN].text = effect_name(floor->judged.verdict);
     }
+    add_overalls(&table, "victim", summary->victims);
+    add_overalls(&table, "aggressor", summary->aggressors);
     add_predictions(&table, &summary->matrix);
     if (table.row_count > 1)
         rows_fill_warnings(arena, table.rows[1].cells + WARNINGS_COLUMN, summary->warnings);
@@ -190,13 +226,25 @@ static const char *distinct_name(struct arena *arena, const struct measures *all
     return measure->name;
 }
 
-struct table rows_of_run(struct arena *arena, const struct trial_result *trial, bool set_aside,
-                         bool with_heading)
+/* A run alone lacks the parameters that do not bear on it. */
+static struct params factors_of(struct arena *arena, struct condition condition,
+                                struct strings parameters)
+{
+    struct params all = {0};
+
+    for (size_t i = 0; i < parameters.count; i++)
+        params_add(arena, &all, parameters.at[i], params_find(*condition.params, parameters.at[i]));
+    condition.params = &all;
+    return condition_factors(arena, &condition);
+}
+
+struct table rows_of_run(struct arena *arena, const struct trial_result *trial,
+                         struct strings parameters, bool set_aside, bool with_heading)
 {
     static const char last[] =
-        "name|neighbours|measure|value|unit|status|slot|cpus|attempt_id|doubts";
+        "name|neighbours|measure|value|unit|status|slot|cpus|attempt_id|doubts|shared";
     const struct condition *condition = trial->condition;
-    const struct params factors = condition_factors(arena, condition);
+    const struct params factors = factors_of(arena, *condition, parameters);
     struct table table = {.arena = arena};
 
     table_add_heading(
@@ -220,10 +268,11 @@ struct table rows_of_run(struct arena *arena, const struct trial_result *trial, 
                           : set_aside      ? "set-aside"
                           : trial->failure ? "failed"
                                            : count_status_name(measure->status)),
-                WHOLE_CELL(observation->alone->members->slot),
+                WHOLE_CELL(observation->slot),
                 TEXT_CELL(observation->cpus),
                 TEXT_CELL(trial->attempt_id),
-                TEXT_CELL(doubts_text(arena, trial->doubts))};
+                TEXT_CELL(doubts_text(arena, trial->doubts)),
+                TEXT_CELL(condition_shared(condition))};
 
             TABLE_ADD(&table, WHOLE_CELL(trial->round), TEXT_CELL(trial_kind_name(trial->kind)),
                       cell_known(condition->mix));

@@ -61,7 +61,14 @@ static bool repeats_another(const struct measure *measure)
     return same(measure->name, "task-clock") || same(measure->name, "switch_rate");
 }
 
-static void add_changes(struct table *table, const struct member_summary *member)
+enum detail {
+    DETAIL_BRIEF,
+    DETAIL_FULL,
+    DETAIL_VERSUS /* there are no findings, and the means stand in their place */
+};
+
+static void add_changes(struct table *table, const struct member_summary *member,
+                        enum detail detail)
 {
     struct arena *arena = table->arena;
 
@@ -74,17 +81,19 @@ static void add_changes(struct table *table, const struct member_summary *member
             table_add(table, arena_concat(arena, "    ", label))[2] =
                 (struct cell){measure_text(arena, c->measure, c->after), .style = STYLE_DIM};
         if (!c->rounds || c->measure.kind == MEASURE_METRIC || repeats_another(&c->measure) ||
-            (member->role != ROLE_MEASURED && c->measure.kind == MEASURE_WALL))
+            (member->role != ROLE_MEASURED && c->measure.kind == MEASURE_WALL) ||
+            (detail == DETAIL_VERSUS && c == member->slowdown))
             continue;
         if (c == member->slowdown || same(c->measure.name, "cpu_wait") ||
             same(c->measure.name, "blocked"))
             table_add(table, arena_concat(arena, "    ", label))[2] = means;
         else if (c->measure.kind != MEASURE_OTHER)
-            add_ratio(table, "    ", label, change_quotient(c), c->doubts, means);
+            add_ratio(table, "    ", label, change_quotient(c, change_shown(c)), c->doubts, means);
     }
 }
 
-static void add_metrics(struct table *table, const struct member_summary *member, bool with_means)
+static void add_metrics(struct table *table, const struct member_summary *member,
+                        enum detail detail)
 {
     struct arena *arena = table->arena;
 
@@ -94,9 +103,10 @@ static void add_metrics(struct table *table, const struct member_summary *member
             continue;
         add_ratio(table, "    ", readout_of_measure(arena, &c->measure).label, change_shown(c),
                   c->doubts,
-                  c->rounds ? finding_cell(arena, &c->judged)
-                            : (struct cell){"no value", .style = STYLE_DIM});
-        if (with_means && c->rounds)
+                  !c->rounds                ? (struct cell){"no value", .style = STYLE_DIM}
+                  : detail == DETAIL_VERSUS ? means_cell(arena, c)
+                                            : finding_cell(arena, &c->judged));
+        if (detail == DETAIL_FULL && c->rounds)
             table_add(table, "")[2] = means_cell(arena, c);
     }
 }
@@ -107,7 +117,7 @@ static void add_service(struct table *table, const struct member_summary *servic
         (struct cell){arena_printf(table->arena, "for each %s", service->client),
                       .style = STYLE_DIM};
     table->rows[table->row_count - 1].leads = true;
-    add_changes(table, service);
+    add_changes(table, service, DETAIL_FULL);
 }
 
 struct table table_by_mix(struct arena *arena, struct mixes mixes, bool in_full)
@@ -117,30 +127,78 @@ struct table table_by_mix(struct arena *arena, struct mixes mixes, bool in_full)
     FOR_EACH_MIX (mix, &mixes) {
         size_t measured = 0;
 
-        if (mix != mixes.mixes)
+        if (mix_lacks_baselines(mix))
+            continue;
+        if (table.row_count)
             table_add(&table, NULL);
         table_add_heading(&table, condition_title(arena, mix->condition),
                           "ratio|95% interval|finding");
         FOR_EACH_MEASURED (member, mix) {
+            const struct change *versus = change_in(mix->versus, mix, member, member->slowdown);
+
             add_ratio(&table, "  ", member->name, change_shown(member->slowdown), member->doubts,
                       finding_cell(arena, &member->slowdown->judged));
-            if (mix->plain)
-                add_ratio(&table, "    ", "over the default", member->slowdown->versus_default,
-                          member->doubts, TEXT_CELL(NULL));
-            add_metrics(&table, member, in_full);
+            if (versus)
+                add_ratio(&table, "    ", "over the default", change_shown(versus), member->doubts,
+                          TEXT_CELL(NULL));
+            add_metrics(&table, member, in_full ? DETAIL_FULL : DETAIL_BRIEF);
             if (in_full)
-                add_changes(&table, member);
+                add_changes(&table, member, DETAIL_FULL);
             measured++;
         }
         FOR_EACH_COMPARED (member, mix)
             if (in_full && member->role != ROLE_MEASURED)
                 add_service(&table, member);
+
+        const struct mix_metrics metrics = mix_metrics_shown(mix);
         /* Of one measured workload, these would only repeat its slowdown. */
         if (in_full && measured > 1)
             for (size_t i = 0; i < MIX_METRICS; i++)
-                add_ratio(&table, "  ", mix_metric(&mix->metrics, i).label,
-                          mix_metric(&mix->metrics, i).estimate, mix->doubts, TEXT_CELL(NULL));
+                add_ratio(&table, "  ", mix_metric(&metrics, i).label,
+                          mix_metric(&metrics, i).estimate, mix->doubts, TEXT_CELL(NULL));
     }
+    return table;
+}
+
+struct table table_of_variants(struct arena *arena, struct mixes mixes, bool in_full)
+{
+    struct table table = {.arena = arena};
+
+    FOR_EACH_MIX (mix, &mixes) {
+        if (!mix->versus)
+            continue;
+        if (table.row_count)
+            table_add(&table, NULL);
+        table_add_heading(&table, condition_title(arena, mix->condition),
+                          "ratio|95% interval|default -> variant");
+        FOR_EACH_MEASURED (member, mix->versus) {
+            add_ratio(&table, "  ", member->name, change_shown(member->slowdown), member->doubts,
+                      means_cell(arena, member->slowdown));
+            add_metrics(&table, member, DETAIL_VERSUS);
+            if (in_full)
+                add_changes(&table, member, DETAIL_VERSUS);
+        }
+        FOR_EACH_COMPARED (member, mix->versus)
+            if (in_full && member->client)
+                add_service(&table, member);
+    }
+    return table;
+}
+
+struct table table_of_overalls(struct arena *arena, struct overalls overalls, const char *title,
+                               const struct condition *setting, size_t most)
+{
+    struct table table = {.arena = arena};
+
+    table_add_heading(&table, title, "finding|pairs|slowdown|95% interval");
+    for (const struct overall *each = overalls.at;
+         each < overalls.at + overalls.count && table.row_count <= most; each++)
+        if (each->count > 1 && conditions_share_setting(each->setting, setting))
+            TABLE_ADD(
+                &table, TEXT_CELL(each->name),
+                {finding_name(each->judged.finding), .style = finding_style(each->judged.finding)},
+                WHOLE_CELL(each->count), marked(CELL_RATIO, each->slowdown, each->doubts),
+                ESTIMATE_CELL(CELL_INTERVAL, each->judged.bounds));
     return table;
 }
 
@@ -171,16 +229,9 @@ struct table table_of_slowdowns(struct arena *arena, struct mixes mixes)
     return table;
 }
 
-static struct cell ranked_cell(struct arena *arena, const struct change *change,
-                               struct doubts doubts)
+static struct cell ranked_cell(const struct change *change, struct doubts doubts)
 {
-    const struct estimate r = change->ratio;
-    const int decimals = r.value < 10 ? 2 : r.value < 100 ? 1 : 0;
-
-    return (struct cell){isnan(r.low) ? arena_printf(arena, "%.*f", decimals, r.value)
-                                      : arena_printf(arena, "%.*f [%.*f, %.*f]", decimals, r.value,
-                                                     decimals, r.low, decimals, r.high),
-                         .mark = doubts_mark(doubts)};
+    return marked(CELL_ESTIMATE, change_shown(change), doubts);
 }
 
 static const char *slowdown_title(struct arena *arena, const struct member_summary *member,
@@ -205,13 +256,13 @@ struct table table_of_ranking(struct arena *arena, struct ranking ranking)
                                      : "in doubt");
         titles[column] =
             (struct cell){slowdown_title(arena, v->member, v->change), .style = STYLE_BOLD};
-        cells[column++] = ranked_cell(arena, v->change, v->doubts);
+        cells[column++] = ranked_cell(v->change, v->doubts);
         FOR_EACH_MEASURED (member, v->mix) {
             if (member->slowdown == v->change)
                 continue;
             titles[column] =
                 (struct cell){slowdown_title(arena, member, member->slowdown), .style = STYLE_BOLD};
-            cells[column++] = ranked_cell(arena, member->slowdown, member->doubts);
+            cells[column++] = ranked_cell(member->slowdown, member->doubts);
         }
         table.columns = v + 1 < ranking.at + ranking.count ? table.columns : column;
     }
@@ -249,11 +300,12 @@ struct table table_of_metrics(struct arena *arena, struct mixes mixes)
     table_add_heading(&table, "mix",
                       "rounds|STP|ANTT|harmonic speedup|fairness|max slowdown|doubts");
     FOR_EACH_MIX (mix, &mixes) {
+        const struct mix_metrics metrics = mix_metrics_shown(mix);
         struct cell *cells = table_add(&table, condition_title(arena, mix->condition));
 
         cells[0] = WHOLE_CELL(mix->trials.count);
         for (size_t i = 0; i < MIX_METRICS; i++)
-            cells[1 + i] = ESTIMATE_CELL(CELL_ESTIMATE, mix_metric(&mix->metrics, i).estimate);
+            cells[1 + i] = ESTIMATE_CELL(CELL_ESTIMATE, mix_metric(&metrics, i).estimate);
         cells[1 + MIX_METRICS] = doubts_cell(arena, mix->doubts);
     }
     return table;
@@ -280,14 +332,15 @@ struct table table_of_throughput(struct arena *arena, struct mixes mixes)
 
     table_add_heading(&table, "mix", "STP|ANTT");
     FOR_EACH_MIX (mix, &mixes) {
+        const struct mix_metrics metrics = mix_metrics_shown(mix);
         size_t measured = 0;
 
         FOR_EACH_MEASURED (member, mix)
             measured++;
-        if (measured > 1)
+        if (measured > 1 && !mix_lacks_baselines(mix))
             TABLE_ADD(&table, TEXT_CELL(condition_title(arena, mix->condition)),
-                      marked(CELL_ESTIMATE, mix->metrics.stp, mix->doubts),
-                      marked(CELL_ESTIMATE, mix->metrics.antt, mix->doubts));
+                      marked(CELL_ESTIMATE, metrics.stp, mix->doubts),
+                      marked(CELL_ESTIMATE, metrics.antt, mix->doubts));
     }
     return table;
 }
@@ -327,7 +380,7 @@ struct table table_of_measures(struct arena *arena, struct mixes mixes)
                               TEXT_CELL(readout_of_measure(arena, &c->measure).label),
                               TEXT_CELL(measure_text(arena, c->measure, c->before)),
                               TEXT_CELL(measure_text(arena, c->measure, c->after)),
-                              ESTIMATE_CELL(CELL_ESTIMATE, change_quotient(c)),
+                              ESTIMATE_CELL(CELL_ESTIMATE, change_quotient(c, change_shown(c))),
                               doubts_cell(arena, c->doubts));
     return table;
 }
@@ -341,35 +394,57 @@ struct table table_of_floors(struct arena *arena, const struct summary *summary,
     for (const struct noise_floor *floor = summary->floors;
          floor < summary->floors + summary->floor_count; floor++)
         if (floor->machine == machine)
-            add_ratio(&table, "  ", floor->name, floor->ratio, floor->doubts,
+            add_ratio(&table, "  ", floor->name, floor->judged.bounds, floor->doubts,
                       WHOLE_CELL(floor->pairs));
     return table;
+}
+
+static void add_gain(struct table *table, const char *label, double before_ns, double after_ns,
+                     const char *object)
+{
+    TABLE_ADD(table, TEXT_CELL(label), gain_cell(table->arena, after_ns - before_ns),
+              NUMBER_CELL(CELL_DURATION, before_ns), NUMBER_CELL(CELL_DURATION, after_ns),
+              TEXT_CELL(object));
 }
 
 /* Waiting has no function, and may be most of a slowdown. */
 static void add_waiting(struct table *table, const char *label, const struct change *change)
 {
     if (change && change->rounds)
-        TABLE_ADD(table, TEXT_CELL(label), gain_cell(table->arena, change->after - change->before),
-                  NUMBER_CELL(CELL_DURATION, change->before),
-                  NUMBER_CELL(CELL_DURATION, change->after), TEXT_CELL(NULL));
+        add_gain(table, label, change->before, change->after, NULL);
 }
 
 struct table table_of_gains(struct arena *arena, const struct member_summary *member, size_t most)
 {
     const struct function_gains gains = member->gains;
+    const struct remainder remainder = member_remainder(member);
+    const bool of_wall = remainder.whole->measure.kind == MEASURE_WALL;
+    struct function_gain others = {0};
     struct table table = {.arena = arena};
 
+    if (!gains.count)
+        return table;
     table_add_heading(&table, "function", "gained|alone|in the mix|object");
-    for (const struct function_gain *g = gains.at;
-         g < gains.at + gains.count && table.row_count <= most; g++)
-        TABLE_ADD(&table, TEXT_CELL(g->function), gain_cell(arena, g->mixed_ns - g->solo_ns),
-                  NUMBER_CELL(CELL_DURATION, g->solo_ns), NUMBER_CELL(CELL_DURATION, g->mixed_ns),
-                  TEXT_CELL(g->object));
-    if (gains.count) {
+    for (const struct function_gain *g = gains.at; g < gains.at + gains.count; g++) {
+        if (table.row_count <= most) {
+            add_gain(&table, g->function, g->solo_ns, g->mixed_ns, g->object);
+        } else {
+            others.solo_ns += g->solo_ns;
+            others.mixed_ns += g->mixed_ns;
+        }
+    }
+    if (gains.count > most)
+        add_gain(&table, arena_printf(arena, "(%zu more)", gains.count - most), others.solo_ns,
+                 others.mixed_ns, NULL);
+    if (of_wall) {
         add_waiting(&table, "(waiting for a CPU)", member_change(member, "cpu_wait"));
         add_waiting(&table, "(blocked)", member_change(member, "blocked"));
     }
+    table_add(&table, "(unexplained)")[0] = gain_cell(arena, remainder.unexplained_ns);
+    add_gain(&table, of_wall ? "wall time in the rounds" : "CPU time in the rounds",
+             remainder.whole->before, remainder.whole->after, NULL);
+    if (!of_wall)
+        add_waiting(&table, "(waiting for a CPU)", member_change(member, "cpu_wait"));
     return table;
 }
 

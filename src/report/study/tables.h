@@ -9,7 +9,14 @@ struct table table_of_matrix(struct arena *arena, const struct matrix *matrix);
 /* For a narrow page: each mix, its workloads under it, and with `in_full` their measures. */
 struct table table_by_mix(struct arena *arena, struct mixes mixes, bool in_full);
 
-/* For a wide one. */
+/* The same for each variant over the default. */
+struct table table_of_variants(struct arena *arena, struct mixes mixes, bool in_full);
+
+/* At most `most` rows or columns of the matrix that has this setting. */
+struct table table_of_overalls(struct arena *arena, struct overalls overalls, const char *title,
+                               const struct condition *setting, size_t most);
+
+/* For a wide page. */
 struct table table_of_slowdowns(struct arena *arena, struct mixes mixes);
 struct table table_of_metrics(struct arena *arena, struct mixes mixes);
 struct table table_of_measures(struct arena *arena, struct mixes mixes);

@@ -1,0 +1,134 @@
+#include "report/study/lead.h"
+
+#include <math.h>
+
+#include "analysis/slowdown.h"
+
+static const char *estimate_text(struct arena *arena, struct estimate estimate)
+{
+    return cell_text(arena, ESTIMATE_CELL(CELL_ESTIMATE, estimate));
+}
+
+static const char *value_text(struct arena *arena, double ratio)
+{
+    return cell_text(arena, NUMBER_CELL(CELL_RATIO, ratio));
+}
+
+static const char *greatest_text(struct arena *arena, struct slowdowns all)
+{
+    const struct slowdown *greatest = NULL;
+
+    for (const struct slowdown *s = all.at; s < all.at + all.count; s++)
+        if (s->change->judged.finding == FINDING_SLOWER &&
+            (!greatest || s->change->ratio.value > greatest->change->ratio.value))
+            greatest = s;
+    if (!greatest)
+        return NULL;
+    return arena_printf(
+        arena, "The %s is %s, for %s.%s", all.count > 1 ? "greatest slowdown found" : "slowdown",
+        estimate_text(arena, change_shown(greatest->change)),
+        slowdown_label(arena, *greatest, SIZE_MAX),
+        doubts_count(slowdown_doubts(*greatest)) ? " A warning puts it in doubt." : "");
+}
+
+/* No slowdown has been found. This says how far the runs rule one out. */
+static const char *absence_text(struct arena *arena, const struct summary *summary,
+                                struct slowdowns all)
+{
+    bool is_in_doubt = summary->failure_count || summary->missing ||
+                       summary->count < summary->planned_mixes || summary->results->study.predict;
+    double highest = 0;
+
+    for (const struct slowdown *s = all.at; s < all.at + all.count; s++) {
+        const double high = s->change->judged.bounds.high;
+
+        is_in_doubt |= doubt_that_bars(slowdown_doubts(*s)) != NULL;
+        highest = fmax(highest, isnan(high) ? INFINITY : high);
+    }
+    if (is_in_doubt)
+        return "No slowdown is found, but the numbers that are missing or in doubt may hide one.";
+    if (!summary->findings[FINDING_UNDECIDED])
+        return arena_printf(arena, "%s slowed by more than %.3g%%.",
+                            summary->results->study.victim
+                                ? arena_concat(arena, summary->results->study.victim, " is not")
+                                : "No workload is",
+                            100 * results_margin(summary->results));
+    return highest < 10
+               ? arena_printf(arena, "No slowdown is found, and the runs rule out any above %s.",
+                              value_text(arena, highest))
+               : "The runs cannot tell yet whether any workload is slowed.";
+}
+
+static const char *ranking_text(struct arena *arena, const struct summary *summary)
+{
+    const struct ranking ranking = summary->rankings[0];
+    const struct ranked_variant *best = ranking.at, *last = ranking.at;
+    struct strings names = {0};
+
+    for (const struct ranked_variant *v = ranking.at; v < ranking.at + ranking.count; v++) {
+        last = v->rank ? v : last;
+        if (v->rank == 1)
+            strings_add(arena, &names, condition_variant(v->mix->condition));
+    }
+    if (last == best)
+        return NULL;
+    if (last->rank == 1)
+        return arena_printf(arena, "No variant is shown to be better for %s than another.",
+                            summary->results->study.protect);
+    return arena_printf(arena, "%s does best in the variant%s %s (%s%s).",
+                        summary->results->study.protect, plural(names.count),
+                        strings_join(arena, names, ", "), names.count > 1 ? "from " : "",
+                        value_text(arena, best->change->ratio.value));
+}
+
+/* Only lines with the same number of cells can be set against each other. */
+static bool has_clear_worst(struct overalls all)
+{
+    for (size_t i = 0; i < all.count; i++)
+        if (!conditions_share_setting(all.at->setting, all.at[i].setting) ||
+            all.at[i].count != all.at->count)
+            return false;
+    return all.count > 1 && all.at->count > 1 && all.at->judged.finding == FINDING_SLOWER;
+}
+
+static void add_worst(struct arena *arena, struct strings *parts, struct overalls all,
+                      const char *what)
+{
+    if (has_clear_worst(all))
+        strings_add(
+            arena, parts,
+            arena_printf(arena, "%s %s %s (%s%s)", all.at->name,
+                         all.at[1].slowdown.value < all.at->judged.bounds.low ? "is" : "seems",
+                         what, value_text(arena, all.at->slowdown.value),
+                         doubts_count(all.at->doubts) ? ", in doubt" : ""));
+}
+
+static const char *overall_text(struct arena *arena, const struct summary *summary)
+{
+    struct strings parts = {0};
+
+    add_worst(arena, &parts, summary->aggressors, "the worst neighbour");
+    add_worst(arena, &parts, summary->victims, "the most fragile");
+    return parts.count
+               ? arena_printf(arena, "On average, %s.", strings_join(arena, parts, ", and "))
+               : NULL;
+}
+
+void describe_lead(struct document *document, const struct summary *summary)
+{
+    SCOPED_ARENA(scratch);
+    const struct slowdowns all = slowdowns_judged(&scratch, summary->mixes, summary->count);
+    const char *greatest = greatest_text(&scratch, all);
+    const char *second = summary->ranking_count == 1 ? ranking_text(&scratch, summary)
+                                                     : overall_text(&scratch, summary);
+    /* A row or a column is often decided before any of its cells. */
+    const bool has_only_averages = !greatest && second && summary->ranking_count != 1;
+
+    if (!all.count)
+        return;
+    document_say(document, STYLE_BOLD, "", "%s%s%s",
+                 greatest            ? greatest
+                 : has_only_averages ? "No single pair is shown to be slower yet."
+                                     : absence_text(&scratch, summary, all),
+                 second ? " " : "", second ? second : "");
+}

@@ -1,0 +1,35 @@
+/* The parts that a study's documents have in common. */
+#pragma once
+
+#include "output/document.h"
+#include "report/study/matrix.h"
+
+/* The title, the limits, the lead and the findings. */
+void add_answers(struct document *document, const struct summary *summary);
+
+/* Gives whether all the mixes are in one. */
+bool add_matrices(struct document *document, const struct summary *summary, struct mixes mixes);
+
+/* Of each matrix, at most `most` rows; or columns. */
+void add_victims(struct document *document, const struct summary *summary, struct mixes mixes,
+                 size_t most);
+void add_aggressors(struct document *document, const struct summary *summary, struct mixes mixes,
+                    size_t most);
+
+void add_variants(struct document *document, struct mixes mixes, bool in_full);
+void add_rankings(struct document *document, const struct summary *summary, struct mixes mixes);
+
+/* What the ratios are, and where the workloads ran. There is at least one mix. */
+const char *legend_text(struct arena *arena, const struct summary *summary);
+
+/* That, what the marks mean, and the troubles. */
+void add_closing(struct document *document, const struct summary *summary, size_t most_troubles);
+
+/* Those of all the numbers that tables show. */
+struct doubts doubts_shown(const struct summary *summary);
+
+/* The failures and warnings: at most `most` of each. */
+void describe_troubles(struct document *document, const struct summary *summary, size_t most);
+
+/* Whether any of them has slowdowns, which those of a gate lack. */
+bool mixes_have_baselines(struct mixes mixes);

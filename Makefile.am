@@ -47,8 +47,8 @@ deb: dist
 CLEANFILES += *.deb
 
 EXTRA_DIST += \
-	bench/harness.py bench/probe.c bench/profiles.py bench/run bench/studies.py bench/ticks.c \
-	bench/window.py
+	bench/deciding.py bench/harness.py bench/probe.c bench/profiles.py bench/run bench/studies.py \
+	bench/ticks.c bench/window.py
 bench_programs = bench/probe bench/ticks
 CLEANFILES += $(bench_programs)
 

@@ -1,6 +1,8 @@
 """What the benchmarks share: a scratch folder, interleaved trials, and the printing of results."""
 
+import json
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -53,6 +55,16 @@ def seconds_and_mebibytes(*command):
     elapsed = seconds("time", "-f", "%M", "-o", "peak", *command)
     with open("peak") as peak:
         return elapsed, int(peak.read()) / 1024
+
+
+def summary_of(*arguments):
+    return json.loads(run("perfgroup", *arguments, stdout=-1).stdout)
+
+
+def write_numbers(path, count):
+    with open(path, "w") as text:
+        numbers = random.Random(1)
+        text.writelines(f"{numbers.randrange(10**9)}\n" for _ in range(count))
 
 
 def median(values):

@@ -7,9 +7,8 @@ import os
 import random
 import re
 import subprocess
-import time
 
-from harness import median, run, seconds, seconds_and_mebibytes, show
+from harness import median, run, seconds, seconds_and_mebibytes, show, summary_of, write_numbers
 
 
 def overhead(bench):
@@ -84,37 +83,6 @@ def bandwidth(bench):
              median(results[best]), f"the better of stress-ng and memset: {best}")
 
 
-def summary_of(*arguments):
-    return json.loads(run("perfgroup", *arguments, stdout=-1).stdout)
-
-
-def write_numbers(path, count):
-    with open(path, "w") as text:
-        numbers = random.Random(1)
-        text.writelines(f"{numbers.randrange(10**9)}\n" for _ in range(count))
-
-
-def decisions(bench):
-    """All pairs of four programs, with fixed rounds and then with --decide for as long."""
-
-    def decided(summary):
-        return len({(mix["mix"], each["name"]) for mix in summary["mixes"]
-                    for each in mix["workloads"] if each["finding"] != "undecided"})
-
-    write_numbers("a.txt", round(60000 * bench.scale))
-    study = ["study", "--format", "json", "--mixes", "pairs", "--results"]
-    programs = ["--", "xz", "-6", "-c", "a.txt", "--", "gzip", "-9", "-c", "a.txt",
-                "--", "sort", "-R", "a.txt", "--", "bzip2", "-c", "a.txt"]
-    began = time.perf_counter()
-    fixed = summary_of(*study, "fixed", "--rounds", 12, *programs)
-    limit = f"{time.perf_counter() - began:.1f}s"
-    deciding = summary_of(*study, "deciding", "--decide", "--time-limit", limit, *programs)
-    show(f"cells of 16 decided in {limit}, --decide", "", decided(deciding), decided(fixed),
-         "12 fixed rounds")
-    noise = [max(each["ratio"]["high"], 1 / each["ratio"]["low"]) - 1 for each in fixed["controls"]]
-    show("the noise floor's median reach", "%", 100 * median(noise), peer="the margin: 5%")
-
-
 def reruns(bench):
     """The same study, over and over. Any change that `compare` finds is a false alarm."""
     write_numbers("b.txt", 25000)
@@ -160,4 +128,4 @@ def placing(bench):
              seconds("jq", "empty", "p.json"), "jq, only parsing the answer. Limit: 2 s")
 
 
-ONCE = [overhead, report, planning, bandwidth, decisions, reruns, placing]
+ONCE = [overhead, report, planning, bandwidth, reruns, placing]

@@ -1,34 +1,23 @@
 #!/bin/sh
-# A step of a pipeline: make a study, and compare it with the one that is kept in $BASELINE.
+# A step of a pipeline: is a new build slower than the old one? Both run in one study, in turns, so
+# nothing has to be kept from earlier pipelines.
 #
-#     gate.sh --mixes pairs -f programs.cfg
+#     gate.sh 'old/xz -c data.tar' 'new/xz -c data.tar' --time-limit 20m
 #
-# The arguments are those of `perfgroup study`. The report goes to $REPORT, as Markdown.
-# It exits 0 if nothing has got worse by more than $LIMIT, 3 if something has, and 4 if the data
-# cannot tell or there is no baseline. With ACCEPT=yes, this study becomes the baseline.
+# Further arguments are options of `perfgroup study`. The report goes to $REPORT, as Markdown.
+# It exits 0 if the new build takes less than $LIMIT times as long, 3 if it takes longer, and 4 if
+# the runs cannot tell.
 set -eu
 
-: "${BASELINE:=perfgroup-baseline}" "${REPORT:=perfgroup.md}" "${LIMIT:=10%}" "${ACCEPT:=no}"
-latest=$BASELINE.latest
+: "${REPORT:=perfgroup.md}" "${LIMIT:=1.03}"
 
-if [ ! -e "$BASELINE" ] && [ "$ACCEPT" != yes ]; then
-    echo "There is no baseline to compare with. Make one with ACCEPT=yes." | tee "$REPORT" >&2
-    exit 4
+if [ $# -lt 2 ]; then
+    echo "Usage: gate.sh 'OLD COMMAND' 'NEW COMMAND' [OPTION...]" >&2
+    exit 64
 fi
+old=$1 new=$2
+shift 2
 
-rm -rf "$latest"
-perfgroup study --results "$latest" --format markdown -o "$REPORT" "$@"
-
-if [ "$ACCEPT" != yes ]; then
-    exec perfgroup compare --fail-above "$LIMIT" --format markdown -o "$REPORT" "$BASELINE" "$latest"
-fi
-
-if ! perfgroup report --format json "$latest" | grep -q '"missing": *0[,}]'; then
-    echo "This study lacks runs, so it does not become the baseline." >&2
-    exit 4
-fi
-
-rm -rf "$BASELINE.former"
-[ ! -e "$BASELINE" ] || mv "$BASELINE" "$BASELINE.former"
-mv "$latest" "$BASELINE"
-echo "This study is now the baseline, in $BASELINE."
+# `true` only holds the place of the workload, whose command is then set.
+exec perfgroup study --decide --require "new:build<$LIMIT" --format markdown -o "$REPORT" \
+    --names build --set "build.command=$old" --variant "new:build.command=$new" "$@" -- true

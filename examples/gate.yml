@@ -1,16 +1,14 @@
 # A GitHub Actions workflow around gate.sh. Copy it to .github/workflows/, and gate.sh to ci/.
-# Each push to main renews the baseline. A push to any other branch is compared with it, and the
-# branch's pull request gets a comment.
+# A push to a branch is built beside main and set against it, and the branch's pull request gets a
+# comment.
 #
 # A self-hosted runner executes whatever a workflow gives it, so this runs on pushes alone, which a
 # fork cannot make. In a public repository, also require approval for all workflows from forks.
-name: interference
+name: speed
 
 on:
   push:
-    branches: ["**"]
-  # GitHub drops a cache after a week without use. Start this on main to make the baseline again.
-  workflow_dispatch:
+    branches-ignore: [main]
 
 permissions:
   contents: read
@@ -21,37 +19,28 @@ jobs:
     # A quiet machine that has perfgroup and gh. On a shared runner, raise LIMIT.
     runs-on: self-hosted
     env:
-      BASELINE: perfgroup-baseline
       REPORT: perfgroup.md
-      LIMIT: 10%
-      ACCEPT: ${{ github.ref == 'refs/heads/main' && 'yes' || 'no' }}
+      LIMIT: 1.03
     steps:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - run: make
-
-      - uses: actions/cache/restore@v6
+      - uses: actions/checkout@v7
         with:
-          path: perfgroup-baseline
-          key: perfgroup-${{ github.run_id }}
-          restore-keys: perfgroup-
+          ref: main
+          path: old
+          persist-credentials: false
+      - run: make && make -C old
 
-      - name: Study, and compare
-        run: ci/gate.sh --precision 2% --time-limit 20m -f ci/study.cfg
-
-      - uses: actions/cache/save@v6
-        if: env.ACCEPT == 'yes'
-        with:
-          path: perfgroup-baseline
-          key: perfgroup-${{ github.run_id }}
+      - name: Set the new build against the old
+        run: ci/gate.sh 'old/program ci/input' './program ci/input' --time-limit 20m
 
       - name: Show the report
         if: ${{ !cancelled() && hashFiles('perfgroup.md') != '' }}
         run: cat "$REPORT" >>"$GITHUB_STEP_SUMMARY"
 
       - name: Post the report
-        if: ${{ !cancelled() && hashFiles('perfgroup.md') != '' && env.ACCEPT != 'yes' }}
+        if: ${{ !cancelled() && hashFiles('perfgroup.md') != '' }}
         run: |
           number=$(gh pr list --head "$GITHUB_REF_NAME" --json number,isCrossRepository \
             --jq 'map(select(.isCrossRepository | not))[0].number // empty')

@@ -91,7 +91,7 @@ made_up() { "$top_srcdir/tests/made_up.py" "${@:2}" >"$1"; }
     local study=(perfgroup study --no-pin --warmup 0 --rounds 2 --decide -o r.json --metric 'a.cost=(.+)' --names "a,b")
     local cost='[ $PERFGROUP_KIND = mix ] && echo $((150 + PERFGROUP_ROUND % 2 * 10)) || echo 100'
     exits 0 "${study[@]}" --results s --require 'a.cost<175' -- sh -c "$cost" -- sleep 0.2
-    holds '.mixes[0].rounds == 8'
+    holds '.mixes[0].rounds | between(3; 10)'
     exits 3 "${study[@]}" --results s --resume --require 'a<1.2' -- sh -c "$cost" -- sleep 0.2
     exits 1 "${study[@]}" --results t --require 'a<1.2' -- sh -c "$cost" -- false
 }

@@ -85,8 +85,8 @@ change() { jq -c "$1" s/runs.jsonl >changed && mv changed s/runs.jsonl; }
 @test "figures that leave out a run that timed out stay marked after --resume" {
     local slow=(--rounds 3 --warmup 0 --timeout 1 -c "$A,$B" --names 'a,b'
         -- sh -c 'mkdir once 2>/dev/null && sleep 9; sleep 0.06' -- sleep 0.06)
-    study 1 --seed 5 "${slow[@]}"
-    holds '$all | map(select(.ended_by == "timeout").study.kind) | . == ["solo"] or . == ["mix"]' s/runs.jsonl
+    study 1 --seed 1 "${slow[@]}"
+    holds '$all | map(select(.ended_by == "timeout").study.kind) | . == ["solo"]' s/runs.jsonl
     study 0 --resume "${slow[@]}"
     holds '.missing == 0 and warns("censored") and any(.mixes[0].workloads[0].doubts[]; . == "censored")' out
     shown_everywhere censored

@@ -52,24 +52,25 @@ example() { LINES_OF_TEXT=20000 exits 0 "$top_srcdir/examples/$1"; }
     need_two_cpus
     example shards.sh
     has out '4 paired rounds'
-    lacks out missing
+    lacks out '\[missing\]'
 }
 
-
-@test "the gate keeps a baseline, and fails on a regression" {
-    local study=(--no-pin --warmup 0 --rounds 2 --victim a --metric 'a.cost=(.+)' --names "a,b"
-        -- sh -c "[ \$PERFGROUP_KIND = mix ] && echo \$COST || echo 100" -- sleep 0.2)
-    COST=120 exits 4 "$top_srcdir/examples/gate.sh" "${study[@]}"
-    has perfgroup.md 'no baseline'
-    ACCEPT=yes COST=120 exits 4 "$top_srcdir/examples/gate.sh" --time-limit 1ns "${study[@]}"
-    absent perfgroup-baseline
-    ACCEPT=yes COST=120 exits 0 "$top_srcdir/examples/gate.sh" "${study[@]}"
-    has perfgroup.md '^\| a cost beside b \| \*\*slower'
-    COST=121 exits 0 "$top_srcdir/examples/gate.sh" "${study[@]}"
-    COST=150 exits 3 "$top_srcdir/examples/gate.sh" "${study[@]}"
+@test "the gate passes a like build, and fails a slower one" {
+    local options=(--no-pin --metric 'build.cost=(.+)')
+    exits 0 "$top_srcdir/examples/gate.sh" 'echo 1000.0' 'echo 1010.0' "${options[@]}"
+    has perfgroup.md 'holds'
+    exits 3 "$top_srcdir/examples/gate.sh" 'echo 1000.0' 'echo 1050.0' "${options[@]}"
     has perfgroup.md 'is broken'
-    ACCEPT=yes COST=150 exits 0 "$top_srcdir/examples/gate.sh" "${study[@]}"
-    COST=150 exits 0 "$top_srcdir/examples/gate.sh" "${study[@]}"
+    LIMIT=1.1 exits 0 "$top_srcdir/examples/gate.sh" 'echo 1000.0' 'echo 1050.0' "${options[@]}"
+    exits 1 "$top_srcdir/examples/gate.sh" true false --no-pin
+}
+
+@test "one command ranks a program's sensitivities" {
+    need_two_cpus
+    STUDY='--rounds 2 -o r.json' exits 0 "$top_srcdir/examples/sensitivity.sh" workload spin:30
+    holds '.failures == [] and (.rankings[0] | map(.variant) | sort) == ["bandwidth", "cache", "cpu", "default", "disk"]'
+    is "$(echo sensitivity-*)" "sensitivity-*"
+    holds '.mixes | map(select(.shared[0].level == "cpu") | .variant) == ["cpu"]'
 }
 
 @test "the suite runs in private folders, and a wrong output fails it" {

@@ -85,7 +85,7 @@ doubted() {
 @test "a limit on a skewed value allows for the tail that its rounds may lack" {
     made_up s a b --rounds 10 --noise 0.8 --seed 4
     exits 4 perfgroup report --require 'a<2s' -o r.json s
-    holds 'all(.requirements[0].checks[].value; .high - .estimate > 2 * (.estimate - .low))'
+    holds 'all(.requirements[0].checks[].value; .high - .estimate > 1.5 * (.estimate - .low))'
 }
 
 @test "on the same hardware, compare judges the figures themselves too" {

@@ -82,9 +82,9 @@ keeps() { cmp -n "$(wc -c <"$1")" "$1" "$2"; }
     rounds_are "aa 2,ab 2,bb 2,ca 2"
     holds '$all | map(select(.study.revision == 2)) | length == 10' s/runs.jsonl
     study 0 c,a,b --extend --rounds 3 --mixes c+a --dry-run -- ./cost 2000 1 "${two[@]}"
-    holds '(.mixes | length) == 4 and .runs_left == 14 and (.estimated_ns | between(14 * 50e6; 14e9))' out
+    holds '(.mixes | length) == 4 and .runs_left == 10 and (.estimated_ns | between(10 * 50e6; 10e9))' out
     study 0 c,a,b --resume --mixes c+a -- ./cost 2000 1 "${two[@]}"
-    holds '.missing == 0 and .runs == 32 and (.mixes[3] | w(0).slowdown.estimate | near(2; 0.001))'
+    holds '.missing == 0 and .runs == 28 and (.mixes[3] | w(0).slowdown.estimate | near(2; 0.001))'
     keeps before s/runs.jsonl
     exits 0 "$top_srcdir/tests/schema.py" s/runs.jsonl
     exits 0 perfgroup report --format json s/runs.jsonl

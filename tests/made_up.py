@@ -22,6 +22,11 @@ def parse_options():
     parser.add_argument("--slow", action="append", default=[], metavar="VICTIM,AGGRESSOR=RATIO",
                         help="by their positions. The others are 1")
     parser.add_argument("--steady-alone", action="store_true", help="only mixes have noise")
+    parser.add_argument("--all", type=float, default=1, help="the slowdown of those others")
+    parser.add_argument("--drift", action="append", default=[], type=int, metavar="POSITION",
+                        help="this workload gets a tenth slower in each round")
+    parser.add_argument("--planned", type=int, help="the rounds that were first asked for")
+    parser.add_argument("--decide", action="store_true", help="the later rounds are --decide's")
     parser.add_argument("--kernel", default="6.1")
     return parser.parse_args()
 
@@ -39,6 +44,7 @@ def main():
     model = json.loads(MODEL.read_text().splitlines()[0])
     model["host"]["kernel"] = options.kernel
     count = itertools.count()
+    planned = options.planned or options.rounds
 
     for number in range(options.rounds):
         for kind, mix, members, slots in chance.sample(runs, len(runs)):
@@ -46,10 +52,12 @@ def main():
             record["run"] = next(count)
             record["study"].update(round=number, kind=kind, mix=mix, slots=slots, params={},
                                    method=2, attempt_id=str(options.seed),
-                                   planned_rounds=options.rounds, planned_mixes=len(pairs))
+                                   planned_rounds=planned, planned_mixes=len(pairs),
+                                   looks=options.decide and number >= planned)
             record["workloads"] = []
             for index, w in enumerate(members):
-                slowdown = slowdowns.get((w, members[index - 1]), 1) if kind == "mix" else 1
+                slowdown = slowdowns.get((w, members[index - 1]), options.all) if kind == "mix" else 1
+                slowdown *= 1.1 ** number if w in options.drift else 1
                 noise = 0 if options.steady_alone and kind != "mix" else options.noise
                 wall = round(1e9 * slowdown * math.exp(chance.gauss(0, noise)) / options.speed)
                 record["workloads"].append({

@@ -50,7 +50,7 @@ END
     echo 'workloads = ({ shell = ": {n}"; }, { command = "true"; }); sweep = { n = [1, 2, 3]; };' >x.cfg
     exits 0 perfgroup study --results s -o page.html -c "$A,$B" --rounds 2 -f x.cfg
     render page.html
-    has out '<title>charts=3 clipped=0 broken=0 injected=0</title>'
+    has out '<title>charts=4 clipped=0 broken=0 injected=0</title>'
     measure -I 5ms -e faults,task-clock -- workload faults:900 sleep:30
     exits 0 perfgroup report -o page.html r.json
     render page.html

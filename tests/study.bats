@@ -44,7 +44,7 @@ two=(-- true -- workload spin:1)
     has out 'over 2 paired rounds'
     fits out
     exits 0 perfgroup report --format csv s
-    is "$(sed -E 's/"[^"]*"//g' out | awk -F, '{ print NF }' | sort -u)" 30
+    is "$(sed -E 's/"[^"]*"//g' out | awk -F, '{ print NF }' | sort -u)" 31
 }
 
 @test "--dry-run says how many runs there will be" {
@@ -308,7 +308,7 @@ END
     has out '^round,kind,mix,ms,param_kind,variant,hardware,name,neighbours,measure,value,unit,status,'
     python3 -c 'import csv, json; print(json.dumps(list(csv.DictReader(open("out")))))' >rows.json
     holds "map(select(.measure == \"wall\") | [.kind, .round, .ms, .name, (.value | tonumber)]) | sort
-        == $(jq -s '[.[] | .study as $s | .workloads[] | [$s.kind, ($s.round | tostring), $s.params.ms, .name, .wall_ns]] | sort' s/runs.jsonl)" rows.json
+        == $(jq -s '[.[] | .study as $s | .workloads[] | [$s.kind, ($s.round | tostring), $s.params.ms // "", .name, .wall_ns]] | sort' s/runs.jsonl)" rows.json
     holds 'map(select(.name == "b" and .measure == "task-clock") | [.kind, .neighbours, .unit]) | unique
         == [["control", "", "ns"], ["mix", "a,x", "ns"], ["solo", "", "ns"]]' rows.json
     measure -- true

@@ -15,7 +15,6 @@ static const struct kind {
     [LOAD_CACHE] = {"cache", "accesses", 8 << 20, false},
     [LOAD_BANDWIDTH] = {"bandwidth", "bytes", 256 << 20, true},
     [LOAD_CPU] = {"cpu", "operations", 0, false},
-    [LOAD_DISK] = {"disk", "bytes", 256 << 20, true},
 };
 
 struct load_request {
@@ -35,8 +34,7 @@ static bool set_size(IGNORED struct arena *arena, void *field, const char *value
 
 static const struct option_def options[] = {
     {"size", 0, "SIZE", OPTION_OTHER, AT(spec.size_bytes),
-     "Go through this much memory, or disk (default: 8M for cache, otherwise 256M)",
-     .set = set_size},
+     "Go through this much memory (default: 8M for cache, 256M for bandwidth)", .set = set_size},
     {"read", 0, NULL, OPTION_FLAG, AT(reads), .doc = "Read the memory (the default for cache)"},
     {"write", 0, NULL, OPTION_FLAG, AT(spec.writes),
      .doc = "Write the memory (the default for bandwidth)"},
@@ -50,23 +48,21 @@ static const struct option_def options[] = {
 
 static const struct syntax syntax = {
     {options},
-    "cache|bandwidth|cpu|disk",
+    "cache|bandwidth|cpu",
     .doc = "Be a co-runner of known pressure, or a victim with a fixed amount of work.\v"
-           "cache chases pointers at random, bandwidth streams through memory, cpu only "
-           "computes, and disk writes and syncs a file in the present directory. It prints 'ready' "
-           "once its memory is touched, and its rate when it ends, at "
+           "cache chases pointers at random, bandwidth streams through memory, and cpu only "
+           "computes. It prints 'ready' once its memory is touched, and its rate when it ends, at "
            "SIGTERM or SIGINT too.",
 };
 
 static bool find_kind(struct strings operands, enum load_kind *kind, struct error *err)
 {
     if (!operands.count)
-        return FAIL(err, STATUS_USAGE, "the kind is missing. Give cache, bandwidth, cpu or disk");
+        return FAIL(err, STATUS_USAGE, "the kind is missing. Give cache, bandwidth or cpu");
     for (*kind = 0; *kind < COUNT_OF(kinds); ++*kind)
         if (operands.count == 1 && same(operands.at[0], kinds[*kind].name))
             return true;
-    return FAIL(err, STATUS_USAGE,
-                "'%s' cannot stand here. Give one kind: cache, bandwidth, cpu or disk",
+    return FAIL(err, STATUS_USAGE, "'%s' cannot stand here. Give one kind: cache, bandwidth or cpu",
                 operands.at[operands.count - 1]);
 }
 
@@ -86,8 +82,6 @@ static bool read_request(const struct command *command, struct load_request *req
     if (spec->kind == LOAD_CPU && (spec->size_bytes || request->reads || spec->writes))
         return FAIL(err, STATUS_USAGE,
                     "the cpu load uses no memory. Leave out --size, --read and --write");
-    if (spec->kind == LOAD_DISK && request->reads)
-        return FAIL(err, STATUS_USAGE, "the disk load only writes. Leave out --read");
     spec->writes |= kinds[spec->kind].writes && !request->reads;
     spec->size_bytes = spec->size_bytes ? spec->size_bytes : kinds[spec->kind].size_bytes;
     return true;
@@ -116,11 +110,6 @@ struct conclusion command_load(const struct command *command)
     const struct load_result result = load_run(&load, &stop);
     const struct kind *kind = &kinds[request.spec.kind];
     load_release(&load);
-    if (load.fault) {
-        error_set(&err, STATUS_FAILED, "cannot write to the disk: %s. Lower --size",
-                  strerror(load.fault));
-        return conclusion_of(&err);
-    }
     printf("%s: %.0f %s/s (%s in %s)\n", kind->name,
            result.elapsed_ns ? (double)result.work * 1e9 / (double)result.elapsed_ns : 0,
            kind->unit, format_grouped(command->arena, result.work),

@@ -6,6 +6,7 @@
 #include "config/study_rules.h"
 #include "config/variants.h"
 #include "study/environment.h"
+#include "study/subjects.h"
 
 /* These hold for the whole study, so all points would get the first one's value. */
 static bool check_not_swept(struct option_uses uses, struct params params, struct error *err)
@@ -99,7 +100,7 @@ bool sweep_design(struct arena *arena, struct pmus *pmus, struct invocation *inv
                            design, first, err))
                 return params.names.count && FAIL_WITHIN(err, "%s", params_format(arena, params));
     }
-    if (!design_choose_mixes(arena, design, err))
+    if (!subjects_check(arena, design, err) || !design_choose_mixes(arena, design, err))
         return false;
     design->origin = origin_of_study(arena, invocation);
     design->environment = environment_fingerprints(arena, invocation->environment);

@@ -1,14 +1,10 @@
 #include "load/load.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "base/random.h"
 
 /* The duty cycle's period: long beside a wake-up, and short beside any workload worth timing. */
@@ -18,8 +14,7 @@ enum {
     LINE_BYTES = 64,
     LINES_A_STEP = 4096,
     STREAMS = 4,
-    LINES_AHEAD = 16,
-    BLOCK_BYTES = 1 << 20 /* what the disk load writes at once */
+    LINES_AHEAD = 16
 };
 
 typedef uint64_t line __attribute__((vector_size(LINE_BYTES)));
@@ -51,29 +46,10 @@ static void tie_links(struct link *links, size_t count)
     }
 }
 
-/* The file has no name, so nothing is left of it however the load ends. */
-static bool open_file(struct load_state *load, struct error *err)
-{
-    char name[] = "perfgroup-load-XXXXXX";
-    uint64_t *words = load->memory;
-
-    /* A file system that compresses would write next to nothing of a pattern. */
-    for (size_t i = 0; i < BLOCK_BYTES / sizeof *words; i++)
-        words[i] = random_next(&load->checksum);
-    load->fd = mkostemp(name, O_CLOEXEC);
-    if (load->fd >= 0 && unlink(name) == 0)
-        return true;
-    return FAIL(err, STATUS_FAILED,
-                "cannot make a file here: %s. Start the load in a folder on the disk that you mean",
-                strerror(errno));
-}
-
 bool load_prepare(struct load_state *load, struct load_spec spec, struct error *err)
 {
-    const size_t bytes = spec.kind == LOAD_DISK ? BLOCK_BYTES : (size_t)spec.size_bytes;
-
-    *load = (struct load_state){
-        .spec = spec, .lines = bytes / LINE_BYTES / STREAMS * STREAMS, .fd = -1};
+    *load = (struct load_state){.spec = spec,
+                                .lines = (size_t)spec.size_bytes / LINE_BYTES / STREAMS * STREAMS};
     if (spec.kind == LOAD_CPU)
         return true;
 
@@ -86,14 +62,13 @@ bool load_prepare(struct load_state *load, struct load_spec spec, struct error *
     load->memory = memset(memory, 1, load->lines * LINE_BYTES);
     if (spec.kind == LOAD_CACHE)
         tie_links(memory, load->lines);
-    return spec.kind != LOAD_DISK || open_file(load, err);
+    return true;
 }
 
 void load_release(struct load_state *load)
 {
     if (load->memory)
         munmap(load->memory, load->lines * LINE_BYTES);
-    fd_close(&load->fd);
 }
 
 static uint64_t chase(struct load_state *load, uint64_t most)
@@ -167,33 +142,16 @@ static uint64_t compute(struct load_state *load, uint64_t most)
     return count;
 }
 
-/* Each block is on the disk before the next begins. At the file's end it starts over. */
-static uint64_t write_block(struct load_state *load, uint64_t most_bytes)
-{
-    const uint64_t room = load->spec.size_bytes - load->position;
-    const ssize_t written =
-        pwrite(load->fd, load->memory, (size_t)MIN(MIN(most_bytes, room), BLOCK_BYTES),
-               (off_t)load->position);
-
-    if (written < 0 || fdatasync(load->fd) != 0) {
-        load->fault = errno == EINTR ? 0 : errno;
-        return 0;
-    }
-    load->position = (size_t)((load->position + (uint64_t)written) % load->spec.size_bytes);
-    return (uint64_t)written;
-}
-
 struct load_result load_run(struct load_state *load, const volatile sig_atomic_t *stop)
 {
-    static uint64_t (*const steps[])(struct load_state *, uint64_t) = {chase, stream, compute,
-                                                                       write_block};
+    static uint64_t (*const steps[])(struct load_state *, uint64_t) = {chase, stream, compute};
     const struct load_spec spec = load->spec;
     const uint64_t work = spec.work ? spec.work : UINT64_MAX;
     const int64_t shift_ns = (int64_t)(spec.intensity * PERIOD);
     const int64_t start_ns = clock_now();
     struct load_result result = {0};
 
-    while (!*stop && !load->fault && result.work < work &&
+    while (!*stop && result.work < work &&
            (!spec.duration_ns || result.elapsed_ns < spec.duration_ns)) {
         const int64_t phase_ns = result.elapsed_ns % PERIOD;
 

@@ -9,8 +9,7 @@
 enum load_kind {
     LOAD_CACHE,
     LOAD_BANDWIDTH,
-    LOAD_CPU,
-    LOAD_DISK
+    LOAD_CPU
 };
 
 struct load_spec {
@@ -27,12 +26,10 @@ struct load_state {
     void *memory;
     size_t lines;
     size_t position;
-    int fd;            /* of the disk load's file */
-    int fault;         /* the errno that has ended it, or 0 */
     uint64_t checksum; /* keeps the compiler from dropping the work */
 };
 
-/* Maps and touches its memory, and opens its file. */
+/* Maps and touches its memory. */
 bool load_prepare(struct load_state *load, struct load_spec spec, struct error *err);
 void load_release(struct load_state *load);
 
@@ -41,5 +38,5 @@ struct load_result {
     int64_t elapsed_ns;
 };
 
-/* Until its work is done, its time is up, `stop` is set, or it has a fault. */
+/* Until its work is done, its time is up, or `stop` is set. */
 struct load_result load_run(struct load_state *load, const volatile sig_atomic_t *stop);

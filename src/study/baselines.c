@@ -25,17 +25,18 @@ static struct params params_without(struct arena *arena, struct params params, s
 }
 
 /* Whether the parameter has several values, and a change of it alone never changes the makeup. */
-static bool is_idle(const struct design *design, const char *const *makeups, size_t parameter)
+static bool is_idle(const struct point *points, size_t count, const char *const *makeups,
+                    size_t parameter)
 {
     SCOPED_ARENA(scratch);
     struct map firsts = {0}; /* the position of a point, from 1, by its other parameters */
     bool varies = false;
 
-    for (size_t p = 0; p < design->point_count; p++) {
+    for (size_t p = 0; p < count; p++) {
         if (!makeups[p])
             continue;
 
-        const struct params others = params_without(&scratch, design->points[p].params, parameter);
+        const struct params others = params_without(&scratch, points[p].params, parameter);
         size_t *first = map_number(&scratch, &firsts, text_key(params_format(&scratch, others)));
         if (!*first)
             *first = p + 1;
@@ -47,37 +48,36 @@ static bool is_idle(const struct design *design, const char *const *makeups, siz
 }
 
 /* The workload at this position of each pool. */
-static void find_params_of(struct arena *arena, struct design *design, size_t position)
+static void find_params_of(struct arena *arena, struct point *points, size_t count, size_t position)
 {
     SCOPED_ARENA(scratch);
-    const char **makeups = NEW_ARRAY(&scratch, const char *, design->point_count);
+    const char **makeups = NEW_ARRAY(&scratch, const char *, count);
 
-    for (size_t p = 0; p < design->point_count; p++) {
-        const struct plan *pool = design->points[p].pool;
+    for (size_t p = 0; p < count; p++) {
+        const struct plan *pool = points[p].pool;
 
-        if (!design->points[p].variant)
+        if (!points[p].variant)
             makeups[p] = makeup_of(&scratch, pool, &pool->workloads[position]);
     }
-    for (size_t i = 0; i < design->points->params.names.count; i++) {
-        if (workload_is_measured(&design->points->pool->workloads[position]) &&
-            is_idle(design, makeups, i))
+    for (size_t i = 0; i < points->params.names.count; i++) {
+        if (workload_is_measured(&points->pool->workloads[position]) &&
+            is_idle(points, count, makeups, i))
             continue;
-        for (struct point *point = design->points; point < design->points + design->point_count;
-             point++)
+        for (struct point *point = points; point < points + count; point++)
             params_add(arena, &point->baseline_params[position], point->params.names.at[i],
                        point->params.values.at[i]);
     }
 }
 
-void baselines_find_params(struct arena *arena, struct design *design)
+void baselines_find_params(struct arena *arena, struct point *points, size_t count)
 {
-    const size_t workloads = design->points->pool->count;
+    const size_t workloads = points->pool->count;
 
-    for (size_t p = 0; p < design->point_count; p++)
-        design->points[p].baseline_params = NEW_ARRAY(arena, struct params, workloads);
-    if (design->points->params.names.count)
+    for (size_t p = 0; p < count; p++)
+        points[p].baseline_params = NEW_ARRAY(arena, struct params, workloads);
+    if (points->params.names.count)
         for (size_t position = 0; position < workloads; position++)
-            find_params_of(arena, design, position);
+            find_params_of(arena, points, count, position);
 }
 
 struct trial baseline_in(struct arena *arena, const struct trial *mix, uint32_t slot)
@@ -107,20 +107,20 @@ static const char *key_of(struct arena *arena, const struct trial *baseline)
     return arena_printf(arena, "%s %s", strings_join(arena, cpus, ":"), trial_key(arena, baseline));
 }
 
-static uint32_t baseline_for(struct arena *arena, struct design *design, const struct trial *mix,
-                             uint32_t slot)
+static uint32_t baseline_for(struct arena *arena, struct baselines *baselines,
+                             const struct trial *mix, uint32_t slot)
 {
     SCOPED_ARENA(scratch);
     const struct trial wanted = baseline_in(&scratch, mix, slot);
     size_t *position =
-        map_number(arena, &design->baselines_by_key, text_key(key_of(&scratch, &wanted)));
+        map_number(arena, &baselines->positions, text_key(key_of(&scratch, &wanted)));
 
     if (!*position) {
-        APPEND(arena, design->baselines, design->baseline_count, baseline_in(arena, mix, slot));
-        *position = design->baseline_count;
+        APPEND(arena, baselines->at, baselines->count, baseline_in(arena, mix, slot));
+        *position = baselines->count;
     }
 
-    struct trial *baseline = &design->baselines[*position - 1];
+    struct trial *baseline = &baselines->at[*position - 1];
     baseline->id = (uint32_t)*position - 1;
     /* perfgroup itself must run where it does in the mix, or a restart would cost less in one. */
     FOR_EACH_WORKLOAD (workload, &mix->plan)
@@ -146,7 +146,7 @@ static const struct params *params_by_slot(struct arena *arena, const struct poi
     return any_has_fewer ? each : NULL;
 }
 
-void baselines_add(struct arena *arena, struct design *design, const struct point *point,
+void baselines_add(struct arena *arena, struct baselines *baselines, const struct point *point,
                    struct trial *mix)
 {
     if (mix->params.names.count)
@@ -154,5 +154,5 @@ void baselines_add(struct arena *arena, struct design *design, const struct poin
     for (uint32_t slot = 0; slot < mix->plan.count; slot++)
         if (workload_is_measured(&mix->plan.workloads[slot]))
             APPEND(arena, mix->baselines, mix->baseline_count,
-                   baseline_for(arena, design, mix, slot));
+                   baseline_for(arena, baselines, mix, slot));
 }

@@ -1,13 +1,20 @@
 /* Which runs alone a design needs. Those that would run the same are one. */
 #pragma once
 
-#include "study/design.h"
+#include "base/map.h"
+#include "study/trial.h"
 
-/* Gives each point its `baseline_params`, once the design has all its points. */
-void baselines_find_params(struct arena *arena, struct design *design);
+struct baselines {
+    struct trial *at;
+    size_t count;
+    struct map positions; /* by what they run, from 1 */
+};
 
-/* Gives its baselines to a mix that is no variant, and adds those that the design lacks. */
-void baselines_add(struct arena *arena, struct design *design, const struct point *point,
+/* Gives each of all the points of a design its `baseline_params`. */
+void baselines_find_params(struct arena *arena, struct point *points, size_t count);
+
+/* Gives its baselines to a mix that is no variant, and adds those that the list lacks. */
+void baselines_add(struct arena *arena, struct baselines *baselines, const struct point *point,
                    struct trial *mix);
 
 /* The baseline of the workload in this slot of the mix: that workload first, then the services. */

@@ -7,9 +7,7 @@
 #include "base/utf8.h"
 #include "plan/check.h"
 #include "plan/cpus.h"
-#include "study/baselines.h"
 #include "study/settings.h"
-#include "study/subjects.h"
 
 /*
  * A first start is slower than those that follow it. In a mix a short workload has many, so it must
@@ -23,36 +21,6 @@ struct builder {
     const struct point *point;
     struct error *err;
 };
-
-const char *design_key(struct arena *arena, struct params params, const char *variant,
-                       const char *names)
-{
-    return utf8_repair(arena,
-                       arena_printf(arena, "%s%s%s%s%s", names, params.names.count ? ", " : "",
-                                    params_format(arena, params_masked(arena, params)),
-                                    variant ? ", " : "", variant ? variant : ""));
-}
-
-struct named_mix trial_named(struct arena *arena, const struct trial *trial)
-{
-    struct named_mix named = {trial->id, trial->params, .variant = trial->variant};
-    /* A baseline goes by its workload, without the services. */
-    const size_t count = trial->is_baseline ? 1 : trial->plan.count;
-
-    for (size_t i = 0; i < count; i++)
-        strings_add(arena, &named.workloads, trial->plan.workloads[i].name);
-    return named;
-}
-
-static const char *key_of_named(struct arena *arena, struct named_mix mix)
-{
-    return design_key(arena, mix.params, mix.variant, strings_join(arena, mix.workloads, " + "));
-}
-
-const char *trial_key(struct arena *arena, const struct trial *trial)
-{
-    return key_of_named(arena, trial_named(arena, trial));
-}
 
 const struct trial *design_mix(const struct design *design, uint64_t id)
 {
@@ -73,14 +41,6 @@ static struct trial empty_trial(const struct builder *builder)
     /* It is read once, by the first mix that needs it. */
     trial.plan.cpus.topology = builder->design->points->pool->cpus.topology;
     return trial;
-}
-
-void trial_enrol(struct arena *arena, struct trial *trial, struct workload workload, uint32_t slot)
-{
-    size_t count = trial->plan.count;
-
-    APPEND(arena, trial->slots, count, slot);
-    APPEND(arena, trial->plan.workloads, trial->plan.count, workload);
 }
 
 static const char *first_metric(const struct workload *workload)
@@ -245,7 +205,7 @@ static bool add_mix(const struct builder *builder, const struct workload *const 
         return false;
     mix.id = mix.plain_id = take_free_id(builder->arena, design);
     if (!builder->point->variant)
-        baselines_add(builder->arena, design, builder->point, &mix);
+        baselines_add(builder->arena, &design->baselines, builder->point, &mix);
     else if (!share_baselines(builder, &mix))
         return false;
     APPEND(builder->arena, design->mixes, design->mix_count, mix);
@@ -359,9 +319,7 @@ bool design_add_point(struct arena *arena, struct design *design, struct point p
 
 bool design_choose_mixes(struct arena *arena, struct design *design, struct error *err)
 {
-    if (!subjects_check(arena, design, err))
-        return false;
-    baselines_find_params(arena, design);
+    baselines_find_params(arena, design->points, design->point_count);
     FOR_EACH_POINT (point, design) {
         if (add_mixes(&(struct builder){arena, design, point, err}))
             continue;
@@ -436,7 +394,7 @@ bool design_adopt_mixes(struct arena *arena, struct design *design, struct named
     struct map ids = {0};
 
     for (const struct named_mix *mix = stored.at; mix < stored.at + stored.count; mix++) {
-        const char *key = key_of_named(&scratch, *mix);
+        const char *key = named_mix_key(&scratch, *mix);
 
         if (!map_has(&design->mixes_by_key, text_key(key)) &&
             !design_add_mix(arena, design, *mix, err))

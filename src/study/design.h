@@ -2,33 +2,9 @@
 #pragma once
 
 #include "analysis/subject.h"
-#include "record/record.h"
+#include "study/baselines.h"
 #include "study/options.h"
 #include "study/programs.h"
-
-/* The workloads at one point of a sweep, as they are or in one variant. */
-struct point {
-    struct plan *pool;
-    struct params params;
-    const char *variant;            /* or NULL */
-    struct params *baseline_params; /* for each workload, those that bear on its runs alone */
-};
-
-/* A condition of the design, a mix or a baseline, with the plan of one run of it. */
-struct trial {
-    uint32_t id; /* a mix keeps its id for good. That of a baseline is its position */
-    bool is_baseline;
-    struct plan plan;
-    struct params params;
-    struct setting setting;       /* but for the host */
-    const char *variant;          /* or NULL */
-    struct strings baseline_cpus; /* in a variant: each workload's CPUs without it */
-    uint32_t plain_id;            /* of the same mix without a variant, which may be itself */
-    const struct params *baseline_params; /* as in a study's tag */
-    uint32_t *slots;
-    uint32_t *baselines; /* of a mix: one for each measured workload */
-    size_t baseline_count;
-};
 
 /* How the study was asked for, which is all that it takes to ask again. */
 struct origin {
@@ -45,16 +21,17 @@ struct design {
     struct study_history history;
     struct point *points;
     size_t point_count;
-    struct trial *mixes, *baselines;
-    size_t mix_count, baseline_count;
+    struct trial *mixes;
+    size_t mix_count;
+    struct baselines baselines;
     struct programs programs;
     struct params environment;        /* as the study's first attempt inherited it, hashed */
     struct strings changed_variables; /* those that this attempt has otherwise */
     struct warnings notes;            /* of all pools */
-    struct subjects limited;          /* what each limit is on */
+    struct subjects limited;          /* what each limit is on, from subjects_check */
 
     /* Positions in those lists, from 1. */
-    struct map points_by_key, mixes_by_key, mixes_by_id, baselines_by_key;
+    struct map points_by_key, mixes_by_key, mixes_by_id;
     uint32_t next_id; /* no lower one is free */
 };
 
@@ -74,14 +51,6 @@ bool design_choose_mixes(struct arena *arena, struct design *design, struct erro
  * that those limits do not need.
  */
 bool design_is_gate(const struct design *design);
-
-/* A mix by the names of its workloads, as a folder or a strategy gives it. */
-struct named_mix {
-    uint32_t id;
-    struct params params;
-    const char *variant;      /* or NULL */
-    struct strings workloads; /* in the order of their slots */
-};
 
 struct named_mixes {
     struct named_mix *at;
@@ -107,12 +76,3 @@ const struct trial *design_mix(const struct design *design, uint64_t id);
  * mixes and how they are chosen, and the warm-up.
  */
 void design_identify(struct arena *arena, struct design *design);
-
-/* Names workloads or a mix within a study: "xz + sort, size=8M, idle". */
-const char *design_key(struct arena *arena, struct params params, const char *variant,
-                       const char *names);
-
-void trial_enrol(struct arena *arena, struct trial *trial, struct workload workload, uint32_t slot);
-
-struct named_mix trial_named(struct arena *arena, const struct trial *trial);
-const char *trial_key(struct arena *arena, const struct trial *trial);

@@ -5,6 +5,12 @@
 
 #include "base/random.h"
 
+void schedule_append(struct arena *arena, struct schedule *schedule, struct schedule more)
+{
+    for (size_t i = 0; i < more.count; i++)
+        APPEND(arena, schedule->at, schedule->count, more.at[i]);
+}
+
 static void shuffle(struct schedule schedule, uint64_t *random)
 {
     for (size_t i = schedule.count; i > 1; i--) {

@@ -186,7 +186,7 @@ static void lengthen_baselines(struct runner *r, const struct trial *mix,
             continue;
 
         struct trial_memory *baseline =
-            memory_of(r, &r->design->baselines[mix->baselines[measured++]]);
+            memory_of(r, &r->design->baselines.at[mix->baselines[measured++]]);
         if (!baseline->least_ns && is_erratic(w))
             baseline->least_ns = least_ns;
     }

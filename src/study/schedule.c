@@ -8,15 +8,7 @@
 #include "base/random.h"
 #include "base/shell.h"
 #include "base/stats.h"
-#include "study/baselines.h"
-#include "study/order.h"
 #include "study/strategy.h"
-
-void schedule_append(struct arena *arena, struct schedule *schedule, struct schedule more)
-{
-    for (size_t i = 0; i < more.count; i++)
-        APPEND(arena, schedule->at, schedule->count, more.at[i]);
-}
 
 struct map schedule_tried(struct arena *arena, const struct results *results,
                           const struct map *earlier)
@@ -200,10 +192,10 @@ struct schedule schedule_round(struct arena *arena, const struct design *design,
     uint64_t seed = design->options.seed;
     uint64_t random = random_next(&seed) ^ random_next(&round) << 1;
     const struct block *blocks = cut_into_blocks(arena, mixes, count, &random);
-    struct baseline_use *uses = NEW_ARRAY(arena, struct baseline_use, design->baseline_count);
+    struct baseline_use *uses = NEW_ARRAY(arena, struct baseline_use, design->baselines.count);
     struct schedule schedule = {0};
 
-    for (size_t b = 0; b < design->baseline_count; b++)
+    for (size_t b = 0; b < design->baselines.count; b++)
         if (map_has(&selection->have_run, NUMBER_KEY(b)))
             uses[b] = (struct baseline_use){1, true};
     for (const struct block *block = blocks; block < blocks + count; block++)
@@ -215,7 +207,7 @@ struct schedule schedule_round(struct arena *arena, const struct design *design,
 
         if (!design_is_gate(design))
             for (size_t i = 0; i < block->baseline_count; i++)
-                add_runs_alone(&scratch, &alone, &design->baselines[block->baselines[i]],
+                add_runs_alone(&scratch, &alone, &design->baselines.at[block->baselines[i]],
                                &uses[block->baselines[i]], selection);
         schedule_append(arena, &schedule, order_block(&scratch, block->mixes, alone, &random));
     }
@@ -264,8 +256,8 @@ struct schedule schedule_profile(struct arena *arena, const struct design *desig
             continue;
 
         /* Other mixes share it, and may have its workloads in other slots. */
-        struct trial *baseline = arena_copy(arena, &design->baselines[trial->baselines[measured++]],
-                                            1, sizeof *baseline);
+        struct trial *baseline = arena_copy(
+            arena, &design->baselines.at[trial->baselines[measured++]], 1, sizeof *baseline);
         baseline->slots = baseline_in(arena, trial, slot).slots;
         APPEND(arena, schedule.at, schedule.count, {baseline, TRIAL_PROFILE, .mix = trial->id});
     }

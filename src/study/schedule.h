@@ -3,20 +3,7 @@
 
 #include "analysis/results.h"
 #include "study/design.h"
-
-struct planned_run {
-    const struct trial *trial;
-    enum trial_kind kind;
-    int64_t mix; /* UNKNOWN for a baseline */
-    bool warms_up;
-};
-
-struct schedule {
-    struct planned_run *at;
-    size_t count;
-};
-
-void schedule_append(struct arena *arena, struct schedule *schedule, struct schedule more);
+#include "study/order.h"
 
 /* The set of mixes that have a whole run, by round and id. */
 struct map schedule_done(struct arena *arena, const struct results *results);

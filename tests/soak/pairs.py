@@ -23,7 +23,7 @@ VALUES = {
     "teardown": "true", "variant": "v:true.nice=19", "protect": "true", "victim": "true",
     "copies": "2", "random": "1", "time-limit": "1m", "margin": "3%", "redo": "true",
     "require": "true<99", "figure": "rounds", "match-full": "^no-such-name$", "job-timeout": "1s",
-    "shard": "1/2", "system": "cs",
+    "shard": "1/2", "system": "cs", "sweep": "place=same", "table": "slowdowns", "label": "tab:a",
     "system-cpus": str(A), "timeout": "1s", "until": "all", "warmup": "0",
 }
 # These need more than the two commands: a file, a folder, or a cluster.

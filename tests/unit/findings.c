@@ -77,9 +77,9 @@ static struct design design_of(struct arena *arena, size_t count, struct study_o
 
     design.options.shard = (struct shard){1, 1};
     for (uint32_t w = 0; w < 2 * count; w++) {
-        APPEND(arena, design.baselines, design.baseline_count,
+        APPEND(arena, design.baselines.at, design.baselines.count,
                trial_of(arena, (size_t[]){w / 2}, 1, w % 2));
-        design.baselines[w].id = w;
+        design.baselines.at[w].id = w;
     }
     for (uint32_t a = 0; a < count; a++) {
         for (uint32_t b = a; b < count; b++) {

@@ -6,6 +6,7 @@
 
 #include "analysis/inference.h"
 #include "analysis/looks.h"
+#include "analysis/moderation.h"
 #include "analysis/shares.h"
 #include "analysis/terms.h"
 #include "base/random.h"
@@ -262,15 +263,89 @@ TEST(figures_of_two_days_give_few_false_changes)
     assert_in_range(share_of(changes_between_days(3)), 850, 1000);
 }
 
-TEST(the_looks_spend_the_whole_risk_and_no_more)
+/* How many of 10,000 studies of one ratio without an effect find one, with a look at every round.
+ */
+static size_t false_findings_of_all_looks(uint64_t planned, double risk)
 {
-    double spent = 0;
+    enum {
+        LAST_ROUND = 200
+    };
+    double critical[LAST_ROUND + 1];
+    uint64_t state = planned;
+    size_t wrong = 0;
 
-    for (uint64_t rounds = 2; rounds < UINT32_MAX; rounds = look_after(rounds))
-        spent += look_share(rounds);
-    assert_true(spent > 0.99 && spent <= 1);
-    assert_int_equal(look_after(5), 8);
-    assert_int_equal(look_after(10), 18);
+    for (uint64_t n = 2; n <= LAST_ROUND; n++)
+        critical[n] = student_critical(risk * (n == planned ? PLANNED_LOOK_SHARE : look_share(n)),
+                                       (size_t)n - 1);
+    for (size_t study = 0; study < 10000; study++) {
+        struct moments rounds = {0};
+        bool found = false;
+
+        while (rounds.count < LAST_ROUND && !found) {
+            moments_add(&rounds, normal(&state));
+            found = rounds.count > 1 && fabs(rounds.mean) * sqrt((double)rounds.count) >
+                                            critical[rounds.count] * moments_deviation(&rounds);
+        }
+        wrong += found;
+    }
+    return wrong;
+}
+
+TEST(all_looks_together_keep_to_the_risk)
+{
+    static const uint64_t planned[] = {3, 10, 40};
+
+    for (size_t i = 0; i < COUNT_OF(planned); i++) {
+        const size_t wrong = false_findings_of_all_looks(planned[i], RISK);
+
+        printf("# planned look at %ju: %zu of 10,000\n", (uintmax_t)planned[i], wrong);
+        assert_in_range(wrong, 300, 500);
+    }
+}
+
+TEST(fisher_and_the_log_of_a_variance_match_their_tables)
+{
+    assert_near(fisher_below(3.4780, 4, 10), 0.95, 1e-5);
+    /* Minus Euler's constant, and a sixth of the square of pi. */
+    assert_near(log_variance_with(2).mean, -0.577216, 1e-5);
+    assert_near(log_variance_with(2).variance, M_PI * M_PI / 6, 1e-5);
+}
+
+static struct looks looks_with(double deviation)
+{
+    return (struct looks){.latest = {5, 0, deviation / sqrt(5), 4, 1, 0}};
+}
+
+TEST(like_ratios_share_their_noise_and_an_unlike_one_keeps_its_own)
+{
+    SCOPED_ARENA(arena);
+    struct pools pools = {.arena = &arena};
+    struct looks all[64];
+
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        all[i] = looks_with(i == 0 ? 0.5 : i == 1 ? 0.001 : i % 2 ? 0.08 : 0.12);
+        pools_add(&pools, i == 1 ? "another measure" : "wall", &all[i]);
+    }
+    pools_moderate(&pools);
+    for (size_t i = 0; i < 2; i++) {
+        assert_near(all[i].latest.error * sqrt(5), i ? 0.001 : 0.5, 1e-12);
+        assert_int_equal(all[i].latest.degrees_of_freedom, 4);
+    }
+    assert_near(all[2].latest.error * sqrt(5), 0.12, 1e-12);
+    assert_near(all[3].latest.error * sqrt(5), 0.11, 0.01);
+    assert_in_range(all[3].latest.degrees_of_freedom, 14, 34);
+}
+
+TEST(only_the_data_take_back_what_the_planned_look_found)
+{
+    const struct evidence planned = {10, 0.1, 0.03, 9, PLANNED_LOOK_SHARE, 0};
+    const struct looks like = {planned, {11, 0.09, 0.03, 10, look_share(11), 0}};
+    const struct looks unlike = {planned, {90, 0.001, 0.01, 89, look_share(90), 0}};
+
+    assert_true(evidence_chance(like.latest) > RISK);
+    assert_near(looks_chance(like), evidence_chance(planned), 1e-12);
+    assert_true(looks_bounds(like, RISK).low > 1);
+    assert_true(looks_chance(unlike) > RISK && looks_bounds(unlike, RISK).low < 1);
 }
 
 TEST(shards_share_out_every_run_once)
@@ -299,4 +374,8 @@ RUN_TESTS(CASE(student_matches_its_tables), CASE(metrics_match_a_published_row),
           CASE(a_limit_on_a_skewed_value_seldom_holds_falsely),
           CASE(repetitions_that_differ_give_few_false_findings),
           CASE(figures_of_two_days_give_few_false_changes),
-          CASE(the_looks_spend_the_whole_risk_and_no_more), CASE(shards_share_out_every_run_once))
+          CASE(all_looks_together_keep_to_the_risk),
+          CASE(fisher_and_the_log_of_a_variance_match_their_tables),
+          CASE(like_ratios_share_their_noise_and_an_unlike_one_keeps_its_own),
+          CASE(only_the_data_take_back_what_the_planned_look_found),
+          CASE(shards_share_out_every_run_once))

@@ -25,7 +25,7 @@ static const char *describe_mix(struct arena *arena, const struct trial *mix)
 
 static size_t solo_runs(const struct design *design)
 {
-    return design_is_gate(design) ? 0 : design->baseline_count;
+    return design_is_gate(design) ? 0 : design->baselines.count;
 }
 
 struct effort {

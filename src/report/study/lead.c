@@ -35,8 +35,10 @@ static const char *greatest_text(struct arena *arena, struct slowdowns all)
 static const char *absence_text(struct arena *arena, const struct summary *summary,
                                 struct slowdowns all)
 {
-    bool is_in_doubt = summary->failure_count || summary->missing ||
-                       summary->count < summary->planned_mixes || summary->results->study.predict;
+    const bool is_incomplete = summary->failure_count || summary->missing ||
+                               summary->count < summary->planned_mixes ||
+                               summary->results->study.predict;
+    bool is_in_doubt = false;
     double highest = 0;
 
     for (const struct slowdown *s = all.at; s < all.at + all.count; s++) {
@@ -46,7 +48,9 @@ static const char *absence_text(struct arena *arena, const struct summary *summa
         highest = fmax(highest, isnan(high) ? INFINITY : high);
     }
     if (is_in_doubt)
-        return "No slowdown is found, but the numbers that are missing or in doubt may hide one.";
+        return "No slowdown is found, but the numbers that are in doubt may hide one.";
+    if (is_incomplete)
+        return "No slowdown is found, but the runs that are missing may hide one.";
     if (!summary->findings[FINDING_UNDECIDED])
         return arena_printf(arena, "%s slowed by more than %.3g%%.",
                             summary->results->study.victim
@@ -63,22 +67,22 @@ static const char *ranking_text(struct arena *arena, const struct summary *summa
 {
     const struct ranking ranking = summary->rankings[0];
     const struct ranked_variant *best = ranking.at, *last = ranking.at;
-    struct strings names = {0};
+    struct strings tied = {0};
 
     for (const struct ranked_variant *v = ranking.at; v < ranking.at + ranking.count; v++) {
         last = v->rank ? v : last;
-        if (v->rank == 1)
-            strings_add(arena, &names, condition_variant(v->mix->condition));
+        if (v->rank == 1 && v != best)
+            strings_add(arena, &tied, condition_variant(v->mix->condition));
     }
     if (last == best)
         return NULL;
     if (last->rank == 1)
         return arena_printf(arena, "No variant is shown to be better for %s than another.",
                             summary->results->study.protect);
-    return arena_printf(arena, "%s does best in the variant%s %s (%s%s).",
-                        summary->results->study.protect, plural(names.count),
-                        strings_join(arena, names, ", "), names.count > 1 ? "from " : "",
-                        value_text(arena, best->change->ratio.value));
+    return arena_printf(arena, "For %s, the best variant is %s (%s)%s%s.",
+                        summary->results->study.protect, condition_variant(best->mix->condition),
+                        value_text(arena, best->change->ratio.value),
+                        tied.count ? ", tied with " : "", strings_join(arena, tied, ", "));
 }
 
 /* Only lines with the same number of cells can be set against each other. */

@@ -16,7 +16,7 @@ enum {
     WARNINGS_COLUMN = 18,
     VARIANT_COLUMN = 20,
     NEIGHBOURS_COLUMN = 21,
-    FIRST_PARAMETER_COLUMN = 30
+    FIRST_PARAMETER_COLUMN = 31
 };
 
 /* A parameter may be named like a column, or like the factors that every study has. */
@@ -45,13 +45,12 @@ static struct cell real(bool present, double value)
     return NUMBER_CELL(CELL_REAL, present ? value : NAN);
 }
 
-/* One more column follows those of the parameters. */
 static void fill_parameters(const struct table *table, struct cell *cells,
                             const struct condition *condition)
 {
     const struct strings values = condition->params->values;
 
-    for (size_t i = 0; i < values.count && FIRST_PARAMETER_COLUMN + i < table->columns; i++)
+    for (size_t i = 0; i < values.count && FIRST_PARAMETER_COLUMN + i <= table->columns; i++)
         cells[FIRST_PARAMETER_COLUMN + i].text = values.at[i];
 }
 
@@ -84,13 +83,12 @@ static struct cell *add_row(struct table *table, const struct mix_summary *mix,
         real(member, wall.before), real(member, wall.after), real(row.change, change.before),
         real(row.change, change.after), real(judged.finding, judged.p),
         TEXT_CELL(finding_name(judged.finding)), real(judged.finding, judged.bounds.low),
-        real(judged.finding, judged.bounds.high));
+        real(judged.finding, judged.bounds.high),
+        TEXT_CELL(mix ? condition_shared(condition) : NULL));
 
     struct cell *cells = table->rows[table->row_count - 1].cells;
-    if (mix) {
+    if (mix)
         fill_parameters(table, cells, condition);
-        cells[table->columns].text = condition_shared(condition);
-    }
     return cells;
 }
 
@@ -179,15 +177,15 @@ struct table rows_of_summary(struct arena *arena, const struct summary *summary)
         "workloads|params|hardware|rounds|slot|name|cpus|metric|event|estimate|low|high|verdict|"
         "unit|"
         "modes|status|doubts|warnings|warning_codes|variant|neighbours|solo_wall_ns|wall_ns|"
-        "solo_value|mix_value|p|finding|bound_low|bound_high";
+        "solo_value|mix_value|p|finding|bound_low|bound_high|shared";
     const struct params params =
         summary->count ? *summary->mixes->condition->params : (struct params){0};
     struct table table = {.arena = arena};
 
     table_add_heading(
         &table, "mix",
-        arena_printf(arena, "%s%s%s|shared", titles, params.names.count ? "|" : "",
-                     factor_titles(arena, params, arena_concat(arena, "mix|shared|", titles))));
+        arena_printf(arena, "%s%s%s", titles, params.names.count ? "|" : "",
+                     factor_titles(arena, params, arena_concat(arena, "mix|", titles))));
     FOR_EACH_MIX (mix, summary) {
         FOR_EACH_COMPARED (member, mix)
             add_member(&table, mix, member);

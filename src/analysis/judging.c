@@ -29,7 +29,7 @@ static void take_looks(struct pools *pools, const struct results *results,
                 pools_add(pools,
                           arena_printf(&scratch, "%zu %s %s", mix->condition->machine->number,
                                        against, change->measure.name),
-                          looks);
+                          member->name, looks);
         }
     }
 }

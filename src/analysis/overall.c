@@ -176,7 +176,7 @@ void overalls_enrol(struct overalls overalls, const char *key, struct pools *poo
         if (each->count < 2)
             continue;
         pools_add(pools, arena_printf(pools->arena, "%zu %s", each->setting->machine->number, key),
-                  &each->judged.looks);
+                  each->name, &each->judged.looks);
         family_add(pools->arena, family, &each->judged);
     }
 }

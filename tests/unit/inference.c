@@ -324,7 +324,7 @@ TEST(like_ratios_share_their_noise_and_an_unlike_one_keeps_its_own)
 
     for (size_t i = 0; i < COUNT_OF(all); i++) {
         all[i] = looks_with(i == 0 ? 0.5 : i == 1 ? 0.001 : i % 2 ? 0.08 : 0.12);
-        pools_add(&pools, i == 1 ? "another measure" : "wall", &all[i]);
+        pools_add(&pools, i == 1 ? "another measure" : "wall", "a", &all[i]);
     }
     pools_moderate(&pools);
     for (size_t i = 0; i < 2; i++) {
@@ -334,6 +334,21 @@ TEST(like_ratios_share_their_noise_and_an_unlike_one_keeps_its_own)
     assert_near(all[2].latest.error * sqrt(5), 0.12, 1e-12);
     assert_near(all[3].latest.error * sqrt(5), 0.11, 0.01);
     assert_in_range(all[3].latest.degrees_of_freedom, 14, 34);
+}
+
+TEST(a_quiet_victim_borrows_from_its_own_row)
+{
+    SCOPED_ARENA(arena);
+    struct pools pools = {.arena = &arena};
+    struct looks all[16];
+
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        all[i] = looks_with(i % 2 ? 0.5 : 0.01);
+        pools_add(&pools, "wall", i % 2 ? "noisy" : "quiet", &all[i]);
+    }
+    pools_moderate(&pools);
+    assert_near(all[0].latest.error * sqrt(5), 0.011, 0.001);
+    assert_int_equal(all[0].latest.degrees_of_freedom, 4 + 7 * 4 / 2);
 }
 
 TEST(only_the_data_take_back_what_the_planned_look_found)
@@ -377,5 +392,6 @@ RUN_TESTS(CASE(student_matches_its_tables), CASE(metrics_match_a_published_row),
           CASE(all_looks_together_keep_to_the_risk),
           CASE(fisher_and_the_log_of_a_variance_match_their_tables),
           CASE(like_ratios_share_their_noise_and_an_unlike_one_keeps_its_own),
+          CASE(a_quiet_victim_borrows_from_its_own_row),
           CASE(only_the_data_take_back_what_the_planned_look_found),
           CASE(shards_share_out_every_run_once))

@@ -4,6 +4,7 @@
 #
 #     gate.sh 'old/xz -c data.tar' 'new/xz -c data.tar' --time-limit 20m
 #
+# Each command is a list of words, and no line for a shell.
 # Further arguments are options of `perfgroup study`. The report goes to $REPORT, as Markdown.
 # It exits 0 if the new build takes less than $LIMIT times as long, 3 if it takes longer, and 4 if
 # the runs cannot tell.
@@ -17,6 +18,8 @@ if [ $# -lt 2 ]; then
 fi
 old=$1 new=$2
 shift 2
+# If the study cannot start, an earlier answer must not stand for it.
+rm -f "$REPORT"
 
 # `true` only holds the place of the workload, whose command is then set.
 exec perfgroup study --decide --require "new:build<$LIMIT" --format markdown -o "$REPORT" \

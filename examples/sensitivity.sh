@@ -3,9 +3,9 @@
 #
 #     sensitivity.sh xz -6 -c big.tar
 #
-# The program runs beside one load of each kind, and the last table ranks them, the worst last. The
-# `default` is a neighbour that only computes on another CPU, and so presses on none of the four.
-# The disk load writes a file in the present directory.
+# The program runs beside one load of each kind. The first sentence names the worst, and the last
+# table ranks them all. The `default` there is a neighbour that only computes on another CPU, and so
+# presses on none of the four. The disk is the one that holds the present directory.
 # $STUDY may have more options of `perfgroup study`.
 set -eu
 
@@ -14,16 +14,21 @@ if [ $# -eq 0 ]; then
     exit 64
 fi
 
+name=$(printf %s "${1##*/}" | tr -c 'A-Za-z0-9_-' _)
 first=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
-file=$(mktemp sensitivity-XXXXXX)
-trap 'rm -f "$file"' EXIT
-trap 'exit 130' INT TERM
+options=${STUDY:-}
+unset STUDY
 
-# shellcheck disable=SC2086 # $STUDY holds several words
-perfgroup study --names victim,load --protect victim ${STUDY:-} \
-    --set "victim.cpus=$first" --set load.background=true --set load.ready=ready \
-    --variant "cpu:load.cpus=$first" \
-    --variant "cache:load.command=perfgroup load cache --size 32M" \
-    --variant "bandwidth:load.command=perfgroup load bandwidth" \
-    --variant "disk:load.shell=echo ready; exec dd if=/dev/zero of=$file bs=1M count=256 oflag=dsync conv=notrunc" \
+# The file loses its name at once, so that nothing is left of it.
+# shellcheck disable=SC2016 # the load's own shell expands it
+writer='file=$(mktemp -p .) && exec 3>"$file" && rm "$file" && echo ready &&
+    while dd if=/dev/zero of=/dev/fd/3 bs=1M count=256 oflag=dsync conv=notrunc; do :; done'
+
+# shellcheck disable=SC2086 # these are several words
+exec perfgroup study --names "$name,neighbour" --protect "$name" $options \
+    --set "$name.cpus=$first" --set neighbour.background=true --set neighbour.ready=ready \
+    --variant "cpu:neighbour.cpus=$first" \
+    --variant "cache:neighbour.command=perfgroup load cache --size 32M" \
+    --variant "bandwidth:neighbour.command=perfgroup load bandwidth" \
+    --variant "disk:neighbour.shell=$writer" \
     --separator ::: -- "$@" ::: perfgroup load cpu

@@ -23,6 +23,8 @@ costs=(sh -c '[ "$PERFGROUP_KIND" = mix ] && echo "$2" || echo "$1"' -)
     exits 0 perfgroup report --format runs s
     has out '^round,kind,mix,base,nap,variant'
     has out '^0,solo,,200,,default,'
+    exits 0 perfgroup study --like s --results t --sweep base=400,40 --sweep nap=5,6 -o r.json
+    holds '.mixes | map(w(0).slowdown.estimate) == [1, 1, 10, 10]'
     exits 0 perfgroup study --results s --extend --sweep base=100,200,50 -o r.json
     holds '.missing == 0 and (.mixes | map(w(0).slowdown.estimate)) == [4, 4, 4, 2, 2, 2, 8, 8, 8]'
 }
@@ -89,6 +91,8 @@ gate() {
     holds '.mixes[1].workloads[0] | .slowdown == null and (.versus_default.estimate | near(1.02; 1e-9))'
     holds '.requirements[0] | .answer == "holds" and (.checks[0].versus_default.high | between(1.02; 1.03))'
     "$top_srcdir/tests/schema.py" s/runs.jsonl r.json
+    exits 0 perfgroup report s
+    is "$(head -n 1 out)" 'Limit: new:xz<1.03 holds.'
     exits 3 perfgroup report --require 'new:xz.cost<1.01x' s
     is "$(head -n 1 out)" 'Limit: new:xz.cost<1.01x is broken.'
     has out '1\.020 .* 1\.000k -> 1\.020k'
@@ -119,6 +123,28 @@ END
         --variant 'new:a.command=./noisy' --decide --max-rounds 6 --require 'new:a<1.05' -- echo 1000.0 -- sleep 0.2 -- true
     runs 'length == 12 and all(.study.kind == "mix" and w(0).name == "a")'
     has out 'More rounds may settle'
+    exits 4 perfgroup report --require 'new:b<9' s
+    has out 'only the mixes'
+}
+
+@test "a gate that becomes a study makes its rounds again, with runs alone" {
+    exits 0 perfgroup study --results s --no-pin --names a --metric 'a.cost=(.+)' --variant new:a.env=X=1 \
+        --decide --require 'new:a<1.03' -- "${costs[@]}" 1000.0 1500.0
+    exits 3 perfgroup study --results s --extend --require 'a<1.2' -o r.json
+    holds '(.mixes | map(w(0).slowdown.estimate)) == [1.5, 1.5] and (warns("repeated") | not)'
+}
+
+@test "a gate does not pass a build that does less in a fixed time" {
+    need_counters
+    exits 4 perfgroup study --no-pin --names a --variant 'new:a.command=sleep 0.3' --decide --rounds 5 --max-rounds 5 \
+        --require 'new:a<1.5' -o r.json --set a.metrics=false -- perfgroup load cpu --duration 300ms
+    holds '.requirements[0].reason | test("unlike-work")'
+}
+
+@test "a limit on a service keeps the runs alone that tell which workload is its client" {
+    exits 0 perfgroup study --dry-run --no-pin --names server,a,b --set server.service=true --variant new:server.nice=1 \
+        --decide --require 'new:server.cpu<1.1' -o r.json -- sleep 9 -- true -- true
+    holds '.baselines == 2'
 }
 
 @test "without --decide, a limit on a variant leaves the study whole" {
@@ -135,9 +161,9 @@ END
     need_counters
     # Both builds of the service are always busy, and the client gets half as much from the new.
     local study=(perfgroup study --no-pin --names "server,client" --set server.service=true --decide
-        --throughput 'client.rate=(.+)' --variant 'new:client.env=RATE=100.0' --set client.env=RATE=1000.0
+        --metric 'client.latency=latency (.+)' --throughput 'client.rate=rate (.+)' --variant 'new:client.env=RATE=100.0' --set client.env=RATE=1000.0
         --max-rounds 30 -o r.json)
-    exits 3 "${study[@]}" --require 'new:server.cpu<1.03' -- perfgroup load cpu -- sh -c 'sleep 0.1; echo $RATE'
+    exits 3 "${study[@]}" --require 'new:server.cpu<1.03' -- perfgroup load cpu -- sh -c 'sleep 0.1; echo latency 1.000; echo rate $RATE'
     holds '.requirements[0].checks[0] | .name == "server" and (.versus_default.estimate | between(3; 30))'
     holds '.mixes[1].workloads[0].cpu_versus_default.estimate == .requirements[0].checks[0].versus_default.estimate'
 }

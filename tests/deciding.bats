@@ -83,9 +83,24 @@ cells='[.mixes[].workloads[]]'
     made_up a b | exits 0 perfgroup report -
     is "$(head -n 1 out)" "No workload is slowed by more than 5%."
     made_up a b --noise 0.1 | exits 0 perfgroup report -
-    has out '^No slowdown is found, and the runs rule out any above 1\.'
+    has out '^The runs cannot tell whether any workload is slowed'
     made_up a b --planned 10 | exits 0 perfgroup report -
     has out '^No slowdown is found, but .* missing'
+}
+
+@test "the planned look needs all its rounds, and no order of repetitions moves it" {
+    made_up a b --noise 0.02 --all 1.08 --rounds 4 --planned 10 >early.jsonl
+    sed 's/"round":3/"round":9/' early.jsonl >gaps.jsonl
+    made_up a b --noise 0.04 --all 1.08 --rounds 3 >short.jsonl
+    made_up a b --noise 0.04 --all 1.08 --rounds 10 --seed 2 >long.jsonl
+    local files
+    for files in early gaps short,long long,short; do
+        files=${files/,/.jsonl }.jsonl
+        # shellcheck disable=SC2086 # one file or two
+        summary $files
+        cat r.json >>all.json
+    done
+    holds '$all | map(.mixes[1].workloads[0].bounds.high) as [$a, $b, $c, $d] | $a == $b and ($c | near($d; 1e-9))' all.json
 }
 
 @test "workloads that drift together are the machine" {
@@ -146,6 +161,8 @@ cells='[.mixes[].workloads[]]'
     exits 0 perfgroup report -o all.tex runs.jsonl
     has all.tex 'label\{tab:perfgroup-aggressors\}'
     is "$(grep '^\\label' all.tex | sort -u | wc -l)" "$(grep -c 'begin{tabular}' all.tex)"
+    exits 0 perfgroup report --format markdown runs.jsonl
+    lacks out 'tab:'
     refused 64 "no 'matrx'. Did you mean 'matrix'" report --table matrx runs.jsonl
     refused 64 "'ranking' needs --protect" report --table ranking runs.jsonl
     refused 64 'not safe in LaTeX' report --table matrix --label 'a}b' runs.jsonl

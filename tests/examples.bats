@@ -63,13 +63,15 @@ example() { LINES_OF_TEXT=20000 exits 0 "$top_srcdir/examples/$1"; }
     has perfgroup.md 'is broken'
     LIMIT=1.1 exits 0 "$top_srcdir/examples/gate.sh" 'echo 1000.0' 'echo 1050.0' "${options[@]}"
     exits 1 "$top_srcdir/examples/gate.sh" true false --no-pin
+    exits 127 "$top_srcdir/examples/gate.sh" true ./no-such-build --no-pin
+    absent perfgroup.md
 }
 
 @test "one command ranks a program's sensitivities" {
     need_two_cpus
     STUDY='--rounds 2 -o r.json' exits 0 "$top_srcdir/examples/sensitivity.sh" workload spin:30
     holds '.failures == [] and (.rankings[0] | map(.variant) | sort) == ["bandwidth", "cache", "cpu", "default", "disk"]'
-    is "$(echo sensitivity-*)" "sensitivity-*"
+    is "$(echo tmp.*)" "tmp.*"
     holds '.mixes | map(select(.shared[0].level == "cpu") | .variant) == ["cpu"]'
 }
 

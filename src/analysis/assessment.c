@@ -81,13 +81,31 @@ static void add_checks(struct arena *arena, struct assessment *assessment, struc
     }
 }
 
+/* Whether a gate has all the mixes that bear on the subject. */
+static bool gate_covers(const struct results *results, struct subject subject)
+{
+    SCOPED_ARENA(scratch);
+    const struct requirements gate = results_gate(&scratch, results);
+
+    for (size_t i = 0; i < gate.count; i++) {
+        const struct subject own = subject_in_results(&scratch, gate.at[i].subject, results);
+
+        if (same_optional(own.variant, subject.variant) &&
+            same_optional(own.workload, subject.workload))
+            return true;
+    }
+    return !results->study.leaves_out;
+}
+
 static void find_checks(struct arena *arena, const struct summary *summary,
                         struct assessment *assessment)
 {
     const char *text = assessment->requirement->subject;
     const struct subject subject = subject_in_results(arena, text, summary->results);
 
-    assessment->obstacle = summary_obstacle(arena, summary);
+    assessment->obstacle = gate_covers(summary->results, subject)
+                               ? summary_obstacle(arena, summary)
+                               : "the study ran only the mixes that its own limits need";
     FOR_EACH_MIX (mix, summary) {
         if (!subject.variant)
             add_checks(arena, assessment, subject, mix);

@@ -190,6 +190,20 @@ static void note_set_aside(struct arena *arena, struct summary *summary)
             all.count - disturbed, plural(all.count - disturbed));
 }
 
+/* A round of a gate that was made again with baselines counts as the latter. */
+static struct trial_results with_baselines_first(struct arena *arena, struct trial_results all)
+{
+    struct trial_results sorted = {NEW_ARRAY(arena, const struct trial_result *, all.count), 0};
+
+    FOR_EACH_TRIAL (trial, all)
+        if (!trial->lacks_baselines)
+            sorted.at[sorted.count++] = trial;
+    FOR_EACH_TRIAL (trial, all)
+        if (trial->lacks_baselines)
+            sorted.at[sorted.count++] = trial;
+    return sorted;
+}
+
 struct trial_results coverage_of(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
@@ -201,7 +215,8 @@ struct trial_results coverage_of(struct arena *arena, struct summary *summary)
     struct map taken = {0};
     size_t repeated = 0;
 
-    FOR_EACH_TRIAL (trial, results->runs.timed) {
+    const struct trial_results timed = with_baselines_first(&scratch, results->runs.timed);
+    FOR_EACH_TRIAL (trial, timed) {
         const struct condition *condition = trial->condition;
 
         if (trial->kind != TRIAL_MIX && !trial->failure)

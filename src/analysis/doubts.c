@@ -134,15 +134,19 @@ static bool differs(const struct change *change, double low, double high)
 static void mark_unlike_work(struct arena *arena, struct summary *summary,
                              const struct mix_summary *mix, struct member_summary *member)
 {
-    const struct change *wall = &member->changes[WALL_MEASURE];
-    const struct change *cpu = &member->changes[CPU_MEASURE];
+    /* In a gate, the default stands in for the runs alone. */
+    const struct member_summary *compared = mix_lacks_baselines(mix) && mix->versus
+                                                ? &mix->versus->members[member - mix->members]
+                                                : member;
+    const struct change *wall = &compared->changes[WALL_MEASURE];
+    const struct change *cpu = &compared->changes[CPU_MEASURE];
     const struct change *instructions =
         mix->condition->variant
             ? NULL
             : member_change_like(member,
                                  &(struct measure){"instructions", .kind = MEASURE_COUNTER});
 
-    if (member->slowdown != wall || fabs(log(wall->ratio.value)) > log(1.15) ||
+    if (compared->slowdown != wall || fabs(log(wall->ratio.value)) > log(1.15) ||
         !(cpu->before > fmax(wall->before / 20, START_UP_CPU)) ||
         !(differs(instructions, 0.9, 1.1) ||
           differs(cpu, 0.85 * fmin(wall->ratio.value, 1), INFINITY)))

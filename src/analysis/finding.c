@@ -21,20 +21,23 @@ static int least_chance_first(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* Holm's method. Returns how many are left unresolved. */
+/*
+ * Hochberg's method. It holds for tests that are independent or tend to err together, as these do
+ * through their shared runs alone. Returns how many are left unresolved.
+ */
 static size_t give_verdicts(struct family family)
 {
     size_t unresolved = 0;
-    double p = 0;
+    double p = 1;
 
     for (size_t i = 0; i < family.count; i++)
         family.at[i]->p = looks_chance(family.at[i]->looks);
     if (family.count)
         qsort(family.at, family.count, sizeof(struct judgement *), least_chance_first);
-    for (size_t i = 0; i < family.count; i++) {
+    for (size_t i = family.count; i--;) {
         struct judgement *j = family.at[i];
 
-        j->p = p = fmin(fmax(p, j->p * (double)(family.count - i)), 1);
+        j->p = p = fmin(p, j->p * (double)(family.count - i));
         j->verdict = p > RISK                   ? EFFECT_UNRESOLVED
                      : j->looks.latest.mean > 0 ? EFFECT_SLOWER
                                                 : EFFECT_FASTER;
@@ -44,8 +47,8 @@ static size_t give_verdicts(struct family family)
 }
 
 /*
- * Bonferroni's bounds. Holm's test may find an effect while they still include 1. Then the bound
- * nearer to 1 is computed at Holm's level, so that the interval agrees with the finding.
+ * Bonferroni's bounds. Hochberg's test may find an effect while they still include 1. Then the
+ * bound nearer to 1 is computed at Hochberg's level, so that the interval agrees with the finding.
  */
 static struct estimate bounds_of(const struct judgement *j, size_t all, size_t unresolved)
 {

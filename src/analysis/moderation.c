@@ -12,6 +12,9 @@ enum {
     LIKE_SPREAD = 10
 };
 
+/* By the borrower's own degrees of freedom. These were set by simulation. */
+static const size_t most_lent_to[] = {0, 2, 5, 11};
+
 /* A variance that is less likely than this among those borrows less, in proportion. */
 #define UNUSUAL 0.01
 
@@ -91,10 +94,16 @@ static void settle_worth(struct group *groups, size_t count, double by_chance)
         groups[i].worth = worth;
 }
 
-/* The others share runs alone with each other, so their degrees of freedom count by half. */
+/*
+ * The others share runs alone with each other, so their degrees of freedom count by half. In three
+ * or four rounds a noisy ratio often seems like the rest, so one with so few borrows little.
+ */
 static size_t offer_of(const struct group *group, const struct evidence *evidence)
 {
-    return MIN(group->worth, (group->degrees_of_freedom - evidence->degrees_of_freedom) / 2);
+    const size_t own = evidence->degrees_of_freedom;
+    const size_t most = own < COUNT_OF(most_lent_to) ? most_lent_to[own] : MOST_LENT;
+
+    return MIN(MIN(group->worth, most), (group->degrees_of_freedom - own) / 2);
 }
 
 static void moderate(struct evidence *evidence, const struct group *group)

@@ -5,6 +5,10 @@
 #include "analysis/finding.h"
 #include "analysis/looks.h"
 
+enum {
+    ROUNDS_IN_A_WORD = 32
+};
+
 static void add_to(struct arena *arena, struct trial_results *list,
                    const struct trial_result *trial)
 {
@@ -80,9 +84,10 @@ static bool add_timed(struct results *results, const struct trial_result *trial)
     add_to(arena, *place, trial);
     add_to(arena, &runs->timed, trial);
 
-    size_t *rounds =
-        map_number(arena, &runs->rounds_by_condition, NUMBER_KEY(trial->condition->id));
-    *rounds = MAX(*rounds, (size_t)trial->round + 1);
+    if (trial->kind == TRIAL_MIX)
+        *map_number(arena, &runs->rounds_run,
+                    NUMBER_KEY(trial->condition->common_id, trial->round / ROUNDS_IN_A_WORD)) |=
+            (size_t)1 << trial->round % ROUNDS_IN_A_WORD;
     input_histories_add(arena, &runs->inputs, trial->inputs, trial->failure != NULL);
     return true;
 }
@@ -155,6 +160,10 @@ static void update_outline(struct results *results, const struct study_outline *
     study->victim = catalogue_text(catalogue, latest->victim);
     study->precision = latest->precision;
     study->predict = latest->predict;
+    study->leaves_out = latest->leaves_out;
+    study->gate = (struct strings){0};
+    for (size_t i = 0; i < latest->gate.count; i++)
+        strings_add(catalogue->arena, &study->gate, catalogue_text(catalogue, latest->gate.at[i]));
     if (latest->protect)
         study->protect = catalogue_text(catalogue, latest->protect);
     if (latest->margin > 0)
@@ -206,13 +215,20 @@ static bool check_belongs(struct results *results, const struct study_tag *tag, 
     return same_optional(plan, tag->plan) || refuse_other_study(err);
 }
 
-/* The study's first attempt settles it, and nothing that is asked for later moves it. */
+/*
+ * The study's first attempt settles it, and nothing that is asked for later moves it. Of several
+ * repetitions, the one with the latest holds.
+ */
 static void note_planned_look(struct results *results, const struct study_outline *outline)
 {
-    if (results->planned_look.rounds && results->planned_look.revision <= outline->history.revision)
-        return;
-    results->planned_look.rounds = planned_look_of(outline);
-    results->planned_look.revision = outline->history.revision;
+    struct planned_look *known = &results->planned_look;
+    const struct planned_look seen = {planned_look_of(outline), outline->history.revision,
+                                      results->source};
+
+    if (!known->rounds || seen.revision < known->revision)
+        *known = seen;
+    else if (seen.revision == known->revision && seen.source != known->source)
+        *known = (struct planned_look){MAX(known->rounds, seen.rounds), seen.revision, seen.source};
 }
 
 bool results_add(struct results *results, const struct record *record,
@@ -272,8 +288,14 @@ uint64_t results_planned_look(const struct results *results)
 
 bool results_had_planned_look(const struct results *results, const struct condition *mix)
 {
-    return map_find_number(&results->runs.rounds_by_condition, NUMBER_KEY(mix->id)) >=
-           results_planned_look(results);
+    for (uint64_t round = 0; round < results_planned_look(results); round++) {
+        const size_t word = map_find_number(&results->runs.rounds_run,
+                                            NUMBER_KEY(mix->common_id, round / ROUNDS_IN_A_WORD));
+
+        if (!(word >> round % ROUNDS_IN_A_WORD & 1))
+            return false;
+    }
+    return true;
 }
 
 const struct trial_result *results_profile(const struct results *results,
@@ -288,4 +310,13 @@ const struct trial_result *results_profile(const struct results *results,
 double results_margin(const struct results *results)
 {
     return results->study.margin > 0 ? results->study.margin : DEFAULT_MARGIN;
+}
+
+struct requirements results_gate(struct arena *arena, const struct results *results)
+{
+    struct requirements limits = {0};
+
+    for (size_t i = 0; i < results->study.gate.count; i++)
+        requirements_add(arena, &limits, results->study.gate.at[i], &(struct error){0});
+    return limits;
 }

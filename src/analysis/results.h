@@ -25,8 +25,8 @@ struct sorted_runs {
     struct input_histories inputs;
     struct warning_tally warnings;
 
-    struct map by_place; /* the timed runs, as trial_results, by block, condition and kind */
-    struct map rounds_by_condition; /* one more than the last in which it ran */
+    struct map by_place;   /* the timed runs, as trial_results, by block, condition and kind */
+    struct map rounds_run; /* of each mix, as bits */
     struct map profile_by_condition;
     struct map known_commands;
 };
@@ -46,8 +46,10 @@ struct results {
      * Its `plan` is NULL until a run or an outline has come, and its `rounds` 0 until the latter.
      */
     struct study_outline study;
-    struct {
-        uint64_t rounds, revision; /* the former is 0 until a run has brought an outline */
+    struct planned_look {
+        uint64_t rounds;   /* 0 until a run has brought an outline */
+        uint64_t revision; /* of that outline */
+        uint32_t source;
     } planned_look;
     struct map redone; /* for each workload's name, the revision from which its runs count */
     struct budget_result budget;
@@ -92,12 +94,15 @@ struct trial_results results_in_block(const struct results *results,
 /* After how many rounds the study's planned look comes. */
 uint64_t results_planned_look(const struct results *results);
 
-/* Whether the mix has run in the last round before that look, or later. It may have failed. */
+/* Whether the mix has run in every round before that look. It may have failed. */
 bool results_had_planned_look(const struct results *results, const struct condition *mix);
 
 /* The latest profile of a mix that succeeded, or NULL. */
 const struct trial_result *results_profile(const struct results *results,
                                            const struct condition *mix);
+
+/* The limits that a gate was made for. */
+struct requirements results_gate(struct arena *arena, const struct results *results);
 
 /* Whether the slowdowns of this workload get findings. */
 static inline bool results_judge(const struct results *results, const char *workload)

@@ -31,23 +31,21 @@ static double busyness(const struct results *results, struct trial_results trial
 size_t service_client(const struct results *results, struct trial_results trials, size_t service)
 {
     const struct condition *mix = trials.at[0]->condition;
-    size_t client = mix->count;
+    size_t client = mix->count, last = mix->count, candidates = 0;
     double most = -1;
 
     for (size_t i = 0; i < mix->count; i++) {
-        const struct measures *measures = trials.at[0]->observations[i].measures;
-
         if (mix->members[i].role != ROLE_MEASURED)
             continue;
 
-        /* Without baselines, the best sign of a client is that it reports a metric. */
-        const double busy = trials.at[0]->lacks_baselines
-                                ? measures_primary(*measures) != WALL_MEASURE
-                                : busyness(results, trials, i, mix->members[service].name);
+        const double busy = busyness(results, trials, i, mix->members[service].name);
         client = busy > most ? i : client;
         most = fmax(most, busy);
+        last = i;
+        candidates++;
     }
-    return client;
+    /* Without baselines, nothing tells which of several it is. */
+    return candidates == 1 ? last : client;
 }
 
 static const struct observation *share_of(struct arena *arena, const struct observation *service,
@@ -91,14 +89,16 @@ struct pairing service_pairing(struct arena *arena, const struct results *result
     return pairing;
 }
 
-/* By its throughput. Any other client is taken to do the same in each completion. */
+/* By its first throughput. A client without one is taken to do the same in each completion. */
 static double work_of(const struct observation *client)
 {
-    const size_t primary = measures_primary(*client->measures);
+    for (size_t i = 0; i < client->measures->count; i++) {
+        const struct measure *measure = &client->measures->at[i];
 
-    return client->measures->at[primary].higher_is_better
-               ? client->values[primary].value * client->values[WALL_MEASURE].value
-               : 1;
+        if (measure->kind == MEASURE_METRIC && measure->higher_is_better)
+            return client->values[i].value * client->values[WALL_MEASURE].value;
+    }
+    return 1;
 }
 
 const struct observation *service_for_like_work(struct arena *arena,
@@ -106,7 +106,9 @@ const struct observation *service_for_like_work(struct arena *arena,
                                                 const struct observation *client,
                                                 const struct observation *other)
 {
-    return share_of(arena, service, work_of(other) / work_of(client));
+    const double share = work_of(other) / work_of(client);
+
+    return share_of(arena, service, isnormal(share) ? share : NAN);
 }
 
 bool service_compares(const struct measure *measure)

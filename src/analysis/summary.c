@@ -43,14 +43,6 @@ const struct change *change_in(const struct mix_summary *other, const struct mix
                  : NULL;
 }
 
-struct estimate versus_default(const struct mix_summary *mix, const struct member_summary *member,
-                               const struct change *change)
-{
-    const struct change *versus = change_in(mix->versus, mix, member, change);
-
-    return versus ? versus->ratio : NO_ESTIMATE;
-}
-
 const struct change *member_change(const struct member_summary *member, const char *name)
 {
     const struct change *metric =

@@ -158,10 +158,6 @@ static inline bool mix_lacks_baselines(const struct mix_summary *mix)
 const struct change *change_in(const struct mix_summary *other, const struct mix_summary *mix,
                                const struct member_summary *member, const struct change *change);
 
-/* A change of a variant, over the same of the mix as it is. */
-struct estimate versus_default(const struct mix_summary *mix, const struct member_summary *member,
-                               const struct change *change);
-
 /* Whether its slowdown's interval reaches further from the estimate than this share of it. */
 bool member_is_imprecise(const struct member_summary *member, double precision);
 

@@ -40,15 +40,28 @@ static int best_first(const void *left, const void *right)
     return x != y ? (x > y) - (x < y) : (a->mix > b->mix) - (a->mix < b->mix);
 }
 
+static struct evidence evidence_in(const struct change *change)
+{
+    return change ? evidence_of(change->terms, 0) : (struct evidence){0};
+}
+
+/* Their paired ratio mostly shows that first. The tie must not contradict their intervals either.
+ */
 static bool is_worse(const struct results *results, const struct ranked_variant *variant,
                      const struct ranked_variant *other)
 {
     SCOPED_ARENA(scratch);
-    const struct change *change =
-        change_in(mix_against(&scratch, results, variant->mix, other->mix), variant->mix,
-                  variant->member, variant->change);
+    const struct mix_summary *against = mix_against(&scratch, results, variant->mix, other->mix);
 
-    return change && change->ratio.low > 1;
+    if (change_shown(variant->change).low > change_shown(other->change).high)
+        return true;
+    if (!against)
+        return false;
+
+    const struct looks looks = {
+        evidence_in(change_in(against->planned, variant->mix, variant->member, variant->change)),
+        evidence_in(change_in(against, variant->mix, variant->member, variant->change))};
+    return looks_bounds(looks, RISK).low > 1;
 }
 
 /* A variant shares the rank above it unless it is shown to be worse than the best of that rank. */

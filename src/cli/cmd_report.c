@@ -75,7 +75,10 @@ static bool print_study(const struct report_request *request, struct results *re
 {
     const struct stored_request *stored = &request->stored;
 
-    results->requirements = request->requirements;
+    /* A gate's own limits are all that it has to say. They set the status only if they are asked
+     * for. */
+    results->requirements =
+        request->requirements.count ? request->requirements : results_gate(stored->arena, results);
     if (request->margin > 0)
         results->study.margin = request->margin;
     if (request->protect)
@@ -84,7 +87,7 @@ static bool print_study(const struct report_request *request, struct results *re
     const struct summary summary = summary_of(stored->arena, results);
     if (!assessments_check_directions(&summary, err))
         return false;
-    *answer = summary.answer;
+    *answer = request->requirements.count ? summary.answer : ANSWER_HOLDS;
     study_echo_troubles(&summary, stored->format, stored->excerpt, stored->output);
     return study_print(page, &summary, stored->format, stored->excerpt, err);
 }

@@ -379,7 +379,8 @@ static bool preview(struct study_command *s, struct error *err)
 /* With --like, the mixes are those that the study came to have, unless others are asked for. */
 static bool repeat_stored(struct study_command *s, struct error *err)
 {
-    static const char *const choosers[] = {"mixes", "victim", "copies", "random", "predict"};
+    static const char *const choosers[] = {"mixes",  "victim",  "copies",
+                                           "random", "predict", "sweep"};
     struct arena *arena = s->command->arena;
     const char *folder = s->design.options.like;
     struct results runs = results_new(arena);

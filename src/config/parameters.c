@@ -69,6 +69,11 @@ static bool add_typed(struct arena *arena, struct invocation *invocation, struct
             return FAIL(err, STATUS_USAGE, "--sweep: '%s' is swept twice. List all values in one",
                         sweep.name);
         strings_add(arena, &typed, sweep.name);
+        if (sweep.values.count == 1)
+            warnings_add(arena, &experiment->notes, WARN_IDLE_OPTION,
+                         "--sweep gives '%s' only one value. Ranges are not expanded: list the "
+                         "values, with commas between them",
+                         sweep.name);
         while (position < in_file && !same(all[position].name, sweep.name))
             position++;
         if (position < in_file)
@@ -156,8 +161,10 @@ static bool check_distinct(const struct sweep *sweep, struct error *err)
         const char *label = params_masked(&scratch, one).values.at[0];
 
         if (!map_add(&scratch, &values, text_key(label)))
-            return FAIL(err, STATUS_USAGE, "%s: '%s' has the value '%s' twice. Keep one",
-                        sweep->origin, sweep->name, label);
+            return FAIL(err, STATUS_USAGE, "%s: '%s' has the value '%s' twice. Keep one%s",
+                        sweep->origin, sweep->name, label,
+                        same(sweep->origin, "--sweep") ? ", or write \\, for a comma within a value"
+                                                       : "");
     }
     return true;
 }

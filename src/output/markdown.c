@@ -95,7 +95,7 @@ void markdown_print(FILE *out, const struct document *document)
                             block->type != BLOCK_PARAGRAPH  ? "### "
                             : block->style >= STYLE_WARNING ? "> "
                                                             : "",
-                            block->lead, block->text);
+                            block->type == BLOCK_PARAGRAPH ? block->lead : NULL, block->text);
         if (block->type == BLOCK_TABLE)
             print_table(out, &block->table);
     }

@@ -55,6 +55,10 @@ void outline_emit(struct emitter *json, const struct study_outline *outline)
     emit_real(json, "margin", outline->margin > 0 ? outline->margin : NAN);
     emit_bool(json, "looks", outline->looks);
     emit_bool(json, "predict", outline->predict);
+    if (outline->gate.count) {
+        emit_strings(json, "gate", outline->gate);
+        emit_bool(json, "leaves_out", outline->leaves_out);
+    }
     history_emit(json, &outline->history);
 }
 
@@ -73,6 +77,8 @@ struct study_outline outline_parse_with_keys(struct parser *p, const json_t *obj
         .margin = field_real(p, object, "margin", 0),
         .looks = field_truth(object, "looks"),
         .predict = field_truth(object, "predict"),
+        .gate = field_strings(p, object, "gate"),
+        .leaves_out = field_truth(object, "leaves_out"),
         .history = history_parse(p, object),
     };
 

@@ -38,6 +38,8 @@ struct study_outline {
     double precision, margin; /* each is 0 unless it was asked for */
     bool looks;               /* the results decide the number of rounds */
     bool predict;             /* the pairs that do not run are predicted */
+    struct strings gate;      /* the limits of a gate; none in any other study */
+    bool leaves_out;          /* the gate lacks some mixes, which those limits do not need */
     struct study_history history;
 };
 

@@ -88,7 +88,7 @@ static bool take_stock(struct job_array *c, struct error *err)
     if (!folder_read(c->design->options.folder, &results, err))
         return false;
 
-    const struct map done = schedule_done(&scratch, &results);
+    const struct map done = schedule_done(&scratch, c->design, &results);
     for (size_t i = 0; i < results.runs.timed.count; i++)
         map_add(c->arena, &c->earlier, text_key(results.runs.timed.at[i]->attempt_id));
     for (uint32_t index = 1; index <= c->design->options.shard.count; index++) {
@@ -233,8 +233,8 @@ static bool check_finished(struct job_array *c, struct error *err)
         return false;
 
     const bool failures = summary_of(&scratch, &results).failure_count > 0;
-    const struct map settled = failures ? schedule_tried(&scratch, &results, &c->earlier)
-                                        : schedule_done(&scratch, &results);
+    const struct map settled = failures ? schedule_tried(&scratch, c->design, &results, &c->earlier)
+                                        : schedule_done(&scratch, c->design, &results);
     for (size_t i = 0; i < c->count; i++) {
         const struct design design = share_of(c->design, c->shares[i].index);
 

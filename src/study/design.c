@@ -237,27 +237,33 @@ bool design_is_gate(const struct design *design)
         if (!design->limited.at[i].variant)
             return false;
     return design->limited.count && options->decide && !options->protect && !options->profile &&
-           options->precision == 0;
+           options->precision == 0 && !design->needs_client;
 }
 
-static bool gate_needs(const struct builder *builder, const struct workload *const *measured,
-                       struct choice choice)
+bool design_leaves_out(const struct design *design)
 {
-    SCOPED_ARENA(scratch);
-    const struct subjects limited = builder->design->limited;
-    const char *variant = builder->point->variant;
-    struct strings names = {0};
-
-    for (size_t i = 0; i < choice.count; i++)
-        strings_add(&scratch, &names, measured[choice.at[i]]->name);
-    FOR_EACH_WORKLOAD (workload, builder->point->pool)
-        if (!workload_is_measured(workload))
-            strings_add(&scratch, &names, workload->name);
-    for (const struct subject *subject = limited.at; subject < limited.at + limited.count;
-         subject++)
-        if ((!variant || same(variant, subject->variant)) && strings_have(names, subject->workload))
+    for (size_t i = 0; i < design->left_out.count; i++)
+        if (!map_has(&design->mixes_by_key, text_key(design->left_out.at[i])))
             return true;
     return false;
+}
+
+/* If so, it notes that in the design. */
+static bool gate_leaves_out(const struct builder *builder, const struct workload *const *measured,
+                            struct choice choice)
+{
+    const struct subjects limited = builder->design->limited;
+    struct trial mix = empty_trial(builder);
+
+    enrol_all(builder, &mix, measured, choice);
+    for (const struct subject *subject = limited.at; subject < limited.at + limited.count;
+         subject++)
+        FOR_EACH_WORKLOAD (workload, &mix.plan)
+            if ((!mix.variant || same(mix.variant, subject->variant)) &&
+                same(workload->name, subject->workload))
+                return false;
+    strings_add(builder->arena, &builder->design->left_out, trial_key(builder->arena, &mix));
+    return true;
 }
 
 static bool add_mixes(const struct builder *builder)
@@ -279,7 +285,7 @@ static bool add_mixes(const struct builder *builder)
             return FAIL(builder->err, STATUS_USAGE,
                         "a mix of one workload has nothing to slow it. Add another, or use --mixes "
                         "pairs to run it beside itself");
-        if (design_is_gate(builder->design) && !gate_needs(builder, measured, choices.at[m]))
+        if (design_is_gate(builder->design) && gate_leaves_out(builder, measured, choices.at[m]))
             continue;
         if (!add_mix(builder, measured, choices.at[m]))
             return false;

@@ -29,6 +29,9 @@ struct design {
     struct strings changed_variables; /* those that this attempt has otherwise */
     struct warnings notes;            /* of all pools */
     struct subjects limited;          /* what each limit is on, from subjects_check */
+    struct strings limit_texts;       /* likewise */
+    bool needs_client;                /* a limit is on a service that several workloads may use */
+    struct strings left_out;          /* the keys of the mixes that a gate does not need */
 
     /* Positions in those lists, from 1. */
     struct map points_by_key, mixes_by_key, mixes_by_id;
@@ -51,6 +54,9 @@ bool design_choose_mixes(struct arena *arena, struct design *design, struct erro
  * that those limits do not need.
  */
 bool design_is_gate(const struct design *design);
+
+/* Whether it lacks any mix for that reason. */
+bool design_leaves_out(const struct design *design);
 
 struct named_mixes {
     struct named_mix *at;

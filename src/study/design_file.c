@@ -57,6 +57,8 @@ struct study_outline design_outline(const struct design *design)
         .margin = options->margin,
         .looks = strategies_look(options),
         .predict = options->choice.predict,
+        .gate = design_is_gate(design) ? design->limit_texts : (struct strings){0},
+        .leaves_out = design_leaves_out(design),
         .history = design->history,
     };
 }

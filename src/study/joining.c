@@ -82,7 +82,8 @@ static bool check_workloads(const struct design *design, const struct stored_des
         if (!given)
             return FAIL(err, STATUS_USAGE,
                         "'%s' holds a study with another plan: it has '%s', and this command lacks "
-                        "it. Leave out the workloads, or give all of them: %s",
+                        "it. Give all values of a --sweep. Leave out the workloads, or give all of "
+                        "them: %s",
                         folder, before->key, stored_design_command(&scratch, stored));
         strings_include(&scratch, &known, given->workload->name);
         if (!strings_have(redo, given->workload->name) &&

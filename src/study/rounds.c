@@ -9,7 +9,7 @@
 struct rounds rounds_begin(struct arena *arena, struct design *design,
                            const struct results *results)
 {
-    return (struct rounds){arena, design, schedule_done(arena, results),
+    return (struct rounds){arena, design, schedule_done(arena, design, results),
                            .look = design->options.rounds};
 }
 

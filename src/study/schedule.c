@@ -10,23 +10,26 @@
 #include "base/stats.h"
 #include "study/strategy.h"
 
-struct map schedule_tried(struct arena *arena, const struct results *results,
-                          const struct map *earlier)
+struct map schedule_tried(struct arena *arena, const struct design *design,
+                          const struct results *results, const struct map *earlier)
 {
     struct map tried = {0};
 
     FOR_EACH_TRIAL (trial, results->runs.timed) {
         const bool is_recent = earlier && !map_has(earlier, text_key(trial->attempt_id));
 
+        if (trial->lacks_baselines && !design_is_gate(design))
+            continue;
         if (trial->kind == TRIAL_MIX && (is_recent || trial_is_whole(results, trial)))
             map_add(arena, &tried, NUMBER_KEY(trial->round, (uint64_t)trial->condition->mix));
     }
     return tried;
 }
 
-struct map schedule_done(struct arena *arena, const struct results *results)
+struct map schedule_done(struct arena *arena, const struct design *design,
+                         const struct results *results)
 {
-    return schedule_tried(arena, results, NULL);
+    return schedule_tried(arena, design, results, NULL);
 }
 
 static struct shares shares_of(const struct design *design)

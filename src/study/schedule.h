@@ -5,12 +5,13 @@
 #include "study/design.h"
 #include "study/order.h"
 
-/* The set of mixes that have a whole run, by round and id. */
-struct map schedule_done(struct arena *arena, const struct results *results);
+/* The set of mixes that have a whole run, by round and id. A gate's runs do only for a gate. */
+struct map schedule_done(struct arena *arena, const struct design *design,
+                         const struct results *results);
 
 /* Those, and the ones that have run at all in an attempt whose id is not in the set `earlier`. */
-struct map schedule_tried(struct arena *arena, const struct results *results,
-                          const struct map *earlier);
+struct map schedule_tried(struct arena *arena, const struct design *design,
+                          const struct results *results, const struct map *earlier);
 
 /* Zeroed, it is all that this shard has of a round. Each map is a set of ids. */
 struct selection {

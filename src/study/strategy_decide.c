@@ -55,5 +55,5 @@ const struct strategy decide_strategy = {
     .is_wanted = is_wanted,
     .needs_more_rounds = needs_more_rounds,
     .first_rounds = 3,
-    .shortfall = "some slowdowns are still undecided",
+    .shortfall = "some slowdowns or limits are still undecided",
 };

@@ -122,10 +122,13 @@ static bool check_subject(const struct design *design, const char *text,
         subject.workload ? plan_find(pool, subject.workload, err) : NULL;
     if (!workload ||
         !(requirement ? subject_may_have(subject, workload->role) : workload_is_measured(workload)))
-        return FAIL(err, STATUS_USAGE,
-                    "'%s' has no slowdown; a service is judged by its client's.%s Give one of: %s",
-                    text, strings_suggest(&scratch, measured, text),
-                    strings_join(&scratch, measured, ", "));
+        return FAIL(
+            err, STATUS_USAGE,
+            "'%s' has no slowdown; a service is judged by its client's%s.%s Give one of: %s", text,
+            requirement && workload && workload->role == ROLE_SERVICE
+                ? arena_printf(&scratch, ", or by a measure like '%s.cpu'", text)
+                : "",
+            strings_suggest(&scratch, measured, text), strings_join(&scratch, measured, ", "));
 
     const struct measures measures = expected_measures(&scratch, workload);
     const char *name =
@@ -153,6 +156,19 @@ static bool check_subject(const struct design *design, const char *text,
                                        measure->higher_is_better, err);
 }
 
+/* Only runs alone show which of several workloads a service works for. */
+static bool has_doubtful_client(const struct plan *pool, struct subject subject)
+{
+    size_t measured = 0;
+    bool is_service = false;
+
+    FOR_EACH_WORKLOAD (workload, pool) {
+        measured += workload_is_measured(workload);
+        is_service |= workload->role == ROLE_SERVICE && same(workload->name, subject.workload);
+    }
+    return is_service && measured > 1;
+}
+
 bool subjects_check(struct arena *arena, struct design *design, struct error *err)
 {
     const struct requirements requirements = design->options.requirements;
@@ -161,8 +177,11 @@ bool subjects_check(struct arena *arena, struct design *design, struct error *er
     for (size_t i = 0; i < requirements.count; i++) {
         if (!check_subject(design, requirements.at[i].subject, &requirements.at[i], err))
             return FAIL_WITHIN(err, "--require");
-        APPEND(arena, design->limited.at, design->limited.count,
-               subject_in(arena, design, requirements.at[i].subject));
+
+        const struct subject subject = subject_in(arena, design, requirements.at[i].subject);
+        APPEND(arena, design->limited.at, design->limited.count, subject);
+        strings_add(arena, &design->limit_texts, requirements.at[i].text);
+        design->needs_client |= has_doubtful_client(design->points->pool, subject);
     }
     return !protect || check_subject(design, protect, NULL, err) || FAIL_WITHIN(err, "--protect");
 }

@@ -3,5 +3,5 @@
 
 #include "study/design.h"
 
-/* The design has its points. This fills in its `limited`. */
+/* The design has its points. This fills in what it keeps of the limits. */
 bool subjects_check(struct arena *arena, struct design *design, struct error *err);

@@ -19,8 +19,10 @@ void canvas_note_doubts(const struct canvas *c)
 {
     struct doubts doubts = {0};
 
-    FOR_EACH_MIX (mix, &c->mixes)
+    FOR_EACH_MIX (mix, &c->mixes) {
         doubts_add(&doubts, mix->doubts);
+        doubts_add(&doubts, mix->failures);
+    }
     draw_doubts(c->drawing, doubts, c->width);
 }
 

@@ -11,34 +11,11 @@
 #include "report/study/sharing.h"
 #include "report/study/tables.h"
 
-/* With more mixes than this, measures and the mixes' own figures are left to the other formats. */
 enum {
-    MOST_IN_FULL = 6,
     MOST_BESIDE_MATRIX = 12,
     MOST_UNFOLDED = 10,
     MOST_OVERALLS = 8
 };
-
-static void add_gains(struct document *document, struct mixes mixes, bool briefly)
-{
-    struct arena *arena = document->arena;
-
-    FOR_EACH_MIX (mix, &mixes) {
-        FOR_EACH_COMPARED (m, mix) {
-            const bool folded =
-                mixes.count > MOST_IN_FULL &&
-                (m->role != ROLE_MEASURED || m->slowdown->judged.verdict != EFFECT_SLOWER);
-
-            if (!briefly || !folded)
-                document_add_table(document,
-                                   arena_printf(arena, "%s in %s: CPU time for %s%s, sampled once",
-                                                m->name, condition_title(arena, mix->condition),
-                                                m->client ? "each " : "one completion",
-                                                m->client ? m->client : ""),
-                                   table_of_gains(arena, m, briefly ? 3 : SIZE_MAX), folded);
-        }
-    }
-}
 
 static void add_machine_briefly(struct document *document, const struct summary *summary,
                                 struct mixes mixes)
@@ -49,12 +26,13 @@ static void add_machine_briefly(struct document *document, const struct summary 
         document_say(document, STYLE_BOLD, "On ", "%s", mixes.mixes->condition->machine->label);
 
     const bool all_matrices = add_matrices(document, summary, mixes);
-    const bool in_full = mixes.count <= MOST_IN_FULL && !all_matrices && !summary->ranking_count;
+    const bool in_full =
+        mixes.count <= MOST_MIXES_IN_FULL && !all_matrices && !summary->ranking_count;
     add_aggressors(document, summary, mixes, MOST_OVERALLS);
     add_victims(document, summary, mixes, MOST_OVERALLS);
     if (!all_matrices || mixes.count <= MOST_BESIDE_MATRIX)
         document_add_table(document, NULL, table_by_mix(arena, mixes, in_full), false);
-    if (!mixes_have_baselines(mixes))
+    if (mixes_lack_baselines(mixes))
         add_variants(document, mixes, in_full);
     if (!in_full)
         document_add_table(document, NULL, table_of_throughput(arena, mixes), false);
@@ -136,7 +114,7 @@ static void add_method(struct document *document, const struct summary *summary)
         results_planned_look(results));
     if (!is_gate)
         document_say(document, STYLE_PLAIN, "",
-                     "Differences are judged by Holm's method, and intervals widened by "
+                     "Differences are judged by Hochberg's method, and intervals widened by "
                      "Bonferroni's, for %zu comparisons and the rows and columns of any matrix. A "
                      "slowdown is negligible if its interval lies within %.3g%% of 1.",
                      summary->comparisons, 100 * results_margin(results));

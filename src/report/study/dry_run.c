@@ -71,7 +71,7 @@ static struct effort effort_of(const struct design *design, const struct results
 {
     SCOPED_ARENA(scratch);
     const struct map none = {0};
-    const struct map done = goes_on ? schedule_done(&scratch, stored) : none;
+    const struct map done = goes_on ? schedule_done(&scratch, design, stored) : none;
     struct design share = *design;
     struct effort effort = {0};
 

@@ -10,7 +10,7 @@ struct excerpt {
     "Draw this figure as svg or pdf: matrix, intervals, sweep, values, copies, variants or " \
     "rounds. "                                                                               \
     "NAME:MEASURE draws another measure"
-#define TABLE_HELP                                                                         \
-    "Print only this table: slowdowns, matrix, victims, aggressors, variants, ranking or " \
-    "throughput"
+#define TABLE_HELP                                                                       \
+    "Print only this table: slowdowns, matrix, victims, aggressors, variants, ranking, " \
+    "throughput or functions"
 #define LABEL_HELP "With --table, give it this label in LaTeX (default: tab:perfgroup-NAME)"

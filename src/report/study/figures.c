@@ -46,6 +46,15 @@ static void draw_matrices(const struct canvas *c)
     canvas_note_doubts(c);
 }
 
+static bool is_limited(const struct summary *summary, const struct change *change)
+{
+    for (size_t i = 0; i < summary->results->requirements.count; i++)
+        for (size_t c = 0; c < summary->assessments[i].count; c++)
+            if (summary->assessments[i].checks[c].change == change)
+                return true;
+    return false;
+}
+
 /* A gate has no slowdowns but these. */
 static struct slowdowns variants_over_default(struct arena *arena, const struct canvas *c)
 {
@@ -57,8 +66,9 @@ static struct slowdowns variants_over_default(struct arena *arena, const struct 
         FOR_EACH_COMPARED (member, mix->versus)
             FOR_EACH_CHANGE (change, member)
                 if (!change->pooled_with && !isnan(change->ratio.value) &&
-                    (c->subject.measure ? change == subject_change(c->subject, member)
-                                        : member_is_judged_by(member, change)))
+                    (c->subject.measure
+                         ? change == subject_change(c->subject, member)
+                         : member_is_judged_by(member, change) || is_limited(c->summary, change)))
                     APPEND(arena, all.at, all.count, {mix->versus, member, change});
     }
     return all;
@@ -148,7 +158,7 @@ static const struct {
     {"matrix", draw_matrices,
      "Each victim's slowdown beside each aggressor. = is negligible, and ( ) with stripes "
      "undecided.",
-     "--mixes pairs"},
+     "--mixes pairs, and no gate"},
     {"intervals", draw_slowdowns, "Slowdowns with their intervals. A hollow mark is undecided.",
      "a mix with a whole round"},
     {"values", draw_values, "The means themselves, alone and in the mix.", "a sweep, or --copies"},

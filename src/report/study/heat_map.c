@@ -163,7 +163,7 @@ static double widest_of(struct strings names, double size)
 /* The logarithm of the slowdown that has the deepest colour. */
 static double reach_of(const struct matrix *matrix)
 {
-    double reach = log(1.25);
+    double reach = log(2);
 
     for (size_t i = 0; i < matrix->names.count * matrix->names.count; i++)
         if (is_coloured(&matrix->cells[i]) || matrix->cells[i].predicted)

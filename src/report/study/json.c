@@ -16,7 +16,16 @@ static void put_judgement(struct emitter *json, const struct judgement *judged)
     emit_unsigned_if(json, "more_rounds", more_rounds(judged), more_rounds(judged));
 }
 
-static void put_change(struct emitter *json, const struct change *change, struct estimate versus)
+/* `versus` may be NULL. */
+static void put_versus(struct emitter *json, const struct change *versus)
+{
+    put_estimate(json, "versus_default", versus ? versus->ratio : NO_ESTIMATE);
+    if (versus)
+        put_estimate(json, "versus_default_bounds", change_shown(versus));
+}
+
+static void put_change(struct emitter *json, const struct change *change,
+                       const struct change *versus)
 {
     const struct measure *measure = &change->measure;
 
@@ -42,7 +51,7 @@ static void put_change(struct emitter *json, const struct change *change, struct
         put_estimate(json, "slowdown", change->ratio);
         emit_text(json, "better", measure->higher_is_better ? "higher" : "lower");
     }
-    put_estimate(json, "versus_default", versus);
+    put_versus(json, versus);
     if (measure->kind == MEASURE_METRIC)
         put_judgement(json, &change->judged);
     put_estimate(json, "difference", change->difference);
@@ -61,7 +70,8 @@ static void put_changes(struct emitter *json, const char *key, const struct mix_
     emit_array(json, key);
     for (size_t i = 0; i < member->change_count; i++)
         if (listed_as(member->changes[i].measure.kind) == kind)
-            put_change(json, &member->changes[i], versus_default(mix, member, &member->changes[i]));
+            put_change(json, &member->changes[i],
+                       change_in(mix->versus, mix, member, &member->changes[i]));
     emit_end(json);
 }
 
@@ -71,7 +81,7 @@ static void put_slowdown(struct emitter *json, const struct mix_summary *mix,
     const struct time_split split = member_time_split(member);
 
     emit_text(json, "measure", member->slowdown->measure.name);
-    put_estimate(json, "versus_default", versus_default(mix, member, member->slowdown));
+    put_versus(json, change_in(mix->versus, mix, member, member->slowdown));
     put_estimate(json, "wall_slowdown", member->changes[WALL_MEASURE].ratio);
     emit_array(json, "round_slowdowns");
     for (size_t r = 0; r < member->slowdown->rounds; r++)
@@ -115,8 +125,9 @@ static void put_member(struct emitter *json, const struct mix_summary *mix,
     emit_real(json, "wall_ns", member->changes[WALL_MEASURE].after);
     emit_real(json, "solo_cpu_ns", member->changes[CPU_MEASURE].before);
     emit_real(json, "cpu_ns", member->changes[CPU_MEASURE].after);
-    put_estimate(json, "cpu_versus_default",
-                 versus_default(mix, member, &member->changes[CPU_MEASURE]));
+
+    const struct change *cpu = change_in(mix->versus, mix, member, &member->changes[CPU_MEASURE]);
+    put_estimate(json, "cpu_versus_default", cpu ? cpu->ratio : NO_ESTIMATE);
     if (member->role == ROLE_MEASURED)
         put_slowdown(json, mix, member);
     function_gains_emit(json, member->gains);

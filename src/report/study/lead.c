@@ -1,7 +1,5 @@
 #include "report/study/lead.h"
 
-#include <math.h>
-
 #include "analysis/slowdown.h"
 
 static const char *estimate_text(struct arena *arena, struct estimate estimate)
@@ -14,53 +12,59 @@ static const char *value_text(struct arena *arena, double ratio)
     return cell_text(arena, NUMBER_CELL(CELL_RATIO, ratio));
 }
 
-static const char *greatest_text(struct arena *arena, struct slowdowns all)
+/* NULL if none has that finding. */
+static const char *greatest_text(struct arena *arena, struct slowdowns all, enum finding finding,
+                                 const char *what)
 {
     const struct slowdown *greatest = NULL;
 
     for (const struct slowdown *s = all.at; s < all.at + all.count; s++)
-        if (s->change->judged.finding == FINDING_SLOWER &&
+        if (s->change->judged.finding == finding && !s->change->judged.withheld &&
             (!greatest || s->change->ratio.value > greatest->change->ratio.value))
             greatest = s;
     if (!greatest)
         return NULL;
-    return arena_printf(
-        arena, "The %s is %s, for %s.%s", all.count > 1 ? "greatest slowdown found" : "slowdown",
-        estimate_text(arena, change_shown(greatest->change)),
-        slowdown_label(arena, *greatest, SIZE_MAX),
-        doubts_count(slowdown_doubts(*greatest)) ? " A warning puts it in doubt." : "");
+    return arena_printf(arena, "The %s is %s, for %s.%s", what,
+                        estimate_text(arena, change_shown(greatest->change)),
+                        slowdown_label(arena, *greatest, SIZE_MAX),
+                        doubts_count(slowdown_doubts(*greatest)) ? " A warning puts it in doubt."
+                                                                 : "");
 }
 
-/* No slowdown has been found. This says how far the runs rule one out. */
+static bool is_incomplete(const struct summary *summary)
+{
+    const struct study_outline *study = &summary->results->study;
+
+    FOR_EACH_MIX (mix, summary)
+        if (mix_lacks_baselines(mix))
+            return true;
+    return summary->failure_count || summary->missing || summary->count < summary->planned_mixes ||
+           study->predict || study->leaves_out;
+}
+
+/* No slowdown has been found. This says whether the runs rule one out. */
 static const char *absence_text(struct arena *arena, const struct summary *summary,
                                 struct slowdowns all)
 {
-    const bool is_incomplete = summary->failure_count || summary->missing ||
-                               summary->count < summary->planned_mixes ||
-                               summary->results->study.predict;
-    bool is_in_doubt = false;
-    double highest = 0;
+    const char *victim = summary->results->study.victim;
 
-    for (const struct slowdown *s = all.at; s < all.at + all.count; s++) {
-        const double high = s->change->judged.bounds.high;
+    if (summary->findings[FINDING_UNDECIDED]) {
+        const char *greatest =
+            greatest_text(arena, all, FINDING_UNDECIDED,
+                          all.count > 1 ? "greatest undecided estimate" : "estimate");
 
-        is_in_doubt |= doubt_that_bars(slowdown_doubts(*s)) != NULL;
-        highest = fmax(highest, isnan(high) ? INFINITY : high);
+        return arena_printf(arena, "The runs cannot tell whether %s is slowed.%s%s",
+                            victim ? victim : "any workload", greatest ? " " : "",
+                            greatest ? greatest : "");
     }
-    if (is_in_doubt)
-        return "No slowdown is found, but the numbers that are in doubt may hide one.";
-    if (is_incomplete)
+    for (const struct slowdown *s = all.at; s < all.at + all.count; s++)
+        if (doubt_that_bars(slowdown_doubts(*s)))
+            return "No slowdown is found, but the numbers that are in doubt may hide one.";
+    if (is_incomplete(summary))
         return "No slowdown is found, but the runs that are missing may hide one.";
-    if (!summary->findings[FINDING_UNDECIDED])
-        return arena_printf(arena, "%s slowed by more than %.3g%%.",
-                            summary->results->study.victim
-                                ? arena_concat(arena, summary->results->study.victim, " is not")
-                                : "No workload is",
-                            100 * results_margin(summary->results));
-    return highest < 10
-               ? arena_printf(arena, "No slowdown is found, and the runs rule out any above %s.",
-                              value_text(arena, highest))
-               : "The runs cannot tell yet whether any workload is slowed.";
+    return arena_printf(arena, "%s slowed by more than %.3g%%.",
+                        victim ? arena_concat(arena, victim, " is not") : "No workload is",
+                        100 * results_margin(summary->results));
 }
 
 static const char *ranking_text(struct arena *arena, const struct summary *summary)
@@ -79,20 +83,23 @@ static const char *ranking_text(struct arena *arena, const struct summary *summa
     if (last->rank == 1)
         return arena_printf(arena, "No variant is shown to be better for %s than another.",
                             summary->results->study.protect);
-    return arena_printf(arena, "For %s, the best variant is %s (%s)%s%s.",
+    return arena_printf(arena, "For %s, the best variant is %s (%s)%s%s, and the worst is %s (%s).",
                         summary->results->study.protect, condition_variant(best->mix->condition),
                         value_text(arena, best->change->ratio.value),
-                        tied.count ? ", tied with " : "", strings_join(arena, tied, ", "));
+                        tied.count ? ", tied with " : "", strings_join(arena, tied, ", "),
+                        condition_variant(last->mix->condition),
+                        value_text(arena, last->change->ratio.value));
 }
 
-/* Only lines with the same number of cells can be set against each other. */
+/* Only lines with the same number of cells can be compared. The worst must differ from the best. */
 static bool has_clear_worst(struct overalls all)
 {
     for (size_t i = 0; i < all.count; i++)
         if (!conditions_share_setting(all.at->setting, all.at[i].setting) ||
             all.at[i].count != all.at->count)
             return false;
-    return all.count > 1 && all.at->count > 1 && all.at->judged.finding == FINDING_SLOWER;
+    return all.count > 1 && all.at->count > 1 && all.at->judged.finding == FINDING_SLOWER &&
+           all.at[all.count - 1].slowdown.value < all.at->judged.bounds.low;
 }
 
 static void add_worst(struct arena *arena, struct strings *parts, struct overalls all,
@@ -122,7 +129,8 @@ void describe_lead(struct document *document, const struct summary *summary)
 {
     SCOPED_ARENA(scratch);
     const struct slowdowns all = slowdowns_judged(&scratch, summary->mixes, summary->count);
-    const char *greatest = greatest_text(&scratch, all);
+    const char *greatest = greatest_text(&scratch, all, FINDING_SLOWER,
+                                         all.count > 1 ? "greatest slowdown found" : "slowdown");
     const char *second = summary->ranking_count == 1 ? ranking_text(&scratch, summary)
                                                      : overall_text(&scratch, summary);
     /* A row or a column is often decided before any of its cells. */

@@ -37,6 +37,12 @@ static const char *value_text(struct arena *arena, const struct check *check, do
  * A limit may be settled by a sharper bound than the interval that stands beside the slowdown's
  * finding. Then that bound is given, and no second interval.
  */
+static bool needs_sharper_bound(const struct requirement *requirement, const struct check *check)
+{
+    return !check->of_value && requirement_answer(requirement, change_shown(check->change),
+                                                  check->change->doubts) != check->answer;
+}
+
 static struct cell interval_cell(struct arena *arena, const struct requirement *requirement,
                                  const struct check *check)
 {
@@ -48,10 +54,8 @@ static struct cell interval_cell(struct arena *arena, const struct requirement *
                              ? "too wide"
                              : arena_printf(arena, "%s .. %s", value_text(arena, check, bounds.low),
                                             value_text(arena, check, bounds.high)));
-
-    const struct estimate shown = change_shown(check->change);
-    if (requirement_answer(requirement, shown, check->change->doubts) == check->answer)
-        return ESTIMATE_CELL(CELL_INTERVAL, shown);
+    if (!needs_sharper_bound(requirement, check))
+        return ESTIMATE_CELL(CELL_INTERVAL, change_shown(check->change));
 
     const bool is_high = requirement->is_upper == (check->answer == ANSWER_HOLDS);
     return TEXT_CELL(arena_concat(arena, is_high ? "below " : "above ",
@@ -84,13 +88,21 @@ static struct table table_of_assessment(struct arena *arena, const struct assess
 
 void describe_assessments(struct document *document, const struct summary *summary)
 {
+    bool any_is_sharper = false;
+
     for (size_t i = 0; i < summary->results->requirements.count; i++) {
         const struct assessment *assessment = &summary->assessments[i];
 
         describe_answer(document, assessment->requirement->text, assessment->answer,
                         assessment->obstacle);
         document_add_table(document, NULL, table_of_assessment(document->arena, assessment), false);
+        for (size_t c = 0; c < assessment->count; c++)
+            any_is_sharper |= needs_sharper_bound(assessment->requirement, &assessment->checks[c]);
     }
+    if (any_is_sharper)
+        document_say(document, STYLE_PLAIN, "",
+                     "A limit need not allow for all the study's comparisons, so its bound is "
+                     "sharper than the interval of the same slowdown below.");
 }
 
 void describe_unmet(struct document *document, const struct summary *summary)

@@ -48,18 +48,24 @@ static void ranking(struct subject_matter m)
     add_rankings(m.document, m.summary, m.mixes);
 }
 
+static void functions(struct subject_matter m)
+{
+    add_gains(m.document, m.mixes, true);
+}
+
 static const struct paper_table {
     const char *name;
     void (*add)(struct subject_matter matter);
     const char *needs;
 } tables[] = {
-    {"matrix", matrix, "--mixes pairs"},
-    {"aggressors", aggressors, "--mixes pairs"},
-    {"victims", victims, "--mixes pairs"},
+    {"matrix", matrix, "--mixes pairs, and no gate"},
+    {"aggressors", aggressors, "--mixes pairs, and no gate"},
+    {"victims", victims, "--mixes pairs, and no gate"},
     {"slowdowns", slowdowns, "a mix with a whole round, and baselines"},
     {"variants", variants, "a variant"},
     {"throughput", throughput, "a mix of several workloads that are measured"},
     {"ranking", ranking, "--protect"},
+    {"functions", functions, "--profile"},
 };
 
 /* Those from `first` on. Several get numbers after the first. */
@@ -137,11 +143,11 @@ bool describe_table(struct document *document, const struct summary *summary, co
     add_for_each_machine(document, summary, table, label);
     for (struct block *block = document->blocks; block < document->blocks + document->count;
          block++)
-        block->text = arena_printf(arena, "%s. %s%s", block->text, legend_text(arena, summary),
-                                   doubts_count(doubts)
-                                       ? arena_printf(arena, " Marked numbers are in doubt: %s.",
-                                                      doubts_text(arena, doubts))
-                                       : "");
+        block->text = arena_printf(
+            arena, "%s. %s%s", block->text, legend_text(arena, summary, table->add == variants),
+            doubts_count(doubts) ? arena_printf(arena, " Marked numbers are in doubt: %s.",
+                                                doubts_text(arena, doubts))
+                                 : "");
     return document->count ||
            FAIL(err, STATUS_USAGE, "the table '%s' needs %s. Choose another --table", table->name,
                 table->needs);

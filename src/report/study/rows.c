@@ -82,9 +82,8 @@ static struct cell *add_row(struct table *table, const struct mix_summary *mix,
                          : NULL),
         real(member, wall.before), real(member, wall.after), real(row.change, change.before),
         real(row.change, change.after), real(judged.finding, judged.p),
-        TEXT_CELL(finding_name(judged.finding)), real(judged.finding, judged.bounds.low),
-        real(judged.finding, judged.bounds.high),
-        TEXT_CELL(mix ? condition_shared(condition) : NULL));
+        TEXT_CELL(finding_name(judged.finding)), real(row.judged, judged.bounds.low),
+        real(row.judged, judged.bounds.high), TEXT_CELL(mix ? condition_shared(condition) : NULL));
 
     struct cell *cells = table->rows[table->row_count - 1].cells;
     if (mix)
@@ -108,11 +107,13 @@ static void add_member(struct table *table, const struct mix_summary *mix,
     add_row(table, mix, member,
             (struct summary_row){"cpu_slowdown", cpu->ratio, member->doubts, .change = cpu});
     FOR_EACH_CHANGE (c, member) {
-        if (mix->plain && (c == member->slowdown || c->measure.kind == MEASURE_METRIC ||
-                           (c == cpu && member->client)))
+        const struct change *versus = change_in(mix->versus, mix, member, c);
+
+        if (versus && (c == member->slowdown || c->measure.kind == MEASURE_METRIC ||
+                       (c == cpu && member->client)))
             add_row(table, mix, member,
-                    (struct summary_row){"versus_default", versus_default(mix, member, c),
-                                         c->doubts, c, .names_measure = true});
+                    (struct summary_row){"versus_default", versus->ratio, versus->doubts, c,
+                                         &versus->judged, .names_measure = true});
         if (c->measure.kind < MEASURE_COUNTER)
             continue;
         if (c->measure.kind == MEASURE_METRIC)

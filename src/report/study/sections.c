@@ -8,6 +8,14 @@
 #include "report/study/sharing.h"
 #include "report/study/tables.h"
 
+bool mixes_lack_baselines(struct mixes mixes)
+{
+    FOR_EACH_MIX (mix, &mixes)
+        if (mix_lacks_baselines(mix))
+            return true;
+    return false;
+}
+
 bool mixes_have_baselines(struct mixes mixes)
 {
     FOR_EACH_MIX (mix, &mixes)
@@ -109,6 +117,27 @@ void add_aggressors(struct document *document, const struct summary *summary, st
     add_overalls(document, summary, mixes, false, most);
 }
 
+void add_gains(struct document *document, struct mixes mixes, bool briefly)
+{
+    struct arena *arena = document->arena;
+
+    FOR_EACH_MIX (mix, &mixes) {
+        FOR_EACH_COMPARED (m, mix) {
+            const bool folded =
+                mixes.count > MOST_MIXES_IN_FULL &&
+                (m->role != ROLE_MEASURED || m->slowdown->judged.verdict != EFFECT_SLOWER);
+
+            if (!briefly || !folded)
+                document_add_table(document,
+                                   arena_printf(arena, "%s in %s: time for %s%s, sampled once",
+                                                m->name, condition_title(arena, mix->condition),
+                                                m->client ? "each " : "one completion",
+                                                m->client ? m->client : ""),
+                                   table_of_gains(arena, m, briefly ? 3 : SIZE_MAX), folded);
+        }
+    }
+}
+
 void add_variants(struct document *document, struct mixes mixes, bool in_full)
 {
     document_add_table(document, "Each variant over the default",
@@ -131,10 +160,10 @@ struct doubts doubts_shown(const struct summary *summary)
     return all;
 }
 
-const char *legend_text(struct arena *arena, const struct summary *summary)
+const char *legend_text(struct arena *arena, const struct summary *summary, bool of_variants)
 {
     const struct mixes all = {summary->mixes, summary->count};
-    const bool has_baselines = mixes_have_baselines(all);
+    const bool has_baselines = !of_variants && mixes_have_baselines(all);
     size_t least = SIZE_MAX;
     size_t most = 0;
 
@@ -155,7 +184,7 @@ const char *legend_text(struct arena *arena, const struct summary *summary)
                   arena,
                   "Findings and intervals allow for %zu comparison%s, and for adding rounds.",
                   summary->comparisons, plural(summary->comparisons))
-            : "The limits needed no runs alone, and the intervals allow for adding rounds.",
+            : "The intervals allow for adding rounds.",
         mixes_placement(arena, all));
 }
 
@@ -167,7 +196,7 @@ static void add_legend(struct document *document, const struct summary *summary)
     FOR_EACH_MIX (mix, summary)
         FOR_EACH_MEASURED (member, mix)
             has_metrics |= member->slowdown->measure.kind == MEASURE_METRIC;
-    document_say(document, STYLE_PLAIN, "", "%s%s", legend_text(document->arena, summary),
+    document_say(document, STYLE_PLAIN, "", "%s%s", legend_text(document->arena, summary, false),
                  summary->count > 1 ? " JSON, CSV and HTML have every number." : "");
     if (has_metrics)
         document_say(document, STYLE_PLAIN, "",

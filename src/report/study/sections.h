@@ -4,6 +4,11 @@
 #include "output/document.h"
 #include "report/study/matrix.h"
 
+/* With more mixes than this, measures and the mixes' own figures are left to the other formats. */
+enum {
+    MOST_MIXES_IN_FULL = 6
+};
+
 /* The title, the limits, the lead and the findings. */
 void add_answers(struct document *document, const struct summary *summary);
 
@@ -16,11 +21,14 @@ void add_victims(struct document *document, const struct summary *summary, struc
 void add_aggressors(struct document *document, const struct summary *summary, struct mixes mixes,
                     size_t most);
 
+/* The functions of --profile. */
+void add_gains(struct document *document, struct mixes mixes, bool briefly);
+
 void add_variants(struct document *document, struct mixes mixes, bool in_full);
 void add_rankings(struct document *document, const struct summary *summary, struct mixes mixes);
 
 /* What the ratios are, and where the workloads ran. There is at least one mix. */
-const char *legend_text(struct arena *arena, const struct summary *summary);
+const char *legend_text(struct arena *arena, const struct summary *summary, bool of_variants);
 
 /* That, what the marks mean, and the troubles. */
 void add_closing(struct document *document, const struct summary *summary, size_t most_troubles);
@@ -31,5 +39,6 @@ struct doubts doubts_shown(const struct summary *summary);
 /* The failures and warnings: at most `most` of each. */
 void describe_troubles(struct document *document, const struct summary *summary, size_t most);
 
-/* Whether any of them has slowdowns, which those of a gate lack. */
+/* Whether any of them has runs alone; and whether any has none, as in a gate. */
+bool mixes_lack_baselines(struct mixes mixes);
 bool mixes_have_baselines(struct mixes mixes);

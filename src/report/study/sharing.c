@@ -19,7 +19,7 @@ static const char *cpus_text(struct arena *arena, const char *cpus)
 static const char *apart_text(struct arena *arena, const struct condition *mix, struct strings cpus)
 {
     const char *level = condition_shared(mix);
-    const char *last = cpus.at[--cpus.count];
+    const char *last = cpus.count ? cpus.at[--cpus.count] : "";
 
     return arena_printf(arena, "the workloads ran on CPUs %s and %s%s%s",
                         strings_join(arena, cpus, "; "), last, level ? ", and shared " : "",

@@ -412,6 +412,8 @@ static void add_waiting(struct table *table, const char *label, const struct cha
 {
     if (change && change->rounds)
         add_gain(table, label, change->before, change->after, NULL);
+    else
+        table_add(table, label)[0] = gain_cell(table->arena, NAN);
 }
 
 struct table table_of_gains(struct arena *arena, const struct member_summary *member, size_t most)

@@ -71,8 +71,8 @@ setup() {
 @test "an undecided cell has stripes, and ratios lie on a logarithmic axis" {
     "$top_srcdir/tests/made_up.py" a b --slow 0,1=4 --slow 1,0=2 --slow 1,1=1.05 --noise 0.03 >t
     exits 0 perfgroup report --figure matrix -o f.svg t
-    grep -A 1 '<title>a beside a: .*undecided' f.svg | tail -n 1 >after
-    has after '^<p(ath|olyline)'
+    grep -A 2 '<title>a beside a: .*undecided' f.svg | tail -n 1 >after
+    has after '^<polyline'
     has f.svg "fill='#a83400'.*<title>a beside b: .*slower"
     exits 0 perfgroup report --figure intervals -o f.svg t
     sed -nE "s/<circle cx='([0-9.]+)'.* r='2.5'.*/\1/p" f.svg | jq -s . >r.json

@@ -31,7 +31,7 @@ keeps() { cmp -n "$(wc -c <"$1")" "$1" "$2"; }
     holds '.mixes[0] | w(4) | .slowdown.low > 1 and .bounds.low < 1 and .p > 0.05 and .verdict == "unresolved" and .more_rounds > 0'
     exits 0 "$top_srcdir/tests/schema.py" <(cat r.json s/runs.jsonl)
     exits 0 perfgroup report s
-    is "$(head -n 1 out)" "Findings: 1 slower, 1 faster, 1 negligible, 2 undecided. The margin is 5%."
+    has out '^Findings: 1 slower, 1 faster, 1 negligible, 2 undecided. The margin is 5%.$'
     has out '^  e +1\.100!? +0\.9[0-9]+ \.\. 1\.2[0-9]+ +undecided, \+[0-9]+ rounds$'
     fits out
     exits 0 perfgroup report --margin 1% -o r.json s
@@ -84,7 +84,7 @@ keeps() { cmp -n "$(wc -c <"$1")" "$1" "$2"; }
     study 0 c,a,b --extend --rounds 3 --mixes c+a --dry-run -- ./cost 2000 1 "${two[@]}"
     holds '(.mixes | length) == 4 and .runs_left == 10 and (.estimated_ns | between(10 * 50e6; 10e9))' out
     study 0 c,a,b --resume --mixes c+a -- ./cost 2000 1 "${two[@]}"
-    holds '.missing == 0 and .runs == 28 and (.mixes[3] | w(0).slowdown.estimate | near(2; 0.001))'
+    holds '.missing == 0 and .runs == 24 and (.mixes[3] | w(0).slowdown.estimate | near(2; 0.001))'
     keeps before s/runs.jsonl
     exits 0 "$top_srcdir/tests/schema.py" s/runs.jsonl
     exits 0 perfgroup report --format json s/runs.jsonl

@@ -48,7 +48,7 @@ def eight_programs():
 def time_to_decide(program, folder, arguments, cells):
     """The seconds and rounds after which `program` itself reports so many cells; or None."""
     began = time.perf_counter()
-    run(program, "study", "--decide", "--max-rounds", 27, "--results", folder, *arguments)
+    run(program, "study", "--decide", "--results", folder, "--time-limit", "5m", *arguments)
     elapsed = time.perf_counter() - began
     with open(f"{folder}/runs.jsonl") as file:
         runs = [(json.loads(line), line) for line in file]
@@ -83,17 +83,25 @@ def matrix(bench):
 def decisions(bench):
     """All pairs of four programs, with fixed rounds and then with --decide for as long."""
     write_numbers("a.txt", round(60000 * bench.scale))
-    study = ["study", "--format", "json", "--mixes", "pairs", "--results"]
     programs = ["--", "xz", "-6", "-c", "a.txt", "--", "gzip", "-9", "-c", "a.txt",
                 "--", "sort", "-R", "a.txt", "--", "bzip2", "-c", "a.txt"]
-    began = time.perf_counter()
-    fixed = summary_of(*study, "fixed", "--rounds", 12, *programs)
-    limit = f"{time.perf_counter() - began:.1f}s"
-    deciding = summary_of(*study, "deciding", "--decide", "--time-limit", limit, *programs)
-    show(f"cells of 16 decided in {limit}, --decide", "", decided(deciding), decided(fixed),
-         "12 fixed rounds")
-    noise = [max(each["ratio"]["high"], 1 / each["ratio"]["low"]) - 1 for each in fixed["controls"]]
-    show("the noise floor's median reach", "%", 100 * median(noise), peer="the margin: 5%")
+    folders = (f"decisions-{number}" for number in range(1000))
+    spans = []
+
+    def study(*options):
+        return decided(summary_of("study", "--format", "json", "--mixes", "pairs", "--results",
+                                  next(folders), *options, *programs))
+
+    def fixed():
+        began = time.perf_counter()
+        cells = study("--rounds", 12)
+        spans.append(time.perf_counter() - began)
+        return cells
+
+    results = bench.interleave(
+        4, theirs=fixed, ours=lambda: study("--decide", "--time-limit", f"{spans[-1]:.1f}s"))
+    show(f"cells of 16 decided in {median(spans):.0f} s, --decide", "", median(results["ours"]),
+         median(results["theirs"]), f"12 fixed rounds. All: {results}")
 
 
 ONCE = [matrix, decisions]

@@ -29,6 +29,19 @@ cells='[.mixes[].workloads[]]'
         | length > 20 and all(.[1].finding == "slower" and .[1].p <= .[0].p * 1.001)' both.json
 }
 
+@test "--decide has its planned look where its rounds or its time end, and keeps it" {
+    local study=(perfgroup study --no-pin --warmup 0 --names "a,b" --metric 'a.cost=(.+)' --victim a -o r.json)
+    local noisy=(-- sh -c '[ "$PERFGROUP_KIND" = mix ] && echo "$((1000 + PERFGROUP_ROUND % 2 * 100)).0" || echo 1000.0' -- true)
+    exits 0 "${study[@]}" --results fixed --rounds 4 "${noisy[@]}" && mv r.json both.json
+    exits 0 "${study[@]}" --results s --decide --max-rounds 4 "${noisy[@]}" && cat r.json >>both.json
+    holds '$all | map(.mixes[0].workloads[0] | [.p, .bounds]) | .[0] == .[1]' both.json
+    exits 0 perfgroup study --results s --resume --max-rounds 5 -o r.json && cat r.json >>both.json
+    holds '$all | map(.mixes[0].workloads[0].bounds.high) | .[2] <= .[1]' both.json
+    exits 0 "${study[@]}" --results t --decide --max-rounds 4 --time-limit 1h "${noisy[@]}"
+    holds '$all | map(.study | select(.design) | [.round, .design.planned_look]) | first == [0, 0] and last == [3, 4]' \
+        <(jq -c 'del(.study.disturbed)' t/runs.jsonl)
+}
+
 @test "the worst neighbour is found before any one cell" {
     local victim slow=()
     for victim in {0..7}; do slow+=(--slow "$victim,2=1.17"); done

@@ -32,7 +32,7 @@ keeps() { cmp -n "$(wc -c <"$1")" "$1" "$2"; }
     exits 0 "$top_srcdir/tests/schema.py" <(cat r.json s/runs.jsonl)
     exits 0 perfgroup report s
     has out '^Findings: 1 slower, 1 faster, 1 negligible, 2 undecided. The margin is 5%.$'
-    has out '^  e +1\.100!? +0\.9[0-9]+ \.\. 1\.2[0-9]+ +undecided, \+[0-9]+ rounds$'
+    has out '^  e +1\.100!? +0\.[89][0-9]+ \.\. 1\.[23][0-9]+ +undecided, \+[0-9]+ rounds$'
     fits out
     exits 0 perfgroup report --margin 1% -o r.json s
     holds '.margin == 0.01 and .mixes[0].workloads[2].finding == "slower"'

@@ -3,16 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-enum {
-    LEAST_PLANNED_LOOK = 5
-};
-
-/* The few rounds with which --decide begins are not where it is likely to end. */
-uint64_t planned_look_of(const struct study_outline *outline)
-{
-    return outline->looks && outline->rounds < LEAST_PLANNED_LOOK ? STUDY_USUAL_ROUNDS
-                                                                  : outline->rounds;
-}
+#include "record/study_tag.h"
 
 /*
  * These shares add up to more than a half. But looks that follow each other have nearly the same

@@ -1,20 +1,16 @@
 /*
  * Whoever looks at a study's results again and again will find something by chance. So the risk is
  * shared out among all looks that could ever be taken, whether they are or not. Half goes to the
- * planned look, when the rounds that were first asked for are over. What that one has shown stands
- * when more rounds follow.
+ * planned look, when the rounds or the time that it first asked for are over. What that one has
+ * shown stands when more rounds follow.
  */
 #pragma once
 
 #include <stdint.h>
 
 #include "analysis/inference.h"
-#include "record/study_tag.h"
 
 #define PLANNED_LOOK_SHARE 0.5
-
-/* After how many rounds the planned look comes, in a study that began with this outline. */
-uint64_t planned_look_of(const struct study_outline *outline);
 
 /* The share of the risk for any other look, after so many rounds. */
 double look_share(uint64_t rounds);

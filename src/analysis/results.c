@@ -3,7 +3,6 @@
 #include <sys/param.h>
 
 #include "analysis/finding.h"
-#include "analysis/looks.h"
 
 enum {
     ROUNDS_IN_A_WORD = 32
@@ -160,6 +159,7 @@ static void update_outline(struct results *results, const struct study_outline *
     study->victim = catalogue_text(catalogue, latest->victim);
     study->precision = latest->precision;
     study->predict = latest->predict;
+    study->planned_look = latest->planned_look;
     study->leaves_out = latest->leaves_out;
     study->gate = (struct strings){0};
     for (size_t i = 0; i < latest->gate.count; i++)
@@ -216,15 +216,17 @@ static bool check_belongs(struct results *results, const struct study_tag *tag, 
 }
 
 /*
- * The study's first attempt settles it, and nothing that is asked for later moves it. Of several
+ * Once it is settled, nothing that is asked for later moves it. Of several
  * repetitions, the one with the latest holds.
  */
 static void note_planned_look(struct results *results, const struct study_outline *outline)
 {
     struct planned_look *known = &results->planned_look;
-    const struct planned_look seen = {planned_look_of(outline), outline->history.revision,
+    const struct planned_look seen = {outline->planned_look, outline->history.revision,
                                       results->source};
 
+    if (!seen.rounds)
+        return;
     if (!known->rounds || seen.revision < known->revision)
         *known = seen;
     else if (seen.revision == known->revision && seen.source != known->source)
@@ -283,12 +285,17 @@ const struct trial_result *results_solo(const struct results *results,
 uint64_t results_planned_look(const struct results *results)
 {
     return results->planned_look.rounds ? results->planned_look.rounds
-                                        : planned_look_of(&results->study);
+                                        : results->study.planned_look;
 }
 
 bool results_had_planned_look(const struct results *results, const struct condition *mix)
 {
-    for (uint64_t round = 0; round < results_planned_look(results); round++) {
+    const uint64_t rounds = results_planned_look(results);
+
+    if (!rounds)
+        return false;
+    /* A mix that seemed decided for a while has left out some rounds. */
+    for (uint64_t round = results->study.looks ? rounds - 1 : 0; round < rounds; round++) {
         const size_t word = map_find_number(&results->runs.rounds_run,
                                             NUMBER_KEY(mix->common_id, round / ROUNDS_IN_A_WORD));
 

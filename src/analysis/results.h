@@ -91,10 +91,10 @@ struct trial_results results_in_block(const struct results *results,
                                       const struct trial_result *trial,
                                       const struct condition *condition, enum trial_kind kind);
 
-/* After how many rounds the study's planned look comes. */
+/* After how many rounds the study's planned look comes; 0 if that is still open. */
 uint64_t results_planned_look(const struct results *results);
 
-/* Whether the mix has run in every round before that look. It may have failed. */
+/* Whether the mix has made its rounds before that look. They may have failed. */
 bool results_had_planned_look(const struct results *results, const struct condition *mix);
 
 /* The latest profile of a mix that succeeded, or NULL. */

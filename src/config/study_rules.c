@@ -76,6 +76,17 @@ static bool take_over_stored(struct study_options *options, struct error *err)
     return true;
 }
 
+/* Where fixed rounds would look with the same means, so that going by the results never finds less.
+ */
+static uint64_t planned_look_of(const struct study_options *options)
+{
+    if (!strategies_look(options))
+        return options->rounds;
+    if (options->time_limit_ns)
+        return 0;
+    return options->most_rounds ? options->most_rounds : MAX(options->rounds, STUDY_USUAL_ROUNDS);
+}
+
 bool study_settle_options(struct study_options *options, struct option_uses uses, struct error *err)
 {
     options->resume |= options_grow(options);
@@ -85,6 +96,7 @@ bool study_settle_options(struct study_options *options, struct option_uses uses
         return false;
     if (!options->rounds)
         options->rounds = strategies_first_rounds(options);
+    options->planned_look = planned_look_of(options);
     if (!options->most_rounds)
         options->most_rounds = MAX(options->rounds, STUDY_USUAL_MOST_ROUNDS);
     if (options->choice.predict && options->choice.mixes != MIXES_PAIRS && !options->choice.list)

@@ -47,6 +47,7 @@ void outline_emit(struct emitter *json, const struct study_outline *outline)
     emit_text(json, "plan", outline->plan);
     emit_unsigned(json, "seed", outline->seed);
     emit_unsigned(json, "rounds", outline->rounds);
+    emit_unsigned(json, "planned_look", outline->planned_look);
     emit_unsigned(json, "mixes", outline->mixes);
     emit_unsigned(json, "shards", outline->shards);
     emit_text(json, "victim", outline->victim);
@@ -69,6 +70,9 @@ struct study_outline outline_parse_with_keys(struct parser *p, const json_t *obj
         .plan = field_text(p, object, "plan"),
         .seed = field_number(p, object, "seed"),
         .rounds = field_at_most(p, object, rounds, STUDY_MOST_ROUNDS),
+        .planned_look = field_at_most(
+            p, object, json_object_get(object, "planned_look") ? "planned_look" : rounds,
+            STUDY_MOST_ROUNDS),
         .mixes = mixes ? field_at_most(p, object, mixes, STUDY_MOST_MIXES) : 0,
         .shards = field_at_most(p, object, "shards", STUDY_MOST_SHARDS),
         .victim = field_text_or_null(p, object, "victim"),

@@ -33,6 +33,7 @@ struct study_history {
 struct study_outline {
     const char *plan; /* the id of the design */
     uint64_t seed, rounds, mixes, shards;
+    uint64_t planned_look;    /* after this many rounds; 0 until a time limit has settled it */
     const char *victim;       /* the only workload that is judged, or NULL */
     const char *protect;      /* what --protect names, or NULL */
     double precision, margin; /* each is 0 unless it was asked for */
@@ -92,7 +93,8 @@ struct study_tag {
     const char *plan;
     uint64_t revision;
     struct attempt attempt;
-    /* The first run that an attempt stores has this, so that its file can be read by itself. */
+    /* The first run that an attempt stores has this, so that its file can be read by itself. So has
+     * the one with which the planned look is settled. */
     const struct study_outline *outline;
 
     /* The round and the condition. */

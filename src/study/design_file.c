@@ -49,6 +49,7 @@ struct study_outline design_outline(const struct design *design)
         .plan = design->id,
         .seed = options->seed,
         .rounds = options->rounds,
+        .planned_look = options->planned_look,
         .mixes = design->mix_count,
         .shards = options->shard.count,
         .victim = options->choice.victim,

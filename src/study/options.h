@@ -18,6 +18,7 @@ struct shard {
 struct study_options {
     struct choice_rules choice;
     uint64_t rounds, most_rounds, warmup, seed;
+    uint64_t planned_look;    /* as in an outline */
     int64_t time_limit_ns;    /* 0 if there is none */
     double precision, margin; /* each is 0 unless it was given */
     struct shard shard;

@@ -56,7 +56,7 @@ struct runner {
     struct map memories;
     size_t profiled; /* the mixes that have had their turn */
     bool rounds_are_over;
-    bool has_stored; /* any run */
+    bool has_stored_outline;
     int64_t began_ns, synced_ns;
     struct batch batch;
 
@@ -122,8 +122,8 @@ static void store(struct runner *r, const struct trial *trial, struct record rec
     tag.baseline_params = trial->baseline_params;
     tag.lacks_baselines = design_is_gate(r->design);
     tag.gains = r->batch.gains;
-    tag.outline = r->has_stored ? NULL : &outline;
-    r->has_stored = true;
+    tag.outline = r->has_stored_outline ? NULL : &outline;
+    r->has_stored_outline = true;
     record.study = &tag;
     record.run = r->done + r->repeats;
     setting.host = *r->host;
@@ -248,6 +248,21 @@ static void end_batch(struct runner *r)
     r->batch = (struct batch){.mixed.fd = -1, .solo.fd = -1};
 }
 
+/* Under a time limit, it comes after the last round that is sure to fit. No result has a say. */
+static void settle_planned_look(struct runner *r)
+{
+    struct study_options *options = &r->design->options;
+    const double spent_ns = (double)(clock_now() - r->began_ns);
+    const double round_ns =
+        r->done ? spent_ns / (double)r->done * (double)r->batch.schedule.count : 0;
+
+    if (options->planned_look || (r->rounds.next < options->most_rounds &&
+                                  spent_ns + 2.2 * round_ns < (double)options->time_limit_ns))
+        return;
+    options->planned_look = r->rounds.next;
+    r->has_stored_outline = false;
+}
+
 /* The folder must have a mix before it has a run of it. */
 static void plan_round(struct runner *r)
 {
@@ -271,6 +286,8 @@ static void plan_round(struct runner *r)
                               r->rounds.next, r->rounds.shortfall));
     r->rounds_are_over = state != ROUNDS_GO_ON;
     r->tag.round = r->rounds.round;
+    if (batch->schedule.count)
+        settle_planned_look(r);
     /*
      * From the second round on, the mixes are known, and each round until the next look is alike.
      */

@@ -206,6 +206,8 @@ static struct outcome_of_study study(struct world *world, struct habit habit)
     size_t wrong = 0;
 
     habit.options.seed = random_next(&world->random);
+    habit.options.planned_look =
+        habit.options.decide ? habit.options.most_rounds : habit.options.rounds;
     world->runs = 0;
 
     struct design design = design_of(&arena, world->count, habit.options);

@@ -106,12 +106,10 @@ static void add_method(struct document *document, const struct summary *summary)
                          : "A slowdown is its mean wall time in the mix over its mean wall time "
                            "alone, on the same CPUs and in the same rounds, control runs included "
                            "(or that of its first metric, turned so that above 1 is worse).");
-    document_say(
-        document, STYLE_PLAIN, "",
-        "Intervals come from the paired rounds by the delta method and a moderated t, in "
-        "which like ratios share their evidence about noise. The risk of 5%% is shared out "
-        "among all looks at the results: half to the one after %" PRIu64 " rounds.",
-        results_planned_look(results));
+    document_say(document, STYLE_PLAIN, "",
+                 "Intervals come from the paired rounds by the delta method and a moderated t, in "
+                 "which like ratios share their evidence about noise. The risk of 5%% is shared "
+                 "out among all the looks that could be taken at the results.");
     if (!is_gate)
         document_say(document, STYLE_PLAIN, "",
                      "Differences are judged by Hochberg's method, and intervals widened by "

@@ -9,7 +9,8 @@ import sys
 import matplotlib.pyplot as plt
 import pandas as pd
 
-runs = pd.read_csv(sys.stdin, dtype={"name": str, "neighbours": str, "cpus": str}, keep_default_na=False)
+texts = {"name": str, "neighbours": str, "cpus": str}
+runs = pd.read_csv(sys.stdin, dtype=texts, keep_default_na=False)
 runs = runs[(runs.measure == "wall") & (runs.status == "counted")]
 runs = runs.assign(value=runs.value.astype(float))
 

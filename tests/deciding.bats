@@ -12,8 +12,8 @@ cells='[.mixes[].workloads[]]'
 
 @test "eight noisy programs on one CPU are decided in five rounds, planned or not" {
     local planned
-    for planned in 5 10; do
-        made_up "${eight[@]}" --rounds 5 --planned "$planned" --all 2 --noise 0.14 >runs.jsonl
+    for planned in 3 5 10; do
+        made_up "${eight[@]}" --rounds 5 --planned "$planned" --decide --all 2 --noise 0.17 >runs.jsonl
         summary runs.jsonl
         holds "$cells"' | map(select(.finding == "slower")) | length >= 68'
     done

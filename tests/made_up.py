@@ -56,7 +56,8 @@ def main():
                                    looks=options.decide and number >= planned)
             record["workloads"] = []
             for index, w in enumerate(members):
-                slowdown = slowdowns.get((w, members[index - 1]), options.all) if kind == "mix" else 1
+                pair = (w, members[index - 1])
+                slowdown = slowdowns.get(pair, options.all) if kind == "mix" else 1
                 slowdown *= 1.1 ** number if w in options.drift else 1
                 noise = 0 if options.steady_alone and kind != "mix" else options.noise
                 wall = round(1e9 * slowdown * math.exp(chance.gauss(0, noise)) / options.speed)

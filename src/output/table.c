@@ -11,8 +11,14 @@ struct cell cell_known(int64_t value)
     return value < 0 ? TEXT_CELL(NULL) : WHOLE_CELL((uint64_t)value);
 }
 
-/* A bound this many times the estimate says nothing, and would only draw the eye. */
-#define FURTHEST_BOUND 20
+bool interval_is_readable(struct estimate interval)
+{
+    enum {
+        FURTHEST = 20
+    };
+
+    return interval.high <= FURTHEST * interval.value && interval.low >= interval.value / FURTHEST;
+}
 
 static const char *ratio_text(struct arena *arena, double ratio)
 {
@@ -26,8 +32,7 @@ static const char *ratio_text(struct arena *arena, double ratio)
 /* Of a very wide one, it gives only the end that shows a difference. */
 static const char *interval_text(struct arena *arena, struct estimate interval)
 {
-    if (interval.high <= FURTHEST_BOUND * interval.value &&
-        interval.low >= interval.value / FURTHEST_BOUND)
+    if (interval_is_readable(interval))
         return arena_printf(arena, "%s .. %s", ratio_text(arena, interval.low),
                             ratio_text(arena, interval.high));
     if (interval.low > 1)

@@ -42,6 +42,9 @@ struct cell {
 /* Empty for UNKNOWN. */
 struct cell cell_known(int64_t value);
 
+/* A bound that is many times its estimate says nothing, and would only draw the eye. */
+bool interval_is_readable(struct estimate interval);
+
 /* As people read it; NULL if it is empty. */
 const char *cell_text(struct arena *arena, struct cell cell);
 

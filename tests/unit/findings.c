@@ -30,6 +30,7 @@ struct world {
     double slowdowns[MOST_WORKLOADS][MOST_WORKLOADS]; /* by victim and aggressor */
     double spread[MOST_WORKLOADS];
     enum noise noise;
+    size_t noisy_cells;
     uint64_t random;
     uint64_t runs;
 };
@@ -39,8 +40,8 @@ static double uniform(struct world *world)
     return ((double)(random_next(&world->random) >> 11) + 0.5) * 0x1p-53;
 }
 
-/* The factor on a run's time. The noisy cell is the first workload beside the second. */
-static double error_of(struct world *world, size_t workload, bool beside_second)
+/* The factor on a run's time. A noisy cell is one of the first workloads beside the next. */
+static double error_of(struct world *world, size_t workload, bool beside_next)
 {
     const double delay = -log(uniform(world));
     const double normal = sqrt(2 * delay) * cos(2 * M_PI * uniform(world));
@@ -53,7 +54,7 @@ static double error_of(struct world *world, size_t workload, bool beside_second)
                                    normal +
                                        (uniform(world) < 0.05 ? 5 - 5 * log(uniform(world)) : 0),
                                    normal + time / 50 + 2 * sin(time / 17),
-                                   workload == 0 && beside_second ? loud : normal,
+                                   workload < world->noisy_cells && beside_next ? loud : normal,
                                    workload == 0 ? loud : normal};
 
     return exp(spread * errors[world->noise]);
@@ -120,7 +121,8 @@ static void make_run(struct world *world, const struct design *design, struct pl
 
         workloads[i] = workload_record_blank(i, &plan->workloads[i]);
         workloads[i].cpus = (struct cpuset){&cpus[run.trial->slots[i]], 1};
-        workloads[i].wall_ns = llround(1e9 * slowdown * error_of(world, victim, aggressor == 1));
+        workloads[i].wall_ns =
+            llround(1e9 * slowdown * error_of(world, victim, aggressor == victim + 1));
     }
     record.workloads = workloads;
     record.count = plan->count;
@@ -232,7 +234,7 @@ static struct outcome_of_study study(struct world *world, struct habit habit)
 /* A false finding is most likely where the truth is 1, or just at the margin. */
 static struct world hardest_world(size_t count, size_t one_in, double spread, enum noise noise)
 {
-    struct world world = {count, .noise = noise, .random = 2026};
+    struct world world = {count, .noise = noise, .noisy_cells = 1, .random = 2026};
 
     for (size_t v = 0; v < count; v++) {
         world.spread[v] = spread;
@@ -242,7 +244,7 @@ static struct world hardest_world(size_t count, size_t one_in, double spread, en
     return world;
 }
 
-/* FINDINGS_STUDIES=1000 gives the figures of docs/benchmarks.md. */
+/* FINDINGS_STUDIES=400 gives the figures of docs/benchmarks.md. */
 static size_t studies_wanted(void)
 {
     const char *wanted = getenv("FINDINGS_STUDIES");
@@ -290,6 +292,24 @@ TEST(false_findings_are_rare_however_often_it_is_extended)
 {
     check_false_findings(3, studies_wanted() / 2,
                          (struct habit){.options.rounds = 5, .extended_to = 20});
+}
+
+/* The promise is for one. Several are a limit of the method, which must not grow worse. */
+TEST(four_noisy_cells_give_few_false_findings)
+{
+    const size_t studies = 2 * studies_wanted();
+
+    for (uint64_t rounds = 3; rounds <= 6; rounds++) {
+        struct world world = hardest_world(8, 0, 0.05, NOISY_CELL);
+        size_t wrong = 0;
+
+        world.noisy_cells = 4;
+        for (size_t i = 0; i < studies; i++)
+            wrong += study(&world, (struct habit){.options.rounds = rounds}).wrong > 0;
+        printf("# four noisy cells, %ju rounds: %zu of %zu studies wrong\n", (uintmax_t)rounds,
+               wrong, studies);
+        assert_in_range(wrong, 0, (size_t)(2.5 * RISK * (double)studies));
+    }
 }
 
 TEST(deciding_takes_at_most_half_the_runs_of_fixed_rounds)
@@ -355,5 +375,6 @@ TEST(a_long_round_keeps_its_baselines_near_at_little_cost)
 RUN_TESTS(CASE(false_findings_are_rare_in_fixed_rounds),
           CASE(false_findings_are_rare_when_it_stops_at_an_answer),
           CASE(false_findings_are_rare_however_often_it_is_extended),
+          CASE(four_noisy_cells_give_few_false_findings),
           CASE(deciding_takes_at_most_half_the_runs_of_fixed_rounds),
           CASE(a_long_round_keeps_its_baselines_near_at_little_cost))

@@ -50,7 +50,9 @@ static struct cell interval_cell(struct arena *arena, const struct requirement *
 
     if (check->of_value)
         return TEXT_CELL(isnan(bounds.low) ? "-"
-                         : bounds.high > 20 * bounds.value && check->answer == ANSWER_UNKNOWN
+                         : check->answer == ANSWER_UNKNOWN && bounds.value > 0 &&
+                                 !interval_is_readable(
+                                     (struct estimate){bounds.value, bounds.value, bounds.high})
                              ? "too wide"
                              : arena_printf(arena, "%s .. %s", value_text(arena, check, bounds.low),
                                             value_text(arena, check, bounds.high)));

@@ -229,9 +229,18 @@ struct table table_of_slowdowns(struct arena *arena, struct mixes mixes)
     return table;
 }
 
-static struct cell ranked_cell(const struct change *change, struct doubts doubts)
+/* Briefer than elsewhere, so that several fit side by side. */
+static struct cell ranked_cell(struct arena *arena, const struct change *change,
+                               struct doubts doubts)
 {
-    return marked(CELL_ESTIMATE, change_shown(change), doubts);
+    const struct estimate r = change_shown(change);
+    const int decimals = r.value < 10 ? 2 : r.value < 100 ? 1 : 0;
+
+    if (!interval_is_readable(r))
+        return marked(CELL_ESTIMATE, r, doubts);
+    return (struct cell){arena_printf(arena, "%.*f [%.*f, %.*f]", decimals, r.value, decimals,
+                                      r.low, decimals, r.high),
+                         .mark = doubts_mark(doubts)};
 }
 
 static const char *slowdown_title(struct arena *arena, const struct member_summary *member,
@@ -256,13 +265,13 @@ struct table table_of_ranking(struct arena *arena, struct ranking ranking)
                                      : "in doubt");
         titles[column] =
             (struct cell){slowdown_title(arena, v->member, v->change), .style = STYLE_BOLD};
-        cells[column++] = ranked_cell(v->change, v->doubts);
+        cells[column++] = ranked_cell(arena, v->change, v->doubts);
         FOR_EACH_MEASURED (member, v->mix) {
             if (member->slowdown == v->change)
                 continue;
             titles[column] =
                 (struct cell){slowdown_title(arena, member, member->slowdown), .style = STYLE_BOLD};
-            cells[column++] = ranked_cell(member->slowdown, member->doubts);
+            cells[column++] = ranked_cell(arena, member->slowdown, member->doubts);
         }
         table.columns = v + 1 < ranking.at + ranking.count ? table.columns : column;
     }

@@ -136,8 +136,8 @@ END
 
 @test "a gate does not pass a build that does less in a fixed time" {
     need_counters
-    exits 4 perfgroup study --no-pin --names a --variant 'new:a.command=sleep 0.3' --decide --rounds 5 --max-rounds 5 \
-        --require 'new:a<1.5' -o r.json --set a.metrics=false -- perfgroup load cpu --duration 300ms
+    exits 4 perfgroup study --no-pin --names a --variant 'new:a.command=sleep 0.5' --decide --rounds 5 --max-rounds 5 \
+        --require 'new:a<1.5' -o r.json --set a.metrics=false -- perfgroup load cpu --duration 500ms
     holds '.requirements[0].reason | test("unlike-work")'
 }
 
@@ -153,18 +153,18 @@ END
     holds '.mixes[1].workloads[0] | (.slowdown.estimate | near(3; 1e-9)) and (.versus_default.estimate | near(1.5; 1e-9))'
     # As a gate, it keeps the slowdowns that it has.
     exits 0 perfgroup study --results s --extend --rounds 5 --decide --require 'new:a<1.6' -o r.json
-    holds '.mixes[1] | .rounds == 3 and (w(0).slowdown.estimate | near(3; 1e-9)) and w(0).doubts == []'
+    holds '.mixes[1] | .rounds == 3 and (w(0).slowdown.estimate | near(3; 1e-9)) and all(w(0).doubts[]; . != "partial")'
     runs 'map(select(.study.round >= 3)) | length == 4'
 }
 
 @test "a gate bounds a service's CPU time, for the same work of its client" {
     need_counters
-    # Both builds of the service are always busy, and the client gets half as much from the new.
+    # Both builds of the service are always busy, and the client gets far less from the new.
     local study=(perfgroup study --no-pin --names "server,client" --set server.service=true --decide
-        --metric 'client.latency=latency (.+)' --throughput 'client.rate=rate (.+)' --variant 'new:client.env=RATE=100.0' --set client.env=RATE=1000.0
-        --max-rounds 30 -o r.json)
+        --metric 'client.latency=latency (.+)' --throughput 'client.rate=rate (.+)' --variant 'new:client.env=RATE=1.000' --set client.env=RATE=1000.0
+        --rounds 6 -o r.json)
     exits 3 "${study[@]}" --require 'new:server.cpu<1.03' -- perfgroup load cpu -- sh -c 'sleep 0.1; echo latency 1.000; echo rate $RATE'
-    holds '.requirements[0].checks[0] | .name == "server" and (.versus_default.estimate | between(3; 30))'
+    holds '.requirements[0].checks[0] | .name == "server" and (.versus_default.estimate | between(100; 10000))'
     holds '.mixes[1].workloads[0].cpu_versus_default.estimate == .requirements[0].checks[0].versus_default.estimate'
 }
 

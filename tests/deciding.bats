@@ -125,6 +125,14 @@ cells='[.mixes[].workloads[]]'
     holds "warning(\"drift\") | startswith(\"'b' drifted\")"
 }
 
+@test "repetitions that disagree give one warning" {
+    made_up a b c --all 1.2 >one.jsonl
+    made_up a b c --all 2 --seed 2 >other.jsonl
+    summary one.jsonl other.jsonl
+    holds '.warning_codes == ["studies-differ"] and (.warnings[0] | test("in 9 slowdowns"))'
+    holds "$cells"' | all(.doubts == ["studies-differ"])'
+}
+
 @test "a limit holds without allowing for the others, and breaks only with that" {
     made_up "${eight[@]}" --noise 0.02 --all 1.1 >runs.jsonl
     local limits=() i

@@ -157,7 +157,7 @@ static void mark_unlike_work(struct arena *arena, struct summary *summary,
                        "the clock cannot show its slowdown: name what it prints with --throughput");
 }
 
-static void mark_disagreement(struct arena *arena, struct summary *summary,
+static void mark_disagreement(struct arena *arena, struct warnings *found,
                               const struct mix_summary *mix, struct member_summary *member,
                               const struct change *change)
 {
@@ -180,10 +180,28 @@ static void mark_disagreement(struct arena *arena, struct summary *summary,
         return;
     doubts_add(&member->doubts, doubt(WARN_STUDIES_DIFFER));
     warnings_add_about(
-        arena, &summary->warnings, WARN_STUDIES_DIFFER, member->name,
+        arena, found, WARN_STUDIES_DIFFER, member->name,
         "in %s has a slowdown of %.3g in one repetition and %.3g in another, beyond "
         "their intervals. Something differed between them, which the pooled estimate hides",
         condition_title(&scratch, mix->condition), lowest.value, highest.value);
+}
+
+/* Whatever differed between the repetitions is one cause, so it gets one warning. */
+static void mark_disagreements(struct arena *arena, struct summary *summary)
+{
+    SCOPED_ARENA(scratch);
+    struct warnings found = {0};
+
+    FOR_EACH_MIX (mix, summary)
+        FOR_EACH_MEASURED (member, mix)
+            FOR_EACH_CHANGE (change, member)
+                if (member_is_judged_by(member, change))
+                    mark_disagreement(&scratch, &found, mix, member, change);
+    if (found.count > 1)
+        found.at->text = arena_printf(&scratch, "%s. It shows in %zu slowdowns, which are marked",
+                                      found.at->text, found.count);
+    if (found.count)
+        warnings_include(arena, &summary->warnings, *found.at);
 }
 
 static void warn_of_counters(struct arena *arena, struct summary *summary)
@@ -292,10 +310,8 @@ void summary_add_doubts(struct arena *arena, struct summary *summary)
         FOR_EACH_MEASURED (member, mix) {
             mark_unlike_work(arena, summary, mix, member);
             mark_unlike_metrics(arena, summary, mix, member);
-            FOR_EACH_CHANGE (change, member)
-                if (member_is_judged_by(member, change))
-                    mark_disagreement(arena, summary, mix, member, change);
         }
+    mark_disagreements(arena, summary);
     FOR_EACH_MIX (mix, summary) {
         pass_to_changes(mix);
         if (mix->versus)

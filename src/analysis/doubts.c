@@ -134,10 +134,7 @@ static bool differs(const struct change *change, double low, double high)
 static void mark_unlike_work(struct arena *arena, struct summary *summary,
                              const struct mix_summary *mix, struct member_summary *member)
 {
-    /* In a gate, the default stands in for the runs alone. */
-    const struct member_summary *compared = mix_lacks_baselines(mix) && mix->versus
-                                                ? &mix->versus->members[member - mix->members]
-                                                : member;
+    const struct member_summary *compared = &mix_compared(mix)->members[member - mix->members];
     const struct change *wall = &compared->changes[WALL_MEASURE];
     const struct change *cpu = &compared->changes[CPU_MEASURE];
     const struct change *instructions =

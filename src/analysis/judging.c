@@ -59,8 +59,7 @@ void summary_judge(struct arena *arena, struct summary *summary)
             take_looks(&pools, results, mix->versus, "default");
         FOR_EACH_MEASURED (member, mix)
             FOR_EACH_CHANGE (change, member)
-                if (results_judge(results, member->name) && member_is_judged_by(member, change) &&
-                    !change->pooled_with)
+                if (summary_judges(summary, member, change))
                     family_add(&scratch, &family, &change->judged);
     }
     summary->comparisons = family.count;

@@ -54,10 +54,13 @@ static struct evidence evidence_of_cells(struct slowdowns cells)
     SCOPED_ARENA(scratch);
     const double count = (double)cells.count;
     struct map positions = {0};
-    struct round_sum *sums = NULL;
-    size_t rounds = 0, fewest = SIZE_MAX;
+    size_t rounds = 0, fewest = SIZE_MAX, all_terms = 0;
     double mean = 0, rounding = 0, least_variance = 0;
 
+    for (size_t i = 0; i < cells.count; i++)
+        all_terms += cells.at[i].change->terms.count;
+
+    struct round_sum *sums = NEW_ARRAY(&scratch, struct round_sum, all_terms);
     for (const struct slowdown *cell = cells.at; cell < cells.at + cells.count; cell++) {
         const struct sample terms = cell->change->terms;
         const double own_mean = log(cell->change->ratio.value);
@@ -69,7 +72,7 @@ static struct evidence evidence_of_cells(struct slowdowns cells)
                 map_number(&scratch, &positions, NUMBER_KEY(run->source, run->round));
 
             if (!*position) {
-                APPEND(&scratch, sums, rounds, {0, terms.repetitions ? terms.repetitions[r] : 0});
+                sums[rounds++].repetition = terms.repetitions ? terms.repetitions[r] : 0;
                 *position = rounds;
             }
             sums[*position - 1].pull += (terms.values[r] - own_mean) / sqrt(n * fmax(n - 1, 1));
@@ -158,8 +161,7 @@ void overalls_find(struct arena *arena, struct summary *summary)
         for (size_t i = 0; i < 2; i++) {
             const struct slowdown cell = {mix, pair[i], pair[i]->slowdown};
 
-            if (!results_judge(summary->results, pair[i]->name) ||
-                !member_is_judged_by(pair[i], cell.change) || cell.change->pooled_with)
+            if (!summary_judges(summary, pair[i], cell.change))
                 continue;
             add_cell(&scratch, &rows, *matrix, pair[i]->name, cell);
             add_cell(&scratch, &columns, *matrix, pair[!i]->name, cell);

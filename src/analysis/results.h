@@ -104,10 +104,4 @@ const struct trial_result *results_profile(const struct results *results,
 /* The limits that a gate was made for. */
 struct requirements results_gate(struct arena *arena, const struct results *results);
 
-/* Whether the slowdowns of this workload get findings. */
-static inline bool results_judge(const struct results *results, const char *workload)
-{
-    return !results->study.victim || same(workload, results->study.victim);
-}
-
 double results_margin(const struct results *results);

@@ -107,6 +107,15 @@ bool member_is_judged_by(const struct member_summary *member, const struct chang
            (change == member->slowdown || change->measure.kind == MEASURE_METRIC);
 }
 
+bool summary_judges(const struct summary *summary, const struct member_summary *member,
+                    const struct change *change)
+{
+    const char *victim = summary->results->study.victim;
+
+    return (!victim || same(member->name, victim)) && member_is_judged_by(member, change) &&
+           !change->pooled_with;
+}
+
 struct member_summary *mix_first_copy(const struct mix_summary *mix,
                                       const struct member_summary *member)
 {

@@ -154,6 +154,16 @@ static inline bool mix_lacks_baselines(const struct mix_summary *mix)
     return mix->trials.at[0]->lacks_baselines;
 }
 
+/* The summary that has its ratios. In a gate, the default stands in for the runs alone. */
+static inline const struct mix_summary *mix_compared(const struct mix_summary *mix)
+{
+    return mix_lacks_baselines(mix) && mix->versus ? mix->versus : mix;
+}
+
+/* Whether the change is one of the comparisons that get a finding. Pooled copies are one. */
+bool summary_judges(const struct summary *summary, const struct member_summary *member,
+                    const struct change *change);
+
 /* The same change of the same member in another summary of the mix. Each may be NULL. */
 const struct change *change_in(const struct mix_summary *other, const struct mix_summary *mix,
                                const struct member_summary *member, const struct change *change);

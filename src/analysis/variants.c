@@ -45,16 +45,16 @@ static struct evidence evidence_in(const struct change *change)
     return change ? evidence_of(change->terms, 0) : (struct evidence){0};
 }
 
-/* Their paired ratio mostly shows that first. The tie must not contradict their intervals either.
- */
+/* Their paired ratio mostly shows that first. A tie must not contradict their intervals either. */
 static bool is_worse(const struct results *results, const struct ranked_variant *variant,
                      const struct ranked_variant *other)
 {
     SCOPED_ARENA(scratch);
-    const struct mix_summary *against = mix_against(&scratch, results, variant->mix, other->mix);
 
     if (change_shown(variant->change).low > change_shown(other->change).high)
         return true;
+
+    const struct mix_summary *against = mix_against(&scratch, results, variant->mix, other->mix);
     if (!against)
         return false;
 

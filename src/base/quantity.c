@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "base/text.h"
 
 struct unit {
     const char *suffix;
@@ -169,4 +168,14 @@ bool parse_unsigned(const char *text, int base, uint64_t *value)
     errno = 0;
     *value = strtoull(text, &end, base);
     return errno == 0 && !*end;
+}
+
+bool parse_choice(const char *text, struct strings known, size_t *position, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+
+    *position = strings_find_any_case(known, text);
+    return *position < known.count ||
+           FAIL(err, STATUS_USAGE, "there is no '%s'.%s Give one of: %s", text,
+                strings_suggest(&scratch, known, text), strings_join(&scratch, known, ", "));
 }

@@ -1,9 +1,10 @@
-/* The one parser for each kind of number that users write. All fail with STATUS_USAGE. */
+/* The one parser for each kind of value that users write. All fail with STATUS_USAGE. */
 #pragma once
 
 #include <stdint.h>
 
 #include "base/error.h"
+#include "base/text.h"
 
 /* 500ms, 1.5s, 2m, 1h; a bare number is seconds. */
 bool parse_duration(const char *text, int64_t *ns, struct error *err);
@@ -19,3 +20,6 @@ bool parse_percent(const char *text, double *share, struct error *err);
 
 /* The whole of `text` as an unsigned number in `base`; 0 is C notation. */
 bool parse_unsigned(const char *text, int base, uint64_t *value);
+
+/* One of these words, in any letter case. It gives the position. */
+bool parse_choice(const char *text, struct strings known, size_t *position, struct error *err);

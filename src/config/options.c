@@ -106,11 +106,12 @@ static bool set_choice(const char *choices, unsigned *field, const char *value, 
 {
     SCOPED_ARENA(scratch);
     const struct strings known = strings_split(&scratch, choices, ',');
+    size_t position;
 
-    *field = (unsigned)strings_find_any_case(known, value);
-    return *field < known.count ||
-           FAIL(err, STATUS_USAGE, "there is no '%s'.%s Give one of: %s", value,
-                strings_suggest(&scratch, known, value), strings_join(&scratch, known, ", "));
+    if (!parse_choice(value, known, &position, err))
+        return false;
+    *field = (unsigned)position;
+    return true;
 }
 
 bool option_set_margin(IGNORED struct arena *arena, void *field, const char *value,

@@ -1,8 +1,8 @@
 #include "report/study/figures.h"
 
 #include <math.h>
-#include <strings.h>
 
+#include "base/quantity.h"
 #include "report/study/curves.h"
 #include "report/study/heat_map.h"
 #include "report/study/intervals.h"
@@ -184,12 +184,13 @@ static bool find_figure(const char *text, enum picture *kind, const char **measu
     const char *colon = strchrnul(text, ':');
     const char *name = arena_strndup(&scratch, text, (size_t)(colon - text));
     struct strings known = {0};
+    size_t position;
 
-    for (*kind = 0; *kind < PICTURES && strcasecmp(name, figures[*kind].name) != 0; ++*kind)
-        strings_add(&scratch, &known, figures[*kind].name);
-    if (*kind == PICTURES)
-        return FAIL(err, STATUS_USAGE, "--figure: there is no '%s'.%s Give one of: %s", name,
-                    strings_suggest(&scratch, known, name), strings_join(&scratch, known, ", "));
+    for (size_t i = 0; i < PICTURES; i++)
+        strings_add(&scratch, &known, figures[i].name);
+    if (!parse_choice(name, known, &position, err))
+        return FAIL_WITHIN(err, "--figure");
+    *kind = (enum picture)position;
     if (*colon && (*kind == VARIANTS || *kind == ROUNDS))
         return FAIL(err, STATUS_USAGE, "--figure: '%s' takes no measure. %s", name,
                     *kind == VARIANTS ? "Name that with --protect" : "Leave it out");
@@ -222,8 +223,7 @@ static bool check_measure(const struct summary *summary, const char *measure, st
     struct strings known = {0};
 
     FOR_EACH_MIX (mix, summary) {
-        const struct mix_summary *compared =
-            mix_lacks_baselines(mix) && mix->versus ? mix->versus : mix;
+        const struct mix_summary *compared = mix_compared(mix);
 
         FOR_EACH_MEASURED (member, compared)
             FOR_EACH_CHANGE (change, member)

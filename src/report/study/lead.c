@@ -1,6 +1,7 @@
 #include "report/study/lead.h"
 
 #include "analysis/slowdown.h"
+#include "report/study/matrix.h"
 
 static const char *estimate_text(struct arena *arena, struct estimate estimate)
 {
@@ -35,11 +36,9 @@ static bool is_incomplete(const struct summary *summary)
 {
     const struct study_outline *study = &summary->results->study;
 
-    FOR_EACH_MIX (mix, summary)
-        if (mix_lacks_baselines(mix))
-            return true;
     return summary->failure_count || summary->missing || summary->count < summary->planned_mixes ||
-           study->predict || study->leaves_out;
+           study->predict || study->leaves_out ||
+           mixes_lack_baselines((struct mixes){summary->mixes, summary->count});
 }
 
 /* No slowdown has been found. This says whether the runs rule one out. */

@@ -11,6 +11,22 @@ struct mixes mixes_like(const struct summary *summary, struct mix_summary *first
     return (struct mixes){first, (size_t)(end - first)};
 }
 
+bool mixes_lack_baselines(struct mixes mixes)
+{
+    FOR_EACH_MIX (mix, &mixes)
+        if (mix_lacks_baselines(mix))
+            return true;
+    return false;
+}
+
+bool mixes_have_baselines(struct mixes mixes)
+{
+    FOR_EACH_MIX (mix, &mixes)
+        if (!mix_lacks_baselines(mix))
+            return true;
+    return false;
+}
+
 const char *setting_of(struct arena *arena, const struct condition *condition)
 {
     return params_format(arena, condition->variant ? params_with(arena, *condition->params,

@@ -17,6 +17,10 @@ struct mixes mixes_like(const struct summary *summary, struct mix_summary *first
          ((group).mixes += (group).count) < (among).mixes + (among).count && \
          ((group) = mixes_like(summary, (group).mixes, in_params)).count;)
 
+/* Whether any of them has no runs alone, as in a gate; and whether any has some. */
+bool mixes_lack_baselines(struct mixes mixes);
+bool mixes_have_baselines(struct mixes mixes);
+
 /* The sweep's values and the variant; or "". */
 const char *setting_of(struct arena *arena, const struct condition *condition);
 

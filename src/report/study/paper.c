@@ -1,7 +1,6 @@
 #include "report/study/paper.h"
 
-#include <strings.h>
-
+#include "base/quantity.h"
 #include "report/study/sections.h"
 #include "report/study/tables.h"
 
@@ -108,14 +107,13 @@ static const struct paper_table *find_table(const char *name, struct error *err)
 {
     SCOPED_ARENA(scratch);
     struct strings known = {0};
+    size_t position;
 
-    for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        if (strcasecmp(name, tables[i].name) == 0)
-            return &tables[i];
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
         strings_add(&scratch, &known, tables[i].name);
-    }
-    error_set(err, STATUS_USAGE, "--table: there is no '%s'.%s Give one of: %s", name,
-              strings_suggest(&scratch, known, name), strings_join(&scratch, known, ", "));
+    if (parse_choice(name, known, &position, err))
+        return &tables[position];
+    error_add_context(err, "--table");
     return NULL;
 }
 

@@ -8,22 +8,6 @@
 #include "report/study/sharing.h"
 #include "report/study/tables.h"
 
-bool mixes_lack_baselines(struct mixes mixes)
-{
-    FOR_EACH_MIX (mix, &mixes)
-        if (mix_lacks_baselines(mix))
-            return true;
-    return false;
-}
-
-bool mixes_have_baselines(struct mixes mixes)
-{
-    FOR_EACH_MIX (mix, &mixes)
-        if (!mix_lacks_baselines(mix))
-            return true;
-    return false;
-}
-
 void describe_troubles(struct document *document, const struct summary *summary, size_t most)
 {
     for (size_t i = 0; i < summary->failure_count && i < most; i++) {

@@ -38,7 +38,3 @@ struct doubts doubts_shown(const struct summary *summary);
 
 /* The failures and warnings: at most `most` of each. */
 void describe_troubles(struct document *document, const struct summary *summary, size_t most);
-
-/* Whether any of them has runs alone; and whether any has none, as in a gate. */
-bool mixes_lack_baselines(struct mixes mixes);
-bool mixes_have_baselines(struct mixes mixes);

@@ -163,6 +163,11 @@ cells='[.mixes[].workloads[]]'
     exits 0 perfgroup compare s s
     tr '\n' ' ' <out >joined
     has joined "the workloads shared CPU $A"
+    exits 0 perfgroup compare -o r.json s s
+    holds '.changes[0].shared[0].level == "cpu"'
+    exits 0 "$top_srcdir/tests/schema.py" r.json
+    exits 0 perfgroup compare --format csv s s
+    has out ',slowdown,cpu.?$'
     summary s
     holds '.mixes[0].shared[0] == {level: "cpu", workloads: [0, 1]}'
     for format in csv runs; do
@@ -218,6 +223,9 @@ metric='cost=cost ([0-9]+)'
         --figure values -o values.svg -- "${costs[@]}" '{n}' -- true
     has values.svg '>a cost alone</text>'
     has values.svg '>800</text>'
+    made_up a b --rounds 2 | jq -c '.study.params = {n: "1"} | .workloads[].max_rss_bytes = 8388608' >sweep.jsonl
+    exits 0 perfgroup report --figure values:max_rss -o rss.svg sweep.jsonl
+    has rss.svg '[(]MiB[)]</text>'
     refused 64 "'copies' needs --copies" study --figure copies -o x.svg -- true -- true
 }
 

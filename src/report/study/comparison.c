@@ -81,6 +81,7 @@ static void put_change(struct emitter *json, const struct comparison *c,
     emit_object(json, NULL);
     put_slowdown(json, s->new);
     emit_text(json, "of", compared_name(s->what));
+    json_sharings(json, s->new.mix->condition->shared);
     emit_real(json, "old", compared_value(s->what, s->old.change));
     emit_real(json, "new", compared_value(s->what, s->new.change));
     put_estimate(json, "ratio", s->ratio);
@@ -153,7 +154,7 @@ static void add_row(struct table *table, const struct slowdown_change *s, struct
               real(old && new ? s->judged.p : NAN), TEXT_CELL(measure.unit),
               real(old ? old->before : NAN), real(new ? new->before : NAN),
               TEXT_CELL(doubts_text(arena, s->doubts)), TEXT_CELL(NULL), TEXT_CELL(NULL),
-              TEXT_CELL(compared_name(s->what)));
+              TEXT_CELL(compared_name(s->what)), TEXT_CELL(condition_shared(condition)));
 }
 
 static void print_csv(FILE *out, const struct comparison *c)
@@ -164,7 +165,7 @@ static void print_csv(FILE *out, const struct comparison *c)
     table_add_heading(
         &table, "mix",
         "params|variant|hardware|name|measure|finding|old|new|ratio|low|high|bound_low|"
-        "bound_high|p|unit|old_solo|new_solo|doubts|warnings|warning_codes|of");
+        "bound_high|p|unit|old_solo|new_solo|doubts|warnings|warning_codes|of|shared");
     FOR_EACH_MATCH (s, c)
         add_row(&table, s, s->new, finding_name(s->judged.finding));
     for (size_t i = 0; i < c->only_old.count; i++)
@@ -174,7 +175,7 @@ static void print_csv(FILE *out, const struct comparison *c)
         add_row(&table, &(struct slowdown_change){.new = c->only_new.at[i], .ratio = NO_ESTIMATE},
                 c->only_new.at[i], "only new");
     if (table.row_count > 1)
-        rows_fill_warnings(&scratch, table.rows[1].cells + table.columns - 2, c->warnings);
+        rows_fill_warnings(&scratch, table.rows[1].cells + table.columns - 3, c->warnings);
     csv_print(out, &table);
 }
 

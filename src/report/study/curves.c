@@ -192,7 +192,7 @@ static struct scale scale_for(const struct change *change)
 {
     const double value = fmax(change->before, change->after);
 
-    if (same(change->measure.unit, "bytes"))
+    if (same(change->measure.unit, "B"))
         return (struct scale){"MiB", 0x1p-20};
     if (!same(change->measure.unit, "ns"))
         return (struct scale){change->measure.unit, 1};

@@ -127,6 +127,37 @@ static struct function_gains gains_of(struct arena *arena, const struct results 
     return gains;
 }
 
+/* NULL unless every round has it on both sides. */
+static const struct change *whole_change(struct arena *arena, struct pairing pairing,
+                                         size_t position)
+{
+    const struct change change =
+        change_between(arena, pairing, &pairing.after[0]->measures->at[position], position);
+
+    return change.rounds == pairing.rounds && !isnan(change.ratio.value)
+               ? arena_copy(arena, &change, 1, sizeof change)
+               : NULL;
+}
+
+static void compare_background(struct arena *arena, struct matched_runs runs, size_t index,
+                               struct member_summary *member)
+{
+    SCOPED_ARENA(scratch);
+    const struct pairing pairing = pairing_new(&scratch, runs.own);
+    const struct measures *measures = runs.own.at[0]->observations[index].measures;
+    const size_t primary = measures_primary(*measures);
+
+    for (size_t r = 0; r < pairing.rounds; r++) {
+        pairing.before[r] = baseline_from(&scratch, &runs.others.at[r]->observations[index]);
+        pairing.after[r] = &runs.own.at[r]->observations[index];
+    }
+    if (measures->at[primary].kind == MEASURE_METRIC)
+        member->first_metric = whole_change(arena, pairing, primary);
+    for (size_t i = 0; i < measures->count; i++)
+        if (measures->at[i].kind == MEASURE_DERIVED && same(measures->at[i].name, "cpu_use"))
+            member->cpu_use = whole_change(arena, pairing, i);
+}
+
 static struct member_summary summarize_member(struct arena *arena, const struct results *results,
                                               struct matched_runs runs, size_t index)
 {
@@ -139,6 +170,8 @@ static struct member_summary summarize_member(struct arena *arena, const struct 
     struct member_summary member = {first->alone, who->name, who->slot, .role = who->role,
                                     .gains = gains_of(arena, results, mix, who->slot)};
 
+    if (who->role == ROLE_BACKGROUND && runs.others.count)
+        compare_background(arena, runs, index, &member);
     if (who->role == ROLE_BACKGROUND || client == mix->count)
         return member;
 

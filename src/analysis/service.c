@@ -114,5 +114,5 @@ const struct observation *service_for_like_work(struct arena *arena,
 bool service_compares(const struct measure *measure)
 {
     return measure->kind <= MEASURE_COUNTER || measure->kind == MEASURE_DERIVED ||
-           same(measure->name, "cpu_wait");
+           same(measure->name, "cpu_wait") || measure_is_of_resource(measure);
 }

@@ -13,6 +13,11 @@ struct member_summary {
     struct change *changes; /* from alone to the mix, for each of its measures */
     size_t change_count;
     const struct change *slowdown; /* the one that stands for all */
+    /*
+     * One in the background never runs alone. In a `versus`, these lead from the default to the
+     * variant: its first metric and its CPU use, and whichever of them stands for its cost.
+     */
+    const struct change *first_metric, *cpu_use, *cost;
     struct doubts doubts;
     struct function_gains gains;
 };
@@ -152,6 +157,12 @@ struct summary {
 static inline bool mix_lacks_baselines(const struct mix_summary *mix)
 {
     return mix->trials.at[0]->lacks_baselines;
+}
+
+/* What the variant costs the background workload at this position; or NULL. */
+static inline const struct change *mix_cost(const struct mix_summary *mix, size_t position)
+{
+    return mix->versus ? mix->versus->members[position].cost : NULL;
 }
 
 /* The summary that has its ratios. In a gate, the default stands in for the runs alone. */

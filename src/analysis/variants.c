@@ -80,6 +80,23 @@ static void rank(const struct results *results, struct ranking *ranking)
     }
 }
 
+const struct change *ranking_any_cost(struct ranking ranking, size_t position)
+{
+    for (const struct ranked_variant *v = ranking.at; v < ranking.at + ranking.count; v++)
+        if (mix_cost(v->mix, position))
+            return mix_cost(v->mix, position);
+    return NULL;
+}
+
+struct estimate ranked_cost(const struct ranked_variant *variant, size_t position)
+{
+    const struct change *cost = mix_cost(variant->mix, position);
+
+    if (!variant->mix->condition->variant)
+        return (struct estimate){1, 1, 1};
+    return cost ? cost->ratio : NO_ESTIMATE;
+}
+
 void variants_rank(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
@@ -123,6 +140,28 @@ void variants_rank(struct arena *arena, struct summary *summary)
                      protect);
 }
 
+/* All variants of a mix go by the same measure. One that is held back may never print its metric.
+ */
+static void choose_costs(struct summary *summary)
+{
+    SCOPED_ARENA(scratch);
+    struct map without_metric = {0};
+
+    FOR_EACH_MIX (mix, summary)
+        for (size_t i = 0; mix->versus && i < mix->count; i++)
+            if (mix->members[i].role == ROLE_BACKGROUND && !mix->versus->members[i].first_metric)
+                map_add(&scratch, &without_metric, NUMBER_KEY(mix->plain->condition->id, i));
+    FOR_EACH_MIX (mix, summary) {
+        for (size_t i = 0; mix->versus && i < mix->count; i++) {
+            struct member_summary *member = &mix->versus->members[i];
+
+            member->cost = map_has(&without_metric, NUMBER_KEY(mix->plain->condition->id, i))
+                               ? member->cpu_use
+                               : member->first_metric;
+        }
+    }
+}
+
 void variants_compare(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
@@ -141,4 +180,5 @@ void variants_compare(struct arena *arena, struct summary *summary)
         if (mix->versus)
             mix->versus->plain = mix->plain;
     }
+    choose_costs(summary);
 }

@@ -8,3 +8,9 @@ void variants_compare(struct arena *arena, struct summary *summary);
 
 /* By what --protect names, once the doubts are known. */
 void variants_rank(struct arena *arena, struct summary *summary);
+
+/* The cost of any variant to the background workload at this position; NULL if none has one. */
+const struct change *ranking_any_cost(struct ranking ranking, size_t position);
+
+/* That of this variant, which for the default is 1. */
+struct estimate ranked_cost(const struct ranked_variant *variant, size_t position);

@@ -13,8 +13,7 @@
 
 #define LAST_CHANCE (5 * SECOND)
 
-/* Gives an errno, or 0. */
-static int spawn(pid_t *pid, struct strings argv, struct strings environment, int output,
+int helper_start(pid_t *pid, struct strings argv, struct strings environment, int output,
                  int errors)
 {
     SCOPED_ARENA(scratch);
@@ -46,7 +45,7 @@ static bool await(pid_t pid, int *status, bool (*impatient)(void))
 
         if (found)
             return found == pid;
-        if (deadline_ns == NEVER && impatient())
+        if (deadline_ns == NEVER && (!impatient || impatient()))
             deadline_ns = clock_now() + LAST_CHANCE;
         if (clock_now() > deadline_ns)
             kill(-pid, SIGKILL);
@@ -67,7 +66,8 @@ const char *helper_ask(struct arena *arena, struct strings argv, struct strings 
     int status = 0;
     pid_t pid = 0;
 
-    if (output >= 0 && errors >= 0 && !(errno = spawn(&pid, argv, environment, output, errors)) &&
+    if (output >= 0 && errors >= 0 &&
+        !(errno = helper_start(&pid, argv, environment, output, errors)) &&
         await(pid, &status, impatient))
         answer = contents(arena, status ? errors : output);
     if (!answer)

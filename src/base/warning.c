@@ -14,6 +14,7 @@ static const struct {
 } codes[WARNING_CODES] = {
     [WARN_OTHER] = {"other", OF_RUN | VARIES},
     [WARN_DECIMAL_COMMA] = {"decimal-comma", 0},
+    [WARN_ELSEWHERE] = {"elsewhere", 0},
     [WARN_EVENT_DIFFERS] = {"event-differs", 0},
     [WARN_FORMAT_LACKING] = {"format-lacking", 0},
     [WARN_IDLE_OPTION] = {"idle-option", 0},
@@ -27,6 +28,7 @@ static const struct {
     [WARN_ABSENT_NEIGHBOUR] = {"absent-neighbour", OF_RUN | VARIES | BIASES},
     [WARN_BUDGET_MISSED] = {"budget-missed", OF_RUN | BIASES},
     [WARN_CENSORED] = {"censored", OF_RUN | VARIES | BIASES},
+    [WARN_COLD_SERVICE] = {"cold-service", OF_RUN | VARIES | BIASES},
     [WARN_DISK_FULL] = {"disk-full", OF_RUN | BIASES},
     [WARN_HOOK_FAILED] = {"hook-failed", OF_RUN | VARIES},
     [WARN_LATE_EXIT] = {"late-exit", OF_RUN},
@@ -35,6 +37,7 @@ static const struct {
     [WARN_MISATTRIBUTED] = {"misattributed", OF_RUN},
     [WARN_MOVED] = {"moved", OF_RUN | VARIES | BIASES},
     [WARN_NO_EFFECT] = {"no-effect", OF_RUN},
+    [WARN_NOT_IN_FORCE] = {"not-in-force", OF_RUN | BIASES},
     [WARN_NOT_STARTED] = {"not-started", OF_RUN},
     [WARN_OTHER_LOAD] = {"other-load", OF_RUN | VARIES},
     [WARN_OUT_OF_MEMORY] = {"out-of-memory", OF_RUN | BIASES},

@@ -10,6 +10,7 @@ enum warning_code {
     WARN_OTHER, /* from a release that had no codes, or that knows more */
     /* About what was asked for. */
     WARN_DECIMAL_COMMA,
+    WARN_ELSEWHERE,
     WARN_EVENT_DIFFERS,
     WARN_FORMAT_LACKING,
     WARN_IDLE_OPTION,
@@ -24,6 +25,7 @@ enum warning_code {
     WARN_ABSENT_NEIGHBOUR,
     WARN_BUDGET_MISSED,
     WARN_CENSORED,
+    WARN_COLD_SERVICE,
     WARN_DISK_FULL,
     WARN_HOOK_FAILED,
     WARN_LATE_EXIT,
@@ -32,6 +34,7 @@ enum warning_code {
     WARN_MISATTRIBUTED,
     WARN_MOVED,
     WARN_NO_EFFECT,
+    WARN_NOT_IN_FORCE,
     WARN_NOT_STARTED,
     WARN_OTHER_LOAD,
     WARN_OUT_OF_MEMORY,

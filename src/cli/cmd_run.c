@@ -155,7 +155,7 @@ static bool preview(const struct command *command, const struct request *request
     SCOPED_BUFFER(buffer);
 
     if (!dry_run_record(command->arena, command->pmus, &request->plan, &record, err) ||
-        !supervisor_probe_surroundings(&request->plan, err))
+        !supervisor_probe_surroundings(command->caller, &request->plan, err))
         return false;
     printer_print(destination_page(&buffer, request->plan.outputs.report), &printer, &record,
                   setting);

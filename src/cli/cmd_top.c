@@ -47,8 +47,9 @@ static const struct option_def own_options[] = {
 
 /* These are passed on to the second perfgroup. */
 static const char *const run_option_names[] = {
-    "cpu-list", "file",     "pid",    "match",       "system",        "names",
-    "until",    "duration", "sample", "sample-freq", "sample-period", "call-graph"};
+    "cpu-list", "file",      "pid",         "match",         "cgroup",
+    "unit",     "container", "system",      "names",         "until",
+    "duration", "sample",    "sample-freq", "sample-period", "call-graph"};
 
 static const struct option_def *run_options(struct arena *arena)
 {

@@ -1,5 +1,7 @@
 #include "config/conflicts.h"
 
+#define RUNNING "pid,match,match-full,cgroup,unit,container"
+
 /* "NAME" is any use of an option, "NAME=VALUE" one value, and "NAME!VALUE" any other. */
 static const struct conflict {
     const char *one, *others; /* the second has several, with commas */
@@ -19,8 +21,7 @@ static const struct conflict {
     {"like", "extend,redo", "the first begins a study, and the second changes one"},
     {"copies", "mixes,victim", "each chooses the mixes"},
     {"slurm", "shard", "each task of the job array is one shard"},
-    {"per-switch", "pid,match,match-full",
-     "only launched workloads can be followed switch by switch"},
+    {"per-switch", RUNNING, "only launched workloads can be followed switch by switch"},
     {"record=-", "output=-", "standard output can take only one"},
     {"scale", "no-scale", "counts are either scaled or raw"},
     {"until=first", "restart,completions", "nothing restarts if the first exit ends the run"},
@@ -28,15 +29,15 @@ static const struct conflict {
     {"queue", "until!all,restart,completions,budget,delay",
      "a queue runs each job once, from start to end"},
     {"queue", "place,no-pin", "a queue gives each job the next free CPU of --cpu-list"},
-    {"queue", "pid,match,match-full", "a process that already runs cannot wait its turn"},
+    {"queue", RUNNING, "a process that already runs cannot wait its turn"},
     {"jobs", "repeat,interval,record,per-process,per-switch",
      "a list keeps nothing of a job but its record"},
     {"jobs", "names,set,metric,throughput", "the jobs of a list have only their commands"},
     {"tree", "no-descendants", "a tree is a process with its descendants"},
+    {"no-descendants", "cgroup,unit,container", "a cgroup is counted as a whole"},
     {"per-process", "budget,delay",
      "a process reports its whole life, which would not add up to the total"},
-    {"per-process", "pid,match,match-full",
-     "only launched workloads can be followed process by process"},
+    {"per-process", RUNNING, "only launched workloads can be followed process by process"},
     {"per-process", "no-descendants", "there is then only one process"},
 };
 

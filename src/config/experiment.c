@@ -202,7 +202,10 @@ static bool check_command(const struct reader *r, const config_setting_t *group)
         return refuse(r,
                       config_setting_index(shell) > config_setting_index(command) ? shell : command,
                       "comes second: a workload has either 'command' or 'shell'. Keep one");
-    return command || shell || config_setting_get_member(group, "match") ||
+    for (const struct key_def *key = key_defs; key->name; key++)
+        if (key->is_target && config_setting_get_member(group, key->name))
+            return true;
+    return command || shell ||
            FAIL(r->err, STATUS_USAGE,
                 "%s: this workload has nothing to run. Give it 'command' or 'shell'",
                 origin_of(r, group));

@@ -26,7 +26,7 @@ STORES(set_stderr, errors, PATH)
 STORES(set_cpus, cpu_list, c->value)
 STORES(set_ready, ready, c->value)
 STORES(set_ready_command, ready_command, c->value)
-STORES(set_match, target.match, c->value)
+STORES(set_fresh, fresh, same(c->value, "true"))
 STORES(set_prepare, prepare, c->value)
 STORES(set_verify, verify, c->value)
 STORES(set_cleanup, cleanup, c->value)
@@ -49,6 +49,32 @@ SETTER(set_background)
 SETTER(set_service)
 {
     return set_role(c, ROLE_SERVICE);
+}
+
+SETTER(set_target)
+{
+    struct target *target = &c->workload->target;
+
+    if (target->key && !same(target->key, c->key))
+        return FAIL(c->err, STATUS_USAGE, "'%s' and '%s' each say what to watch. Keep one",
+                    target->key, c->key);
+    target->key = c->key;
+    target->value = c->value;
+    return true;
+}
+
+SETTER(set_copies)
+{
+    enum {
+        MOST_COPIES = 1024
+    };
+    uint64_t copies;
+
+    if (!parse_unsigned(c->value, 10, &copies) || !copies || copies > MOST_COPIES)
+        return FAIL(c->err, STATUS_USAGE, "'copies' is '%s'. Give a number from 1 to %d", c->value,
+                    MOST_COPIES);
+    c->workload->copies = (uint32_t)copies;
+    return true;
 }
 
 SETTER(set_shell)
@@ -166,7 +192,14 @@ const struct key_def key_defs[] = {
     {"ready_port", KEY_TEXT, .set = set_ready_port},
     {"ready_command", KEY_TEXT, .set = set_ready_command},
     {"service", KEY_TRUTH, .set = set_service},
-    {"match", KEY_TEXT, .set = set_match},
+    {"fresh", KEY_TRUTH, .set = set_fresh},
+    {"pid", KEY_TEXT, .set = set_target, .is_target = true},
+    {"match", KEY_TEXT, .set = set_target, .is_target = true},
+    {"match_full", KEY_TEXT, .set = set_target, .is_target = true},
+    {"cgroup", KEY_TEXT, .set = set_target, .is_target = true},
+    {"unit", KEY_TEXT, .set = set_target, .is_target = true},
+    {"container", KEY_TEXT, .set = set_target, .is_target = true},
+    {"copies", KEY_TEXT, .set = set_copies},
     {"metrics", KEY_PAIRS, .set = set_metrics},
     {"inputs", KEY_LIST, .set = set_inputs},
     {"prepare", KEY_TEXT, .set = set_prepare},
@@ -178,6 +211,8 @@ const struct key_def key_defs[] = {
     {"cpu_weight", KEY_TEXT, .set = set_control},
     {"cpu_max", KEY_TEXT, .set = set_control},
     {"memory_max", KEY_TEXT, .set = set_control},
+    {"memory_high", KEY_TEXT, .set = set_control},
+    {"io_max", KEY_TEXT, .set = set_control},
     {"cache_ways", KEY_JOINED, .set = set_control},
     {"memory_bandwidth", KEY_TEXT, .set = set_control},
     {0},

@@ -31,7 +31,8 @@ struct key_def {
     enum key_form form;
     bool (*set)(const struct key_context *c);
     const char *topic; /* of the options that silence it in a file, or NULL */
-    bool is_basic; /* a plan shows it in a field of its own, and not among the workload's `keys` */
+    bool is_basic;  /* a plan shows it in a field of its own, and not among the workload's `keys` */
+    bool is_target; /* it names what already runs, in place of a command */
 };
 
 /* Ends with an entry whose `name` is NULL. */

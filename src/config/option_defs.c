@@ -220,6 +220,11 @@ const struct option_def option_defs[] = {
      "Watch the running processes whose whole command line matches", .only = SCOPE_RUN},
     {"tree", 0, NULL, OPTION_FLAG, AT(plan.attach_trees),
      "Count each watched process with all its descendants, as one workload", .only = SCOPE_RUN},
+    {"cgroup", 0, "PATH", OPTION_LIST, AT(watched),
+     .doc = "Watch all that runs in a cgroup, as one workload; in a study, as a service"},
+    {"unit", 0, "NAME", OPTION_LIST, AT(watched), .doc = "The same for a systemd unit"},
+    {"container", 0, "NAME", OPTION_LIST, AT(watched),
+     .doc = "The same for a container of docker, podman or nerdctl"},
 
     OPTIONS_HEADING("CPUs:"),
     {"cpu-list", 'c', "MAP", OPTION_LIST, AT(plan.cpus.maps),

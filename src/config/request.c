@@ -122,7 +122,7 @@ static bool apply_set(const struct builder *b, const char *option, const char *t
         return false;
 
     struct workload *workload = plan_find(plan, params_fill(b->arena, b->params, name), b->err);
-    if (workload && !workload_is_child(workload) && workload->target.kind != TARGET_MATCHES &&
+    if (workload && !workload_is_child(workload) && workload->role != ROLE_SERVICE &&
         !same(use.key->name, "name") && !same(use.key->name, "events"))
         return FAIL(b->err, STATUS_USAGE,
                     "'%s' already runs, and is never changed. It takes only 'name' and 'events'",
@@ -145,6 +145,18 @@ static bool add_job_model(const struct builder *b)
     return true;
 }
 
+/* --cgroup, --unit and --container, in the order given. */
+static void add_watched(const struct builder *b)
+{
+    struct plan *plan = &b->request->plan;
+
+    FOR_EACH_USE (use, b->request->uses)
+        if (use->option->offset == offsetof(struct request, watched))
+            APPEND(b->arena, plan->workloads, plan->count,
+                   {.role = b->invocation->scope == SCOPE_STUDY ? ROLE_SERVICE : ROLE_MEASURED,
+                    .target = {.key = use->option->name, .value = use->value}});
+}
+
 static bool add_workloads(const struct builder *b)
 {
     const struct invocation *invocation = b->invocation;
@@ -163,6 +175,7 @@ static bool add_workloads(const struct builder *b)
         for (size_t i = 0; i < invocation->experiment.count; i++)
             if (!add_draft(b, &invocation->experiment.drafts[i]))
                 return false;
+    add_watched(b);
     if (plan->count || plan_attaches(plan) || plan->system.events.count)
         return true;
     if (request->file)
@@ -204,11 +217,11 @@ static void note_idle_options(const struct builder *b)
                                                "completions"};
     const struct plan *plan = &b->request->plan;
 
-    if (plan->count)
+    if (plan->count > b->request->watched.count)
         return;
     for (size_t i = 0; i < COUNT_OF(for_launched); i++)
         note_idle(b, for_launched[i], "commands that perfgroup starts, and there are none");
-    if (!plan_attaches(plan))
+    if (!plan->count && !plan_attaches(plan))
         note_idle(b, "event",
                   "workloads, and there are none. Name machine-wide events in --system");
 }

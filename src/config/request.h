@@ -19,6 +19,7 @@ struct request {
     struct plan plan; /* not yet checked */
     struct option_uses uses;
     struct strings event_lists, system_lists, sample_lists, sets, variants, sweeps;
+    struct strings watched; /* cgroups, units and containers; `uses` has which is which */
     const char *output, *separator, *file;
     struct excerpt excerpt;
     enum format format;

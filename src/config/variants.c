@@ -23,11 +23,17 @@ static bool add_context(const struct variant_key *key, struct error *err)
 
 static bool check(const struct variant_key *key, struct error *err)
 {
-    static const char *fixed[] = {"name", "background", "service", "match"};
+    static const char *fixed[] = {"name", "background", "service"};
 
     if (same(key->variant, DEFAULT_VARIANT))
         return FAIL(err, STATUS_USAGE, "that is the name of the mix as it is. Choose another");
-    return !strings_have((struct strings){fixed, COUNT_OF(fixed)}, key->use.key->name) ||
+    if (same(key->use.key->name, "copies"))
+        return FAIL(err, STATUS_USAGE,
+                    "'copies' makes another mix, and no variant of this one. Sweep it: --sweep "
+                    "n=1,2 --set '%s.copies={n}'",
+                    key->workload);
+    return !(key->use.key->is_target ||
+             strings_have((struct strings){fixed, COUNT_OF(fixed)}, key->use.key->name)) ||
            FAIL(err, STATUS_USAGE,
                 "'%s' says which baselines a workload has, and all variants share those. Leave it "
                 "out",

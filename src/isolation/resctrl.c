@@ -3,8 +3,10 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/quantity.h"
 
@@ -84,14 +86,60 @@ static bool check_ways(const struct resource *cache, uint64_t ways, struct error
                 (uintmax_t)least);
 }
 
-/* The bytes a second that one unit stands for; 0 if the machine counts in percent. */
-static double bandwidth_unit(const struct resource *bandwidth)
+/* The ids of the L3 caches that these CPUs have. Empty if that is not known. */
+static struct cpuset domains_of(struct arena *arena, struct cpuset cpus)
+{
+    SCOPED_ARENA(scratch);
+    struct cpuset domains = {0};
+
+    for (size_t i = 0; i < cpus.count; i++) {
+        const int64_t id = file_number(
+            arena_printf(&scratch, "/sys/devices/system/cpu/cpu%u/cache/index3/id", cpus.at[i]),
+            UNKNOWN);
+
+        if (id == UNKNOWN)
+            return (struct cpuset){0};
+        cpuset_add(arena, &domains, (uint32_t)id);
+    }
+    return domains;
+}
+
+/* A rate holds for each domain, so the workload's must be divided among those that it can use. */
+static double domains_used(const struct resource *bandwidth, struct cpuset cpus)
+{
+    SCOPED_ARENA(scratch);
+    const size_t known = domains_of(&scratch, cpus).count;
+
+    return (double)MIN(known ? known : cpus.count, bandwidth->domains.names.count);
+}
+
+/* With the mount option mba_MBps, the kernel approaches the rate by trial. */
+static bool has_feedback(const struct resource *bandwidth)
 {
     SCOPED_ARENA(scratch);
     const char *mounts = file_text(&scratch, "/proc/self/mounts");
+
+    return strtoull(bandwidth->domains.values.at[0], NULL, 10) == UINT32_MAX ||
+           (mounts && strstr(mounts, ",mba_MBps"));
+}
+
+/* It moves the throttle by one step a second, from wherever the last group of that number had it.
+ */
+int64_t resctrl_settling_ns(void)
+{
+    SCOPED_ARENA(scratch);
+    const struct resource *bandwidth = find(schemata_of(&scratch, ROOT), "MB");
+    const uint64_t step = MAX(info("MB", "bandwidth_gran", 10, 10), 1);
+
+    return bandwidth && has_feedback(bandwidth) ? (int64_t)(100 / step) * SECOND : 0;
+}
+
+/* The bytes a second that one unit stands for; 0 if the machine counts in percent. */
+static double bandwidth_unit(const struct resource *bandwidth)
+{
     const uint64_t value = strtoull(bandwidth->domains.values.at[0], NULL, 10);
 
-    if (value == UINT32_MAX || (mounts && strstr(mounts, ",mba_MBps")))
+    if (has_feedback(bandwidth))
         return 1 << 20;
     return !info("MB", "delay_linear", 10, 1) &&
                    (value > 100 || !info("MB", "min_bandwidth", 10, 1))
@@ -100,7 +148,7 @@ static double bandwidth_unit(const struct resource *bandwidth)
 }
 
 static bool bandwidth_value(const struct resource *bandwidth, struct partition partition,
-                            uint64_t *value, struct error *err)
+                            struct cpuset cpus, uint64_t *value, struct error *err)
 {
     if (!bandwidth)
         return FAIL(
@@ -113,9 +161,18 @@ static bool bandwidth_value(const struct resource *bandwidth, struct partition p
         return FAIL(err, STATUS_FAILED,
                     "this machine limits memory bandwidth %s. Write 'memory_bandwidth' like %s",
                     unit > 0 ? "as a rate" : "in percent", unit > 0 ? "4GB/s" : "20%");
-    *value = (uint64_t)fmax(
-        round(unit > 0 ? partition.bandwidth_bytes / unit : 100 * partition.bandwidth_share), 1);
-    return unit > 0 || *value >= least ||
+    if (unit > 0) {
+        const double least_bytes = unit * domains_used(bandwidth, cpus);
+
+        *value = (uint64_t)round(partition.bandwidth_bytes / least_bytes);
+        return partition.bandwidth_bytes >= least_bytes ||
+               FAIL(err, STATUS_FAILED,
+                    "on its CPUs, this machine's least memory bandwidth is %gGB/s. Raise "
+                    "'memory_bandwidth', or give it CPUs of fewer caches",
+                    least_bytes / 1e9);
+    }
+    *value = (uint64_t)round(100 * partition.bandwidth_share);
+    return *value >= least ||
            FAIL(err, STATUS_FAILED,
                 "this machine's least memory bandwidth is %ju%%. Raise 'memory_bandwidth'",
                 (uintmax_t)least);
@@ -142,7 +199,8 @@ static const char *ways_text(struct arena *arena, uint64_t mask)
 }
 
 static bool read_back(struct arena *arena, const char *folder, struct partition partition,
-                      const struct resource *default_bandwidth, struct params *applied)
+                      struct cpuset cpus, const struct resource *default_bandwidth,
+                      struct params *applied)
 {
     const struct schemata schemata = schemata_of(arena, folder);
     const struct resource *cache = find(schemata, "L3");
@@ -159,7 +217,8 @@ static bool read_back(struct arena *arena, const char *folder, struct partition 
         const double value = strtod(bandwidth->domains.values.at[0], NULL);
 
         params_add(arena, applied, "memory_bandwidth",
-                   unit > 0 ? arena_printf(arena, "%gGB/s", value * unit / 1e9)
+                   unit > 0 ? arena_printf(arena, "%gGB/s",
+                                           value * unit * domains_used(bandwidth, cpus) / 1e9)
                             : arena_printf(arena, "%g%%", value));
     }
     return true;
@@ -199,8 +258,8 @@ static bool make_group(struct arena *arena, struct group *group)
     return true;
 }
 
-bool resctrl_make(struct arena *arena, struct partition partition, struct group *group,
-                  struct params *applied, struct error *err)
+bool resctrl_make(struct arena *arena, struct partition partition, struct cpuset cpus,
+                  struct group *group, struct params *applied, struct error *err)
 {
     if (access(ROOT "/info", F_OK) != 0)
         return FAIL(
@@ -216,7 +275,7 @@ bool resctrl_make(struct arena *arena, struct partition partition, struct group 
     uint64_t value = 0;
 
     if ((partition.ways && !check_ways(find(defaults, "L3"), partition.ways, err)) ||
-        (limits_bandwidth && !bandwidth_value(bandwidth, partition, &value, err)))
+        (limits_bandwidth && !bandwidth_value(bandwidth, partition, cpus, &value, err)))
         return false;
     if (partition.ways)
         for (size_t i = 0; i < defaults.count; i++)
@@ -230,7 +289,7 @@ bool resctrl_make(struct arena *arena, struct partition partition, struct group 
     if (!make_group(arena, group))
         return refuse("make", err);
     return (group_write(group->path, "schemata", "%s", strings_join(arena, lines, "")) &&
-            read_back(arena, group->path, partition, bandwidth, applied)) ||
+            read_back(arena, group->path, partition, cpus, bandwidth, applied)) ||
            refuse("set", err);
 }
 
@@ -257,21 +316,28 @@ bool resctrl_default_overlaps(uint64_t ways)
     return false;
 }
 
-double resctrl_statistic(const struct group *group, const char *event)
+double resctrl_statistic(const struct group *group, const char *event, struct cpuset cpus,
+                         bool is_unused)
 {
     SCOPED_ARENA(scratch);
     const struct strings folders =
         group->path ? file_list(&scratch, "%s/mon_data", group->path) : (struct strings){0};
+    const struct cpuset own = folders.count ? domains_of(&scratch, cpus) : (struct cpuset){0};
     double sum = NAN;
 
     for (size_t i = 0; i < folders.count; i++) {
+        const char *domain = after_prefix(folders.at[i], "mon_L3_");
         const char *text =
             file_text(&scratch, "%s/mon_data/%s/%s", group->path, folders.at[i], event);
-        uint64_t value;
+        uint64_t value = 0;
 
-        if (!after_prefix(folders.at[i], "mon_L3_"))
+        if (!domain)
             continue;
-        if (!text || !parse_unsigned(text, 10, &value))
+
+        /* AMD gives a group a counter in a domain only once it has run there. */
+        const bool is_idle =
+            is_unused || (own.count && !cpuset_has(own, (uint32_t)strtoul(domain, NULL, 10)));
+        if (!text || !((is_idle && same(text, "Unavailable")) || parse_unsigned(text, 10, &value)))
             return NAN;
         sum = fmax(sum, 0) + (double)value;
     }

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "isolation/cgroup.h"
+#include "machine/cgroup.h"
 
 enum {
     IOPRIO_WHO_PROCESS = 1,
@@ -72,16 +72,27 @@ bool scheduling_refused(struct scheduling wanted, int cause, struct error *err)
                       "its place");
 }
 
+const char *scheduling_group_around(struct arena *arena, const char *folder)
+{
+    for (; folder && access(path_join(arena, folder, "cgroup.type"), F_OK) == 0;
+         folder = path_dirname(arena, folder))
+        if (access(path_join(arena, folder, "cpu.weight"), F_OK) == 0)
+            return folder;
+    return NULL;
+}
+
 /* Autogroups, one for each session, count only in the root of the cpu controller. */
 const char *scheduling_group(struct arena *arena, pid_t pid)
 {
-    const char *cgroup = cgroup_of(arena, pid, "cpu");
+    const char *in_v1 = cgroup_of(arena, pid, "cpu");
+    const char *cgroup = !in_v1 ? scheduling_group_around(arena, cgroup_folder_of(arena, pid))
+                         : same(in_v1, "/") ? NULL
+                                            : in_v1;
     const char *autogroup = file_text(arena, "/proc/%d/autogroup", pid);
 
-    if (!cgroup)
-        cgroup = cgroup_of(arena, pid, "");
-    if ((cgroup && !same(cgroup, "/")) || !autogroup ||
-        !file_number("/proc/sys/kernel/sched_autogroup_enabled", 0))
+    if (cgroup)
         return cgroup;
+    if (!autogroup || !file_number("/proc/sys/kernel/sched_autogroup_enabled", 0))
+        return "/";
     return arena_strndup(arena, autogroup, strcspn(autogroup, " "));
 }

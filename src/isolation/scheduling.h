@@ -15,7 +15,8 @@ bool scheduling_refused(struct scheduling wanted, int cause, struct error *err);
 /* Adds the keys that are set, as an experiment file has them. */
 void scheduling_describe(struct arena *arena, struct scheduling scheduling, struct params *keys);
 
-/*
- * Names the group within which the kernel weighs its nice value: a cgroup or an autogroup. Or NULL.
- */
+/* Names the group within which the kernel weighs its nice value: a cgroup or an autogroup. */
 const char *scheduling_group(struct arena *arena, pid_t pid);
+
+/* The nearest cgroup from this folder up that has the cpu controller. NULL for the root. */
+const char *scheduling_group_around(struct arena *arena, const char *folder);

@@ -31,7 +31,8 @@ struct cpu_times cpu_times_read(struct arena *arena)
 
         for (size_t i = 0; i < FIELDS; i++)
             ns[i] = strtoll(next, &next, 10) * tick_ns;
-        APPEND(arena, times.at, times.count, {cpu, ns[IDLE] + ns[IOWAIT], ns[STEAL]});
+        APPEND(arena, times.at, times.count,
+               {cpu, ns[IDLE] + ns[IOWAIT], ns[USER] + ns[NICE], ns[STEAL]});
     }
     return times;
 }
@@ -45,6 +46,7 @@ bool cpu_times_sum(const struct cpu_times *times, struct cpuset cpus, struct cpu
         if (!cpuset_has(cpus, times->at[i].cpu))
             continue;
         sum->idle_ns += times->at[i].idle_ns;
+        sum->user_ns += times->at[i].user_ns;
         sum->stolen_ns += times->at[i].stolen_ns;
         found++;
     }

@@ -9,7 +9,7 @@
 
 struct cpu_time {
     uint32_t cpu;
-    int64_t idle_ns;
+    int64_t idle_ns, user_ns;
     int64_t stolen_ns; /* by the hypervisor */
 };
 

@@ -16,10 +16,13 @@ enum {
     STAT_GROUP = 5,
     STAT_FLAGS = 9,
     STAT_USER_TICKS = 14,
+    STAT_CHILD_USER_TICKS = 16,
     STAT_CHILD_SYSTEM_TICKS = 17,
     STAT_THREADS = 20,
+    STAT_START_TICKS = 22,
     STAT_START_OF_CODE = 26,
     STAT_PENDING_SIGNALS = 31,
+    STAT_REAL_TIME_PRIORITY = 40,
 };
 
 /* From the kernel's include/linux/sched.h. */
@@ -42,7 +45,7 @@ static bool parse_stat(char *text, struct process *process)
     /* The command may hold blanks and brackets. */
     const char *open = text ? strchr(text, '(') : NULL;
     char *next = open ? strrchr(open, ')') : NULL;
-    uint64_t field[STAT_PENDING_SIGNALS + 1] = {0};
+    uint64_t field[STAT_REAL_TIME_PRIORITY + 1] = {0};
 
     if (!next || strlen(next) < sizeof ") S")
         return false;
@@ -55,14 +58,19 @@ static bool parse_stat(char *text, struct process *process)
     process->parent = (pid_t)field[STAT_PARENT];
     process->group = (pid_t)field[STAT_GROUP];
     process->threads = (uint32_t)field[STAT_THREADS];
+    process->start_ticks = field[STAT_START_TICKS];
     process->kernel_thread = field[STAT_FLAGS] & PF_KTHREAD;
     /* exit_group and fatal signals leave SIGKILL pending on each thread that has yet to notice. */
     process->dying = field[STAT_FLAGS] & (PF_EXITING | PF_SIGNALED) ||
                      field[STAT_PENDING_SIGNALS] & 1U << (SIGKILL - 1);
     /* That is the last address that an exec sets. */
     process->loading = !field[STAT_START_OF_CODE] && !process->dying && !process->kernel_thread;
+    process->real_time = field[STAT_REAL_TIME_PRIORITY] > 0;
+
+    const int64_t tick_ns = SECOND / sysconf(_SC_CLK_TCK);
     for (size_t i = STAT_USER_TICKS; i <= STAT_CHILD_SYSTEM_TICKS; i++)
-        process->cpu_ns += (int64_t)field[i] * (SECOND / sysconf(_SC_CLK_TCK));
+        process->cpu_ns += (int64_t)field[i] * tick_ns;
+    process->user_ns = (int64_t)(field[STAT_USER_TICKS] + field[STAT_CHILD_USER_TICKS]) * tick_ns;
     return true;
 }
 
@@ -182,6 +190,15 @@ void process_add_descendants(struct arena *arena, struct pids *family)
         add_children(arena, family, family->at[i]);
 }
 
+bool process_descends_from(pid_t pid, struct pids ancestors)
+{
+    for (struct process process; process_read(pid, &process) && process.parent;
+         pid = process.parent)
+        if (pids_have(ancestors, process.parent))
+            return true;
+    return false;
+}
+
 /* After a failure to read /proc, which may also be for want of a descriptor. */
 static bool may_exist(void)
 {
@@ -240,6 +257,24 @@ int64_t process_family_cpu_ns(pid_t pid)
             sum += process.cpu_ns;
     }
     return sum;
+}
+
+static int64_t number_after(const char *text, const char *label)
+{
+    const char *found = strstr(text, label);
+
+    return found ? strtoll(found + strlen(label), NULL, 10) : 0;
+}
+
+bool process_read_storage(pid_t pid, struct storage_bytes *bytes)
+{
+    SCOPED_ARENA(scratch);
+    const char *text = file_text(&scratch, "/proc/%d/io", pid);
+
+    if (text)
+        *bytes = (struct storage_bytes){number_after(text, "\nread_bytes:"),
+                                        number_after(text, "\nwrite_bytes:")};
+    return text != NULL;
 }
 
 struct sched_times sched_times_parse(const char *text)

@@ -15,11 +15,12 @@ struct process {
     char command[64];
     pid_t parent, group;
     uint32_t threads;
-    bool zombie;  /* this thread; others of its process may live */
-    bool dying;   /* this thread will never run user code again */
-    bool loading; /* an exec has yet to set up its arguments and environment */
-    bool kernel_thread;
-    int64_t cpu_ns; /* with the children that it reaped; in whole clock ticks */
+    uint64_t start_ticks; /* since boot */
+    bool zombie;          /* this thread; others of its process may live */
+    bool dying;           /* this thread will never run user code again */
+    bool loading;         /* an exec has yet to set up its arguments and environment */
+    bool kernel_thread, real_time;
+    int64_t cpu_ns, user_ns; /* with the children that it reaped; in whole clock ticks */
 };
 
 bool pids_have(struct pids pids, pid_t pid);
@@ -41,11 +42,21 @@ const char *process_command_line(struct arena *arena, pid_t pid);
 /* Adds to `family` all descendants of those in it. */
 void process_add_descendants(struct arena *arena, struct pids *family);
 
+bool process_descends_from(pid_t pid, struct pids ancestors);
+
 /* A thread that may yet run user code; 0 only if the whole process is surely on its way out. */
 pid_t process_live_thread(pid_t pid);
 
 /* The CPU time of a process and its descendants, in whole clock ticks. */
 int64_t process_family_cpu_ns(pid_t pid);
+
+/* What it has had read from storage, and has written or left for the kernel to write. */
+struct storage_bytes {
+    int64_t read, written;
+};
+
+/* With the children that it reaped. False if it is gone, or is another user's. */
+bool process_read_storage(pid_t pid, struct storage_bytes *bytes);
 
 struct sched_times {
     int64_t ran_ns, waited_ns; /* on a CPU; runnable and not running */

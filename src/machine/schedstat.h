@@ -1,14 +1,18 @@
 /* How long a group of processes has run and waited, as the scheduler counts it for each thread. */
 #pragma once
 
-#include "machine/process.h"
+#include "machine/exit_log.h"
 
-/* The kernel forgets a thread when it ends. This keeps what was last seen of it. */
+/* The kernel forgets a thread when it ends. This keeps what was last known of it. */
 struct schedstat {
     struct thread_schedule *threads; /* by their IDs */
     size_t count;
     struct sched_times ended;
-    int64_t read_ns; /* when the latest reading began */
+    struct exit_log *log;  /* NULL, or where its threads and descendants appear when they end */
+    uint64_t log_position; /* up to which it has gone through that */
+    int64_t looked_ns;     /* when the latest look began, or 0 */
+    int64_t lost_ns;       /* when a look last found that a thread had gone */
+    int64_t read_ns;       /* when the latest reading began */
     /*
      * A wait is counted when it ends. At least this much of one belongs before an earlier reading.
      */
@@ -18,6 +22,13 @@ struct schedstat {
 
 #define NO_SCHEDSTAT ((struct schedstat){.fd = -1})
 
-/* The sum over all threads that it has seen. Zeros if the kernel keeps no such statistics. */
+/* Notes what the threads of these processes have got to, before they can end. */
+void schedstat_look(struct schedstat *schedstat, struct pids processes);
+
+/* A look, and then the sum over all threads that it has seen. Zeros if the kernel keeps none. */
 struct sched_times schedstat_read(struct schedstat *schedstat, struct pids processes);
+
+/* The processes that the latest look found. */
+struct pids schedstat_processes(struct arena *arena, const struct schedstat *schedstat);
+
 void schedstat_close(struct schedstat *schedstat);

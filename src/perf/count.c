@@ -49,6 +49,9 @@ static const char *flaw_reason(enum flaw flaw)
     case FLAW_MERGED:
         return "it outlived the first process, or ended too fast to follow, and is counted in that "
                "one's record";
+    case FLAW_CONTAINER_UNSEEN:
+        return "its container had no cgroup of its own on this machine: it had not started, ended "
+               "at once, runs on another host, or there is no cgroup v2";
     case FLAW_UNREADABLE:
         return "the kernel did not let the group be read";
     case FLAW_STRAYED:
@@ -59,6 +62,16 @@ static const char *flaw_reason(enum flaw flaw)
     case FLAW_EVICTED:
         return "its pinned group lost the hardware counters. Count fewer events, or do not pin "
                "them";
+    case FLAW_CONTAINER_LATE:
+        return "its container had done a part of its work before perfgroup found it. Give it more";
+    case FLAW_CGROUP_UNCOUNTABLE:
+        return "the kernel cannot count this cgroup: it is the root, for which there is --system; "
+               "or the perf_event controller is in cgroup v1; or some CPUs lack an event";
+    case FLAW_ELSEWHERE:
+        return "its command is a client, and the work is done by another process or host";
+    case FLAW_CGROUP_DENIED:
+        return "to count a cgroup takes root, CAP_PERFMON or 'sudo sysctl "
+               "kernel.perf_event_paranoid=0'";
     case FLAW_DROPPED_AT_EXEC:
         return "the kernel drops the counters when a setuid, setgid, capability-raising or "
                "unreadable program starts. Run perfgroup as its owner and group";
@@ -71,7 +84,7 @@ void count_settle(struct count *count, struct reading reading, bool scale)
     if (count->status == COUNT_UNSUPPORTED || count->status == COUNT_DENIED)
         return;
     if (reading.flaw != FLAW_NONE) {
-        count->status = reading.flaw == FLAW_DROPPED_AT_EXEC ? COUNT_DENIED : COUNT_NOT_COUNTED;
+        count->status = reading.flaw >= FLAW_CGROUP_DENIED ? COUNT_DENIED : COUNT_NOT_COUNTED;
         count->reason = flaw_reason(reading.flaw);
         return;
     }

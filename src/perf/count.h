@@ -23,10 +23,15 @@ enum flaw {
     FLAW_NO_USAGE,
     FLAW_WHOLE_WORKLOAD,
     FLAW_MERGED,
+    FLAW_CONTAINER_UNSEEN,
     FLAW_UNREADABLE,
     FLAW_STRAYED,
     FLAW_OFFLINE,
     FLAW_EVICTED,
+    FLAW_CONTAINER_LATE,
+    FLAW_CGROUP_UNCOUNTABLE,
+    FLAW_ELSEWHERE,
+    FLAW_CGROUP_DENIED, /* this and the next are refusals for lack of privilege */
     FLAW_DROPPED_AT_EXEC,
 };
 

@@ -17,7 +17,7 @@ int perf_open(const struct perf_event_attr *attr, struct perf_target target, int
 
     sized.size = sizeof sized;
     return (int)syscall(SYS_perf_event_open, &sized, target.tid, target.cpu, leader,
-                        PERF_FLAG_FD_CLOEXEC);
+                        PERF_FLAG_FD_CLOEXEC | (target.is_cgroup ? PERF_FLAG_PID_CGROUP : 0));
 }
 
 static bool is_denial(int cause)

@@ -10,10 +10,13 @@
 struct perf_target {
     pid_t tid;
     int cpu;
+    bool is_cgroup; /* then `tid` is a descriptor of its folder */
 };
 
-#define THREAD_TARGET(tid) ((struct perf_target){(tid), -1})
-#define CPU_TARGET(cpu) ((struct perf_target){-1, (int)(cpu)})
+#define THREAD_ON_CPU(tid, cpu) ((struct perf_target){(tid), (int)(cpu), false})
+#define THREAD_TARGET(tid) THREAD_ON_CPU(tid, -1)
+#define CPU_TARGET(cpu) THREAD_ON_CPU(-1, cpu)
+#define CGROUP_TARGET(fd, cpu) ((struct perf_target){(fd), (int)(cpu), true})
 
 /* A close-on-exec descriptor, or -1 with errno. `leader` is -1 to start a group. */
 int perf_open(const struct perf_event_attr *attr, struct perf_target target, int leader);

@@ -21,7 +21,7 @@ void presence_open(struct presence *presence, pid_t pid, struct cpuset cpus, boo
 
     if (cpus.count <= PRESENCE_MOST_CPUS) {
         for (size_t i = 0; i < cpus.count; i++) {
-            const int fd = perf_open(&clock, (struct perf_target){pid, (int)cpus.at[i]}, -1);
+            const int fd = perf_open(&clock, THREAD_ON_CPU(pid, cpus.at[i]), -1);
 
             if (fd < 0) {
                 presence_close(presence);

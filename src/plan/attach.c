@@ -1,28 +1,13 @@
 #include "plan/attach.h"
 
 #include <errno.h>
-#include <regex.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/quantity.h"
 #include "machine/affinity.h"
-#include "machine/process.h"
+#include "machine/cgroup.h"
 #include "perf/open.h"
-
-static bool has_ended(const struct process *process)
-{
-    return process->zombie && process->threads <= 1;
-}
-
-static bool descends_from(pid_t pid, struct pids ancestors)
-{
-    for (struct process process; process_read(pid, &process) && process.parent;
-         pid = process.parent)
-        if (pids_have(ancestors, process.parent))
-            return true;
-    return false;
-}
+#include "plan/finding.h"
 
 static void add(struct arena *arena, struct plan *plan, pid_t pid)
 {
@@ -42,77 +27,6 @@ static void add(struct arena *arena, struct plan *plan, pid_t pid)
     strings_add(arena, &workload.argv,
                 process_read(pid, &process) ? arena_strdup(arena, process.command) : "?");
     APPEND(arena, plan->workloads, plan->count, workload);
-}
-
-static bool find_by_pid(struct arena *arena, const char *text, struct pids *found,
-                        struct error *err)
-{
-    struct process process;
-    uint64_t number;
-
-    if (!parse_unsigned(text, 10, &number) || !number || number > INT32_MAX)
-        return FAIL(err, STATUS_USAGE,
-                    "--pid: '%s' is not a process ID. Write 4711,4712; --match takes names", text);
-
-    const pid_t pid = (pid_t)number;
-    if (!process_read(pid, &process) || has_ended(&process) || pid == getpid())
-        return FAIL(err, STATUS_FAILED, "--pid: no process %d is running. Look it up with ps", pid);
-
-    const pid_t owner = process_of_thread(pid);
-    if (owner && owner != pid)
-        return FAIL(err, STATUS_USAGE, "--pid: %d is a thread. Give its process, %d", pid, owner);
-    APPEND(arena, found->at, found->count, pid);
-    return true;
-}
-
-/* The command lines of perfgroup's own ancestors often have the pattern in them. */
-static bool matches(const regex_t *regex, pid_t pid, bool by_line)
-{
-    SCOPED_ARENA(scratch);
-    struct process process;
-
-    if (pid == getpid() || !process_read(pid, &process) || has_ended(&process))
-        return false;
-
-    const char *text = by_line ? process_command_line(&scratch, pid) : process.command;
-    return text && regexec(regex, text, 0, NULL, 0) == 0 &&
-           !(by_line && descends_from(getpid(), (struct pids){&pid, 1}));
-}
-
-static bool find_by_name(struct arena *arena, const char *pattern, bool by_line, struct pids *found,
-                         struct error *err)
-{
-    SCOPED_ARENA(scratch);
-    const struct pids all = process_all(&scratch);
-
-    regex_t regex;
-
-    const int problem = regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB);
-    if (problem || !*pattern) {
-        char cause[128] = "It is empty";
-
-        if (problem)
-            regerror(problem, &regex, cause, sizeof cause);
-        else
-            regfree(&regex);
-        return FAIL(err, STATUS_USAGE,
-                    "'%s': %s. Write an extended regular expression, like '^nginx$'", pattern,
-                    cause);
-    }
-    for (size_t i = 0; i < all.count; i++)
-        if (matches(&regex, all.at[i], by_line))
-            APPEND(arena, found->at, found->count, all.at[i]);
-    regfree(&regex);
-    if (by_line && !found->count)
-        return FAIL(
-            err, STATUS_FAILED,
-            "no running process has a command line that matches '%s'. 'ps -eo pid,args' shows them",
-            pattern);
-    return found->count || FAIL(err, STATUS_FAILED,
-                                "no running process has a name that matches '%s'. Names have at "
-                                "most 15 characters; 'ps -eo pid,comm' shows them, and "
-                                "--match-full reads whole command lines",
-                                pattern);
 }
 
 /* Where nothing can be counted at all, its times can still be read. */
@@ -160,46 +74,46 @@ static bool find_watchable(struct arena *arena, struct plan *plan, const char *p
     return true;
 }
 
-bool attach_find_roots(struct arena *arena, const char *pattern, struct pids *roots,
-                       struct error *err)
+/* Processes go by their program. */
+static const char *label_of(struct arena *arena, struct target target, struct found found)
 {
-    struct pids found = {0};
-    struct pids apart = {0};
+    struct process process;
 
-    if (!find_by_name(arena, pattern, false, &found, err))
-        return FAIL_WITHIN(err, "match");
-    for (size_t i = 0; i < found.count; i++)
-        if (!descends_from(getpid(), (struct pids){&found.at[i], 1}) &&
-            !descends_from(found.at[i], (struct pids){(pid_t[]){getpid()}, 1}))
-            APPEND(arena, apart.at, apart.count, found.at[i]);
-    for (size_t i = 0; i < apart.count; i++)
-        if (!descends_from(apart.at[i], apart))
-            APPEND(arena, roots->at, roots->count, apart.at[i]);
-    return roots->count ||
-           FAIL(err, STATUS_FAILED,
-                "match: '%s' finds only perfgroup's own family. Name the server", pattern);
+    if (same(target.key, "cgroup")) {
+        const char *folder = found.cgroup ? path_resolved(arena, found.cgroup) : NULL;
+
+        return basename(folder ? folder : target.value);
+    }
+    if ((same(target.key, "pid") || after_prefix(target.key, "match")) && found.roots.count &&
+        process_read(found.roots.at[0], &process))
+        return arena_strdup(arena, process.command);
+    return target.value;
 }
 
 /* A hook may yet start it. */
-static bool look_for_service(struct arena *arena, const struct plan *plan, struct workload *service,
-                             struct error *err)
+static bool look_for(struct arena *arena, const struct plan *plan, struct workload *workload,
+                     struct error *err)
 {
-    struct pids roots = {0};
-    struct process process;
+    struct target *target = &workload->target;
+    struct found found;
 
-    if (service->argv.count)
-        return FAIL(err, STATUS_USAGE, "'match' takes the place of a command. Keep one");
-    if (!attach_find_roots(arena, service->target.match, &roots, err) &&
-        (err->status == STATUS_USAGE || !(plan->setup || service->prepare)))
-        return false;
-    service->target.kind = TARGET_MATCHES;
-    service->target.pid = roots.count ? roots.at[0] : UNKNOWN;
-    strings_add(arena, &service->argv, service->target.match);
-    if (!service->name && roots.count && process_read(roots.at[0], &process))
-        service->name = arena_strdup(arena, process.command);
-    process_add_descendants(arena, &roots);
-    for (size_t i = 0; i < roots.count; i++)
-        cpuset_merge(arena, &service->cpus, affinity_get(arena, roots.at[i]));
+    if (workload->argv.count)
+        return FAIL(err, STATUS_USAGE, "'%s' takes the place of a command. Keep one", target->key);
+    if (!find_target(arena, plan, *target, &found, err) &&
+        (err->status == STATUS_USAGE || !(plan->setup || workload->prepare)))
+        return FAIL_WITHIN(err, "%s%s", workload->origin ? "" : "--", target->key);
+    target->kind = TARGET_NAMED;
+    target->pid = found.roots.count ? found.roots.at[0] : UNKNOWN;
+    target->label = label_of(arena, *target, found);
+    strings_add(arena, &workload->argv, target->value);
+
+    struct pids processes = found.roots;
+    if (found.cgroup)
+        processes = cgroup_processes(arena, found.cgroup);
+    else
+        process_add_descendants(arena, &processes);
+    for (size_t i = 0; i < processes.count; i++)
+        cpuset_merge(arena, &workload->cpus, affinity_get(arena, processes.at[i]));
     return true;
 }
 
@@ -208,12 +122,12 @@ bool attach_resolve(struct arena *arena, struct plan *plan, struct error *err)
     struct pids found = {0};
 
     for (struct workload *w = plan->workloads; w < plan->workloads + plan->count; w++)
-        if (w->target.match && workload_is_child(w) && !look_for_service(arena, plan, w, err))
+        if (w->target.key && workload_is_child(w) && !look_for(arena, plan, w, err))
             return workload_add_context(w, err);
 
     for (size_t i = 0; i < plan->attach_pids.count; i++)
         if (!find_by_pid(arena, plan->attach_pids.at[i], &found, err))
-            return false;
+            return FAIL_WITHIN(err, "--pid");
     for (size_t i = 0; i < plan->attach_patterns.count; i++)
         if (!find_watchable(arena, plan, plan->attach_patterns.at[i], false, &found, err))
             return FAIL_WITHIN(err, "--match");
@@ -221,7 +135,7 @@ bool attach_resolve(struct arena *arena, struct plan *plan, struct error *err)
         if (!find_watchable(arena, plan, plan->attach_lines.at[i], true, &found, err))
             return FAIL_WITHIN(err, "--match-full");
     for (size_t i = 0; i < found.count; i++)
-        if (!plan->attach_trees || !descends_from(found.at[i], found))
+        if (!plan->attach_trees || !process_descends_from(found.at[i], found))
             add(arena, plan, found.at[i]);
     return true;
 }

@@ -34,7 +34,7 @@ static bool claim_name(struct arena *arena, struct map *taken, const char *name,
 static const char *unique_name(struct arena *arena, struct arena *scratch, struct map *taken,
                                const struct workload *workload)
 {
-    const char *command = workload->argv.at[0];
+    const char *command = workload->target.label ? workload->target.label : workload->argv.at[0];
     const char *slash = !workload_is_child(workload) ? NULL : strrchr(command, '/');
     const char *base = slash && slash[1] ? slash + 1 : *command ? command : "workload";
 
@@ -94,6 +94,32 @@ static bool find_until(struct plan *plan, struct error *err)
                 plan->stop.until_name, workload->role == ROLE_SERVICE ? "service" : "background");
 }
 
+/* For one that a key names. */
+static bool check_running(const struct plan *plan, const struct workload *workload,
+                          struct error *err)
+{
+    const char *key = workload->target.key;
+
+    if (workload->origin && workload->role != ROLE_SERVICE)
+        return FAIL(err, STATUS_USAGE, "'%s' is for a service. Add 'service = true;'", key);
+    if (workload->cpu_list || workload->ready || workload->metrics.count || workload->input ||
+        workload->output || workload->errors)
+        return FAIL(err, STATUS_USAGE,
+                    "with '%s' it already runs, so perfgroup has neither its CPUs nor its streams. "
+                    "Leave out 'cpus', 'ready', 'metrics', 'stdin', 'stdout' and 'stderr'",
+                    key);
+    if (controls_are_set(&workload->controls))
+        return FAIL(err, STATUS_USAGE,
+                    "with '%s' it already runs, and is never changed. Give the controls to the "
+                    "other workloads",
+                    key);
+    return !(plan->counting.per_process || plan->counting.per_switch) ||
+           FAIL(err, STATUS_USAGE,
+                "only launched workloads can be followed by process or by switch. Leave out '%s', "
+                "or that option",
+                key);
+}
+
 static bool check_role(const struct plan *plan, const struct workload *workload, struct error *err)
 {
     if (workload_is_awaited(workload) && workload_is_measured(workload))
@@ -106,23 +132,14 @@ static bool check_role(const struct plan *plan, const struct workload *workload,
     if (workload->verify && workload->role == ROLE_SERVICE)
         return FAIL(err, STATUS_USAGE,
                     "'verify' checks a completion, and a service has none. Give it to the client");
-    if (workload->target.match && workload->role != ROLE_SERVICE)
-        return FAIL(err, STATUS_USAGE, "'match' is for a service. Add 'service = true;'");
-    if (workload->target.match &&
-        (workload->cpu_list || workload->ready || workload->metrics.count || workload->input ||
-         workload->output || workload->errors))
-        return FAIL(
-            err, STATUS_USAGE,
-            "with 'match' it already runs, so perfgroup has neither its CPUs nor its "
-            "streams. Leave out 'cpus', 'ready', 'metrics', 'stdin', 'stdout' and 'stderr'");
-    if (workload->target.match && controls_are_set(&workload->controls))
+    if (workload->fresh && workload->role != ROLE_SERVICE)
+        return FAIL(err, STATUS_USAGE, "'fresh' is for a service. Add 'service = true;'");
+    if (workload->copies > 1 && workload->role == ROLE_SERVICE)
         return FAIL(err, STATUS_USAGE,
-                    "with 'match' it already runs, and is never changed. Give the controls to the "
-                    "other workloads");
-    if (workload->target.match && (plan->counting.per_process || plan->counting.per_switch))
-        return FAIL(err, STATUS_USAGE,
-                    "only launched workloads can be followed by process or by switch. Leave out "
-                    "'match', or that option");
+                    "'copies' is for neighbours, and a service is there once. Write each service "
+                    "by itself");
+    if (workload->target.key && !check_running(plan, workload, err))
+        return false;
     if (!workload_is_measured(workload) && plan->queue)
         return FAIL(err, STATUS_USAGE,
                     "'%s' contradicts --queue, where each job runs once. Leave one out",
@@ -168,12 +185,34 @@ static bool settle_ending(struct plan *plan, struct error *err)
     return plan->stop.until != UNTIL_NAMED || find_until(plan, err);
 }
 
+/* A study makes them for each mix. */
+static bool add_copies(struct arena *arena, struct plan *plan, struct error *err)
+{
+    const struct plan given = *plan;
+
+    if (plan->is_pool)
+        return true;
+    plan->workloads = NULL;
+    plan->count = 0;
+    FOR_EACH_WORKLOAD (workload, &given) {
+        struct workload copy = *workload;
+
+        for (size_t i = 0; i < workload_copies(workload); i++) {
+            APPEND(arena, plan->workloads, plan->count, copy);
+            copy.name = NULL;
+            copy.target.label = workload->name;
+            copy.is_copy = true;
+        }
+    }
+    return plan_name_workloads(arena, plan, err);
+}
+
 bool plan_check(struct arena *arena, struct plan *plan, struct error *err)
 {
     plan->absolute_folder = path_resolved(arena, plan->folder ? plan->folder : ".");
     plan->cpus.allowed = affinity_get(arena, 0);
-    if (!plan_name_workloads(arena, plan, err) || !settle_ending(plan, err) ||
-        (!plan->is_pool && !cpus_assign(arena, plan, err)))
+    if (!plan_name_workloads(arena, plan, err) || !add_copies(arena, plan, err) ||
+        !settle_ending(plan, err) || (!plan->is_pool && !cpus_assign(arena, plan, err)))
         return false;
     if (plan->cpus.membind && !plan_topology(arena, plan, err))
         return false;

@@ -86,10 +86,43 @@ static bool set_cpu_max(struct controls *c, const char *text)
     return percentage(text, 0.01, 10000, &c->limits.cpu_max);
 }
 
+static bool amount_of_memory(const char *text, uint64_t *bytes)
+{
+    return parse_size(text, bytes, &(struct error){0}) && *bytes >= 64 * UINT64_C(1024);
+}
+
 static bool set_memory_max(struct controls *c, const char *text)
 {
-    return parse_size(text, &c->limits.memory_max, &(struct error){0}) &&
-           c->limits.memory_max >= 64 * UINT64_C(1024);
+    return amount_of_memory(text, &c->limits.memory_max);
+}
+
+static bool set_memory_high(struct controls *c, const char *text)
+{
+    return amount_of_memory(text, &c->limits.memory_high);
+}
+
+/* In bytes a second; 0 unless it is a rate of at least `least`. "Mb/s" would be bits. */
+static double rate_of(const char *text, double least)
+{
+    static const struct {
+        const char *name;
+        double bytes;
+    } units[] = {{"kB/s", 1e3},      {"KB/s", 1e3},      {"MB/s", 1e6},     {"GB/s", 1e9},
+                 {"KiB/s", 1 << 10}, {"MiB/s", 1 << 20}, {"GiB/s", 1 << 30}};
+    char *end;
+    const double number = strtod(text, &end);
+    double rate = 0;
+
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (same(end + strspn(end, " "), units[i].name))
+            rate = number * units[i].bytes;
+    return rate >= least && rate < 1e15 ? rate : 0;
+}
+
+static bool set_io_max(struct controls *c, const char *text)
+{
+    c->limits.io_max = (uint64_t)round(rate_of(text, 1e4));
+    return c->limits.io_max > 0;
 }
 
 static bool set_cache_ways(struct controls *c, const char *text)
@@ -113,18 +146,9 @@ static bool set_cache_ways(struct controls *c, const char *text)
 
 static bool set_memory_bandwidth(struct controls *c, const char *text)
 {
-    static const struct {
-        const char *name;
-        double bytes;
-    } units[] = {{"MB/s", 1e6}, {"GB/s", 1e9}, {"MiB/s", 1 << 20}, {"GiB/s", 1 << 30}};
-    char *end;
-    const double number = strtod(text, &end);
-
-    c->partition.bandwidth_share = c->partition.bandwidth_bytes = 0;
-    for (size_t i = 0; i < COUNT_OF(units); i++)
-        if (same(end + strspn(end, " "), units[i].name))
-            c->partition.bandwidth_bytes = number * units[i].bytes;
-    return (c->partition.bandwidth_bytes >= 1e6 && c->partition.bandwidth_bytes < 1e15) ||
+    c->partition.bandwidth_share = 0;
+    c->partition.bandwidth_bytes = rate_of(text, 1e6);
+    return c->partition.bandwidth_bytes > 0 ||
            percentage(text, 0.01, 1, &c->partition.bandwidth_share);
 }
 
@@ -141,6 +165,8 @@ bool controls_set(struct controls *controls, const char *key, const char *value,
         {"cpu_weight", set_cpu_weight, "a whole number from 1 to 10000; 100 is the usual weight"},
         {"cpu_max", set_cpu_max, "a share of one CPU, like 25% or 200%, and at least 1%"},
         {"memory_max", set_memory_max, "a size like 512M, and at least 64K"},
+        {"memory_high", set_memory_high, "a size like 512M, and at least 64K"},
+        {"io_max", set_io_max, "a rate like 50MB/s or 1GiB/s, and at least 10kB/s"},
         {"cache_ways", set_cache_ways, "a list of ways, like 0-3"},
         {"memory_bandwidth", set_memory_bandwidth, "a share like 20%, or a rate like 4GB/s"},
     };

@@ -32,7 +32,8 @@ struct scheduling {
 struct limits {
     uint64_t cpu_weight;
     double cpu_max; /* in CPUs */
-    uint64_t memory_max;
+    uint64_t memory_max, memory_high;
+    uint64_t io_max; /* in bytes a second */
 };
 
 struct partition {
@@ -56,9 +57,19 @@ static inline bool scheduling_is_set(struct scheduling s)
     return s.has_nice || s.sched || s.io;
 }
 
+static inline bool limits_bind_cpu(struct limits l)
+{
+    return l.cpu_weight || l.cpu_max > 0;
+}
+
+static inline bool limits_bind_memory(struct limits l)
+{
+    return l.memory_max || l.memory_high;
+}
+
 static inline bool limits_are_set(struct limits l)
 {
-    return l.cpu_weight || l.cpu_max > 0 || l.memory_max;
+    return limits_bind_cpu(l) || limits_bind_memory(l) || l.io_max;
 }
 
 static inline bool partition_is_set(struct partition p)

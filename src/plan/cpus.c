@@ -159,7 +159,8 @@ static bool assign_system(struct arena *arena, struct plan *plan, struct error *
 /* Entry i of a map is workload i's, even if that has CPUs of its own. */
 static bool takes_slot(const struct plan *plan, const struct workload *workload)
 {
-    return workload_is_child(workload) && (!workload->cpu_list || plan->cpus.maps.count);
+    return workload_is_child(workload) && !workload->is_copy &&
+           (!workload->cpu_list || plan->cpus.maps.count);
 }
 
 bool cpus_assign(struct arena *arena, struct plan *plan, struct error *err)
@@ -182,6 +183,8 @@ bool cpus_assign(struct arena *arena, struct plan *plan, struct error *err)
 
         if (takes_slot(plan, workload) && !workload->cpu_list)
             workload->cpus = *slots;
+        if (workload->is_copy)
+            workload->cpus = workload[-1].cpus;
         slots += takes_slot(plan, workload);
     }
     return true;

@@ -1,6 +1,7 @@
 #include "plan/input.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
@@ -8,6 +9,7 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "base/shell.h"
 #include "plan/files.h"
 
 enum source {
@@ -106,4 +108,43 @@ void input_route(struct arena *arena, struct plan *plan)
                      "%zu workloads share standard input, and each that reads it gets only a part. "
                      "Give each a file: COMMAND '<' FILE",
                      sharers);
+}
+
+/* The argument itself, and its parts as those of `--in=FILE`, of a list, or of a shell's
+ * command line. */
+static struct strings words_in(struct arena *arena, const char *argument)
+{
+    static const char separators[] = " \t\n;|&<>()'\"`=,";
+    struct strings words = {0};
+
+    if (strchr(argument, '='))
+        strings_add(arena, &words, strchr(argument, '=') + 1);
+    if (strpbrk(argument, "'\"\\"))
+        shell_split(arena, argument, &words);
+    for (const char *at = argument; *(at += strspn(at, separators)); at += strcspn(at, separators))
+        strings_add(arena, &words, arena_strndup(arena, at, strcspn(at, separators)));
+    strings_add(arena, &words, argument);
+    return words;
+}
+
+/* The kernel's own files change by themselves, and a descriptor's name differs by process. */
+static bool may_be_input(const char *word)
+{
+    return *word && strlen(word) < PATH_MAX && !after_prefix(word, "/proc/") &&
+           !after_prefix(word, "/sys/") &&
+           (!after_prefix(word, "/dev/") || after_prefix(word, "/dev/shm/"));
+}
+
+struct strings input_candidates(struct arena *arena, const struct workload *workload)
+{
+    struct strings all = {0};
+
+    for (size_t a = 1; a < workload->argv.count; a++) {
+        const struct strings words = words_in(arena, workload->argv.at[a]);
+
+        for (size_t i = 0; i < words.count; i++)
+            if (may_be_input(words.at[i]))
+                strings_add(arena, &all, words.at[i]);
+    }
+    return all;
 }

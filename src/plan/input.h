@@ -8,3 +8,6 @@
  * a note.
  */
 void input_route(struct arena *arena, struct plan *plan);
+
+/* The words of its command that may name a file which it reads, as seen from its directory. */
+struct strings input_candidates(struct arena *arena, const struct workload *workload);

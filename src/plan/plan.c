@@ -40,6 +40,14 @@ struct cpuset plan_cpus_of(const struct plan *plan, const struct workload *workl
                                    : plan->cpus.allowed;
 }
 
+bool plan_has_weights(const struct plan *plan)
+{
+    FOR_EACH_WORKLOAD (workload, plan)
+        if (workload->controls.limits.cpu_weight)
+            return true;
+    return plan->meets_weights;
+}
+
 bool plan_restarts(const struct plan *plan, const struct workload *workload)
 {
     return workload_is_child(workload) && (workload->role == ROLE_BACKGROUND ||

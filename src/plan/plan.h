@@ -32,13 +32,15 @@ enum target_kind {
     TARGET_CHILD,   /* perfgroup starts it. All other kinds run already, and are never changed */
     TARGET_PROCESS, /* one process, with its threads and its future children */
     TARGET_TREE,    /* one process with all its descendants */
-    TARGET_MATCHES, /* the trees of all processes that match, which each run looks for anew */
+    TARGET_NAMED,   /* the trees or the cgroup that a name leads to, looked up for each run */
+    TARGET_KEPT,    /* a service that perfgroup has started before the run, and keeps after it */
 };
 
 struct target {
     enum target_kind kind;
-    pid_t pid;         /* of the process, or of the first that matched; UNKNOWN if none did */
-    const char *match; /* the expression, or NULL */
+    pid_t pid;               /* of the process, or of the first that was found; or UNKNOWN */
+    const char *key, *value; /* that name it, like "unit" and "nginx"; or NULL */
+    const char *label;       /* with those: what to call it, unless it is given a name */
 };
 
 struct workload {
@@ -56,6 +58,9 @@ struct workload {
     struct metrics metrics;
     struct controls controls;
     enum role role;
+    bool fresh;      /* a service of a study that starts anew for each run */
+    uint32_t copies; /* 0 stands for 1 */
+    bool is_copy;    /* of the workload before it, whose CPUs it shares */
     const char *ready, *ready_command;
     uint16_t ready_port;
     const char *prepare, *verify, *cleanup;
@@ -172,6 +177,7 @@ struct plan {
     bool attach_trees;
     bool is_pool;         /* a study will draw its mixes from it, and give those their CPUs */
     bool withholds_input; /* no workload gets perfgroup's standard input */
+    bool meets_weights;   /* its workloads will run beside others that have a `cpu_weight` */
 
     struct cpu_rules cpus;
     struct counting_rules counting;
@@ -207,6 +213,8 @@ struct workload *plan_find(const struct plan *plan, const char *name, struct err
 /* Where it may run. For a job of a queue, the first lane stands for all. */
 struct cpuset plan_cpus_of(const struct plan *plan, const struct workload *workload);
 
+bool plan_has_weights(const struct plan *plan);
+
 /* Whether it starts again when it exits; and whether it or another may then start in its place. */
 bool plan_restarts(const struct plan *plan, const struct workload *workload);
 bool plan_has_successor(const struct plan *plan, const struct workload *workload);
@@ -224,6 +232,17 @@ static inline bool workload_is_measured(const struct workload *workload)
 static inline bool workload_is_child(const struct workload *workload)
 {
     return workload->target.kind == TARGET_CHILD;
+}
+
+/* Whether it ran without perfgroup, and will go on so. */
+static inline bool workload_is_foreign(const struct workload *workload)
+{
+    return !workload_is_child(workload) && workload->target.kind != TARGET_KEPT;
+}
+
+static inline size_t workload_copies(const struct workload *workload)
+{
+    return workload->copies ? workload->copies : 1;
 }
 
 /* Whether the others wait for it to be ready. */

@@ -1,58 +1,7 @@
 #include "presets/command.h"
 
-#include <ctype.h>
-
 #include "base/shell.h"
-
-/* Programs that run the rest of their arguments as a command, after so many words of their own. */
-static const struct wrapper {
-    const char *name;
-    size_t operands;
-} wrappers[] = {
-    {"cgexec", 0},  {"chroot", 1},  {"chrt", 0},   {"command", 0},     {"doas", 0},
-    {"docker", 2},  {"env", 0},     {"exec", 0},   {"flock", 1},       {"ionice", 0},
-    {"ip", 3},      {"kubectl", 2}, {"nice", 0},   {"nohup", 0},       {"nsenter", 0},
-    {"numactl", 0}, {"perf", 1},    {"podman", 2}, {"prlimit", 0},     {"runuser", 0},
-    {"setarch", 1}, {"setpriv", 0}, {"setsid", 0}, {"ssh", 1},         {"stdbuf", 0},
-    {"sudo", 0},    {"taskset", 0}, {"time", 0},   {"timeout", 0},     {"unshare", 0},
-    {"busybox", 0}, {"su", 1},      {"strace", 0}, {"systemd-run", 0},
-};
-
-static const struct wrapper *wrapper_named(const char *word)
-{
-    for (size_t i = 0; i < COUNT_OF(wrappers); i++)
-        if (same(wrappers[i].name, basename(word)))
-            return &wrappers[i];
-    return NULL;
-}
-
-static bool is_shell(const char *word)
-{
-    static const char *const shells[] = {"sh", "ash", "bash", "dash", "ksh", "zsh"};
-
-    return strings_have((struct strings){(const char **)shells, COUNT_OF(shells)}, basename(word));
-}
-
-/* An option, a setting, a number such as a time or a list of CPUs, or perhaps an option's value. */
-static bool may_belong_to_wrapper(struct strings words, size_t i)
-{
-    const char *word = words.at[i];
-    const char *before = i ? words.at[i - 1] : "";
-
-    return *word == '-' || *word == '$' || isdigit((unsigned char)*word) || strchr(word, '=') ||
-           (*before == '-' && !same(before, "--") && !strchr(before, '=') &&
-            !isdigit((unsigned char)before[strlen(before) - 1]));
-}
-
-/* Whether it follows an option that takes a name, which could be that of a tool. */
-static bool is_option_use_name(struct strings words, size_t i)
-{
-    static const char *const options[] = {"-C",     "-g",     "-u",    "--chdir",
-                                          "--name", "--unit", "--user"};
-
-    return i && strings_have((struct strings){(const char **)options, COUNT_OF(options)},
-                             words.at[i - 1]);
-}
+#include "presets/wrappers.h"
 
 /* An image, as in grafana/k6:1.0, has the name of its tool. */
 static const struct preset *preset_of(const char *word)
@@ -81,38 +30,18 @@ static struct strings unwrapped(struct strings words)
         const char *word = words.at[i];
         const bool is_program = !operands || (has_image && operands == 1);
 
-        if (is_option_use_name(words, i))
+        if (is_name_after_option(words, i))
             continue;
         if (is_line_of_wrapper(words, i) || is_shell(word) || (is_program && preset_of(word)))
             break;
         if (wrapper_named(word) && !operands) {
             operands = wrapper_named(word)->operands;
-            has_image = same(basename(word), "docker") || same(basename(word), "podman");
+            has_image = is_container_runtime(word);
         } else if (!may_belong_to_wrapper(words, i) && !operands--) {
             break;
         }
     }
     return strings_after(words, i);
-}
-
-/* The end of a shell's simple command: an operator that is not in quotes or a redirection. */
-static const char *command_end(const char *at, bool *is_redirected)
-{
-    char quote = '\0';
-
-    for (const char *start = at; *at; at++) {
-        const char before = (char)(at > start ? at[-1] : ' ');
-
-        if (*at == '\\' && at[1] && quote != '\'')
-            at++;
-        else if (quote || *at == '\'' || *at == '"')
-            quote = (char)(quote == *at ? '\0' : quote ? quote : *at);
-        else if (*at == '>' && before != '2' && before != '>' && at[1] != '&')
-            *is_redirected = true;
-        else if (strchr(";|\n", *at) || (*at == '&' && before != '>' && at[1] != '>'))
-            break;
-    }
-    return at;
 }
 
 struct search {
@@ -173,16 +102,6 @@ static void note_use(struct search *s, struct tool_use use)
         /* vegeta has the rate in one command, and the report in the next. */
         s->use.arguments = joined(s->arena, use.arguments, known.arguments);
     }
-}
-
-/* As in `sh -ec LINE`; or NULL. */
-static const char *line_of_shell(struct strings words)
-{
-    if (is_shell(words.at[0]))
-        for (size_t i = 1; i + 1 < words.count; i++)
-            if (*words.at[i] == '-' && words.at[i][1] != '-' && strchr(words.at[i], 'c'))
-                return words.at[i + 1];
-    return NULL;
 }
 
 static void search_words(struct search *s, struct strings words, bool is_heard)

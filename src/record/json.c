@@ -230,7 +230,7 @@ static void put_workload(struct emitter *json, const struct workload_record *w,
     emit_known(json, "pid", w->pid);
     if (!workload_is_measured(w->workload))
         emit_bool(json, w->workload->role == ROLE_SERVICE ? "service" : "background", true);
-    if (!workload_is_child(w->workload))
+    if (workload_is_foreign(w->workload))
         emit_bool(json, "attached", true);
     if (type == RECORD_PLAN)
         put_set_up(json, w->workload);

@@ -41,6 +41,13 @@ bool measure_is_rate(bool higher_is_better, const char *unit)
     return higher_is_better || (unit && (has_suffix(unit, "/s") || has_suffix(unit, "/sec")));
 }
 
+bool measure_is_of_resource(const struct measure *measure)
+{
+    return measure->kind == MEASURE_OTHER &&
+           (same(measure->name, "throttled") || has_suffix(measure->name, "_pressure") ||
+            has_suffix(measure->name, "_bytes"));
+}
+
 bool metric_changed_scale(double a, double a_resolution, double b, double b_resolution)
 {
     return (a_resolution > 0) != (b_resolution > 0) && a * b > 0 && fabs(log10(a / b)) > 1.5;

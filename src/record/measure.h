@@ -61,6 +61,9 @@ bool metric_changed_scale(double a, double a_resolution, double b, double b_reso
  */
 bool measure_is_rate(bool higher_is_better, const char *unit);
 
+/* Whether it is time stalled or throttled in a cgroup, or bytes from or to storage. */
+bool measure_is_of_resource(const struct measure *measure);
+
 /* One that has no value if `value` is UNKNOWN. */
 struct measure measure_of_known(const char *name, const char *unit, int64_t value);
 

@@ -39,6 +39,18 @@ bool workload_record_failed(const struct workload_record *workload)
            (workload->outcome == OUTCOME_EXITED && workload->exit_code > 0);
 }
 
+double record_storage_bytes(const struct record *record, const char *measure)
+{
+    double sum = 0;
+
+    for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
+         w++)
+        for (const struct measure *m = w->measures.at; m < w->measures.at + w->measures.count; m++)
+            if (m->kind == MEASURE_OTHER && same(m->name, measure) && m->value > 0)
+                sum += m->value * (w->means ? (double)w->completions : 1);
+    return sum;
+}
+
 const struct count *counts_find(struct counts counts, const char *event)
 {
     for (size_t i = 0; i < counts.count; i++)

@@ -186,6 +186,9 @@ enum {
 /* All of them: those two, the counters in their order, the others, and the derived. */
 struct measures workload_record_measures(struct arena *arena, const struct workload_record *w);
 
+/* The sum of "read_bytes" or "write_bytes" over its workloads and their completions. */
+double record_storage_bytes(const struct record *record, const char *measure);
+
 /* The first count with this name, or NULL. */
 const struct count *counts_find(struct counts counts, const char *event);
 

@@ -8,6 +8,7 @@
 #include "run/life/interlude.h"
 #include "run/life/launch.h"
 #include "run/life/readiness.h"
+#include "run/life/tracking.h"
 #include "run/policy.h"
 #include "run/process/signals.h"
 #include "run/state/instrument.h"
@@ -18,9 +19,14 @@
 static void suspend(struct run *run, struct signal_event cause)
 {
     SCOPED_ARENA(scratch);
-    const struct pids groups = run_groups(&scratch, run);
+    const struct run *keeper = run->supervisor->keeper;
+    const struct pids kept =
+        keeper && keeper != run ? run_groups(&scratch, keeper) : (struct pids){0};
+    struct pids groups = run_groups(&scratch, run);
     const int64_t start_ns = clock_now();
 
+    for (size_t i = 0; i < kept.count; i++)
+        APPEND(&scratch, groups.at, groups.count, kept.at[i]);
     descendants_signal(&run->supervisor->descendants, groups, (const int[]){SIGSTOP, 0});
     signals_suspend(cause);
     descendants_signal(&run->supervisor->descendants, groups, (const int[]){SIGCONT, 0});
@@ -99,7 +105,9 @@ static void give_up_on_ready(struct run *run)
                   "it did not %s within %s. Check that%s; or raise --ready-timeout",
                   readiness_lack(&scratch, member),
                   format_duration(&scratch, (double)run->plan->stop.ready_timeout_ns),
-                  member->workload->ready ? " text, and that it flushes its output" : "");
+                  member->workload->ready
+                      ? " text, which must be whole words, and that it flushes its output"
+                      : "");
         if (member->unready)
             error_set(&err, STATUS_FAILED, "%s. At first %s", arena_strdup(&scratch, err.message),
                       member->unready);
@@ -145,6 +153,10 @@ static void meet_deadline(struct run *run, enum deadline deadline, int64_t now_n
     case DUE_TICK:
         tick(run, now_ns);
         break;
+    case DUE_LOOK:
+        tracking_look(run);
+        exits_check_cgroups(run);
+        break;
     case DEADLINES:
         break;
     }
@@ -153,7 +165,7 @@ static void meet_deadline(struct run *run, enum deadline deadline, int64_t now_n
 void loop_once(struct run *run, int64_t due_ns)
 {
     uint64_t tags[POLLER_MOST_READY];
-    const size_t count = poller_wait(&run->supervisor->poller, due_ns, tags);
+    const size_t count = poller_wait(run->poller, due_ns, tags);
     bool signalled = false;
 
     for (size_t i = 0; i < count; i++) {
@@ -165,7 +177,7 @@ void loop_once(struct run *run, int64_t due_ns)
             exits_on_hangup(run, member);
         else if (source == SOURCE_PIDFD && exit_signs_confirm(member))
             exits_on_pidfd(run, member);
-        else if (source == SOURCE_INSTRUMENTS)
+        else if (source == SOURCE_INSTRUMENTS || source == SOURCE_KERNEL_FILE)
             instruments_read(run, member);
     }
     /* Last, because these start new lives, which the events above are not about. */
@@ -186,14 +198,12 @@ static enum deadline earliest(const struct run *run)
     return first;
 }
 
-void loop_until_over(struct run *run)
+void loop_step(struct run *run)
 {
-    while (!run_is_over(run)) {
-        loop_once(run, run->due_ns[earliest(run)]);
+    loop_once(run, run->due_ns[earliest(run)]);
 
-        const int64_t now_ns = clock_now();
-        const enum deadline deadline = earliest(run);
-        if (!run_is_over(run) && run->due_ns[deadline] <= now_ns)
-            meet_deadline(run, deadline, now_ns);
-    }
+    const int64_t now_ns = clock_now();
+    const enum deadline deadline = earliest(run);
+    if (!run_is_over(run) && run->due_ns[deadline] <= now_ns)
+        meet_deadline(run, deadline, now_ns);
 }

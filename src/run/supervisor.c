@@ -1,29 +1,35 @@
 #include "run/supervisor.h"
 
-#include <errno.h>
-
 #include "base/file.h"
 #include "machine/affinity.h"
-#include "run/hooks/surroundings.h"
+#include "run/hooks/hook.h"
+#include "run/instruments/container.h"
 #include "run/instruments/controls.h"
 #include "run/instruments/counting.h"
+#include "run/instruments/effect.h"
 #include "run/instruments/metrics.h"
+#include "run/instruments/resources.h"
 #include "run/instruments/task_records.h"
-#include "run/life/launch.h"
+#include "run/keeper.h"
 #include "run/life/readiness.h"
 #include "run/loop.h"
-#include "run/policy.h"
 #include "run/process/signals.h"
-#include "run/teardown.h"
+#include "run/stages.h"
 #include "run/window/budget.h"
 #include "run/window/publish.h"
-#include "run/window/window.h"
 
 static const struct instrument *const instruments[] = {
-    &controls_instrument,    &counters_instrument,
-    &per_process_instrument, &samples_instrument,
-    &per_switch_instrument,  &affinity_watch_instrument,
-    &metrics_instrument,     NULL,
+    &controls_instrument,
+    &effect_instrument,
+    &container_instrument,
+    &counters_instrument,
+    &resources_instrument,
+    &per_process_instrument,
+    &samples_instrument,
+    &per_switch_instrument,
+    &affinity_watch_instrument,
+    &metrics_instrument,
+    NULL,
 };
 
 struct supervisor *supervisor_start(const struct caller *caller, struct pmus *pmus,
@@ -38,17 +44,16 @@ struct supervisor *supervisor_start(const struct caller *caller, struct pmus *pm
         .caller = caller,
         .layouts = {&supervisor->arena, pmus, NULL},
         .signals = signals_take_over(),
-
+        .exit_log.socket = -1,
     };
-    if (!poller_open(&supervisor->poller) || supervisor->signals < 0 ||
-        !poller_add(&supervisor->poller, supervisor->signals, true, SOURCE_SIGNALS)) {
-        error_set(err, STATUS_FAILED,
-                  "cannot set up the supervisor: %s. Raise the limit on open files (ulimit -Hn)",
-                  strerror(errno));
+    if (!supervisor_open_poller(supervisor, &supervisor->poller, err)) {
         supervisor_end(supervisor);
         return NULL;
     }
-    supervisor->online_count = cpus_online(&supervisor->arena).count;
+
+    const struct cpuset online = cpus_online(&supervisor->arena);
+    supervisor->online_count = online.count;
+    supervisor->exit_log = exit_log_open(online);
     descendants_adopt(&supervisor->arena, &supervisor->descendants);
     scratch_remove_abandoned();
     return supervisor;
@@ -62,13 +67,15 @@ void supervisor_end(struct supervisor *supervisor)
     struct arena arena = supervisor->arena;
     layouts_close(&supervisor->layouts);
     poller_close(&supervisor->poller);
+    exit_log_close(&supervisor->exit_log);
     fd_close(&supervisor->signals);
     arena_free(&arena);
 }
 
-static bool try_controls(const struct plan *plan, struct error *err)
+static bool try_controls(const struct caller *caller, const struct plan *plan, struct error *err)
 {
-    struct run run = {.plan = plan};
+    struct supervisor supervisor = {.caller = caller};
+    struct run run = {.supervisor = &supervisor, .plan = plan};
 
     run.members = NEW_ARRAY(&run.arena, struct member, plan->count);
     for (size_t i = 0; i < plan->count; i++)
@@ -76,19 +83,22 @@ static bool try_controls(const struct plan *plan, struct error *err)
 
     const bool ok = controls_begin(&run, err);
     controls_end(&run);
+    cgroup_parent_close(&supervisor.cgroups);
+    arena_free(&supervisor.arena);
     for (size_t i = 0; i < plan->count; i++)
         arena_free(&run.members[i].arena);
     arena_free(&run.arena);
     return ok;
 }
 
-bool supervisor_probe_surroundings(const struct plan *plan, struct error *err)
+bool supervisor_probe_surroundings(const struct caller *caller, const struct plan *plan,
+                                   struct error *err)
 {
     /* A hook may free the port. */
     FOR_EACH_WORKLOAD (w, plan)
         if (!plan->setup && !w->prepare && !readiness_check_port(w, err))
             return workload_add_context(w, err);
-    return try_controls(plan, err);
+    return try_controls(caller, plan, err);
 }
 
 bool supervisor_probe(struct supervisor *supervisor, const struct plan *plan, struct error *err)
@@ -102,98 +112,45 @@ bool supervisor_probe(struct supervisor *supervisor, const struct plan *plan, st
         if (!member.meter.layout || !budget_prepare(plan, &member, err))
             return false;
     }
-    return supervisor_probe_surroundings(plan, err);
+    return supervisor_probe_surroundings(supervisor->caller, plan, err);
 }
 
-static bool set_up(struct run *run, struct error *err)
+static struct conclusion run_once(struct supervisor *supervisor, struct keeper *keeper,
+                                  const struct next_run *next)
 {
-    const struct plan *plan = run->plan;
+    const struct conclusion of_services = next->services.start == keeper->start
+                                              ? (struct conclusion){0}
+                                              : keeper_start(keeper, supervisor, next);
 
-    run->gate = gate_build(plan->count);
-    if (!run->gate)
-        memory_checked(NULL);
-    run->members = NEW_ARRAY(&run->arena, struct member, plan->count);
-    run->active = NEW_ARRAY(&run->arena, struct member *, plan->count);
-    run->instruments = instruments_for(run, instruments);
-    run->rule = stop_rule_for(&run->arena, plan);
-    run->system = system_lay_out(&run->arena, plan);
-    for (size_t i = 0; i < plan->count; i++)
-        run->members[i] = member_for(i, plan, gate_slot(run->gate, i));
-    for (enum deadline d = 0; d < DEADLINES; d++)
-        run->due_ns[d] = NEVER;
-    warnings_merge(&run->arena, &run->warnings, plan->notes);
-    if (run->sink->recorder)
-        warnings_merge(&run->arena, &run->warnings, recorder_notes(run->sink->recorder));
-    return launch_prepare(run, err);
-}
+    if (next->services.start != keeper->start)
+        return of_services;
 
-static void supervise(struct run *run)
-{
-    struct error err;
-
-    const bool ready = set_up(run, &err);
-
-    run->conclusion.signal = signals_take_ending();
-    if (run->conclusion.signal) {
-        run->aborted = true;
-        window_close(run, ENDING_SIGNAL, clock_now());
-    } else if (!ready ||
-               (run->sink->begin && !run->sink->begin(run->sink->context, run->warnings, &err)) ||
-               (run->sink->recorder && !recorder_begin(run->sink->recorder, &err))) {
-        run_abort(run, &err);
-    } else {
-        launch_begin(run);
-        loop_until_over(run);
-    }
-}
-
-static void dismantle(struct run *run)
-{
-    for (struct member *member = run->members; member < run->members + run->plan->count; member++) {
-
-        launch_unequip(run, member);
-        kill_on_exit_fire(&member->kill_on_exit);
-        launch_finish_output(run, member);
-    }
-    sampler_close(run->system_sampler);
-    system_close(&run->system);
-    fd_close(&run->launched);
-    caller_restore_priority(run->supervisor->caller);
-    affinity_set(run->plan->cpus.allowed);
-}
-
-static struct conclusion run_once(struct supervisor *supervisor, const struct plan *plan,
-                                  uint64_t number, const struct sink *sink)
-{
-    struct run run = {
-        .arena.unforked = true,
-        .supervisor = supervisor,
-        .plan = plan,
-        .sink = sink,
-        .number = number,
-        .policy = policy_of(plan),
-        .scratch_space = NO_SCRATCH_SPACE,
-        .launched = -1,
-        .started = time(NULL),
-        .window.stop_lag_ns = UNKNOWN,
-    };
-
-    supervise(&run);
-    teardown(&run);
-    dismantle(&run);
-    surroundings_clean_up(&run);
-    controls_end(&run);
-    if (!run.aborted && plan->interval_ns && run.window.opened_ns)
+    struct run run = run_new(supervisor, next->plan, next->number, &next->sink);
+    run_begin(&run, instruments);
+    while (!run_is_over(&run))
+        loop_step(&run);
+    keeper_claim_orphans(keeper);
+    run_end(&run);
+    keeper_tell_fates(&run);
+    if (!run.aborted && run.plan->interval_ns && run.window.opened_ns)
         publish_interval(&run);
     if (!run.aborted)
         publish_final(&run);
-    for (size_t i = 0; i < plan->count; i++) {
-        relay_free(run.members[i].relay);
-        arena_free(&run.members[i].arena);
-    }
-    gate_remove(run.gate);
-    arena_free(&run.arena);
+    run_free(&run);
     return run.conclusion;
+}
+
+static void conclude(struct conclusion *all, struct conclusion part)
+{
+    all->status = status_worse(all->status, part.status);
+    all->signal = all->signal ? all->signal : part.signal;
+    if (all->error.status == STATUS_OK)
+        all->error = part.error;
+}
+
+static bool goes_on(const struct conclusion *all)
+{
+    return !all->signal && all->error.status == STATUS_OK;
 }
 
 static void run_outer_hook(const struct supervisor *supervisor, const struct plan *whole,
@@ -218,18 +175,22 @@ struct conclusion supervisor_run(struct supervisor *supervisor, const struct pla
                                  struct series series)
 {
     struct conclusion all = {0};
+    struct keeper keeper = {0};
 
     run_outer_hook(supervisor, whole, (struct hook){"--setup", .command = whole->setup}, &all);
+    for (struct next_run next = {0}; goes_on(&all) && series.next(series.context, &next);) {
+        if (next.services.start != keeper.start)
+            conclude(&all, keeper_stop(&keeper));
+        if (!goes_on(&all))
+            break;
 
-    for (struct next_run next;
-         !all.signal && all.error.status == STATUS_OK && series.next(series.context, &next);) {
-        struct conclusion conclusion = run_once(supervisor, next.plan, next.number, &next.sink);
-
+        struct conclusion conclusion = run_once(supervisor, &keeper, &next);
         if (series.after)
             series.after(series.context, &conclusion);
-        all = (struct conclusion){status_worse(all.status, conclusion.status), conclusion.signal,
-                                  conclusion.error};
+        conclude(&all, conclusion);
     }
+    conclude(&all, keeper_stop(&keeper));
+    cgroup_parent_close(&supervisor->cgroups);
     run_outer_hook(supervisor, whole,
                    (struct hook){"--teardown", whole->teardown, .cleans_up = true}, &all);
     return all;

@@ -19,13 +19,8 @@ void supervisor_end(struct supervisor *supervisor);
 bool supervisor_probe(struct supervisor *supervisor, const struct plan *plan, struct error *err);
 
 /* The same for its controls and ports alone, which needs no supervisor and opens no counter. */
-bool supervisor_probe_surroundings(const struct plan *plan, struct error *err);
-
-struct next_run {
-    const struct plan *plan;
-    uint64_t number;
-    struct sink sink;
-};
+bool supervisor_probe_surroundings(const struct caller *caller, const struct plan *plan,
+                                   struct error *err);
 
 /* Repeats, or a study's rounds. */
 struct series {

@@ -8,6 +8,7 @@
 #include "run/life/interlude.h"
 #include "run/life/leftovers.h"
 #include "run/loop.h"
+#include "run/state/family.h"
 
 /* How long SIGKILL gets, and how often it is sent again to catch those forked meanwhile. */
 #define LONGEST_KILL (30 * SECOND)
@@ -168,7 +169,7 @@ void teardown(struct run *run)
     finish_chores(run);
     for (size_t i = 0; i < run->active_count; i++) {
         if (!workload_is_child(run->active[i]->workload)) {
-            member_check_late_wait(run->active[i], run->plan);
+            family_check_late_wait(run->active[i], run->plan);
             member_on_detach(run->active[i], false);
         }
     }

@@ -94,7 +94,7 @@ static bool next(void *context, struct next_run *run)
 {
     struct verifier *v = context;
 
-    *run = (struct next_run){&v->plan, 0, {v, .take = take}};
+    *run = (struct next_run){&v->plan, 0, .sink = {v, .take = take}};
     return !v->counts.at;
 }
 

@@ -52,7 +52,7 @@ bool per_process_check_kernel(struct error *err)
                                          .inherit = 1,
                                          .inherit_stat = 1};
     const struct perf_event_attr uninherited = ring_carrier();
-    const struct perf_target target = {0, sched_getcpu()};
+    const struct perf_target target = THREAD_ON_CPU(0, sched_getcpu());
     SCOPED_ARENA(scratch);
     struct ring ring;
 

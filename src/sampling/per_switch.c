@@ -107,7 +107,7 @@ struct per_switch *per_switch_open(const struct layout *layout, pid_t pid, struc
     grouping_choose_leader(layout, &s->group);
     s->first = s->group.count && perf_is_core_event(layout->entries[s->group.members[0]].event);
     for (size_t i = 0; i < cpus.count; i++) {
-        if (!open_on(s, (struct perf_target){pid, (int)cpus.at[i]}, descendants, err)) {
+        if (!open_on(s, THREAD_ON_CPU(pid, cpus.at[i]), descendants, err)) {
             per_switch_close(s);
             return NULL;
         }

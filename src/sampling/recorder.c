@@ -107,9 +107,8 @@ static bool map_rings(struct recorder *r)
     for (size_t bytes = r->plan->sampling.call_graph == CALLS_DWARF ? 8 << 20 : 1 << 20;
          bytes >= 64 << 10; bytes /= 2) {
         close_rings(r);
-        for (size_t i = 0;
-             i < cpus.count &&
-             ring_open(&r->rings[i], &carrier, (struct perf_target){0, (int)cpus.at[i]}, bytes);
+        for (size_t i = 0; i < cpus.count &&
+                           ring_open(&r->rings[i], &carrier, THREAD_ON_CPU(0, cpus.at[i]), bytes);
              i++)
             r->polled[r->cpus.count++] = (struct pollfd){.fd = r->rings[i].fd, .events = POLLIN};
         if (r->cpus.count == cpus.count)
@@ -440,8 +439,8 @@ struct sampler *sampler_open(struct recorder *r, size_t index, struct pids tids,
             continue;
         for (size_t i = 0; ok && i < tids.count * r->events; i++)
             ok = add_event(sampler, index * r->events + i % r->events,
-                           (struct perf_target){tids.at[i / r->events], (int)r->cpus.at[c]},
-                           &r->rings[c], cpuset_has(cpus, r->cpus.at[c]), err);
+                           THREAD_ON_CPU(tids.at[i / r->events], r->cpus.at[c]), &r->rings[c],
+                           cpuset_has(cpus, r->cpus.at[c]), err);
     }
     describe_existing(r, index, tids);
     pthread_mutex_unlock(&r->lock);

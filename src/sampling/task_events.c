@@ -23,7 +23,7 @@ bool task_events_open(struct arena *arena, struct task_events *task_events, pid_
     task_events->rings = NEW_ARRAY(arena, struct ring, cpus.count);
     for (size_t i = 0; i < cpus.count; i++)
         if (!ring_open(&task_events->rings[task_events->count++], &attr,
-                       (struct perf_target){pid, (int)cpus.at[i]}, ring_bytes))
+                       THREAD_ON_CPU(pid, cpus.at[i]), ring_bytes))
             return false;
     return true;
 }

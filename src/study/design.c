@@ -99,10 +99,23 @@ static bool leave_to_nodes(const struct builder *builder)
     return builder->design->options.slurm.wanted;
 }
 
-/* Beside itself, a workload is to have a neighbour where it has the others: not on its own CPUs. */
-static struct workload second_copy(const struct builder *builder, struct workload workload)
+static size_t count_uses(struct choice choice, size_t measured_position)
 {
-    if (!workload.cpu_list)
+    size_t uses = 0;
+
+    for (size_t i = 0; i < choice.count; i++)
+        uses += choice.at[i] == measured_position;
+    return uses;
+}
+
+/*
+ * With no neighbour but itself, a workload is to have that where it has the others: not on its own
+ * CPUs. In any other mix those CPUs may be taken, as by a service's client.
+ */
+static struct workload second_copy(const struct builder *builder, struct choice choice,
+                                   struct workload workload)
+{
+    if (!workload.cpu_list || count_uses(choice, choice.at[0]) < choice.count)
         return workload;
     FOR_EACH_WORKLOAD (other, builder->point->pool) {
         if (workload_is_measured(other) &&
@@ -125,13 +138,12 @@ static bool is_second_copy(struct choice choice, size_t index)
     return false;
 }
 
-static size_t count_uses(struct choice choice, size_t measured_position)
+static void enrol_copies(struct arena *arena, struct trial *mix, struct workload workload)
 {
-    size_t uses = 0;
-
-    for (size_t i = 0; i < choice.count; i++)
-        uses += choice.at[i] == measured_position;
-    return uses;
+    for (size_t i = 0; i < workload_copies(&workload); i++) {
+        workload.is_copy = i > 0;
+        trial_enrol(arena, mix, workload, (uint32_t)mix->plan.count);
+    }
 }
 
 /*
@@ -146,15 +158,15 @@ static void enrol_all(const struct builder *builder, struct trial *mix,
 
     FOR_EACH_WORKLOAD (workload, builder->point->pool) {
         if (!workload_is_measured(workload)) {
-            trial_enrol(builder->arena, mix, *workload, (uint32_t)mix->plan.count);
+            enrol_copies(builder->arena, mix, *workload);
             continue;
         }
         for (size_t places = count_uses(choice, measured_position++); places; places--) {
             const struct workload chosen = *measured[choice.at[next]];
 
-            trial_enrol(builder->arena, mix,
-                        is_second_copy(choice, next) ? second_copy(builder, chosen) : chosen,
-                        (uint32_t)mix->plan.count);
+            enrol_copies(builder->arena, mix,
+                         is_second_copy(choice, next) ? second_copy(builder, choice, chosen)
+                                                      : chosen);
             next++;
         }
     }
@@ -281,7 +293,7 @@ static bool add_mixes(const struct builder *builder)
                       STUDY_MOST_MIXES - builder->design->mix_count, &choices, builder->err))
         return false;
     for (size_t m = 0; m < choices.count; m++) {
-        if (choices.at[m].count < 2 && !has_load)
+        if (choices.at[m].count < 2 && measured[choices.at[m].at[0]]->copies < 2 && !has_load)
             return FAIL(builder->err, STATUS_USAGE,
                         "a mix of one workload has nothing to slow it. Add another, or use --mixes "
                         "pairs to run it beside itself");
@@ -318,8 +330,13 @@ bool design_add_point(struct arena *arena, struct design *design, struct point p
     *map_number(arena, &design->points_by_key,
                 text_key(design_key(arena, point.params, point.variant, ""))) = design->point_count;
     warnings_merge(arena, &design->notes, pool->notes);
-    FOR_EACH_WORKLOAD (workload, pool)
+    FOR_EACH_WORKLOAD (workload, pool) {
         programs_add(arena, &design->programs, workload);
+        if (workload->role == ROLE_SERVICE && workload->metrics.count && !workload->fresh)
+            warnings_add_about(arena, &design->notes, WARN_IDLE_OPTION, workload->name,
+                               "runs on from one run to the next, so its metrics belong to none, "
+                               "and are not read. Give it 'fresh = true'");
+    }
     return true;
 }
 
@@ -354,10 +371,12 @@ bool design_add_mix(struct arena *arena, struct design *design, struct named_mix
     const struct point *point = &design->points[position - 1];
     const struct builder builder = {arena, design, point, err};
     const struct strings names = find_measured(&scratch, point->pool, &measured);
+    size_t *mentions = NEW_ARRAY(&scratch, size_t, names.count);
     for (size_t m = 0; m < mix.workloads.count; m++)
         for (size_t i = 0; i < names.count; i++)
             if (same(utf8_repair(&scratch, names.at[i]),
-                     utf8_repair(&scratch, mix.workloads.at[m])))
+                     utf8_repair(&scratch, mix.workloads.at[m])) &&
+                mentions[i]++ % workload_copies(measured[i]) == 0)
                 APPEND(&scratch, choice.at, choice.count, i);
     return !choice.count || add_mix(&builder, measured, choice);
 }

@@ -30,8 +30,9 @@ struct design {
     struct warnings notes;            /* of all pools */
     struct subjects limited;          /* what each limit is on, from subjects_check */
     struct strings limit_texts;       /* likewise */
-    bool needs_client;                /* a limit is on a service that several workloads may use */
-    struct strings left_out;          /* the keys of the mixes that a gate does not need */
+    bool has_fresh_services; /* all of them, since a release began it that knew no others */
+    bool needs_client;       /* a limit is on a service that several workloads may use */
+    struct strings left_out; /* the keys of the mixes that a gate does not need */
 
     /* Positions in those lists, from 1. */
     struct map points_by_key, mixes_by_key, mixes_by_id;

@@ -77,6 +77,7 @@ static struct stored_design parse(struct parser *p, const json_t *json)
         .arguments = field_exact_strings(p, json, "arguments"),
         .experiment_copy = field_text_or_null(p, json, "experiment"),
         .has_secrets = field_truth(json, "masked"),
+        .has_fresh_services = field_truth(json, "fresh_services"),
         .warmup = (int64_t)field_number(p, json, "warmup"),
         .home = {field_text_or_null(p, json, "directory"),
                  field_text(p, json, "directory_from_folder"),
@@ -184,6 +185,8 @@ static void emit_design(struct emitter *json, const struct design *design)
               origin->experiment ? copy_name(&scratch, origin->experiment) : NULL);
     emit_bool(json, "masked", origin->has_secrets);
     emit_unsigned(json, "warmup", design->options.warmup);
+    if (design->has_fresh_services)
+        emit_bool(json, "fresh_services", true);
     emit_home(json, design);
     emit_strings(json, "programs", design->programs.lines);
     emit_workloads(json, design);

@@ -76,6 +76,18 @@ const char *run_failure(struct arena *arena, const struct record *record, const 
     return NULL;
 }
 
+bool run_loses_services(const struct record *record)
+{
+    for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
+         w++)
+        if (w->workload->role == ROLE_SERVICE && workload_record_failed(w))
+            return true;
+    for (size_t i = 0; i < record->warnings.count; i++)
+        if (record->warnings.at[i].code == WARN_OUT_OF_MEMORY)
+            return true;
+    return record->window.ended_by == ENDING_TIMEOUT;
+}
+
 bool run_check_room(const struct record *record, struct error *err)
 {
     for (size_t i = 0; i < record->count; i++) {

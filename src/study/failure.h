@@ -8,3 +8,6 @@ const char *run_failure(struct arena *arena, const struct record *record, const 
 
 /* Fails if a workload did, and there is no room for its logs or for temporary files. */
 bool run_check_room(const struct record *record, struct error *err);
+
+/* Whether one of them has died, or may have been harmed or be hung. */
+bool run_loses_services(const struct record *record);

@@ -72,7 +72,9 @@ static struct params fingerprint_of(struct arena *arena, const struct plan *pool
     for (size_t i = 0; i < workload->events.count; i++)
         hash = hash_text(hash, workload->events.at[i].name);
     for (size_t i = 0; i < workload->keys.names.count; i++)
-        hash = hash_text(hash_text(hash, workload->keys.names.at[i]), workload->keys.values.at[i]);
+        if (!same(workload->keys.names.at[i], "fresh")) /* as all its services were */
+            hash =
+                hash_text(hash_text(hash, workload->keys.names.at[i]), workload->keys.values.at[i]);
     return one_setting(arena, FINGERPRINT, hash_format(arena, hash));
 }
 
@@ -111,6 +113,7 @@ struct stored_design import_design(struct parser *p, const json_t *plan)
         .has_environment = json_object_get(plan, "environment") != NULL,
         .environment = field_pairs(p, plan, "environment"),
         .warmup = UNKNOWN,
+        .has_fresh_services = true,
         .is_imported = true,
     };
 

@@ -8,8 +8,8 @@
 
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/shell.h"
 #include "base/utf8.h"
+#include "plan/input.h"
 
 /* A larger file is known by its size, its time and some blocks, so that starting stays fast. */
 #define MOST_HASHED ((off_t)64 << 20)
@@ -143,44 +143,16 @@ static void watch_file(struct arena *arena, struct input_watch *watch, const cha
     file->present = true;
 }
 
-/* The argument itself, and its parts as those of `--in=FILE`, of a list, or of a shell's
- * command line. */
-static struct strings words_in(struct arena *arena, const char *argument)
-{
-    static const char separators[] = " \t\n;|&<>()'\"`=,";
-    struct strings words = {0};
-
-    if (strchr(argument, '='))
-        strings_add(arena, &words, strchr(argument, '=') + 1);
-    if (strpbrk(argument, "'\"\\"))
-        shell_split(arena, argument, &words);
-    for (const char *at = argument; *(at += strspn(at, separators)); at += strcspn(at, separators))
-        strings_add(arena, &words, arena_strndup(arena, at, strcspn(at, separators)));
-    strings_add(arena, &words, argument);
-    return words;
-}
-
-/* The kernel's own files change by themselves, and a descriptor's name differs by process. */
-static bool may_be_input(const char *word)
-{
-    return *word && strlen(word) < PATH_MAX && !after_prefix(word, "/proc/") &&
-           !after_prefix(word, "/sys/") &&
-           (!after_prefix(word, "/dev/") || after_prefix(word, "/dev/shm/"));
-}
-
 static void watch_workload(struct arena *arena, struct input_watch *watch,
                            const struct workload *workload)
 {
     watch_file(arena, watch, workload->inherits_input ? STANDARD_INPUT : workload->written.input,
                workload->input, false);
-    for (size_t a = 1; a < workload->argv.count; a++) {
-        const struct strings words = words_in(arena, workload->argv.at[a]);
 
-        for (size_t i = 0; i < words.count; i++)
-            if (may_be_input(words.at[i]))
-                watch_file(arena, watch, path_join(arena, workload->written.dir, words.at[i]),
-                           path_join(arena, workload->dir, words.at[i]), false);
-    }
+    const struct strings words = input_candidates(arena, workload);
+    for (size_t i = 0; i < words.count; i++)
+        watch_file(arena, watch, path_join(arena, workload->written.dir, words.at[i]),
+                   path_join(arena, workload->dir, words.at[i]), false);
 }
 
 static void watch_plan(struct arena *arena, struct input_watch *watch, const struct plan *plan)

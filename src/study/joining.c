@@ -252,6 +252,7 @@ bool design_join(struct arena *arena, struct design *design, const struct stored
     if (!options->protect)
         design->options.protect = stored->outline.protect;
     design->id = stored->outline.plan;
+    design->has_fresh_services = stored->has_fresh_services;
     design->history = history_with_redo(arena, stored->outline.history, options->redo);
     results_set_aside(runs, &design->history);
     if (!check_workloads(design, stored, options->folder, err) ||
@@ -291,6 +292,7 @@ bool design_repeat(struct arena *arena, struct design *design, const struct stor
         check_workloads(design, stored, folder, &difference)) {
         design->id = stored->outline.plan;
         design->history = stored->outline.history;
+        design->has_fresh_services = stored->has_fresh_services;
         return true;
     }
     design_identify(arena, design);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "base/hash.h"
 #include "base/random.h"
@@ -14,6 +15,7 @@
 #include "study/masking.h"
 #include "study/reading.h"
 #include "study/rounds.h"
+#include "study/services.h"
 #include "study/stderr_capture.h"
 
 /* A run that other load disturbed is done again: twice at most, and in all for about one run in
@@ -23,6 +25,8 @@ enum {
     FREE_REPEATS = 5,
     RUNS_FOR_A_REPEAT = 5
 };
+
+#define MUCH_WRITTEN (16 << 20)
 
 /* A round, or the sampled runs of one mix. */
 struct batch {
@@ -48,6 +52,7 @@ struct runner {
     const struct study_observer *observer;
     struct strings secrets;
     struct stderr_capture capture;
+    struct services services;
     struct input_watch inputs;
     struct rounds rounds;
     struct conclusion conclusion; /* of what is no run's fault */
@@ -64,8 +69,10 @@ struct runner {
     struct arena arena;
     struct plan plan;
     struct study_tag tag;
-    bool has_record, suspended;
+    bool has_record, suspended, loses_services;
+    bool warms_services; /* it is no run of the schedule, and comes before the present one */
     uint32_t own_repeats;
+    bool has_lost_warm_up; /* then the present one goes ahead without, and shows what is wrong */
 };
 
 static const struct planned_run *present(const struct runner *r)
@@ -75,9 +82,9 @@ static const struct planned_run *present(const struct runner *r)
 
 static struct sampled_run *present_samples(struct runner *r)
 {
-    return present(r)->kind != TRIAL_PROFILE ? NULL
-           : r->batch.position               ? &r->batch.solo
-                                             : &r->batch.mixed;
+    return present(r)->kind != TRIAL_PROFILE || r->warms_services ? NULL
+           : r->batch.position                                    ? &r->batch.solo
+                                                                  : &r->batch.mixed;
 }
 
 static struct trial_memory *memory_of(struct runner *r, const struct trial *trial)
@@ -114,6 +121,8 @@ static void store(struct runner *r, const struct trial *trial, struct record rec
     }
     warnings_merge(&r->batch.arena, &warnings, r->design->notes);
     warnings_merge(&r->batch.arena, &warnings, record.warnings);
+    if (record.type == RECORD_FINAL && !r->tag.failure)
+        services_add_doubts(&r->batch.arena, &r->services, &r->plan, &warnings);
     record.warnings = warnings;
     tag.slots = trial->slots;
     tag.params = trial->params;
@@ -208,8 +217,16 @@ static void take(void *context, const struct record *record)
     if (r->suspended || record->window.signal)
         return;
     r->tag.failure = run_failure(&r->arena, record, &r->tag.last_words);
+    r->loses_services = run_loses_services(record);
+    /* What the kernel has yet to write would slow the next run, and that may be a baseline. */
+    if (record_storage_bytes(record, "write_bytes") > MUCH_WRITTEN)
+        sync();
+    if (r->warms_services || present(r)->warms_up)
+        services_take_warm_up(&r->services, record, r->tag.failure);
     if (!run_check_room(record, &err)) {
         conclusion_add(&r->conclusion, &err);
+    } else if (r->warms_services) {
+        return;
     } else if (present_samples(r)) {
         sampled_run_note_times(present_samples(r), record);
         warnings_merge(&r->batch.arena, &r->batch.pending, record->warnings);
@@ -334,10 +351,36 @@ static struct strings variables_of(struct runner *r)
 
     strings_add_once(&r->arena, &all, "PERFGROUP_ROUND=%" PRIu64, r->tag.round);
     strings_add_once(&r->arena, &all, "PERFGROUP_KIND=%s",
-                     present(r)->warms_up ? "warmup" : trial_kind_name(present(r)->kind));
+                     present(r)->warms_up || r->warms_services ? "warmup"
+                                                               : trial_kind_name(present(r)->kind));
     strings_add_once(&r->arena, &all, "PERFGROUP_VARIANT=%s",
                      present(r)->trial->variant ? present(r)->trial->variant : DEFAULT_VARIANT);
     return all;
+}
+
+/* The plan of the present run; or first that of a client alone, while its services are cold. */
+static bool choose_plan(struct runner *r, struct kept_services *kept, struct error *err)
+{
+    r->warms_services = false;
+    r->plan = present(r)->trial->plan;
+    r->plan.variables = variables_of(r);
+    if (!services_keep(&r->arena, &r->services, &r->plan, r->rounds.round, kept, err))
+        return false;
+
+    const size_t slot = services_cold_client(&r->services, &r->plan);
+    if (present(r)->warms_up || slot == r->plan.count || r->has_lost_warm_up)
+        return true;
+
+    struct plan alone =
+        baseline_in(&r->arena, &(struct trial){.plan = r->plan}, (uint32_t)slot).plan;
+    cpuset_merge(&r->arena, &alone.cpus.reserved, r->plan.cpus.reserved);
+    FOR_EACH_WORKLOAD (workload, &r->plan)
+        cpuset_merge(&r->arena, &alone.cpus.reserved, workload->cpus);
+    alone.meets_weights = plan_has_weights(&r->plan);
+    r->warms_services = true;
+    r->plan = alone;
+    r->plan.variables = variables_of(r);
+    return true;
 }
 
 static bool next(void *context, struct next_run *run)
@@ -352,10 +395,14 @@ static bool next(void *context, struct next_run *run)
         return false;
 
     const struct trial_memory *memory = memory_of(r, present(r)->trial);
-    struct sampled_run *samples = present_samples(r);
+    struct kept_services kept;
     arena_free(&r->arena);
-    r->plan = present(r)->trial->plan;
-    r->plan.variables = variables_of(r);
+    if (!choose_plan(r, &kept, &err)) {
+        conclusion_add(&r->conclusion, &err);
+        return false;
+    }
+
+    struct sampled_run *samples = present_samples(r);
     r->tag.kind = present(r)->kind;
     r->tag.mix = present(r)->mix;
     r->tag.warm_up_cpu_ns = samples ? 0 : memory->warm_up_cpu_ns;
@@ -375,7 +422,8 @@ static bool next(void *context, struct next_run *run)
     *run = (struct next_run){
         &r->plan,
         r->done,
-        {r, .take = take, .alert = alert, .recorder = samples ? samples->recorder : NULL}};
+        {r, .take = take, .alert = alert, .recorder = samples ? samples->recorder : NULL},
+        kept};
     return true;
 }
 
@@ -422,6 +470,13 @@ static void after(void *context, struct conclusion *conclusion)
     /* One that Ctrl-Z fell into measures the pause, so it is done again. */
     if (!goes_on(r) || r->suspended)
         return;
+    if (!r->has_record || r->loses_services)
+        services_discard(&r->services);
+    if (r->warms_services) {
+        r->has_lost_warm_up = !r->has_record || r->loses_services;
+        return;
+    }
+    r->has_lost_warm_up = false;
     r->repeats += r->tag.disturbed;
     r->own_repeats = r->tag.disturbed ? r->own_repeats + 1 : 0;
     if (r->tag.disturbed)
@@ -460,6 +515,7 @@ struct conclusion study_run(struct arena *arena, struct supervisor *supervisor,
         results,
         observer,
         .secrets = masking_find_secrets(arena, design),
+        .services = {arena, .design = design},
         .inputs = {arena, .histories = &results->runs.inputs},
         .began_ns = clock_now(),
         .rounds = rounds_begin(arena, design, results),
@@ -479,6 +535,7 @@ struct conclusion study_run(struct arena *arena, struct supervisor *supervisor,
     end_batch(&r);
     arena_free(&r.arena);
     stderr_capture_close(&r.capture);
+    services_close(&r.services);
     sync_journal(&r);
     return r.conclusion;
 }

@@ -108,9 +108,12 @@ const char *workload_makeup(struct arena *arena, const struct plan *pool,
 {
     SCOPED_ARENA(scratch);
     struct list list = {&scratch, .shows_secrets = true};
+    struct workload one = *workload;
 
+    /* Alone, there is one of it however many copies its mixes have. */
+    one.keys = params_with(&scratch, one.keys, "copies", "1");
     add(&list, "name", workload->name);
-    add_keys(&list, workload);
+    add_keys(&list, &one);
     add_options(&list, pool);
     add_span(&list, "--timeout", pool->stop.timeout_ns);
     add_span(&list, "--ready-timeout", pool->stop.ready_timeout_ns);

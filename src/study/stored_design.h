@@ -33,6 +33,7 @@ struct stored_design {
     struct params (*settings_of)(struct arena *arena, const struct plan *pool,
                                  const struct workload *workload);
     struct strings exposed_secrets; /* that the folder gives away, and its runs may quote */
+    bool has_fresh_services;
     bool is_imported;
     const char *caveat; /* what whoever goes on with it must know, or NULL */
 };

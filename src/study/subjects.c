@@ -1,6 +1,6 @@
 #include "study/subjects.h"
 
-#include "run/instruments/controls.h"
+#include "run/instruments/resources.h"
 
 /* As far as the plan tells: those of a run in which each of its events was counted. */
 static struct measures expected_measures(struct arena *arena, const struct workload *workload)
@@ -20,7 +20,7 @@ static struct measures expected_measures(struct arena *arena, const struct workl
         APPEND(arena, record.measures.at, record.measures.count,
                {metric->name, "", MEASURE_METRIC, .higher_is_better = metric->higher_is_better});
     }
-    controls_list_measures(arena, &workload->controls, &record.measures);
+    resources_list_measures(arena, workload, &record.measures);
     return workload_record_measures(arena, &record);
 }
 

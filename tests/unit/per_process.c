@@ -51,7 +51,7 @@ static struct per_process_doubts take_per_process(bool escapes, uint64_t *faults
 
     const pid_t pid = start_child();
     struct counters *counters =
-        counters_open(&layout, (struct perf_target){pid, (int)request.cpus.at[0]},
+        counters_open(&layout, THREAD_ON_CPU(pid, request.cpus.at[0]),
                       (struct counting){.descendants = true, .per_task = true}, &err);
     assert_non_null(counters);
 

@@ -47,10 +47,12 @@ static void print_workload(struct page page, const struct plan *plan,
     const struct workload *workload = w->workload;
 
     heading(page, workload->name);
-    if (!workload_is_child(workload))
-        item(page, "process", arena_printf(&scratch, "%d", workload->target.pid));
-    else
+    if (workload_is_child(workload))
         item(page, "command", shell_command(&scratch, workload->argv));
+    else if (workload->target.pid > 0)
+        item(page, "process", arena_printf(&scratch, "%d", workload->target.pid));
+    if (workload->target.key && !params_find(workload->keys, workload->target.key))
+        item(page, workload->target.key, workload->target.value);
     item(page, "program", workload->program);
     item(page, "CPUs", plan->queue ? "the next that is free" : phrase_cpus(&scratch, w->cpus));
     item(page, "directory", workload->dir);

@@ -121,8 +121,8 @@ static bool next(void *context, struct next_run *run)
 {
     struct live *live = context;
 
-    *run = (struct next_run){
-        live->plan, live->runs, {live, begin, take, alert, state, live->recorder, next_job}};
+    *run = (struct next_run){live->plan, live->runs,
+                             .sink = {live, begin, take, alert, state, live->recorder, next_job}};
     return live->runs++ < live->plan->repeat && !output_is_broken(live->output);
 }
 

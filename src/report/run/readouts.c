@@ -141,6 +141,7 @@ static void add_known(struct arena *arena, struct readouts *readouts, const char
 struct readouts readouts_of_workload(struct arena *arena, const struct workload_record *workload)
 {
     const struct usage usage = workload->usage;
+    const bool of_life = usage.voluntary_switches != UNKNOWN; /* and not of a cgroup's window */
     struct readouts readouts = {0};
 
     for (size_t i = 0; i < workload->controls.names.count; i++)
@@ -148,8 +149,10 @@ struct readouts readouts_of_workload(struct arena *arena, const struct workload_
             (struct readout){workload->controls.names.at[i],
                              .absent = workload->controls.values.at[i]});
     add_known(arena, &readouts, "wall time", SECTION_WINDOW, READOUT_TIME, workload->wall_ns);
-    for (size_t i = 0; i < workload->measures.count; i++)
-        add(arena, &readouts, readout_of_measure(arena, &workload->measures.at[i]));
+    for (const struct measure *m = workload->measures.at;
+         m < workload->measures.at + workload->measures.count; m++)
+        if (!(measure_is_of_resource(m) && same(m->unit, "B")) || m->value > 0)
+            add(arena, &readouts, readout_of_measure(arena, m));
     add_counts(arena, &readouts, workload->counts, workload->wall_ns);
     add_known(arena, &readouts, "waited for CPU", SECTION_DERIVED, READOUT_TIME,
               workload->cpu_wait_ns);
@@ -158,8 +161,10 @@ struct readouts readouts_of_workload(struct arena *arena, const struct workload_
             (struct readout){"budget overshoot", SECTION_DERIVED, READOUT_PERCENT,
                              .value = 100 * (double)workload->budget.overshoot /
                                       (double)workload->budget.target});
-    add_known(arena, &readouts, "user time (life)", SECTION_LIFE, READOUT_TIME, usage.user_ns);
-    add_known(arena, &readouts, "system time (life)", SECTION_LIFE, READOUT_TIME, usage.system_ns);
+    add_known(arena, &readouts, of_life ? "user time (life)" : "user time", SECTION_LIFE,
+              READOUT_TIME, usage.user_ns);
+    add_known(arena, &readouts, of_life ? "system time (life)" : "system time", SECTION_LIFE,
+              READOUT_TIME, usage.system_ns);
     if (usage.voluntary_switches != UNKNOWN &&
         !readouts_find(readouts, derivation_named("switch_rate")->label))
         add_known(arena, &readouts, "switches (life)", SECTION_LIFE, READOUT_COUNT,

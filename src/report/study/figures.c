@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/variants.h"
 #include "base/quantity.h"
 #include "report/study/curves.h"
 #include "report/study/heat_map.h"
@@ -89,7 +90,7 @@ static void draw_slowdowns(const struct canvas *c)
                    of_mixes.count ? canvas_title(c) : "variant / default", c->width);
 }
 
-/* Without other workloads that are measured, there is no cost to show. */
+/* Without another workload than services, there is no cost to show. */
 static void draw_ranking(const struct canvas *c, struct ranking ranking)
 {
     SCOPED_ARENA(scratch);
@@ -107,6 +108,9 @@ static void draw_ranking(const struct canvas *c, struct ranking ranking)
         FOR_EACH_MEASURED (member, v->mix)
             if (member != v->member && !(member->slowdown->ratio.value <= cost.value))
                 cost = change_shown(member->slowdown);
+        for (size_t i = 0; i < v->mix->count; i++)
+            if (ranking_any_cost(ranking, i) && !(ranked_cost(v, i).value <= cost.value))
+                cost = ranked_cost(v, i);
         if (isnan(cost.value))
             return;
         APPEND(&scratch, curve.points, curve.count,
@@ -152,7 +156,7 @@ static const struct {
 } figures[PICTURES] = {
     {"variants", draw_variants,
      "Protection against cost. Lower protects better, and further left costs less.",
-     "--protect, and another workload that is measured"},
+     "--protect, and another workload that is no service"},
     {"sweep", draw_sweeps, "Slowdown by each parameter of the sweep.", "a sweep"},
     {"copies", draw_copies, "Slowdown by the number of copies.", "--copies, with several numbers"},
     {"matrix", draw_matrices,

@@ -119,6 +119,12 @@ static void put_member(struct emitter *json, const struct mix_summary *mix,
     put_judgement(json, member->role != ROLE_MEASURED ? &(struct judgement){0}
                                                       : &member->slowdown->judged);
     put_doubts(json, member->doubts);
+
+    const struct change *cost = mix_cost(mix, (size_t)(member - mix->members));
+    if (cost) {
+        emit_text(json, "measure", cost->measure.name);
+        put_versus(json, cost);
+    }
     if (!member->change_count)
         return;
     emit_real(json, "solo_wall_ns", member->changes[WALL_MEASURE].before);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/slowdown.h"
+#include "analysis/variants.h"
 #include "base/units.h"
 #include "report/run/readouts.h"
 #include "report/study/findings.h"
@@ -63,20 +64,30 @@ static bool repeats_another(const struct measure *measure)
 
 enum detail {
     DETAIL_BRIEF,
+    DETAIL_VALUES, /* the means too, and where the time went; but no counters */
     DETAIL_FULL,
     DETAIL_VERSUS /* there are no findings, and the means stand in their place */
 };
+
+/* Most programs read and write a little, and are never stalled. */
+static bool is_trifling(const struct change *c)
+{
+    const double least = same(c->measure.unit, "B") ? 256 * 1024 : MILLISECOND;
+
+    return measure_is_of_resource(&c->measure) && !(fmax(c->before, c->after) >= least);
+}
 
 static void add_changes(struct table *table, const struct member_summary *member,
                         enum detail detail)
 {
     struct arena *arena = table->arena;
 
-    for (const struct change *c = member->changes; c < member->changes + member->change_count;
-         c++) {
+    FOR_EACH_CHANGE (c, member) {
         const char *label = readout_of_measure(arena, &c->measure).label;
         const struct cell means = means_cell(arena, c);
 
+        if (is_trifling(c))
+            continue;
         if (!c->rounds && !isnan(c->after))
             table_add(table, arena_concat(arena, "    ", label))[2] =
                 (struct cell){measure_text(arena, c->measure, c->after), .style = STYLE_DIM};
@@ -84,8 +95,13 @@ static void add_changes(struct table *table, const struct member_summary *member
             (member->role != ROLE_MEASURED && c->measure.kind == MEASURE_WALL) ||
             (detail == DETAIL_VERSUS && c == member->slowdown))
             continue;
+        if (detail == DETAIL_VALUES && c != member->slowdown &&
+            !measure_is_of_resource(&c->measure) &&
+            !(member->client &&
+              (c->measure.kind == MEASURE_CPU || same(c->measure.name, "cpu_wait"))))
+            continue;
         if (c == member->slowdown || same(c->measure.name, "cpu_wait") ||
-            same(c->measure.name, "blocked"))
+            same(c->measure.name, "blocked") || measure_is_of_resource(&c->measure))
             table_add(table, arena_concat(arena, "    ", label))[2] = means;
         else if (c->measure.kind != MEASURE_OTHER)
             add_ratio(table, "    ", label, change_quotient(c, change_shown(c)), c->doubts, means);
@@ -106,22 +122,36 @@ static void add_metrics(struct table *table, const struct member_summary *member
                   !c->rounds                ? (struct cell){"no value", .style = STYLE_DIM}
                   : detail == DETAIL_VERSUS ? means_cell(arena, c)
                                             : finding_cell(arena, &c->judged));
-        if (detail == DETAIL_FULL && c->rounds)
+        if ((detail == DETAIL_VALUES || detail == DETAIL_FULL) && c->rounds)
             table_add(table, "")[2] = means_cell(arena, c);
     }
 }
 
-static void add_service(struct table *table, const struct member_summary *service)
+static void add_service(struct table *table, const struct member_summary *service,
+                        enum detail detail)
 {
     table_add(table, arena_printf(table->arena, "  %s (service)", service->name))[2] =
         (struct cell){arena_printf(table->arena, "for each %s", service->client),
                       .style = STYLE_DIM};
     table->rows[table->row_count - 1].leads = true;
-    add_changes(table, service, DETAIL_FULL);
+    add_changes(table, service, detail);
+}
+
+/* Few studies have more than one mix with its variants, and then the means are what users ask for.
+ */
+static enum detail detail_for(struct mixes mixes, bool in_full)
+{
+    if (in_full)
+        return DETAIL_FULL;
+    FOR_EACH_MIX (mix, &mixes)
+        if (mix->condition->variant)
+            return DETAIL_VALUES;
+    return DETAIL_BRIEF;
 }
 
 struct table table_by_mix(struct arena *arena, struct mixes mixes, bool in_full)
 {
+    const enum detail detail = detail_for(mixes, in_full);
     struct table table = {.arena = arena};
 
     FOR_EACH_MIX (mix, &mixes) {
@@ -141,14 +171,14 @@ struct table table_by_mix(struct arena *arena, struct mixes mixes, bool in_full)
             if (versus)
                 add_ratio(&table, "    ", "over the default", change_shown(versus), member->doubts,
                           TEXT_CELL(NULL));
-            add_metrics(&table, member, in_full ? DETAIL_FULL : DETAIL_BRIEF);
-            if (in_full)
-                add_changes(&table, member, DETAIL_FULL);
+            add_metrics(&table, member, detail);
+            if (detail != DETAIL_BRIEF)
+                add_changes(&table, member, detail);
             measured++;
         }
         FOR_EACH_COMPARED (member, mix)
-            if (in_full && member->role != ROLE_MEASURED)
-                add_service(&table, member);
+            if (detail != DETAIL_BRIEF && member->role != ROLE_MEASURED)
+                add_service(&table, member, detail);
 
         const struct mix_metrics metrics = mix_metrics_shown(mix);
         /* Of one measured workload, these would only repeat its slowdown. */
@@ -179,8 +209,8 @@ struct table table_of_variants(struct arena *arena, struct mixes mixes, bool in_
                 add_changes(&table, member, DETAIL_VERSUS);
         }
         FOR_EACH_COMPARED (member, mix->versus)
-            if (in_full && member->client)
-                add_service(&table, member);
+            if (member->client)
+                add_service(&table, member, in_full ? DETAIL_FULL : DETAIL_VALUES);
     }
     return table;
 }
@@ -230,10 +260,8 @@ struct table table_of_slowdowns(struct arena *arena, struct mixes mixes)
 }
 
 /* Briefer than elsewhere, so that several fit side by side. */
-static struct cell ranked_cell(struct arena *arena, const struct change *change,
-                               struct doubts doubts)
+static struct cell ranked_cell(struct arena *arena, struct estimate r, struct doubts doubts)
 {
-    const struct estimate r = change_shown(change);
     const int decimals = r.value < 10 ? 2 : r.value < 100 ? 1 : 0;
 
     if (!interval_is_readable(r))
@@ -265,13 +293,26 @@ struct table table_of_ranking(struct arena *arena, struct ranking ranking)
                                      : "in doubt");
         titles[column] =
             (struct cell){slowdown_title(arena, v->member, v->change), .style = STYLE_BOLD};
-        cells[column++] = ranked_cell(arena, v->change, v->doubts);
+        cells[column++] = ranked_cell(arena, change_shown(v->change), v->doubts);
         FOR_EACH_MEASURED (member, v->mix) {
-            if (member->slowdown == v->change)
+            if (member->slowdown == v->change || member->slowdown->pooled_with)
                 continue;
             titles[column] =
                 (struct cell){slowdown_title(arena, member, member->slowdown), .style = STYLE_BOLD};
-            cells[column++] = ranked_cell(arena, member->slowdown, member->doubts);
+            cells[column++] = ranked_cell(arena, change_shown(member->slowdown), member->doubts);
+        }
+        for (size_t i = 0; i < v->mix->count; i++) {
+            const struct member_summary *member = &v->mix->members[i];
+            const struct change *cost = ranking_any_cost(ranking, i);
+
+            if (!cost || member != mix_first_copy(v->mix, member))
+                continue;
+            titles[column] = (struct cell){
+                arena_printf(arena, "%s %s / default", member->name, cost->measure.name),
+                .style = STYLE_BOLD};
+            cells[column++] = v->mix->condition->variant
+                                  ? ranked_cell(arena, ranked_cost(v, i), member->doubts)
+                                  : TEXT_CELL("1");
         }
         table.columns = v + 1 < ranking.at + ranking.count ? table.columns : column;
     }

@@ -32,7 +32,7 @@ bool meter_attach_by_cpu(struct meter *meter, pid_t pid, struct cpuset cpus,
                          struct counting counting, struct error *err)
 {
     for (size_t i = 0; i < cpus.count; i++)
-        if (!meter_attach(meter, (struct perf_target){pid, (int)cpus.at[i]}, counting, err))
+        if (!meter_attach(meter, THREAD_ON_CPU(pid, cpus.at[i]), counting, err))
             return false;
     meter->anywhere = counters_open_clock(THREAD_TARGET(pid), counting, err);
     return meter->anywhere != NULL;

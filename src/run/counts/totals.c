@@ -26,6 +26,9 @@ void totals_add(struct totals *sum, const struct totals *added)
     sum->wall_ns += added->wall_ns;
     sum->cpu_ns += added->cpu_ns;
     sum->others_ns += added->others_ns;
+    sum->has_cgroup |= added->has_cgroup;
+    sum->user_ns += added->user_ns;
+    sum->system_ns += added->system_ns;
     sum->has_sched |= added->has_sched;
     sum->sched.ran_ns += added->sched.ran_ns;
     sum->sched.waited_ns += added->sched.waited_ns;
@@ -40,6 +43,9 @@ struct totals totals_since(struct arena *arena, const struct totals *after,
         span.readings[i] = reading_since(after->readings[i], before->readings[i]);
     span.wall_ns = after->wall_ns - before->wall_ns;
     span.cpu_ns = after->cpu_ns - before->cpu_ns;
+    span.has_cgroup = after->has_cgroup;
+    span.user_ns = after->user_ns - before->user_ns;
+    span.system_ns = after->system_ns - before->system_ns;
     span.has_sched = after->has_sched;
     span.others_ns = after->others_ns - before->others_ns;
     span.sched.ran_ns = after->sched.ran_ns - before->sched.ran_ns;

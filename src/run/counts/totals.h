@@ -10,8 +10,10 @@ struct totals {
     size_t count;
     int64_t wall_ns, cpu_ns;
     bool has_sched;
-    struct sched_times sched; /* of the threads that its first process has */
-    int64_t others_ns;        /* the CPU time of all its other threads and processes */
+    struct sched_times sched; /* of its threads, as far as they were seen */
+    int64_t others_ns;        /* the CPU time that was not */
+    bool has_cgroup;
+    int64_t user_ns, system_ns; /* as its cgroup has them */
 };
 
 struct totals totals_zero(struct arena *arena, size_t count);
@@ -30,5 +32,5 @@ void totals_spoil(struct totals *totals, enum flaw flaw);
 struct counts totals_counts(struct arena *arena, const struct totals *totals,
                             const struct layout *layout, struct usage usage, bool scale);
 
-/* The time spent waiting for a CPU; UNKNOWN if threads that are gone did much of the work. */
+/* The time spent waiting for a CPU; UNKNOWN if much of the work was not seen. */
 int64_t totals_waited_ns(const struct totals *totals);

@@ -1,19 +1,26 @@
-/* Puts a run's controls in force, measures what they do, and takes them away again. */
+/* Puts a run's controls in force, and takes them away again. */
 #pragma once
 
+#include "isolation/cgroup.h"
 #include "run/state/instrument.h"
 
 extern const struct instrument controls_instrument;
 
+/* What is in force for one workload. */
+struct controlled {
+    struct group cgroup, resctrl;
+    struct params applied;
+    struct strings charged_files; /* that were read into its cgroup */
+};
+
 /* Before any workload has a process: tries each control, and makes the groups. */
 bool controls_begin(struct run *run, struct error *err);
 
+/* Those of a kept service are its keeper's. */
+const struct controlled *controls_of(const struct run *run, const struct member *member);
+
 /* The real-time priority that the supervisor must outrank, or 0. */
 uint32_t controls_top_priority(const struct plan *plan);
-
-/* Adds the measures that a workload with these controls may get, without values. */
-void controls_list_measures(struct arena *arena, const struct controls *controls,
-                            struct measures *measures);
 
 /* After a failure too. */
 void controls_end(struct run *run);

@@ -5,6 +5,7 @@
 
 #include "machine/affinity.h"
 #include "perf/presence.h"
+#include "run/state/family.h"
 
 static bool attach_threads(struct member *member, struct pids tids, bool descendants,
                            struct error *err)
@@ -25,7 +26,7 @@ static struct pids threads_of(struct arena *arena, const struct run *run, struct
     if (workload_is_child(member->workload) || run->plan->counting.no_descendants)
         return (struct pids){&member->life.pid, 1};
 
-    const struct pids processes = member_processes(arena, member);
+    const struct pids processes = family_processes(arena, member);
     for (size_t p = 0; p < processes.count; p++) {
         const struct pids threads = process_threads(arena, processes.at[p]);
 
@@ -73,6 +74,9 @@ static bool open_counters(struct probe p, struct error *err)
     const struct counting counting = {
         .from_exec = true, .descendants = !rules->no_descendants, .per_task = rules->per_process};
 
+    if (cgroup_watch_applies(&p.member->cgroup))
+        return p.member->cgroup.is_awaited ||
+               cgroup_watch_count(&p.member->cgroup, &p.member->meter, err);
     if (!workload_is_child(p.member->workload))
         return attach_counters(p.run, p.member, err);
     return rules->per_process
@@ -130,7 +134,9 @@ struct affinity_watch {
 /* --per-process notices by itself. */
 static bool wants_affinity_watch(const struct run *run, const struct member *member)
 {
-    return !run->plan->counting.per_process && member->cpus.count < run->supervisor->online_count;
+    return !run->plan->counting.per_process && !member->client.name &&
+           !cgroup_watch_applies(&member->cgroup) &&
+           member->cpus.count < run->supervisor->online_count;
 }
 
 static bool open_affinity_watch(struct probe p, IGNORED struct error *err)

@@ -1,4 +1,4 @@
-/* Attaches to a process that already runs. It is never signalled or moved. */
+/* Attaches to what already runs. It is never signalled or moved. */
 #pragma once
 
 #include "run/state/run.h"

@@ -10,6 +10,7 @@
 #include "run/life/leftovers.h"
 #include "run/life/readiness.h"
 #include "run/process/child.h"
+#include "run/state/family.h"
 #include "run/state/instrument.h"
 #include "run/window/budget.h"
 #include "run/window/overtime.h"
@@ -41,7 +42,7 @@ static void see_exit(struct run *run, struct member *member, int64_t end_ns)
     else if (ending != ENDING_NONE)
         window_close(run, ending, end_ns);
     else
-        member_read_schedule(member);
+        family_read_schedule(member);
     instruments_stop(run, member);
 }
 
@@ -160,10 +161,18 @@ static void move_on(struct run *run, struct member *member)
 void exits_on_pidfd(struct run *run, struct member *member)
 {
     catch_up(run, member);
-    member_check_late_wait(member, run->plan);
+    family_check_late_wait(member, run->plan);
     member_on_detach(member, true);
     deactivate(run, member);
     move_on(run, member);
+}
+
+void exits_check_cgroups(struct run *run)
+{
+    /* Backwards, since one that leaves is replaced by the last. */
+    for (size_t i = run->active_count; i--;)
+        if (run->active[i]->cgroup.is_gone && !workload_is_child(run->active[i]->workload))
+            exits_on_pidfd(run, run->active[i]);
 }
 
 static void on_false_start(struct run *run, struct member *member)
@@ -214,7 +223,7 @@ static void check_coverage(struct run *run, struct member *member, struct usage 
     const struct meter *meter = &member->meter;
 
     if (member->life.counted_to_exit && meter->layout->group_count && !meter->flaw &&
-        !run->plan->counting.no_descendants &&
+        !member->client.name && !run->plan->counting.no_descendants &&
         usage.user_ns > meter->life.cpu_ns + meter->life.cpu_ns / 4 + 50 * MILLISECOND)
         member_warn(
             member, WARN_UNDERCOUNTED,
@@ -250,7 +259,7 @@ static void reap(struct run *run, struct member *member)
     catch_up(run, member);
     if (!run_is_over(run))
         launch_take_cpu(run, member);
-    member_check_late_wait(member, run->plan);
+    family_check_late_wait(member, run->plan);
     if (run->policy->before_reaping)
         run->policy->before_reaping(run, member);
     wait4(member->life.pid, &status, 0, &rusage);
@@ -358,13 +367,18 @@ void exits_reap(struct run *run)
             return;
 
         const pid_t pid = info.si_pid;
+        struct run *keeper = run->supervisor->keeper;
         struct member *member = member_with(run, pid);
+        struct member *kept = keeper ? member_with(keeper, pid) : NULL;
         if (info.si_code == CLD_STOPPED || info.si_code == CLD_TRAPPED) {
             if (member)
                 on_stop(run, member, info.si_status);
             waitid(P_PID, (id_t)pid, &info, WSTOPPED | WNOHANG);
         } else if (member) {
             reap(run, member);
+        } else if (kept) {
+            descendants_forget(&run->supervisor->descendants, pid);
+            reap(keeper, kept);
         } else {
             reap_orphan(run, pid);
             finish_stopping(run);

@@ -8,10 +8,12 @@
 #include "base/file.h"
 #include "machine/affinity.h"
 #include "run/hooks/surroundings.h"
+#include "run/instruments/container.h"
 #include "run/instruments/controls.h"
 #include "run/life/attach.h"
 #include "run/life/exit_signs.h"
 #include "run/life/readiness.h"
+#include "run/life/tracking.h"
 #include "run/process/child.h"
 #include "run/state/instrument.h"
 #include "run/window/budget.h"
@@ -25,7 +27,8 @@ void launch_unequip(struct run *run, struct member *member)
 {
     exit_signs_close(run, member);
     instruments_close(run, member);
-    schedstat_close(&member->schedstat);
+    schedstat_close(&member->family.schedstat);
+    cgroup_watch_close(&member->cgroup);
 }
 
 void launch_finish_output(struct run *run, struct member *member)
@@ -85,8 +88,9 @@ static void make_folders(char *path, size_t known)
 static bool fork_child(struct run *run, struct member *member, int arrival, struct error *err)
 {
     SCOPED_ARENA(scratch);
-    const struct workload workload = surroundings_workload(&scratch, member);
+    struct workload workload = surroundings_workload(&scratch, member);
 
+    workload.argv = container_prepare(&scratch, run, member);
     /* Unless `prepare` has made it. */
     if (path_in_scratch(member->workload->dir))
         make_folders(arena_concat(&scratch, workload.dir, "/"), strlen(member->start.scratch));
@@ -127,15 +131,17 @@ static bool equip(struct run *run, struct member *member, struct error *err)
         run_warn(run, WARN_LATE_EXIT,
                  "locked memory ran out, so some exits are seen late, and wall times may be too "
                  "long. Raise ulimit -l");
-    if (!tied && member->workload->privileged)
+    if (!tied && member->workload->privileged && !member->client.name)
         member->meter.flaw = FLAW_DROPPED_AT_EXEC;
-
+    if (member->client.name && !member->client.runtime)
+        member->meter.flaw = FLAW_ELSEWHERE;
     return true;
 }
 
 static void admit(struct run *run, struct member *member, bool meets)
 {
     member_on_release(member, run->window.opened_ns);
+    tracking_begin(run, member);
     run->rule.warming[member->index] = run->plan->stop.restart && !member->life.whole;
     if (member->life.whole && !member->meter.sealed)
         instruments_start(run, member, clock_now());

@@ -52,6 +52,29 @@ static const char *scratch_of(struct arena *arena, pid_t pid)
     return folder;
 }
 
+/* podman leaves each container to a monitor, which has its ID among the arguments. */
+static bool serves_a_container(const struct run *run, pid_t orphan)
+{
+    SCOPED_ARENA(scratch);
+
+    for (size_t i = 0; i < run->started_count; i++) {
+        const char *id = run->members[i].container_id;
+        const char *line = *id ? process_command_line(&scratch, orphan) : NULL;
+
+        if (line && strstr(line, id))
+            return true;
+    }
+    return false;
+}
+
+bool leftovers_bear_mark(const struct member *member, pid_t orphan)
+{
+    SCOPED_ARENA(scratch);
+
+    return getpgid(orphan) == member->life.pid ||
+           same_optional(scratch_of(&scratch, orphan), member->start.scratch);
+}
+
 /* An orphan is known by its process group; or else by its scratch folder; or else by where it may
  * run. */
 static enum owner owner_of(const struct run *run, const struct member *member, pid_t orphan)
@@ -63,6 +86,8 @@ static enum owner owner_of(const struct run *run, const struct member *member, p
 
     if (group == member->life.pid)
         return OWNER_THIS;
+    if (serves_a_container(run, orphan))
+        return OWNER_OTHER;
 
     const struct cpuset cpus = affinity_get(&scratch, orphan);
     for (const struct member *other = run->members; other < run->members + run->started_count;
@@ -76,10 +101,13 @@ static enum owner owner_of(const struct run *run, const struct member *member, p
     }
 
     const char *folder = scratch_of(&scratch, orphan);
-    if (folder)
-        for (size_t i = 0; i < run->started_count; i++)
-            if (run->members[i].start.is_open && same(folder, run->members[i].start.scratch))
-                return i == member->index ? OWNER_THIS : OWNER_OTHER;
+    for (size_t i = 0; folder && i < run->started_count; i++) {
+        const struct member *kept = run_kept_member(run, &run->members[i]);
+        const struct start *start = kept ? &kept->start : &run->members[i].start;
+
+        if (start->is_open && same(folder, start->scratch))
+            return i == member->index ? OWNER_THIS : OWNER_OTHER;
+    }
     if (!has_rival)
         return OWNER_THIS;
     return cpuset_overlaps(member->cpus, cpus) ? OWNER_UNSURE : OWNER_OTHER;
@@ -139,7 +167,7 @@ void leftovers_check(struct run *run, struct member *member, bool successor)
     bool own_live = false, unsure_live = false;
     size_t killed = 0;
 
-    if (member->life.childless || !workload_is_child(member->workload))
+    if (member->life.childless || !workload_is_child(member->workload) || member->client.runtime)
         return;
 
     /* A daemon forks and exits, so one that is found dead, or is killed, calls for another look. */

@@ -8,3 +8,6 @@
  * has then failed, since its work is not done.
  */
 void leftovers_check(struct run *run, struct member *member, bool successor);
+
+/* Whether a process is in the workload's process group, or has inherited its scratch folder. */
+bool leftovers_bear_mark(const struct member *member, pid_t orphan);

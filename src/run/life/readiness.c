@@ -4,6 +4,7 @@
 
 #include "base/net.h"
 #include "run/hooks/surroundings.h"
+#include "run/instruments/container.h"
 
 bool readiness_check_port(const struct workload *workload, struct error *err)
 {
@@ -35,7 +36,7 @@ bool readiness_test(struct run *run, struct member *member)
 
     member->ready =
         member->ready ||
-        (has_printed(member) && answers(member->workload) &&
+        (has_printed(member) && !container_is_starting(member) && answers(member->workload) &&
          hook_run(run->supervisor->caller, surroundings_hook(&scratch, run, member, test), &err));
     if (err.status && !member->unready)
         member->unready = arena_strdup(&run->arena, err.message);
@@ -48,6 +49,8 @@ const char *readiness_lack(struct arena *arena, const struct member *member)
 
     if (!has_printed(member))
         return arena_printf(arena, "print '%s'", workload->ready);
+    if (container_is_starting(member))
+        return "start its container";
     if (!answers(workload))
         return arena_printf(arena, "answer on port %u", workload->ready_port);
     return workload->ready_command ? arena_printf(arena, "pass '%s'", workload->ready_command)

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 
+#include <ctype.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -16,7 +17,8 @@
 #include "run/process/streams.h"
 
 enum {
-    CHUNK_BYTES = 64 * 1024
+    CHUNK_BYTES = 64 * 1024,
+    CONTEXT_BYTES = 32 /* before the text, which tell whether it stands alone */
 };
 
 struct channel {
@@ -56,11 +58,45 @@ static ssize_t take(struct channel *channel, char *into)
     return got;
 }
 
+static bool is_of_word(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+/* As a terminal's code for a colour does, with the letter m. */
+static bool ends_with_colour(const char *bytes, size_t size)
+{
+    if (!size || bytes[--size] != 'm')
+        return false;
+    while (size && (isdigit((unsigned char)bytes[size - 1]) || bytes[size - 1] == ';'))
+        size--;
+    return size >= 2 && memcmp(bytes + size - 2, "\033[", 2) == 0;
+}
+
+/* Whether the phrase ends after the `old` bytes, and neither within a word nor after "not". */
+static bool has_phrase(const char *bytes, size_t old, size_t size, const char *phrase)
+{
+    const size_t length = strlen(phrase);
+
+    for (const char *at = bytes + (old >= length ? old - length + 1 : 0);
+         (at = memmem(at, size - (size_t)(at - bytes), phrase, length)); at++) {
+        const size_t start = (size_t)(at - bytes);
+        const bool runs_in =
+            start && is_of_word(at[-1]) && is_of_word(*phrase) && !ends_with_colour(bytes, start);
+        const bool runs_on =
+            start + length < size && is_of_word(at[length]) && is_of_word(phrase[length - 1]);
+
+        if (!runs_in && !runs_on && !(start >= 4 && strncasecmp(at - 4, "not ", 4) == 0))
+            return true;
+    }
+    return false;
+}
+
 static void *pass_on(void *argument)
 {
     struct channel *channel = argument;
     struct relay *relay = channel->relay;
-    const size_t length = strlen(relay->text);
+    const size_t overlap = strlen(relay->text) + CONTEXT_BYTES;
     size_t kept = 0; /* the end of the last chunk, where the text may begin */
     bool spooling = channel->spool >= 0;
     ssize_t got;
@@ -68,7 +104,7 @@ static void *pass_on(void *argument)
     while ((got = take(channel, channel->buffer + kept)) > 0) {
         const size_t filled = kept + (size_t)got;
 
-        if (!relay->ready && memmem(channel->buffer, filled, relay->text, length))
+        if (!relay->ready && has_phrase(channel->buffer, kept, filled, relay->text))
             relay->ready = true;
         /* After a failure the copy stays short, which its reader notices. */
         spooling = spooling && fd_write_all(channel->spool, channel->buffer + kept, (size_t)got);
@@ -76,7 +112,7 @@ static void *pass_on(void *argument)
         if (!fd_write_all(channel->destination, channel->buffer + kept, (size_t)got))
             relay->lost = true;
         channel->delivered += got;
-        kept = MIN(filled, length);
+        kept = MIN(filled, overlap);
         memmove(channel->buffer, channel->buffer + filled - kept, kept);
     }
     return NULL;
@@ -109,7 +145,7 @@ static bool open_channel(struct relay *relay, size_t index, int destination, boo
         return cannot_pass_on(err);
     channel->source = ends[0];
     relay->inlets[index] = ends[1];
-    channel->buffer = memory_checked(malloc(strlen(relay->text) + CHUNK_BYTES));
+    channel->buffer = memory_checked(malloc(strlen(relay->text) + CONTEXT_BYTES + CHUNK_BYTES));
     channel->running = thread_start(&channel->thread, pass_on, channel, err);
     return channel->running;
 }

@@ -13,13 +13,15 @@ bool poller_open(struct poller *poller)
     *poller = (struct poller){epoll_create1(EPOLL_CLOEXEC),
                               timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), NEVER};
     return poller->epoll >= 0 && poller->timer >= 0 &&
-           poller_add(poller, poller->timer, true, TIMER_TAG);
+           poller_add(poller, poller->timer, POLLER_INPUT, TIMER_TAG);
 }
 
-bool poller_add(const struct poller *poller, int fd, bool readable, uint64_t tag)
+bool poller_add(const struct poller *poller, int fd, enum poller_sign sign, uint64_t tag)
 {
+    static const uint32_t events[] = {[POLLER_INPUT] = EPOLLIN, [POLLER_CHANGE] = EPOLLPRI};
+
     return epoll_ctl(poller->epoll, EPOLL_CTL_ADD, fd,
-                     &(struct epoll_event){readable ? EPOLLIN : 0, {.u64 = tag}}) == 0;
+                     &(struct epoll_event){events[sign], {.u64 = tag}}) == 0;
 }
 
 void poller_remove(const struct poller *poller, int fd)

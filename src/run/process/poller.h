@@ -10,11 +10,16 @@ struct poller {
     int64_t due_ns;
 };
 
+/* What is awaited of a descriptor. A hang-up is always reported. */
+enum poller_sign {
+    POLLER_HANG_UP,
+    POLLER_INPUT,
+    POLLER_CHANGE, /* of a file of the kernel's, until it is read again */
+};
+
 /* These two set errno on failure. Close it in any case. */
 bool poller_open(struct poller *poller);
-
-/* A hang-up is always reported; `readable` asks for input too. */
-bool poller_add(const struct poller *poller, int fd, bool readable, uint64_t tag);
+bool poller_add(const struct poller *poller, int fd, enum poller_sign sign, uint64_t tag);
 
 /* Closing is not enough while a child that has yet to exec holds a copy. */
 void poller_remove(const struct poller *poller, int fd);

@@ -38,7 +38,7 @@ bool instruments_open(struct run *run, struct member *member, struct error *err)
         *m = (struct mounted){m->state ? m->state
                                        : arena_alloc(&run->arena, 1, (*i)->state_size + 1),
                               .is_open = true};
-        if (!(*i)->open((struct probe){run, member, m->state}, err))
+        if ((*i)->open && !(*i)->open((struct probe){run, member, m->state}, err))
             return false;
     }
     return true;

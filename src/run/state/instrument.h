@@ -10,7 +10,7 @@ struct probe {
     void *state; /* the instrument's own: zeros at first, and kept over all lives */
 };
 
-/* All but `open` may be NULL. Each but `report` is called for every life. */
+/* Each may be NULL, and each but `report` is called for every life. */
 struct instrument {
     size_t state_size;
     bool (*is_wanted)(const struct run *run, const struct member *member);

@@ -4,7 +4,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "machine/cputime.h"
 #include "sampling/exit_watch.h"
 
 /*
@@ -13,8 +12,8 @@
  */
 #define STAMP_TOLERANCE (100 * MICROSECOND)
 
-/* Ordinary turns on a shared CPU are far shorter. */
-#define LATE_WAIT_TOLERANCE (50 * MILLISECOND)
+/* The unit in which rusage counts input and output. */
+#define BLOCK_BYTES INT64_C(512)
 
 struct member member_for(size_t index, const struct plan *plan, struct gate_slot *slot)
 {
@@ -30,7 +29,8 @@ struct member member_for(size_t index, const struct plan *plan, struct gate_slot
                     .signal = UNKNOWN,
                     .usage = NO_USAGE,
                     .completions.usage = NO_USAGE},
-        .schedstat = NO_SCHEDSTAT,
+        .family.schedstat = NO_SCHEDSTAT,
+        .cgroup = NO_CGROUP_WATCH,
         .due_ns = NEVER,
         .watch = {NO_RING, .pidfd = -1},
         .kill_on_exit = NO_KILL_ON_EXIT,
@@ -116,8 +116,15 @@ void member_on_detach(struct member *member, bool gone)
         gone || member->life.phase == PHASE_EXITING ? OUTCOME_EXITED : OUTCOME_DETACHED;
     if (gone) {
         member->life.phase = PHASE_GONE;
-        member->history.spent_ns = member->meter.life.cpu_ns;
+        member->history.spent_ns = member->history.spent_user_ns = member->meter.life.cpu_ns;
     }
+}
+
+void member_take_fate(struct member *member, const struct member *kept)
+{
+    member->history.outcome = kept->history.outcome;
+    member->history.exit_code = kept->history.exit_code;
+    member->history.signal = kept->history.signal;
 }
 
 void member_mark_opening(struct member *member, bool restarts)
@@ -154,7 +161,7 @@ int64_t member_last_sign(struct member *member)
             member->history.first_left_ns = left_ns;
         }
     }
-    if (life.cut_at_exec)
+    if (life.cut_at_exec && !member->client.name)
         member->meter.flaw = FLAW_DROPPED_AT_EXEC;
     return life.cut_at_exec ? UNKNOWN : life.end_ns;
 }
@@ -172,7 +179,8 @@ static bool has_started(const struct member *member)
 static void count_wall_time(struct member *member, int64_t until_ns)
 {
     struct totals *life = &member->meter.life;
-    const bool alone = member->life.childless && workload_is_child(member->workload);
+    const bool alone =
+        member->life.childless && workload_is_child(member->workload) && !member->client.name;
 
     if (has_started(member))
         life->wall_ns = MAX(life->wall_ns, until_ns - member->life.began_ns);
@@ -188,6 +196,8 @@ static bool read_counters(struct member *member, enum patience patience, int64_t
 {
     if (!meter_read(&member->meter, patience))
         return false;
+    if (cgroup_watch_applies(&member->cgroup))
+        cgroup_watch_account(&member->cgroup, &member->meter);
     *end_ns = member_last_sign(member);
     return true;
 }
@@ -217,91 +227,6 @@ void member_read_at_exit(struct member *member, int64_t end_ns)
     count_wall_time(member, end_ns);
 }
 
-static struct pids roots_of(struct arena *arena, const struct member *member)
-{
-    const struct pids roots =
-        member->roots.count ? member->roots : (struct pids){(pid_t[]){member->life.pid}, 1};
-    struct pids copy = {0};
-
-    for (size_t i = 0; i < roots.count; i++)
-        APPEND(arena, copy.at, copy.count, roots.at[i]);
-    return copy;
-}
-
-struct pids member_processes(struct arena *arena, const struct member *member)
-{
-    struct pids all = roots_of(arena, member);
-    struct pids own = {0};
-    struct pids others = {0};
-
-    if (member->workload->role != ROLE_SERVICE && member->workload->target.kind != TARGET_TREE)
-        return all;
-    process_add_descendants(arena, &all);
-    if (!pids_have(all, getpid()))
-        return all;
-
-    /* The tree of the shell that started perfgroup. */
-    APPEND(arena, own.at, own.count, getpid());
-    process_add_descendants(arena, &own);
-    for (size_t i = 0; i < all.count; i++)
-        if (!pids_have(own, all.at[i]))
-            APPEND(arena, others.at, others.count, all.at[i]);
-    return others;
-}
-
-static int64_t family_cpu_ns(const struct member *member)
-{
-    SCOPED_ARENA(scratch);
-    const struct pids roots = roots_of(&scratch, member);
-    int64_t sum = 0;
-
-    for (size_t i = 0; i < roots.count; i++)
-        sum += process_family_cpu_ns(roots.at[i]);
-    return sum;
-}
-
-static struct sched_times read_schedstat(struct member *member)
-{
-    SCOPED_ARENA(scratch);
-
-    return schedstat_read(&member->schedstat, member_processes(&scratch, member));
-}
-
-void member_mark_attachment(struct member *member)
-{
-    member->slot->sched = read_schedstat(member);
-    member->unseen_before_ns = MAX(family_cpu_ns(member) - member->slot->sched.ran_ns, 0);
-}
-
-void member_read_schedule(struct member *member)
-{
-    const struct sched_times now = read_schedstat(member);
-    const struct sched_times before = member->slot->sched;
-    struct totals *life = &member->meter.life;
-
-    life->has_sched = now.ran_ns || now.waited_ns;
-    if (life->has_sched)
-        life->sched =
-            (struct sched_times){now.ran_ns - before.ran_ns, now.waited_ns - before.waited_ns};
-    /* Counters include what the hypervisor took, so a gap to them is only a reason to look. */
-    if (!member->meter.layout->group_count || member->meter.flaw ||
-        life->cpu_ns > life->sched.ran_ns + CPU_TIME_STEP)
-        life->others_ns =
-            MAX(family_cpu_ns(member) - now.ran_ns - member->unseen_before_ns - CPU_TIME_STEP,
-                life->others_ns);
-    /* But a wide gap in a tree is the work of one that lost its parent before it was seen. */
-    if (member->workload->target.kind == TARGET_TREE &&
-        life->cpu_ns > life->sched.ran_ns * 4 / 3 + 5 * CPU_TIME_STEP)
-        life->others_ns = MAX(life->cpu_ns - life->sched.ran_ns, life->others_ns);
-    meter_sum(&member->meter);
-    if (!workload_is_child(member->workload) && member->workload->role != ROLE_SERVICE &&
-        (member->schedstat.ended.ran_ns || life->others_ns))
-        member_warn(
-            member, WARN_WAIT_MISSED,
-            "had threads or processes that ended or lost their parent. How long they waited for a "
-            "CPU is not known, so that number is too low. A short -I loses less");
-}
-
 bool member_has_means(const struct member *member, const struct plan *plan)
 {
     return plan->stop.restart && !plan->stop.budget && workload_is_measured(member->workload) &&
@@ -310,40 +235,12 @@ bool member_has_means(const struct member *member, const struct plan *plan)
             member->history.completions.count);
 }
 
-void member_check_late_wait(struct member *member, const struct plan *plan)
-{
-    /* Means are of whole completions, in which every wait has ended. */
-    if (!member->schedstat.count || (member_has_means(member, plan) && !plan->interval_ns))
-        return;
-    if (!member->life.counted_to_exit)
-        read_schedstat(member);
-    if (member->schedstat.late_ns > LATE_WAIT_TOLERANCE)
-        member_warn(member, WARN_WAIT_MISSED,
-                    "was kept from its CPU for long, and the kernel counts a wait only when it "
-                    "ends. So some of its waiting is in a later interval, or missing. Go by its "
-                    "CPU time");
-}
-
 bool member_is_overdue(const struct member *member, int64_t wall_ns)
 {
     const struct completions *done = &member->history.completions;
 
     return done->count && member->life.whole && !member->life.counted_to_exit &&
            wall_ns > MIN(done->longest_ns, 2 * done->totals.wall_ns / (int64_t)done->count);
-}
-
-int64_t member_spent_ns(const struct member *member, const struct plan *plan)
-{
-    const struct meter *meter = &member->meter;
-    const int64_t earlier_ns = member->history.spent_ns + member->interlude.spent_ns;
-
-    if (member->interlude.helper && member->interlude.on_own_cpus)
-        return earlier_ns + process_family_cpu_ns(member->interlude.helper);
-    if (member->life.phase != PHASE_RUNNING && member->life.phase != PHASE_EXITING)
-        return earlier_ns;
-    if (meter->layout->group_count && !meter->flaw && !plan->counting.no_descendants)
-        return earlier_ns + meter->life.cpu_ns;
-    return earlier_ns + family_cpu_ns(member);
 }
 
 static void add_usage(struct usage *sum, struct usage added)
@@ -396,6 +293,9 @@ struct usage member_reap(struct member *member, int status, const struct rusage 
                               : WIFEXITED(status)      ? OUTCOME_EXITED
                                                        : OUTCOME_SIGNALED;
     member->history.spent_ns += MAX(usage.user_ns + usage.system_ns, member->meter.life.cpu_ns);
+    member->history.spent_user_ns += usage.user_ns + member->meter.life.user_ns;
+    member->life.storage =
+        (struct storage_bytes){rusage->ru_inblock * BLOCK_BYTES, rusage->ru_oublock * BLOCK_BYTES};
     add_usage(&member->history.usage, usage);
     return usage;
 }

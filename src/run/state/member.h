@@ -4,10 +4,11 @@
 #include <sys/resource.h>
 
 #include "machine/schedstat.h"
-#include "run/counts/meter.h"
+#include "presets/clients.h"
 #include "run/process/kill_on_exit.h"
 #include "run/process/output_relay.h"
 #include "run/process/start_gate.h"
+#include "run/state/cgroup_watch.h"
 #include "sampling/ring.h"
 
 enum phase {
@@ -40,14 +41,15 @@ struct budget_progress {
 
 /* A point in time at which the use of some CPUs was looked at. */
 struct load_mark {
-    int64_t at_ns, idle_ns, stolen_ns;
-    int64_t own_ns; /* the CPU time of this run's own processes there */
+    int64_t at_ns, idle_ns, user_ns, stolen_ns;
+    int64_t own_ns, own_user_ns; /* the CPU time of this run's own processes there */
 };
 
 /* What became of those CPUs' time, in shares. `others` includes `stolen`. */
 struct cpu_shares {
     double others, stolen, idle;
-    int64_t span_ns; /* 0 if it was not measured */
+    double others_user; /* the part of `others` that was in user mode */
+    int64_t span_ns;    /* 0 if it was not measured */
 };
 
 /* The present life, or the last. Times are on the monotonic clock. */
@@ -59,10 +61,11 @@ struct member_life {
     int64_t paused_ns; /* while perfgroup was suspended */
     bool whole;        /* it began inside the window */
     bool counted_to_exit;
-    bool signalled; /* by perfgroup */
-    bool outstayed; /* it was still there when the grace time ended */
-    bool timed_out; /* by --job-timeout */
-    bool childless; /* it is known to have started nothing */
+    bool signalled;               /* by perfgroup */
+    bool outstayed;               /* it was still there when the grace time ended */
+    bool timed_out;               /* by --job-timeout */
+    bool childless;               /* it is known to have started nothing */
+    struct storage_bytes storage; /* once it is reaped */
 };
 
 struct history {
@@ -72,9 +75,9 @@ struct history {
     int32_t exit_code, signal;
     const char *error;
     enum fault fault;
-    struct usage usage; /* of the lives that were reaped */
-    int64_t spent_ns;   /* their CPU time */
-    bool missed_window; /* it was gone before the window opened */
+    struct usage usage;              /* of the lives that were reaped */
+    int64_t spent_ns, spent_user_ns; /* their CPU time */
+    bool missed_window;              /* it was gone before the window opened */
     bool last_tick_done;
     struct completions completions;
 };
@@ -104,6 +107,18 @@ struct exit_signs {
     bool polled; /* `pidfd` is only a timer */
 };
 
+/* The processes of the present life. */
+struct process_family {
+    struct pids roots;     /* from which they descend, if that is not the life's own pid */
+    struct pids outsiders; /* children that it had before it was attached to, and that stay out */
+    struct schedstat schedstat;
+    struct exit_log *exit_log; /* or NULL */
+    bool is_one_process;       /* its descendants do not count */
+    int64_t unseen_before_ns;  /* the CPU time of tasks that ended before attaching */
+    int64_t began_ns, look_ns; /* when it was first tracked, and when that is next due */
+    uint32_t looks_astray;     /* in a row, that found its container allowed on other CPUs */
+};
+
 /* Each part is kept by one file, which its comment names. */
 struct member {
     size_t index;
@@ -112,8 +127,10 @@ struct member {
     struct cpuset cpus;               /* where it may run: policy.c */
     struct member_life life;          /* member.c */
     struct history history;           /* member.c */
-    struct schedstat schedstat;       /* member.c */
-    int64_t unseen_before_ns;         /* member.c: CPU time of tasks that ended before attaching */
+    struct process_family family;     /* family.c, once attach.c and tracking.c have set it up */
+    struct cgroup_watch cgroup;       /* cgroup_watch.c */
+    struct client client;             /* container.c */
+    char container_id[65];            /* container.c: once it is known */
     int64_t due_ns;                   /* policy.c: when a job is next signalled; or NEVER */
     struct meter meter;               /* meter.c; others only seal it, or note a flaw */
     struct exit_signs watch;          /* exit_signs.c */
@@ -123,7 +140,6 @@ struct member {
     struct interlude interlude;       /* interlude.c */
     bool ready;                       /* readiness.c */
     const char *unready;              /* readiness.c: how its 'ready_command' first failed */
-    struct pids roots;                /* of a service with `match`: attach.c */
     struct budget_progress budget;    /* budget.c */
     struct load_mark load_mark;       /* other_load.c */
     struct cpu_shares load;           /* other_load.c */
@@ -152,8 +168,8 @@ void member_on_fault(struct member *member, enum fault fault);
 /* For an attached one: it has gone, or the run ends without that. */
 void member_on_detach(struct member *member, bool gone);
 
-/* Its times until now are not its account's. */
-void member_mark_attachment(struct member *member);
+/* For a kept service that has gone: how it ended, which only its keeper learns. */
+void member_take_fate(struct member *member, const struct member *kept);
 
 /* `restarts` says whether it would start again after an exit. */
 void member_mark_opening(struct member *member, bool restarts);
@@ -165,26 +181,14 @@ bool member_read(struct member *member, enum patience patience);
 /* The same for the last time in this life, which ended at `end_ns`. */
 void member_read_at_exit(struct member *member, int64_t end_ns);
 
-/* The processes that count as its own now: of a service or a tree, all. Otherwise the first. */
-struct pids member_processes(struct arena *arena, const struct member *member);
-
-/* Adds what the scheduler knows, which is too slow to ask for at every read. */
-void member_read_schedule(struct member *member);
 /* Whether its final record gives means over completions, in place of totals. */
 bool member_has_means(const struct member *member, const struct plan *plan);
-/* At the end of a life, before it is reaped: by then a wait that outlasted the window is over. */
-void member_check_late_wait(struct member *member, const struct plan *plan);
 
 /* Whether a life of this length has outlasted its completions, and so is no ordinary one. */
 bool member_is_overdue(const struct member *member, int64_t wall_ns);
 
 /* When the thread under the exit watch ended, or UNKNOWN. */
 int64_t member_last_sign(struct member *member);
-
-/*
- * The CPU time of all its lives as of the latest read, and of the chores between them on its CPUs.
- */
-int64_t member_spent_ns(const struct member *member, const struct plan *plan);
 
 /* Takes in what wait4 gave, and returns the usage of this life. */
 struct usage member_reap(struct member *member, int status, const struct rusage *rusage);

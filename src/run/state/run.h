@@ -1,6 +1,7 @@
 /* The state of one run, shared by the files of this folder and by nothing else. */
 #pragma once
 
+#include "isolation/cgroup.h"
 #include "machine/cputime.h"
 #include "run/counts/system.h"
 #include "run/process/caller.h"
@@ -18,7 +19,10 @@ struct supervisor {
     struct descendants descendants;
     int signals;
     struct poller poller;
-    size_t online_count; /* of CPUs */
+    struct exit_log exit_log;
+    struct cgroup_parent cgroups; /* from the first run of a series that needs one, to its end */
+    struct run *keeper;           /* whose workloads are the kept services; or NULL */
+    size_t online_count;          /* of CPUs */
 };
 
 /* All on the monotonic clock; NEVER if there is none. */
@@ -32,6 +36,7 @@ enum deadline {
     DUE_JOB,
     DUE_BUDGET,
     DUE_TICK,
+    DUE_LOOK,
     DEADLINES
 };
 
@@ -59,18 +64,19 @@ struct policy {
 struct run {
     struct arena arena;
     struct supervisor *supervisor;
+    struct poller *poller;
     const struct plan *plan;
     const struct sink *sink;
     uint64_t number;
     struct conclusion conclusion;
     const struct policy *policy;
     struct instruments *instruments;
-    struct isolation *isolation; /* NULL if no workload has a control */
-    bool has_own_cpu;            /* the supervisor runs where no workload is pinned */
-    bool aborted;                /* there is no result to report */
-    bool out_of_patience;        /* skip the grace time */
-    bool signalling;             /* the workloads have been told to end */
-    bool none_overdue;           /* all have finished, and the end had no completion to wait for */
+    struct controlled *controlled; /* for each workload; NULL if none has a control */
+    bool has_own_cpu;              /* the supervisor runs where no workload is pinned */
+    bool aborted;                  /* there is no result to report */
+    bool out_of_patience;          /* skip the grace time */
+    bool signalling;               /* the workloads have been told to end */
+    bool none_overdue; /* all have finished, and the end had no completion to wait for */
     struct warnings warnings;
 
     struct member *members; /* one for each workload */
@@ -98,9 +104,14 @@ enum source {
     SOURCE_EXIT_WATCH,
     SOURCE_PIDFD,
     SOURCE_INSTRUMENTS,
+    SOURCE_KERNEL_FILE, /* the same, for one that says when its text has changed */
     SOURCE_HELPER,
     SOURCES
 };
+
+/* One that reports signals. Close it after a failure too. */
+bool supervisor_open_poller(const struct supervisor *supervisor, struct poller *poller,
+                            struct error *err);
 
 /* Fails for want of descriptors or memory. */
 bool run_add_source(const struct run *run, int fd, enum source source, const struct member *member,
@@ -121,6 +132,9 @@ static inline bool run_is_over(const struct run *run)
 {
     return run->window.ending != ENDING_NONE;
 }
+
+/* For a kept service, its member in the keeper. NULL for any other workload. */
+struct member *run_kept_member(const struct run *run, const struct member *member);
 
 /* The process groups of the workloads that have not been reaped. */
 struct pids run_groups(struct arena *arena, const struct run *run);

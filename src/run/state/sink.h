@@ -1,4 +1,4 @@
-/* Where a run's records go, and how the run ended for perfgroup. */
+/* What is to run, where its records go, and how the run ended for perfgroup. */
 #pragma once
 
 #include "record/record.h"
@@ -23,6 +23,19 @@ struct sink {
     struct recorder *recorder; /* where samples go, or NULL */
     /* For a list of jobs: makes the lane's workload the next. False after the last. */
     bool (*next_job)(void *context, size_t lane);
+};
+
+/* For a plan that has kept services. */
+struct kept_services {
+    uint64_t start;           /* from 1. They are started anew unless the last run had the same */
+    struct strings variables; /* in place of the plan's */
+};
+
+struct next_run {
+    const struct plan *plan;
+    uint64_t number;
+    struct sink sink;
+    struct kept_services services;
 };
 
 struct conclusion {

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "run/state/family.h"
 #include "run/state/instrument.h"
 #include "run/window/window.h"
 
@@ -86,7 +87,7 @@ void budget_look_at(struct run *run, struct member *member)
         return;
 
     instruments_stop(run, member);
-    member_read_schedule(member);
+    family_read_schedule(member);
     member->meter.sealed = true;
     member->budget.overshoot = (int64_t)(count.value - run->plan->stop.budget);
     if (stop_on_budget(&run->rule, member->index) != ENDING_NONE)

@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include "run/state/family.h"
+
 /* Below this, the steps in which the kernel gives its figures would swamp them. */
 #define SHORTEST_SPAN (10 * CPU_TIME_STEP)
 
@@ -15,16 +17,22 @@ struct domain {
 static struct load_mark mark_of(const struct run *run, const struct domain *domain,
                                 const struct cpu_times *times)
 {
-    struct load_mark mark = {.own_ns = clock_cpu_used()};
+    const int64_t supervisor_ns = clock_cpu_used();
+    struct load_mark mark = {.own_ns = supervisor_ns, .own_user_ns = supervisor_ns};
     struct cpu_time sum;
 
     if (!cpu_times_sum(times, domain->cpus, &sum))
         return (struct load_mark){0};
     mark.at_ns = times->at_ns;
     mark.idle_ns = sum.idle_ns;
+    mark.user_ns = sum.user_ns;
     mark.stolen_ns = sum.stolen_ns;
-    for (size_t i = 0; i < domain->count; i++)
-        mark.own_ns += member_spent_ns(domain->members[i], run->plan);
+    for (size_t i = 0; i < domain->count; i++) {
+        const struct spent spent = family_spent(domain->members[i], run->plan);
+
+        mark.own_ns += spent.cpu_ns;
+        mark.own_user_ns += spent.user_ns;
+    }
     return mark;
 }
 
@@ -41,8 +49,9 @@ static void measure(const struct run *run, const struct domain *domain,
     const int64_t room_ns = (now.at_ns - before.at_ns) * (int64_t)domain->cpus.count;
     const int64_t idle_ns = now.idle_ns - before.idle_ns;
     /* A task's clock runs on while the hypervisor has the CPU. */
-    const int64_t taken_ns = MAX(room_ns - idle_ns - (now.own_ns - before.own_ns), 0) +
-                             (now.stolen_ns - before.stolen_ns);
+    const int64_t busy_ns = MAX(room_ns - idle_ns - (now.own_ns - before.own_ns), 0);
+    const int64_t taken_ns = busy_ns + (now.stolen_ns - before.stolen_ns);
+    const int64_t user_ns = now.user_ns - before.user_ns - (now.own_user_ns - before.own_user_ns);
 
     if (before.at_ns && now.at_ns)
         for (size_t i = 0; i < domain->count; i++)
@@ -50,6 +59,7 @@ static void measure(const struct run *run, const struct domain *domain,
                 .others = MIN((double)taken_ns / (double)room_ns, 1),
                 .stolen = (double)(now.stolen_ns - before.stolen_ns) / (double)room_ns,
                 .idle = (double)idle_ns / (double)room_ns,
+                .others_user = (double)MIN(MAX(user_ns, 0), busy_ns) / (double)room_ns,
                 .span_ns = now.at_ns - before.at_ns,
             };
 }

@@ -86,14 +86,23 @@ struct workload_record publish_identity(const struct run *run, const struct memb
 static void fill(struct arena *arena, const struct run *run, const struct member *member,
                  struct totals totals, enum flaw flaw, struct workload_record *w)
 {
+    const bool usage_fits =
+        w->means || totals.has_cgroup ||
+        (member->life.whole && member->life.counted_to_exit && member->history.lives == 1);
+
+    /* What rusage says of a client is not about the work. */
+    if (member->client.name || totals.has_cgroup) {
+        w->usage = NO_USAGE;
+        w->first_cpu_ns = UNKNOWN;
+    }
+    if (totals.has_cgroup && flaw == FLAW_NONE) {
+        w->usage.user_ns = totals.user_ns;
+        w->usage.system_ns = totals.system_ns;
+    }
     totals_spoil(&totals, flaw);
     /* As events, the times of rusage must cover the same span as the others. */
     w->counts = totals_counts(arena, &totals, member->meter.layout,
-                              w->means || (member->life.whole && member->life.counted_to_exit &&
-                                           member->history.lives == 1)
-                                  ? w->usage
-                                  : NO_USAGE,
-                              run->plan->counting.scale);
+                              usage_fits ? w->usage : NO_USAGE, run->plan->counting.scale);
     if (flaw == FLAW_NONE) {
         w->wall_ns = totals.wall_ns;
         w->cpu_wait_ns = totals_waited_ns(&totals);

@@ -50,9 +50,25 @@ static bool was_crowded(const struct member *member, const struct workload_recor
     const double waited =
         w->cpu_wait_ns > 0 && w->wall_ns > 0 ? (double)w->cpu_wait_ns / (double)w->wall_ns : 0;
 
-    return load.others >= 0.05 && load.others * (double)load.span_ns >= 3 * CPU_TIME_STEP &&
+    return w->other_load >= 0.05 && w->other_load * (double)load.span_ns >= 3 * CPU_TIME_STEP &&
            (waited + load.stolen >= 0.02 || load.idle < 0.05) &&
            workload_is_measured(member->workload);
+}
+
+/*
+ * Threads of the kernel, interrupts and the hypervisor do a part of the work of whoever uses a
+ * disk. That is interference, and no other load. So there only what others do in user mode counts.
+ */
+static void leave_out_storage_work(const struct run *run, struct record *record)
+{
+    const double much_bytes = 1 << 20;
+
+    if (record_storage_bytes(record, "read_bytes") + record_storage_bytes(record, "write_bytes") <
+        much_bytes)
+        return;
+    for (struct workload_record *w = record->workloads; w < record->workloads + record->count; w++)
+        if (member_of(run, w)->load.span_ns)
+            w->other_load = member_of(run, w)->load.others_user;
 }
 
 static void judge_load(struct arena *arena, const struct run *run, struct record *record)
@@ -230,6 +246,7 @@ static void judge_samples(struct arena *arena, struct record *record)
 
 void quality_judge(struct arena *arena, const struct run *run, struct record *record)
 {
+    leave_out_storage_work(run, record);
     judge_load(arena, run, record);
     judge_edges(arena, run, record);
     judge_supervisor(arena, run, record);

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "run/state/family.h"
 #include "run/state/instrument.h"
 #include "run/window/other_load.h"
 
@@ -18,7 +19,7 @@ void window_read_schedules(struct run *run)
     for (size_t i = 0; i < run->active_count; i++)
         if (run->active[i]->life.phase == PHASE_RUNNING ||
             run->active[i]->life.phase == PHASE_EXITING)
-            member_read_schedule(run->active[i]);
+            family_read_schedule(run->active[i]);
 }
 
 static void mark_opening(struct run *run)

@@ -1,0 +1,52 @@
+/* Finding cgroups, and reading what their files say. Nothing here changes one. */
+#pragma once
+
+#include "base/text.h"
+#include "machine/process.h"
+
+/* Names the one hierarchy of cgroup v2, where a controller names its hierarchy in v1. */
+#define CGROUP_V2 ""
+
+/* The path of a process's cgroup in that hierarchy, like "/system.slice"; or NULL. */
+const char *cgroup_of(struct arena *arena, pid_t pid, const char *controller);
+
+/* Where such a path of cgroup v2 lies in the file system. NULL if no mount shows it. */
+const char *cgroup_folder(struct arena *arena, const char *path);
+const char *cgroup_folder_of(struct arena *arena, pid_t pid);
+
+/* The highest folder of cgroup v2 that is mounted, or NULL. */
+const char *cgroup_top(struct arena *arena);
+
+/* Whether it is the whole machine's. The root of a cgroup namespace is not. */
+bool cgroup_is_root(const char *folder);
+
+/* Whether this process lies in the folder, or below it. */
+bool cgroup_holds(const char *folder, pid_t pid);
+
+/* Every folder below it, each level before the next. */
+struct strings cgroup_descendants(struct arena *arena, const char *folder);
+
+/* Those in it and below it, as far as this pid namespace has them. */
+struct pids cgroup_processes(struct arena *arena, const char *folder);
+
+/* Running counts of a cgroup with all that lies below it: in nanoseconds, bytes or events. */
+enum cgroup_figure {
+    CGROUP_READ_BYTES,
+    CGROUP_WRITE_BYTES,
+    CGROUP_THROTTLED,
+    CGROUP_CPU_PRESSURE,
+    CGROUP_IO_PRESSURE,
+    CGROUP_MEMORY_PRESSURE,
+    CGROUP_OOM_KILLS,
+    CGROUP_USER_TIME,
+    CGROUP_SYSTEM_TIME,
+    CGROUP_CPU_TIME,
+    CGROUP_FIGURES
+};
+
+struct cgroup_figures {
+    double at[CGROUP_FIGURES]; /* NaN where its controller is off */
+};
+
+/* False, with nothing changed, if the cgroup has gone. */
+bool cgroup_read(const char *folder, struct cgroup_figures *figures);

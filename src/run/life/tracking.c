@@ -1,0 +1,111 @@
+#include "run/life/tracking.h"
+
+#include <sys/param.h>
+
+#include "machine/affinity.h"
+#include "run/state/family.h"
+
+#define SHORTEST_PAUSE (10 * MILLISECOND)
+#define LONGEST_PAUSE (500 * MILLISECOND)
+#define LONGEST_PAUSE_OF_CGROUP (50 * MILLISECOND) /* nothing else shows that it has gone */
+
+/* A pause is at least so many times as long as the look before it. */
+enum {
+    REST_ON_OWN_CPU = 20,
+    REST_ON_SHARED_CPU = 200
+};
+
+enum {
+    MOST_LOOKS_ASTRAY = 4
+};
+
+void tracking_begin(struct run *run, struct member *member)
+{
+    struct process_family *family = &member->family;
+
+    family->exit_log = &run->supervisor->exit_log;
+    family->schedstat.log_position = exit_log_end(family->exit_log);
+    family->is_one_process = run->plan->counting.no_descendants;
+    family->began_ns = clock_now();
+    family->look_ns = family->began_ns + SHORTEST_PAUSE;
+    run->due_ns[DUE_LOOK] = MIN(run->due_ns[DUE_LOOK], family->look_ns);
+}
+
+/*
+ * Where the kernel reports each exit, looks need only keep up with the family tree. Elsewhere a
+ * thread's last stretch is lost. So that is kept to a twentieth of the life, and to less while
+ * threads come and go.
+ */
+static int64_t pause_after_look(const struct member *member, int64_t now_ns)
+{
+    const struct process_family *family = &member->family;
+    const bool is_cgroup = cgroup_watch_applies(&member->cgroup);
+    const int64_t longest_ns = is_cgroup ? LONGEST_PAUSE_OF_CGROUP : LONGEST_PAUSE;
+    const int64_t age_ns = now_ns - family->began_ns;
+
+    if (family_is_lone(member) || (family->exit_log->socket >= 0 && !is_cgroup))
+        return MIN(age_ns, longest_ns);
+    if (now_ns - family->schedstat.lost_ns < 2 * SECOND)
+        return SHORTEST_PAUSE;
+    return MIN(MAX(age_ns / 20, SHORTEST_PAUSE), longest_ns);
+}
+
+/* The runtime's own processes start on any CPU, and are few and brief. */
+static void check_container_cpus(struct member *member)
+{
+    SCOPED_ARENA(scratch);
+    const struct pids processes = schedstat_processes(&scratch, &member->family.schedstat);
+    const struct cpuset cpus =
+        processes.count ? affinity_get(&scratch, *processes.at) : member->cpus;
+
+    member->family.looks_astray =
+        cpuset_within(cpus, member->cpus) ? 0 : member->family.looks_astray + 1;
+    if (member->family.looks_astray == MOST_LOOKS_ASTRAY)
+        member_warn(member, WARN_MOVED,
+                    "has a container that may run on CPUs %s, and not just on %s. Give it those "
+                    "with -c, or leave out its --cpuset-cpus",
+                    cpuset_format(&scratch, cpus), cpuset_format(&scratch, member->cpus));
+}
+
+static void look_at(struct member *member, uint64_t log_end)
+{
+    if (family_is_lone(member)) {
+        member->family.schedstat.log_position = log_end;
+    } else if (!member->cgroup.is_awaited) {
+        family_look(member);
+        cgroup_watch_read(&member->cgroup);
+    }
+    if (member->client.runtime && member->cgroup.was_found)
+        check_container_cpus(member);
+}
+
+void tracking_look(struct run *run)
+{
+    struct exit_log *log = &run->supervisor->exit_log;
+    const int64_t now_ns = clock_now();
+    const int64_t used_ns = clock_cpu_used();
+    int64_t next_ns = NEVER;
+
+    exit_log_update(log);
+
+    const uint64_t log_end = exit_log_end(log);
+    uint64_t needed = log_end;
+    for (size_t i = 0; i < run->active_count; i++) {
+        struct member *member = run->active[i];
+        struct process_family *family = &member->family;
+
+        if (member->life.phase != PHASE_RUNNING)
+            continue;
+        if (family->look_ns <= now_ns) {
+            look_at(member, log_end);
+            family->look_ns = now_ns + pause_after_look(member, now_ns);
+        }
+        next_ns = MIN(next_ns, family->look_ns);
+        if (!family->is_one_process)
+            needed = MIN(needed, family->schedstat.log_position);
+    }
+    exit_log_forget_before(log, needed);
+
+    const int64_t rest = run->has_own_cpu ? REST_ON_OWN_CPU : REST_ON_SHARED_CPU;
+    run->due_ns[DUE_LOOK] = MAX(next_ns, now_ns + rest * (clock_cpu_used() - used_ns));
+}

@@ -1,0 +1,212 @@
+#include "run/state/family.h"
+
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "base/map.h"
+#include "machine/cputime.h"
+#include "sampling/exit_watch.h"
+
+/* Ordinary turns on a shared CPU are far shorter. */
+#define LATE_WAIT_TOLERANCE (50 * MILLISECOND)
+
+bool family_is_lone(const struct member *member)
+{
+    return workload_is_child(member->workload) && !cgroup_watch_applies(&member->cgroup) &&
+           (member->life.childless ||
+            (!member->watch.moved && !exit_watch_may_have_forked(&member->watch.exit_watch)));
+}
+
+struct walk {
+    struct arena *arena;
+    struct map met;
+    struct pids found;
+};
+
+static void meet(struct walk *walk, struct pids pids)
+{
+    for (size_t i = 0; i < pids.count; i++)
+        if (map_add(walk->arena, &walk->met, NUMBER_KEY((uint64_t)pids.at[i])))
+            APPEND(walk->arena, walk->found.at, walk->found.count, pids.at[i]);
+}
+
+struct pids family_processes(struct arena *arena, const struct member *member)
+{
+    const struct process_family *family = &member->family;
+    struct walk walk = {.arena = arena};
+
+    if (cgroup_watch_applies(&member->cgroup))
+        return member->cgroup.fd >= 0 ? cgroup_processes(arena, member->cgroup.folder) : walk.found;
+
+    /* perfgroup is in the tree of the shell that started it. */
+    meet(&walk, (struct pids){(pid_t[]){getpid()}, 1});
+    meet(&walk, family->outsiders);
+    walk.found = (struct pids){0};
+    meet(&walk,
+         family->roots.count ? family->roots : (struct pids){(pid_t[]){member->life.pid}, 1});
+    if (family->is_one_process || family_is_lone(member))
+        return walk.found;
+    meet(&walk, schedstat_processes(arena, &family->schedstat));
+    for (size_t i = 0; i < walk.found.count; i++)
+        meet(&walk, process_children(arena, walk.found.at[i]));
+    return walk.found;
+}
+
+static struct spent spent_by(struct pids processes)
+{
+    struct spent sum = {0};
+
+    for (size_t i = 0; i < processes.count; i++) {
+        struct process process;
+
+        if (process_read(processes.at[i], &process)) {
+            sum.cpu_ns += process.cpu_ns;
+            sum.user_ns += process.user_ns;
+        }
+    }
+    return sum;
+}
+
+struct family_use family_use(const struct member *member)
+{
+    SCOPED_ARENA(scratch);
+    const struct pids processes = family_processes(&scratch, member);
+    struct family_use use = {spent_by(processes).cpu_ns, .has_storage = true};
+
+    for (size_t i = 0; i < processes.count; i++) {
+        struct storage_bytes bytes = {0};
+
+        if (!process_read_storage(processes.at[i], &bytes) &&
+            (processes.at[i] == member->life.pid || process_live_thread(processes.at[i])))
+            use.has_storage = false;
+        use.storage.read += bytes.read;
+        use.storage.written += bytes.written;
+    }
+    return use;
+}
+
+/* Nothing in the log can be that of a lone thread, and there may be thousands of both. */
+static struct schedstat *schedstat_of(struct member *member)
+{
+    struct process_family *family = &member->family;
+
+    family->schedstat.log =
+        family->is_one_process || family_is_lone(member) ? NULL : family->exit_log;
+    return &family->schedstat;
+}
+
+void family_look(struct member *member)
+{
+    SCOPED_ARENA(scratch);
+
+    schedstat_look(schedstat_of(member), family_processes(&scratch, member));
+}
+
+void family_mark_attachment(struct member *member)
+{
+    SCOPED_ARENA(scratch);
+    const struct pids processes = family_processes(&scratch, member);
+
+    member->slot->sched = schedstat_read(schedstat_of(member), processes);
+    member->family.unseen_before_ns =
+        MAX(spent_by(processes).cpu_ns - member->slot->sched.ran_ns, 0);
+}
+
+/* The CPU time of threads that no look has seen, or that they had after the last one. */
+static int64_t unseen_ns(const struct member *member, struct pids processes, int64_t ever_seen_ns)
+{
+    const struct totals *life = &member->meter.life;
+    const int64_t gap_ns = life->cpu_ns - life->sched.ran_ns - CPU_TIME_STEP;
+
+    if (life->has_cgroup)
+        return gap_ns;
+    if (member->meter.layout->group_count && !member->meter.flaw && gap_ns <= 0)
+        return 0;
+    /* Counters include what the hypervisor took, so only a wide gap to them proves anything. */
+    if (!family_is_lone(member) && gap_ns > life->sched.ran_ns / 3 + CPU_TIME_STEP)
+        return gap_ns;
+    return spent_by(processes).cpu_ns - ever_seen_ns - member->family.unseen_before_ns -
+           CPU_TIME_STEP;
+}
+
+void family_read_schedule(struct member *member)
+{
+    if (member->client.name && !member->cgroup.was_found)
+        return;
+
+    SCOPED_ARENA(scratch);
+    const struct pids processes = family_processes(&scratch, member);
+    const struct sched_times now = schedstat_read(schedstat_of(member), processes);
+    /* A container's threads were born in its cgroup. What the slot has is its client's. */
+    const struct sched_times before = member->client.name && workload_is_child(member->workload)
+                                          ? (struct sched_times){0}
+                                          : member->slot->sched;
+    struct totals *life = &member->meter.life;
+
+    life->has_sched = now.ran_ns || now.waited_ns || (life->has_cgroup && !processes.count);
+    if (life->has_sched)
+        life->sched =
+            (struct sched_times){now.ran_ns - before.ran_ns, now.waited_ns - before.waited_ns};
+    life->others_ns = MAX(unseen_ns(member, processes, now.ran_ns), life->others_ns);
+    meter_sum(&member->meter);
+    if (life->others_ns > life->sched.ran_ns / 6 && totals_waited_ns(life) != UNKNOWN)
+        member_warn(member, WARN_WAIT_MISSED,
+                    "had threads or processes that ended before perfgroup saw how long they had "
+                    "waited for a CPU, so that number is too low");
+}
+
+void family_check_late_wait(struct member *member, const struct plan *plan)
+{
+    const struct schedstat *schedstat = &member->family.schedstat;
+
+    /* Means are of whole completions, in which every wait has ended. */
+    if (!schedstat->count || (member_has_means(member, plan) && !plan->interval_ns))
+        return;
+    if (!member->life.counted_to_exit)
+        family_look(member);
+    if (schedstat->late_ns > LATE_WAIT_TOLERANCE)
+        member_warn(member, WARN_WAIT_MISSED,
+                    "was kept from its CPU for long, and the kernel counts a wait only when it "
+                    "ends. So some of its waiting is in a later interval, or missing. Go by its "
+                    "CPU time");
+}
+
+/* With its descendants, whether they count or not. */
+static struct spent spent_by_tree(const struct member *member)
+{
+    SCOPED_ARENA(scratch);
+    struct pids processes = family_processes(&scratch, member);
+
+    if (member->family.is_one_process)
+        process_add_descendants(&scratch, &processes);
+    return spent_by(processes);
+}
+
+static struct spent spent_in_life(const struct member *member, const struct plan *plan)
+{
+    const struct meter *meter = &member->meter;
+    const bool is_counted =
+        meter->layout->group_count && !meter->flaw && !plan->counting.no_descendants;
+
+    if (member->life.phase != PHASE_RUNNING && member->life.phase != PHASE_EXITING)
+        return (struct spent){0};
+    if (cgroup_watch_applies(&member->cgroup))
+        return (struct spent){meter->life.cpu_ns, meter->life.user_ns};
+    if (is_counted && !meter->life.cpu_ns && workload_is_child(member->workload))
+        return (struct spent){0};
+
+    const struct spent spent = spent_by_tree(member);
+    return (struct spent){is_counted ? meter->life.cpu_ns : spent.cpu_ns, spent.user_ns};
+}
+
+struct spent family_spent(const struct member *member, const struct plan *plan)
+{
+    const struct interlude *interlude = &member->interlude;
+    const struct spent life = spent_in_life(member, plan);
+    const int64_t chores_ns = interlude->spent_ns + (interlude->helper && interlude->on_own_cpus
+                                                         ? process_family_cpu_ns(interlude->helper)
+                                                         : 0);
+
+    return (struct spent){member->history.spent_ns + chores_ns + life.cpu_ns,
+                          member->history.spent_user_ns + chores_ns + life.user_ns};
+}

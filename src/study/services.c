@@ -1,0 +1,220 @@
+#include "study/services.h"
+
+#include <math.h>
+
+#include "base/units.h"
+#include "study/settings.h"
+#include "study/settling.h"
+
+/* A workload is a client if it keeps the services this busy, in CPUs, and beside the busiest. */
+#define LEAST_BUSYNESS 0.002
+#define LEAST_SHARE_OF_BUSIEST 0.1
+
+enum {
+    MOST_FAILURES = 3 /* in a row; a cold service may well give its client errors */
+};
+
+struct warming {
+    struct settling settling;
+    size_t failures;
+};
+
+static bool is_kept(const struct services *services, const struct workload *workload)
+{
+    return workload->role == ROLE_SERVICE && !workload_is_foreign(workload) && !workload->fresh &&
+           !services->design->has_fresh_services;
+}
+
+/* A service that outlasts a run has that run's variables only if its keys speak of them. */
+static struct strings variables_for(struct arena *arena, const struct plan *plan,
+                                    const char *makeup)
+{
+    struct strings variables = {0};
+
+    for (size_t i = 0; i < plan->variables.count; i++) {
+        const char *variable = plan->variables.at[i];
+        const char *name = arena_strndup(arena, variable, strcspn(variable, "="));
+
+        if (same(name, "PERFGROUP_ROUND") || strstr(makeup, name))
+            strings_add(arena, &variables, variable);
+    }
+    return variables;
+}
+
+static bool begin_start(struct services *services, const struct plan *plan, const char *key,
+                        struct error *err)
+{
+    arena_free(&services->of_start);
+    services->start++;
+    services->key = arena_strdup(&services->of_start, key);
+    services->clients = (struct map){0};
+    services->logs = (struct plan){.outputs = plan->outputs};
+    FOR_EACH_WORKLOAD (workload, plan)
+        if (workload->target.kind == TARGET_KEPT)
+            APPEND(&services->of_start, services->logs.workloads, services->logs.count, *workload);
+    return stderr_capture_prepare(&services->of_start, &services->capture, &services->logs, err);
+}
+
+bool services_keep(struct arena *arena, struct services *services, struct plan *plan,
+                   uint64_t round, struct kept_services *kept, struct error *err)
+{
+    struct strings parts = {0};
+
+    *kept = (struct kept_services){0};
+    plan->workloads = arena_copy(arena, plan->workloads, plan->count, sizeof *plan->workloads);
+    for (struct workload *w = plan->workloads; w < plan->workloads + plan->count; w++) {
+        if (!is_kept(services, w))
+            continue;
+        strings_add(arena, &parts, workload_makeup(arena, plan, w));
+        strings_add(arena, &parts, cpuset_format(arena, w->cpus));
+        strings_add(arena, &parts,
+                    arena_printf(arena, "%s %s", w->output, w->errors ? w->errors : ""));
+        w->target = (struct target){TARGET_KEPT, .pid = UNKNOWN};
+        w->metrics = (struct metrics){0};
+    }
+    if (!parts.count)
+        return true;
+
+    const char *makeup = strings_join(arena, parts, "\n");
+    kept->variables = variables_for(arena, plan, makeup);
+
+    const char *key = arena_printf(arena, "%ju %d %s\n%s", (uintmax_t)round, plan_has_weights(plan),
+                                   strings_join(arena, kept->variables, " "), makeup);
+    if (!same_optional(key, services->key) && !begin_start(services, plan, key, err))
+        return false;
+    kept->start = services->start;
+
+    const struct workload *logged = services->logs.workloads;
+    for (struct workload *w = plan->workloads; w < plan->workloads + plan->count; w++)
+        if (w->target.kind == TARGET_KEPT)
+            w->errors = (logged++)->errors;
+    return true;
+}
+
+static struct warming *warming_by(struct services *services, const char *name)
+{
+    void **client = map_pointer(&services->of_start, &services->clients, text_key(name));
+
+    if (!*client)
+        *client = NEW(&services->of_start, struct warming);
+    return *client;
+}
+
+static bool any_has_metrics(const struct plan *pool)
+{
+    FOR_EACH_WORKLOAD (workload, pool)
+        if (workload_is_measured(workload) && workload->metrics.count)
+            return true;
+    return false;
+}
+
+static double most_busyness(const struct services *services)
+{
+    double most = 0;
+
+    FOR_EACH_WORKLOAD (workload, services->design->points->pool) {
+        const double *busyness = map_find_pointer(&services->busyness, text_key(workload->name));
+
+        most = busyness ? fmax(most, *busyness) : most;
+    }
+    return most;
+}
+
+/* One that has yet to run beside them may be. Where they hardly work for any, metrics must tell. */
+static bool may_be_client(const struct services *services, const struct workload *workload)
+{
+    const double *busyness = map_find_pointer(&services->busyness, text_key(workload->name));
+
+    if (!busyness)
+        return true;
+
+    const double most = most_busyness(services);
+    if (most < LEAST_BUSYNESS)
+        return workload->metrics.count || !any_has_metrics(services->design->points->pool);
+    return *busyness >= LEAST_SHARE_OF_BUSIEST * most;
+}
+
+static enum warmth warmth_for(struct services *services, const struct workload *workload)
+{
+    if (!workload_is_measured(workload))
+        return WARMTH_SETTLED;
+
+    const struct warming *client = warming_by(services, workload->name);
+    if (!may_be_client(services, workload))
+        return WARMTH_SETTLED;
+    if (client->failures >= MOST_FAILURES)
+        return WARMTH_NEVER;
+    return settling_judge(&client->settling, services->design->options.warmup);
+}
+
+static bool has_kept(const struct plan *plan)
+{
+    FOR_EACH_WORKLOAD (workload, plan)
+        if (workload->target.kind == TARGET_KEPT)
+            return true;
+    return false;
+}
+
+size_t services_cold_client(struct services *services, const struct plan *plan)
+{
+    size_t slot = has_kept(plan) ? 0 : plan->count;
+
+    while (slot < plan->count && warmth_for(services, &plan->workloads[slot]) != WARMTH_RISING)
+        slot++;
+    return slot;
+}
+
+void services_take_warm_up(struct services *services, const struct record *record,
+                           const char *failure)
+{
+    size_t others = 0;
+
+    for (size_t i = 1; i < record->count; i++)
+        others += record->workloads[i].workload->role != ROLE_SERVICE;
+    if (!services->key || others || !workload_is_measured(record->workloads->workload))
+        return;
+
+    const char *name = record->workloads->workload->name;
+    struct warming *client = warming_by(services, name);
+    client->failures = failure ? client->failures + 1 : 0;
+    if (failure)
+        return;
+
+    void **busyness = map_pointer(services->arena, &services->busyness, text_key(name));
+    if (!*busyness)
+        *busyness = NEW(services->arena, double);
+    *(double *)*busyness = services_busyness(record);
+    settling_add(&services->of_start, &client->settling, record);
+}
+
+void services_add_doubts(struct arena *arena, struct services *services, const struct plan *plan,
+                         struct warnings *warnings)
+{
+    SCOPED_ARENA(scratch);
+
+    if (!has_kept(plan))
+        return;
+    FOR_EACH_WORKLOAD (workload, plan) {
+        if (warmth_for(services, workload) == WARMTH_SETTLED)
+            continue;
+
+        const struct settling *settling = &warming_by(services, workload->name)->settling;
+        warnings_add_about(arena, warnings, WARN_COLD_SERVICE, workload->name,
+                           "had figures that had not settled after %zu run%s and %s beside the "
+                           "service. Raise --warmup; or if each run changes the service, give that "
+                           "'fresh = true'",
+                           settling->runs, plural(settling->runs),
+                           format_duration(&scratch, (double)settling->spent_ns));
+    }
+}
+
+void services_discard(struct services *services)
+{
+    services->key = NULL;
+}
+
+void services_close(struct services *services)
+{
+    arena_free(&services->of_start);
+    stderr_capture_close(&services->capture);
+}

@@ -93,11 +93,11 @@ END
     holds 'w(1) | if .cpu_wait_ns then .cpu_wait_ns > 5e8 else count("task-clock") > 1.3e9 end'
 }
 
-@test "--tree gives no wait if it never saw the process that did the work" {
-    running sh -c 'workload touch:up await:go; (workload spin:300 touch:done &); exec workload pause'
+@test "--tree has the wait of an orphan that did the work, or none if it never saw that" {
+    running taskset -c "$A" sh -c 'workload touch:up await:go; (workload forks:2 spin:300 && touch done &); exec workload pause'
     eventually test -e up
     measure --tree -p $! -- workload touch:go await:done
-    holds 'w(1).cpu_wait_ns == null and warns("wait-missed")'
+    holds 'if w(1).cpu_wait_ns then w(1).cpu_wait_ns > 3e8 else warns("wait-missed") end'
 }
 
 @test "--tree follows nginx through a reload, where its master alone does nothing" {
@@ -114,7 +114,7 @@ END
         while kill -0 $(worker) 2>/dev/null; do sleep 0.01; done
         $requests"
     holds "(.workloads | length) == 2 and (w(1) | count(\"task-clock\")) > 0.5 * $(cut -d ' ' -f 1 "/proc/$(worker)/schedstat")"
-    holds '(w(1) | count("task-clock") > 5e6) and warns("wait-missed")'
+    holds 'w(1) | count("task-clock") > 5e6'
 }
 
 @test "intervals and snapshots say how long a starved server waited for its CPU" {

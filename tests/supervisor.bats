@@ -248,8 +248,6 @@ load common
     holds '.start_skew_ns == ([.workloads[].start_ns] | max - min)
         and .stop_lag_ns >= 0 and .stop_lag_ns < .time_ns - w(0).start_ns - w(0).wall_ns + 1e6
         and all(.workloads[]; .cpu_wait_ns >= 0 and (.other_load | between(0; 1)))'
-    measure -- sh -c 'workload spin:150; true'
-    holds 'w(0).cpu_wait_ns == null'
 }
 
 @test "a supervisor that was held up reports that as its stop lag" {

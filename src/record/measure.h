@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "base/arena.h"
+#include "base/text.h"
 #include "perf/count.h"
 
 enum measure_kind {
@@ -63,6 +63,12 @@ bool measure_is_rate(bool higher_is_better, const char *unit);
 
 /* Whether it is time stalled or throttled in a cgroup, or bytes from or to storage. */
 bool measure_is_of_resource(const struct measure *measure);
+
+/* Most workloads use no storage, and the tables of a run leave that out. */
+static inline bool measure_is_shown(const struct measure *measure)
+{
+    return !measure_is_of_resource(measure) || !same(measure->unit, "B") || measure->value > 0;
+}
 
 /* One that has no value if `value` is UNKNOWN. */
 struct measure measure_of_known(const char *name, const char *unit, int64_t value);

@@ -1,5 +1,6 @@
 #include "run/keeper.h"
 
+#include "run/hooks/surroundings.h"
 #include "run/instruments/container.h"
 #include "run/instruments/controls.h"
 #include "run/life/leftovers.h"
@@ -111,8 +112,10 @@ void keeper_tell_fates(const struct run *run)
     for (struct member *member = run->members; member < run->members + run->plan->count; member++) {
         const struct member *kept = run_kept_member(run, member);
 
-        if (kept && kept->life.phase == PHASE_GONE && member->life.counted_to_exit)
-            member_take_fate(member, kept);
+        if (!kept || kept->life.phase != PHASE_GONE || !member->life.counted_to_exit)
+            continue;
+        member_take_fate(member, kept);
+        member->start.last_words = surroundings_last_words(&member->arena, kept);
     }
 }
 

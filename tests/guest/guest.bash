@@ -14,15 +14,15 @@ await_line() {
     return 1
 }
 
-# boot QEMU-OPTION...
+# boot QEMU-OPTION...: $initramfs may name another image.
 boot() {
     console=$(mktemp -d)/console
     mkfifo "$console".{in,out}
     # With several host threads, instruction counts are not kept.
     timeout 1500 qemu-system-aarch64 -accel tcg,thread=single -M virt,gic-version=3 -cpu cortex-a57 \
         -icount shift=0,sleep=off -m 1G -nic none -display none -monitor none -no-reboot \
-        -serial "pipe:$console" -kernel "$GUEST_IMAGE/kernel" -initrd "$GUEST_IMAGE/initramfs" \
-        -append 'console=ttyAMA0 loglevel=1 panic=-1' "$@" >"$console.log" 2>&1 3>&- &
+        -serial "pipe:$console" -kernel "$GUEST_IMAGE/kernel" -initrd "$GUEST_IMAGE/${initramfs:-initramfs}" \
+        -append 'console=ttyAMA0 loglevel=1 panic=-1 apparmor=0' "$@" >"$console.log" 2>&1 3>&- &
     export console emulator=$!
     await_line @ready
 }

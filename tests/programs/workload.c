@@ -11,10 +11,12 @@
  *   threads:N  the rest, in each of N threads; forks:N likewise in processes
  *   deaf       ignore SIGTERM              daemon     leave one behind, in its own session
  *   daemon:N   likewise, and it forks and exits N times before it rests
+ *   fifo:N     become a real-time task
  *   leave      the rest in a new thread, while the first thread exits
  */
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -145,6 +147,8 @@ static bool take_plain_step(const char *step, const char *value, size_t number)
         leave_daemon(number);
     else if (same(step, "deaf"))
         signal(SIGTERM, SIG_IGN);
+    else if (after_prefix(step, "fifo:"))
+        sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){(int)number});
     else if (same(step, "term"))
         await_term();
     else if (same(step, "pause"))

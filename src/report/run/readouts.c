@@ -149,10 +149,9 @@ struct readouts readouts_of_workload(struct arena *arena, const struct workload_
             (struct readout){workload->controls.names.at[i],
                              .absent = workload->controls.values.at[i]});
     add_known(arena, &readouts, "wall time", SECTION_WINDOW, READOUT_TIME, workload->wall_ns);
-    for (const struct measure *m = workload->measures.at;
-         m < workload->measures.at + workload->measures.count; m++)
-        if (!(measure_is_of_resource(m) && same(m->unit, "B")) || m->value > 0)
-            add(arena, &readouts, readout_of_measure(arena, m));
+    for (size_t i = 0; i < workload->measures.count; i++)
+        if (measure_is_shown(&workload->measures.at[i]))
+            add(arena, &readouts, readout_of_measure(arena, &workload->measures.at[i]));
     add_counts(arena, &readouts, workload->counts, workload->wall_ns);
     add_known(arena, &readouts, "waited for CPU", SECTION_DERIVED, READOUT_TIME,
               workload->cpu_wait_ns);

@@ -134,7 +134,8 @@ void rows_add(struct table *table, const struct record *record)
                                        &lifeless, subject.workload, process->tid};
         add_rows(table, record, subject, record_is_of_task(record) ? process->counts : w->counts);
         for (size_t i = 0; i < w->measures.count; i++)
-            add_measure(table, record, subject, &w->measures.at[i]);
+            if (measure_is_shown(&w->measures.at[i]))
+                add_measure(table, record, subject, &w->measures.at[i]);
 
         const struct measures derived = measures_derived(arena, w->counts, w->wall_ns);
         for (size_t i = 0; i < derived.count; i++)

@@ -133,15 +133,14 @@ static struct hook take_verification(struct arena *arena, const struct run *run,
                                            .limit_ns = run->plan->stop.timeout_ns});
 }
 
-/* A log in the scratch folder is gone by the time of the report. */
-static void keep_last_words(struct member *member)
+const char *surroundings_last_words(struct arena *arena, const struct member *member)
 {
     const struct workload *workload = member->workload;
     const char *log = workload->errors ? workload->errors : workload->output;
 
-    if (member_failed(member) && path_in_scratch(log))
-        member->start.last_words =
-            file_tail(&member->arena, surroundings_path(&member->arena, member, log));
+    return member_failed(member) && path_in_scratch(log)
+               ? file_tail(arena, surroundings_path(arena, member, log))
+               : NULL;
 }
 
 struct chores surroundings_close(struct arena *arena, struct run *run, struct member *member)
@@ -154,7 +153,7 @@ struct chores surroundings_close(struct arena *arena, struct run *run, struct me
                             .cleanup = surroundings_hook(arena, run, member, cleanup)};
 
     member->start.is_open = false;
-    keep_last_words(member);
+    member->start.last_words = surroundings_last_words(&member->arena, member);
     if (!same(scratch, NO_FOLDER) && (chores_are_due(&chores) || rmdir(scratch) != 0))
         chores.scratch = arena_strdup(arena, scratch);
     return placed(arena, run, member, chores);
@@ -212,6 +211,9 @@ bool surroundings_prepare(struct run *run, struct error *err)
         SCOPED_ARENA(arena);
         struct member *member = &run->members[i];
 
+        /* The start of a kept service is its keeper's. */
+        if (member->workload->target.kind == TARGET_KEPT)
+            continue;
         if (!do_and_wait(run, member, surroundings_open(&arena, run, member), err))
             return workload_add_context(member->workload, err);
     }

@@ -26,6 +26,9 @@ const char *surroundings_path(struct arena *arena, const struct member *member, 
 /* The workload, with its directory and streams as the present start has them. */
 struct workload surroundings_workload(struct arena *arena, const struct member *member);
 
+/* Of one that has failed, if its log is in the scratch folder, and goes with that; or NULL. */
+const char *surroundings_last_words(struct arena *arena, const struct member *member);
+
 /* Gives a hook the workload's directory and environment, all in `arena`. */
 struct hook surroundings_hook(struct arena *arena, const struct run *run,
                               const struct member *member, struct hook hook);

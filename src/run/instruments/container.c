@@ -26,6 +26,7 @@ struct state {
     int answer; /* a file that the runtime's answer goes to, or -1 */
     int events; /* of the cgroup: it tells when that empties, which is just before it goes */
     int64_t ask_ns;
+    char id[65];     /* once it is known */
     char census[64]; /* of all cgroups, when they were last searched */
 };
 
@@ -72,7 +73,6 @@ struct strings container_prepare(struct arena *arena, const struct run *run, str
         member->client = client_in_command(&member->arena, argv);
     member->cgroup = NO_CGROUP_WATCH;
     member->cgroup.is_awaited = member->client.runtime != NULL;
-    *member->container_id = '\0';
     if (member->client.name && !member->client.runtime)
         member_warn(member, WARN_ELSEWHERE,
                     "runs %s, a client whose work is done elsewhere. That work is neither pinned "
@@ -120,26 +120,45 @@ static bool open_search(struct probe p, struct error *err)
     return run_add_source(p.run, state->timer, SOURCE_INSTRUMENTS, p.member, err);
 }
 
-static bool has_id(struct member *member)
+static bool has_id(struct probe p)
 {
     SCOPED_ARENA(scratch);
-    const char *id =
-        *member->container_id ? NULL : file_text(&scratch, "%s", id_file(&scratch, member));
+    struct state *state = p.state;
+    const char *id = *state->id ? NULL : file_text(&scratch, "%s", id_file(&scratch, p.member));
 
     if (id)
-        snprintf(member->container_id, sizeof member->container_id, "%s", id);
-    return *member->container_id != '\0';
+        snprintf(state->id, sizeof state->id, "%s", id);
+    return *state->id != '\0';
 }
 
 /* A shell command with this one of the runtime's, for the container. */
-static const char *command_for(struct arena *arena, const struct member *member, const char *verb)
+static const char *command_for(struct arena *arena, struct probe p, const char *verb)
 {
-    return arena_printf(arena, "%s %s %s", member->client.runtime, verb,
-                        shell_quoted(arena, member->container_id));
+    return arena_printf(arena, "%s %s %s", p.member->client.runtime, verb,
+                        shell_quoted(arena, ((const struct state *)p.state)->id));
+}
+
+/*
+ * podman leaves each container to a monitor, which has the ID among its arguments, and becomes
+ * perfgroup's orphan. If that is killed, podman can no longer remove the container.
+ */
+static void spare_monitor(struct probe p, IGNORED int64_t at_ns)
+{
+    SCOPED_ARENA(scratch);
+    struct supervisor *supervisor = p.run->supervisor;
+    const struct pids orphans =
+        has_id(p) ? descendants_children(&scratch, &supervisor->descendants) : (struct pids){0};
+
+    for (size_t i = 0; i < orphans.count; i++) {
+        const char *line = process_command_line(&scratch, orphans.at[i]);
+
+        if (line && strstr(line, "conmon") && strstr(line, ((const struct state *)p.state)->id))
+            descendants_add_stranger(&supervisor->arena, &supervisor->descendants, orphans.at[i]);
+    }
 }
 
 /* The hierarchy is gone through only when its size has changed. podman's monitor has one too. */
-static const char *cgroup_by_id(struct arena *arena, struct state *state, const char *id)
+static const char *cgroup_by_id(struct arena *arena, struct state *state)
 {
     const char *top = cgroup_top(arena);
     const char *census = top ? file_text(arena, "%s/cgroup.stat", top) : NULL;
@@ -150,7 +169,7 @@ static const char *cgroup_by_id(struct arena *arena, struct state *state, const 
 
     const struct strings all = cgroup_descendants(arena, top);
     for (size_t i = 0; i < all.count; i++)
-        if (strstr(basename(all.at[i]), id) && !strstr(basename(all.at[i]), "conmon"))
+        if (strstr(basename(all.at[i]), state->id) && !strstr(basename(all.at[i]), "conmon"))
             return all.at[i];
     return NULL;
 }
@@ -160,9 +179,9 @@ static void ask_runtime(struct probe p)
 {
     SCOPED_ARENA(scratch);
     struct state *state = p.state;
-    const struct hook hook = surroundings_hook(
-        &scratch, p.run, p.member,
-        (struct hook){.command = command_for(&scratch, p.member, CONTAINER_PID_QUERY)});
+    const struct hook hook =
+        surroundings_hook(&scratch, p.run, p.member,
+                          (struct hook){.command = command_for(&scratch, p, CONTAINER_PID_QUERY)});
     const char *words[] = {"/bin/sh", "-c",
                            arena_printf(&scratch, "cd %s && %s || echo 0",
                                         shell_quoted(&scratch, hook.dir ? hook.dir : "."),
@@ -242,10 +261,10 @@ static void search(struct probe p)
 {
     SCOPED_ARENA(scratch);
 
-    if (!has_id(p.member))
+    if (!has_id(p))
         return;
 
-    const char *folder = cgroup_by_id(&scratch, p.state, p.member->container_id);
+    const char *folder = cgroup_by_id(&scratch, p.state);
     const pid_t pid = folder ? 0 : pid_by_asking(p);
     if (!folder && pid <= 0)
         return;
@@ -254,6 +273,7 @@ static void search(struct probe p)
     if (!folder || !is_new_cgroup(folder, p.member) || !watch_cgroup(p, folder))
         p.member->cgroup.flaw = FLAW_CONTAINER_UNSEEN;
     end_search(p);
+    spare_monitor(p, 0);
 }
 
 static void on_event(struct probe p)
@@ -277,8 +297,8 @@ static void on_event(struct probe p)
 static void remove_container(struct probe p)
 {
     SCOPED_ARENA(scratch);
-    const char *command = arena_printf(&scratch, "%s; %s", command_for(&scratch, p.member, "kill"),
-                                       command_for(&scratch, p.member, "rm -f"));
+    const char *command = arena_printf(&scratch, "%s; %s", command_for(&scratch, p, "kill"),
+                                       command_for(&scratch, p, "rm -f"));
     const struct hook removal = {"the removal of its container", command,
                                  .limit_ns = LONGEST_REMOVAL, .cleans_up = true, .outlives = true};
 
@@ -287,7 +307,7 @@ static void remove_container(struct probe p)
              &(struct error){0});
     if (family_processes(&scratch, p.member).count)
         member_warn(p.member, WARN_UNKILLED, "has a container that still runs. End it with: %s",
-                    command_for(&scratch, p.member, "rm -f"));
+                    command_for(&scratch, p, "rm -f"));
 }
 
 static void close_container(struct probe p)
@@ -299,12 +319,13 @@ static void close_container(struct probe p)
     end_search(p);
     run_remove_source(p.run, state->events);
     fd_close(&state->events);
-    if (has_id(member) &&
+    if (has_id(p) &&
         (member->history.outcome != OUTCOME_EXITED || family_processes(&scratch, member).count))
         remove_container(p);
     if (!member->client.id_file)
         unlink(id_file(&scratch, member));
 }
 
-const struct instrument container_instrument = {sizeof(struct state), is_wanted, open_search,
-                                                .read = on_event, .close = close_container};
+const struct instrument container_instrument = {sizeof(struct state), is_wanted,
+                                                open_search,          .stop = spare_monitor,
+                                                .read = on_event,     .close = close_container};

@@ -61,8 +61,10 @@ static void observe(struct arena *arena, const struct member *member, struct sta
 
     for (size_t i = 0; i < family.count; i++) {
         const char *group = scheduling_group(&scratch, family.at[i]);
+        const bool is_in_v2 = !cgroup_of(&scratch, family.at[i], "cpu");
 
-        if (process_live_thread(family.at[i]))
+        if (process_live_thread(family.at[i]) ||
+            (is_in_v2 && family.at[i] == member->life.pid && workload_is_child(member->workload)))
             strings_include(arena, &standing->groups, group);
         standing->is_real_time |= has_real_time_thread(family.at[i]);
     }
@@ -77,8 +79,8 @@ static void observe_all(struct probe p, IGNORED int64_t at_ns)
     for (size_t i = 0; i < p.run->active_count; i++) {
         const struct member *each = p.run->active[i];
 
-        if (each == p.member || (!p.run->plan->queue && each->life.phase == PHASE_RUNNING &&
-                                 cpuset_overlaps(each->cpus, p.member->cpus)))
+        if (each == p.member ||
+            (!p.run->plan->queue && cpuset_overlaps(each->cpus, p.member->cpus)))
             observe(&p.run->arena, each, &state->of_all[each->index]);
     }
 }

@@ -52,21 +52,6 @@ static const char *scratch_of(struct arena *arena, pid_t pid)
     return folder;
 }
 
-/* podman leaves each container to a monitor, which has its ID among the arguments. */
-static bool serves_a_container(const struct run *run, pid_t orphan)
-{
-    SCOPED_ARENA(scratch);
-
-    for (size_t i = 0; i < run->started_count; i++) {
-        const char *id = run->members[i].container_id;
-        const char *line = *id ? process_command_line(&scratch, orphan) : NULL;
-
-        if (line && strstr(line, id))
-            return true;
-    }
-    return false;
-}
-
 bool leftovers_bear_mark(const struct member *member, pid_t orphan)
 {
     SCOPED_ARENA(scratch);
@@ -86,8 +71,6 @@ static enum owner owner_of(const struct run *run, const struct member *member, p
 
     if (group == member->life.pid)
         return OWNER_THIS;
-    if (serves_a_container(run, orphan))
-        return OWNER_OTHER;
 
     const struct cpuset cpus = affinity_get(&scratch, orphan);
     for (const struct member *other = run->members; other < run->members + run->started_count;

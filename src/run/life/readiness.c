@@ -35,7 +35,7 @@ bool readiness_test(struct run *run, struct member *member)
     struct error err = {0};
 
     member->ready =
-        member->ready ||
+        member->ready || member->workload->target.kind == TARGET_KEPT ||
         (has_printed(member) && !container_is_starting(member) && answers(member->workload) &&
          hook_run(run->supervisor->caller, surroundings_hook(&scratch, run, member, test), &err));
     if (err.status && !member->unready)

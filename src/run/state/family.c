@@ -149,10 +149,12 @@ void family_read_schedule(struct member *member)
             (struct sched_times){now.ran_ns - before.ran_ns, now.waited_ns - before.waited_ns};
     life->others_ns = MAX(unseen_ns(member, processes, now.ran_ns), life->others_ns);
     meter_sum(&member->meter);
-    if (life->others_ns > life->sched.ran_ns / 6 && totals_waited_ns(life) != UNKNOWN)
+    if (life->others_ns > life->sched.ran_ns / 6 &&
+        (totals_waited_ns(life) != UNKNOWN ||
+         (workload_is_foreign(member->workload) && workload_is_measured(member->workload))))
         member_warn(member, WARN_WAIT_MISSED,
                     "had threads or processes that ended before perfgroup saw how long they had "
-                    "waited for a CPU, so that number is too low");
+                    "waited for a CPU, so that number is too low, or unknown");
 }
 
 void family_check_late_wait(struct member *member, const struct plan *plan)
@@ -190,8 +192,11 @@ static struct spent spent_in_life(const struct member *member, const struct plan
 
     if (member->life.phase != PHASE_RUNNING && member->life.phase != PHASE_EXITING)
         return (struct spent){0};
-    if (cgroup_watch_applies(&member->cgroup))
-        return (struct spent){meter->life.cpu_ns, meter->life.user_ns};
+    if (cgroup_watch_applies(&member->cgroup)) {
+        const int64_t client_ns = member->client.name ? process_family_cpu_ns(member->life.pid) : 0;
+
+        return (struct spent){meter->life.cpu_ns + client_ns, meter->life.user_ns + client_ns};
+    }
     if (is_counted && !meter->life.cpu_ns && workload_is_child(member->workload))
         return (struct spent){0};
 

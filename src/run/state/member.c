@@ -292,8 +292,13 @@ struct usage member_reap(struct member *member, int status, const struct rusage 
                               : member->life.signalled ? OUTCOME_STOPPED
                               : WIFEXITED(status)      ? OUTCOME_EXITED
                                                        : OUTCOME_SIGNALED;
-    member->history.spent_ns += MAX(usage.user_ns + usage.system_ns, member->meter.life.cpu_ns);
-    member->history.spent_user_ns += usage.user_ns + member->meter.life.user_ns;
+
+    /* A container's time is not in its client's. */
+    const struct totals *life = &member->meter.life;
+    const int64_t used_ns = usage.user_ns + usage.system_ns;
+    member->history.spent_ns +=
+        life->has_cgroup ? used_ns + life->cpu_ns : MAX(used_ns, life->cpu_ns);
+    member->history.spent_user_ns += usage.user_ns + life->user_ns;
     member->life.storage =
         (struct storage_bytes){rusage->ru_inblock * BLOCK_BYTES, rusage->ru_oublock * BLOCK_BYTES};
     add_usage(&member->history.usage, usage);

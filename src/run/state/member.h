@@ -130,7 +130,6 @@ struct member {
     struct process_family family;     /* family.c, once attach.c and tracking.c have set it up */
     struct cgroup_watch cgroup;       /* cgroup_watch.c */
     struct client client;             /* container.c */
-    char container_id[65];            /* container.c: once it is known */
     int64_t due_ns;                   /* policy.c: when a job is next signalled; or NEVER */
     struct meter meter;               /* meter.c; others only seal it, or note a flaw */
     struct exit_signs watch;          /* exit_signs.c */

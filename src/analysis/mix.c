@@ -128,8 +128,7 @@ static struct function_gains gains_of(struct arena *arena, const struct results 
 }
 
 /* NULL unless every round has it on both sides. */
-static const struct change *whole_change(struct arena *arena, struct pairing pairing,
-                                         size_t position)
+static struct change *whole_change(struct arena *arena, struct pairing pairing, size_t position)
 {
     const struct change change =
         change_between(arena, pairing, &pairing.after[0]->measures->at[position], position);
@@ -137,6 +136,26 @@ static const struct change *whole_change(struct arena *arena, struct pairing pai
     return change.rounds == pairing.rounds && !isnan(change.ratio.value)
                ? arena_copy(arena, &change, 1, sizeof change)
                : NULL;
+}
+
+/* Over all the time of those runs. */
+static double rate_of(struct trial_results trials, size_t index, struct measure measure)
+{
+    double sum = 0, seconds = 0;
+
+    FOR_EACH_TRIAL (trial, trials) {
+        sum += observation_like(&trial->observations[index], &measure, 0).value;
+        seconds += trial->seconds;
+    }
+    return sum / seconds;
+}
+
+static struct background_load load_of(struct trial_results trials, size_t index)
+{
+    return (struct background_load){
+        rate_of(trials, index, (struct measure){"cpu", "ns", .kind = MEASURE_CPU}) / SECOND,
+        rate_of(trials, index, (struct measure){"read_bytes", "B", .kind = MEASURE_OTHER}),
+        rate_of(trials, index, (struct measure){"write_bytes", "B", .kind = MEASURE_OTHER})};
 }
 
 static void compare_background(struct arena *arena, struct matched_runs runs, size_t index,
@@ -170,6 +189,8 @@ static struct member_summary summarize_member(struct arena *arena, const struct 
     struct member_summary member = {first->alone, who->name, who->slot, .role = who->role,
                                     .gains = gains_of(arena, results, mix, who->slot)};
 
+    if (who->role == ROLE_BACKGROUND)
+        member.load = load_of(runs.own, index);
     if (who->role == ROLE_BACKGROUND && runs.others.count)
         compare_background(arena, runs, index, &member);
     if (who->role == ROLE_BACKGROUND || client == mix->count)

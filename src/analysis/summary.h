@@ -4,6 +4,12 @@
 #include "analysis/change.h"
 #include "analysis/prediction.h"
 
+/* What a background workload used while the others ran, in the mean. Each may be NaN. */
+struct background_load {
+    double cpus;
+    double read_rate, write_rate; /* in bytes a second */
+};
+
 struct member_summary {
     const struct condition *alone; /* in the first round: its name and CPUs */
     const char *name;
@@ -17,7 +23,8 @@ struct member_summary {
      * One in the background never runs alone. In a `versus`, these lead from the default to the
      * variant: its first metric and its CPU use, and whichever of them stands for its cost.
      */
-    const struct change *first_metric, *cpu_use, *cost;
+    struct change *first_metric, *cpu_use, *cost;
+    struct background_load load;
     struct doubts doubts;
     struct function_gains gains;
 };

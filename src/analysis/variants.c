@@ -140,9 +140,34 @@ void variants_rank(struct arena *arena, struct summary *summary)
                      protect);
 }
 
+static void pool_costs(struct arena *arena, const struct mix_summary *versus)
+{
+    for (const struct member_summary *first = versus->members;
+         first < versus->members + versus->count; first++) {
+        SCOPED_ARENA(scratch);
+        struct change **copies = NULL;
+        size_t count = 0;
+
+        if (!first->cost || first != mix_first_copy(versus, first))
+            continue;
+        for (const struct member_summary *m = first; m < versus->members + versus->count; m++)
+            if (m->cost && same(m->name, first->name))
+                APPEND(&scratch, copies, count, m->cost);
+        if (count > 1)
+            changes_pool(arena, copies, count);
+    }
+}
+
+/* The same for the copies of a background workload in all variants of a mix. */
+static struct map_key cost_key(struct arena *arena, const struct mix_summary *mix, size_t position)
+{
+    return text_key(arena_printf(arena, "%zu %s", (size_t)mix->plain->condition->id,
+                                 mix->members[position].name));
+}
+
 /* All variants of a mix go by the same measure. One that is held back may never print its metric.
  */
-static void choose_costs(struct summary *summary)
+static void choose_costs(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);
     struct map without_metric = {0};
@@ -150,15 +175,17 @@ static void choose_costs(struct summary *summary)
     FOR_EACH_MIX (mix, summary)
         for (size_t i = 0; mix->versus && i < mix->count; i++)
             if (mix->members[i].role == ROLE_BACKGROUND && !mix->versus->members[i].first_metric)
-                map_add(&scratch, &without_metric, NUMBER_KEY(mix->plain->condition->id, i));
+                map_add(&scratch, &without_metric, cost_key(&scratch, mix, i));
     FOR_EACH_MIX (mix, summary) {
         for (size_t i = 0; mix->versus && i < mix->count; i++) {
             struct member_summary *member = &mix->versus->members[i];
 
-            member->cost = map_has(&without_metric, NUMBER_KEY(mix->plain->condition->id, i))
+            member->cost = map_has(&without_metric, cost_key(&scratch, mix, i))
                                ? member->cpu_use
                                : member->first_metric;
         }
+        if (mix->versus)
+            pool_costs(arena, mix->versus);
     }
 }
 
@@ -180,5 +207,5 @@ void variants_compare(struct arena *arena, struct summary *summary)
         if (mix->versus)
             mix->versus->plain = mix->plain;
     }
-    choose_costs(summary);
+    choose_costs(arena, summary);
 }

@@ -100,13 +100,14 @@ nothing_left() {
     guest 0 "rmdir $root/part"
 }
 
+# The guest's clock leaps ahead while it waits for the host's disk, so there is no upper bound.
 @test "io_max holds each way, and the measures say so" {
     guest 0 "mke2fs /dev/nvme0n1 && mkdir disk && mount -t ext4 /dev/nvme0n1 disk"
     guest_measure "--set dd.io_max=10MB/s -- dd if=/dev/zero of=disk/data bs=1000000 count=30 conv=fsync"
-    holds "$measured"' w(0) | .controls.io_max == "10MB/s" and (.wall_ns | between(2.7e9; 6e9)) and
+    holds "$measured"' w(0) | .controls.io_max == "10MB/s" and .wall_ns > 2.7e9 and
         (measure("write_bytes") | near(3e7; 0.05)) and measure("io_pressure") > 2e9'
     guest_measure "--set dd.io_max=10MB/s -- dd if=disk/data of=/dev/null bs=1048576 iflag=direct"
-    holds "$measured"' w(0) | (.wall_ns | between(2.7e9; 6e9)) and (measure("read_bytes") | near(3e7; 0.05))'
+    holds "$measured"' w(0) | .wall_ns > 2.7e9 and (measure("read_bytes") | near(3e7; 0.05))'
     nothing_left
 }
 

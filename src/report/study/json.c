@@ -120,6 +120,14 @@ static void put_member(struct emitter *json, const struct mix_summary *mix,
                                                       : &member->slowdown->judged);
     put_doubts(json, member->doubts);
 
+    if (member->role == ROLE_BACKGROUND) {
+        emit_object(json, "load");
+        emit_real(json, "cpu_use", member->load.cpus);
+        emit_real(json, "read_bytes_per_second", member->load.read_rate);
+        emit_real(json, "write_bytes_per_second", member->load.write_rate);
+        emit_end(json);
+    }
+
     const struct change *cost = mix_cost(mix, (size_t)(member - mix->members));
     if (cost) {
         emit_text(json, "measure", cost->measure.name);

@@ -70,9 +70,11 @@ enum detail {
 };
 
 /* Most programs read and write a little, and are never stalled. */
+#define LEAST_BYTES (256 * 1024)
+
 static bool is_trifling(const struct change *c)
 {
-    const double least = same(c->measure.unit, "B") ? 256 * 1024 : MILLISECOND;
+    const double least = same(c->measure.unit, "B") ? LEAST_BYTES : MILLISECOND;
 
     return measure_is_of_resource(&c->measure) && !(fmax(c->before, c->after) >= least);
 }
@@ -137,8 +139,30 @@ static void add_service(struct table *table, const struct member_summary *servic
     add_changes(table, service, detail);
 }
 
-/* Few studies have more than one mix with its variants, and then the means are what users ask for.
- */
+static void add_remark(struct table *table, const char *label, const char *text)
+{
+    table_add(table, label)[2] = (struct cell){text, .style = STYLE_DIM};
+}
+
+static void add_background(struct table *table, const struct member_summary *member)
+{
+    struct arena *arena = table->arena;
+    const struct background_load load = member->load;
+
+    add_remark(table, arena_printf(arena, "  %s (background)", member->name),
+               isnan(load.cpus)
+                   ? NULL
+                   : arena_printf(arena, "%s of a CPU",
+                                  readout_format(arena, READOUT_PERCENT, 100 * load.cpus)));
+    if (load.read_rate >= LEAST_BYTES)
+        add_remark(table, "    read_bytes",
+                   arena_concat(arena, format_bytes(arena, load.read_rate), "/s"));
+    if (load.write_rate >= LEAST_BYTES)
+        add_remark(table, "    write_bytes",
+                   arena_concat(arena, format_bytes(arena, load.write_rate), "/s"));
+}
+
+/* To choose among variants, a user needs the figures themselves. */
 static enum detail detail_for(struct mixes mixes, bool in_full)
 {
     if (in_full)
@@ -179,6 +203,9 @@ struct table table_by_mix(struct arena *arena, struct mixes mixes, bool in_full)
         FOR_EACH_COMPARED (member, mix)
             if (detail != DETAIL_BRIEF && member->role != ROLE_MEASURED)
                 add_service(&table, member, detail);
+        for (size_t i = 0; i < mix->count; i++)
+            if (detail != DETAIL_BRIEF && mix->members[i].role == ROLE_BACKGROUND)
+                add_background(&table, &mix->members[i]);
 
         const struct mix_metrics metrics = mix_metrics_shown(mix);
         /* Of one measured workload, these would only repeat its slowdown. */

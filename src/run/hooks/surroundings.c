@@ -51,10 +51,10 @@ struct strings surroundings_variables(struct arena *arena, const struct run *run
 struct hook surroundings_hook(struct arena *arena, const struct run *run,
                               const struct member *member, struct hook hook)
 {
-    const char *dir = surroundings_path(arena, member, member->workload->dir);
-
     if (!hook.command)
         return hook;
+
+    const char *dir = surroundings_path(arena, member, member->workload->dir);
     /* A directory within the scratch folder may be for `prepare` to make. */
     if (path_in_scratch(member->workload->dir) && access(dir, F_OK) != 0)
         dir = member->start.scratch;

@@ -9,7 +9,7 @@
 #define LONGEST_PAUSE (500 * MILLISECOND)
 #define LONGEST_PAUSE_OF_CGROUP (50 * MILLISECOND) /* nothing else shows that it has gone */
 
-/* A pause is at least so many times as long as the look before it. */
+/* A pause is at least so many times as long as the looks before it. */
 enum {
     REST_ON_OWN_CPU = 20,
     REST_ON_SHARED_CPU = 200
@@ -106,6 +106,9 @@ void tracking_look(struct run *run)
     }
     exit_log_forget_before(log, needed);
 
+    /* One look may seem dear because the hypervisor took the CPU during it. */
+    const int64_t cost_ns = clock_cpu_used() - used_ns;
     const int64_t rest = run->has_own_cpu ? REST_ON_OWN_CPU : REST_ON_SHARED_CPU;
-    run->due_ns[DUE_LOOK] = MAX(next_ns, now_ns + rest * (clock_cpu_used() - used_ns));
+    run->due_ns[DUE_LOOK] = MAX(next_ns, now_ns + rest * MIN(cost_ns, run->look_cost_ns));
+    run->look_cost_ns = cost_ns;
 }

@@ -95,6 +95,7 @@ struct run {
     time_t started;
     int64_t released_ns; /* 0 until then */
     int64_t paused_ns;
+    int64_t look_cost_ns; /* the CPU time of the last look at the workloads' threads */
     struct window window;
 };
 

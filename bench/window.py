@@ -198,5 +198,33 @@ def intervals(bench):
              median(results[peer]), name)
 
 
-FOR_EACH_USER = [skew, lag, cost, wakeups, scale, restarts, queue, intervals]
+def trees(bench):
+    """What it costs to follow threads and processes that end, and how much of their wait is seen."""
+    cpus = f"{bench.cpus[0]},{bench.cpus[0]}"
+    shapes = {"4 threads": ["workload", "threads:4", "spin:250"],
+              "10 processes": ["sh", "-c", "for i in $(seq 10); do workload spin:100; done"],
+              "500 processes": ["sh", "-c", "for i in $(seq 500); do workload spin:1; done"]}
+
+    def trial(command):
+        run("taskset", "-c", bench.cpus[0], "perf", "stat", "-i", "-x,", "-o", "own.csv", "-e",
+            "task-clock", "perfgroup", "-o", "r.json", "-c", cpus, "--", *command,
+            "--", "workload", "spin:60000")
+        with open("r.json") as report, open("own.csv") as own:
+            tree = json.load(report)["workloads"][0]
+            own_ms = next(float(line.split(",")[0]) for line in own if "task-clock" in line)
+        return 1e8 * own_ms / tree["wall_ns"], tree
+
+    for name, command in shapes.items():
+        results = bench.interleave(5, ours=lambda: trial(command),
+                                   lone=lambda: trial(["workload", "spin:1000"]))
+        show(f"supervisor's CPU, {name}", "%", median(each[0] for each in results["ours"]),
+             median(each[0] for each in results["lone"]), "with one thread")
+        if command[0] == "sh":
+            # One process runs at a time, so the wait is what its CPU time leaves of the wall time.
+            seen = [(tree["cpu_wait_ns"] or 0) / (tree["wall_ns"] - tree["counters"][0]["value"])
+                    for _, tree in results["ours"]]
+            show("  of its wait was reported", "%", 100 * median(seen), peer="0: it was null")
+
+
+FOR_EACH_USER = [skew, lag, cost, wakeups, scale, restarts, queue, intervals, trees]
 ONCE = [job_lists]

@@ -59,3 +59,47 @@ show=(-- sh -c 'cat /sys/fs/resctrl/perfgroup-*/schemata; [ "$(cat /sys/fs/resct
     within 0 "${around[@]}" -- sh fill Unavailable 50
     holds 'w(0).measures | map(.value)[:3] == [null, null, null]'
 }
+
+# caches ID...: gives the first CPUs these L3 caches, for `across`.
+caches() {
+    rm -rf cache
+    mkdir -p cache/{"$A","$B"}/index3
+    echo "$1" >"cache/$A/index3/id"
+    echo "$2" >"cache/$B/index3/id"
+}
+
+across() {
+    exits "$1" unshare -m sh -c 'for cpu in cache/*; do mount --bind $cpu /sys/devices/system/cpu/cpu${cpu#*/}/cache; done
+        mount --bind fs /sys/fs && exec perfgroup -o r.json --names a "$@"' sh "${@:2}"
+}
+
+@test "a rate is divided among the caches that the workload's CPUs have" {
+    need_two_cpus
+    tree 'MB:0=2048;1=2048;2=2048\n' MB/delay_linear=0 MB/min_bandwidth=0
+    caches 0 2
+    across 0 -c "$A,$B:" --set a.memory_bandwidth=4GB/s "${show[@]}"
+    is "$(cat out)" "MB:0=16;1=16;2=16"
+    holds 'w(0).controls.memory_bandwidth == "4GB/s"'
+    across 0 -c "$B" --set a.memory_bandwidth=4GB/s "${show[@]}"
+    is "$(cat out)" "MB:0=32;1=32;2=32"
+    across 125 -c "$A,$B:" --set a.memory_bandwidth=200MB/s -- true
+    has err "least memory bandwidth is 0.25GB/s"
+}
+
+@test "under mba_MBps, a run that is too short for the limit is refused, or in doubt" {
+    tree 'MB:0=4294967295\n' MB/delay_linear=1 MB/bandwidth_gran=10
+    within 125 --set a.memory_bandwidth=1GiB/s --duration 2s -- sleep 9
+    has err "takes up to 10.00 s.*--delay"
+    within 0 --set a.memory_bandwidth=1GiB/s -- true
+    holds 'warns("not-in-force")'
+}
+
+@test "a cache that the workload never ran on does not void the sums" {
+    tree 'L3:0=ff;1=ff\n' L3/cbm_mask=ff
+    caches 0 0
+    echo 'cd /sys/fs/resctrl/perfgroup-*; mkdir -p mon_data/mon_L3_00 mon_data/mon_L3_01
+        echo $1 >mon_data/mon_L3_00/mbm_total_bytes; echo Unavailable >mon_data/mon_L3_01/mbm_total_bytes' >fill
+    local around=(--set a.cache_ways=0 --set 'a.prepare=sh fill Unavailable' --set 'a.cleanup=rm -r /sys/fs/resctrl/perfgroup-*/mon_data')
+    across 0 "${around[@]}" -- sh fill 600
+    holds 'w(0).measures[] | select(.name == "memory_traffic") | .value == 600'
+}

@@ -27,7 +27,7 @@ copy_examples() {
     local name
     free_port
     for name; do
-        sed -E "s/18080|16379/$port/g; s/cpus = \"0\"/cpus = \"A\"/; s/cpus = \"1\"/cpus = \"$B\"/; s/\"A\"/\"$A\"/" \
+        sed -E "s/18080|16379|15432/$port/g; s/cpus = \"0\"/cpus = \"A\"/; s/cpus = \"1\"/cpus = \"$B\"/; s/\"A\"/\"$A\"/" \
             "$top_srcdir/examples/$name" >"$name"
     done
 }

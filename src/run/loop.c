@@ -180,6 +180,9 @@ void loop_once(struct run *run, int64_t due_ns)
         else if (source == SOURCE_INSTRUMENTS || source == SOURCE_KERNEL_FILE)
             instruments_read(run, member);
     }
+    for (size_t i = 0; i < count; i++)
+        if (tags[i] % SOURCES == SOURCE_FORK_WATCH)
+            tracking_on_fork(run, &run->members[tags[i] / SOURCES]);
     /* Last, because these start new lives, which the events above are not about. */
     for (size_t i = 0; i < count; i++)
         if (tags[i] % SOURCES == SOURCE_HELPER)

@@ -17,6 +17,15 @@ bool exit_watch_open(struct ring *ring, pid_t tid)
     return ring_open(ring, &attr, THREAD_TARGET(tid), RING_BYTES);
 }
 
+bool fork_watch_open(struct ring *ring, pid_t tid)
+{
+    struct perf_event_attr attr = ring_carrier();
+
+    attr.task = attr.watermark = 1;
+    attr.wakeup_watermark = 1;
+    return ring_open(ring, &attr, THREAD_TARGET(tid), 1);
+}
+
 struct thread_times exit_watch_read(const struct ring *ring, bool seek_exec)
 {
     struct thread_times life = {UNKNOWN, UNKNOWN, false};

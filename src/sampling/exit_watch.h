@@ -24,3 +24,6 @@ struct thread_times exit_watch_read(const struct ring *ring, bool seek_exec);
 
 /* False only if the thread has surely started no other thread or process. */
 bool exit_watch_may_have_forked(const struct ring *ring);
+
+/* Another ring, whose descriptor can be read once the thread has started one, or has ended. */
+bool fork_watch_open(struct ring *ring, pid_t tid);

@@ -25,6 +25,7 @@ VALUES = {
     "require": "true<99", "figure": "rounds", "match-full": "^no-such-name$", "job-timeout": "1s",
     "shard": "1/2", "system": "cs", "sweep": "place=same", "table": "slowdowns", "label": "tab:a",
     "system-cpus": str(A), "timeout": "1s", "until": "all", "warmup": "0",
+    "cgroup": "/no-such-cgroup", "unit": "no-such-unit", "container": "-",
 }
 # These need more than the two commands: a file, a folder, or a cluster.
 LEFT_OUT = {"file", "jobs", "like", "slurm", "help", "usage", "version"}

@@ -27,7 +27,7 @@ void launch_unequip(struct run *run, struct member *member)
 {
     exit_signs_close(run, member);
     instruments_close(run, member);
-    schedstat_close(&member->family.schedstat);
+    tracking_end(run, member);
     cgroup_watch_close(&member->cgroup);
 }
 

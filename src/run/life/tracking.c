@@ -4,6 +4,7 @@
 
 #include "machine/affinity.h"
 #include "run/state/family.h"
+#include "sampling/exit_watch.h"
 
 #define SHORTEST_PAUSE (10 * MILLISECOND)
 #define LONGEST_PAUSE (500 * MILLISECOND)
@@ -16,7 +17,8 @@ enum {
 };
 
 enum {
-    MOST_LOOKS_ASTRAY = 4
+    MOST_LOOKS_ASTRAY = 4,
+    MOST_FORK_WATCHES = 16
 };
 
 void tracking_begin(struct run *run, struct member *member)
@@ -67,16 +69,45 @@ static void check_container_cpus(struct member *member)
                     cpuset_format(&scratch, cpus), cpuset_format(&scratch, member->cpus));
 }
 
-static void look_at(struct member *member, uint64_t log_end)
+/* So that the supervisor can sleep. Many such rings would use up the memory for exit watches. */
+static bool await_fork(struct run *run, struct member *member)
+{
+    struct ring *ring = &member->family.fork_watch;
+
+    return run->active_count <= MOST_FORK_WATCHES && !ring->page &&
+           fork_watch_open(ring, member->life.pid) && family_is_lone(member) &&
+           run_add_source(run, ring->fd, SOURCE_FORK_WATCH, member, &(struct error){0});
+}
+
+void tracking_on_fork(struct run *run, struct member *member)
+{
+    struct process_family *family = &member->family;
+
+    run_remove_source(run, family->fork_watch.fd);
+    family->look_ns = clock_now() + SHORTEST_PAUSE;
+    run->due_ns[DUE_LOOK] = MIN(run->due_ns[DUE_LOOK], family->look_ns);
+}
+
+void tracking_end(struct run *run, struct member *member)
+{
+    run_remove_source(run, member->family.fork_watch.fd);
+    ring_close(&member->family.fork_watch);
+    schedstat_close(&member->family.schedstat);
+}
+
+/* Gives the time of the next look. */
+static int64_t look_at(struct run *run, struct member *member, int64_t now_ns)
 {
     if (family_is_lone(member)) {
-        member->family.schedstat.log_position = log_end;
+        if (await_fork(run, member))
+            return NEVER;
     } else if (!member->cgroup.is_awaited) {
         family_look(member);
         cgroup_watch_read(&member->cgroup);
     }
     if (member->client.runtime && member->cgroup.was_found)
         check_container_cpus(member);
+    return now_ns + pause_after_look(member, now_ns);
 }
 
 void tracking_look(struct run *run)
@@ -88,20 +119,17 @@ void tracking_look(struct run *run)
 
     exit_log_update(log);
 
-    const uint64_t log_end = exit_log_end(log);
-    uint64_t needed = log_end;
+    uint64_t needed = exit_log_end(log);
     for (size_t i = 0; i < run->active_count; i++) {
         struct member *member = run->active[i];
         struct process_family *family = &member->family;
 
         if (member->life.phase != PHASE_RUNNING)
             continue;
-        if (family->look_ns <= now_ns) {
-            look_at(member, log_end);
-            family->look_ns = now_ns + pause_after_look(member, now_ns);
-        }
+        if (family->look_ns <= now_ns)
+            family->look_ns = look_at(run, member, now_ns);
         next_ns = MIN(next_ns, family->look_ns);
-        if (!family->is_one_process)
+        if (family->look_ns != NEVER && !family->is_one_process && !family_is_lone(member))
             needed = MIN(needed, family->schedstat.log_position);
     }
     exit_log_forget_before(log, needed);

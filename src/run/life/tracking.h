@@ -11,3 +11,8 @@ void tracking_begin(struct run *run, struct member *member);
 
 /* Looks at those that are due, and sets the time of the next look. */
 void tracking_look(struct run *run);
+
+/* A workload that was a lone thread has started another, or has ended. */
+void tracking_on_fork(struct run *run, struct member *member);
+
+void tracking_end(struct run *run, struct member *member);

@@ -29,7 +29,7 @@ struct member member_for(size_t index, const struct plan *plan, struct gate_slot
                     .signal = UNKNOWN,
                     .usage = NO_USAGE,
                     .completions.usage = NO_USAGE},
-        .family.schedstat = NO_SCHEDSTAT,
+        .family = {.schedstat = NO_SCHEDSTAT, .fork_watch = NO_RING},
         .cgroup = NO_CGROUP_WATCH,
         .due_ns = NEVER,
         .watch = {NO_RING, .pidfd = -1},

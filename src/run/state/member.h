@@ -116,6 +116,7 @@ struct process_family {
     bool is_one_process;       /* its descendants do not count */
     int64_t unseen_before_ns;  /* the CPU time of tasks that ended before attaching */
     int64_t began_ns, look_ns; /* when it was first tracked, and when that is next due */
+    struct ring fork_watch;    /* while it is lone, this takes the place of looks */
     uint32_t looks_astray;     /* in a row, that found its container allowed on other CPUs */
 };
 

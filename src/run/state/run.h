@@ -107,6 +107,7 @@ enum source {
     SOURCE_INSTRUMENTS,
     SOURCE_KERNEL_FILE, /* the same, for one that says when its text has changed */
     SOURCE_HELPER,
+    SOURCE_FORK_WATCH,
     SOURCES
 };
 

@@ -1,0 +1,77 @@
+#!/usr/bin/env bats
+# What a workload's threads and processes have waited, read and written, though they have ended.
+# shellcheck disable=SC2016
+load common
+
+measured='def measure(name): first(.measures[] | select(.name == name)).value;'
+
+# beside_loop COMMAND...: it shares a CPU with a busy loop, so it waits for as long as it runs.
+beside_loop() { measure -c "$A,$A" -- "$@" -- workload spin:600000; }
+waited() { holds "w(0).cpu_wait_ns > $1 and w(0).cpu_wait_ns < $2 * w(0).wall_ns"; }
+
+@test "the wait of a shell's children is the shell's" {
+    beside_loop sh -c 'workload spin:300 sleep:100; workload spin:300 sleep:100'
+    waited 4e8 1
+}
+
+@test "that of threads which end before their process is kept" {
+    beside_loop workload threads:3 spin:200 sleep:100
+    waited 1.2e9 3
+}
+
+@test "so is that of a thread which a program starts late" {
+    beside_loop workload sleep:300 threads:1 spin:300 sleep:100
+    waited 2e8 1
+}
+
+@test "and that behind a pid namespace, whose first process nobody waits for" {
+    need bwrap
+    bwrap --dev-bind / / --unshare-pid true || skip "cannot make a pid namespace"
+    beside_loop bwrap --dev-bind / / --unshare-pid workload spin:300 sleep:100
+    waited 2e8 1
+}
+
+@test "processes too brief to be seen give root their wait, and others none" {
+    beside_loop sh -c 'for i in $(seq 300); do workload spin:1; done'
+    if ((EUID == 0)) && [[ $(readlink /proc/self/ns/pid) == *4026531836* ]]; then
+        waited 2e8 1
+    else
+        holds 'w(0).cpu_wait_ns == null or w(0).cpu_wait_ns > 2e8'
+    fi
+}
+
+@test "the supervisor sleeps beside a lone thread" {
+    need_counters
+    start perfgroup -- workload sleep:200 touch:up await:go
+    eventually test -e up
+    local before
+    before=$(grep ^voluntary "/proc/$pid/status")
+    sleep 1
+    is "$(grep ^voluntary "/proc/$pid/status")" "$before"
+    touch go
+    ends 0
+}
+
+need_disk() { [[ $(stat -fc %T .) != tmpfs ]] || skip "needs a folder on a disk"; }
+
+@test "bytes from and to storage are measured for each completion, and for one that is stopped" {
+    need_disk
+    measure --completions 2 -- sh -c 'dd if=/dev/zero of=f$PERFGROUP_START bs=1M count=8 conv=fsync; dd if=f$PERFGROUP_START of=/dev/null bs=1M count=4 iflag=direct'
+    holds "$measured"' w(0) | (measure("write_bytes") | near(8388608; 0.1)) and (measure("read_bytes") | between(4194304; 9e6))'
+    measure --no-pin -- workload await:written -- sh -c 'dd if=/dev/zero of=g bs=1M count=8; touch written; sleep 60'
+    holds "$measured"' (w(1) | measure("write_bytes") | near(8388608; 0.1)) and (w(0) | measure("write_bytes")) == 0'
+    exits 0 perfgroup report r.json
+    has out '^write_bytes +8\.[0-9]+ MiB$'
+}
+
+@test "beside a writer, kernel work is no other load, but a stranger's program is" {
+    need_disk
+    writer() { measure -c "$A" -- sh -c 'dd if=/dev/zero of=f bs=1M count=4 conv=fsync; workload spin:500'; }
+    start taskset -c "$A" dd if=/dev/zero of=/dev/null bs=16M
+    writer
+    holds 'w(0).cpu_wait_ns > 3e8 and w(0).other_load < 0.3'
+    kill "$pid"
+    start taskset -c "$A" workload spin:600000
+    writer
+    holds 'warns("other-load") and w(0).other_load > 0.3'
+}

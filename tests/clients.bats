@@ -53,7 +53,7 @@ has_no_figures='(.counters | all(.value == null and (.reason | length) > 0)) and
     stand_in ssh kubectl docker
     local line
     for line in 'ssh host make' 'kubectl exec pod make' 'docker exec box make' 'docker run -itd image' \
-        'true; docker run image' 'echo | nice ssh host make'; do
+        'true; docker run image' 'echo | nice ssh host make' 'for i in 1; do docker run image; done' 'x=$(docker run image)'; do
         measure -- sh -c "$line"
         holds "warns(\"elsewhere\") and (w(0) | $has_no_figures)"
     done

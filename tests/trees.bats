@@ -31,6 +31,13 @@ waited() { holds "w(0).cpu_wait_ns > $1 and w(0).cpu_wait_ns < $2 * w(0).wall_ns
     waited 2e8 1
 }
 
+@test "and that of an orphan, whether it ends first or not" {
+    beside_loop sh -c 'sleep 0.3; (workload spin:150 touch:done &); workload await:done sleep:200'
+    waited 1e8 1
+    beside_loop sh -c 'sleep 0.3; (workload spin:150 touch:over pause &); workload await:over'
+    waited 1e8 1
+}
+
 @test "processes too brief to be seen give root their wait, and others none" {
     beside_loop sh -c 'for i in $(seq 300); do workload spin:1; done'
     if ((EUID == 0)) && [[ $(readlink /proc/self/ns/pid) == *4026531836* ]]; then
@@ -64,14 +71,26 @@ need_disk() { [[ $(stat -fc %T .) != tmpfs ]] || skip "needs a folder on a disk"
     has out '^write_bytes +8\.[0-9]+ MiB$'
 }
 
+@test "an orphan's bytes count, and those that the kernel drops are not taken for none" {
+    need_disk
+    measure -- sh -c '( (dd if=/dev/zero of=f bs=1M count=8; touch done) &); workload await:done sleep:300'
+    holds "$measured"' w(0) | measure("write_bytes") | near(8388608; 0.1)'
+    measure --no-pin -- workload await:g sleep:300 -- bash -c 'trap "" CHLD; exec workload forks:1 touch:g pause'
+    holds "$measured"' w(1) | measure("write_bytes") == null'
+}
+
 @test "beside a writer, kernel work is no other load, but a stranger's program is" {
     need_disk
-    writer() { measure -c "$A" -- sh -c 'dd if=/dev/zero of=f bs=1M count=4 conv=fsync; workload spin:500'; }
+    writer() { measure -c "$A" -- sh -c "dd if=/dev/zero of=f bs=1M count=$1; workload spin:500"; }
+    # All its work is in the kernel, as a flusher's is.
     start taskset -c "$A" dd if=/dev/zero of=/dev/null bs=16M
-    writer
+    writer 200
     holds 'w(0).cpu_wait_ns > 3e8 and w(0).other_load < 0.3'
+    # So little cannot explain so much.
+    writer 2
+    holds 'warns("other-load") and w(0).other_load > 0.3'
     kill "$pid"
     start taskset -c "$A" workload spin:600000
-    writer
+    writer 200
     holds 'warns("other-load") and w(0).other_load > 0.3'
 }

@@ -53,8 +53,25 @@ latency='def latency: .mixes[0] | w(1).metrics[0];'
     [[ $(tr -d '\n' <modes) =~ ^aba?$ ]] || fail "it started as $(xargs <modes)"
 }
 
-@test "one that speaks of the variant starts for each variant" {
-    with 'prepare = "echo $PERFGROUP_VARIANT >>modes";'
+@test "each client warms it: one that asks little, and one at each value of a sweep" {
+    with '' 'n < 3 ? 800 / n : 100'
+    sed -i 's/exec sleep 600/while read -r _; do workload spin:100; done <>work/; s/>>batches;/>>batches; echo >work;/
+        s/: >asked/rm -f asked-*/; s/>>asked/>>asked-{path}/; s/<asked/<asked-{path}/' x.cfg
+    mkfifo work
+    study 0 --rounds 2 --sweep path=a,b
+    holds '[.mixes[] | w(1).metrics[0] | .solo, .mix] == [100, 100, 100, 100]'
+}
+
+@test "one that dies while it is warmed is named" {
+    with ''
+    sed -i 's/exec sleep 600/until [ $(wc -l <asked) -gt 1 ]; do sleep 0.01; done; echo alas >\&2; exit 3/' x.cfg
+    perfgroup study -f x.cfg --rounds 1 -o r.json 2>err || :
+    holds 'warning("warm-up-failed") | test("alas")'
+}
+
+@test "one whose script speaks of the variant starts for each variant" {
+    echo 'echo $PERFGROUP_VARIANT >>modes' >script
+    with 'prepare = "sh script";'
     study 0 --rounds 1 --variant polite:batch.nice=5
     is "$(sort -u modes | xargs)" "default polite"
 }
@@ -135,7 +152,7 @@ END
     }
     ready_after ready 'bind: address already in use\\n' 125 0.3s
     has err "whole words"
-    ready_after ready 'not ready, readying\\n' 125 0.3s
+    ready_after ready 'not ready, not yet ready, readying\\n' 125 0.3s
     ready_after 'port 80' 'port 8080\\n' 125 0.3s
     ready_after ready 'already there; ready.' 0
     ready_after ready '\\033[1;32mready' 0

@@ -22,6 +22,7 @@ enum {
     STAT_START_TICKS = 22,
     STAT_START_OF_CODE = 26,
     STAT_PENDING_SIGNALS = 31,
+    STAT_IGNORED_SIGNALS = 33,
     STAT_REAL_TIME_PRIORITY = 40,
 };
 
@@ -65,6 +66,7 @@ static bool parse_stat(char *text, struct process *process)
                      field[STAT_PENDING_SIGNALS] & 1U << (SIGKILL - 1);
     /* That is the last address that an exec sets. */
     process->loading = !field[STAT_START_OF_CODE] && !process->dying && !process->kernel_thread;
+    process->ignores_children = field[STAT_IGNORED_SIGNALS] & 1U << (SIGCHLD - 1);
     process->real_time = field[STAT_REAL_TIME_PRIORITY] > 0;
 
     const int64_t tick_ns = SECOND / sysconf(_SC_CLK_TCK);

@@ -51,7 +51,7 @@ static void note_late_wait(struct schedstat *s, const struct thread_schedule *th
 /* Whether it was there before the last look, and so has joined from elsewhere with its past. */
 static bool is_older_than_look(const struct schedstat *s, struct sched_times times)
 {
-    return s->looked_ns &&
+    return s->has_newcomers && s->looked_ns &&
            times.ran_ns + times.waited_ns > clock_now() - s->looked_ns + 10 * MILLISECOND;
 }
 

@@ -17,7 +17,8 @@ struct schedstat {
      * A wait is counted when it ends. At least this much of one belongs before an earlier reading.
      */
     int64_t late_ns;
-    int fd; /* of a process that had one thread, which is then read cheaply; or -1 */
+    bool has_newcomers; /* processes may join it that have run before */
+    int fd;             /* of a process that had one thread, which is then read cheaply; or -1 */
 };
 
 #define NO_SCHEDSTAT ((struct schedstat){.fd = -1})

@@ -41,7 +41,8 @@ static size_t find_program(struct strings words)
     size_t operands = 0;
 
     for (size_t i = 0; i < words.count; i++) {
-        if (is_name_after_option(words, i))
+        if (is_name_after_option(words, i) ||
+            is_among(words.at[i], "! if then else elif while until do"))
             continue;
         if (!operands && (is_shell(words.at[i]) || is_client(strings_after(words, i))))
             return i;
@@ -114,6 +115,23 @@ static const char *find_run(const char *line, const char *runtime)
     return NULL;
 }
 
+static struct client client_in_line(struct arena *arena, const char *line);
+
+/* As in `id=$(docker run image)`, in a command that reaches from `at` to `end`. */
+static struct client client_in_substitution(struct arena *arena, const char *at, const char *end)
+{
+    for (; at < end; at++)
+        if (*at == '`' || (at[0] == '$' && at[1] == '(')) {
+            const char *inner = at + (*at == '`' ? 1 : 2);
+            const char *name =
+                client_in_line(arena, arena_strndup(arena, inner, strcspn(inner, "`)"))).name;
+
+            if (name)
+                return (struct client){.name = name};
+        }
+    return (struct client){0};
+}
+
 /* Among several commands, nothing tells when the container runs, or what else does. */
 static struct client client_in_line(struct arena *arena, const char *line)
 {
@@ -125,6 +143,8 @@ static struct client client_in_line(struct arena *arena, const char *line)
         shell_split(arena, arena_strndup(arena, at, at < end ? (size_t)(end - at) : 0), &words);
 
         struct client client = client_in_command(arena, words);
+        if (!client.name)
+            client = client_in_substitution(arena, at, end);
         if (!client.name)
             continue;
 

@@ -119,6 +119,17 @@ void keeper_tell_fates(const struct run *run)
     }
 }
 
+/* No record follows that could tell of them. */
+static void tell_of_remains(const struct run *run, struct warnings warnings)
+{
+    SCOPED_ARENA(scratch);
+
+    for (const struct warning *w = warnings.at; w < warnings.at + warnings.count; w++)
+        if ((w->code == WARN_UNKILLED || w->code == WARN_SCRATCH) && run->sink->alert)
+            run->sink->alert(run->sink->context,
+                             arena_concat(&scratch, "warning: ", warning_line(&scratch, *w)));
+}
+
 struct conclusion keeper_stop(struct keeper *keeper)
 {
     struct run *run = &keeper->run;
@@ -131,6 +142,9 @@ struct conclusion keeper_stop(struct keeper *keeper)
             descendants_forget(&run->supervisor->descendants, m->family.roots.at[i]);
     window_close(run, ENDING_ALL_EXITED, clock_now());
     run_end(run);
+    tell_of_remains(run, run->warnings);
+    for (size_t i = 0; i < run->plan->count; i++)
+        tell_of_remains(run, run->members[i].warnings);
 
     const struct conclusion conclusion = {run->conclusion.error.status, run->conclusion.signal,
                                           run->conclusion.error};

@@ -1,6 +1,7 @@
 #include "run/loop.h"
 
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "base/units.h"
 #include "run/life/exit_signs.h"
@@ -11,22 +12,38 @@
 #include "run/life/tracking.h"
 #include "run/policy.h"
 #include "run/process/signals.h"
+#include "run/state/family.h"
 #include "run/state/instrument.h"
 #include "run/window/budget.h"
 #include "run/window/publish.h"
 #include "run/window/window.h"
 
+/* The process groups of the workloads, and of all that the kept services consist of. */
+static struct pids groups_with_kept(struct arena *arena, const struct run *run)
+{
+    struct pids groups = run_groups(arena, run);
+
+    for (size_t m = 0; m < run->active_count; m++) {
+        if (run->active[m]->workload->target.kind != TARGET_KEPT || run->active[m]->client.name)
+            continue;
+
+        const struct pids processes = family_processes(arena, run->active[m]);
+        for (size_t i = 0; i < processes.count; i++) {
+            const pid_t group = getpgid(processes.at[i]);
+
+            if (group > 1 && group != getpgrp() && !pids_have(groups, group))
+                APPEND(arena, groups.at, groups.count, group);
+        }
+    }
+    return groups;
+}
+
 static void suspend(struct run *run, struct signal_event cause)
 {
     SCOPED_ARENA(scratch);
-    const struct run *keeper = run->supervisor->keeper;
-    const struct pids kept =
-        keeper && keeper != run ? run_groups(&scratch, keeper) : (struct pids){0};
-    struct pids groups = run_groups(&scratch, run);
+    const struct pids groups = groups_with_kept(&scratch, run);
     const int64_t start_ns = clock_now();
 
-    for (size_t i = 0; i < kept.count; i++)
-        APPEND(&scratch, groups.at, groups.count, kept.at[i]);
     descendants_signal(&run->supervisor->descendants, groups, (const int[]){SIGSTOP, 0});
     signals_suspend(cause);
     descendants_signal(&run->supervisor->descendants, groups, (const int[]){SIGCONT, 0});

@@ -472,30 +472,28 @@ static void after(void *context, struct conclusion *conclusion)
         return;
     if (!r->has_record || r->loses_services)
         services_discard(&r->services);
-    if (r->warms_services) {
-        r->has_lost_warm_up = !r->has_record || r->loses_services;
-        return;
-    }
-    r->has_lost_warm_up = false;
-    r->repeats += r->tag.disturbed;
-    r->own_repeats = r->tag.disturbed ? r->own_repeats + 1 : 0;
-    if (r->tag.disturbed)
-        return;
     if (!r->has_record) {
         r->tag.failure = arena_strdup(&r->arena, fault.message);
         r->tag.last_words = any_last_words(r);
     }
+    if (r->tag.failure && (r->warms_services || present(r)->warms_up))
+        warnings_add(&r->batch.arena, &r->batch.pending, WARN_WARM_UP_FAILED,
+                     "the warm-up of '%s' failed: %s%s%s", r->plan.workloads->name, r->tag.failure,
+                     r->tag.last_words ? ", after: " : "",
+                     r->tag.last_words ? r->tag.last_words : "");
+    r->has_lost_warm_up = r->warms_services && (!r->has_record || r->loses_services);
+    if (r->warms_services)
+        return;
+    r->repeats += r->tag.disturbed;
+    r->own_repeats = r->tag.disturbed ? r->own_repeats + 1 : 0;
+    if (r->tag.disturbed)
+        return;
     if (present_samples(r)) {
         after_sampled_run(r);
     } else if (!present(r)->warms_up) {
         if (!r->has_record)
             store_unmeasured(r, present(r)->trial, RECORD_FINAL);
         r->observer->progress(r->observer->context, ++r->done, r->total);
-    } else if (r->tag.failure) {
-        warnings_add(&r->batch.arena, &r->batch.pending, WARN_WARM_UP_FAILED,
-                     "the warm-up of '%s' failed: %s%s%s", r->plan.workloads->name, r->tag.failure,
-                     r->tag.last_words ? ", after: " : "",
-                     r->tag.last_words ? r->tag.last_words : "");
     }
     r->batch.position++;
 }

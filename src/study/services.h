@@ -9,7 +9,9 @@
 struct services {
     struct arena *arena;
     const struct design *design;
-    struct map busyness; /* of the services beside each workload, as last seen */
+    struct map demands; /* what each workload asks of the services, by all that it is */
+    const struct demand **all_demands;
+    size_t demand_count;
     struct stderr_capture capture;
 
     /* Of the present start. */

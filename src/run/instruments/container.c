@@ -10,6 +10,7 @@
 #include "base/helper.h"
 #include "base/shell.h"
 #include "plan/finding.h"
+#include "presets/wrappers.h"
 #include "run/hooks/surroundings.h"
 #include "run/state/family.h"
 
@@ -75,9 +76,12 @@ struct strings container_prepare(struct arena *arena, const struct run *run, str
     member->cgroup.is_awaited = member->client.runtime != NULL;
     if (member->client.name && !member->client.runtime)
         member_warn(member, WARN_ELSEWHERE,
-                    "runs %s, a client whose work is done elsewhere. That work is neither pinned "
-                    "nor counted, and only the wall time and metrics are known",
-                    member->client.name);
+                    "runs %s, a client whose work is done elsewhere. That work is not pinned, "
+                    "counted or stopped, and only the wall time and metrics are known%s",
+                    member->client.name,
+                    is_container_runtime(member->client.name)
+                        ? ". For all that, make 'run' its whole command"
+                        : "");
     if (!member->client.runtime)
         return argv;
     if (!member->client.id_file) {

@@ -12,7 +12,8 @@ enum {
     MEMORY_TRAFFIC,
     PROCESS_READ_BYTES,
     PROCESS_WRITE_BYTES,
-    PROCESS_CPU_TIME,
+    PROCESS_CPU_TIME, /* of the processes that those two are of */
+    WHOLE_CPU_TIME,
     AMOUNTS
 };
 
@@ -25,12 +26,13 @@ struct state {
     struct amounts at_start, last; /* of the present life */
     struct amounts all, completed; /* sums over lives */
     bool known[AMOUNTS];           /* the machine has it */
-    bool was_started;
+    bool was_started, was_exiting;
     double kills; /* for lack of memory, whether in the window or not */
 };
 
-static void put_storage(struct amounts *amounts, struct storage_bytes bytes)
+static void put_storage(struct amounts *amounts, struct storage_bytes bytes, int64_t cpu_ns)
 {
+    amounts->at[PROCESS_CPU_TIME] = (double)cpu_ns;
     amounts->at[PROCESS_READ_BYTES] = (double)bytes.read;
     amounts->at[PROCESS_WRITE_BYTES] = (double)bytes.written;
 }
@@ -60,14 +62,14 @@ static struct amounts read_amounts(struct probe p, bool is_new)
         now.at[MEMORY_TRAFFIC] =
             resctrl_statistic(&own->resctrl, "mbm_total_bytes", member->cpus, is_unused);
     }
+    now.at[WHOLE_CPU_TIME] = is_new ? 0 : (double)member->meter.life.cpu_ns;
     if (is_new && !member->client.name) {
-        put_storage(&now, (struct storage_bytes){0});
+        put_storage(&now, (struct storage_bytes){0}, 0);
     } else if (member->life.phase == PHASE_RUNNING && (is_cgroup || !member->client.name)) {
         const struct family_use use = family_use(member);
 
-        now.at[PROCESS_CPU_TIME] = (double)use.cpu_ns;
         if (use.has_storage)
-            put_storage(&now, use.storage);
+            put_storage(&now, use.storage, use.cpu_ns);
     }
     return now;
 }
@@ -88,8 +90,12 @@ static void stop(struct probe p, IGNORED int64_t at_ns)
 {
     struct state *state = p.state;
 
-    if (state->is_running)
-        state->last = read_amounts(p, false);
+    if (!state->is_running)
+        return;
+    state->last = read_amounts(p, false);
+    state->was_exiting = isnan(state->last.at[PROCESS_READ_BYTES]) &&
+                         !p.member->life.counted_to_exit &&
+                         !process_live_thread(p.member->life.pid);
 }
 
 /* Only rusage has all that a life which has ended has read and written. */
@@ -102,9 +108,8 @@ static void settle(struct probe p)
         return;
     state->is_running = false;
     if (workload_is_child(member->workload) && !member->client.name &&
-        member->life.phase == PHASE_GONE &&
-        (member->life.counted_to_exit || isnan(state->last.at[PROCESS_READ_BYTES])))
-        put_storage(&state->last, member->life.storage);
+        member->life.phase == PHASE_GONE && (member->life.counted_to_exit || state->was_exiting))
+        put_storage(&state->last, member->life.storage, member->life.reaped_cpu_ns);
     for (size_t i = 0; i < AMOUNTS; i++) {
         const double gained = state->last.at[i] - state->at_start.at[i];
 
@@ -170,21 +175,19 @@ void resources_list_measures(struct arena *arena, const struct workload *workloa
 }
 
 /*
- * A cgroup without the io controller has only what its processes say. Those that came and went are
- * missing there, which shows in their CPU time.
+ * Without the io controller of a cgroup, there is only what the processes say. One that ended and
+ * was not waited for is missing there, which shows in their CPU time.
  */
 static void add_storage(struct arena *arena, const struct member *member, struct amounts amounts,
                         struct measures *measures)
 {
-    const bool is_cgroup = cgroup_watch_applies(&member->cgroup);
-    const bool by_cgroup = is_cgroup && !isnan(amounts.at[CGROUP_READ_BYTES]);
+    const bool by_cgroup =
+        cgroup_watch_applies(&member->cgroup) && !isnan(amounts.at[CGROUP_READ_BYTES]);
     const bool is_whole =
-        !is_cgroup || by_cgroup ||
-        amounts.at[PROCESS_CPU_TIME] + 5 * CPU_TIME_STEP > 0.9 * amounts.at[CGROUP_CPU_TIME];
+        by_cgroup || member->life.childless ||
+        amounts.at[PROCESS_CPU_TIME] + 4 * CPU_TIME_STEP > 0.75 * amounts.at[WHOLE_CPU_TIME];
     const double *bytes = &amounts.at[by_cgroup ? CGROUP_READ_BYTES : PROCESS_READ_BYTES];
-    const char *reason = is_cgroup ? "its cgroup lacks the io controller, and its processes came "
-                                     "and went or are another user's"
-                                   : "its processes are another user's, or were gone too soon";
+    const char *reason = "its processes are another user's, or some ended and were not waited for";
 
     if (member->client.name && !member->cgroup.was_found)
         return;

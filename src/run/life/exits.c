@@ -325,16 +325,18 @@ static struct member *member_with(const struct run *run, pid_t pid)
 static void reap_orphan(struct run *run, pid_t pid)
 {
     const pid_t group = getpgid(pid);
+    struct member *owner = NULL;
     struct rusage rusage = {0};
 
+    for (size_t i = run->started_count; !owner && i--;)
+        if (run->members[i].life.pid == group && !workload_is_foreign(run->members[i].workload))
+            owner = &run->members[i];
+    if (owner && owner->life.phase == PHASE_RUNNING && !run_is_over(run))
+        family_adopt(owner, (struct pids){&pid, 1});
     wait4(pid, NULL, 0, &rusage);
     descendants_forget(&run->supervisor->descendants, pid);
-    for (size_t i = run->started_count; i--;) {
-        if (run->members[i].life.pid == group && workload_is_child(run->members[i].workload)) {
-            member_adopt_usage(&run->members[i], &rusage);
-            return;
-        }
-    }
+    if (owner)
+        member_adopt_usage(owner, &rusage);
 }
 
 static void finish_stopping(struct run *run)

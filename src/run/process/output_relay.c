@@ -73,6 +73,19 @@ static bool ends_with_colour(const char *bytes, size_t size)
     return size >= 2 && memcmp(bytes + size - 2, "\033[", 2) == 0;
 }
 
+static bool ends_with_denial(const char *bytes, size_t size)
+{
+    static const char *const denials[] = {"not ", "n't ", "not yet ", "n't yet "};
+
+    for (size_t i = 0; i < COUNT_OF(denials); i++) {
+        const size_t length = strlen(denials[i]);
+
+        if (size >= length && strncasecmp(bytes + size - length, denials[i], length) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* Whether the phrase ends after the `old` bytes, and neither within a word nor after "not". */
 static bool has_phrase(const char *bytes, size_t old, size_t size, const char *phrase)
 {
@@ -86,7 +99,7 @@ static bool has_phrase(const char *bytes, size_t old, size_t size, const char *p
         const bool runs_on =
             start + length < size && is_of_word(at[length]) && is_of_word(phrase[length - 1]);
 
-        if (!runs_in && !runs_on && !(start >= 4 && strncasecmp(at - 4, "not ", 4) == 0))
+        if (!runs_in && !runs_on && !ends_with_denial(bytes, start))
             return true;
     }
     return false;

@@ -71,11 +71,15 @@ struct family_use family_use(const struct member *member)
 {
     SCOPED_ARENA(scratch);
     const struct pids processes = family_processes(&scratch, member);
-    struct family_use use = {spent_by(processes).cpu_ns, .has_storage = true};
+    struct family_use use = {member->life.reaped_cpu_ns, member->life.storage, true};
 
     for (size_t i = 0; i < processes.count; i++) {
         struct storage_bytes bytes = {0};
+        struct process process = {0};
 
+        process_read(processes.at[i], &process);
+        use.cpu_ns += process.cpu_ns;
+        use.has_storage &= !process.ignores_children;
         if (!process_read_storage(processes.at[i], &bytes) &&
             (processes.at[i] == member->life.pid || process_live_thread(processes.at[i])))
             use.has_storage = false;
@@ -92,6 +96,7 @@ static struct schedstat *schedstat_of(struct member *member)
 
     family->schedstat.log =
         family->is_one_process || family_is_lone(member) ? NULL : family->exit_log;
+    family->schedstat.has_newcomers = workload_is_foreign(member->workload);
     return &family->schedstat;
 }
 
@@ -100,6 +105,33 @@ void family_look(struct member *member)
     SCOPED_ARENA(scratch);
 
     schedstat_look(schedstat_of(member), family_processes(&scratch, member));
+}
+
+void family_adopt(struct member *member, struct pids orphans)
+{
+    SCOPED_ARENA(scratch);
+    struct pids processes = family_processes(&scratch, member);
+
+    if (member->family.is_one_process || member->client.name)
+        return;
+    for (size_t i = 0; i < orphans.count; i++)
+        if (!pids_have(processes, orphans.at[i]))
+            APPEND(&scratch, processes.at, processes.count, orphans.at[i]);
+    schedstat_look(schedstat_of(member), processes);
+}
+
+/* They are perfgroup's children now, and still in the workload's process group. */
+static void adopt_living_orphans(struct member *member)
+{
+    SCOPED_ARENA(scratch);
+    const struct pids children = process_children(&scratch, getpid());
+    struct pids orphans = {0};
+
+    for (size_t i = 0; i < children.count; i++)
+        if (children.at[i] != member->life.pid && getpgid(children.at[i]) == member->life.pid)
+            APPEND(&scratch, orphans.at, orphans.count, children.at[i]);
+    if (orphans.count)
+        family_adopt(member, orphans);
 }
 
 void family_mark_attachment(struct member *member)
@@ -133,6 +165,9 @@ void family_read_schedule(struct member *member)
 {
     if (member->client.name && !member->cgroup.was_found)
         return;
+    if (!workload_is_foreign(member->workload) && !family_is_lone(member) &&
+        member->meter.life.cpu_ns > CPU_TIME_STEP)
+        adopt_living_orphans(member);
 
     SCOPED_ARENA(scratch);
     const struct pids processes = family_processes(&scratch, member);

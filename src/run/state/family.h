@@ -12,6 +12,9 @@ struct pids family_processes(struct arena *arena, const struct member *member);
 /* Notes how long its threads have waited, before they end and the kernel forgets that. */
 void family_look(struct member *member);
 
+/* The same, with processes of its own that lost their parents before any look. */
+void family_adopt(struct member *member, struct pids orphans);
+
 /* Its times until now are not its account's. */
 void family_mark_attachment(struct member *member);
 
@@ -21,11 +24,11 @@ void family_read_schedule(struct member *member);
 /* At the end of a life, before it is reaped: by then a wait that outlasted the window is over. */
 void family_check_late_wait(struct member *member, const struct plan *plan);
 
-/* Of the processes that are there now, with the children that they have reaped. */
+/* Of the processes that are there now, and those that they or perfgroup have reaped. */
 struct family_use {
     int64_t cpu_ns; /* in whole clock ticks */
     struct storage_bytes storage;
-    bool has_storage; /* this user may read that */
+    bool has_storage; /* this user may read that, and none of them drops what its children had */
 };
 
 struct family_use family_use(const struct member *member);

@@ -276,7 +276,13 @@ static struct usage usage_of(const struct member *member, const struct rusage *r
 
 void member_adopt_usage(struct member *member, const struct rusage *rusage)
 {
-    add_usage(&member->history.usage, usage_of(member, rusage));
+    struct member_life *life = &member->life;
+
+    life->storage.read += rusage->ru_inblock * BLOCK_BYTES;
+    life->storage.written += rusage->ru_oublock * BLOCK_BYTES;
+    life->reaped_cpu_ns += timeval_ns(rusage->ru_utime) + timeval_ns(rusage->ru_stime);
+    if (workload_is_child(member->workload))
+        add_usage(&member->history.usage, usage_of(member, rusage));
 }
 
 struct usage member_reap(struct member *member, int status, const struct rusage *rusage)
@@ -299,9 +305,7 @@ struct usage member_reap(struct member *member, int status, const struct rusage 
     member->history.spent_ns +=
         life->has_cgroup ? used_ns + life->cpu_ns : MAX(used_ns, life->cpu_ns);
     member->history.spent_user_ns += usage.user_ns + life->user_ns;
-    member->life.storage =
-        (struct storage_bytes){rusage->ru_inblock * BLOCK_BYTES, rusage->ru_oublock * BLOCK_BYTES};
-    add_usage(&member->history.usage, usage);
+    member_adopt_usage(member, rusage);
     return usage;
 }
 

@@ -50,6 +50,7 @@ struct cpu_shares {
     double others, stolen, idle;
     double others_user; /* the part of `others` that was in user mode */
     int64_t span_ns;    /* 0 if it was not measured */
+    int64_t room_ns;    /* that, times the number of CPUs */
 };
 
 /* The present life, or the last. Times are on the monotonic clock. */
@@ -65,7 +66,8 @@ struct member_life {
     bool outstayed;               /* it was still there when the grace time ended */
     bool timed_out;               /* by --job-timeout */
     bool childless;               /* it is known to have started nothing */
-    struct storage_bytes storage; /* once it is reaped */
+    struct storage_bytes storage; /* of those of its processes that perfgroup has reaped */
+    int64_t reaped_cpu_ns;        /* likewise */
 };
 
 struct history {

@@ -60,6 +60,7 @@ static void measure(const struct run *run, const struct domain *domain,
                 .stolen = (double)(now.stolen_ns - before.stolen_ns) / (double)room_ns,
                 .idle = (double)idle_ns / (double)room_ns,
                 .others_user = (double)MIN(MAX(user_ns, 0), busy_ns) / (double)room_ns,
+                .room_ns = room_ns,
                 .span_ns = now.at_ns - before.at_ns,
             };
 }

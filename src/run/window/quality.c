@@ -57,18 +57,21 @@ static bool was_crowded(const struct member *member, const struct workload_recor
 
 /*
  * Threads of the kernel, interrupts and the hypervisor do a part of the work of whoever uses a
- * disk. That is interference, and no other load. So there only what others do in user mode counts.
+ * disk. That is interference, and no other load. The allowance is for small writes, each synced.
  */
 static void leave_out_storage_work(const struct run *run, struct record *record)
 {
-    const double much_bytes = 1 << 20;
+    const double ns_for_a_byte = 20;
+    const double allowed_ns = ns_for_a_byte * (record_storage_bytes(record, "read_bytes") +
+                                               record_storage_bytes(record, "write_bytes"));
 
-    if (record_storage_bytes(record, "read_bytes") + record_storage_bytes(record, "write_bytes") <
-        much_bytes)
-        return;
-    for (struct workload_record *w = record->workloads; w < record->workloads + record->count; w++)
-        if (member_of(run, w)->load.span_ns)
-            w->other_load = member_of(run, w)->load.others_user;
+    for (struct workload_record *w = record->workloads; w < record->workloads + record->count;
+         w++) {
+        const struct cpu_shares load = member_of(run, w)->load;
+
+        if (load.span_ns)
+            w->other_load = MAX(load.others - allowed_ns / (double)load.room_ns, load.others_user);
+    }
 }
 
 static void judge_load(struct arena *arena, const struct run *run, struct record *record)

@@ -199,7 +199,7 @@ def intervals(bench):
 
 
 def trees(bench):
-    """What it costs to follow threads and processes that end, and how much of their wait is seen."""
+    """What it costs to follow threads and processes that end, and how much waiting is seen."""
     cpus = f"{bench.cpus[0]},{bench.cpus[0]}"
     shapes = {"4 threads": ["workload", "threads:4", "spin:250"],
               "10 processes": ["sh", "-c", "for i in $(seq 10); do workload spin:100; done"],

@@ -161,7 +161,7 @@ static void pool_costs(struct arena *arena, const struct mix_summary *versus)
 /* The same for the copies of a background workload in all variants of a mix. */
 static struct map_key cost_key(struct arena *arena, const struct mix_summary *mix, size_t position)
 {
-    return text_key(arena_printf(arena, "%zu %s", (size_t)mix->plain->condition->id,
+    return text_key(arena_printf(arena, "%zu %s", (size_t)mix->versus->plain->condition->id,
                                  mix->members[position].name));
 }
 

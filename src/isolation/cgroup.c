@@ -156,24 +156,23 @@ static bool step_down(struct arena *arena, struct strings controllers, struct cg
     return true;
 }
 
+static bool refuse_host(const char *controller, const char *fact, struct error *err)
+{
+    return FAIL(err, STATUS_FAILED,
+                "its limits need the %s controller of cgroup v2, and this host has %s. Boot with "
+                "systemd.unified_cgroup_hierarchy=1, or use 'nice' or 'sched'",
+                controller, fact);
+}
+
 static bool check_controllers(const char *own, struct strings controllers, struct error *err)
 {
     SCOPED_ARENA(scratch);
-    const char *absent =
-        own ? lacking(&scratch, own, "cgroup.controllers", controllers) : controllers.at[0];
+    const char *absent = lacking(&scratch, own, "cgroup.controllers", controllers);
 
-    if (!absent)
-        return true;
-
-    const bool is_in_v1 = cgroup_of(&scratch, getpid(), same(absent, "io") ? "blkio" : absent);
-    if (!own || is_in_v1)
-        return FAIL(
-            err, STATUS_FAILED,
-            "its limits need the %s controller of cgroup v2, and this host has %s. Boot with "
-            "systemd.unified_cgroup_hierarchy=1, or use 'nice' or 'sched'",
-            absent, is_in_v1 ? "that in cgroup v1" : "no cgroup v2 mounted");
-    return FAIL(err, STATUS_FAILED, "the cgroup '%s' is not given the %s controller. %s", own,
-                absent, remedy(&scratch, controllers));
+    if (absent && cgroup_of(&scratch, getpid(), same(absent, "io") ? "blkio" : absent))
+        return refuse_host(absent, "that in cgroup v1", err);
+    return !absent || FAIL(err, STATUS_FAILED, "the cgroup '%s' is not given the %s controller. %s",
+                           own, absent, remedy(&scratch, controllers));
 }
 
 bool cgroup_parent_open(struct arena *arena, struct strings controllers,
@@ -185,6 +184,8 @@ bool cgroup_parent_open(struct arena *arena, struct strings controllers,
         return true;
 
     const char *own = parent->own.path ? parent->path : cgroup_folder_of(arena, getpid());
+    if (!own)
+        return refuse_host(controllers.at[0], "no cgroup v2 mounted", err);
     if (!check_controllers(own, controllers, err))
         return false;
 

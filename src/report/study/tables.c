@@ -70,7 +70,7 @@ enum detail {
 };
 
 /* Most programs read and write a little, and are never stalled. */
-#define LEAST_BYTES (256 * 1024)
+#define LEAST_BYTES (256 * 1024.0)
 
 static bool is_trifling(const struct change *c)
 {

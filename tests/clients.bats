@@ -101,6 +101,8 @@ END
     refused 64 "'unit' and 'container' each say what to watch" -f x.cfg
     echo "workloads = ({ pid = $$; }, { shell = \"true\"; });" >x.cfg
     refused 64 "'pid' is for a service" -f x.cfg
+    echo "workloads = ({ pid = $$; service = true; fresh = true; }, { shell = \"true\"; });" >x.cfg
+    refused 64 "never started anew" study -f x.cfg
 }
 
 @test "a service is found by its pid, its command line, or the first process of its unit or container" {
@@ -119,4 +121,14 @@ END
         holds "w(0) | .service and .attached and .pid == $pid and count(\"task-clock\") > 4.5e7"
     done
     is_awake "$pid"
+}
+
+@test "--set names another process, and a study says if that does no work" {
+    start sleep 600
+    eventually grep -qx sleep "/proc/$pid/comm"
+    echo "workloads = ({ name = \"s\"; service = true; pid = $$; },
+        { shell = \"sleep 0.1\"; }, { background = true; shell = \"sleep 60\"; });" >x.cfg
+    exits 0 perfgroup study -f x.cfg --no-pin --set "s.pid=$pid" --rounds 1 --results s -o r.json
+    holds 'warns("idle-service")'
+    jq -se "all(.[].workloads[] | select(.service); .pid == $pid and .argv == [\"$pid\"])" s/runs.jsonl
 }

@@ -23,6 +23,9 @@ cpus_of() { jq -c "select(.study.kind == \"$1\") | [.workloads[] | select(.name 
     is "$(jq 'select(.study.kind == "solo" and (.study.disturbed | not))' s/runs.jsonl | grep -c '"kind"')" 2
     exits 0 perfgroup study --results s --extend --rounds 2 -o r.json
     holds '[.mixes[] | [(.workloads | length), .rounds]] == [[3, 2], [5, 2]]'
+    exits 0 perfgroup report s --figure sweep -o n.svg
+    has n.svg '>client beside job<'
+    lacks n.svg 'beside job \+'
 }
 
 @test "a workload that a mix names twice does not move to the client's CPU" {
@@ -53,6 +56,9 @@ cpus_of() { jq -c "select(.study.kind == \"$1\") | [.workloads[] | select(.name 
     exits 0 perfgroup report s -o r.json
     holds '.mixes[1] | w(2) | .measure == "rate" and (.versus_default.estimate | near(4; 1e-6))'
     exits 0 "$top_srcdir/tests/schema.py" r.json
+    exits 0 perfgroup report s --format csv
+    has out ',job,[0-9]+,versus_default,rate,4,'
+    refused 64 "'job' has no slowdown, since a workload in the background" study -f x.cfg --variant slow:job.nice=1 --protect job
     exits 0 perfgroup report s --figure variants -o cost.svg
     has cost.svg '>slow'
 }

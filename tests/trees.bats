@@ -8,6 +8,11 @@ measured='def measure(name): first(.measures[] | select(.name == name)).value;'
 # beside_loop COMMAND...: it shares a CPU with a busy loop, so it waits for as long as it runs.
 beside_loop() { measure -c "$A,$A" -- "$@" -- workload spin:600000; }
 waited() { holds "w(0).cpu_wait_ns > $1 and w(0).cpu_wait_ns < $2 * w(0).wall_ns"; }
+sees_all_exits() { ((EUID == 0)) && [[ $(readlink /proc/self/ns/pid) == *4026531836* ]]; }
+need_bwrap() {
+    need bwrap
+    bwrap --dev-bind / / --unshare-pid true || skip "cannot make a pid namespace"
+}
 
 @test "the wait of a shell's children is the shell's" {
     beside_loop sh -c 'workload spin:300 sleep:100; workload spin:300 sleep:100'
@@ -25,8 +30,7 @@ waited() { holds "w(0).cpu_wait_ns > $1 and w(0).cpu_wait_ns < $2 * w(0).wall_ns
 }
 
 @test "and that behind a pid namespace, whose first process nobody waits for" {
-    need bwrap
-    bwrap --dev-bind / / --unshare-pid true || skip "cannot make a pid namespace"
+    need_bwrap
     beside_loop bwrap --dev-bind / / --unshare-pid workload spin:300 sleep:100
     waited 2e8 1
 }
@@ -40,10 +44,20 @@ waited() { holds "w(0).cpu_wait_ns > $1 and w(0).cpu_wait_ns < $2 * w(0).wall_ns
 
 @test "processes too brief to be seen give root their wait, and others none" {
     beside_loop sh -c 'for i in $(seq 300); do workload spin:1; done'
-    if ((EUID == 0)) && [[ $(readlink /proc/self/ns/pid) == *4026531836* ]]; then
+    if sees_all_exits; then
         waited 2e8 1
     else
         holds 'w(0).cpu_wait_ns == null or w(0).cpu_wait_ns > 2e8'
+    fi
+}
+
+@test "so do those that end before their first tick; and a table says if the wait is unknown" {
+    measure -c "$A" -- sh -c 'seq 2000 | xargs -P 4 -n 1 /bin/true'
+    if sees_all_exits; then
+        waited 1e7 5
+    else
+        exits 0 perfgroup report r.json
+        has out '^waited for CPU'
     fi
 }
 
@@ -77,6 +91,18 @@ need_disk() { [[ $(stat -fc %T .) != tmpfs ]] || skip "needs a folder on a disk"
     holds "$measured"' w(0) | measure("write_bytes") | near(8388608; 0.1)'
     measure --no-pin -- workload await:g sleep:300 -- bash -c 'trap "" CHLD; exec workload forks:1 touch:g pause'
     holds "$measured"' w(1) | measure("write_bytes") == null'
+    exits 0 perfgroup report r.json
+    has out '^note: read_bytes, write_bytes: '
+}
+
+@test "bytes behind a pid namespace are never taken for none, however brief the work" {
+    need_disk && need_counters && need_bwrap
+    local option
+    for option in --unshare-pid --new-session; do
+        measure -- bwrap --dev-bind / / --unshare-pid "$option" dd if=/dev/zero of="f$option" bs=1M count=4
+        # An ordinary user may not read a process that is still on its way out.
+        holds "$measured"' w(0) | measure("write_bytes") | . == null or near(4194304; 0.1)'
+    done
 }
 
 @test "beside a writer, kernel work is no other load, but a stranger's program is" {

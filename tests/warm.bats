@@ -62,11 +62,20 @@ latency='def latency: .mixes[0] | w(1).metrics[0];'
     holds '[.mixes[] | w(1).metrics[0] | .solo, .mix] == [100, 100, 100, 100]'
 }
 
+@test "a busy one is warmed for longer, since it may rest before it gets faster" {
+    with '' 'n < 8 ? 800 : 100'
+    sed -i 's/exec sleep 600/exec workload spin:600000/; s/{ name = "batch";/& background = true;/' x.cfg
+    exits 0 perfgroup study -f x.cfg --dry-run
+    has out 'the services start and are warmed up'
+    study 0 --rounds 1
+    holds "$latency"' latency | .solo == 100 and .mix == 100'
+}
+
 @test "one that dies while it is warmed is named" {
     with ''
-    sed -i 's/exec sleep 600/until [ $(wc -l <asked) -gt 1 ]; do sleep 0.01; done; echo alas >\&2; exit 3/' x.cfg
+    sed -i 's/exec sleep 600/until [ $(wc -l <asked) -gt 1 ]; do sleep 0.01; done; echo oh >\&2; echo alas >\&2; exit 3/' x.cfg
     perfgroup study -f x.cfg --rounds 1 -o r.json 2>err || :
-    holds 'warning("warm-up-failed") | test("alas")'
+    holds 'warning("warm-up-failed") | test("oh; alas")'
 }
 
 @test "one whose script speaks of the variant starts for each variant" {
@@ -110,7 +119,8 @@ END
 @test "one that never comes up fails its runs, and the study ends" {
     with ''
     sed -i 's/echo up; exec sleep 600/echo no licence >\&2; exit 2/' x.cfg
-    study 1 --rounds 1
+    study 1 --rounds 1 --warmup 0
+    is "$(wc -l <starts)" $(($(wc -l <s/runs.jsonl) + 1))
     holds '.failures | tostring | test("no licence")'
 }
 

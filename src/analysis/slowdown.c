@@ -54,7 +54,7 @@ struct slowdowns slowdowns_of_measure(struct arena *arena, const struct summary 
     return all;
 }
 
-const char *slowdown_label(struct arena *arena, struct slowdown slowdown, size_t except)
+const char *slowdown_label_along(struct arena *arena, struct slowdown slowdown, struct swept swept)
 {
     const struct mix_summary *mix = slowdown.mix;
     const struct params *params = mix->condition->params;
@@ -65,6 +65,9 @@ const char *slowdown_label(struct arena *arena, struct slowdown slowdown, size_t
 
     for (const struct member_summary *other = mix->members; other < mix->members + mix->count;
          other++) {
+        if (strings_have(swept.copied, other->name) &&
+            (other != mix_first_copy(mix, other) || same(other->name, slowdown.member->name)))
+            continue;
         if (other != slowdown.member && other->role != ROLE_SERVICE)
             strings_add(arena, &others, other->name);
         twin |= other < slowdown.member && same(other->name, slowdown.member->name);
@@ -75,12 +78,17 @@ const char *slowdown_label(struct arena *arena, struct slowdown slowdown, size_t
                      measure->kind == MEASURE_WALL ? "" : arena_concat(arena, " ", measure->name),
                      others.count ? " beside " : "", strings_join(arena, others, " + ")));
     for (size_t i = 0; i < params->names.count; i++)
-        if (i != except)
+        if (i != swept.parameter)
             strings_add(arena, &parts,
                         arena_printf(arena, "%s=%s", params->names.at[i], params->values.at[i]));
     if (mix->condition->variant)
         strings_add(arena, &parts, mix->condition->variant);
     return strings_join(arena, parts, ", ");
+}
+
+const char *slowdown_label(struct arena *arena, struct slowdown slowdown)
+{
+    return slowdown_label_along(arena, slowdown, (struct swept){.parameter = SIZE_MAX});
 }
 
 struct doubts slowdown_doubts(struct slowdown slowdown)

@@ -26,8 +26,17 @@ struct slowdowns slowdowns_of_measure(struct arena *arena, const struct summary 
                                       const struct mix_summary *mixes, size_t count,
                                       struct subject subject);
 
-/* "xz beside sort", with the variant, and the parameters but for the one at `except`. */
-const char *slowdown_label(struct arena *arena, struct slowdown slowdown, size_t except);
+/* "xz beside sort", with the variant and the parameters. */
+const char *slowdown_label(struct arena *arena, struct slowdown slowdown);
+
+/* What changes along a curve. */
+struct swept {
+    size_t parameter;      /* its position */
+    struct strings copied; /* the workloads whose number it gives */
+};
+
+/* The same without that, so that one label fits the whole curve. */
+const char *slowdown_label_along(struct arena *arena, struct slowdown slowdown, struct swept swept);
 
 /* Its own, and those of its workload if it stands for that. */
 struct doubts slowdown_doubts(struct slowdown slowdown);

@@ -161,12 +161,11 @@ static void pool_costs(struct arena *arena, const struct mix_summary *versus)
 /* The same for the copies of a background workload in all variants of a mix. */
 static struct map_key cost_key(struct arena *arena, const struct mix_summary *mix, size_t position)
 {
-    return text_key(arena_printf(arena, "%zu %s", (size_t)mix->versus->plain->condition->id,
+    return text_key(arena_printf(arena, "%s\n%s", family_of(arena, mix->condition),
                                  mix->members[position].name));
 }
 
-/* All variants of a mix go by the same measure. One that is held back may never print its metric.
- */
+/* All variants of a mix go by one measure. A job that is held back may never print its metric. */
 static void choose_costs(struct arena *arena, struct summary *summary)
 {
     SCOPED_ARENA(scratch);

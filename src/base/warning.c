@@ -31,6 +31,7 @@ static const struct {
     [WARN_COLD_SERVICE] = {"cold-service", OF_RUN | VARIES | BIASES},
     [WARN_DISK_FULL] = {"disk-full", OF_RUN | BIASES},
     [WARN_HOOK_FAILED] = {"hook-failed", OF_RUN | VARIES},
+    [WARN_IDLE_SERVICE] = {"idle-service", OF_RUN | VARIES},
     [WARN_LATE_EXIT] = {"late-exit", OF_RUN},
     [WARN_LEFTOVER] = {"leftover", OF_RUN | BIASES},
     [WARN_METRIC_MISSING] = {"metric-missing", OF_RUN | VARIES},

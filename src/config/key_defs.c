@@ -58,8 +58,12 @@ SETTER(set_target)
     if (target->key && !same(target->key, c->key))
         return FAIL(c->err, STATUS_USAGE, "'%s' and '%s' each say what to watch. Keep one",
                     target->key, c->key);
-    target->key = c->key;
-    target->value = c->value;
+    /* What the earlier value has led to is void. */
+    if (target->kind == TARGET_NAMED) {
+        c->workload->argv = (struct strings){0};
+        c->workload->cpus = (struct cpuset){0};
+    }
+    *target = (struct target){.key = c->key, .value = c->value};
     return true;
 }
 

@@ -7,6 +7,7 @@
 #include <sys/param.h>
 #include <sys/socket.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 
 enum {
@@ -124,6 +125,20 @@ static pid_t process_in(IGNORED const struct taskstats *stats)
 #endif
 }
 
+/*
+ * The scheduler books CPU time at a tick or a switch, so the last stretch is not in the figures.
+ * Nor is the freeing of its memory, which comes after them.
+ */
+static int64_t unbooked_ns(const struct taskstats *stats)
+{
+    const int64_t longest_tick_ns = 10 * MILLISECOND;
+    const int64_t freeing_ns = 500 * MICROSECOND;
+    const int64_t unexplained_ns = (int64_t)stats->ac_etime * MICROSECOND -
+                                   (int64_t)(stats->cpu_run_virtual_total + stats->cpu_delay_total);
+
+    return MIN(MAX(unexplained_ns, 0), longest_tick_ns) + freeing_ns;
+}
+
 static void add(struct exit_log *log, const struct taskstats *stats)
 {
     if (log->count == log->room) {
@@ -134,7 +149,8 @@ static void add(struct exit_log *log, const struct taskstats *stats)
         (pid_t)stats->ac_pid,
         process_in(stats),
         (pid_t)stats->ac_ppid,
-        {(int64_t)stats->cpu_run_virtual_total, (int64_t)stats->cpu_delay_total}};
+        {(int64_t)stats->cpu_run_virtual_total, (int64_t)stats->cpu_delay_total},
+        unbooked_ns(stats)};
 }
 
 void exit_log_update(struct exit_log *log)

@@ -10,6 +10,7 @@
 struct ended_thread {
     pid_t tid, process, parent;
     struct sched_times times;
+    int64_t unbooked_ns; /* at most so much of its CPU time is missing there */
 };
 
 /* Its entries are numbered from 0, in the order in which the threads ended. */

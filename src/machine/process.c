@@ -279,6 +279,15 @@ bool process_read_storage(pid_t pid, struct storage_bytes *bytes)
     return text != NULL;
 }
 
+void process_use_add(struct process_use *use, const struct rusage *rusage)
+{
+    const int64_t block_bytes = 512;
+
+    use->cpu_ns += timeval_ns(rusage->ru_utime) + timeval_ns(rusage->ru_stime);
+    use->storage.read += rusage->ru_inblock * block_bytes;
+    use->storage.written += rusage->ru_oublock * block_bytes;
+}
+
 struct sched_times sched_times_parse(const char *text)
 {
     char *rest;

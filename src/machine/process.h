@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/resource.h>
 #include <sys/types.h>
 
 #include "base/arena.h"
@@ -58,6 +59,15 @@ struct storage_bytes {
 
 /* With the children that it reaped. False if it is gone, or is another user's. */
 bool process_read_storage(pid_t pid, struct storage_bytes *bytes);
+
+/* A sum over processes. */
+struct process_use {
+    int64_t cpu_ns;
+    struct storage_bytes storage;
+    bool lacks_storage; /* this user may not read that of one, or one drops what its children had */
+};
+
+void process_use_add(struct process_use *use, const struct rusage *rusage);
 
 struct sched_times {
     int64_t ran_ns, waited_ns; /* on a CPU; runnable and not running */

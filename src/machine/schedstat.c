@@ -102,8 +102,7 @@ static void raise_to(struct sched_times *times, struct sched_times later)
     times->waited_ns = MAX(times->waited_ns, later.waited_ns);
 }
 
-/* The latest come first, since a parent mostly ends after its children, and shows whose they are.
- */
+/* The latest come first: a parent mostly ends after its children, and shows whose they are. */
 static void take_in_exits(struct schedstat *s, struct threads now)
 {
     SCOPED_ARENA(scratch);
@@ -124,6 +123,7 @@ static void take_in_exits(struct schedstat *s, struct threads now)
             !map_has(&family, NUMBER_KEY((uint64_t)ended->parent)))
             continue;
         map_add(&scratch, &family, NUMBER_KEY((uint64_t)ended->process));
+        s->unbooked_ns += ended->unbooked_ns;
 
         struct thread_schedule *known = find(now, ended->tid);
         if (known || (known = find(before, ended->tid)))

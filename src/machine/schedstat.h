@@ -8,6 +8,7 @@ struct schedstat {
     struct thread_schedule *threads; /* by their IDs */
     size_t count;
     struct sched_times ended;
+    int64_t unbooked_ns;   /* CPU time that `ended` may lack, of threads whose waits it has */
     struct exit_log *log;  /* NULL, or where its threads and descendants appear when they end */
     uint64_t log_position; /* up to which it has gone through that */
     int64_t looked_ns;     /* when the latest look began, or 0 */

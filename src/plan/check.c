@@ -108,6 +108,11 @@ static bool check_running(const struct plan *plan, const struct workload *worklo
                     "with '%s' it already runs, so perfgroup has neither its CPUs nor its streams. "
                     "Leave out 'cpus', 'ready', 'metrics', 'stdin', 'stdout' and 'stderr'",
                     key);
+    if (workload->fresh)
+        return FAIL(err, STATUS_USAGE,
+                    "with '%s' it already runs, and is never started anew. Leave out 'fresh', or "
+                    "give it a command",
+                    key);
     if (controls_are_set(&workload->controls))
         return FAIL(err, STATUS_USAGE,
                     "with '%s' it already runs, and is never changed. Give the controls to the "

@@ -189,6 +189,11 @@ static bool find_unit(struct arena *arena, const struct plan *plan, const char *
         if (same(basename(all.at[i]), service) ||
             (strchr(name, '.') && same(basename(all.at[i]), name)))
             found->cgroup = all.at[i];
+    if (!found->cgroup && access("/run/systemd/system", F_OK) != 0)
+        return FAIL(err, STATUS_FAILED,
+                    "no unit '%s' is running, and neither is systemd. Name its processes or its "
+                    "cgroup",
+                    name);
     return found->cgroup ||
            FAIL(err, STATUS_FAILED,
                 "no unit '%s' is running. 'systemctl list-units --state=running' shows them", name);

@@ -67,7 +67,7 @@ bool measure_is_of_resource(const struct measure *measure);
 /* Most workloads use no storage, and the tables of a run leave that out. */
 static inline bool measure_is_shown(const struct measure *measure)
 {
-    return !measure_is_of_resource(measure) || !same(measure->unit, "B") || measure->value > 0;
+    return !measure_is_of_resource(measure) || !same(measure->unit, "B") || measure->value != 0;
 }
 
 /* One that has no value if `value` is UNKNOWN. */

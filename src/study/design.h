@@ -59,6 +59,13 @@ bool design_is_gate(const struct design *design);
 /* Whether it lacks any mix for that reason. */
 bool design_leaves_out(const struct design *design);
 
+/* Whether this is a service that outlasts a run. */
+static inline bool design_keeps(const struct design *design, const struct workload *workload)
+{
+    return workload->role == ROLE_SERVICE && !workload_is_foreign(workload) && !workload->fresh &&
+           !design->has_fresh_services;
+}
+
 struct named_mixes {
     struct named_mix *at;
     size_t count;

@@ -123,6 +123,8 @@ static void store(struct runner *r, const struct trial *trial, struct record rec
     warnings_merge(&r->batch.arena, &warnings, record.warnings);
     if (record.type == RECORD_FINAL && !r->tag.failure)
         services_add_doubts(&r->batch.arena, &r->services, &r->plan, &warnings);
+    if (record.type == RECORD_FINAL && !r->tag.failure && r->tag.kind == TRIAL_MIX)
+        services_warn_of_idle(&r->batch.arena, &record, &warnings);
     record.warnings = warnings;
     tag.slots = trial->slots;
     tag.params = trial->params;
@@ -455,6 +457,16 @@ static const char *any_last_words(struct runner *r)
     return NULL;
 }
 
+static const char *failure_on_one_line(struct runner *r)
+{
+    if (!r->tag.last_words)
+        return r->tag.failure;
+
+    const struct strings lines = strings_split(&r->arena, r->tag.last_words, '\n');
+    return arena_printf(&r->arena, "%s, after: %s", r->tag.failure,
+                        strings_join(&r->arena, lines, "; "));
+}
+
 /* A run that fails is stored as such, and the study goes on. */
 static void after(void *context, struct conclusion *conclusion)
 {
@@ -478,10 +490,11 @@ static void after(void *context, struct conclusion *conclusion)
     }
     if (r->tag.failure && (r->warms_services || present(r)->warms_up))
         warnings_add(&r->batch.arena, &r->batch.pending, WARN_WARM_UP_FAILED,
-                     "the warm-up of '%s' failed: %s%s%s", r->plan.workloads->name, r->tag.failure,
-                     r->tag.last_words ? ", after: " : "",
-                     r->tag.last_words ? r->tag.last_words : "");
-    r->has_lost_warm_up = r->warms_services && (!r->has_record || r->loses_services);
+                     "the warm-up of '%s' failed: %s", r->plan.workloads->name,
+                     failure_on_one_line(r));
+    /* Services that never come up cost one wait for each run, and not two. */
+    r->has_lost_warm_up = r->warms_services ? !r->has_record || r->loses_services
+                                            : r->has_lost_warm_up && !r->has_record;
     if (r->warms_services)
         return;
     r->repeats += r->tag.disturbed;

@@ -12,6 +12,9 @@
 #define LEAST_BUSYNESS 0.002
 #define LEAST_SHARE_OF_BUSIEST 0.1
 
+/* In CPUs: what a server's own timers take. */
+#define IDLE_BUSYNESS 0.0001
+
 enum {
     LONGEST_SCRIPT = 64 * 1024,
     MOST_FAILURES = 3 /* in a row; a cold service may well give its client errors */
@@ -21,12 +24,6 @@ struct warming {
     struct settling settling;
     size_t failures;
 };
-
-static bool is_kept(const struct services *services, const struct workload *workload)
-{
-    return workload->role == ROLE_SERVICE && !workload_is_foreign(workload) && !workload->fresh &&
-           !services->design->has_fresh_services;
-}
 
 /* The text of each small file that a word of these names, as of a script. */
 static void add_scripts(struct arena *arena, const struct workload *service, struct strings words,
@@ -107,7 +104,7 @@ bool services_keep(struct arena *arena, struct services *services, struct plan *
     *kept = (struct kept_services){0};
     plan->workloads = arena_copy(arena, plan->workloads, plan->count, sizeof *plan->workloads);
     for (struct workload *w = plan->workloads; w < plan->workloads + plan->count; w++) {
-        if (!is_kept(services, w))
+        if (!design_keeps(services->design, w))
             continue;
         strings_add(arena, &parts, workload_makeup(arena, plan, w));
         strings_add(arena, &parts, cpuset_format(arena, w->cpus));
@@ -292,6 +289,15 @@ void services_add_doubts(struct arena *arena, struct services *services, const s
                 settling->runs, plural(settling->runs),
                 format_duration(&scratch, (double)settling->spent_ns));
     }
+}
+
+void services_warn_of_idle(struct arena *arena, const struct record *mix, struct warnings *warnings)
+{
+    for (const struct workload_record *w = mix->workloads; w < mix->workloads + mix->count; w++)
+        if (w->workload->target.kind == TARGET_NAMED && cpus_used_by(w) < IDLE_BUSYNESS)
+            warnings_add_about(arena, warnings, WARN_IDLE_SERVICE, w->workload->name,
+                               "did next to no work in a mix. Is it the server that the client "
+                               "talks to?");
 }
 
 void services_discard(struct services *services)

@@ -40,6 +40,10 @@ void services_take_warm_up(struct services *services, const struct record *recor
 void services_add_doubts(struct arena *arena, struct services *services, const struct plan *plan,
                          struct warnings *warnings);
 
+/* Says so if one that already ran, and was found by its name, has done next to nothing. */
+void services_warn_of_idle(struct arena *arena, const struct record *mix,
+                           struct warnings *warnings);
+
 /* They have died or hung, or never came up. */
 void services_discard(struct services *services);
 

@@ -7,9 +7,10 @@
 #define CLEAR_CHANGE 0.1
 #define STEADY_CHANGE 0.02
 
-/* A compiler at run time works in stages, with lulls between them that a short look would end in.
- */
+/* In CPUs. A service that is so busy may be compiling, in stages that a short look would miss. */
+#define NOTICEABLE_BUSYNESS 0.05
 #define LEAST_TIME SECOND
+#define LEAST_TIME_IF_BUSY (5 * SECOND)
 #define LONG_TIME (30 * SECOND) /* two runs that take this long may be enough */
 
 /* Warming up ends at the first of two bounds, each of which takes both its runs and its time. */
@@ -18,17 +19,21 @@ static const struct {
     int64_t ns;
 } bounds[] = {{60, 10 * SECOND}, {5, 60 * SECOND}};
 
-double services_busyness(const struct record *record)
+double cpus_used_by(const struct workload_record *w)
 {
     SCOPED_ARENA(scratch);
+    const struct measures all = workload_record_measures(&scratch, w);
+
+    return all.at[CPU_MEASURE].value / all.at[WALL_MEASURE].value;
+}
+
+double services_busyness(const struct record *record)
+{
     double sum = 0;
 
-    for (size_t i = 0; i < record->count; i++) {
-        const struct measures all = workload_record_measures(&scratch, &record->workloads[i]);
-
+    for (size_t i = 0; i < record->count; i++)
         if (record->workloads[i].workload->role == ROLE_SERVICE)
-            sum += fmax(all.at[CPU_MEASURE].value / all.at[WALL_MEASURE].value, 0);
-    }
+            sum += fmax(cpus_used_by(&record->workloads[i]), 0);
     return sum;
 }
 
@@ -50,7 +55,7 @@ static void add_value(struct arena *arena, struct settling *settling, const char
 void settling_add(struct arena *arena, struct settling *settling, const struct record *record)
 {
     SCOPED_ARENA(scratch);
-    const double noticeable = 0.05;
+    const double busyness = services_busyness(record);
     const struct measures all = workload_record_measures(&scratch, record->workloads);
     const size_t primary = measures_primary(all);
 
@@ -62,7 +67,8 @@ void settling_add(struct arena *arena, struct settling *settling, const struct r
                       i == primary);
     }
     /* At a fixed rate, this shows a compiler at work when the latencies hardly do. */
-    add_value(arena, settling, "", fmax(services_busyness(record), noticeable), false);
+    add_value(arena, settling, "", fmax(busyness, NOTICEABLE_BUSYNESS), false);
+    settling->was_busy |= busyness > NOTICEABLE_BUSYNESS;
     settling->runs++;
     settling->spent_ns += record->time_ns;
 }
@@ -120,8 +126,9 @@ static bool any_is_changing(const struct settling *settling, size_t part)
 enum warmth settling_judge(const struct settling *settling, uint64_t least_runs)
 {
     const size_t fewest = settling->spent_ns >= LONG_TIME ? 2 : 3;
+    const int64_t least_ns = settling->was_busy ? LEAST_TIME_IF_BUSY : LEAST_TIME;
 
-    if (settling->runs < MAX(fewest, least_runs) || settling->spent_ns < LEAST_TIME)
+    if (settling->runs < MAX(fewest, least_runs) || settling->spent_ns < least_ns)
         return WARMTH_RISING;
     if (!any_is_changing(settling, 2))
         return WARMTH_SETTLED;

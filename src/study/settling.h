@@ -17,6 +17,7 @@ struct settling {
     size_t trend_count;
     size_t runs;
     int64_t spent_ns;
+    bool was_busy; /* the services were, in one of those runs */
 };
 
 /* The record is of a run of the client, which comes first, with only the services. */
@@ -31,5 +32,8 @@ enum warmth {
 /* It is rising until there have been `least_runs`. */
 enum warmth settling_judge(const struct settling *settling, uint64_t least_runs);
 
-/* The share of one CPU that the services of this run have used. */
+/* The share of one CPU that it has used; or NaN. */
+double cpus_used_by(const struct workload_record *w);
+
+/* The sum of that over the services of this run. */
 double services_busyness(const struct record *record);

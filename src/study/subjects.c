@@ -98,6 +98,21 @@ static struct subject subject_in(struct arena *arena, const struct design *desig
     return subject_parse(arena, text, names);
 }
 
+/* The end of a sentence. `workload` may be NULL. */
+static const char *why_no_slowdown(struct arena *arena, const struct workload *workload,
+                                   bool is_for_limit)
+{
+    const char *of_service = "; a service is judged by its client's";
+
+    if (!workload)
+        return "";
+    if (workload->role == ROLE_BACKGROUND)
+        return ", since a workload in the background never runs alone";
+    return is_for_limit ? arena_printf(arena, "%s, or by a measure like '%s.cpu'", of_service,
+                                       workload->name)
+                        : of_service;
+}
+
 /* `requirement` is NULL if the text is what --protect names. */
 static bool check_subject(const struct design *design, const char *text,
                           const struct requirement *requirement, struct error *err)
@@ -122,13 +137,10 @@ static bool check_subject(const struct design *design, const char *text,
         subject.workload ? plan_find(pool, subject.workload, err) : NULL;
     if (!workload ||
         !(requirement ? subject_may_have(subject, workload->role) : workload_is_measured(workload)))
-        return FAIL(
-            err, STATUS_USAGE,
-            "'%s' has no slowdown; a service is judged by its client's%s.%s Give one of: %s", text,
-            requirement && workload && workload->role == ROLE_SERVICE
-                ? arena_printf(&scratch, ", or by a measure like '%s.cpu'", text)
-                : "",
-            strings_suggest(&scratch, measured, text), strings_join(&scratch, measured, ", "));
+        return FAIL(err, STATUS_USAGE, "'%s' has no slowdown%s.%s Give one of: %s", text,
+                    why_no_slowdown(&scratch, workload, requirement != NULL),
+                    strings_suggest(&scratch, measured, text),
+                    strings_join(&scratch, measured, ", "));
 
     const struct measures measures = expected_measures(&scratch, workload);
     const char *name =

@@ -155,6 +155,11 @@ struct readouts readouts_of_workload(struct arena *arena, const struct workload_
     add_counts(arena, &readouts, workload->counts, workload->wall_ns);
     add_known(arena, &readouts, "waited for CPU", SECTION_DERIVED, READOUT_TIME,
               workload->cpu_wait_ns);
+    if (workload->cpu_wait_ns == UNKNOWN && usage.user_ns + usage.system_ns >= 200 * MILLISECOND)
+        add(arena, &readouts,
+            (struct readout){"waited for CPU", SECTION_DERIVED, .absent = "unknown",
+                             .reason = "its threads or processes ended before perfgroup saw that. "
+                                       "Root sees them all, from Linux 5.19 on"});
     if (workload->budget.event && workload->budget.overshoot != UNKNOWN)
         add(arena, &readouts,
             (struct readout){"budget overshoot", SECTION_DERIVED, READOUT_PERCENT,

@@ -22,7 +22,7 @@
 static const char *label_of(struct arena *arena, const struct comparison *c,
                             struct slowdown slowdown)
 {
-    const char *label = slowdown_label(arena, slowdown, SIZE_MAX);
+    const char *label = slowdown_label(arena, slowdown);
 
     return c->old->results->catalogue.machine_count > 1 ||
                    c->new->results->catalogue.machine_count > 1

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/quantity.h"
 #include "metrics/value.h"
 #include "report/run/readouts.h"
 
@@ -43,16 +44,46 @@ static const char *label_alone(struct arena *arena, struct slowdown s, const cha
     return label;
 }
 
+/* Whether each mix has as many of the workload as the parameter says. */
+static bool counts_copies(struct slowdowns all, const char *parameter, const char *name)
+{
+    for (const struct slowdown *s = all.at; s < all.at + all.count; s++) {
+        const char *value = params_find(*s->mix->condition->params, parameter);
+        uint64_t copies = 0, wanted;
+
+        for (size_t i = 0; i < s->mix->count; i++)
+            copies += same(s->mix->members[i].name, name);
+        if (copies && !(value && parse_unsigned(value, 10, &wanted) && wanted == copies))
+            return false;
+    }
+    return true;
+}
+
+static struct strings copied_by(struct arena *arena, struct slowdowns all, const char *parameter)
+{
+    struct strings names = {0};
+    struct strings copied = {0};
+
+    for (const struct slowdown *s = all.at; s < all.at + all.count; s++)
+        for (size_t i = 0; i < s->mix->count; i++)
+            strings_add_once(arena, &names, "%s", s->mix->members[i].name);
+    for (size_t i = 0; i < names.count; i++)
+        if (counts_copies(all, parameter, names.at[i]))
+            strings_add(arena, &copied, names.at[i]);
+    return copied;
+}
+
 static struct series by_parameter(struct arena *arena, struct slowdowns all, size_t parameter)
 {
     struct series series = {.title = all.at->mix->condition->params->names.at[parameter]};
+    const struct swept swept = {parameter, copied_by(arena, all, series.title)};
 
     for (const struct slowdown *s = all.at; s < all.at + all.count; s++) {
         const char *value = params_find(*s->mix->condition->params, series.title);
 
         if (value)
             APPEND(arena, series.at, series.count,
-                   {*s, value, slowdown_label(arena, *s, parameter),
+                   {*s, value, slowdown_label_along(arena, *s, swept),
                     label_alone(arena, *s, series.title)});
     }
     return series;

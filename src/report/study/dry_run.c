@@ -28,6 +28,14 @@ static size_t solo_runs(const struct design *design)
     return design_is_gate(design) ? 0 : design->baselines.count;
 }
 
+static bool keeps_services(const struct design *design)
+{
+    FOR_EACH_WORKLOAD (workload, design->points->pool)
+        if (design_keeps(design, workload))
+            return true;
+    return false;
+}
+
 struct effort {
     uint64_t runs, runs_left;
     double seconds_left; /* NaN if unknown */
@@ -122,6 +130,10 @@ void study_print_design(struct page page, const struct design *design, const str
             : strategies_look(options) ? "At least"
                                        : "In all,",
             options->rounds, effort.runs, options->warmup);
+    if (keeps_services(design))
+        fputs("In each round, the services start and are warmed up too. That takes from a second "
+              "to a minute\nfor each client, and is not counted here.\n",
+              page.out);
     if (!isnan(effort.seconds_left))
         fprintf(page.out,
                 "%" PRIu64 " of those runs are left. By the stored ones, they take about %s.\n",

@@ -83,9 +83,9 @@ static void draw_slowdowns(const struct canvas *c)
     struct interval_row *rows = NEW_ARRAY(&scratch, struct interval_row, all.count);
 
     for (size_t i = 0; i < all.count; i++)
-        rows[i] = (struct interval_row){slowdown_label(&scratch, all.at[i], SIZE_MAX),
-                                        &all.at[i].change->judged, slowdown_doubts(all.at[i]),
-                                        all.at[i].change};
+        rows[i] =
+            (struct interval_row){slowdown_label(&scratch, all.at[i]), &all.at[i].change->judged,
+                                  slowdown_doubts(all.at[i]), all.at[i].change};
     draw_intervals(c->drawing, rows, all.count, results_margin(c->summary->results),
                    of_mixes.count ? canvas_title(c) : "variant / default", c->width);
 }

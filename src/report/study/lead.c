@@ -25,11 +25,10 @@ static const char *greatest_text(struct arena *arena, struct slowdowns all, enum
             greatest = s;
     if (!greatest)
         return NULL;
-    return arena_printf(arena, "The %s is %s, for %s.%s", what,
-                        estimate_text(arena, change_shown(greatest->change)),
-                        slowdown_label(arena, *greatest, SIZE_MAX),
-                        doubts_count(slowdown_doubts(*greatest)) ? " A warning puts it in doubt."
-                                                                 : "");
+    return arena_printf(
+        arena, "The %s is %s, for %s.%s", what,
+        estimate_text(arena, change_shown(greatest->change)), slowdown_label(arena, *greatest),
+        doubts_count(slowdown_doubts(*greatest)) ? " A warning puts it in doubt." : "");
 }
 
 static bool is_incomplete(const struct summary *summary)

@@ -76,15 +76,14 @@ static struct table table_of_assessment(struct arena *arena, const struct assess
     for (const struct check *c = assessment->checks; c < assessment->checks + assessment->count;
          c++)
         if (assessment->count <= MOST_IN_FULL || c->answer != ANSWER_HOLDS)
-            TABLE_ADD(&table,
-                      TEXT_CELL(arena_concat(
-                          arena,
-                          slowdown_label(arena, (struct slowdown){c->mix, c->member, c->change},
-                                         SIZE_MAX),
-                          c->is_versus ? " over the default" : "")),
-                      {answer_name(c->answer), .style = answer_style(c->answer)},
-                      TEXT_CELL(value_text(arena, c, c->bounds.value)),
-                      interval_cell(arena, assessment->requirement, c));
+            TABLE_ADD(
+                &table,
+                TEXT_CELL(arena_concat(
+                    arena, slowdown_label(arena, (struct slowdown){c->mix, c->member, c->change}),
+                    c->is_versus ? " over the default" : "")),
+                {answer_name(c->answer), .style = answer_style(c->answer)},
+                TEXT_CELL(value_text(arena, c, c->bounds.value)),
+                interval_cell(arena, assessment->requirement, c));
     return table;
 }
 

@@ -61,7 +61,8 @@ static struct cell *add_row(struct table *table, const struct mix_summary *mix,
     struct arena *arena = table->arena;
     const struct condition *condition = mix ? mix->condition : NULL;
     const struct change change = row.change ? *row.change : (struct change){0};
-    const struct change wall = member ? member->changes[WALL_MEASURE] : (struct change){0};
+    const bool has_wall = member && member->change_count;
+    const struct change wall = has_wall ? member->changes[WALL_MEASURE] : (struct change){0};
     const struct measure measure = row.names_measure ? change.measure : (struct measure){0};
     const struct judgement judged = row.judged ? *row.judged : (struct judgement){0};
 
@@ -80,7 +81,7 @@ static struct cell *add_row(struct table *table, const struct mix_summary *mix,
         TEXT_CELL(mix ? condition_variant(condition) : NULL),
         TEXT_CELL(member ? condition_names(arena, condition, (size_t)(member - mix->members), " + ")
                          : NULL),
-        real(member, wall.before), real(member, wall.after), real(row.change, change.before),
+        real(has_wall, wall.before), real(has_wall, wall.after), real(row.change, change.before),
         real(row.change, change.after), real(judged.finding, judged.p),
         TEXT_CELL(finding_name(judged.finding)), real(row.judged, judged.bounds.low),
         real(row.judged, judged.bounds.high), TEXT_CELL(mix ? condition_shared(condition) : NULL));
@@ -127,6 +128,18 @@ static void add_member(struct table *table, const struct mix_summary *mix,
         add_row(
             table, mix, member,
             (struct summary_row){"difference", c->difference, c->doubts, c, .names_measure = true});
+    }
+}
+
+static void add_costs(struct table *table, const struct mix_summary *mix)
+{
+    for (size_t i = 0; i < mix->count; i++) {
+        const struct change *cost = mix_cost(mix, i);
+
+        if (cost)
+            add_row(table, mix, &mix->members[i],
+                    (struct summary_row){"versus_default", cost->ratio, cost->doubts, cost,
+                                         .names_measure = true});
     }
 }
 
@@ -190,6 +203,7 @@ struct table rows_of_summary(struct arena *arena, const struct summary *summary)
     FOR_EACH_MIX (mix, summary) {
         FOR_EACH_COMPARED (member, mix)
             add_member(&table, mix, member);
+        add_costs(&table, mix);
         for (size_t i = 0; i < MIX_METRICS; i++)
             add_row(&table, mix, NULL,
                     (struct summary_row){mix_metric(&mix->metrics, i).key,

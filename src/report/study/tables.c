@@ -129,11 +129,12 @@ static void add_metrics(struct table *table, const struct member_summary *member
     }
 }
 
+/* `basis` says what of its client's the figures are for. */
 static void add_service(struct table *table, const struct member_summary *service,
-                        enum detail detail)
+                        const char *basis, enum detail detail)
 {
     table_add(table, arena_printf(table->arena, "  %s (service)", service->name))[2] =
-        (struct cell){arena_printf(table->arena, "for each %s", service->client),
+        (struct cell){arena_printf(table->arena, "for %s %s", basis, service->client),
                       .style = STYLE_DIM};
     table->rows[table->row_count - 1].leads = true;
     add_changes(table, service, detail);
@@ -202,7 +203,7 @@ struct table table_by_mix(struct arena *arena, struct mixes mixes, bool in_full)
         }
         FOR_EACH_COMPARED (member, mix)
             if (detail != DETAIL_BRIEF && member->role != ROLE_MEASURED)
-                add_service(&table, member, detail);
+                add_service(&table, member, "each", detail);
         for (size_t i = 0; i < mix->count; i++)
             if (detail != DETAIL_BRIEF && mix->members[i].role == ROLE_BACKGROUND)
                 add_background(&table, &mix->members[i]);
@@ -237,7 +238,7 @@ struct table table_of_variants(struct arena *arena, struct mixes mixes, bool in_
         }
         FOR_EACH_COMPARED (member, mix->versus)
             if (member->client)
-                add_service(&table, member, in_full ? DETAIL_FULL : DETAIL_VALUES);
+                add_service(&table, member, "equal work of", in_full ? DETAIL_FULL : DETAIL_VALUES);
     }
     return table;
 }
@@ -431,7 +432,7 @@ struct table table_for_paper(struct arena *arena, struct mixes mixes)
     for (const struct slowdown *s = all.at; s < all.at + all.count; s++) {
         const struct change *c = s->change;
 
-        TABLE_ADD(&table, TEXT_CELL(slowdown_label(arena, *s, SIZE_MAX)),
+        TABLE_ADD(&table, TEXT_CELL(slowdown_label(arena, *s)),
                   {finding_name(c->judged.finding), .style = finding_style(c->judged.finding)},
                   marked(CELL_RATIO, c->ratio, slowdown_doubts(*s)),
                   ESTIMATE_CELL(CELL_INTERVAL, c->judged.bounds),

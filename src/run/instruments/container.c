@@ -61,8 +61,8 @@ static const char *id_file(struct arena *arena, const struct member *member)
 /* Without root, podman mostly lacks the cpuset controller. Its container inherits the CPUs then. */
 static bool takes_cpus(struct client client)
 {
-    return !client.chooses_its_cpus &&
-           (geteuid() == 0 || !same(client.name, "podman") || strstr(client.runtime, "sudo "));
+    return !client.chooses_its_cpus && (geteuid() == 0 || !same_optional(client.name, "podman") ||
+                                        strstr(client.runtime, "sudo "));
 }
 
 struct strings container_prepare(struct arena *arena, const struct run *run, struct member *member)

@@ -30,11 +30,18 @@ struct state {
     double kills; /* for lack of memory, whether in the window or not */
 };
 
-static void put_storage(struct amounts *amounts, struct storage_bytes bytes, int64_t cpu_ns)
+static void put_storage(struct amounts *amounts, struct process_use use)
 {
-    amounts->at[PROCESS_CPU_TIME] = (double)cpu_ns;
-    amounts->at[PROCESS_READ_BYTES] = (double)bytes.read;
-    amounts->at[PROCESS_WRITE_BYTES] = (double)bytes.written;
+    amounts->at[PROCESS_CPU_TIME] = use.lacks_storage ? NAN : (double)use.cpu_ns;
+    amounts->at[PROCESS_READ_BYTES] = use.lacks_storage ? NAN : (double)use.storage.read;
+    amounts->at[PROCESS_WRITE_BYTES] = use.lacks_storage ? NAN : (double)use.storage.written;
+}
+
+/* Counters include what the hypervisor took, and the scheduler's figures lack brief processes. */
+static double least_cpu_ns(const struct totals *life)
+{
+    return life->has_cgroup ? (double)life->cpu_ns
+                            : fmax((double)life->sched.ran_ns, (double)life->cpu_ns / 2);
 }
 
 /* `is_new` says that it has yet to execute its program. */
@@ -62,15 +69,11 @@ static struct amounts read_amounts(struct probe p, bool is_new)
         now.at[MEMORY_TRAFFIC] =
             resctrl_statistic(&own->resctrl, "mbm_total_bytes", member->cpus, is_unused);
     }
-    now.at[WHOLE_CPU_TIME] = is_new ? 0 : (double)member->meter.life.cpu_ns;
-    if (is_new && !member->client.name) {
-        put_storage(&now, (struct storage_bytes){0}, 0);
-    } else if (member->life.phase == PHASE_RUNNING && (is_cgroup || !member->client.name)) {
-        const struct family_use use = family_use(member);
-
-        if (use.has_storage)
-            put_storage(&now, use.storage, use.cpu_ns);
-    }
+    now.at[WHOLE_CPU_TIME] = is_new ? 0 : least_cpu_ns(&member->meter.life);
+    if (is_new && !member->client.name)
+        put_storage(&now, (struct process_use){0});
+    else if (member->life.phase == PHASE_RUNNING && (is_cgroup || !member->client.name))
+        put_storage(&now, family_use(member));
     return now;
 }
 
@@ -102,14 +105,16 @@ static void stop(struct probe p, IGNORED int64_t at_ns)
 static void settle(struct probe p)
 {
     struct state *state = p.state;
-    const struct member *member = p.member;
+    struct member *member = p.member;
 
     if (!state->is_running)
         return;
     state->is_running = false;
     if (workload_is_child(member->workload) && !member->client.name &&
         member->life.phase == PHASE_GONE && (member->life.counted_to_exit || state->was_exiting))
-        put_storage(&state->last, member->life.storage, member->life.reaped_cpu_ns);
+        put_storage(&state->last, family_use(member));
+    /* At the end of a window, the scheduler is asked after the instruments have stopped. */
+    state->last.at[WHOLE_CPU_TIME] = least_cpu_ns(&member->meter.life);
     for (size_t i = 0; i < AMOUNTS; i++) {
         const double gained = state->last.at[i] - state->at_start.at[i];
 

@@ -269,6 +269,8 @@ static void reap(struct run *run, struct member *member)
         deactivate(run, member);
 
     const struct usage usage = member_reap(member, status, &rusage);
+    if (member->life.counted_to_exit)
+        leftovers_adopt(run, member);
     member->start.awaits_verify = member->history.outcome == OUTCOME_EXITED && status == 0 &&
                                   (member->life.counted_to_exit || !run_is_over(run));
     if (member->slot->failed != STEP_NONE) {

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "machine/affinity.h"
 #include "run/hooks/surroundings.h"
+#include "run/state/family.h"
 
 /* Processes that are still new at the last look are forking faster than they can be found. */
 enum {
@@ -143,6 +144,25 @@ static bool find_more(struct search *search)
     return search->own.count + search->unsure.count > before;
 }
 
+static bool may_leave_any(const struct member *member)
+{
+    return !member->life.childless && workload_is_child(member->workload) &&
+           !member->client.runtime;
+}
+
+void leftovers_adopt(struct run *run, struct member *member)
+{
+    SCOPED_ARENA(scratch);
+    struct search search = {.arena = &scratch, .run = run, .member = member};
+    const bool lacks_cpu_time = member->life.reaped.cpu_ns < member->meter.life.cpu_ns;
+
+    if (!may_leave_any(member) || !(lacks_cpu_time || descendants_in_group(member->life.pid)) ||
+        !find_more(&search))
+        return;
+    family_adopt(member, search.own);
+    member->life.reaped.lacks_storage |= search.unsure.count > 0;
+}
+
 void leftovers_check(struct run *run, struct member *member, bool successor)
 {
     SCOPED_ARENA(scratch);
@@ -150,7 +170,7 @@ void leftovers_check(struct run *run, struct member *member, bool successor)
     bool own_live = false, unsure_live = false;
     size_t killed = 0;
 
-    if (member->life.childless || !workload_is_child(member->workload) || member->client.runtime)
+    if (!may_leave_any(member))
         return;
 
     /* A daemon forks and exits, so one that is found dead, or is killed, calls for another look. */

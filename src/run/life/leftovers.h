@@ -11,3 +11,6 @@ void leftovers_check(struct run *run, struct member *member, bool successor);
 
 /* Whether a process is in the workload's process group, or has inherited its scratch folder. */
 bool leftovers_bear_mark(const struct member *member, pid_t orphan);
+
+/* Once it is reaped: adds to its family the orphans that it has left, with what they have used. */
+void leftovers_adopt(struct run *run, struct member *member);

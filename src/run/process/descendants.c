@@ -2,6 +2,7 @@
 
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -82,6 +83,15 @@ bool descendants_remain(const struct descendants *descendants)
 
     return descendants->strangers.count ? descendants_children(&scratch, descendants).count > 0
                                         : has_children();
+}
+
+bool descendants_peek_usage(pid_t child, struct rusage *rusage)
+{
+    siginfo_t info = {0};
+
+    /* The C library's waitid lacks the last argument. */
+    return syscall(SYS_waitid, P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT, rusage) == 0 &&
+           info.si_pid;
 }
 
 bool descendants_in_group(pid_t group)

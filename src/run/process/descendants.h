@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <sys/resource.h>
+
 #include "machine/process.h"
 
 struct descendants {
@@ -30,6 +32,9 @@ bool descendants_remain(const struct descendants *descendants);
 
 /* Whether one of perfgroup's own children, alive or yet to be reaped, is in this process group. */
 bool descendants_in_group(pid_t group);
+
+/* What reaping it would give. False unless it is perfgroup's own, and has ended. */
+bool descendants_peek_usage(pid_t child, struct rusage *rusage);
 
 /*
  * Sends each signal of a list that ends with 0, once, to the `groups` and to all descendants

@@ -5,6 +5,7 @@
 
 #include "base/map.h"
 #include "machine/cputime.h"
+#include "run/process/descendants.h"
 #include "sampling/exit_watch.h"
 
 /* Ordinary turns on a shared CPU are far shorter. */
@@ -67,28 +68,6 @@ static struct spent spent_by(struct pids processes)
     return sum;
 }
 
-struct family_use family_use(const struct member *member)
-{
-    SCOPED_ARENA(scratch);
-    const struct pids processes = family_processes(&scratch, member);
-    struct family_use use = {member->life.reaped_cpu_ns, member->life.storage, true};
-
-    for (size_t i = 0; i < processes.count; i++) {
-        struct storage_bytes bytes = {0};
-        struct process process = {0};
-
-        process_read(processes.at[i], &process);
-        use.cpu_ns += process.cpu_ns;
-        use.has_storage &= !process.ignores_children;
-        if (!process_read_storage(processes.at[i], &bytes) &&
-            (processes.at[i] == member->life.pid || process_live_thread(processes.at[i])))
-            use.has_storage = false;
-        use.storage.read += bytes.read;
-        use.storage.written += bytes.written;
-    }
-    return use;
-}
-
 /* Nothing in the log can be that of a lone thread, and there may be thousands of both. */
 static struct schedstat *schedstat_of(struct member *member)
 {
@@ -134,6 +113,46 @@ static void adopt_living_orphans(struct member *member)
         family_adopt(member, orphans);
 }
 
+static void add_living(struct process_use *use, const struct member *member, pid_t pid)
+{
+    struct storage_bytes bytes;
+    struct process process;
+
+    if (!process_read(pid, &process))
+        return;
+    /* The first process of a pid namespace ignores its children as it ends. */
+    use->lacks_storage |= process.ignores_children && !process.dying;
+    if (process_read_storage(pid, &bytes)) {
+        use->cpu_ns += process.cpu_ns;
+        use->storage.read += bytes.read;
+        use->storage.written += bytes.written;
+    } else {
+        /* Only root may read one that is ending. Its parent is about to take in its figures. */
+        use->lacks_storage |=
+            member->life.phase == PHASE_GONE || pid == member->life.pid || process_live_thread(pid);
+    }
+}
+
+struct process_use family_use(struct member *member)
+{
+    struct process_use use = member->life.reaped;
+
+    if (member->life.phase == PHASE_GONE && member->life.childless)
+        return use;
+
+    SCOPED_ARENA(scratch);
+    const struct pids processes = family_processes(&scratch, member);
+    for (size_t i = 0; i < processes.count; i++) {
+        struct rusage rusage;
+
+        if (descendants_peek_usage(processes.at[i], &rusage))
+            process_use_add(&use, &rusage);
+        else
+            add_living(&use, member, processes.at[i]);
+    }
+    return use;
+}
+
 void family_mark_attachment(struct member *member)
 {
     SCOPED_ARENA(scratch);
@@ -148,7 +167,8 @@ void family_mark_attachment(struct member *member)
 static int64_t unseen_ns(const struct member *member, struct pids processes, int64_t ever_seen_ns)
 {
     const struct totals *life = &member->meter.life;
-    const int64_t gap_ns = life->cpu_ns - life->sched.ran_ns - CPU_TIME_STEP;
+    const int64_t slack_ns = CPU_TIME_STEP + member->family.schedstat.unbooked_ns;
+    const int64_t gap_ns = life->cpu_ns - life->sched.ran_ns - slack_ns;
 
     if (life->has_cgroup)
         return gap_ns;
@@ -157,8 +177,7 @@ static int64_t unseen_ns(const struct member *member, struct pids processes, int
     /* Counters include what the hypervisor took, so only a wide gap to them proves anything. */
     if (!family_is_lone(member) && gap_ns > life->sched.ran_ns / 3 + CPU_TIME_STEP)
         return gap_ns;
-    return spent_by(processes).cpu_ns - ever_seen_ns - member->family.unseen_before_ns -
-           CPU_TIME_STEP;
+    return spent_by(processes).cpu_ns - ever_seen_ns - member->family.unseen_before_ns - slack_ns;
 }
 
 void family_read_schedule(struct member *member)
@@ -235,8 +254,12 @@ static struct spent spent_in_life(const struct member *member, const struct plan
     if (is_counted && !meter->life.cpu_ns && workload_is_child(member->workload))
         return (struct spent){0};
 
-    const struct spent spent = spent_by_tree(member);
-    return (struct spent){is_counted ? meter->life.cpu_ns : spent.cpu_ns, spent.user_ns};
+    /* Counters stop before a process has freed its memory, and /proc has only whole ticks. */
+    struct spent spent = spent_by_tree(member);
+    if (is_counted)
+        spent.cpu_ns = workload_is_child(member->workload) ? MAX(meter->life.cpu_ns, spent.cpu_ns)
+                                                           : meter->life.cpu_ns;
+    return spent;
 }
 
 struct spent family_spent(const struct member *member, const struct plan *plan)

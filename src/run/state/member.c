@@ -12,9 +12,6 @@
  */
 #define STAMP_TOLERANCE (100 * MICROSECOND)
 
-/* The unit in which rusage counts input and output. */
-#define BLOCK_BYTES INT64_C(512)
-
 struct member member_for(size_t index, const struct plan *plan, struct gate_slot *slot)
 {
     return (struct member){
@@ -276,11 +273,7 @@ static struct usage usage_of(const struct member *member, const struct rusage *r
 
 void member_adopt_usage(struct member *member, const struct rusage *rusage)
 {
-    struct member_life *life = &member->life;
-
-    life->storage.read += rusage->ru_inblock * BLOCK_BYTES;
-    life->storage.written += rusage->ru_oublock * BLOCK_BYTES;
-    life->reaped_cpu_ns += timeval_ns(rusage->ru_utime) + timeval_ns(rusage->ru_stime);
+    process_use_add(&member->life.reaped, rusage);
     if (workload_is_child(member->workload))
         add_usage(&member->history.usage, usage_of(member, rusage));
 }

@@ -62,12 +62,11 @@ struct member_life {
     int64_t paused_ns; /* while perfgroup was suspended */
     bool whole;        /* it began inside the window */
     bool counted_to_exit;
-    bool signalled;               /* by perfgroup */
-    bool outstayed;               /* it was still there when the grace time ended */
-    bool timed_out;               /* by --job-timeout */
-    bool childless;               /* it is known to have started nothing */
-    struct storage_bytes storage; /* of those of its processes that perfgroup has reaped */
-    int64_t reaped_cpu_ns;        /* likewise */
+    bool signalled;            /* by perfgroup */
+    bool outstayed;            /* it was still there when the grace time ended */
+    bool timed_out;            /* by --job-timeout */
+    bool childless;            /* it is known to have started nothing */
+    struct process_use reaped; /* by those of its processes that perfgroup has reaped */
 };
 
 struct history {

@@ -45,9 +45,11 @@ costing() {
 
 @test "a time limit ends in a report, and resuming draws the same mixes" {
     local study=(perfgroup study --mixes pairs --random 2 --rounds 2 --warmup 0 --results s -o r.json)
-    exits 4 "${study[@]}" --time-limit 0.2s --no-pin -- sleep 0.1 -- sleep 0.1 -- sleep 0.1
+    local code=0
+    "${study[@]}" --time-limit 0.2s --no-pin -- sleep 0.1 -- sleep 0.1 -- sleep 0.1 2>err || code=$?
     has err "time limit"
-    holds '.runs <= 3'
+    # By chance, two runs are a whole round of a mix of copies.
+    holds ".runs <= 3 and $code == if any(.mixes[].workloads[]; .slowdown.estimate) then 0 else 4 end"
     exits 0 "${study[@]}" --resume --no-pin -- sleep 0.1 -- sleep 0.1 -- sleep 0.1
     holds '.missing == 0 and (.mixes | length) == 2'
 }

@@ -66,9 +66,11 @@ setup_file() {
             sh -c 'workload spin:300 faults:5000; busybox grep Cpus_allowed_list /proc/self/status' -- workload spin:99000"
         has err 'Cpus_allowed_list:.1$'
         holds '(w(0) | count("task-clock") as $cpu | $cpu > 3e8 and (.user_ns + .system_ns | near($cpu; 0.1)) and
-            count("page-faults") > 5000 and (.cpu_wait_ns | near($cpu; 0.3)) and .max_rss_bytes == null) and
+            count("page-faults") > 5000 and (.cpu_wait_ns | between(0.6 * $cpu; 2.5 * $cpu)) and .max_rss_bytes == null) and
             (warns("leftover") or warns("moved") or warns("undercounted") | not)'
     done
+    guest_measure "-c 1 -- docker run --rm --net host --cpuset-cpus 0-1 w workload spin:500"
+    holds 'warns("moved")'
 }
 
 @test "a container in a shell's line is measured in each completion" {

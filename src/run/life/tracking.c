@@ -52,21 +52,16 @@ static int64_t pause_after_look(const struct member *member, int64_t now_ns)
     return MIN(MAX(age_ns / 20, SHORTEST_PAUSE), longest_ns);
 }
 
-/* The runtime's own processes start on any CPU, and are few and brief. */
-static void check_container_cpus(struct member *member)
+static void note_container_cpus(struct member *member)
 {
     SCOPED_ARENA(scratch);
-    const struct pids processes = schedstat_processes(&scratch, &member->family.schedstat);
+    struct process_family *family = &member->family;
+    const struct pids processes = schedstat_processes(&scratch, &family->schedstat);
     const struct cpuset cpus =
-        processes.count ? affinity_get(&scratch, *processes.at) : member->cpus;
+        processes.count ? affinity_get(&scratch, *processes.at) : (struct cpuset){0};
 
-    member->family.looks_astray =
-        cpuset_within(cpus, member->cpus) ? 0 : member->family.looks_astray + 1;
-    if (member->family.looks_astray == MOST_LOOKS_ASTRAY)
-        member_warn(member, WARN_MOVED,
-                    "has a container that may run on CPUs %s, and not just on %s. Give it those "
-                    "with -c, or leave out its --cpuset-cpus",
-                    cpuset_format(&scratch, cpus), cpuset_format(&scratch, member->cpus));
+    if (cpus.count)
+        family->looks_astray = cpuset_within(cpus, member->cpus) ? 0 : family->looks_astray + 1;
 }
 
 /* So that the supervisor can sleep. Many such rings would use up the memory for exit watches. */
@@ -90,6 +85,12 @@ void tracking_on_fork(struct run *run, struct member *member)
 
 void tracking_end(struct run *run, struct member *member)
 {
+    /* Only the last looks tell, since the runtime's own processes start on any CPU. */
+    if (member->family.looks_astray >= MOST_LOOKS_ASTRAY)
+        member_warn(member, WARN_MOVED,
+                    "had a container that could run on other CPUs than its own. Give it the same "
+                    "ones with -c as with --cpuset-cpus, or leave that out");
+    member->family.looks_astray = 0;
     run_remove_source(run, member->family.fork_watch.fd);
     ring_close(&member->family.fork_watch);
     schedstat_close(&member->family.schedstat);
@@ -106,7 +107,7 @@ static int64_t look_at(struct run *run, struct member *member, int64_t now_ns)
         cgroup_watch_read(&member->cgroup);
     }
     if (member->client.runtime && member->cgroup.was_found)
-        check_container_cpus(member);
+        note_container_cpus(member);
     return now_ns + pause_after_look(member, now_ns);
 }
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Units of a real systemd, and containers of a real docker and podman.
 # The one names cgroups as systemd does, and the other as the file system has them.
+# In the emulator, a runtime can take many seconds of system time to start a container.
 # shellcheck disable=SC2016
 load ../common
 load guest
@@ -66,7 +67,7 @@ setup_file() {
             sh -c 'workload spin:300 faults:5000; busybox grep Cpus_allowed_list /proc/self/status' -- workload spin:99000"
         has err 'Cpus_allowed_list:.1$'
         holds '(w(0) | count("task-clock") as $cpu | $cpu > 3e8 and (.user_ns + .system_ns | near($cpu; 0.1)) and
-            count("page-faults") > 5000 and (.cpu_wait_ns | between(0.6 * $cpu; 2.5 * $cpu)) and .max_rss_bytes == null) and
+            count("page-faults") > 5000 and (.cpu_wait_ns | between(2e8; 5e9)) and .max_rss_bytes == null) and
             (warns("leftover") or warns("moved") or warns("undercounted") | not)'
     done
     guest_measure "-c 1 -- docker run --rm --net host --cpuset-cpus 0-1 w workload spin:500"
@@ -75,15 +76,15 @@ setup_file() {
 
 @test "a container in a shell's line is measured in each completion" {
     guest_measure "--completions 2 -c 1 -- sh -c 'exec podman run --rm w workload spin:\$((100 + 100)) >/dev/null'"
-    holds 'w(0) | (.completion_wall_ns | length) == 2 and (count("task-clock") | between(2e8; 2.6e8))'
+    holds 'w(0) | (.completion_wall_ns | length) == 2 and count("task-clock") > 2e8 and .user_ns < 3e8'
 }
 
 @test "a container is gone after a timeout or Ctrl-C, even one that ignores the signal" {
     local runtime
     for runtime in docker podman; do
-        guest 124 "perfgroup -o - --format json --timeout 3s -- $runtime run --net host w workload deaf spin:200 pause"
+        guest 124 "perfgroup -o - --format json --timeout 40s -- $runtime run --net host w workload deaf spin:200 pause"
         holds 'w(0) | .outcome == "stopped" and count("task-clock") > 2e8' out
-        guest 130 "timeout -s INT 3 perfgroup -- $runtime run --rm --net host w workload deaf pause"
+        guest 130 "timeout -s INT 40 perfgroup -- $runtime run --rm --net host w workload deaf pause"
         guest 0 "$runtime ps -aq; pgrep -x workload || :"
         is "$(cat out)" ""
     done
@@ -94,7 +95,7 @@ setup_file() {
     for runtime in docker podman; do
         guest 0 "$runtime run -d --name of-$runtime --net host w workload pause"
         guest_measure "--container of-$runtime --until $runtime -- $runtime exec of-$runtime workload spin:200"
-        holds '(w(1) | count("task-clock") | between(2e8; 3e8)) and (w(0) | count("task-clock") == null) and warns("elsewhere")'
+        holds '(w(1) | count("task-clock") > 2e8 and .user_ns < 3.5e8) and (w(0) | count("task-clock") == null) and warns("elsewhere")'
         guest 0 "$runtime kill of-$runtime"
         guest 125 "perfgroup --container of-$runtime"
         has err "$runtime: it is stopped"

@@ -88,7 +88,14 @@ END
         .read_bytes == 4000 and .write_bytes == 14000)'
     exits 0 "$top_srcdir/tests/schema.py" r.json
     measure --cgroup group -- sh -c 'rm -r group; sleep 60'
-    holds '.ended_by == "first-exit" and w(1).outcome == "exited"'
+    holds '.ended_by == "first-exit" and w(1).outcome == "exited" and (warns("undercounted") | not)'
+    # It goes while it is busy, and perfgroup is held up.
+    mkdir -p group
+    touch group/cgroup.procs
+    echo 'populated 1' >group/cgroup.events
+    sh fill 1000
+    measure --cgroup group -- sh -c 'sh fill 900000; sleep 1; kill -STOP $PPID; rm -r group; sleep 1; kill -CONT $PPID; sleep 60'
+    holds 'warning("undercounted") | test("lack the last stretch")'
 }
 
 @test "names that lead nowhere are refused, with the remedy" {

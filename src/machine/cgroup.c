@@ -198,18 +198,23 @@ static double pressure_ns(struct arena *arena, const char *folder, const char *r
 bool cgroup_read(const char *folder, struct cgroup_figures *figures)
 {
     SCOPED_ARENA(scratch);
+    const char *events = file_text(&scratch, "%s/cgroup.events", folder);
     const char *io = file_text(&scratch, "%s/io.stat", folder);
     /* Since Linux 6.6, it also has the time for which the quota of an ancestor held it back. */
     const char *local = file_text(&scratch, "%s/cpu.stat.local", folder);
-    struct cgroup_figures now = {{
-        [CGROUP_READ_BYTES] = bytes_of_disks(io, "rbytes="),
-        [CGROUP_WRITE_BYTES] = bytes_of_disks(io, "wbytes="),
-        [CGROUP_CPU_PRESSURE] = pressure_ns(&scratch, folder, "cpu"),
-        [CGROUP_IO_PRESSURE] = pressure_ns(&scratch, folder, "io"),
-        [CGROUP_MEMORY_PRESSURE] = pressure_ns(&scratch, folder, "memory"),
-        [CGROUP_OOM_KILLS] =
-            number_after(file_text(&scratch, "%s/memory.events", folder), "oom_kill "),
-    }};
+    struct cgroup_figures now = {
+        .at =
+            {
+                [CGROUP_READ_BYTES] = bytes_of_disks(io, "rbytes="),
+                [CGROUP_WRITE_BYTES] = bytes_of_disks(io, "wbytes="),
+                [CGROUP_CPU_PRESSURE] = pressure_ns(&scratch, folder, "cpu"),
+                [CGROUP_IO_PRESSURE] = pressure_ns(&scratch, folder, "io"),
+                [CGROUP_MEMORY_PRESSURE] = pressure_ns(&scratch, folder, "memory"),
+                [CGROUP_OOM_KILLS] =
+                    number_after(file_text(&scratch, "%s/memory.events", folder), "oom_kill "),
+            },
+        .is_populated = number_after(events, "populated ") > 0,
+    };
     /* Last, since it shows that the cgroup was still there for all the others. */
     const char *cpu = file_text(&scratch, "%s/cpu.stat", folder);
 

@@ -46,6 +46,7 @@ enum cgroup_figure {
 
 struct cgroup_figures {
     double at[CGROUP_FIGURES]; /* NaN where its controller is off */
+    bool is_populated;         /* it had processes, so those may have grown since */
 };
 
 /* False, with nothing changed, if the cgroup has gone. */

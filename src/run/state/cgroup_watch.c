@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "machine/affinity.h"
 
@@ -18,6 +19,7 @@ bool cgroup_watch_open(struct cgroup_watch *watch, const char *folder, struct er
                     strerror(errno), errno_remedy(errno, "Check that it is still there"));
     }
     watch->before = watch->is_awaited ? (struct cgroup_figures){0} : watch->latest;
+    watch->opened_ns = watch->read_ns = clock_now();
     watch->is_awaited = false;
     watch->was_found = true;
     return true;
@@ -49,8 +51,14 @@ bool cgroup_watch_count(struct cgroup_watch *watch, struct meter *meter, struct 
 
 void cgroup_watch_read(struct cgroup_watch *watch)
 {
-    if (watch->fd >= 0 && !cgroup_read(watch->folder, &watch->latest))
-        watch->is_gone = errno == ENOENT || errno == ENODEV;
+    if (watch->fd < 0 || watch->is_gone)
+        return;
+    if (cgroup_read(watch->folder, &watch->latest)) {
+        watch->read_ns = clock_now();
+    } else if (errno == ENOENT || errno == ENODEV) {
+        watch->is_gone = true;
+        watch->unread_ns = watch->latest.is_populated ? clock_now() - watch->read_ns : 0;
+    }
 }
 
 double cgroup_watch_gain(const struct cgroup_watch *watch, enum cgroup_figure figure)
@@ -80,11 +88,28 @@ static enum flaw flaw_of(const struct cgroup_watch *watch, const struct meter *m
     return watch->flaw;
 }
 
+/* Its files go with it. Counters outlast it; without them, its pace until then must tell. */
+static bool has_missed_end(const struct cgroup_watch *watch, const struct meter *meter)
+{
+    const double read_ns = (double)gained_ns(watch, CGROUP_CPU_TIME);
+    const bool is_counted = meter->layout->group_count && !watch->flaw && !meter->flaw;
+    const double missed_ns =
+        is_counted
+            ? (double)(meter->life.cpu_ns + watch->uncounted_ns) - read_ns
+            : read_ns * (double)watch->unread_ns / (double)(watch->read_ns - watch->opened_ns + 1);
+
+    /* Of a very brief container, the only reading may be from before its first process. */
+    if (watch->is_gone && watch->latest.at[CGROUP_CPU_TIME] == 0)
+        return true;
+    return watch->unread_ns && missed_ns > read_ns / 50 + 10 * MILLISECOND;
+}
+
 void cgroup_watch_account(struct cgroup_watch *watch, struct meter *meter)
 {
     struct totals *life = &meter->life;
 
     cgroup_watch_read(watch);
+    watch->misses_end |= has_missed_end(watch, meter);
     life->has_cgroup = watch->was_found;
     life->user_ns = gained_ns(watch, CGROUP_USER_TIME);
     life->system_ns = gained_ns(watch, CGROUP_SYSTEM_TIME);

@@ -13,6 +13,9 @@ struct cgroup_watch {
     enum flaw flaw;                       /* why it has no counters */
     int64_t uncounted_ns;                 /* its CPU time before they were opened */
     struct cgroup_figures before, latest; /* when the life began, and at the latest reading */
+    int64_t opened_ns, read_ns;           /* the times of its first reading and of that */
+    int64_t unread_ns; /* how long its processes may have run from then until it went */
+    bool misses_end;   /* they did much in that time */
 };
 
 #define NO_CGROUP_WATCH ((struct cgroup_watch){.fd = -1})

@@ -195,6 +195,10 @@ static bool read_counters(struct member *member, enum patience patience, int64_t
         return false;
     if (cgroup_watch_applies(&member->cgroup))
         cgroup_watch_account(&member->cgroup, &member->meter);
+    if (member->cgroup.misses_end)
+        member_warn(member, WARN_UNDERCOUNTED,
+                    "had its cgroup removed before perfgroup could read it once more. Its CPU "
+                    "time, stalls and bytes lack the last stretch. Make the run longer");
     *end_ns = member_last_sign(member);
     return true;
 }

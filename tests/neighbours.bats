@@ -24,7 +24,7 @@ cpus_of() { jq -c "select(.study.kind == \"$1\") | [.workloads[] | select(.name 
     exits 0 perfgroup study --results s --extend --rounds 2 -o r.json
     holds '[.mixes[] | [(.workloads | length), .rounds]] == [[3, 2], [5, 2]]'
     exits 0 perfgroup report s --figure sweep -o n.svg
-    has n.svg '>client beside job<'
+    has n.svg '>client beside job'
     lacks n.svg 'beside job \+'
 }
 

@@ -40,6 +40,7 @@ fail() {
 need_two_cpus() { ((A != B)) || skip "needs two CPUs"; }
 need_root() { ((EUID == 0)) || skip "needs root"; }
 need() { command -v "$1" >/dev/null || skip "needs $1"; }
+need_disk() { [[ $(stat -fc %T .) != tmpfs ]] || skip "needs a folder on a disk"; }
 paranoid() { cat /proc/sys/kernel/perf_event_paranoid; }
 
 need_counters() {

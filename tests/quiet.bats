@@ -77,3 +77,19 @@ load common
     measure -e task-clock -c "$B" -I 100ms --duration 400ms -- workload pause
     holds 'warns("wait-missed") | not'
 }
+
+@test "beside a writer, kernel work is no other load, but a stranger's program is" {
+    need_disk
+    writer() { measure -c "$A" -- sh -c "dd if=/dev/zero of=f bs=1M count=$1; workload spin:500"; }
+    # All its work is in the kernel, as a flusher's is.
+    start taskset -c "$A" dd if=/dev/zero of=/dev/null bs=16M
+    writer 200
+    holds 'w(0).cpu_wait_ns > 3e8 and w(0).other_load < 0.3'
+    # So little cannot explain so much.
+    writer 2
+    holds 'warns("other-load") and w(0).other_load > 0.3'
+    kill "$pid"
+    start taskset -c "$A" workload spin:600000
+    writer 200
+    holds 'warns("other-load") and w(0).other_load > 0.3'
+}

@@ -73,8 +73,6 @@ need_bwrap() {
     ends 0
 }
 
-need_disk() { [[ $(stat -fc %T .) != tmpfs ]] || skip "needs a folder on a disk"; }
-
 @test "bytes from and to storage are measured for each completion, and for one that is stopped" {
     need_disk
     measure --completions 2 -- sh -c 'dd if=/dev/zero of=f$PERFGROUP_START bs=1M count=8 conv=fsync; dd if=f$PERFGROUP_START of=/dev/null bs=1M count=4 iflag=direct'
@@ -103,20 +101,4 @@ need_disk() { [[ $(stat -fc %T .) != tmpfs ]] || skip "needs a folder on a disk"
         # An ordinary user may not read a process that is still on its way out.
         holds "$measured"' w(0) | measure("write_bytes") | . == null or near(4194304; 0.1)'
     done
-}
-
-@test "beside a writer, kernel work is no other load, but a stranger's program is" {
-    need_disk
-    writer() { measure -c "$A" -- sh -c "dd if=/dev/zero of=f bs=1M count=$1; workload spin:500"; }
-    # All its work is in the kernel, as a flusher's is.
-    start taskset -c "$A" dd if=/dev/zero of=/dev/null bs=16M
-    writer 200
-    holds 'w(0).cpu_wait_ns > 3e8 and w(0).other_load < 0.3'
-    # So little cannot explain so much.
-    writer 2
-    holds 'warns("other-load") and w(0).other_load > 0.3'
-    kill "$pid"
-    start taskset -c "$A" workload spin:600000
-    writer 200
-    holds 'warns("other-load") and w(0).other_load > 0.3'
 }

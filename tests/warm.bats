@@ -99,7 +99,7 @@ latency='def latency: .mixes[0] | w(1).metrics[0];'
 no_pin = true;
 workloads = (
   { name = "s"; service = true; ready = "up";
-    shell = "workload spin:400; echo up; while read -r _; do workload faults:2000 spin:100; echo >served; done <>work"; },
+    shell = "workload spin:400; echo up; while read -r _; do workload faults:2000 spin:100; echo; done <>work 1<>served"; },
   { name = "c"; shell = "echo >work; read -r _ <served"; },
   { name = "batch"; background = true; shell = "sleep 60"; });
 END
@@ -180,10 +180,9 @@ END
 }
 
 @test "PostgreSQL beside a writer: the summary has what each wrote" {
-    need initdb
+    need initdb && need_disk
     local as=()
     ((EUID)) || { chmod 777 . && as=(setpriv --reuid=nobody --regid=nogroup --clear-groups); }
-    [[ $(stat -fc %T .) != tmpfs ]] || skip "needs a folder on a disk"
     copy_examples postgres.cfg
     sed -i 's/--time=2/--time=1/; s/initdb /initdb --no-sync /; s/count=256/count=32/' postgres.cfg
     cp "$top_builddir/perfgroup" .

@@ -109,7 +109,7 @@ setup_file() {
 workloads = (
   { name = \"db\"; service = true; cpus = \"1\"; ready = \"up\"; prepare = \"echo >>starts\";
     command = [ \"docker\", \"run\", \"--rm\", \"--net\", \"host\", \"-v\", \"/tmp/shared:/s\", \"w\", \"sh\", \"-c\",
-                \"echo up; while read -r _; do workload spin:200; echo >/s/done; done <>/s/work\" ]; },
+                \"echo up; while read -r _; do workload spin:200; echo; done <>/s/work 1<>/s/done\" ]; },
   { name = \"client\"; cpus = \"0\"; shell = \"echo >shared/work; read -r _ <shared/done\"; },
   { name = \"batch\"; cpus = \"1\"; background = true; shell = \"workload spin:99000\"; });
 END

@@ -47,7 +47,7 @@ static double least_cpu_ns(const struct totals *life)
 /* `is_new` says that it has yet to execute its program. */
 static struct amounts read_amounts(struct probe p, bool is_new)
 {
-    struct member *member = p.member;
+    const struct member *member = p.member;
     const struct controlled *own = controls_of(p.run, member);
     const bool is_cgroup = cgroup_watch_applies(&member->cgroup);
     struct cgroup_figures figures;
@@ -69,7 +69,6 @@ static struct amounts read_amounts(struct probe p, bool is_new)
         now.at[MEMORY_TRAFFIC] =
             resctrl_statistic(&own->resctrl, "mbm_total_bytes", member->cpus, is_unused);
     }
-    now.at[WHOLE_CPU_TIME] = is_new ? 0 : least_cpu_ns(&member->meter.life);
     if (is_new && !member->client.name)
         put_storage(&now, (struct process_use){0});
     else if (member->life.phase == PHASE_RUNNING && (is_cgroup || !member->client.name))
@@ -80,10 +79,11 @@ static struct amounts read_amounts(struct probe p, bool is_new)
 static void start(struct probe p, IGNORED int64_t at_ns)
 {
     struct state *state = p.state;
-    const struct member_life *life = &p.member->life;
+    const bool is_new = p.member->life.phase == PHASE_HELD || p.member->life.whole;
 
     state->is_running = state->was_started = true;
-    state->at_start = read_amounts(p, life->phase == PHASE_HELD || life->whole);
+    state->at_start = read_amounts(p, is_new);
+    state->at_start.at[WHOLE_CPU_TIME] = is_new ? 0 : least_cpu_ns(&p.member->meter.life);
     for (size_t i = 0; i < AMOUNTS; i++)
         state->known[i] |= !isnan(state->at_start.at[i]);
     state->at_start.at[CACHE_OCCUPANCY] = 0;
@@ -105,7 +105,7 @@ static void stop(struct probe p, IGNORED int64_t at_ns)
 static void settle(struct probe p)
 {
     struct state *state = p.state;
-    struct member *member = p.member;
+    const struct member *member = p.member;
 
     if (!state->is_running)
         return;

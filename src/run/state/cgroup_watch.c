@@ -91,17 +91,19 @@ static enum flaw flaw_of(const struct cgroup_watch *watch, const struct meter *m
 /* Its files go with it. Counters outlast it; without them, its pace until then must tell. */
 static bool has_missed_end(const struct cgroup_watch *watch, const struct meter *meter)
 {
-    const double read_ns = (double)gained_ns(watch, CGROUP_CPU_TIME);
-    const bool is_counted = meter->layout->group_count && !watch->flaw && !meter->flaw;
-    const double missed_ns =
-        is_counted
-            ? (double)(meter->life.cpu_ns + watch->uncounted_ns) - read_ns
-            : read_ns * (double)watch->unread_ns / (double)(watch->read_ns - watch->opened_ns + 1);
-
     /* Of a very brief container, the only reading may be from before its first process. */
     if (watch->is_gone && watch->latest.at[CGROUP_CPU_TIME] == 0)
         return true;
-    return watch->unread_ns && missed_ns > read_ns / 50 + 10 * MILLISECOND;
+    if (!watch->unread_ns)
+        return false;
+
+    const double seen_ns = (double)gained_ns(watch, CGROUP_CPU_TIME);
+    const double pace = seen_ns / (double)(watch->read_ns - watch->opened_ns + 1);
+    const bool is_counted = meter->layout->group_count && !watch->flaw && !meter->flaw;
+    const double missed_ns = is_counted
+                                 ? (double)(meter->life.cpu_ns + watch->uncounted_ns) - seen_ns
+                                 : pace * (double)watch->unread_ns;
+    return missed_ns > seen_ns / 50 + 10 * MILLISECOND;
 }
 
 void cgroup_watch_account(struct cgroup_watch *watch, struct meter *meter)

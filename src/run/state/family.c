@@ -133,7 +133,7 @@ static void add_living(struct process_use *use, const struct member *member, pid
     }
 }
 
-struct process_use family_use(struct member *member)
+struct process_use family_use(const struct member *member)
 {
     struct process_use use = member->life.reaped;
 

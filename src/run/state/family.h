@@ -25,7 +25,7 @@ void family_read_schedule(struct member *member);
 void family_check_late_wait(struct member *member, const struct plan *plan);
 
 /* Of the processes that are there now, and those that they or perfgroup have reaped. */
-struct process_use family_use(struct member *member);
+struct process_use family_use(const struct member *member);
 
 struct spent {
     int64_t cpu_ns, user_ns;

@@ -6,7 +6,6 @@
 
 #include "base/hash.h"
 #include "base/random.h"
-#include "base/stats.h"
 #include "record/json.h"
 #include "study/design_file.h"
 #include "study/failure.h"
@@ -17,6 +16,7 @@
 #include "study/rounds.h"
 #include "study/services.h"
 #include "study/stderr_capture.h"
+#include "study/trial_memory.h"
 
 /* A run that other load disturbed is done again: twice at most, and in all for about one run in
  * five. */
@@ -38,12 +38,6 @@ struct batch {
     struct function_gains gains;
 };
 
-/* What this attempt has learnt about one baseline or mix. Each is 0 until then. */
-struct trial_memory {
-    double warm_up_cpu_ns;
-    int64_t least_ns; /* for which it must run */
-};
-
 struct runner {
     struct design *design;
     const struct host *host;
@@ -58,7 +52,7 @@ struct runner {
     struct conclusion conclusion; /* of what is no run's fault */
     uint64_t done, total;         /* runs */
     uint64_t repeats;             /* of disturbed runs */
-    struct map memories;
+    struct trial_memories memories;
     size_t profiled; /* the mixes that have had their turn */
     bool rounds_are_over;
     bool has_stored_outline;
@@ -85,16 +79,6 @@ static struct sampled_run *present_samples(struct runner *r)
     return present(r)->kind != TRIAL_PROFILE || r->warms_services ? NULL
            : r->batch.position                                    ? &r->batch.solo
                                                                   : &r->batch.mixed;
-}
-
-static struct trial_memory *memory_of(struct runner *r, const struct trial *trial)
-{
-    void **memory =
-        map_pointer(r->rounds.arena, &r->memories, NUMBER_KEY(trial->is_baseline, trial->id));
-
-    if (!*memory)
-        *memory = NEW(r->rounds.arena, struct trial_memory);
-    return *memory;
 }
 
 static bool goes_on(const struct runner *r)
@@ -169,40 +153,6 @@ static bool deserves_repeat(const struct runner *r, const struct record *record)
            r->repeats < FREE_REPEATS + r->done / RUNS_FOR_A_REPEAT;
 }
 
-/* Of its restarts. A first start may differ from them for other reasons. */
-static bool is_erratic(const struct workload_record *w)
-{
-    struct moments times = {0};
-
-    for (size_t i = 1; i < w->completions; i++)
-        moments_add(&times, (double)w->completion_wall_ns[i]);
-    return times.count >= 2 && moments_deviation(&times) > times.mean / 2 &&
-           times.most - times.mean > 25 * MILLISECOND;
-}
-
-/*
- * A workload that sometimes stalls has many chances to in a mix. If it has few alone, its own
- * stalls seem to be the neighbours' doing. So from now on it runs alone for as long as it did here.
- */
-static void lengthen_baselines(struct runner *r, const struct trial *mix,
-                               const struct record *record)
-{
-    const int64_t timeout_ns = mix->plan.stop.timeout_ns;
-    const int64_t least_ns = timeout_ns ? MIN(record->time_ns, timeout_ns / 4) : record->time_ns;
-    size_t measured = 0;
-
-    for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
-         w++) {
-        if (!workload_is_measured(w->workload))
-            continue;
-
-        struct trial_memory *baseline =
-            memory_of(r, &r->design->baselines.at[mix->baselines[measured++]]);
-        if (!baseline->least_ns && is_erratic(w))
-            baseline->least_ns = least_ns;
-    }
-}
-
 static void take(void *context, const struct record *record)
 {
     struct runner *r = context;
@@ -236,9 +186,9 @@ static void take(void *context, const struct record *record)
         r->tag.disturbed = deserves_repeat(r, record);
         store(r, present(r)->trial, *record);
         if (r->tag.kind == TRIAL_MIX && !r->tag.variant && !r->tag.disturbed && !r->tag.failure)
-            lengthen_baselines(r, present(r)->trial, record);
+            trial_lengthen_baselines(&r->memories, r->design, present(r)->trial, record);
     } else if (r->tag.warm_up_cpu_ns == 0) {
-        memory_of(r, present(r)->trial)->warm_up_cpu_ns =
+        trial_memory_of(&r->memories, present(r)->trial)->warm_up_cpu_ns =
             (double)MAX(record->workloads->first_cpu_ns, 0);
     }
 }
@@ -396,7 +346,7 @@ static bool next(void *context, struct next_run *run)
     if (!goes_on(r) || is_out_of_time(r))
         return false;
 
-    const struct trial_memory *memory = memory_of(r, present(r)->trial);
+    const struct trial_memory *memory = trial_memory_of(&r->memories, present(r)->trial);
     struct kept_services kept;
     arena_free(&r->arena);
     if (!choose_plan(r, &kept, &err)) {
@@ -527,6 +477,7 @@ struct conclusion study_run(struct arena *arena, struct supervisor *supervisor,
         observer,
         .secrets = masking_find_secrets(arena, design),
         .services = {arena, .design = design},
+        .memories = {.arena = arena},
         .inputs = {arena, .histories = &results->runs.inputs},
         .began_ns = clock_now(),
         .rounds = rounds_begin(arena, design, results),

@@ -7,6 +7,7 @@
 #include "report/machine/hosts.h"
 #include "report/study/figures.h"
 #include "report/study/findings.h"
+#include "report/study/ratio_tables.h"
 #include "report/study/sections.h"
 #include "report/study/sharing.h"
 #include "report/study/tables.h"

@@ -5,6 +5,7 @@
 #include "report/study/findings.h"
 #include "report/study/lead.h"
 #include "report/study/limits.h"
+#include "report/study/ratio_tables.h"
 #include "report/study/sharing.h"
 #include "report/study/tables.h"
 

@@ -6,12 +6,6 @@
 
 struct table table_of_matrix(struct arena *arena, const struct matrix *matrix);
 
-/* For a narrow page: each mix, its workloads under it, and with `in_full` their measures. */
-struct table table_by_mix(struct arena *arena, struct mixes mixes, bool in_full);
-
-/* The same for each variant over the default. */
-struct table table_of_variants(struct arena *arena, struct mixes mixes, bool in_full);
-
 /* At most `most` rows or columns of the matrix that has this setting. */
 struct table table_of_overalls(struct arena *arena, struct overalls overalls, const char *title,
                                const struct condition *setting, size_t most);
@@ -29,9 +23,6 @@ struct table table_of_throughput(struct arena *arena, struct mixes mixes);
 /* A row for each slowdown that has a finding. */
 struct table table_for_paper(struct arena *arena, struct mixes mixes);
 
-struct table table_of_floors(struct arena *arena, const struct summary *summary,
-                             const struct machine *machine);
-
 /* At most `most` functions of one workload. */
 struct table table_of_gains(struct arena *arena, const struct member_summary *member, size_t most);
 
@@ -45,3 +36,5 @@ struct table table_of_commands(struct arena *arena, const struct results *result
 
 /* What stands beside a figure with these doubts, or 0. */
 char doubts_mark(struct doubts doubts);
+
+struct cell marked_cell(enum cell_type type, struct estimate estimate, struct doubts doubts);

@@ -111,3 +111,13 @@ END
     exits 0 perfgroup study --results s --extend --rounds 2 -o r.json
     holds '.mixes[0].rounds == 2'
 }
+
+@test "a secret of several lines stays masked where a warning joins them" {
+    cat >x.cfg <<'END'
+workloads = ({ env = { DB_PASSWORD = "firsthalf9\nsecondhalf9"; }; shell = "printenv DB_PASSWORD >&2; exit 3"; },
+             { shell = "true"; });
+END
+    exits 1 perfgroup study -f x.cfg --no-pin --rounds 1 --results s -o r.json
+    holds 'warning("warm-up-failed") | test("after: [*]{3}")'
+    lacks s/runs.jsonl half9
+}

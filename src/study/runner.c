@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "base/random.h"
+#include "base/secrets.h"
 #include "record/json.h"
 #include "study/design_file.h"
 #include "study/failure.h"
@@ -412,7 +413,9 @@ static const char *failure_on_one_line(struct runner *r)
     if (!r->tag.last_words)
         return r->tag.failure;
 
-    const struct strings lines = strings_split(&r->arena, r->tag.last_words, '\n');
+    /* Once they are joined, a secret of several lines would not be known. */
+    const char *masked = secrets_mask_output(&r->arena, r->tag.last_words, r->secrets);
+    const struct strings lines = strings_split(&r->arena, masked, '\n');
     return arena_printf(&r->arena, "%s, after: %s", r->tag.failure,
                         strings_join(&r->arena, lines, "; "));
 }

@@ -48,6 +48,16 @@ static struct check check_for(const struct requirement *requirement, struct subj
     return check;
 }
 
+/* The amounts of a switchback are then for whatever work it got done. */
+static bool lacks_completion(const struct check *check)
+{
+    FOR_EACH_TRIAL (trial, check->mix->trials)
+        if (trial->switchback && measure_adds_up(&check->change->measure) &&
+            !trial->observations[check->member - check->mix->members].completions)
+            return true;
+    return false;
+}
+
 /* Why the check cannot be made, or NULL. */
 static const char *flaw_of(struct arena *arena, const struct requirement *requirement,
                            struct subject subject, const struct check *check)
@@ -58,6 +68,8 @@ static const char *flaw_of(struct arena *arena, const struct requirement *requir
         (!check->of_value && isnan(check->change->ratio.value)))
         return arena_printf(arena, "%s has no such measure",
                             condition_title(arena, check->mix->condition));
+    if (check->of_value && lacks_completion(check))
+        return "that value is for a completion, and a run had none. Leave out --duration";
     if (!subject.measure && requirement->unit == LIMIT_BARE && requirement->has_suffix)
         return "a name alone means its slowdown. For a value, write NAME.METRIC";
     return check->of_value ? requirement_wrong_unit(requirement, check->change->measure.unit)

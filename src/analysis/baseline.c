@@ -47,6 +47,8 @@ struct baseline baseline_of(struct arena *arena, const struct results *results,
     const struct observation *observation = &trial->observations[member];
     struct baseline baseline = {0};
 
+    if (trial->switchback)
+        add(arena, &baseline, results_solo(results, trial, member), trial);
     for (size_t k = 0; k < COUNT_OF(kinds); k++) {
         const struct trial_results runs =
             results_in_block(results, trial, observation->alone, kinds[k]);
@@ -82,6 +84,7 @@ struct baseline_level baseline_level(struct baseline baseline, const struct meas
         nearness += run->weight;
         level.mean = weighted_mean(both, COUNT_OF(both));
         level.running = fmin(level.running, one.running);
+        level.noise = one.noise;
         level.positive &= one.value > 0;
         moments_add(&level.logs, log(one.value));
     }

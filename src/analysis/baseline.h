@@ -32,6 +32,7 @@ struct baseline_level {
     double running;
     bool positive;
     struct moments logs;
+    struct measure_noise noise; /* a switchback has only one */
 };
 
 struct baseline_level baseline_level(struct baseline baseline, const struct measure *wanted,

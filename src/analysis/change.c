@@ -93,9 +93,15 @@ static void estimate(struct arena *arena, struct change *change, bool has_ratio)
     change->before = weighted_mean(values.before, values.count).value;
     change->after = weighted_mean(values.after, values.count).value;
     change->terms = has_ratio ? ratio_terms(arena, values, turned) : (struct sample){0};
+    change->terms.inner = change->noise.log_ratio;
     change->ratio = estimate_ratio(change->terms);
-    change->difference = estimate_mean((struct sample){
-        differences, values.count, values.repetitions, before.rounding + after.rounding});
+    change->difference =
+        estimate_mean((struct sample){differences,
+                                      values.count,
+                                      values.repetitions,
+                                      before.rounding + after.rounding,
+                                      {hypot(change->noise.before.error, change->noise.after.error),
+                                       change->noise.after.degrees_of_freedom}});
 }
 
 static void settle_status(struct change *change, size_t all_rounds)
@@ -129,6 +135,25 @@ static double mean_after(struct pairing pairing, const struct measure *measure, 
     return weighted_mean(values, pairing.rounds).value;
 }
 
+/* Keeps the root of the mean square. This is the `count`th round. */
+static void add_noise(struct inner_noise *noise, double error, size_t degrees_of_freedom,
+                      size_t count)
+{
+    const double square = pow(noise->error, 2);
+
+    noise->error = sqrt(square + (error * error - square) / (double)count);
+    noise->degrees_of_freedom += degrees_of_freedom;
+}
+
+static void add_block_noise(struct change_noise *noise, struct baseline_level before,
+                            struct observed after, size_t degrees_of_freedom, size_t count)
+{
+    add_noise(&noise->before, before.mean.value * before.noise.of_value, degrees_of_freedom, count);
+    add_noise(&noise->after, after.value * after.noise.of_value, degrees_of_freedom, count);
+    add_noise(&noise->log_ratio, hypot(before.noise.of_ratio, after.noise.of_ratio),
+              degrees_of_freedom, count);
+}
+
 struct change change_between(struct arena *arena, struct pairing pairing,
                              const struct measure *measure, size_t hint)
 {
@@ -152,6 +177,9 @@ struct change change_between(struct arena *arena, struct pairing pairing,
         values.after[values.count++] =
             (struct weighted_value){after.value, after.weight, after.resolution};
         change.measure.running = fmin(change.measure.running, fmin(alone.running, after.running));
+        if (pairing.after[r]->noise)
+            add_block_noise(&change.noise, alone, after,
+                            pairing.after[r]->noise->degrees_of_freedom, values.count);
         squares += alone.logs.squares;
         degrees_of_freedom += (double)alone.logs.count - 1;
         positive &= alone.positive && after.value > 0;
@@ -159,6 +187,7 @@ struct change change_between(struct arena *arena, struct pairing pairing,
     change.paired = values;
     change.rounds = values.count;
     change.own_values = terms_of_mean(arena, values.after, values.count, values.repetitions);
+    change.own_values.inner = change.noise.after;
     change.alone_variance = positive && degrees_of_freedom > 0 ? squares / degrees_of_freedom : 0;
     estimate(arena, &change, positive);
     if (!change.rounds && (measure->kind == MEASURE_OTHER || !pairing.before->count))
@@ -187,6 +216,10 @@ void changes_pool(struct arena *arena, struct change *const *copies, size_t coun
         pooled.paired.after[r] = weighted_mean(round.after, count);
     }
     pooled.alone_variance /= (double)count;
+    pooled.noise.log_ratio = (struct inner_noise){0};
+    for (size_t c = 0; c < count; c++)
+        pooled.noise.log_ratio =
+            inner_noise_plus(pooled.noise.log_ratio, copies[c]->noise.log_ratio, 1 / (double)count);
     estimate(arena, &pooled, true);
     for (size_t c = 0; c < count; c++) {
         const struct change own = *copies[c];

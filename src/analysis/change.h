@@ -23,6 +23,11 @@ struct paired_values {
     size_t count;
 };
 
+/* What the blocks of a switchback show of a change's noise. */
+struct change_noise {
+    struct inner_noise before, after, log_ratio;
+};
+
 struct change {
     struct measure
         measure;   /* its status and `running` are the worst of the values that were used */
@@ -36,6 +41,7 @@ struct change {
     struct sample own_values;  /* the terms of the mean after, which copies do not pool */
     const uint32_t *positions; /* of those in the pairing */
     double alone_variance;     /* of the logarithms of one round's runs alone; 0 if unknown */
+    struct change_noise noise;
     struct doubts doubts;
     const struct change *pooled_with; /* that of an earlier copy of the workload, or NULL */
     /* Only a metric gets a finding, or the wall time of a workload that has none. */

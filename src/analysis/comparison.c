@@ -67,9 +67,12 @@ static struct slowdown counterpart(struct slowdown old, const struct mix_summary
         if (!same(member->name, old.member->name) || copy--)
             continue;
 
-        const struct change *change = member_change_like(member, measure);
+        const bool both_by_time =
+            measure_is_of_time(measure) && measure_is_of_time(&member->slowdown->measure);
+        const struct change *change =
+            both_by_time ? member->slowdown : member_change_like(member, measure);
         if (change && !isnan(change->ratio.value) &&
-            change->measure.higher_is_better == measure->higher_is_better)
+            (both_by_time || change->measure.higher_is_better == measure->higher_is_better))
             return (struct slowdown){mix, member, change};
     }
     return (struct slowdown){0};
@@ -153,7 +156,7 @@ static struct evidence evidence_in(enum compared what, const struct change *chan
     const struct paired_values values = change->paired;
 
     if (what == COMPARED_SLOWDOWN)
-        return slowdown;
+        return evidence_across_runs(slowdown);
 
     const struct sample terms =
         terms_of_log_ratio(&scratch, what == COMPARED_ALONE ? values.before : values.after, NULL,
@@ -187,8 +190,7 @@ static void judge(struct comparison *c)
     for (struct slowdown_change *s = c->changes; s < c->changes + c->count; s++) {
         /* More rounds in one study alone may never decide it. */
         s->judged.rounds_needed = 0;
-        if (s->old.change->judged.withheld || s->new.change->judged.withheld)
-            judgement_withhold(&s->judged);
+        judgement_heed(&s->judged, s->doubts);
         c->findings[s->judged.finding]++;
     }
 }
@@ -245,7 +247,9 @@ struct comparison comparison_of(struct arena *arena, const struct summary *old,
 
     match_slowdowns(arena, &c);
     c.slowdown_count = c.count;
-    if (!rules.slowdowns_only)
+    /* The blocks of a switchback do not show how its values differ from one run to the next. */
+    if (!rules.slowdowns_only && !results_are_switched(old->results) &&
+        !results_are_switched(new->results))
         add_values(arena, &c);
     judge(&c);
     if (!isnan(c.limit))

@@ -143,15 +143,36 @@ static void mark_unlike_work(struct arena *arena, struct summary *summary,
             : member_change_like(member,
                                  &(struct measure){"instructions", .kind = MEASURE_COUNTER});
 
-    if (compared->slowdown != wall || fabs(log(wall->ratio.value)) > log(1.15) ||
+    if (!measure_is_of_time(&compared->slowdown->measure) ||
+        fabs(log(wall->ratio.value)) > log(1.15) ||
         !(cpu->before > fmax(wall->before / 20, START_UP_CPU)) ||
         !(differs(instructions, 0.9, 1.1) ||
           differs(cpu, 0.85 * fmin(wall->ratio.value, 1), INFINITY)))
         return;
     doubts_add(&member->doubts, doubt(WARN_UNLIKE_WORK));
-    warnings_add_about(arena, &summary->warnings, WARN_UNLIKE_WORK, member->name,
-                       "did other work in the mix, in the same time. If it runs for a fixed time, "
-                       "the clock cannot show its slowdown: name what it prints with --throughput");
+    warnings_add_about(
+        arena, &summary->warnings, WARN_UNLIKE_WORK, member->name,
+        member->slowdown->measure.is_progress
+            ? "did other work in the mix for the same progress, so that "
+              "follows the clock. Name an event that counts its work as its "
+              "'progress', or leave out --switchback"
+            : "did other work in the mix, in the same time. If it runs for a fixed time, "
+              "the clock cannot show its slowdown: name what it prints with --throughput");
+}
+
+/* A paused neighbour keeps its locks, and feeds no pipe. */
+static void mark_held_up(struct arena *arena, struct summary *summary,
+                         struct member_summary *member)
+{
+    const struct change *wall = &member->changes[WALL_MEASURE];
+
+    if (!member->slowdown->measure.is_progress || !(wall->ratio.value < 1 / (1 + DEFAULT_MARGIN)) ||
+        !(member_time_split(member).blocked_ns < -DEFAULT_MARGIN * wall->before))
+        return;
+    doubts_add(&member->doubts, doubt(WARN_HELD_UP));
+    warnings_add_about(arena, &summary->warnings, WARN_HELD_UP, member->name,
+                       "was blocked for longer while its neighbours were paused than while they "
+                       "ran. If it waits for their locks or their data, leave out --switchback");
 }
 
 static void mark_disagreement(struct arena *arena, struct warnings *found,
@@ -306,6 +327,7 @@ void summary_add_doubts(struct arena *arena, struct summary *summary)
     FOR_EACH_MIX (mix, summary)
         FOR_EACH_MEASURED (member, mix) {
             mark_unlike_work(arena, summary, mix, member);
+            mark_held_up(arena, summary, member);
             mark_unlike_metrics(arena, summary, mix, member);
         }
     mark_disagreements(arena, summary);

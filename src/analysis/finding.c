@@ -87,7 +87,8 @@ static uint64_t rounds_needed(struct evidence evidence, double risk, double marg
     for (uint64_t n = evidence.rounds; n < STUDY_MOST_ROUNDS;) {
         n = look_after(n);
 
-        const double error = evidence.error * sqrt((double)evidence.rounds / (double)n);
+        const double error =
+            evidence_across_runs(evidence).error * sqrt((double)evidence.rounds / (double)n);
         const size_t degrees_of_freedom =
             evidence.degrees_of_freedom + (size_t)(n - evidence.rounds);
         if (student_tails(distance / error, degrees_of_freedom) <= risk * look_share(n))
@@ -135,9 +136,19 @@ void judgement_narrow(struct judgement *j, struct estimate bounds, double margin
         j->rounds_needed = 0;
 }
 
-void judgement_withhold(struct judgement *judgement)
+/*
+ * A ratio of unlike work is no slowdown, however sure it is. One whose rate had not settled is too
+ * near to 1, so only the finding that it is further from that can stand.
+ */
+void judgement_heed(struct judgement *judgement, struct doubts doubts)
 {
-    judgement->withheld = true;
+    if (doubts_have(doubts, WARN_UNLIKE_WORK))
+        judgement->withheld = "unlike work";
+    else if (doubts_have(doubts, WARN_UNSETTLED) && judgement->finding != FINDING_SLOWER &&
+             judgement->finding != FINDING_FASTER)
+        judgement->withheld = "unsettled";
+    else
+        return;
     judgement->finding = FINDING_UNDECIDED;
     judgement->verdict = EFFECT_UNRESOLVED;
     judgement->p = NAN;

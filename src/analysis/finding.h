@@ -5,6 +5,7 @@
 
 #include "analysis/looks.h"
 #include "base/error.h"
+#include "base/warning.h"
 
 #define DEFAULT_MARGIN 0.05
 
@@ -31,8 +32,8 @@ struct judgement {
     enum finding finding;
     double p;               /* corrected, as the verdict is */
     struct estimate bounds; /* widened for the whole family; the finding follows from them */
-    bool withheld;  /* it is undecided because the runs did unlike work, which no round will mend */
-    bool is_coarse; /* it is undecided because too few digits were printed; likewise */
+    const char *withheld;   /* why it is undecided, if that is a doubt that no round will mend */
+    bool is_coarse;         /* it is undecided because too few digits were printed; likewise */
     uint64_t rounds_needed; /* in all, to decide it; 0 if decided, or unknown */
 };
 
@@ -56,8 +57,8 @@ bool evidence_is_coarse(struct evidence evidence, double room);
 /* For one that has been judged, and is known to lie within these bounds too. */
 void judgement_narrow(struct judgement *judgement, struct estimate bounds, double margin);
 
-/* Takes back the finding of one that has been judged. */
-void judgement_withhold(struct judgement *judgement);
+/* Takes back the finding of one that has been judged, if one of these doubts speaks against it. */
+void judgement_heed(struct judgement *judgement, struct doubts doubts);
 
 /* Whether more rounds may decide it. */
 static inline bool judgement_is_open(const struct judgement *judgement)

@@ -78,8 +78,8 @@ void summary_add_floors(struct arena *arena, struct summary *summary)
     }
     for (size_t i = 0; i < summary->floor_count; i++) {
         struct noise_floor *floor = &summary->floors[i];
-        const struct sample pairs = {logs[i], floor->pairs, NULL,
-                                     roundings[i] / (double)floor->pairs};
+        const struct sample pairs = {logs[i], floor->pairs,
+                                     .rounding = roundings[i] / (double)floor->pairs};
 
         floor->ratio = estimate_ratio(pairs);
         floor->judged.looks.latest = evidence_of(pairs, 0);

@@ -67,19 +67,47 @@ static void allow_for_repetitions(struct sample sample, double least_variance,
             pow(known + excess, 2) / (known * known / (all - k) + excess * excess / (k - 1)), 1);
 }
 
+struct inner_noise inner_noise_plus(struct inner_noise sum, struct inner_noise part, double weight)
+{
+    return (struct inner_noise){sum.error + weight * part.error,
+                                sum.degrees_of_freedom
+                                    ? MIN(sum.degrees_of_freedom, part.degrees_of_freedom)
+                                    : part.degrees_of_freedom};
+}
+
+/*
+ * The spread between rounds includes their inner noise, which thus counts twice. That is on
+ * purpose: two or three runs may agree by chance, far better than runs do.
+ */
+static void add_inner_noise(struct sample sample, struct evidence *evidence)
+{
+    const double inner = pow(sample.inner.error, 2) / (double)sample.count;
+    const double between = evidence->degrees_of_freedom ? pow(evidence->error, 2) : 0;
+    /* Satterthwaite's approximation. */
+    const double spread = inner * inner / (double)sample.inner.degrees_of_freedom +
+                          between * between / (double)MAX(evidence->degrees_of_freedom, 1);
+
+    evidence->error = sqrt(inner + between);
+    evidence->degrees_of_freedom = spread > 0
+                                       ? (size_t)fmax(pow(inner + between, 2) / spread + 1e-9, 1)
+                                       : sample.inner.degrees_of_freedom;
+}
+
 struct evidence evidence_of(struct sample sample, double least_variance)
 {
     const struct moments moments = moments_of(sample);
     struct evidence evidence = {sample.count,   sample.count ? moments.mean : NAN, NAN, 0, 1,
                                 sample.rounding};
 
-    if (sample.count < 2)
-        return evidence;
-    evidence.error =
-        fmax(moments_deviation(&moments), sqrt(least_variance)) / sqrt((double)sample.count);
-    evidence.degrees_of_freedom = sample.count - 1;
-    if (sample.repetitions)
+    if (sample.count > 1) {
+        evidence.error =
+            fmax(moments_deviation(&moments), sqrt(least_variance)) / sqrt((double)sample.count);
+        evidence.degrees_of_freedom = sample.count - 1;
+    }
+    if (sample.count > 1 && sample.repetitions)
         allow_for_repetitions(sample, least_variance, &evidence);
+    if (sample.count && sample.inner.degrees_of_freedom && isfinite(sample.inner.error))
+        add_inner_noise(sample, &evidence);
     return evidence;
 }
 
@@ -98,6 +126,12 @@ struct evidence evidence_across_studies(struct sample sample, double least_varia
 
     if (!has_several_repetitions(sample))
         evidence.error *= sqrt(1 + LEAST_SHARE_BETWEEN * (double)sample.count);
+    return evidence;
+}
+
+struct evidence evidence_across_runs(struct evidence evidence)
+{
+    evidence.error *= evidence.rounds == 1 ? M_SQRT2 : 1;
     return evidence;
 }
 
@@ -146,7 +180,7 @@ static double lognormal_high(struct sample sample, double risk)
     if (count < 2)
         return NAN;
 
-    const struct sample positive = {logs, count, repetitions, 0};
+    const struct sample positive = {logs, count, .repetitions = repetitions};
     const struct moments moments = moments_of(positive);
     const double variance = moments.squares / (double)(count - 1);
     const double high_variance = moments.squares / chi_square_below(risk / 2, count - 1);
@@ -216,6 +250,7 @@ static struct estimate sum_of_powers(const struct sample *logs, size_t workloads
 {
     SCOPED_ARENA(scratch);
     double *weighted = NEW_ARRAY(&scratch, double, logs->count);
+    struct inner_noise inner = {0};
     double sum = 0, rounding = 0;
 
     for (size_t w = 0; w < workloads; w++) {
@@ -223,11 +258,12 @@ static struct estimate sum_of_powers(const struct sample *logs, size_t workloads
 
         sum += term;
         rounding += term * logs[w].rounding;
+        inner = inner_noise_plus(inner, logs[w].inner, term);
         for (size_t r = 0; r < logs->count; r++)
             weighted[r] += term * logs[w].values[r];
     }
 
-    const struct sample joint = {weighted, logs->count, logs->repetitions, rounding};
+    const struct sample joint = {weighted, logs->count, logs->repetitions, rounding, inner};
     return around(sum, evidence_reach(evidence_of(joint, 0), RISK) / sum);
 }
 
@@ -257,7 +293,7 @@ static struct estimate unfairness(const struct sample *logs, size_t workloads)
     SCOPED_ARENA(scratch);
     const double pairs = (double)workloads * (double)(workloads - 1) / 2;
     double *gaps = NEW_ARRAY(&scratch, double, logs->count);
-    struct estimate most = around(1, logs->count < 2 ? NAN : 0);
+    struct estimate most = around(1, evidence_of(*logs, 0).degrees_of_freedom ? 0 : NAN);
 
     for (size_t a = 0; a < workloads; a++) {
         for (size_t b = a + 1; b < workloads; b++) {
@@ -265,7 +301,8 @@ static struct estimate unfairness(const struct sample *logs, size_t workloads)
                 gaps[r] = logs[a].values[r] - logs[b].values[r];
 
             const struct sample gap = {gaps, logs->count, logs->repetitions,
-                                       logs[a].rounding + logs[b].rounding};
+                                       logs[a].rounding + logs[b].rounding,
+                                       inner_noise_plus(logs[a].inner, logs[b].inner, 1)};
             const struct estimate ratio = ratio_within(gap, RISK / pairs);
             most = greater(most, greater(ratio, inverse(ratio)));
         }
@@ -275,7 +312,11 @@ static struct estimate unfairness(const struct sample *logs, size_t workloads)
 
 struct mix_metrics metrics_of_mix(const struct sample *logs, size_t workloads)
 {
-    if (!workloads || !logs->count)
+    bool is_whole = workloads && logs->count;
+
+    for (size_t w = 0; w < workloads; w++)
+        is_whole &= logs[w].count == logs->count;
+    if (!is_whole)
         return (struct mix_metrics){NO_ESTIMATE, NO_ESTIMATE, NO_ESTIMATE, NO_ESTIMATE,
                                     NO_ESTIMATE};
 

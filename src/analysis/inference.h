@@ -14,12 +14,22 @@ struct estimate {
 
 #define NO_ESTIMATE ((struct estimate){__builtin_nan(""), __builtin_nan(""), __builtin_nan("")})
 
+/* In a switchback, the blocks of a round show the standard error of that round's own value. */
+struct inner_noise {
+    double error;              /* of one round, in the mean */
+    size_t degrees_of_freedom; /* of all rounds; 0 if there is no such error */
+};
+
+/* That of a sum, if its parts err together at their worst. */
+struct inner_noise inner_noise_plus(struct inner_noise sum, struct inner_noise part, double weight);
+
 /* A value for each round. */
 struct sample {
     const double *values;
     size_t count;
     const uint32_t *repetitions; /* which one each is from, numbered from 0; NULL if there is one */
     double rounding; /* how far the rounding of printed numbers may have moved their mean */
+    struct inner_noise inner;
 };
 
 struct estimate estimate_mean(struct sample sample);
@@ -41,6 +51,10 @@ struct evidence evidence_of(struct sample sample, double least_variance);
 
 /* The same, but even a lone repetition is taken to differ from those that were never made. */
 struct evidence evidence_across_studies(struct sample sample, double least_variance);
+
+/* The evidence of a switchback's only run covers that run. Runs differ by at least as much again.
+ */
+struct evidence evidence_across_runs(struct evidence evidence);
 
 /* The mean of values that may be skewed, as times are, with bounds that miss at this risk. */
 struct estimate bounds_of_mean(struct sample sample, double risk);

@@ -77,13 +77,11 @@ void summary_judge(struct arena *arena, struct summary *summary)
     }
 }
 
-/* A ratio of unlike work is no slowdown, however sure it is. */
 void summary_count_findings(struct summary *summary)
 {
     FOR_EACH_MIX (mix, summary) {
         FOR_EACH_JUDGED (change, member, mix) {
-            if (doubts_have(change->doubts, WARN_UNLIKE_WORK))
-                judgement_withhold(&change->judged);
+            judgement_heed(&change->judged, change->doubts);
             if (!change->pooled_with)
                 summary->findings[change->judged.finding]++;
             summary->rounds_needed = MAX(summary->rounds_needed, change->judged.rounds_needed);

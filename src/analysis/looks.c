@@ -20,10 +20,13 @@ uint64_t look_after(uint64_t rounds)
     return rounds + MAX(rounds / 20, 1);
 }
 
-/* Later rounds overrule the planned look if they move the estimate out of its interval. */
+/*
+ * Later rounds overrule the planned look if they move the estimate out of its interval. They always
+ * do if it saw one run of a switchback, which says nothing of how runs differ.
+ */
 static bool planned_stands(struct looks looks)
 {
-    return looks.planned.share > 0 &&
+    return looks.planned.share > 0 && (looks.planned.rounds > 1 || looks.latest.rounds == 1) &&
            fabs(looks.latest.mean - looks.planned.mean) <= evidence_reach(looks.planned, RISK);
 }
 

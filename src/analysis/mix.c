@@ -103,7 +103,7 @@ static struct pairing pairing_of(struct arena *arena, const struct results *resu
         const struct trial_result *run = runs.own.at[r], *other = runs.others.at[r];
         const struct observation *before = others.after[r];
 
-        if (run->block != other->block)
+        if (run->block != other->block || run->switchback)
             before = carried_over(arena, before, others.before[r], own.before[r]);
         if (client != index)
             own.after[r] = service_for_like_work(arena, own.after[r], &run->observations[client],

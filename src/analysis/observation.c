@@ -145,34 +145,42 @@ static struct observed_error *errors_of(struct arena *arena, struct measures mea
     return errors;
 }
 
+void observation_take_measures(struct catalogue *catalogue, struct observation *observation,
+                               const struct workload_record *w)
+{
+    SCOPED_ARENA(scratch);
+    const struct measures measures = workload_record_measures(&scratch, w);
+
+    observation->measures = keep_measures(catalogue, measures);
+    observation->values = NEW_ARRAY(catalogue->arena, struct observed_value, measures.count);
+    observation->errors = errors_of(catalogue->arena, measures);
+    for (size_t i = 0; i < measures.count; i++) {
+        const struct measure *m = &measures.at[i];
+
+        observation->values[i] = (struct observed_value){m->value, m->weight > 0 ? m->weight : 1};
+    }
+}
+
 static struct observation observe(struct catalogue *catalogue, const struct workload_record *w,
                                   struct condition alone)
 {
     SCOPED_ARENA(scratch);
-    const struct measures measures = workload_record_measures(&scratch, w);
     const char *cpus = catalogue_text(catalogue, cpuset_format(&scratch, w->cpus));
 
     if (!alone.cpus)
         alone.cpus = cpus;
 
-    const struct observation observation = {
+    struct observation observation = {
         .cpus = cpus,
         .command = catalogue_text(catalogue, shell_command(&scratch, w->workload->argv)),
         .alone = keep_condition(catalogue, alone),
-        .measures = keep_measures(catalogue, measures),
-        .values = NEW_ARRAY(catalogue->arena, struct observed_value, measures.count),
-        .errors = errors_of(catalogue->arena, measures),
         .completions = w->completions,
         .wall = {w->completions ? (double)w->completion_wall_ns[0] : NAN, (double)w->wall_ns},
         .usage = {w->first_cpu_ns != UNKNOWN ? (double)w->first_cpu_ns : NAN,
                   (double)w->usage.user_ns + (double)w->usage.system_ns},
         .waited_ns = fmax((double)w->cpu_wait_ns, 0) * (double)w->completions,
         .is_controlled = w->controls.names.count > 0};
-    for (size_t i = 0; i < measures.count; i++) {
-        const struct measure *m = &measures.at[i];
-
-        observation.values[i] = (struct observed_value){m->value, m->weight > 0 ? m->weight : 1};
-    }
+    observation_take_measures(catalogue, &observation, w);
     return observation;
 }
 
@@ -182,7 +190,9 @@ struct observed observation_at(const struct observation *observation, size_t mea
     const struct observed_error error =
         observation->errors ? observation->errors[measure] : (struct observed_error){1, 0};
 
-    return (struct observed){value.value, error.running, error.resolution, value.weight};
+    return (struct observed){value.value, error.running, error.resolution, value.weight,
+                             observation->noise ? observation->noise->at[measure]
+                                                : (struct measure_noise){0}};
 }
 
 struct observed observation_like(const struct observation *observation,
@@ -198,7 +208,7 @@ struct observed observation_like(const struct observation *observation,
             same_optional(m->modes, wanted->modes))
             return observation_at(observation, i);
     }
-    return (struct observed){NAN, 1, 0, 1};
+    return (struct observed){NAN, .running = 1, .weight = 1};
 }
 
 struct observation *observation_copy(struct arena *arena, const struct observation *observation)

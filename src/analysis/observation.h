@@ -10,9 +10,21 @@ struct start_times {
     double first_ns, mean_ns;
 };
 
+/* The standard errors that the blocks of a switchback show of one measure. Both are relative. */
+struct measure_noise {
+    double of_value;
+    double of_ratio; /* to the same measure alone, in the same blocks */
+};
+
+struct block_noise {
+    struct measure_noise *at; /* one for each measure */
+    size_t degrees_of_freedom;
+};
+
 /* The parts of a measure that differ from run to run. */
 struct observed {
     double value, running, resolution, weight;
+    struct measure_noise noise;
 };
 
 /* The same in two parts, since most runs need only the first. */
@@ -31,6 +43,7 @@ struct observation {
     const struct measures *measures; /* shared between runs, and so without values */
     struct observed_value *values;   /* one for each of those */
     struct observed_error *errors;   /* likewise; NULL if all are exact */
+    const struct block_noise *noise; /* NULL unless it is from a switchback */
     struct doubts doubts;            /* those of the run that can touch its measures */
     double absent_ns; /* the longest that a neighbour was away between its restarts */
     size_t completions;
@@ -76,6 +89,7 @@ struct trial_result {
     /* One for each member of the condition. In a baseline, those of the services follow. */
     struct observation *observations;
     size_t count;
+    const struct switchback_result *switchback; /* or NULL */
 };
 
 /* Orders rounds, and tells those of different repetitions apart. */
@@ -96,6 +110,10 @@ struct catalogue {
 /* `record` belongs to a study. The result does not refer to it. */
 struct trial_result *trial_observe(struct catalogue *catalogue, const struct record *record,
                                    const struct setting *setting);
+
+/* Puts the measures of `w` in the place of those that the observation has. */
+void observation_take_measures(struct catalogue *catalogue, struct observation *observation,
+                               const struct workload_record *w);
 
 /* A copy that lasts as long as the catalogue. NULL stays NULL. */
 const char *catalogue_text(struct catalogue *catalogue, const char *text);

@@ -56,6 +56,7 @@ static struct evidence evidence_of_cells(struct slowdowns cells)
     struct map positions = {0};
     size_t rounds = 0, fewest = SIZE_MAX, all_terms = 0;
     double mean = 0, rounding = 0, least_variance = 0;
+    struct inner_noise inner = {0};
 
     for (size_t i = 0; i < cells.count; i++)
         all_terms += cells.at[i].change->terms.count;
@@ -80,6 +81,8 @@ static struct evidence evidence_of_cells(struct slowdowns cells)
         mean += own_mean / count;
         rounding += terms.rounding / count;
         least_variance += cell->change->alone_variance / (count * count);
+        inner = inner_noise_plus(inner, terms.inner, 0);
+        inner.error = hypot(inner.error, terms.inner.error / sqrt(n) / count);
         fewest = MIN(fewest, terms.count);
     }
 
@@ -91,10 +94,13 @@ static struct evidence evidence_of_cells(struct slowdowns cells)
         repetitions[r] = sums[r].repetition;
     }
 
+    inner.error *= sqrt(n);
+
     struct evidence evidence =
-        evidence_of((struct sample){terms, rounds, repetitions, rounding}, least_variance);
+        evidence_of((struct sample){terms, rounds, repetitions, rounding, inner}, least_variance);
     /* It is as well known as its cell with the fewest rounds. */
-    evidence.degrees_of_freedom = MIN(evidence.degrees_of_freedom, fewest - 1);
+    evidence.degrees_of_freedom =
+        MIN(evidence.degrees_of_freedom, fewest - 1 + inner.degrees_of_freedom);
     evidence.rounds = fewest;
     return evidence;
 }
@@ -204,8 +210,7 @@ void overalls_conclude(struct overalls overalls, double margin)
             judgement_narrow(&each->judged, bounds_from_cells(each), margin);
         for (size_t i = 0; i < each->count; i++) {
             doubts_add(&each->doubts, each->cells[i]->doubts);
-            if (each->cells[i]->judged.withheld)
-                judgement_withhold(&each->judged);
         }
+        judgement_heed(&each->judged, each->doubts);
     }
 }

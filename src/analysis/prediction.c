@@ -238,7 +238,7 @@ static bool check_model(const struct predictor *p, const struct model *model,
         expm1((quantile(errors, count, COVERAGE - 0.04) + quantile(errors, count, COVERAGE) +
                quantile(errors, count, COVERAGE + 0.04)) /
               3);
-    const struct evidence gain = evidence_of((struct sample){gains, count, NULL, 0}, 0);
+    const struct evidence gain = evidence_of((struct sample){gains, .count = count}, 0);
     return gain.mean > LEAST_GAIN * gain.error + 1e-9;
 }
 

@@ -69,7 +69,7 @@ static bool restarts_do_less(const struct results *results, const struct mix_sum
         least = fmin(least, bias);
     }
 
-    const struct evidence evidence = evidence_of((struct sample){biases, count, NULL, 0}, 0);
+    const struct evidence evidence = evidence_of((struct sample){biases, .count = count}, 0);
     return evidence.mean > log(LEAST_BIAS) &&
            (evidence_chance(evidence) <= RISK || least > log(PLAIN_BIAS));
 }

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "analysis/finding.h"
+#include "analysis/switchback.h"
 
 enum {
     ROUNDS_IN_A_WORD = 32
@@ -248,6 +249,8 @@ bool results_add(struct results *results, const struct record *record,
                  NUMBER_KEY(trial->block, trial->number, trial->condition->id, trial->kind)))
         return true;
     trial->source = results->source;
+    if (record->switchback && trial->kind == TRIAL_MIX)
+        switchback_observe(catalogue, record, trial);
     results->started =
         results->stored.count ? MIN(results->started, trial->started) : trial->started;
     results->attempts = MAX(results->attempts, record->study->attempt.number + 1);
@@ -276,6 +279,8 @@ const struct trial_result *results_solo(const struct results *results,
     const struct trial_results runs =
         results_in_block(results, trial, trial->observations[member].alone, TRIAL_SOLO);
 
+    if (trial->switchback && trial->switchback->workloads[member].alone.count)
+        return &trial->switchback->workloads[member].alone;
     FOR_EACH_TRIAL (solo, runs)
         if (!solo->failure)
             return solo;
@@ -312,6 +317,14 @@ const struct trial_result *results_profile(const struct results *results,
         map_find_number(&results->runs.profile_by_condition, NUMBER_KEY(mix->id));
 
     return position ? results->runs.profiles.at[position - 1] : NULL;
+}
+
+bool results_are_switched(const struct results *results)
+{
+    FOR_EACH_TRIAL (trial, results->stored)
+        if (trial->switchback || !trial->failure)
+            return trial->switchback != NULL;
+    return false;
 }
 
 double results_margin(const struct results *results)

@@ -104,4 +104,7 @@ const struct trial_result *results_profile(const struct results *results,
 /* The limits that a gate was made for. */
 struct requirements results_gate(struct arena *arena, const struct results *results);
 
+/* Whether the study is a switchback. */
+bool results_are_switched(const struct results *results);
+
 double results_margin(const struct results *results);

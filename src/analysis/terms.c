@@ -37,7 +37,7 @@ struct sample terms_of_mean(struct arena *arena, const struct weighted_value *va
 
     for (size_t i = 0; i < count; i++)
         terms[i] = mean.value + pull_of(values[i], mean, count);
-    return (struct sample){terms, count, repetitions, mean.resolution / 2};
+    return (struct sample){terms, count, repetitions, .rounding = mean.resolution / 2};
 }
 
 /*
@@ -79,6 +79,6 @@ struct sample terms_of_log_ratio(struct arena *arena, const struct weighted_valu
     for (size_t i = 0; i < count; i++)
         terms[i] = log(top.value / bottom.value) + stretch * (terms[i] - pulls.mean);
     return (struct sample){terms, count, repetitions,
-                           rounding_of_log(top.value, top.resolution) +
-                               rounding_of_log(bottom.value, bottom.resolution)};
+                           .rounding = rounding_of_log(top.value, top.resolution) +
+                                       rounding_of_log(bottom.value, bottom.resolution)};
 }

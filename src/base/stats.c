@@ -134,3 +134,26 @@ double chi_square_below(double chance, size_t degrees_of_freedom)
     }
     return low;
 }
+
+void jackknife_add(struct jackknife *jackknife, double without_one)
+{
+    if (jackknife->values.count)
+        jackknife->squared_steps += pow(without_one - jackknife->last, 2);
+    jackknife->last = without_one;
+    moments_add(&jackknife->values, without_one);
+}
+
+static double error_from(double squares, size_t count)
+{
+    return count > 1 ? sqrt(squares * (double)(count - 1) / (double)count) : NAN;
+}
+
+double jackknife_error(const struct jackknife *jackknife)
+{
+    return error_from(jackknife->values.squares, jackknife->values.count);
+}
+
+double jackknife_local_error(const struct jackknife *jackknife)
+{
+    return error_from(jackknife->squared_steps / 2, jackknife->values.count);
+}

@@ -15,6 +15,23 @@ void moments_add(struct moments *moments, double value);
 /* Of the sample, which has at least two values. */
 double moments_deviation(const struct moments *moments);
 
+/* The values of a statistic as each unit of a series is left out in turn. Zeroed, it has none. */
+struct jackknife {
+    struct moments values;
+    double last, squared_steps;
+};
+
+void jackknife_add(struct jackknife *jackknife, double without_one);
+
+/* The statistic's standard error. Both are NaN for a single unit. */
+double jackknife_error(const struct jackknife *jackknife);
+
+/*
+ * The same from the steps between neighbours, for independent errors around a level that may move.
+ * It is worth two thirds of the degrees of freedom.
+ */
+double jackknife_local_error(const struct jackknife *jackknife);
+
 /* The chance that Student's t with these degrees of freedom lies further from 0 than `t`. */
 double student_tails(double t, size_t degrees_of_freedom);
 

@@ -20,6 +20,7 @@ enum warning_code {
     WARN_NO_COUNTERS,
     WARN_PLACEMENT,
     WARN_PRESET,
+    WARN_PROGRESS_MISLEADS,
     WARN_SKIPPED,
     /* About one run. */
     WARN_ABSENT_NEIGHBOUR,
@@ -54,6 +55,11 @@ enum warning_code {
     WARN_WAYS_SHARED,
     WARN_WINDOW_EDGES,
     WARN_WRONG_OUTPUT,
+    /* About the periods of a switchback. */
+    WARN_HELD_UP,
+    WARN_NO_PROGRESS,
+    WARN_UNEVEN_LOAD,
+    WARN_UNSETTLED,
     /* About samples. */
     WARN_BROKEN_STACKS,
     WARN_SAMPLES_LOST,

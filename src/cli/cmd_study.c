@@ -79,6 +79,8 @@ static enum status status_of(const struct design *design, const struct summary *
     if (!summary->count &&
         (design->options.slurm.wanted || schedule_count(design, &(struct map){0})))
         return STATUS_LIMIT_UNSETTLED;
+    if (design->options.switchback_ns && summary->count && !summary->comparisons)
+        return STATUS_LIMIT_UNSETTLED;
     return answer_status(summary->answer);
 }
 

@@ -27,6 +27,7 @@ STORES(set_cpus, cpu_list, c->value)
 STORES(set_ready, ready, c->value)
 STORES(set_ready_command, ready_command, c->value)
 STORES(set_fresh, fresh, same(c->value, "true"))
+STORES(set_progress, progress, c->value)
 STORES(set_prepare, prepare, c->value)
 STORES(set_verify, verify, c->value)
 STORES(set_cleanup, cleanup, c->value)
@@ -205,6 +206,7 @@ const struct key_def key_defs[] = {
     {"container", KEY_TEXT, .set = set_target, .is_target = true},
     {"copies", KEY_TEXT, .set = set_copies},
     {"metrics", KEY_PAIRS, .set = set_metrics},
+    {"progress", KEY_TEXT, .set = set_progress},
     {"inputs", KEY_LIST, .set = set_inputs},
     {"prepare", KEY_TEXT, .set = set_prepare},
     {"verify", KEY_TEXT, .set = set_verify},

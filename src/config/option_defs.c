@@ -53,6 +53,18 @@ SETTER(set_interval)
             FAIL(err, STATUS_USAGE, "'%s' is too short. The least is 100us", value));
 }
 
+SETTER(set_switchback)
+{
+    int64_t *ns = field;
+
+    *ns = same(value, "true") ? SECOND : 0;
+    if (same(value, "true") || same(value, "false"))
+        return true;
+    return parse_duration(value, ns, err) &&
+           ((*ns >= 10 * MILLISECOND && *ns <= 3600 * SECOND) ||
+            FAIL(err, STATUS_USAGE, "'%s' is no length for a period. Give from 10ms to 1h", value));
+}
+
 SETTER(set_call_graph)
 {
     struct sampling *sampling = field;
@@ -142,8 +154,11 @@ const struct option_def option_defs[] = {
      .only = SCOPE_STUDY, .command_line_only = true, .adds = true},
 
     OPTIONS_HEADING("How long a study runs:"),
+    {"switchback", 0, "[PERIOD]", OPTION_OTHER, AT(study.switchback_ns),
+     "For long programs: run each mix once, and pause its workloads in periods of at least PERIOD (default: 1s)",
+     set_switchback, .only = SCOPE_STUDY, .common = SCOPE_STUDY},
     {"rounds", 0, "N", OPTION_COUNT, AT(study.rounds),
-     "Run N rounds (default: 10). --decide and --precision begin with N (default: 3 and 5)",
+     "Run N rounds (default: 10; 1 in a switchback). --decide and --precision begin with N (default: 3 and 5)",
      .only = SCOPE_STUDY, .common = SCOPE_STUDY},
     {"decide", 0, NULL, OPTION_FLAG, AT(study.decide),
      "Add rounds for the mixes that are undecided", .only = SCOPE_STUDY, .common = SCOPE_STUDY},
@@ -274,7 +289,7 @@ const struct option_def option_defs[] = {
     {"delay", 0, "T", OPTION_ALLOWANCE, AT(plan.stop.delay_ns),
      .doc = "Leave the first T of each run unmeasured"},
     {"duration", 0, "T", OPTION_DURATION, AT(plan.stop.duration_ns),
-     "Measure each run for at most T. In a study, each workload must finish within it", .common = SCOPE_RUN},
+     "Measure each run for at most T. In a study, each workload must finish within it; a switchback runs for T", .common = SCOPE_RUN},
     {"budget", 0, "EVENT=N", OPTION_OTHER, AT(plan.stop),
      "Measure each workload over its first N events, like instructions=5G", set_budget,
      .once = "Give one event"},

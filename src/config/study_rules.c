@@ -11,25 +11,6 @@
 #include "study/folder.h"
 #include "study/strategy.h"
 
-static bool measures_work(const struct plan *plan)
-{
-    static const char *const signs[] = {"clock", "clk",   "cycle", "time",   "tsc",
-                                        "slots", "stall", "miss",  "switch", "migration"};
-
-    const size_t position = events_find(plan->counting.events, plan->stop.budget_event);
-    const struct perf_event_attr *attr =
-        position < plan->counting.events.count ? &plan->counting.events.at[position].attr : NULL;
-
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (strcasestr(plan->stop.budget_event, signs[i]))
-            return false;
-    if (attr && attr->type == PERF_TYPE_HARDWARE)
-        return attr->config == PERF_COUNT_HW_INSTRUCTIONS ||
-               attr->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS;
-    return !attr || attr->type != PERF_TYPE_SOFTWARE || attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
-           attr->config == PERF_COUNT_SW_PAGE_FAULTS_MIN;
-}
-
 static bool check_stop_rule(const struct request *request, struct error *err)
 {
     const struct plan *plan = &request->plan;
@@ -39,7 +20,7 @@ static bool check_stop_rule(const struct request *request, struct error *err)
                     "--until %s would cut the other workloads short, and a slowdown must compare "
                     "the same work. Leave it out",
                     plan->stop.until_name);
-    if (plan->stop.budget && !measures_work(plan))
+    if (plan->stop.budget && !event_measures_work(plan->counting.events, plan->stop.budget_event))
         return FAIL(err, STATUS_USAGE,
                     "a workload that is slowed does less work within a budget of '%s', and a "
                     "slowdown must compare the same work. Use instructions",
@@ -80,7 +61,8 @@ static bool take_over_stored(struct study_options *options, struct error *err)
  */
 static uint64_t planned_look_of(const struct study_options *options)
 {
-    if (!strategies_look(options))
+    /* The first run of a switchback decides most of what can be decided. */
+    if (!strategies_look(options) || options->switchback_ns)
         return options->rounds;
     if (options->time_limit_ns)
         return 0;
@@ -95,7 +77,7 @@ bool study_settle_options(struct study_options *options, struct option_uses uses
     if (!take_over_stored(options, err))
         return false;
     if (!options->rounds)
-        options->rounds = strategies_first_rounds(options);
+        options->rounds = options->switchback_ns ? 1 : strategies_first_rounds(options);
     options->planned_look = planned_look_of(options);
     if (!options->most_rounds)
         options->most_rounds = MAX(options->rounds, STUDY_USUAL_MOST_ROUNDS);
@@ -105,7 +87,7 @@ bool study_settle_options(struct study_options *options, struct option_uses uses
     if (!options->shard.count)
         options->shard = (struct shard){1, 1};
     if (!option_find(uses, "warmup"))
-        options->warmup = 1;
+        options->warmup = !options->switchback_ns;
 
     if (options->most_rounds > STUDY_MOST_ROUNDS || options->seed >> 53)
         return FAIL(err, STATUS_USAGE,

@@ -4,6 +4,7 @@
 #include "config/parameters.h"
 #include "config/presets.h"
 #include "config/study_rules.h"
+#include "config/switchback_rules.h"
 #include "config/variants.h"
 #include "study/environment.h"
 #include "study/subjects.h"
@@ -44,7 +45,7 @@ static bool add_point(struct arena *arena, struct pmus *pmus, const struct invoc
     if (!request_build(arena, pmus, invocation, params, request, err))
         return false;
     /* A variant keeps the preset of the command that it replaces. */
-    if (variant && (!presets_apply(arena, plan, err) ||
+    if (variant && ((!request->study.switchback_ns && !presets_apply(arena, plan, err)) ||
                     !variant_apply(arena, pmus, keys, variant, params, request, err)))
         return false;
     request->study.has_variants = keys.count > 0;
@@ -62,7 +63,8 @@ static bool add_point(struct arena *arena, struct pmus *pmus, const struct invoc
         design->options = request->study;
     }
     return check_outer_hooks(plan, &first->plan, err) &&
-           (variant || presets_apply(arena, plan, err)) &&
+           (request->study.switchback_ns ? switchback_settle(arena, pmus, request, err)
+                                         : variant || presets_apply(arena, plan, err)) &&
            (design_add_point(arena, design, (struct point){plan, params, .variant = variant},
                              err) ||
             (variant && FAIL_WITHIN(err, "variant '%s'", variant)));
@@ -100,7 +102,8 @@ bool sweep_design(struct arena *arena, struct pmus *pmus, struct invocation *inv
                            design, first, err))
                 return params.names.count && FAIL_WITHIN(err, "%s", params_format(arena, params));
     }
-    if (!subjects_check(arena, design, err) || !design_choose_mixes(arena, design, err))
+    if (!subjects_check(arena, design, err) || !design_choose_mixes(arena, design, err) ||
+        (design->options.switchback_ns && !switchback_check_design(design, err)))
         return false;
     design->origin = origin_of_study(arena, invocation);
     design->environment = environment_fingerprints(arena, invocation->environment);

@@ -1,10 +1,13 @@
 #include "load/load.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <unistd.h>
 
+#include "base/file.h"
 #include "base/random.h"
 
 /* The duty cycle's period: long beside a wake-up, and short beside any workload worth timing. */
@@ -142,6 +145,15 @@ static uint64_t compute(struct load_state *load, uint64_t most)
     return count;
 }
 
+/* So that a switchback sees its progress without a PMU. The kernel counts these, and copies none.
+ */
+static void announce_step(int null)
+{
+    static char bytes[4096];
+
+    (void)!write(null, bytes, sizeof bytes);
+}
+
 struct load_result load_run(struct load_state *load, const volatile sig_atomic_t *stop)
 {
     static uint64_t (*const steps[])(struct load_state *, uint64_t) = {chase, stream, compute};
@@ -149,16 +161,19 @@ struct load_result load_run(struct load_state *load, const volatile sig_atomic_t
     const uint64_t work = spec.work ? spec.work : UINT64_MAX;
     const int64_t shift_ns = (int64_t)(spec.intensity * PERIOD);
     const int64_t start_ns = clock_now();
+    SCOPED_FD null = open("/dev/null", O_WRONLY | O_CLOEXEC);
     struct load_result result = {0};
 
     while (!*stop && result.work < work &&
            (!spec.duration_ns || result.elapsed_ns < spec.duration_ns)) {
         const int64_t phase_ns = result.elapsed_ns % PERIOD;
 
-        if (phase_ns < shift_ns)
+        if (phase_ns < shift_ns) {
             result.work += steps[spec.kind](load, work - result.work);
-        else
+            announce_step(null);
+        } else {
             clock_sleep(PERIOD - phase_ns);
+        }
         result.elapsed_ns = clock_now() - start_ns;
     }
     return result;

@@ -279,6 +279,27 @@ bool process_read_storage(pid_t pid, struct storage_bytes *bytes)
     return text != NULL;
 }
 
+static int64_t transferred_in(const char *text)
+{
+    return text ? number_after(text, "rchar:") + number_after(text, "\nwchar:") : 0;
+}
+
+int64_t process_transferred(pid_t pid)
+{
+    SCOPED_ARENA(scratch);
+
+    return transferred_in(file_text(&scratch, "/proc/%d/io", pid));
+}
+
+struct own_transfers process_own_transferred(void)
+{
+    SCOPED_ARENA(scratch);
+    size_t size = 0;
+    const int64_t bytes = transferred_in(file_read(&scratch, "/proc/self/io", 4096, &size));
+
+    return (struct own_transfers){bytes, bytes + (int64_t)size};
+}
+
 void process_use_add(struct process_use *use, const struct rusage *rusage)
 {
     const int64_t block_bytes = 512;

@@ -60,6 +60,19 @@ struct storage_bytes {
 /* With the children that it reaped. False if it is gone, or is another user's. */
 bool process_read_storage(pid_t pid, struct storage_bytes *bytes);
 
+/*
+ * The bytes that have passed through its calls of read, write and their like, and those of the
+ * children that it reaped. 0 if it is gone, or is another user's.
+ */
+int64_t process_transferred(pid_t pid);
+
+/* The same of this process, for which to ask is itself to read. */
+struct own_transfers {
+    int64_t before_asking, after_asking;
+};
+
+struct own_transfers process_own_transferred(void);
+
 /* A sum over processes. */
 struct process_use {
     int64_t cpu_ns;

@@ -243,14 +243,15 @@ void chart_plot(struct drawing *drawing, const struct plot *plot, double width)
     const double left = 52, right = width - 8;
     const double top = drawing->most.y + 8, bottom = top + 60 + width / 3;
     const struct range band = {ratios ? 1 / (1 + plot->margin) : 0, ratios ? 1 + plot->margin : 0};
-    struct range xs = band, ys = band;
+    const bool x_ratios = ratios && !plot->x_is_linear;
+    struct range xs = x_ratios ? band : (struct range){0}, ys = band;
     bool all_single = !plot->categories.count;
 
     for (const struct curve *curve = plot->curves; curve < plot->curves + plot->count; curve++) {
         all_single &= curve->count == 1;
         for (const struct chart_point *p = curve->points; p < curve->points + curve->count; p++) {
             range_add(&ys, p->y, p->low, p->high, ratios);
-            range_add(&xs, p->x, p->left < p->right ? p->left : NAN, p->right, ratios);
+            range_add(&xs, p->x, p->left < p->right ? p->left : NAN, p->right, x_ratios);
         }
     }
 
@@ -258,7 +259,7 @@ void chart_plot(struct drawing *drawing, const struct plot *plot, double width)
     const struct axis x =
         plot->categories.count
             ? (struct axis){-0.5, (double)plot->categories.count - 0.5, left, right, false}
-            : axis_over(xs.low, xs.high, left, right, ratios);
+            : axis_over(xs.low, xs.high, left, right, x_ratios);
     if (ratios)
         draw_box(drawing, (struct xy){left, axis_place(y, band.high)},
                  (struct xy){right - left, axis_place(y, band.low) - axis_place(y, band.high)},

@@ -39,6 +39,7 @@ struct plot {
     const char *x_title, *y_title;
     struct strings categories; /* if there are any, x is a position among them */
     double margin; /* above 0 for a plot of ratios: on logarithmic axes, with this band around 1 */
+    bool x_is_linear; /* in a plot of ratios: x is none, and starts at 0 */
     struct curve *curves;
     size_t count;
 };

@@ -26,3 +26,21 @@ size_t events_find(struct events events, const char *name)
         i++;
     return i;
 }
+
+bool event_measures_work(struct events events, const char *name)
+{
+    static const char *const signs[] = {"clock", "clk",   "cycle", "time",   "tsc",
+                                        "slots", "stall", "miss",  "switch", "migration"};
+
+    const size_t position = events_find(events, name);
+    const struct perf_event_attr *attr = position < events.count ? &events.at[position].attr : NULL;
+
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strcasestr(name, signs[i]))
+            return false;
+    if (attr && attr->type == PERF_TYPE_HARDWARE)
+        return attr->config == PERF_COUNT_HW_INSTRUCTIONS ||
+               attr->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS;
+    return !attr || attr->type != PERF_TYPE_SOFTWARE || attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
+           attr->config == PERF_COUNT_SW_PAGE_FAULTS_MIN;
+}

@@ -56,3 +56,6 @@ size_t events_find(struct events events, const char *name);
 
 /* Whether it is task-clock or cpu-clock, which ignore the choice of modes. */
 bool event_is_clock(const struct perf_event_attr *attr);
+
+/* Whether the same work gives about the same count of this one of the events, however slowly. */
+bool event_measures_work(struct events events, const char *name);

@@ -56,6 +56,7 @@ struct workload {
     const char *cpu_list; /* its own set of CPUs as typed, or NULL */
     struct events events;
     struct metrics metrics;
+    const char *progress; /* in a switchback: "io" or one of those events; NULL for the default */
     struct controls controls;
     enum role role;
     bool fresh;      /* a service of a study that starts anew for each run */
@@ -157,6 +158,11 @@ struct stop_rules {
     size_t until_index;
 };
 
+struct switchback_rules {
+    int64_t period_ns; /* the least length of a period; 0 if there is no switchback */
+    uint64_t seed;     /* for their order */
+};
+
 /* With one, the plan has a workload for each lane, which stands for job after job. */
 struct job_list_rules {
     const char *path;   /* or NULL */
@@ -185,6 +191,7 @@ struct plan {
     struct sampling sampling;
     struct outputs outputs;
     struct stop_rules stop;
+    struct switchback_rules switchback;
 
     const char *setup, *teardown; /* shell commands around all its runs, or NULL */
     struct strings variables;     /* NAME=VALUE, for all workloads and hooks */

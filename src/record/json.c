@@ -418,5 +418,10 @@ void json_of_record(struct emitter *json, const struct record *record,
     }
     if (record->system.count)
         put_system(json, record);
+    if (record->switchback) {
+        emit_object(json, "switchback");
+        switchback_emit(json, record->switchback);
+        emit_end(json);
+    }
     emit_line_end(json);
 }

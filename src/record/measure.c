@@ -41,6 +41,13 @@ bool measure_is_rate(bool higher_is_better, const char *unit)
     return higher_is_better || (unit && (has_suffix(unit, "/s") || has_suffix(unit, "/sec")));
 }
 
+bool measure_adds_up(const struct measure *measure)
+{
+    return measure->kind != MEASURE_DERIVED &&
+           !measure_is_rate(measure->higher_is_better, measure->unit) &&
+           !same(measure->name, "cache_occupancy") && !same(measure->name, "oom_kills");
+}
+
 bool measure_is_of_resource(const struct measure *measure)
 {
     return measure->kind == MEASURE_OTHER &&

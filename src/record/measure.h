@@ -25,6 +25,7 @@ struct measure {
     const char *reason; /* why there is no value, or NULL */
 
     bool higher_is_better;
+    bool is_progress;  /* the rate at which a workload of a switchback does its work */
     bool leads;        /* it stands for all, though another metric comes before it */
     double resolution; /* of a printed number: what its last digit is worth. 0 if it is exact */
     double weight;     /* of this value in a mean over runs; 0 stands for 1 */
@@ -60,6 +61,15 @@ bool metric_changed_scale(double a, double a_resolution, double b, double b_reso
  * all the work over all the time. `unit` may be NULL.
  */
 bool measure_is_rate(bool higher_is_better, const char *unit);
+
+/* Whether its slowdown is that of the time for the same work. */
+static inline bool measure_is_of_time(const struct measure *measure)
+{
+    return measure->kind == MEASURE_WALL || measure->is_progress;
+}
+
+/* Whether twice the work gives twice as much of it. A rate, a ratio or a level stays as it is. */
+bool measure_adds_up(const struct measure *measure);
 
 /* Whether it is time stalled or throttled in a cgroup, or bytes from or to storage. */
 bool measure_is_of_resource(const struct measure *measure);

@@ -272,9 +272,21 @@ static void read_study(struct parser *p, const json_t *object, struct record *re
             field_reject(p, "slots");
 }
 
+static void read_switchback(struct parser *p, const json_t *object, struct record *record)
+{
+    const struct switchback_record switchback = switchback_parse(p, object, record->count);
+
+    record->switchback = arena_copy(p->arena, &switchback, 1, sizeof switchback);
+    for (size_t i = 0; i < switchback.workloads; i++)
+        if (workload_is_measured(record->workloads[i].workload) !=
+            (switchback.progress[i].source != NULL))
+            field_reject(p, "progress");
+}
+
 static void read_body(struct parser *p, const json_t *json, struct record *record)
 {
     const json_t *study = field_optional(p, json, "study", JSON_OBJECT);
+    const json_t *switchback = field_optional(p, json, "switchback", JSON_OBJECT);
 
     if (!field_optional(p, json, "workloads", JSON_ARRAY))
         field_reject(p, "workloads");
@@ -286,6 +298,8 @@ static void read_body(struct parser *p, const json_t *json, struct record *recor
     record->system.total = counts(p, json, "system_total");
     if (study && record->type == RECORD_FINAL)
         read_study(p, study, record);
+    if (switchback)
+        read_switchback(p, switchback, record);
     if (record->type == RECORD_JOB && record->count != 1)
         field_reject(p, "workloads");
 }

@@ -6,6 +6,7 @@
 #include "plan/params.h"
 #include "plan/plan.h"
 #include "record/measure.h"
+#include "record/periods.h"
 #include "record/study_tag.h"
 
 enum {
@@ -154,12 +155,13 @@ struct record {
     struct system_record system;
 
     /* Each of these is blank but in the types named. */
-    struct window_record window;   /* final */
-    const struct study_tag *study; /* final and profile, in a study */
-    int64_t interval_ns;           /* interval: what it covers */
-    struct process_record process; /* process and switch */
-    const struct plan *plan;       /* plan */
-    const struct job_totals *jobs; /* final and snapshot, of a list of jobs */
+    struct window_record window;                /* final */
+    const struct study_tag *study;              /* final and profile, in a study */
+    const struct switchback_record *switchback; /* final, of a switchback */
+    int64_t interval_ns;                        /* interval: what it covers */
+    struct process_record process;              /* process and switch */
+    const struct plan *plan;                    /* plan */
+    const struct job_totals *jobs;              /* final and snapshot, of a list of jobs */
 };
 
 static inline bool record_is_of_task(const struct record *record)

@@ -14,6 +14,7 @@
 #include "run/process/signals.h"
 #include "run/state/family.h"
 #include "run/state/instrument.h"
+#include "run/switchback.h"
 #include "run/window/budget.h"
 #include "run/window/publish.h"
 #include "run/window/window.h"
@@ -44,6 +45,7 @@ static void suspend(struct run *run, struct signal_event cause)
     const struct pids groups = groups_with_kept(&scratch, run);
     const int64_t start_ns = clock_now();
 
+    switchback_break_off(run);
     descendants_signal(&run->supervisor->descendants, groups, (const int[]){SIGSTOP, 0});
     signals_suspend(cause);
     descendants_signal(&run->supervisor->descendants, groups, (const int[]){SIGCONT, 0});
@@ -155,6 +157,7 @@ static void meet_deadline(struct run *run, enum deadline deadline, int64_t now_n
         window_open(run);
         break;
     case DUE_DURATION:
+        switchback_use_remainder(run);
         window_close(run, ENDING_DURATION, run->due_ns[deadline]);
         break;
     case DUE_OVERTIME:
@@ -173,6 +176,9 @@ static void meet_deadline(struct run *run, enum deadline deadline, int64_t now_n
     case DUE_LOOK:
         tracking_look(run);
         exits_check_cgroups(run);
+        break;
+    case DUE_QUARTER:
+        switchback_step(run);
         break;
     case DEADLINES:
         break;

@@ -25,6 +25,7 @@ struct run run_new(struct supervisor *supervisor, const struct plan *plan, uint6
         .launched = -1,
         .started = time(NULL),
         .window.stop_lag_ns = UNKNOWN,
+        .switchback.random = plan->switchback.seed,
     };
 }
 

@@ -8,6 +8,7 @@
 #include "run/instruments/counting.h"
 #include "run/instruments/effect.h"
 #include "run/instruments/metrics.h"
+#include "run/instruments/progress.h"
 #include "run/instruments/resources.h"
 #include "run/instruments/task_records.h"
 #include "run/keeper.h"
@@ -15,21 +16,15 @@
 #include "run/loop.h"
 #include "run/process/signals.h"
 #include "run/stages.h"
+#include "run/switchback.h"
 #include "run/window/budget.h"
 #include "run/window/publish.h"
 
 static const struct instrument *const instruments[] = {
-    &controls_instrument,
-    &effect_instrument,
-    &container_instrument,
-    &counters_instrument,
-    &resources_instrument,
-    &per_process_instrument,
-    &samples_instrument,
-    &per_switch_instrument,
-    &affinity_watch_instrument,
-    &metrics_instrument,
-    NULL,
+    &controls_instrument,       &effect_instrument,    &container_instrument,
+    &counters_instrument,       &resources_instrument, &progress_instrument,
+    &per_process_instrument,    &samples_instrument,   &per_switch_instrument,
+    &affinity_watch_instrument, &metrics_instrument,   NULL,
 };
 
 struct supervisor *supervisor_start(const struct caller *caller, struct pmus *pmus,
@@ -130,7 +125,9 @@ static struct conclusion run_once(struct supervisor *supervisor, struct keeper *
     while (!run_is_over(&run))
         loop_step(&run);
     keeper_claim_orphans(keeper);
+    switchback_break_off(&run);
     run_end(&run);
+    switchback_conclude(&run);
     keeper_tell_fates(&run);
     if (!run.aborted && run.plan->interval_ns && run.window.opened_ns)
         publish_interval(&run);

@@ -249,7 +249,7 @@ bool design_is_gate(const struct design *design)
         if (!design->limited.at[i].variant)
             return false;
     return design->limited.count && options->decide && !options->protect && !options->profile &&
-           options->precision == 0 && !design->needs_client;
+           options->precision == 0 && !design->needs_client && !options->switchback_ns;
 }
 
 bool design_leaves_out(const struct design *design)
@@ -332,6 +332,9 @@ bool design_add_point(struct arena *arena, struct design *design, struct point p
     warnings_merge(arena, &design->notes, pool->notes);
     FOR_EACH_WORKLOAD (workload, pool) {
         programs_add(arena, &design->programs, workload);
+        if (workload->progress && !options->switchback_ns)
+            warnings_add_about(arena, &design->notes, WARN_IDLE_OPTION, workload->name,
+                               "has a 'progress', which is for --switchback");
         if (workload->role == ROLE_SERVICE && workload->metrics.count && !workload->fresh)
             warnings_add_about(arena, &design->notes, WARN_IDLE_OPTION, workload->name,
                                "runs on from one run to the next, so its metrics belong to none, "

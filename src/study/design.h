@@ -63,7 +63,13 @@ bool design_leaves_out(const struct design *design);
 static inline bool design_keeps(const struct design *design, const struct workload *workload)
 {
     return workload->role == ROLE_SERVICE && !workload_is_foreign(workload) && !workload->fresh &&
-           !design->has_fresh_services;
+           !design->has_fresh_services && !design->options.switchback_ns;
+}
+
+/* Whether its baselines are runs of their own. A switchback has them within each mix. */
+static inline bool design_runs_alone(const struct design *design)
+{
+    return !design_is_gate(design) && !design->options.switchback_ns;
 }
 
 struct named_mixes {

@@ -62,6 +62,9 @@ const char *run_failure(struct arena *arena, const struct record *record, const 
         return "it timed out";
     if (record->window.ended_by == ENDING_FAILURE)
         return "perfgroup could not finish it";
+    /* Its figures come from its whole blocks, however the workloads stood at the end. */
+    if (record->switchback)
+        return NULL;
     if (record->window.paused_ns)
         return "it was suspended";
     for (const struct workload_record *w = record->workloads; w < end; w++) {

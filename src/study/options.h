@@ -20,6 +20,7 @@ struct study_options {
     uint64_t rounds, most_rounds, warmup, seed;
     uint64_t planned_look;    /* as in an outline */
     int64_t time_limit_ns;    /* 0 if there is none */
+    int64_t switchback_ns;    /* the least length of a period; 0 for whole runs */
     double precision, margin; /* each is 0 unless it was given */
     struct shard shard;
     struct slurm_options slurm;

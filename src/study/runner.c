@@ -143,14 +143,15 @@ static void store_unmeasured(struct runner *r, const struct trial *trial, enum r
     store(r, trial, record);
 }
 
-/* The evidence is what else ran, and never how long the run took. */
+/* The evidence is what else ran, and never how long the run took. A switchback leaves out blocks.
+ */
 static bool deserves_repeat(const struct runner *r, const struct record *record)
 {
     bool disturbed = false;
 
     for (size_t i = 0; i < record->warnings.count; i++)
         disturbed |= record->warnings.at[i].code == WARN_OTHER_LOAD;
-    return disturbed && !r->tag.failure && r->own_repeats < MOST_REPEATS &&
+    return disturbed && !record->switchback && !r->tag.failure && r->own_repeats < MOST_REPEATS &&
            r->repeats < FREE_REPEATS + r->done / RUNS_FOR_A_REPEAT;
 }
 
@@ -164,7 +165,7 @@ static void take(void *context, const struct record *record)
     if (record->type != RECORD_FINAL)
         return;
     r->has_record = true;
-    r->suspended = record->window.paused_ns > 0;
+    r->suspended = record->window.paused_ns > 0 && !record->switchback;
     r->tag.inputs = inputs_after_run(&r->arena, &r->inputs);
     /* Whoever ends a job may signal its workloads too, which then fail or finish early. */
     if (r->suspended || record->window.signal)
@@ -358,6 +359,8 @@ static bool next(void *context, struct next_run *run)
     struct sampled_run *samples = present_samples(r);
     r->tag.kind = present(r)->kind;
     r->tag.mix = present(r)->mix;
+    r->plan.switchback.seed =
+        r->design->options.seed + r->tag.round * STUDY_MOST_MIXES + (uint64_t)r->tag.mix;
     r->tag.warm_up_cpu_ns = samples ? 0 : memory->warm_up_cpu_ns;
     if (!samples)
         r->plan.stop.least_ns = MAX(r->plan.stop.least_ns, memory->least_ns);

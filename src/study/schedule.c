@@ -208,7 +208,7 @@ struct schedule schedule_round(struct arena *arena, const struct design *design,
         SCOPED_ARENA(scratch);
         struct schedule alone = {0};
 
-        if (!design_is_gate(design))
+        if (design_runs_alone(design))
             for (size_t i = 0; i < block->baseline_count; i++)
                 add_runs_alone(&scratch, &alone, &design->baselines.at[block->baselines[i]],
                                &uses[block->baselines[i]], selection);

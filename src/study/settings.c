@@ -87,6 +87,7 @@ static void add_options(struct list *list, const struct plan *pool)
     if (stop->budget)
         add(list, "--budget",
             arena_printf(list->arena, "%s=%" PRIu64, stop->budget_event, stop->budget));
+    add_span(list, "--switchback", pool->switchback.period_ns);
     add_span(list, "--duration", stop->duration_ns);
     add_span(list, "--delay", stop->delay_ns);
     add_line(list, "--setup", pool->setup);

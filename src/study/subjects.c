@@ -1,9 +1,11 @@
 #include "study/subjects.h"
 
+#include "analysis/period_sums.h"
 #include "run/instruments/resources.h"
 
 /* As far as the plan tells: those of a run in which each of its events was counted. */
-static struct measures expected_measures(struct arena *arena, const struct workload *workload)
+static struct measures expected_measures(struct arena *arena, const struct plan *pool,
+                                         const struct workload *workload)
 {
     struct workload_record record = workload_record_blank(0, workload);
 
@@ -20,6 +22,9 @@ static struct measures expected_measures(struct arena *arena, const struct workl
         APPEND(arena, record.measures.at, record.measures.count,
                {metric->name, "", MEASURE_METRIC, .higher_is_better = metric->higher_is_better});
     }
+    if (pool->switchback.period_ns && workload_is_measured(workload))
+        APPEND(arena, record.measures.at, record.measures.count,
+               {PROGRESS_MEASURE, "", MEASURE_METRIC, .higher_is_better = true});
     resources_list_measures(arena, workload, &record.measures);
     return workload_record_measures(arena, &record);
 }
@@ -142,7 +147,7 @@ static bool check_subject(const struct design *design, const char *text,
                     strings_suggest(&scratch, measured, text),
                     strings_join(&scratch, measured, ", "));
 
-    const struct measures measures = expected_measures(&scratch, workload);
+    const struct measures measures = expected_measures(&scratch, pool, workload);
     const char *name =
         subject.measure ? subject.measure : measures.at[measures_primary(measures)].name;
     const struct measure *measure = measure_named(measures, name);
@@ -153,6 +158,11 @@ static bool check_subject(const struct design *design, const char *text,
                     "'%s' is a service, and '%s' is known only of a workload that runs to its end. "
                     "Give its cpu, its cpu_wait or a counter",
                     workload->name, measure->name);
+    if (pool->switchback.period_ns && needs_rusage(measure))
+        return FAIL(err, STATUS_USAGE,
+                    "'%s' is known only when a workload ends, and belongs to no period of a "
+                    "switchback. Give its cpu, its cpu_wait or a counter",
+                    measure->name);
     if (!requirement)
         return true;
     if (subject.variant)

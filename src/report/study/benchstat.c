@@ -98,6 +98,21 @@ static void print_without_slowdowns(FILE *out, const struct mix_summary *mix, si
     }
 }
 
+/* A switchback has its runs alone within it. */
+static void print_round(FILE *out, const struct results *results, const struct mix_summary *mix,
+                        const struct member_summary *member, size_t round)
+{
+    const struct trial_result *run = mix->trials.at[member->slowdown->positions[round]];
+    const size_t position = (size_t)(member - mix->members);
+
+    if (run->switchback) {
+        print_run(out, results_solo(results, run, position), 0);
+        fputc('\n', out);
+    }
+    print_run(out, run, position);
+    fprintf(out, " %.9g slowdown\n", change_in_round(member->slowdown, round));
+}
+
 static void print_machine(FILE *out, const struct summary *summary, const struct machine *machine)
 {
     SCOPED_ARENA(scratch);
@@ -117,11 +132,8 @@ static void print_machine(FILE *out, const struct summary *summary, const struct
     FOR_EACH_MIX (mix, summary) {
         FOR_EACH_MEASURED (member, mix) {
             if (mix->condition->machine == machine) {
-                for (size_t r = 0; r < member->slowdown->rounds; r++) {
-                    print_run(out, mix->trials.at[member->slowdown->positions[r]],
-                              (size_t)(member - mix->members));
-                    fprintf(out, " %.9g slowdown\n", change_in_round(member->slowdown, r));
-                }
+                for (size_t r = 0; r < member->slowdown->rounds; r++)
+                    print_round(out, summary->results, mix, member, r);
                 print_without_slowdowns(out, mix, (size_t)(member - mix->members));
             }
         }

@@ -10,6 +10,7 @@
 #include "report/study/ratio_tables.h"
 #include "report/study/sections.h"
 #include "report/study/sharing.h"
+#include "report/study/switchback.h"
 #include "report/study/tables.h"
 
 enum {
@@ -63,6 +64,10 @@ static void add_machine_in_full(struct document *document, const struct summary 
                  .text = summary->results->catalogue.machine_count > 1 ? machine->label
                                                                        : "Who slows whom");
     document_say(document, STYLE_PLAIN, "", "%s", mixes_placement(arena, mixes));
+    if (results_are_switched(summary->results)) {
+        document_say(document, STYLE_PLAIN, "", "%s", switchback_legend(arena, mixes));
+        describe_switchback(document, mixes);
+    }
     figures_add(document, summary, mixes);
     add_variants(document, mixes, true);
     if (!mixes_have_baselines(mixes))
@@ -85,14 +90,10 @@ static void add_machine_in_full(struct document *document, const struct summary 
     add_gains(document, mixes, false);
 }
 
-static void add_method(struct document *document, const struct summary *summary)
+static void describe_rounds(struct document *document, const struct results *results, bool is_gate)
 {
     struct arena *arena = document->arena;
-    const struct results *results = summary->results;
-    const bool is_gate =
-        summary->count && !mixes_have_baselines((struct mixes){summary->mixes, summary->count});
 
-    DOCUMENT_ADD(document, BLOCK_HEADING, .text = "Method");
     document_say(document, STYLE_PLAIN, "",
                  "Each round ran %s, in an order drawn from the seed %" PRIu64
                  ": %zu runs in all. Each workload was measured over %s. %s",
@@ -111,6 +112,20 @@ static void add_method(struct document *document, const struct summary *summary)
                  "Intervals come from the paired rounds by the delta method and a moderated t, in "
                  "which like ratios share their evidence about noise. The risk of 5%% is shared "
                  "out among all the looks that could be taken at the results.");
+}
+
+static void add_method(struct document *document, const struct summary *summary)
+{
+    struct arena *arena = document->arena;
+    const struct results *results = summary->results;
+    const bool is_gate =
+        summary->count && !mixes_have_baselines((struct mixes){summary->mixes, summary->count});
+
+    DOCUMENT_ADD(document, BLOCK_HEADING, .text = "Method");
+    if (results_are_switched(results))
+        describe_switchback_method(document, summary);
+    else
+        describe_rounds(document, results, is_gate);
     if (!is_gate)
         document_say(document, STYLE_PLAIN, "",
                      "Differences are judged by Hochberg's method, and intervals widened by "

@@ -25,7 +25,7 @@ static const char *describe_mix(struct arena *arena, const struct trial *mix)
 
 static size_t solo_runs(const struct design *design)
 {
-    return design_is_gate(design) ? 0 : design->baselines.count;
+    return design_runs_alone(design) ? design->baselines.count : 0;
 }
 
 static bool keeps_services(const struct design *design)
@@ -119,17 +119,22 @@ void study_print_design(struct page page, const struct design *design, const str
             design->mix_count == 1 ? "" : "es");
     if (design_is_gate(design))
         fputs("and no runs alone, since the limits need none.\n", page.out);
+    else if (options->switchback_ns)
+        fprintf(page.out, "and no runs alone: each is a switchback, with periods of at least %s.\n",
+                format_duration(&scratch, (double)options->switchback_ns));
     else
         fprintf(page.out, "%zu solo runs and %s controls.\n", solo_runs(design),
                 controls == solo_runs(design) ? "as many" : format_grouped(&scratch, controls));
-    fprintf(page.out,
-            "%s %" PRIu64 " rounds: %" PRIu64 " runs, after %" PRIu64
-            " of each workload to warm up.\n",
+    fprintf(page.out, "%s %" PRIu64 " round%s: %" PRIu64 " run%s",
             options->shard.count > 1 && !options->slurm.wanted ? "This shard's share of"
             : options->choice.predict  ? "--predict adds mixes as it goes. Roughly, in"
             : strategies_look(options) ? "At least"
                                        : "In all,",
-            options->rounds, effort.runs, options->warmup);
+            options->rounds, plural(options->rounds), effort.runs, plural(effort.runs));
+    if (options->switchback_ns)
+        fputs(".\n", page.out);
+    else
+        fprintf(page.out, ", after %" PRIu64 " of each workload to warm up.\n", options->warmup);
     if (keeps_services(design))
         fputs("In each round, the services start and are warmed up too. That takes from a second "
               "to a minute\nfor each client, and is not counted here.\n",

@@ -6,9 +6,9 @@ struct excerpt {
     const char *figure, *table, *label;
 };
 
-#define FIGURE_HELP                                                                          \
-    "Draw this figure as svg or pdf: matrix, intervals, sweep, values, copies, variants or " \
-    "rounds. "                                                                               \
+#define FIGURE_HELP                                                                        \
+    "Draw this figure as svg or pdf: matrix, intervals, sweep, values, copies, variants, " \
+    "phases or rounds. "                                                                   \
     "NAME:MEASURE draws another measure"
 #define TABLE_HELP                                                                       \
     "Print only this table: slowdowns, matrix, victims, aggressors, variants, ranking, " \

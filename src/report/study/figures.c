@@ -8,6 +8,7 @@
 #include "report/study/heat_map.h"
 #include "report/study/intervals.h"
 #include "report/study/sharing.h"
+#include "report/study/switchback.h"
 #include "report/study/timeline.h"
 
 /* The matrix of the group's slowdowns gives the names. */
@@ -144,6 +145,7 @@ enum picture {
     COPIES,
     MATRIX,
     INTERVALS,
+    PHASES,
     VALUES,
     ROUNDS,
     PICTURES
@@ -165,6 +167,8 @@ static const struct {
      "--mixes pairs, and no gate"},
     {"intervals", draw_slowdowns, "Slowdowns with their intervals. A hollow mark is undecided.",
      "a mix with a whole round"},
+    {"phases", draw_phases, "The slowdown along each workload's run.",
+     "--switchback, and a workload whose run takes six blocks or more"},
     {"values", draw_values, "The means themselves, alone and in the mix.", "a sweep, or --copies"},
     {"rounds", draw_rounds, "Every run, in the order of time.", "a mix with a whole round"},
 };
@@ -195,7 +199,7 @@ static bool find_figure(const char *text, enum picture *kind, const char **measu
     if (!parse_choice(name, known, &position, err))
         return FAIL_WITHIN(err, "--figure");
     *kind = (enum picture)position;
-    if (*colon && (*kind == VARIANTS || *kind == ROUNDS))
+    if (*colon && (*kind == VARIANTS || *kind == PHASES || *kind == ROUNDS))
         return FAIL(err, STATUS_USAGE, "--figure: '%s' takes no measure. %s", name,
                     *kind == VARIANTS ? "Name that with --protect" : "Leave it out");
     *measure = *colon ? colon + 1 : *measure;
@@ -300,6 +304,7 @@ bool figure_check(const struct design *design, const char *name, struct error *e
         [SWEEP] = has_sweep,
         [MATRIX] = has_slowdowns && (design->mix_count > 1 || rules->predict) && !rules->victim,
         [INTERVALS] = true,
+        [PHASES] = design->options.switchback_ns,
         [ROUNDS] = true};
     const char *measure = NULL;
     enum picture kind;

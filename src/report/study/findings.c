@@ -21,7 +21,7 @@ enum style finding_style(enum finding finding)
 
 struct cell finding_cell(struct arena *arena, const struct judgement *judged)
 {
-    const char *name = judged->withheld    ? "none: unlike work"
+    const char *name = judged->withheld    ? arena_concat(arena, "none: ", judged->withheld)
                        : judged->is_coarse ? "none: too few digits"
                        : judged->finding   ? finding_name(judged->finding)
                                            : "not judged";

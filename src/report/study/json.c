@@ -6,6 +6,7 @@
 #include "report/study/findings.h"
 #include "report/study/json_values.h"
 #include "report/study/limits.h"
+#include "report/study/switchback.h"
 
 static void put_judgement(struct emitter *json, const struct judgement *judged)
 {
@@ -91,6 +92,7 @@ static void put_slowdown(struct emitter *json, const struct mix_summary *mix,
     for (size_t r = 0; r < member->slowdown->rounds; r++)
         emit_unsigned(json, NULL, mix->trials.at[member->slowdown->positions[r]]->round);
     emit_end(json);
+    put_phases(json, mix, member);
     put_changes(json, "metrics", mix, member, MEASURE_METRIC);
     emit_object(json, "gained");
     emit_real(json, "wall_ns", split.wall_ns);
@@ -167,6 +169,7 @@ static void put_mix(struct emitter *json, const struct mix_summary *mix)
     emit_end(json);
     json_sharings(json, mix->condition->shared);
     emit_unsigned(json, "rounds", mix->trials.count);
+    put_switchback(json, mix);
     put_doubts(json, mix->doubts);
     for (size_t i = 0; i < MIX_METRICS; i++)
         put_estimate(json, mix_metric(&mix->metrics, i).key, mix_metric(&mix->metrics, i).estimate);

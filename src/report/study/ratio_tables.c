@@ -26,6 +26,18 @@ static bool repeats_another(const struct measure *measure)
     return same(measure->name, "task-clock") || same(measure->name, "switch_rate");
 }
 
+/* A metric that the workload has printed. Those have findings and rows of their own. */
+static bool is_printed(const struct measure *measure)
+{
+    return measure->kind == MEASURE_METRIC && !measure->is_progress;
+}
+
+static bool repeats_slowdown(const struct member_summary *member, const struct change *change)
+{
+    return change->measure.kind == MEASURE_WALL && member->slowdown &&
+           measure_is_of_time(&member->slowdown->measure);
+}
+
 enum detail {
     DETAIL_BRIEF,
     DETAIL_VALUES, /* the means too, and where the time went; but no counters */
@@ -57,7 +69,7 @@ static void add_changes(struct table *table, const struct member_summary *member
         if (!c->rounds && !isnan(c->after))
             table_add(table, arena_concat(arena, "    ", label))[2] =
                 (struct cell){measure_text(arena, c->measure, c->after), .style = STYLE_DIM};
-        if (!c->rounds || c->measure.kind == MEASURE_METRIC || repeats_another(&c->measure) ||
+        if (!c->rounds || is_printed(&c->measure) || repeats_another(&c->measure) ||
             (member->role != ROLE_MEASURED && c->measure.kind == MEASURE_WALL) ||
             (detail == DETAIL_VERSUS && c == member->slowdown))
             continue;
@@ -66,8 +78,9 @@ static void add_changes(struct table *table, const struct member_summary *member
             !(member->client &&
               (c->measure.kind == MEASURE_CPU || same(c->measure.name, "cpu_wait"))))
             continue;
-        if (c == member->slowdown || same(c->measure.name, "cpu_wait") ||
-            same(c->measure.name, "blocked") || measure_is_of_resource(&c->measure))
+        if (c == member->slowdown || repeats_slowdown(member, c) ||
+            same(c->measure.name, "cpu_wait") || same(c->measure.name, "blocked") ||
+            measure_is_of_resource(&c->measure))
             table_add(table, arena_concat(arena, "    ", label))[2] = means;
         else if (c->measure.kind != MEASURE_OTHER)
             add_ratio(table, "    ", label, change_quotient(c, change_shown(c)), c->doubts, means);
@@ -81,7 +94,7 @@ static void add_metrics(struct table *table, const struct member_summary *member
 
     for (const struct change *c = member->changes; c < member->changes + member->change_count;
          c++) {
-        if (c->measure.kind != MEASURE_METRIC)
+        if (!is_printed(&c->measure))
             continue;
         add_ratio(table, "    ", readout_of_measure(arena, &c->measure).label, change_shown(c),
                   c->doubts,
@@ -156,7 +169,8 @@ struct table table_by_mix(struct arena *arena, struct mixes mixes, bool in_full)
             const struct change *versus = change_in(mix->versus, mix, member, member->slowdown);
 
             add_ratio(&table, "  ", member->name, change_shown(member->slowdown), member->doubts,
-                      finding_cell(arena, &member->slowdown->judged));
+                      member->slowdown->rounds ? finding_cell(arena, &member->slowdown->judged)
+                                               : (struct cell){"no figure", .style = STYLE_DIM});
             if (versus)
                 add_ratio(&table, "    ", "over the default", change_shown(versus), member->doubts,
                           TEXT_CELL(NULL));

@@ -9,28 +9,8 @@
 #include "report/study/limits.h"
 #include "report/study/paper.h"
 #include "report/study/rows.h"
+#include "report/study/run_rows.h"
 #include "report/study/sections.h"
-
-/* A run at a time, since there may be very many. */
-static void print_runs(FILE *out, const struct results *results)
-{
-    const struct trial_results lists[] = {results->runs.timed, results->runs.set_aside};
-    struct strings parameters = {0};
-    bool is_first = true;
-
-    FOR_EACH_TRIAL (trial, results->stored)
-        if (trial->condition->params->names.count > parameters.count)
-            parameters = trial->condition->params->names;
-    for (size_t l = 0; l < COUNT_OF(lists); l++) {
-        FOR_EACH_TRIAL (trial, lists[l]) {
-            SCOPED_ARENA(scratch);
-            const struct table table = rows_of_run(&scratch, trial, parameters, l > 0, is_first);
-
-            csv_print(out, &table);
-            is_first = false;
-        }
-    }
-}
 
 bool study_print(struct page page, const struct summary *summary, enum format format,
                  struct excerpt excerpt, struct error *err)
@@ -45,7 +25,7 @@ bool study_print(struct page page, const struct summary *summary, enum format fo
     if (format == FORMAT_JSON) {
         study_print_json(page.out, summary);
     } else if (format == FORMAT_RUNS) {
-        print_runs(page.out, summary->results);
+        study_print_runs(page.out, summary->results);
     } else if (format == FORMAT_BENCHSTAT) {
         study_print_benchstat(page.out, summary, NULL);
     } else if (format == FORMAT_CSV) {

@@ -19,8 +19,7 @@ enum {
     FIRST_PARAMETER_COLUMN = 31
 };
 
-/* A parameter may be named like a column, or like the factors that every study has. */
-static const char *factor_titles(struct arena *arena, struct params factors, const char *others)
+const char *factor_titles(struct arena *arena, struct params factors, const char *others)
 {
     struct strings taken = strings_split(arena, others, '|');
     const char **titles = arena_copy(arena, factors.names.at, factors.names.count, sizeof *titles);
@@ -226,75 +225,5 @@ struct table rows_of_summary(struct arena *arena, const struct summary *summary)
     add_predictions(&table, &summary->matrix);
     if (table.row_count > 1)
         rows_fill_warnings(arena, table.rows[1].cells + WARNINGS_COLUMN, summary->warnings);
-    return table;
-}
-
-/* A metric may have the name of a counter, and then keeps it. */
-static const char *distinct_name(struct arena *arena, const struct measures *all,
-                                 const struct measure *measure)
-{
-    for (const struct measure *other = all->at; other < all->at + all->count; other++)
-        if (other != measure && other->kind == MEASURE_METRIC && same(other->name, measure->name))
-            return arena_concat(arena, "counter:", measure->name);
-    return measure->name;
-}
-
-/* A run alone lacks the parameters that do not bear on it. */
-static struct params factors_of(struct arena *arena, struct condition condition,
-                                struct strings parameters)
-{
-    struct params all = {0};
-
-    for (size_t i = 0; i < parameters.count; i++)
-        params_add(arena, &all, parameters.at[i], params_find(*condition.params, parameters.at[i]));
-    condition.params = &all;
-    return condition_factors(arena, &condition);
-}
-
-struct table rows_of_run(struct arena *arena, const struct trial_result *trial,
-                         struct strings parameters, bool set_aside, bool with_heading)
-{
-    static const char last[] =
-        "name|neighbours|measure|value|unit|status|slot|cpus|attempt_id|doubts|shared";
-    const struct condition *condition = trial->condition;
-    const struct params factors = factors_of(arena, *condition, parameters);
-    struct table table = {.arena = arena};
-
-    table_add_heading(
-        &table, "round",
-        arena_printf(arena, "kind|mix|%s|%s",
-                     factor_titles(arena, factors, arena_concat(arena, "round|kind|mix|", last)),
-                     last));
-    table.row_count = with_heading;
-    for (size_t m = 0; m < trial->count; m++) {
-        const struct observation *observation = &trial->observations[m];
-
-        for (size_t i = 0; i < observation->measures->count; i++) {
-            const struct measure *measure = &observation->measures->at[i];
-            const struct cell rest[] = {
-                TEXT_CELL(observation->alone->members->name),
-                TEXT_CELL(condition_names(arena, condition, m, " + ")),
-                TEXT_CELL(distinct_name(arena, observation->measures, measure)),
-                NUMBER_CELL(CELL_REAL, observation->values[i].value),
-                TEXT_CELL(measure->unit),
-                TEXT_CELL(trial->disturbed ? "disturbed"
-                          : set_aside      ? "set-aside"
-                          : trial->failure ? "failed"
-                                           : count_status_name(measure->status)),
-                WHOLE_CELL(observation->slot),
-                TEXT_CELL(observation->cpus),
-                TEXT_CELL(trial->attempt_id),
-                TEXT_CELL(doubts_text(arena, trial->doubts)),
-                TEXT_CELL(condition_shared(condition))};
-
-            TABLE_ADD(&table, WHOLE_CELL(trial->round), TEXT_CELL(trial_kind_name(trial->kind)),
-                      cell_known(condition->mix));
-
-            struct cell *cells = table.rows[table.row_count - 1].cells + 3;
-            for (size_t f = 0; f < factors.values.count; f++)
-                (cells++)->text = factors.values.at[f];
-            memcpy(cells, rest, sizeof rest);
-        }
-    }
     return table;
 }

@@ -7,6 +7,8 @@
 /* A row for each figure. */
 struct table rows_of_summary(struct arena *arena, const struct summary *summary);
 
-/* A row for each workload and measure of one run. */
-struct table rows_of_run(struct arena *arena, const struct trial_result *trial,
-                         struct strings parameters, bool set_aside, bool with_heading);
+/*
+ * The titles of their columns, with | between them, beside the `others`. A parameter may be named
+ * like a column, or like the factors that every study has.
+ */
+const char *factor_titles(struct arena *arena, struct params factors, const char *others);

@@ -7,6 +7,7 @@
 #include "report/study/limits.h"
 #include "report/study/ratio_tables.h"
 #include "report/study/sharing.h"
+#include "report/study/switchback.h"
 #include "report/study/tables.h"
 
 void describe_troubles(struct document *document, const struct summary *summary, size_t most)
@@ -160,6 +161,10 @@ const char *legend_text(struct arena *arena, const struct summary *summary, bool
             most = MAX(most, compared->trials.count);
         }
     }
+    if (has_baselines && results_are_switched(summary->results))
+        return arena_printf(arena, "%s Findings and intervals allow for %zu comparison%s. %s",
+                            switchback_legend(arena, all), summary->comparisons,
+                            plural(summary->comparisons), mixes_placement(arena, all));
     return arena_printf(
         arena, "Ratios are %s, over %s%zu paired round%s. %s %s",
         has_baselines ? "in the mix / alone" : "variant / default",
@@ -183,7 +188,9 @@ static void add_legend(struct document *document, const struct summary *summary)
             has_metrics |= member->slowdown->measure.kind == MEASURE_METRIC;
     document_say(document, STYLE_PLAIN, "", "%s%s", legend_text(document->arena, summary, false),
                  summary->count > 1 ? " JSON, CSV and HTML have every number." : "");
-    if (has_metrics)
+    if (results_are_switched(summary->results))
+        describe_switchback(document, (struct mixes){summary->mixes, summary->count});
+    else if (has_metrics)
         document_say(document, STYLE_PLAIN, "",
                      "A workload with metrics takes its slowdown from the first, or at a fixed "
                      "rate from its latency. For a metric, above 1 is always worse: half the "

@@ -101,7 +101,7 @@ static struct cell ranked_cell(struct arena *arena, struct estimate r, struct do
 static const char *slowdown_title(struct arena *arena, const struct member_summary *member,
                                   const struct change *change)
 {
-    return change->measure.kind == MEASURE_WALL && change == member->slowdown
+    return measure_is_of_time(&change->measure) && change == member->slowdown
                ? member->name
                : arena_printf(arena, "%s %s", member->name, change->measure.name);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/switchback.h"
 #include "output/chart.h"
 #include "report/run/readouts.h"
 
@@ -51,7 +52,7 @@ static int by_name(const void *left, const void *right)
 }
 
 static void add_samples(struct arena *arena, struct panels *panels, const struct observation *o,
-                        struct timed_value sample)
+                        bool with_wall, struct timed_value sample)
 {
     SCOPED_ARENA(scratch);
     const char *name = o->alone->members->name;
@@ -62,7 +63,7 @@ static void add_samples(struct arena *arena, struct panels *panels, const struct
         const struct measure *measure = &o->measures->at[i];
         const char *key = arena_printf(&scratch, "%s\n%s", name, measure->name);
 
-        if ((measure->kind != MEASURE_WALL && measure->kind != MEASURE_METRIC) ||
+        if ((!(with_wall && measure->kind == MEASURE_WALL) && measure->kind != MEASURE_METRIC) ||
             !(o->values[i].value > 0))
             continue;
 
@@ -73,6 +74,22 @@ static void add_samples(struct arena *arena, struct panels *panels, const struct
         }
         sample.value = o->values[i].value;
         APPEND(arena, panels->at[*position - 1].samples, panels->at[*position - 1].count, sample);
+    }
+}
+
+/* Each period of a switchback stands for a run. */
+static void add_run(struct arena *arena, struct panels *panels, const struct trial_result *trial,
+                    size_t *runs)
+{
+    const size_t count = trial->switchback ? trial->switchback->period_count : 1;
+
+    for (size_t p = 0; p < count; p++, ++*runs) {
+        const struct trial_result *run =
+            trial->switchback ? &trial->switchback->periods[p].run : trial;
+
+        for (size_t i = 0; i < run->count; i++)
+            add_samples(arena, panels, &run->observations[i], !trial->switchback,
+                        (struct timed_value){(double)*runs, 0, run->kind == TRIAL_MIX});
     }
 }
 
@@ -118,19 +135,15 @@ void draw_timeline(struct drawing *drawing, const struct results *results,
         arena_copy(&scratch, results->runs.timed.at, count, sizeof(struct trial_result *));
     struct panels panels = {0};
 
+    const char *what = results_are_switched(results) ? "periods" : "runs";
     size_t runs = 0;
     bool partial;
     double widest = NARROWEST;
 
     qsort(trials, count, sizeof(struct trial_result *), earliest_first);
-    for (size_t t = 0; t < count; t++) {
-        if (trials[t]->condition->machine != machine || trials[t]->failure)
-            continue;
-        for (size_t i = 0; i < trials[t]->count; i++)
-            add_samples(&scratch, &panels, &trials[t]->observations[i],
-                        (struct timed_value){(double)runs, 0, trials[t]->kind == TRIAL_MIX});
-        runs++;
-    }
+    for (size_t t = 0; t < count; t++)
+        if (trials[t]->condition->machine == machine && !trials[t]->failure)
+            add_run(&scratch, &panels, trials[t], &runs);
     if (!panels.count)
         return;
     qsort(panels.at, panels.count, sizeof *panels.at, by_name);
@@ -157,7 +170,8 @@ void draw_timeline(struct drawing *drawing, const struct results *results,
     drawing->most.y += 4;
     draw_note(drawing, width,
               arena_printf(&scratch,
-                           "From left to right, the %zu runs in the order of time. Rings are runs "
-                           "alone, and dots are runs in a mix.%s",
-                           runs, partial ? " There are too many to draw all." : ""));
+                           "From left to right, the %zu %s in the order of time. Rings are %s "
+                           "alone, and dots are %s in a mix.%s",
+                           runs, what, what, what,
+                           partial ? " There are too many to draw all." : ""));
 }

@@ -23,7 +23,8 @@ struct meter {
 
 enum span {
     SPAN_WINDOW,
-    SPAN_INTERVAL
+    SPAN_INTERVAL,
+    SPANS
 };
 
 void meter_init(struct arena *arena, struct meter *meter, const struct layout *layout);

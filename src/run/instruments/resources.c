@@ -25,6 +25,7 @@ struct state {
     bool is_running;               /* the present life has been started, and is not yet in `all` */
     struct amounts at_start, last; /* of the present life */
     struct amounts all, completed; /* sums over lives */
+    struct amounts stretched;      /* in all lives, when a stretch was last reported */
     bool known[AMOUNTS];           /* the machine has it */
     bool was_started, was_exiting;
     double kills; /* for lack of memory, whether in the window or not */
@@ -200,18 +201,11 @@ static void add_storage(struct arena *arena, const struct member *member, struct
     add_measure(arena, measures, "write_bytes", "B", is_whole ? bytes[1] : NAN, reason);
 }
 
-static void report(struct probe p, struct arena *arena, struct workload_record *w,
-                   struct warnings *warnings)
+static void add_measures(struct probe p, struct arena *arena, struct amounts amounts,
+                         struct workload_record *w)
 {
     const struct state *state = p.state;
-    struct amounts amounts;
 
-    settle(p);
-    if (!state->was_started)
-        return;
-    for (size_t i = 0; i < AMOUNTS; i++)
-        amounts.at[i] =
-            w->means ? state->completed.at[i] / (double)w->completions : state->all.at[i];
     for (size_t i = 0; i < COUNT_OF(of_groups); i++) {
         const size_t amount = of_groups[i].amount;
         const bool of_watch = amount < CGROUP_FIGURES && cgroup_watch_applies(&p.member->cgroup);
@@ -230,12 +224,48 @@ static void report(struct probe p, struct arena *arena, struct workload_record *
     if (w->workload->controls.limits.memory_max)
         add_measure(arena, &w->measures, "oom_kills", "", state->kills, NULL);
     add_storage(arena, p.member, amounts, &w->measures);
+}
+
+static void report_stretch(struct probe p, struct arena *arena, struct workload_record *w)
+{
+    struct state *state = p.state;
+    const bool is_alive = state->is_running && p.member->life.phase == PHASE_RUNNING;
+    struct amounts now = is_alive ? read_amounts(p, false) : state->last;
+    struct amounts gained;
+
+    now.at[WHOLE_CPU_TIME] = least_cpu_ns(&p.member->meter.life);
+    for (size_t i = 0; i < AMOUNTS; i++) {
+        const double of_life = state->is_running ? now.at[i] - state->at_start.at[i] : 0;
+        const double total = state->all.at[i] + of_life;
+
+        gained.at[i] = i == CACHE_OCCUPANCY ? now.at[i] : total - state->stretched.at[i];
+        gained.at[i] = gained.at[i] < 0 ? 0 : gained.at[i];
+        state->stretched.at[i] = total;
+    }
+    if (state->was_started)
+        add_measures(p, arena, gained, w);
+}
+
+static void report(struct probe p, struct arena *arena, struct workload_record *w,
+                   struct warnings *warnings)
+{
+    const struct state *state = p.state;
+    struct amounts amounts;
+
+    settle(p);
+    if (!state->was_started)
+        return;
+    for (size_t i = 0; i < AMOUNTS; i++)
+        amounts.at[i] =
+            w->means ? state->completed.at[i] / (double)w->completions : state->all.at[i];
+    add_measures(p, arena, amounts, w);
     if (state->kills > 0 && w->workload->controls.limits.memory_max)
         warnings_add_about(arena, warnings, WARN_OUT_OF_MEMORY, w->workload->name,
                            "ran out of memory under its 'memory_max', and the kernel killed a "
                            "process of it. Raise that");
 }
 
-const struct instrument resources_instrument = {sizeof(struct state), .start = start,
-                                                .stop = stop,         .complete = complete,
-                                                .close = close_life,  .report = report};
+const struct instrument resources_instrument = {
+    sizeof(struct state), .start = start,      .stop = stop,
+    .complete = complete, .close = close_life, .report_stretch = report_stretch,
+    .report = report};

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "run/instruments/progress.h"
 #include "run/life/exit_signs.h"
 #include "run/life/interlude.h"
 #include "run/life/launch.h"
@@ -262,7 +263,7 @@ static void reap(struct run *run, struct member *member)
     family_check_late_wait(member, run->plan);
     if (run->policy->before_reaping)
         run->policy->before_reaping(run, member);
-    wait4(member->life.pid, &status, 0, &rusage);
+    progress_reap(member, member->life.pid, &status, &rusage);
 
     const bool stopping = awaits_its_group(run, member);
     if (!stopping)
@@ -310,7 +311,7 @@ static void on_stop(struct run *run, struct member *member, int signal)
                          "which workloads do not get. Give it files instead ('<' FILE, "
                          "--log-base); Ctrl-C ends the run",
                          member->workload->name, name));
-    if (!run_is_over(run))
+    if (!run_is_over(run) && !member->pause.since_ns)
         member_warn(member, WARN_SUSPENDED, "was stopped by %s; its wall time includes the stop",
                     name);
 }
@@ -335,7 +336,7 @@ static void reap_orphan(struct run *run, pid_t pid)
             owner = &run->members[i];
     if (owner && owner->life.phase == PHASE_RUNNING && !run_is_over(run))
         family_adopt(owner, (struct pids){&pid, 1});
-    wait4(pid, NULL, 0, &rusage);
+    progress_reap(owner, pid, NULL, &rusage);
     descendants_forget(&run->supervisor->descendants, pid);
     if (owner)
         member_adopt_usage(owner, &rusage);

@@ -12,6 +12,7 @@
 #include "run/instruments/controls.h"
 #include "run/life/attach.h"
 #include "run/life/exit_signs.h"
+#include "run/life/pausing.h"
 #include "run/life/readiness.h"
 #include "run/life/tracking.h"
 #include "run/process/child.h"
@@ -163,6 +164,7 @@ void launch_now(struct run *run, struct member *member)
     if (give_meter(run, member, &err) && fork_child(run, member, -1, &err) &&
         equip(run, member, &err)) {
         admit(run, member, false);
+        pausing_catch_up(member);
         gate_release(run->gate);
     } else {
         workload_add_context(member->workload, &err);

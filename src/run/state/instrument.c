@@ -111,3 +111,13 @@ void instruments_report(struct run *run, struct member *member, struct arena *ar
         if (m->state && (*i)->report)
             (*i)->report((struct probe){run, member, m->state}, arena, w, warnings);
 }
+
+void instruments_report_stretch(struct run *run, struct member *member, struct arena *arena,
+                                struct workload_record *w)
+{
+    const struct mounted *m = mounted_on(run, member);
+
+    for (const struct instrument *const *i = run->instruments->all; *i; i++, m++)
+        if (m->state && (*i)->report_stretch)
+            (*i)->report_stretch((struct probe){run, member, m->state}, arena, w);
+}

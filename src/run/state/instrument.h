@@ -25,6 +25,8 @@ struct instrument {
     void (*complete)(struct probe probe);
     /* Also after a failure to open. */
     void (*close)(struct probe probe);
+    /* In a switchback: adds the same measures as `report`, for the time since the last call. */
+    void (*report_stretch)(struct probe probe, struct arena *arena, struct workload_record *w);
     /* Adds its measures and warnings to a final or job record. */
     void (*report)(struct probe probe, struct arena *arena, struct workload_record *w,
                    struct warnings *warnings);
@@ -45,3 +47,5 @@ void instruments_forget(struct run *run, struct member *member);
 void instruments_close(struct run *run, struct member *member);
 void instruments_report(struct run *run, struct member *member, struct arena *arena,
                         struct workload_record *w, struct warnings *warnings);
+void instruments_report_stretch(struct run *run, struct member *member, struct arena *arena,
+                                struct workload_record *w);

@@ -230,8 +230,8 @@ void member_read_at_exit(struct member *member, int64_t end_ns)
 
 bool member_has_means(const struct member *member, const struct plan *plan)
 {
-    return plan->stop.restart && !plan->stop.budget && workload_is_measured(member->workload) &&
-           workload_is_child(member->workload) &&
+    return plan->stop.restart && !plan->stop.budget && !plan->switchback.period_ns &&
+           workload_is_measured(member->workload) && workload_is_child(member->workload) &&
            (plan->stop.until != UNTIL_NAMED || member->index == plan->stop.until_index ||
             member->history.completions.count);
 }

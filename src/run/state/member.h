@@ -53,6 +53,36 @@ struct cpu_shares {
     int64_t room_ns;    /* that, times the number of CPUs */
 };
 
+struct load_watch {
+    struct load_mark mark;
+    struct cpu_shares shares;
+};
+
+/* The work that it has done in a switchback. */
+struct progress {
+    bool is_counted;
+    const struct layout_entry *entry; /* of the event that counts it, or NULL for bytes */
+    struct reading reading;           /* of that, as far as it is in `total` */
+    int64_t reaped_bytes;             /* of its processes that perfgroup has reaped */
+    double total, completed;          /* in all its lives; and in its whole completions */
+    struct stretch at_quarter;        /* the totals when the present quarter began */
+};
+
+struct tied_group {
+    pid_t group;
+    struct kill_on_exit kill_on_exit;
+};
+
+struct pause {
+    int64_t since_ns;   /* 0 while the workload is to run */
+    int64_t all_ns;     /* of the pauses that have ended */
+    int64_t leaked_ns;  /* the CPU time that it took during them, after their washouts */
+    struct pids strays; /* that are stopped, and lie outside its process group */
+    struct arena arena; /* for those */
+    struct tied_group *ties;
+    size_t tie_count;
+};
+
 /* The present life, or the last. Times are on the monotonic clock. */
 struct member_life {
     enum phase phase;
@@ -142,8 +172,9 @@ struct member {
     bool ready;                       /* readiness.c */
     const char *unready;              /* readiness.c: how its 'ready_command' first failed */
     struct budget_progress budget;    /* budget.c */
-    struct load_mark load_mark;       /* other_load.c */
-    struct cpu_shares load;           /* other_load.c */
+    struct load_watch load[SPANS];    /* other_load.c */
+    struct progress progress;         /* progress.c */
+    struct pause pause;               /* pausing.c */
     struct warnings warnings;         /* member.c */
     struct arena arena;               /* for those, and its error */
 };

@@ -37,6 +37,7 @@ enum deadline {
     DUE_BUDGET,
     DUE_TICK,
     DUE_LOOK,
+    DUE_QUARTER,
     DEADLINES
 };
 
@@ -47,6 +48,18 @@ struct window {
     int64_t supervisor_ns; /* its CPU time: at the opening; then within the window */
     enum ending ending;
     int64_t ticked_ns; /* the end of the last interval */
+};
+
+/* All workloads run for this long before a block that follows no other, so that they can start. */
+#define SWITCHBACK_LEAD_IN (50 * MILLISECOND)
+
+struct switchback {
+    struct switchback_record record; /* with the blocks that are whole */
+    struct period_block block;       /* the present one. It has no periods if there is none */
+    size_t position, quarter;        /* of the present period in that, and within the period */
+    uint64_t random;
+    bool has_enough; /* as of the last whole block */
+    bool has_told_of_straggler;
 };
 
 struct run;
@@ -97,6 +110,7 @@ struct run {
     int64_t paused_ns;
     int64_t look_cost_ns; /* the CPU time of the last look at the workloads' threads */
     struct window window;
+    struct switchback switchback;
 };
 
 /* What the poller reports on. */
@@ -133,6 +147,13 @@ static inline enum sink_state run_sink_state(const struct run *run)
 static inline bool run_is_over(const struct run *run)
 {
     return run->window.ending != ENDING_NONE;
+}
+
+/* The index of a job is its place in the list, and not that of its member. */
+static inline const struct member *run_member_of(const struct run *run,
+                                                 const struct workload_record *w)
+{
+    return &run->members[w->workload - run->plan->workloads];
 }
 
 /* For a kept service, its member in the keeper. NULL for any other workload. */

@@ -12,6 +12,7 @@ struct domain {
     struct cpuset cpus;
     struct member **members;
     size_t count;
+    enum span span;
 };
 
 static struct load_mark mark_of(const struct run *run, const struct domain *domain,
@@ -38,13 +39,13 @@ static struct load_mark mark_of(const struct run *run, const struct domain *doma
 
 static void mark(const struct run *run, const struct domain *domain, const struct cpu_times *times)
 {
-    domain->members[0]->load_mark = mark_of(run, domain, times);
+    domain->members[0]->load[domain->span].mark = mark_of(run, domain, times);
 }
 
 static void measure(const struct run *run, const struct domain *domain,
                     const struct cpu_times *times)
 {
-    const struct load_mark before = domain->members[0]->load_mark;
+    const struct load_mark before = domain->members[0]->load[domain->span].mark;
     const struct load_mark now = mark_of(run, domain, times);
     const int64_t room_ns = (now.at_ns - before.at_ns) * (int64_t)domain->cpus.count;
     const int64_t idle_ns = now.idle_ns - before.idle_ns;
@@ -55,7 +56,7 @@ static void measure(const struct run *run, const struct domain *domain,
 
     if (before.at_ns && now.at_ns)
         for (size_t i = 0; i < domain->count; i++)
-            domain->members[i]->load = (struct cpu_shares){
+            domain->members[i]->load[domain->span].shares = (struct cpu_shares){
                 .others = MIN((double)taken_ns / (double)room_ns, 1),
                 .stolen = (double)(now.stolen_ns - before.stolen_ns) / (double)room_ns,
                 .idle = (double)idle_ns / (double)room_ns,
@@ -87,7 +88,7 @@ static struct domain domain_around(struct arena *arena, const struct run *run, s
 typedef void domain_action(const struct run *, const struct domain *, const struct cpu_times *);
 
 /* Not where the policy measures each workload over its own life. */
-static void for_each_domain(const struct run *run, domain_action *action)
+static void for_each_domain(const struct run *run, enum span span, domain_action *action)
 {
     if (run->policy->on_release || !run->plan->count)
         return;
@@ -98,8 +99,9 @@ static void for_each_domain(const struct run *run, domain_action *action)
 
     for (size_t i = 0; i < run->plan->count; i++) {
         if (!placed[i]) {
-            const struct domain domain = domain_around(&scratch, run, i, placed);
+            struct domain domain = domain_around(&scratch, run, i, placed);
 
+            domain.span = span;
             action(run, &domain, &times);
         }
     }
@@ -110,18 +112,21 @@ static void for_job(const struct run *run, struct member *member, domain_action 
     SCOPED_ARENA(scratch);
     const struct cpu_times times = cpu_times_read(&scratch);
 
-    action(run, &(struct domain){member->cpus, &member, 1}, &times);
+    action(run, &(struct domain){member->cpus, &member, 1, SPAN_WINDOW}, &times);
 }
 
-void other_load_mark(struct run *run)
+void other_load_mark(struct run *run, enum span span)
 {
-    for_each_domain(run, mark);
+    for_each_domain(run, span, mark);
 }
 
-void other_load_measure(struct run *run)
+void other_load_measure(struct run *run, enum span span)
 {
-    if (run->window.opened_ns && run->window.closed_ns - run->window.opened_ns >= SHORTEST_SPAN)
-        for_each_domain(run, measure);
+    const struct window *window = &run->window;
+
+    if (span == SPAN_INTERVAL ||
+        (window->opened_ns && window->closed_ns - window->opened_ns >= SHORTEST_SPAN))
+        for_each_domain(run, span, measure);
 }
 
 void other_load_mark_job(struct run *run, struct member *member)
@@ -131,6 +136,37 @@ void other_load_mark_job(struct run *run, struct member *member)
 
 void other_load_measure_job(struct run *run, struct member *member)
 {
-    if (clock_now() - member->load_mark.at_ns >= SHORTEST_SPAN)
+    if (clock_now() - member->load[SPAN_WINDOW].mark.at_ns >= SHORTEST_SPAN)
         for_job(run, member, measure);
+}
+
+/*
+ * Threads of the kernel, interrupts and the hypervisor do a part of the work of whoever uses a
+ * disk. That is interference, and no other load. The allowance is for small writes, each synced.
+ */
+void other_load_fill_in(const struct run *run, struct record *record, enum span span)
+{
+    const double ns_for_a_byte = 20;
+    const double allowed_ns = ns_for_a_byte * (record_storage_bytes(record, "read_bytes") +
+                                               record_storage_bytes(record, "write_bytes"));
+
+    for (struct workload_record *w = record->workloads; w < record->workloads + record->count;
+         w++) {
+        const struct cpu_shares load = run_member_of(run, w)->load[span].shares;
+
+        if (load.span_ns)
+            w->other_load = MAX(load.others - allowed_ns / (double)load.room_ns, load.others_user);
+    }
+}
+
+/* Others may use a CPU while the workload sleeps, and take nothing from it. */
+bool other_load_crowds(const struct member *member, const struct workload_record *w, enum span span)
+{
+    const struct cpu_shares load = member->load[span].shares;
+    const double waited =
+        w->cpu_wait_ns > 0 && w->wall_ns > 0 ? (double)w->cpu_wait_ns / (double)w->wall_ns : 0;
+
+    return w->other_load >= 0.05 && w->other_load * (double)load.span_ns >= 3 * CPU_TIME_STEP &&
+           (waited + load.stolen >= 0.02 || load.idle < 0.05) &&
+           workload_is_measured(member->workload);
 }

@@ -39,9 +39,10 @@ void overtime_consider(struct run *run, const struct member *member, int64_t end
         !workload_is_child(member->workload) ||
         stop_foresee(&run->rule, member->index) != ENDING_ALL_EXITED)
         return;
-    if (end_ns - run->window.opened_ns < plan->stop.least_ns)
+    if (plan->switchback.period_ns ? !run->switchback.has_enough
+                                   : end_ns - run->window.opened_ns < plan->stop.least_ns)
         stop_await(&run->rule, member->index);
-    else
+    else if (!plan->switchback.period_ns)
         await_overdue(run, member, end_ns);
 }
 

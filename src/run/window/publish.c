@@ -75,8 +75,6 @@ struct workload_record publish_identity(const struct run *run, const struct memb
     w.counted_to_exit = member->life.counted_to_exit;
     if (run->released_ns && start_ns >= run->released_ns && !member->history.error)
         w.start_ns = start_ns - run->released_ns;
-    if (member->load.span_ns)
-        w.other_load = member->load.others;
     if (budget_applies(run->plan, member->workload))
         w.budget = (struct budget_result){run->plan->stop.budget_event, run->plan->stop.budget,
                                           member->budget.overshoot};
@@ -250,6 +248,14 @@ void publish_interval(struct run *run)
     hand_over(run, &record);
 }
 
+struct workload_record publish_stretch(struct arena *arena, struct run *run, struct member *member)
+{
+    struct workload_record w = describe(arena, run, member, SPAN_INTERVAL);
+
+    instruments_report_stretch(run, member, arena, &w);
+    return w;
+}
+
 void publish_job(struct run *run, struct member *member)
 {
     SCOPED_ARENA(scratch);
@@ -279,6 +285,8 @@ void publish_final(struct run *run)
         samples = recorder_take_totals(run->sink->recorder);
         record.window.samples = &samples;
     }
+    if (run->plan->switchback.period_ns)
+        record.switchback = &run->switchback.record;
     add_everyone(&scratch, run, &record);
     quality_judge(&scratch, run, &record);
     hand_over(run, &record);

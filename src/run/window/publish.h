@@ -10,6 +10,9 @@ void publish_interval(struct run *run);
 void publish_job(struct run *run, struct member *member);
 void publish_final(struct run *run);
 
+/* For a switchback: what the workload has done since its last tick, as of the latest read. */
+struct workload_record publish_stretch(struct arena *arena, struct run *run, struct member *member);
+
 /* The parts that records of every type have. */
 struct record publish_begin(const struct run *run, enum record_type type, int64_t at_ns);
 struct workload_record publish_identity(const struct run *run, const struct member *member);

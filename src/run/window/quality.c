@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "machine/affinity.h"
+#include "run/window/other_load.h"
 
 enum {
     MOST_NAMED = 3
@@ -37,43 +38,6 @@ int64_t quality_start_skew_ns(const struct run *run)
     return count > 1 ? last_ns - first_ns : UNKNOWN;
 }
 
-/* The index of a job is its place in the list, and not that of its member. */
-static const struct member *member_of(const struct run *run, const struct workload_record *w)
-{
-    return &run->members[w->workload - run->plan->workloads];
-}
-
-/* Others may use a CPU while the workload sleeps, and take nothing from it. */
-static bool was_crowded(const struct member *member, const struct workload_record *w)
-{
-    const struct cpu_shares load = member->load;
-    const double waited =
-        w->cpu_wait_ns > 0 && w->wall_ns > 0 ? (double)w->cpu_wait_ns / (double)w->wall_ns : 0;
-
-    return w->other_load >= 0.05 && w->other_load * (double)load.span_ns >= 3 * CPU_TIME_STEP &&
-           (waited + load.stolen >= 0.02 || load.idle < 0.05) &&
-           workload_is_measured(member->workload);
-}
-
-/*
- * Threads of the kernel, interrupts and the hypervisor do a part of the work of whoever uses a
- * disk. That is interference, and no other load. The allowance is for small writes, each synced.
- */
-static void leave_out_storage_work(const struct run *run, struct record *record)
-{
-    const double ns_for_a_byte = 20;
-    const double allowed_ns = ns_for_a_byte * (record_storage_bytes(record, "read_bytes") +
-                                               record_storage_bytes(record, "write_bytes"));
-
-    for (struct workload_record *w = record->workloads; w < record->workloads + record->count;
-         w++) {
-        const struct cpu_shares load = member_of(run, w)->load;
-
-        if (load.span_ns)
-            w->other_load = MAX(load.others - allowed_ns / (double)load.room_ns, load.others_user);
-    }
-}
-
 static void judge_load(struct arena *arena, const struct run *run, struct record *record)
 {
     struct strings victims = {0};
@@ -81,7 +45,7 @@ static void judge_load(struct arena *arena, const struct run *run, struct record
 
     for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
          w++)
-        if (was_crowded(member_of(run, w), w) && ++count <= MOST_NAMED)
+        if (other_load_crowds(run_member_of(run, w), w, SPAN_WINDOW) && ++count <= MOST_NAMED)
             strings_add(
                 arena, &victims,
                 arena_printf(arena, "%.0f%% for '%s'", 100 * w->other_load, w->workload->name));
@@ -140,7 +104,7 @@ static void judge_cpus(struct arena *arena, const struct run *run, struct record
         const struct workload_record *w = &record->workloads[i];
 
         if (w->wall_ns < 100 * MILLISECOND || !workload_is_child(w->workload) ||
-            member_of(run, w)->load.span_ns)
+            run_member_of(run, w)->load[SPAN_WINDOW].shares.span_ns)
             continue;
         online = online.count ? online : cpus_online(arena);
         if (online.count && !cpuset_within(w->cpus, online))
@@ -161,7 +125,7 @@ static void judge_absences(struct arena *arena, const struct run *run, struct re
     if (!run->window.opened_ns)
         return;
     for (size_t i = 0; i < record->count; i++) {
-        const struct member *member = member_of(run, &record->workloads[i]);
+        const struct member *member = run_member_of(run, &record->workloads[i]);
         const struct meter *meter = &member->meter;
         const int64_t away_ns =
             span_ns - (meter->earlier.wall_ns + meter->life.wall_ns - meter->opening.wall_ns);
@@ -210,7 +174,7 @@ static void judge_pauses(struct arena *arena, const struct run *run, struct reco
 {
     const bool of_job = record->type == RECORD_JOB;
     const int64_t paused_ns =
-        of_job ? member_of(run, record->workloads)->life.paused_ns : run->paused_ns;
+        of_job ? run_member_of(run, record->workloads)->life.paused_ns : run->paused_ns;
 
     if (paused_ns && of_job)
         warnings_add_about(arena, &record->warnings, WARN_SUSPENDED,
@@ -249,9 +213,8 @@ static void judge_samples(struct arena *arena, struct record *record)
 
 void quality_judge(struct arena *arena, const struct run *run, struct record *record)
 {
-    leave_out_storage_work(run, record);
+    other_load_fill_in(run, record, SPAN_WINDOW);
     judge_load(arena, run, record);
-    judge_edges(arena, run, record);
     judge_supervisor(arena, run, record);
     judge_overshoots(arena, record);
     judge_cpus(arena, run, record);
@@ -259,7 +222,11 @@ void quality_judge(struct arena *arena, const struct run *run, struct record *re
     judge_absences(arena, run, record);
     judge_unfinished(arena, record);
     judge_shortfalls(arena, run, record);
-    judge_pauses(arena, run, record);
+    /* No period of a switchback includes either. */
+    if (!record->switchback) {
+        judge_edges(arena, run, record);
+        judge_pauses(arena, run, record);
+    }
     if (record->window.samples)
         judge_samples(arena, record);
 }

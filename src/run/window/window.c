@@ -42,7 +42,7 @@ void window_open(struct run *run)
     /* The slow reads come first, so that the window starts right after the counters are read. */
     window_read(run);
     window_read_schedules(run);
-    other_load_mark(run);
+    other_load_mark(run, SPAN_WINDOW);
     run->window.supervisor_ns = clock_cpu_used();
     window_read(run);
     mark_opening(run);
@@ -56,6 +56,7 @@ void window_open(struct run *run)
     run->due_ns[DUE_DURATION] = after(now_ns, plan->stop.duration_ns);
     run->due_ns[DUE_TICK] = after(now_ns, plan->interval_ns);
     run->due_ns[DUE_BUDGET] = plan->stop.budget ? now_ns + MILLISECOND : NEVER;
+    run->due_ns[DUE_QUARTER] = plan->switchback.period_ns ? now_ns + SWITCHBACK_LEAD_IN : NEVER;
 }
 
 void window_release(struct run *run)
@@ -136,7 +137,7 @@ void window_close(struct run *run, enum ending ending, int64_t due_ns)
 
     window->supervisor_ns = clock_cpu_used() - window->supervisor_ns;
     sampler_close_window(run->system_sampler, window->closed_ns);
-    other_load_measure(run);
+    other_load_measure(run, SPAN_WINDOW);
     window_read_schedules(run);
 
     for (size_t i = 0; i < run->plan->count; i++)

@@ -1,0 +1,73 @@
+/* The periods of a switchback, as plain data. docs/results.md describes each field. */
+#pragma once
+
+#include "base/emit.h"
+#include "record/fields.h"
+
+/* The first quarters of a period are its washout, and the others are measured. */
+enum {
+    QUARTERS = 4,
+    WASHOUT_QUARTERS = 2
+};
+
+/* Some progress, and the time that the workload had for it. */
+struct stretch {
+    double progress;
+    int64_t wall_ns;
+};
+
+/* What one workload did in one period. All but its quarters is of the time after the washout. */
+struct period_part {
+    bool ran; /* otherwise it was paused, and the rest is blank */
+    struct stretch quarters[QUARTERS];
+    int64_t cpu_wait_ns; /* or UNKNOWN */
+    double *values; /* its counters and then its measures, in the order of its record; or NaN */
+    size_t value_count;
+    double other_load; /* NaN if it was not measured */
+    bool is_crowded;   /* that load took time from it */
+};
+
+/* In place of a workload's position, for the period in which none is paused. */
+#define ALL_TOGETHER SIZE_MAX
+
+struct period {
+    size_t alone; /* the position of the workload that ran alone, or ALL_TOGETHER */
+    int64_t start_ns;
+    struct period_part *parts; /* one for each workload */
+};
+
+/* One period for each measured workload alone and one for all together, in the order of time. */
+struct period_block {
+    int64_t period_ns;
+    struct period *periods;
+    size_t count;
+};
+
+/* How the work of one workload is counted. */
+struct progress_record {
+    const char *source;   /* "io", or an event; NULL unless the workload is measured */
+    const char *unit;     /* "B", "ns", or "" for a plain count */
+    double of_completion; /* the mean progress of those that it made; or NaN */
+};
+
+#define PROGRESS_BY_IO "io"
+
+struct switchback_record {
+    struct progress_record *progress; /* one for each workload */
+    size_t workloads;
+    struct period_block *blocks;
+    size_t count;
+};
+
+/* The block has one for ALL_TOGETHER, and for each workload that is measured. */
+const struct period *block_period(const struct period_block *block, size_t alone);
+
+/* The sum of its quarters from `first` on. */
+struct stretch part_stretch(const struct period_part *part, size_t first);
+
+/* In progress a second. NaN if it had no time. */
+double stretch_rate(struct stretch stretch);
+
+/* These write and read the fields of an object that the caller has opened, or found. */
+void switchback_emit(struct emitter *json, const struct switchback_record *switchback);
+struct switchback_record switchback_parse(struct parser *p, const json_t *object, size_t workloads);

@@ -1,0 +1,38 @@
+/*
+ * Whether a switchback's periods are long enough for one workload. The supervisor asks after each
+ * block, and the analysis asks again of the stored ones. docs/switchback.md gives the rules.
+ */
+#pragma once
+
+#include "record/periods.h"
+
+/* A run goes on until each workload has this many blocks that count, unless its time is fixed. */
+enum {
+    ENOUGH_BLOCKS = 6
+};
+
+enum pace {
+    PACE_STEADY,
+    PACE_SETTLING, /* the rate still changes after the washout, but ever less */
+    PACE_CHANGING, /* it changes, and shows no sign of an end */
+    PACE_BURSTY,
+    PACE_ABSENT /* there is no progress at all */
+};
+
+static inline bool pace_is_unsettled(enum pace pace)
+{
+    return pace == PACE_SETTLING || pace == PACE_CHANGING;
+}
+
+/* The blocks that count for a workload. */
+struct usable_blocks {
+    size_t first, end;
+    enum pace pace;     /* in the blocks of the latest length */
+    size_t latest;      /* how many of those there are */
+    bool spans_its_run; /* none before `first` was left out, or the others make up for that */
+};
+
+struct usable_blocks usable_blocks_of(const struct switchback_record *switchback, size_t workload);
+
+/* All the progress that the workload made in the block, its washouts too. */
+double block_progress(const struct period_block *block, size_t workload);

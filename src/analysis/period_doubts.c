@@ -71,8 +71,8 @@ static void judge_uneven_load(const struct case_of_doubt *c)
 
     for (size_t i = 0; i < c->run->count; i++) {
         const struct period_block *block = &c->switchback->blocks[c->run->at[i].block];
-        const struct period_part *alone = &block_period(block, c->workload)->parts[c->workload];
-        const struct period_part *mixed = &block_period(block, ALL_TOGETHER)->parts[c->workload];
+        const struct period_part *alone = block_part(block, c->workload, c->workload);
+        const struct period_part *mixed = block_part(block, ALL_TOGETHER, c->workload);
         const struct period_part *worse = mixed->other_load > alone->other_load ? mixed : alone;
         const double wall_ns = (double)part_stretch(worse, WASHOUT_QUARTERS).wall_ns;
 
@@ -103,8 +103,7 @@ void periods_add_doubts(struct arena *arena, const struct record *record, size_t
     SCOPED_ARENA(scratch);
     const struct switchback_record *switchback = record->switchback;
     const size_t usable = run->usable.end - run->usable.first;
-    const int64_t period_ns =
-        switchback->count ? switchback->blocks[switchback->count - 1].period_ns : 0;
+    const int64_t period_ns = switchback_period_ns(switchback);
     const struct case_of_doubt c = {
         arena, switchback, workload, run, trial, format_duration(&scratch, (double)period_ns)};
 

@@ -1,6 +1,7 @@
 #include "analysis/switchback.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "analysis/period_doubts.h"
 #include "analysis/period_sums.h"
@@ -86,8 +87,8 @@ static struct observation observe_background(struct source source, size_t worklo
     struct period_sum sum = period_sum_zero(&scratch, subject);
 
     for (size_t b = 0; b < switchback->count; b++)
-        period_sum_add(&sum, subject,
-                       &block_period(&switchback->blocks[b], ALL_TOGETHER)->parts[workload], 1);
+        period_sum_add(&sum, subject, block_part(&switchback->blocks[b], ALL_TOGETHER, workload),
+                       1);
 
     struct observation observation = observe_sum(source, workload, &sum);
     scale_work(&observation, source.trial->seconds * SECOND / sum.wall_ns);
@@ -206,7 +207,7 @@ static void add_block(struct source source, size_t position)
         APPEND(source.catalogue->arena, result->periods, result->period_count,
                observe_period(source, &block->periods[i], position));
     }
-    result->period_ns = block->period_ns;
+    result->longest_ns = MAX(result->longest_ns, block->period_ns);
     result->blocks += counts;
     result->disturbed += is_disturbed;
 }
@@ -232,6 +233,7 @@ void switchback_observe(struct catalogue *catalogue, const struct record *record
     }
     for (size_t b = 0; b < switchback->count; b++)
         add_block(source, b);
+    result->period_ns = switchback_period_ns(switchback);
     trial->observations = observe_mix(source);
     trial->switchback = result;
 }

@@ -28,9 +28,10 @@ struct switchback_result {
     struct switched_workload *workloads; /* one for each member of the mix */
     struct period_result *periods;
     size_t period_count;
-    int64_t period_ns; /* of the last block */
-    size_t blocks;     /* that count for any workload */
-    size_t disturbed;  /* the blocks that other load has spoilt for any */
+    int64_t period_ns;  /* at the end */
+    int64_t longest_ns; /* of all periods, those of probes too */
+    size_t blocks;      /* that count for any workload */
+    size_t disturbed;   /* the blocks that other load has spoilt for any */
 };
 
 /* `trial` is what trial_observe has made of the record, which has a switchback. */

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "base/stats.h"
+#include "switchback/probe.h"
 
 /* Where more blocks are crowded, the few others are no fair sample. */
 #define MOST_LEFT_OUT (1.0 / 3)
@@ -21,66 +22,65 @@ struct sightings {
     size_t count;
 };
 
-static bool is_crowded(const struct period_block *block, size_t workload)
-{
-    return block_period(block, workload)->parts[workload].is_crowded ||
-           block_period(block, ALL_TOGETHER)->parts[workload].is_crowded;
-}
-
 static struct sighting sighting_in(const struct switchback_record *switchback, size_t position,
                                    size_t workload)
 {
     const struct period_block *block = &switchback->blocks[position];
-    const struct period_part *alone = &block_period(block, workload)->parts[workload];
-    const struct period_part *mixed = &block_period(block, ALL_TOGETHER)->parts[workload];
 
     return (struct sighting){
         {position, .work = block_progress(block, workload)},
-        stretch_rate(part_stretch(alone, WASHOUT_QUARTERS)) /
-            stretch_rate(part_stretch(mixed, WASHOUT_QUARTERS)),
-        (double)part_stretch(alone, 0).wall_ns,
-        (double)part_stretch(mixed, 0).wall_ns,
+        block_slowdown(block, workload),
+        (double)part_stretch(block_part(block, workload, workload), 0).wall_ns,
+        (double)part_stretch(block_part(block, ALL_TOGETHER, workload), 0).wall_ns,
     };
 }
 
-static void stand_in_for(struct sighting *sighting, struct sighting other)
+/* So that its phase keeps its weight, the nearest blocks share the time of one that is left out. */
+static void stand_in(struct sightings all, const struct sighting *absent, size_t reach)
 {
-    sighting->weighed.work += other.weighed.work;
-    sighting->ran_alone_ns += other.ran_alone_ns;
-    sighting->ran_mixed_ns += other.ran_mixed_ns;
+    size_t next = 0;
+
+    while (next < all.count && all.at[next].weighed.block < absent->weighed.block)
+        next++;
+
+    const size_t first = next - MIN(next, reach), end = MIN(next + reach, all.count);
+    for (struct sighting *near = all.at + first; near < all.at + end; near++) {
+        near->weighed.work += absent->weighed.work / (double)(end - first);
+        near->ran_alone_ns += absent->ran_alone_ns / (double)(end - first);
+        near->ran_mixed_ns += absent->ran_mixed_ns / (double)(end - first);
+    }
 }
 
-/* The next block stands in for one that other load has spoilt, so that its phase keeps its weight.
- */
 static struct sightings sightings_of(struct arena *arena,
                                      const struct switchback_record *switchback, size_t workload,
                                      struct whole_run *run)
 {
-    struct sightings all = {0};
-    struct sighting spoilt = {0};
+    struct sightings kept = {0}, left_out = {0};
     double work_before = 0;
 
     for (size_t b = 0; b < run->usable.end; b++) {
+        const struct period_block *block = &switchback->blocks[b];
         struct sighting sighting = sighting_in(switchback, b, workload);
 
         sighting.weighed.work_before = work_before;
         work_before += sighting.weighed.work;
         if (b < run->usable.first)
             continue;
-        if (isnan(sighting.slowdown)) {
+        if (block->is_probe) {
+            APPEND(arena, left_out.at, left_out.count, sighting);
+        } else if (isnan(sighting.slowdown)) {
             run->silent++;
-        } else if (!run->keeps_crowded && is_crowded(&switchback->blocks[b], workload)) {
+        } else if (!run->keeps_crowded && block_is_crowded(block, workload)) {
             run->uses[b] = BLOCK_DISTURBED;
-            stand_in_for(&spoilt, sighting);
+            APPEND(arena, left_out.at, left_out.count, sighting);
         } else {
-            stand_in_for(&sighting, spoilt);
-            spoilt = (struct sighting){0};
-            APPEND(arena, all.at, all.count, sighting);
+            APPEND(arena, kept.at, kept.count, sighting);
         }
     }
-    if (all.count)
-        stand_in_for(&all.at[all.count - 1], spoilt);
-    return all;
+    for (size_t i = 0; i < left_out.count && kept.count; i++)
+        stand_in(kept, &left_out.at[i],
+                 switchback->blocks[left_out.at[i].weighed.block].is_probe ? PROBE_REACH : 1);
+    return kept;
 }
 
 static int least_first(const void *left, const void *right)
@@ -145,7 +145,7 @@ struct whole_run whole_run_of(struct arena *arena, const struct switchback_recor
     if (run.usable.pace == PACE_BURSTY || run.usable.pace == PACE_ABSENT)
         return run;
     for (size_t b = run.usable.first; b < run.usable.end; b++)
-        run.crowded += is_crowded(&switchback->blocks[b], workload);
+        run.crowded += block_is_crowded(&switchback->blocks[b], workload);
     run.keeps_crowded =
         (double)run.crowded > MOST_LEFT_OUT * (double)(run.usable.end - run.usable.first);
     weigh(arena, sightings_of(&scratch, switchback, workload, &run), &run);

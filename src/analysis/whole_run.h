@@ -10,9 +10,9 @@
 struct weighed_block {
     size_t block;              /* its position in the record */
     double alone_ns, mixed_ns; /* for its work */
-    double work;               /* its progress, and that of disturbed blocks just before it */
-    double work_before;        /* in all earlier blocks */
-    double share_kept;         /* of the one time that was cut */
+    double work;        /* its progress, and a share of that of blocks nearby that are left out */
+    double work_before; /* in all earlier blocks */
+    double share_kept;  /* of the one time that was cut */
 };
 
 enum block_use {

@@ -29,6 +29,43 @@ double stretch_rate(struct stretch stretch)
     return stretch.wall_ns > 0 ? stretch.progress * SECOND / (double)stretch.wall_ns : NAN;
 }
 
+double part_rate(const struct period_part *part)
+{
+    return stretch_rate(part_stretch(part, WASHOUT_QUARTERS));
+}
+
+const struct period_part *block_part(const struct period_block *block, size_t alone,
+                                     size_t workload)
+{
+    return &block_period(block, alone)->parts[workload];
+}
+
+double block_slowdown(const struct period_block *block, size_t workload)
+{
+    return part_rate(block_part(block, workload, workload)) /
+           part_rate(block_part(block, ALL_TOGETHER, workload));
+}
+
+bool block_is_crowded(const struct period_block *block, size_t workload)
+{
+    return block_part(block, workload, workload)->is_crowded ||
+           block_part(block, ALL_TOGETHER, workload)->is_crowded;
+}
+
+double block_progress(const struct period_block *block, size_t workload)
+{
+    return part_stretch(block_part(block, workload, workload), 0).progress +
+           part_stretch(block_part(block, ALL_TOGETHER, workload), 0).progress;
+}
+
+int64_t switchback_period_ns(const struct switchback_record *switchback)
+{
+    for (size_t b = switchback->count; b--;)
+        if (!switchback->blocks[b].is_probe)
+            return switchback->blocks[b].period_ns;
+    return 0;
+}
+
 static void part_emit(struct emitter *json, const struct period_part *part)
 {
     if (!part->ran) {
@@ -59,6 +96,8 @@ static void block_emit(struct emitter *json, const struct period_block *block, s
 {
     emit_object(json, NULL);
     emit_integer(json, "period_ns", block->period_ns);
+    if (block->is_probe)
+        emit_bool(json, "probe", true);
     emit_array(json, "periods");
     for (const struct period *period = block->periods; period < block->periods + block->count;
          period++) {
@@ -193,8 +232,9 @@ struct switchback_record switchback_parse(struct parser *p, const json_t *object
         return (struct switchback_record){0};
     }
     FOR_EACH_ITEM (item, p, object, "blocks") {
-        struct period_block block = {
-            .period_ns = (int64_t)field_at_most(p, item, "period_ns", LONGEST_TIME)};
+        struct period_block block = {.period_ns =
+                                         (int64_t)field_at_most(p, item, "period_ns", LONGEST_TIME),
+                                     .is_probe = field_truth(item, "probe")};
 
         FOR_EACH_ITEM (period, p, item, "periods")
             APPEND(p->arena, block.periods, block.count, period_parse(p, period, workloads));

@@ -41,6 +41,7 @@ struct period_block {
     int64_t period_ns;
     struct period *periods;
     size_t count;
+    bool is_probe; /* its periods are longer than those around it, as a check on those */
 };
 
 /* How the work of one workload is counted. */
@@ -67,6 +68,22 @@ struct stretch part_stretch(const struct period_part *part, size_t first);
 
 /* In progress a second. NaN if it had no time. */
 double stretch_rate(struct stretch stretch);
+
+/* The same for a part, after its washout. */
+double part_rate(const struct period_part *part);
+
+const struct period_part *block_part(const struct period_block *block, size_t alone,
+                                     size_t workload);
+
+/* These are for a workload that is measured. Its slowdown may be 0, infinite or NaN. */
+double block_slowdown(const struct period_block *block, size_t workload);
+bool block_is_crowded(const struct period_block *block, size_t workload);
+
+/* All the progress that it made in the block, its washouts too. */
+double block_progress(const struct period_block *block, size_t workload);
+
+/* That of the last block that is no probe; 0 if there is none. */
+int64_t switchback_period_ns(const struct switchback_record *switchback);
 
 /* These write and read the fields of an object that the caller has opened, or found. */
 void switchback_emit(struct emitter *json, const struct switchback_record *switchback);

@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "switchback/pace.h"
+#include "switchback/probe.h"
 
 /* The longest that a rate is given to settle; and how many times longer bursts make a period. */
 #define LONGEST_PERIOD (16 * SECOND)
@@ -25,32 +26,89 @@ enum {
     MOST_PARTS_OF_ONE_LENGTH = 12000
 };
 
-/* The longest periods of which so many blocks fit into the time that is left. */
-static int64_t longest_that_fit(const struct run *run, const struct period_block *block,
-                                int64_t blocks)
-{
-    if (run->due_ns[DUE_DURATION] == NEVER)
-        return LONGEST_PERIOD;
+/* A probe's periods take this long, unless it would then take more than a quarter of the run. */
+#define PROBE_PERIOD SECOND
+enum {
+    RUN_OVER_PROBE = 4,
+    GAP_OVER_PROBE = 20,   /* the time until the next of the same length */
+    BLOCKS_AFTER_PROBE = 3 /* that it takes to judge one */
+};
 
-    const int64_t left_ns = run->due_ns[DUE_DURATION] - clock_now();
-    const int64_t fitting_ns = left_ns / 10 * 9 / (blocks * (int64_t)block->count);
-    return MIN(fitting_ns / MILLISECOND * MILLISECOND, LONGEST_PERIOD);
+/* The run as of its last whole block. */
+struct standing {
+    const struct run *run;
+    int64_t period_ns;
+    int64_t periods;                  /* in a block */
+    const struct period_block *probe; /* the latest, or NULL */
+    size_t since_probe;               /* the blocks after it, or all */
+};
+
+static struct standing standing_of(const struct run *run)
+{
+    const struct switchback_record *record = &run->switchback.record;
+    struct standing standing = {run, switchback_period_ns(record),
+                                .periods = (int64_t)record->blocks->count};
+
+    for (size_t b = record->count; b-- && !standing.probe;) {
+        if (record->blocks[b].is_probe)
+            standing.probe = &record->blocks[b];
+        else
+            standing.since_probe++;
+    }
+    return standing;
 }
 
-/* The present length, if there is no need or no room for a clearly greater one. */
-static int64_t length_for(const struct run *run, const struct period_block *block,
-                          struct usable_blocks usable)
+static int64_t in_whole_milliseconds(int64_t ns)
 {
+    return ns / MILLISECOND * MILLISECOND;
+}
+
+/* The longest periods of which so many blocks fit into the time that is left. */
+static int64_t longest_that_fit(const struct standing *s, int64_t blocks)
+{
+    if (s->run->due_ns[DUE_DURATION] == NEVER)
+        return LONGEST_PERIOD;
+
+    const int64_t left_ns = s->run->due_ns[DUE_DURATION] - clock_now();
+    return MIN(in_whole_milliseconds(left_ns / 10 * 9 / (blocks * s->periods)), LONGEST_PERIOD);
+}
+
+/* The present length, if there is no need for a greater one, or no room for one that would help. */
+static int64_t length_for(const struct standing *s, struct usable_blocks usable)
+{
+    const int64_t doubled_ns = MIN(2 * s->period_ns, LONGEST_PERIOD);
+    const int64_t probed_ns = s->probe ? s->probe->period_ns : 0;
     int64_t wanted_ns = 0;
 
-    if (pace_is_unsettled(usable.pace) && usable.latest >= 2)
-        wanted_ns = MIN(block->period_ns * (usable.pace == PACE_SETTLING ? 2 : 4),
-                        longest_that_fit(run, block, FEWEST_BLOCKS_TO_SETTLE));
+    if (usable.pace == PACE_SETTLING && usable.latest >= 2)
+        wanted_ns = MIN(doubled_ns, longest_that_fit(s, FEWEST_BLOCKS_TO_SETTLE));
+    else if (usable.pace == PACE_CHANGING && usable.latest >= 2)
+        wanted_ns =
+            MIN(MAX(4 * s->period_ns, probed_ns), longest_that_fit(s, FEWEST_BLOCKS_TO_SETTLE));
     else if (usable.pace == PACE_BURSTY && usable.latest >= 3)
         wanted_ns =
-            MIN(MIN(block->period_ns * 4, run->plan->switchback.period_ns * MOST_FACTOR_FOR_BURSTS),
-                longest_that_fit(run, block, FEWEST_BLOCKS_FOR_BURSTS));
-    return wanted_ns >= block->period_ns + block->period_ns / 5 ? wanted_ns : block->period_ns;
+            MIN(MIN(4 * s->period_ns, MOST_FACTOR_FOR_BURSTS * s->run->plan->switchback.period_ns),
+                longest_that_fit(s, FEWEST_BLOCKS_FOR_BURSTS));
+    if (wanted_ns < doubled_ns || (pace_is_unsettled(usable.pace) && wanted_ns < probed_ns))
+        return s->period_ns;
+    return MAX(wanted_ns, s->period_ns);
+}
+
+/* 0 if none is due. */
+static int64_t probe_length(const struct standing *s, bool is_doubted)
+{
+    const struct run *run = s->run;
+    const int64_t run_ns = MAX(clock_now() - run->window.opened_ns, run->plan->stop.duration_ns);
+    const int64_t period_ns =
+        MIN(MIN(in_whole_milliseconds(run_ns / (RUN_OVER_PROBE * s->periods)), PROBE_PERIOD),
+            longest_that_fit(s, 1));
+
+    if (period_ns < MAX(MIN(3 * s->period_ns, PROBE_PERIOD), 2 * s->period_ns))
+        return 0;
+    return !s->probe || is_doubted || period_ns >= 2 * s->probe->period_ns ||
+                   (int64_t)s->since_probe * s->period_ns >= GAP_OVER_PROBE * period_ns
+               ? period_ns
+               : 0;
 }
 
 static bool has_enough(struct usable_blocks usable)
@@ -74,35 +132,60 @@ static void tell(const struct run *run, const struct member *cause, enum pace pa
                                                           : "had not settled in shorter ones"));
 }
 
-struct next_block period_length_choose(const struct run *run)
+/* What the workloads ask of the next block, all together. */
+struct wishes {
+    int64_t period_ns;
+    const struct member *cause; /* of a greater length, or NULL */
+    enum pace pace;             /* of that one */
+    size_t latest;              /* blocks of the present length */
+    bool any_is_steady, any_is_doubted, all_have_enough;
+};
+
+static struct wishes wishes_of(const struct standing *s)
 {
-    const struct switchback_record *record = &run->switchback.record;
-    const struct period_block *block = &record->blocks[record->count - 1];
-    struct next_block next = {block->period_ns, true};
-    const struct member *cause = NULL;
-    struct usable_blocks of_cause = {0};
-    size_t latest = 0;
+    const struct run *run = s->run;
+    struct wishes wishes = {s->period_ns, .all_have_enough = true};
 
     for (const struct member *m = run->members; m < run->members + run->plan->count; m++) {
         if (!workload_is_measured(m->workload))
             continue;
 
-        const struct usable_blocks usable = usable_blocks_of(record, m->index);
-        const int64_t period_ns = length_for(run, block, usable);
-        latest = usable.latest;
-        next.has_enough &= has_enough(usable);
-        if (period_ns > next.period_ns) {
-            next.period_ns = period_ns;
-            cause = m;
-            of_cause = usable;
+        const struct usable_blocks usable = usable_blocks_of(&run->switchback.record, m->index);
+        const int64_t period_ns = length_for(s, usable);
+        wishes.latest = usable.latest;
+        wishes.any_is_steady |= usable.pace == PACE_STEADY;
+        wishes.any_is_doubted |= usable.pace == PACE_DOUBTED;
+        wishes.all_have_enough &= has_enough(usable);
+        if (period_ns > wishes.period_ns) {
+            wishes.period_ns = period_ns;
+            wishes.cause = m;
+            wishes.pace = usable.pace;
         }
     }
-    if (cause) {
-        tell(run, cause, of_cause.pace, next.period_ns);
-        next.has_enough = false;
-    } else if (latest >= ENOUGH_BLOCKS &&
-               latest * block->count * record->workloads >= MOST_PARTS_OF_ONE_LENGTH) {
-        next.period_ns *= 2;
+    return wishes;
+}
+
+struct next_block period_length_choose(const struct run *run)
+{
+    const struct standing s = standing_of(run);
+    const struct wishes wishes = wishes_of(&s);
+    const bool may_probe =
+        wishes.latest >= PROBE_REACH && (wishes.any_is_steady || wishes.any_is_doubted);
+    const int64_t probe_ns = may_probe ? probe_length(&s, wishes.any_is_doubted) : 0;
+    const bool may_end = wishes.all_have_enough && !wishes.any_is_doubted;
+
+    if (s.probe && s.since_probe < BLOCKS_AFTER_PROBE)
+        return (struct next_block){s.period_ns, .has_enough = may_end && !wishes.cause};
+    if (wishes.cause) {
+        tell(run, wishes.cause, wishes.pace, wishes.period_ns);
+        return (struct next_block){.period_ns = wishes.period_ns};
     }
-    return next;
+    if (probe_ns)
+        return (struct next_block){probe_ns, true, may_end};
+
+    const bool is_full =
+        wishes.latest >= ENOUGH_BLOCKS &&
+        wishes.latest * (size_t)s.periods * run->plan->count >= MOST_PARTS_OF_ONE_LENGTH;
+    return (struct next_block){is_full ? 2 * s.period_ns : s.period_ns,
+                               .has_enough = wishes.all_have_enough};
 }

@@ -125,11 +125,11 @@ static void add_period(struct run *run, size_t alone)
     s->block.periods[place] = period;
 }
 
-static void begin_block(struct run *run, int64_t period_ns)
+static void begin_block(struct run *run, struct next_block next)
 {
     struct switchback *s = &run->switchback;
 
-    s->block = (struct period_block){.period_ns = period_ns};
+    s->block = (struct period_block){next.period_ns, .is_probe = next.is_probe};
     s->position = 0;
     add_period(run, ALL_TOGETHER);
     for (size_t i = 0; i < run->plan->count; i++)
@@ -205,7 +205,7 @@ static void end_block(struct run *run)
     }
     if (next.has_enough)
         tell_of_straggler(run);
-    begin_block(run, next.period_ns);
+    begin_block(run, next);
 }
 
 void switchback_step(struct run *run)
@@ -214,7 +214,8 @@ void switchback_step(struct run *run)
 
     read_quarter(run);
     if (!s->block.count) {
-        begin_block(run, MAX(s->block.period_ns, run->plan->switchback.period_ns));
+        begin_block(run, (struct next_block){.period_ns = MAX(switchback_period_ns(&s->record),
+                                                              run->plan->switchback.period_ns)});
     } else if (++s->quarter < QUARTERS) {
         if (s->quarter == WASHOUT_QUARTERS)
             end_washout(run);

@@ -4,10 +4,9 @@
 
 #include "base/clock.h"
 #include "base/stats.h"
+#include "switchback/probe.h"
 
-/* Below so many blocks, noise cannot be told from bursts; and up to so many, a level is young. */
 enum {
-    FEWEST_FOR_BURSTS = 3,
     FEW_BLOCKS = 4
 };
 
@@ -20,36 +19,23 @@ enum {
 #define SMALL_CHANGE_A_SECOND 0.04 /* in a short period, a slow change gets no further */
 #define SMALL_REMAINDER 0.015
 
-/* Neighbouring blocks whose periods have one length. */
+/* Neighbouring blocks whose periods have one length, and the probes among them. */
 struct level {
-    const struct switchback_record *switchback;
-    size_t workload;
-    size_t first, end;
+    struct block_range range;
+    size_t count;    /* without the probes */
     bool is_suspect; /* the rate had not settled in shorter periods */
 };
-
-static const struct period_part *part_in(const struct period_block *block, size_t alone,
-                                         size_t workload)
-{
-    return &block_period(block, alone)->parts[workload];
-}
-
-double block_progress(const struct period_block *block, size_t workload)
-{
-    return part_stretch(part_in(block, workload, workload), 0).progress +
-           part_stretch(part_in(block, ALL_TOGETHER, workload), 0).progress;
-}
 
 /* A neighbour may hold a workload up for a while, so the mix is asked only for some progress. */
 static bool has_gap(const struct period_block *block, size_t workload)
 {
     const struct stretch *measured =
-        part_in(block, workload, workload)->quarters + WASHOUT_QUARTERS;
+        block_part(block, workload, workload)->quarters + WASHOUT_QUARTERS;
     const double less = fmin(measured[0].progress, measured[1].progress);
     const double more = fmax(measured[0].progress, measured[1].progress);
 
     return less <= more / 4 ||
-           part_stretch(part_in(block, ALL_TOGETHER, workload), WASHOUT_QUARTERS).progress <= 0;
+           part_stretch(block_part(block, ALL_TOGETHER, workload), WASHOUT_QUARTERS).progress <= 0;
 }
 
 /* How the logarithm of the rate moves in periods that follow a switch, toward a greater slowdown.
@@ -74,16 +60,17 @@ static void add_movement(struct movement *movement, const struct period_part *pa
 /* A trend of the workload's own, or of the machine, enters with both signs and cancels. */
 static struct movement movement_in(struct level level)
 {
-    const struct period_block *blocks = level.switchback->blocks;
-    const struct period_block *before = level.first ? &blocks[level.first - 1] : NULL;
+    const struct period_block *blocks = level.range.switchback->blocks;
+    const struct period_block *before = level.range.first ? &blocks[level.range.first - 1] : NULL;
     size_t previous = before ? before->periods[before->count - 1].alone : ALL_TOGETHER;
     struct movement movement = {0};
 
-    for (const struct period_block *block = blocks + level.first; block < blocks + level.end;
-         block++) {
+    for (const struct period_block *block = blocks + level.range.first;
+         block < blocks + level.range.end; block++) {
         for (const struct period *p = block->periods; p < block->periods + block->count; p++) {
-            if (p->alone != previous && (p->alone == level.workload || p->alone == ALL_TOGETHER))
-                add_movement(&movement, &p->parts[level.workload], p->alone != ALL_TOGETHER);
+            if (!block->is_probe && p->alone != previous &&
+                (p->alone == level.range.workload || p->alone == ALL_TOGETHER))
+                add_movement(&movement, &p->parts[level.range.workload], p->alone != ALL_TOGETHER);
             previous = p->alone;
         }
     }
@@ -101,7 +88,7 @@ static double error_of(const struct moments *moments)
  */
 static double risk_of_false_alarm(struct level level, double change)
 {
-    const bool is_young = level.end - level.first <= FEW_BLOCKS;
+    const bool is_young = level.count <= FEW_BLOCKS;
 
     if (level.is_suspect)
         return is_young ? 0.2 : 0.02;
@@ -111,7 +98,8 @@ static double risk_of_false_alarm(struct level level, double change)
 static enum pace settling_in(struct level level)
 {
     const struct movement movement = movement_in(level);
-    const double seconds = (double)level.switchback->blocks[level.first].period_ns / SECOND;
+    const double seconds =
+        (double)level.range.switchback->blocks[level.range.first].period_ns / SECOND;
     const double change = fabs(movement.all.mean), late = fabs(movement.late.mean);
 
     if (movement.all.count < 2)
@@ -126,24 +114,42 @@ static enum pace settling_in(struct level level)
     return late < change / 3 ? PACE_SETTLING : PACE_CHANGING;
 }
 
+/* One probe alone may have met a hiccup of the machine. */
+static enum pace probing_in(struct block_range range)
+{
+    int earlier = 0, latest = 0;
+
+    for (size_t b = range.first; b < range.end; b++) {
+        if (!range.switchback->blocks[b].is_probe)
+            continue;
+        earlier = latest;
+        latest = probe_deviation(range, b);
+    }
+    if (!latest)
+        return PACE_STEADY;
+    return latest == earlier ? PACE_CHANGING : PACE_DOUBTED;
+}
+
 static enum pace pace_in(struct level level)
 {
-    const size_t count = level.end - level.first;
+    const struct block_range range = level.range;
     size_t gaps = 0;
     double progress = 0;
 
-    for (size_t b = level.first; b < level.end; b++) {
-        gaps += has_gap(&level.switchback->blocks[b], level.workload);
-        progress += block_progress(&level.switchback->blocks[b], level.workload);
+    for (size_t b = range.first; b < range.end; b++) {
+        const struct period_block *block = &range.switchback->blocks[b];
+
+        gaps += !block->is_probe && has_gap(block, range.workload);
+        progress += block_progress(block, range.workload);
     }
     if (progress <= 0)
         return PACE_ABSENT;
-    if (gaps == count && count < FEWEST_FOR_BURSTS)
-        return PACE_BURSTY;
     /* One gap may be where one phase ends and the next begins. */
-    if (gaps > 1 && (double)gaps > MOST_GAPS * (double)count && count >= FEWEST_FOR_BURSTS)
+    if (gaps == level.count || (gaps > 1 && (double)gaps > MOST_GAPS * (double)level.count))
         return PACE_BURSTY;
-    return settling_in(level);
+
+    const enum pace settling = settling_in(level);
+    return settling != PACE_STEADY ? settling : probing_in(range);
 }
 
 /* A part of one more completion would give the phases at its start too much weight. */
@@ -170,21 +176,34 @@ static void keep_whole_completions(const struct switchback_record *switchback, s
         usable->end = end;
 }
 
-struct usable_blocks usable_blocks_of(const struct switchback_record *switchback, size_t workload)
+static struct level level_from(const struct switchback_record *switchback, size_t workload,
+                               size_t first)
 {
     const struct period_block *blocks = switchback->blocks;
-    struct usable_blocks usable = {.end = switchback->count};
-    struct level level = {switchback, .workload = workload};
+    struct level level = {.range = {switchback, workload, first, first}};
+    size_t *end = &level.range.end;
 
-    for (; level.first < switchback->count; level.first = level.end) {
-        while (level.end < switchback->count &&
-               blocks[level.end].period_ns == blocks[level.first].period_ns)
-            level.end++;
+    for (; *end < switchback->count; ++*end) {
+        if (!blocks[*end].is_probe && blocks[*end].period_ns != blocks[first].period_ns)
+            break;
+        level.count += !blocks[*end].is_probe;
+    }
+    return level;
+}
+
+struct usable_blocks usable_blocks_of(const struct switchback_record *switchback, size_t workload)
+{
+    struct usable_blocks usable = {.end = switchback->count};
+
+    for (size_t first = 0; first < switchback->count;) {
+        struct level level = level_from(switchback, workload, first);
+
         if (usable.pace != PACE_STEADY)
-            usable.first = level.first;
+            usable.first = first;
         level.is_suspect = pace_is_unsettled(usable.pace);
         usable.pace = pace_in(level);
-        usable.latest = level.end - level.first;
+        usable.latest = level.count;
+        first = level.range.end;
     }
     keep_whole_completions(switchback, workload, &usable);
     return usable;

@@ -15,24 +15,22 @@ enum pace {
     PACE_STEADY,
     PACE_SETTLING, /* the rate still changes after the washout, but ever less */
     PACE_CHANGING, /* it changes, and shows no sign of an end */
+    PACE_DOUBTED, /* the latest probe disagrees with the other blocks, and the one before did not */
     PACE_BURSTY,
     PACE_ABSENT /* there is no progress at all */
 };
 
 static inline bool pace_is_unsettled(enum pace pace)
 {
-    return pace == PACE_SETTLING || pace == PACE_CHANGING;
+    return pace == PACE_SETTLING || pace == PACE_CHANGING || pace == PACE_DOUBTED;
 }
 
 /* The blocks that count for a workload. */
 struct usable_blocks {
     size_t first, end;
     enum pace pace;     /* in the blocks of the latest length */
-    size_t latest;      /* how many of those there are */
+    size_t latest;      /* how many of those there are, without probes */
     bool spans_its_run; /* none before `first` was left out, or the others make up for that */
 };
 
 struct usable_blocks usable_blocks_of(const struct switchback_record *switchback, size_t workload);
-
-/* All the progress that the workload made in the block, its washouts too. */
-double block_progress(const struct period_block *block, size_t workload);

@@ -12,7 +12,7 @@
 
 /* Over all rounds of a mix. */
 struct periods_used {
-    int64_t period_ns; /* the longest */
+    int64_t period_ns, longest_ns; /* the greatest that any run has */
     size_t blocks, disturbed;
 };
 
@@ -24,6 +24,7 @@ static struct periods_used periods_used_by(const struct mix_summary *mix)
         if (!trial->switchback)
             continue;
         used.period_ns = MAX(used.period_ns, trial->switchback->period_ns);
+        used.longest_ns = MAX(used.longest_ns, trial->switchback->longest_ns);
         used.blocks += trial->switchback->blocks;
         used.disturbed += trial->switchback->disturbed;
     }
@@ -85,7 +86,7 @@ void describe_switchback(struct document *document, struct mixes mixes)
     FOR_EACH_MIX (mix, &mixes) {
         const struct periods_used used = periods_used_by(mix);
 
-        shortest_ns = MIN(shortest_ns, used.period_ns);
+        shortest_ns = MIN(shortest_ns, used.longest_ns);
         disturbed += used.disturbed;
         FOR_EACH_MEASURED (member, mix) {
             const char *source = progress_of(mix, member);
@@ -112,9 +113,10 @@ void describe_switchback(struct document *document, struct mixes mixes)
         disturbed ? arena_printf(arena, " Other load spoilt %zu block%s, which %s left out.",
                                  disturbed, plural(disturbed), disturbed == 1 ? "is" : "are")
                   : "",
-        shortest_ns < SECOND ? " Periods below 1 s can miss an effect that builds up slowly, as in "
-                               "a large cache."
-                             : "");
+        shortest_ns < SECOND
+            ? " No period took 1 s, so they can miss an effect that builds up slowly, as in "
+              "a large cache."
+            : "");
 }
 
 void describe_switchback_method(struct document *document, const struct summary *summary)

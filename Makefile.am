@@ -18,7 +18,7 @@ dist_man_MANS = \
 	man/perfgroup-profile.1 man/perfgroup-top.1 \
 	man/perfgroup-experiment.5
 dist_doc_DATA = \
-	NEWS README docs/architecture.md docs/benchmarks.md docs/classic.md docs/events.md docs/formats.md \
+	NEWS README docs/architecture.md docs/switchback.md docs/benchmarks.md docs/classic.md docs/events.md docs/formats.md \
 	docs/first-study.md docs/glossary.md docs/pipelines.md docs/prediction.md docs/metrics.md docs/services.md docs/variants.md \
 	docs/hooks.md docs/installing.md docs/jobs.md docs/measuring.md docs/profiles.md docs/studies.md docs/study.png \
 	docs/clusters.md docs/results.md docs/statistics.md docs/testing.md docs/warnings.md
@@ -48,7 +48,7 @@ CLEANFILES += *.deb
 
 EXTRA_DIST += \
 	bench/deciding.py bench/harness.py bench/probe.c bench/profiles.py bench/run bench/studies.py \
-	bench/ticks.c bench/window.py
+	bench/switchback.py bench/ticks.c bench/window.py
 bench_programs = bench/probe bench/ticks
 CLEANFILES += $(bench_programs)
 

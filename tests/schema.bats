@@ -62,7 +62,8 @@ workloads = ({ command = [ "workload", "spin:{ms}" ]; sweep = { ms = [ 20 ]; }; 
 END
     add 0 study --results s --rounds 2 --profile -c "$A,$B" -f x.cfg
     add 1 study --results t --rounds 1 -c "$A,$B" -- true -- sh -c 'echo no >&2; false'
-    cat s/runs.jsonl t/runs.jsonl >>all
+    add 0 study --results u --switchback=50ms --duration 3s -c "$A,$B" -- victim none 0 100000:1:1 -- sleep 100
+    cat s/runs.jsonl t/runs.jsonl u/runs.jsonl >>all
     conforms final study
     exits 0 find "$top_srcdir"/tests/data/stored-* -name '*.jsonl' -exec "$top_srcdir/tests/schema.py" {} +
 }

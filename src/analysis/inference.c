@@ -336,9 +336,10 @@ struct mix_metrics metrics_of_mix(const struct sample *logs, size_t workloads)
 /* Copies share their bounds, and an estimate that tells them apart may lie beyond those. */
 static struct estimate spanning(struct estimate estimate, double low, double high)
 {
-    return isnan(low + high) ? (struct estimate){estimate.value, NAN, NAN}
-                             : (struct estimate){estimate.value, fmin(low, estimate.value),
-                                                 fmax(high, estimate.value)};
+    return isnan(estimate.value + low + high)
+               ? (struct estimate){estimate.value, NAN, NAN}
+               : (struct estimate){estimate.value, fmin(low, estimate.value),
+                                   fmax(high, estimate.value)};
 }
 
 struct mix_metrics metrics_within(struct mix_metrics metrics, const struct estimate *bounds,

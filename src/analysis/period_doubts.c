@@ -102,7 +102,7 @@ void periods_add_doubts(struct arena *arena, const struct record *record, size_t
 {
     SCOPED_ARENA(scratch);
     const struct switchback_record *switchback = record->switchback;
-    const size_t usable = run->usable.end - run->usable.first;
+    const size_t usable = run->usable.count;
     const int64_t period_ns = switchback_period_ns(switchback);
     const struct case_of_doubt c = {
         arena, switchback, workload, run, trial, format_duration(&scratch, (double)period_ns)};

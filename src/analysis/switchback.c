@@ -225,7 +225,7 @@ void switchback_observe(struct catalogue *catalogue, const struct record *record
         if (role_at(source, i) != ROLE_MEASURED)
             continue;
         result->workloads[i] = (struct switched_workload){
-            .whole = whole_run_of(arena, switchback, i),
+            .whole = whole_run_of(arena, record, i),
             .progress = catalogue_text(catalogue, switchback->progress[i].source),
             .work_of_completion = switchback->progress[i].of_completion};
         if (!trial->failure)

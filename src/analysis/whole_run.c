@@ -4,52 +4,16 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "analysis/sightings.h"
 #include "base/stats.h"
 #include "switchback/probe.h"
 
 /* Where more blocks are crowded, the few others are no fair sample. */
 #define MOST_LEFT_OUT (1.0 / 3)
 
-/* A block in which the workload made some progress. */
-struct sighting {
-    struct weighed_block weighed;
-    double slowdown;                   /* between its two periods; it may be 0 or infinite */
-    double ran_alone_ns, ran_mixed_ns; /* with the washouts */
-};
-
-struct sightings {
-    struct sighting *at;
-    size_t count;
-};
-
-static struct sighting sighting_in(const struct switchback_record *switchback, size_t position,
-                                   size_t workload)
-{
-    const struct period_block *block = &switchback->blocks[position];
-
-    return (struct sighting){
-        {position, .work = block_progress(block, workload)},
-        block_slowdown(block, workload),
-        (double)part_stretch(block_part(block, workload, workload), 0).wall_ns,
-        (double)part_stretch(block_part(block, ALL_TOGETHER, workload), 0).wall_ns,
-    };
-}
-
-/* So that its phase keeps its weight, the nearest blocks share the time of one that is left out. */
-static void stand_in(struct sightings all, const struct sighting *absent, size_t reach)
-{
-    size_t next = 0;
-
-    while (next < all.count && all.at[next].weighed.block < absent->weighed.block)
-        next++;
-
-    const size_t first = next - MIN(next, reach), end = MIN(next + reach, all.count);
-    for (struct sighting *near = all.at + first; near < all.at + end; near++) {
-        near->weighed.work += absent->weighed.work / (double)(end - first);
-        near->ran_alone_ns += absent->ran_alone_ns / (double)(end - first);
-        near->ran_mixed_ns += absent->ran_mixed_ns / (double)(end - first);
-    }
-}
+/* Of the neighbours' demand for CPUs, and of that with the slowdown. */
+#define LEAST_SWING 0.15
+#define LEAST_CORRELATION 0.6
 
 static struct sightings sightings_of(struct arena *arena,
                                      const struct switchback_record *switchback, size_t workload,
@@ -58,12 +22,12 @@ static struct sightings sightings_of(struct arena *arena,
     struct sightings kept = {0}, left_out = {0};
     double work_before = 0;
 
-    for (size_t b = 0; b < run->usable.end; b++) {
+    for (size_t b = 0; b < switchback->count; b++) {
         const struct period_block *block = &switchback->blocks[b];
         struct sighting sighting = sighting_in(switchback, b, workload);
 
-        sighting.weighed.work_before = work_before;
-        work_before += sighting.weighed.work;
+        sighting.work_before = work_before;
+        work_before += sighting.work;
         if (b < run->usable.first)
             continue;
         if (block->is_probe) {
@@ -78,8 +42,8 @@ static struct sightings sightings_of(struct arena *arena,
         }
     }
     for (size_t i = 0; i < left_out.count && kept.count; i++)
-        stand_in(kept, &left_out.at[i],
-                 switchback->blocks[left_out.at[i].weighed.block].is_probe ? PROBE_REACH : 1);
+        sightings_stand_in(kept, &left_out.at[i],
+                           switchback->blocks[left_out.at[i].block].is_probe ? PROBE_REACH : 1);
     return kept;
 }
 
@@ -101,20 +65,64 @@ static double slowdown_around(struct sightings all, size_t position)
     return sqrt(nearest[(count - 1) / 2] * nearest[count / 2]);
 }
 
+/* How many CPUs the others had or waited for, while all ran together. */
+static double demand_in(const struct record *record, size_t block, size_t workload)
+{
+    double cpus = 0;
+
+    for (size_t i = 0; i < record->count; i++) {
+        const struct period_part *part =
+            block_part(&record->switchback->blocks[block], ALL_TOGETHER, i);
+        const int64_t wall_ns = part_stretch(part, WASHOUT_QUARTERS).wall_ns;
+
+        if (i != workload && record->workloads[i].workload->role != ROLE_SERVICE && wall_ns)
+            cpus += ((double)part->cpu_ns + fmax((double)part->cpu_wait_ns, 0)) / (double)wall_ns;
+    }
+    return cpus;
+}
+
+/*
+ * Whether the slowdown comes and goes with the neighbours' demand. Their phases, unlike the
+ * workload's own, last no longer for slowing it.
+ */
+static bool neighbours_set_phases(struct sightings all, const struct record *record,
+                                  size_t workload)
+{
+    struct moments demands = {0}, logs = {0}, products = {0};
+
+    for (size_t i = 0; i < all.count; i++) {
+        const double demand = demand_in(record, all.at[i].block, workload);
+        const double logarithm = log(slowdown_around(all, i));
+
+        if (!isfinite(logarithm))
+            continue;
+        moments_add(&demands, demand);
+        moments_add(&logs, logarithm);
+        moments_add(&products, demand * logarithm);
+    }
+
+    const double covariance = (products.mean - demands.mean * logs.mean) * (double)logs.count;
+    return logs.count >= ENOUGH_BLOCKS &&
+           moments_deviation(&demands) > LEAST_SWING * demands.most && demands.most > LEAST_SWING &&
+           covariance > LEAST_CORRELATION * sqrt(demands.squares * logs.squares);
+}
+
 /*
  * The slowdown around a block says how long its work would take in each condition. Where its own
  * differs, one of the two times is cut to match, and neither is ever raised. Otherwise a block that
- * straddles two phases, or has a stall, would stand for many times the time that it took.
+ * straddles two phases, or has a stall, would stand for many times the time that it took. `by_time`
+ * has every block stand for just that.
  */
-static void weigh(struct arena *arena, struct sightings all, struct whole_run *run)
+static void weigh(struct arena *arena, struct sightings all, bool by_time, struct whole_run *run)
 {
     double uncut_ns = 0, cut_ns = 0;
 
     for (size_t i = 0; i < all.count; i++) {
         const struct sighting *sighting = &all.at[i];
-        const double around = slowdown_around(all, i);
-        const double mixed_ns = sighting->ran_mixed_ns + sighting->ran_alone_ns * around;
-        struct weighed_block block = sighting->weighed;
+        const double around = by_time ? 1 : slowdown_around(all, i);
+        const double mixed_ns = sighting->mixed_ns + sighting->alone_ns * around;
+        struct weighed_block block = {sighting->block, .work = sighting->work,
+                                      .work_before = sighting->work_before};
 
         if (!isnormal(around)) {
             run->silent++;
@@ -122,7 +130,8 @@ static void weigh(struct arena *arena, struct sightings all, struct whole_run *r
         }
         block.mixed_ns = mixed_ns * fmin(sighting->slowdown / around, 1);
         block.alone_ns = mixed_ns / fmax(sighting->slowdown, around);
-        block.share_kept = fmin(sighting->slowdown / around, around / sighting->slowdown);
+        block.share_kept =
+            by_time ? 1 : fmin(sighting->slowdown / around, around / sighting->slowdown);
         uncut_ns += mixed_ns + mixed_ns / around;
         cut_ns += block.mixed_ns + block.alone_ns;
         run->uses[block.block] = BLOCK_COUNTED;
@@ -135,20 +144,29 @@ static void weigh(struct arena *arena, struct sightings all, struct whole_run *r
     }
 }
 
-struct whole_run whole_run_of(struct arena *arena, const struct switchback_record *switchback,
-                              size_t workload)
+struct whole_run whole_run_of(struct arena *arena, const struct record *record, size_t workload)
 {
     SCOPED_ARENA(scratch);
+    const struct switchback_record *switchback = record->switchback;
     struct whole_run run = {usable_blocks_of(switchback, workload),
                             .uses = NEW_ARRAY(arena, enum block_use, switchback->count)};
 
     if (run.usable.pace == PACE_BURSTY || run.usable.pace == PACE_ABSENT)
         return run;
-    for (size_t b = run.usable.first; b < run.usable.end; b++)
-        run.crowded += block_is_crowded(&switchback->blocks[b], workload);
-    run.keeps_crowded =
-        (double)run.crowded > MOST_LEFT_OUT * (double)(run.usable.end - run.usable.first);
-    weigh(arena, sightings_of(&scratch, switchback, workload, &run), &run);
+    for (size_t b = run.usable.first; b < switchback->count; b++)
+        run.crowded +=
+            !switchback->blocks[b].is_probe && block_is_crowded(&switchback->blocks[b], workload);
+    run.keeps_crowded = (double)run.crowded > MOST_LEFT_OUT * (double)run.usable.count;
+
+    const struct sightings all = sightings_of(&scratch, switchback, workload, &run);
+    const double of_completion = switchback->progress[workload].of_completion;
+    if (!all.count)
+        return run;
+    if (run.usable.work < of_completion && !run.usable.first)
+        sightings_add_tail(all, record, of_completion - run.usable.work);
+    else
+        sightings_even_out(all, run.usable.work, of_completion);
+    weigh(arena, all, neighbours_set_phases(all, record, workload), &run);
     return run;
 }
 

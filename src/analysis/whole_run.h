@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/inference.h"
+#include "record/record.h"
 #include "switchback/pace.h"
 
 struct weighed_block {
@@ -31,8 +32,7 @@ struct whole_run {
     size_t silent; /* of the usable blocks: those that are left out for lack of progress */
 };
 
-struct whole_run whole_run_of(struct arena *arena, const struct switchback_record *switchback,
-                              size_t workload);
+struct whole_run whole_run_of(struct arena *arena, const struct record *record, size_t workload);
 
 /* What it takes to make an interval of the jackknife's local error over some blocks. */
 struct blocks_worth {

@@ -81,6 +81,7 @@ static void part_emit(struct emitter *json, const struct period_part *part)
     for (size_t q = 0; q < QUARTERS; q++)
         emit_integer(json, NULL, part->quarters[q].wall_ns);
     emit_end(json);
+    emit_integer(json, "cpu_ns", part->cpu_ns);
     emit_known(json, "cpu_wait_ns", part->cpu_wait_ns);
     emit_array(json, "values");
     for (size_t i = 0; i < part->value_count; i++)
@@ -159,6 +160,8 @@ static struct period_part part_parse(struct parser *p, const json_t *object)
     const json_t *progress = field_optional(p, object, "progress", JSON_ARRAY);
     const json_t *times = field_optional(p, object, "wall_ns", JSON_ARRAY);
     struct period_part part = {.ran = true,
+                               .cpu_ns =
+                                   (int64_t)field_at_most(p, object, "cpu_ns", INT64_MAX >> 1),
                                .cpu_wait_ns = field_known(p, object, "cpu_wait_ns"),
                                .other_load = field_real(p, object, "other_load", NAN),
                                .is_crowded = field_truth(object, "crowded")};

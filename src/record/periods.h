@@ -20,6 +20,7 @@ struct stretch {
 struct period_part {
     bool ran; /* otherwise it was paused, and the rest is blank */
     struct stretch quarters[QUARTERS];
+    int64_t cpu_ns;      /* 0 without counters */
     int64_t cpu_wait_ns; /* or UNKNOWN */
     double *values; /* its counters and then its measures, in the order of its record; or NaN */
     size_t value_count;

@@ -111,11 +111,13 @@ static int64_t probe_length(const struct standing *s, bool is_doubted)
                : 0;
 }
 
-static bool has_enough(struct usable_blocks usable)
+/* Where its first blocks were too short, its next start makes up for them. */
+static bool has_enough(struct usable_blocks usable, struct progress_record progress)
 {
     const bool has_figure = usable.pace != PACE_BURSTY && usable.pace != PACE_ABSENT;
 
-    return usable.end - usable.first >= ENOUGH_BLOCKS && (usable.spans_its_run || !has_figure);
+    return usable.count >= ENOUGH_BLOCKS &&
+           (!has_figure || !usable.first || usable.work >= progress.of_completion);
 }
 
 static void tell(const struct run *run, const struct member *cause, enum pace pace,
@@ -155,7 +157,7 @@ static struct wishes wishes_of(const struct standing *s)
         wishes.latest = usable.latest;
         wishes.any_is_steady |= usable.pace == PACE_STEADY;
         wishes.any_is_doubted |= usable.pace == PACE_DOUBTED;
-        wishes.all_have_enough &= has_enough(usable);
+        wishes.all_have_enough &= has_enough(usable, run->switchback.record.progress[m->index]);
         if (period_ns > wishes.period_ns) {
             wishes.period_ns = period_ns;
             wishes.cause = m;

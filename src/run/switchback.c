@@ -85,10 +85,14 @@ static void end_period(struct run *run)
         APPEND(&scratch, record.workloads, record.count, publish_stretch(&scratch, run, m));
     other_load_fill_in(run, &record, SPAN_INTERVAL);
     for (struct member *m = run->members; m < run->members + run->plan->count; m++) {
-        if (runs_in(period, m))
+        const int64_t cpu_ns = MAX(meter_span(&scratch, &m->meter, SPAN_INTERVAL).cpu_ns, 0);
+
+        if (runs_in(period, m)) {
             keep_part(&run->arena, m, &record.workloads[m->index], &period->parts[m->index]);
-        else
-            m->pause.leaked_ns += meter_span(&scratch, &m->meter, SPAN_INTERVAL).cpu_ns;
+            period->parts[m->index].cpu_ns = cpu_ns;
+        } else {
+            m->pause.leaked_ns += cpu_ns;
+        }
     }
 }
 

@@ -152,30 +152,6 @@ static enum pace pace_in(struct level level)
     return settling != PACE_STEADY ? settling : probing_in(range);
 }
 
-/* A part of one more completion would give the phases at its start too much weight. */
-static void keep_whole_completions(const struct switchback_record *switchback, size_t workload,
-                                   struct usable_blocks *usable)
-{
-    const double of_completion = switchback->progress[workload].of_completion;
-    double all = 0, kept = 0;
-    size_t end = usable->first;
-
-    for (size_t b = usable->first; b < usable->end; b++)
-        all += block_progress(&switchback->blocks[b], workload);
-
-    const double whole = floor(all / of_completion) * of_completion;
-    usable->spans_its_run = !usable->first || !(all < of_completion);
-    for (; end < usable->end && whole > 0; end++) {
-        const double progress = block_progress(&switchback->blocks[end], workload);
-
-        if (kept + progress / 2 > whole)
-            break;
-        kept += progress;
-    }
-    if (end - usable->first >= ENOUGH_BLOCKS)
-        usable->end = end;
-}
-
 static struct level level_from(const struct switchback_record *switchback, size_t workload,
                                size_t first)
 {
@@ -193,7 +169,7 @@ static struct level level_from(const struct switchback_record *switchback, size_
 
 struct usable_blocks usable_blocks_of(const struct switchback_record *switchback, size_t workload)
 {
-    struct usable_blocks usable = {.end = switchback->count};
+    struct usable_blocks usable = {0};
 
     for (size_t first = 0; first < switchback->count;) {
         struct level level = level_from(switchback, workload, first);
@@ -201,10 +177,15 @@ struct usable_blocks usable_blocks_of(const struct switchback_record *switchback
         if (usable.pace != PACE_STEADY)
             usable.first = first;
         level.is_suspect = pace_is_unsettled(usable.pace);
-        usable.pace = pace_in(level);
+        /* Longer periods are no worse than those that were good, until there are enough to say. */
+        if (!first || usable.pace != PACE_STEADY || level.count > 2)
+            usable.pace = pace_in(level);
         usable.latest = level.count;
         first = level.range.end;
     }
-    keep_whole_completions(switchback, workload, &usable);
+    for (size_t b = usable.first; b < switchback->count; b++) {
+        usable.count += !switchback->blocks[b].is_probe;
+        usable.work += block_progress(&switchback->blocks[b], workload);
+    }
     return usable;
 }

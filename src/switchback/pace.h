@@ -25,12 +25,13 @@ static inline bool pace_is_unsettled(enum pace pace)
     return pace == PACE_SETTLING || pace == PACE_CHANGING || pace == PACE_DOUBTED;
 }
 
-/* The blocks that count for a workload. */
+/* The blocks that count for a workload: all from the first that was long enough for it. */
 struct usable_blocks {
-    size_t first, end;
-    enum pace pace;     /* in the blocks of the latest length */
-    size_t latest;      /* how many of those there are, without probes */
-    bool spans_its_run; /* none before `first` was left out, or the others make up for that */
+    size_t first;
+    size_t count;   /* without probes */
+    double work;    /* its progress in them, and in those */
+    enum pace pace; /* in the blocks of the latest length */
+    size_t latest;  /* how many of those there are */
 };
 
 struct usable_blocks usable_blocks_of(const struct switchback_record *switchback, size_t workload);

@@ -23,6 +23,7 @@ struct scene {
     double noise;      /* its deviation */
     double memory;     /* the seconds over which that noise is correlated */
     double stalls;     /* the share of the periods in the mix in which the victim nearly stands */
+    double shift;      /* the neighbour works and rests in turn, for this many of its seconds */
     double lag;        /* the time constant of the slowdown, in seconds */
     double run_spread; /* the deviation of the slowdown's logarithm between runs */
     double period;     /* in seconds; 0 stands for 1 */
@@ -35,6 +36,7 @@ struct victim {
     double factor;    /* on this run's slowdown */
     double now, done; /* seconds by the clock, and of its work */
     double wander, exposure;
+    double neighbour_ran, neighbour_worked; /* seconds */
 };
 
 static double uniform(uint64_t *random)
@@ -66,6 +68,8 @@ static double truth_of(const struct scene *scene)
         alone += p->seconds;
         mixed += p->seconds * p->slowdown;
     }
+    if (scene->shift > 0)
+        return 2 / (1 + alone / mixed);
     return mixed / alone / (1 - 0.98 * scene->stalls);
 }
 
@@ -81,9 +85,13 @@ static double work_for(struct victim *v, double seconds, bool in_mix, bool is_st
 
     for (int i = 0; i < STEPS && phase_at(scene, v->done); i++) {
         const struct phase *phase = phase_at(scene, v->done);
+        const bool meets = in_mix && (scene->shift == 0 ||
+                                      fmod(v->neighbour_ran, 2 * scene->shift) < scene->shift);
 
+        v->neighbour_ran += in_mix ? step : 0;
+        v->neighbour_worked += meets ? step : 0;
         v->wander = kept * v->wander + sqrt(1 - kept * kept) * scene->noise * normal(v->random);
-        v->exposure = in_mix + (v->exposure - in_mix) * exp(-step / fmax(scene->lag, 1e-9));
+        v->exposure = meets + (v->exposure - meets) * exp(-step / fmax(scene->lag, 1e-9));
 
         const double cost = 1 + (phase->slowdown * v->factor - 1) * v->exposure;
         const double speed = exp(v->wander + scene->drift * v->now / 60) * (is_stalled ? 0.02 : 1);
@@ -100,6 +108,7 @@ static struct period period_of(struct arena *arena, struct victim *v, size_t alo
                                   NEW_ARRAY(arena, struct period_part, 2)};
     const bool in_mix = alone == ALL_TOGETHER;
     const bool is_stalled = in_mix && uniform(v->random) < v->scene->stalls;
+    const double worked = v->neighbour_worked;
 
     for (size_t w = 0; w < 1U + in_mix; w++) {
         period.parts[w] = (struct period_part){.ran = true, .other_load = NAN};
@@ -108,6 +117,7 @@ static struct period period_of(struct arena *arena, struct victim *v, size_t alo
                 (struct stretch){w ? 0 : work_for(v, seconds / QUARTERS, in_mix, is_stalled),
                                  (int64_t)(seconds * SECOND / QUARTERS)};
     }
+    period.parts[1].cpu_ns = (int64_t)((v->neighbour_worked - worked) * SECOND / 2);
     return period;
 }
 
@@ -230,6 +240,15 @@ TEST(stalls_count_for_the_time_that_they_take)
     assert_near(simulate(&scene, 300).bias, 0, 0.015);
 }
 
+TEST(a_neighbours_phases_count_by_their_time)
+{
+    const struct scene scene = {"shifts", {{200, 5, 1e6}}, .noise = 0.05, .shift = 10};
+    const struct tally tally = simulate(&scene, 200);
+
+    assert_near(tally.bias, 0, 0.05);
+    assert_true(tally.covered >= 0.93);
+}
+
 TEST(rounds_add_the_variation_between_runs)
 {
     struct scene scene = {
@@ -268,5 +287,6 @@ TEST(a_slow_carry_over_is_unsettled_and_never_negligible)
 
 RUN_TESTS(CASE(intervals_cover_the_truth_through_drift_and_correlated_noise),
           CASE(stalls_count_for_the_time_that_they_take),
+          CASE(a_neighbours_phases_count_by_their_time),
           CASE(rounds_add_the_variation_between_runs),
           CASE(a_slow_carry_over_is_unsettled_and_never_negligible))

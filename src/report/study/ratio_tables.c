@@ -188,7 +188,7 @@ struct table table_by_mix(struct arena *arena, struct mixes mixes, bool in_full)
 
         const struct mix_metrics metrics = mix_metrics_shown(mix);
         /* Of one measured workload, these would only repeat its slowdown. */
-        if (in_full && measured > 1)
+        if (in_full && measured > 1 && !isnan(metrics.stp.value))
             for (size_t i = 0; i < MIX_METRICS; i++)
                 add_ratio(&table, "  ", mix_metric(&metrics, i).label,
                           mix_metric(&metrics, i).estimate, mix->doubts, TEXT_CELL(NULL));

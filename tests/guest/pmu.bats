@@ -182,7 +182,7 @@ as_user() { guest "$2" "sysctl -qw kernel.perf_event_paranoid=$1; su user -c 'pe
     guest 0 "perfgroup study --results switched --format json --switchback=100ms -c 0,0 --names a,b -e cycles \
         -- workload loop:1500000000 -- workload loop:1500000000"
     holds 'all(.mixes[0].workloads[]; .progress == "instructions" and .finding == "slower"
-        and (.slowdown.estimate | near(2; 0.05)) and (.solo_wall_ns | near(1.5e9; 0.05)))' out
+        and (.slowdown.estimate | near(2; 0.05)) and (.solo_cpu_ns | near(1.5e9; 0.05)))' out
     holds '.mixes[0] | w(0) | (counter("instructions").solo | near(1.5e9; 0.05))
         and (first(.measures[] | select(.name == "ipc")).slowdown.estimate | near(1; 0.01))' out
 }

@@ -121,4 +121,7 @@ load switchback
         --set n.progress=task-clock "${pair[@]}"
     exits 0 perfgroup compare --format json whole switched
     holds '[.changes[].ratio.estimate] | length == 2 and all(near(1; 0.2))' out
+    holds 'warning("unlike-studies") | test("whole, and now switchbacks")' out
+    exits 4 perfgroup compare --fail-above 90% whole switched
+    has out 'only one study is a switchback'
 }

@@ -101,6 +101,25 @@ all_are() {
     holds 'warning("unlike-work") | test("less work when it is restarted")'
 }
 
+@test "work that only the first run does is noticed" {
+    switch 0 50ms --duration 1s --rounds 3 --set n.background=true \
+        -- sh -c '[ -e built ] || { workload spin:150; : >built; }; exec victim none 0 20:1:1' -- "${sleeper[@]}"
+    holds '[.warnings[] | select(test("when it first ran"))] | length == 1'
+}
+
+@test "the time in a workload's hooks is neither a burst nor its own" {
+    switch 0 100ms --duration 5s --set n.background=true --set 'v.prepare=sleep 0.4' \
+        -- victim none 0 800:1:1 -- "${sleeper[@]}"
+    of_victim '(.doubts | index("no-progress") | not) and (.solo_wall_ns | near(8e8; 0.25))'
+}
+
+@test "the user is told of a neighbour that does not end" {
+    start perfgroup study --results s --names v,n --switchback=50ms -- victim none 0 100:1:1 -- "${sleeper[@]}"
+    eventually grep -q "goes on until 'n' has finished.*n.background=true" err
+    kill "$pid"
+    ends 143
+}
+
 @test "a service is never paused, and its figures are for the work of its client" {
     need_counters
     cat >x.cfg <<'END'
@@ -172,6 +191,10 @@ END
     refused 64 'contradicts --profile' study --switchback --profile "${pair[@]}"
     refused 64 'contradicts --warmup.*--delay' study --switchback --warmup 1 "${pair[@]}"
     refused 64 'too short for an interval.*two blocks of 3' study --switchback --duration 5s "${pair[@]}"
+    refused 64 'contradicts --no-descendants' study --switchback --no-descendants "${pair[@]}"
+    refused 64 'finish a second time' study --switchback --delay 1s "${pair[@]}"
+    refused 64 'timeout is too short' study --switchback --timeout 10s "${pair[@]}"
+    refused 64 "'progress' is '@ipc'" study --switchback -e @ipc --set v.progress=@ipc "${pair[@]}"
     refused 64 'no length for a period' study --switchback=1ms "${pair[@]}"
     refused 64 "variant 'new' changes 'v' in its periods alone" study --switchback --variant new:v.command=false "${pair[@]}"
     refused 64 'progress.*nonsense' study --switchback --set v.progress=nonsense "${pair[@]}"

@@ -191,6 +191,8 @@ static void judge(struct comparison *c)
         /* More rounds in one study alone may never decide it. */
         s->judged.rounds_needed = 0;
         judgement_heed(&s->judged, s->doubts);
+        if (doubts_have(s->doubts, WARN_UNSETTLED))
+            judgement_withhold(&s->judged, WARN_UNSETTLED);
         c->findings[s->judged.finding]++;
     }
 }
@@ -247,9 +249,11 @@ struct comparison comparison_of(struct arena *arena, const struct summary *old,
 
     match_slowdowns(arena, &c);
     c.slowdown_count = c.count;
-    /* The blocks of a switchback do not show how its values differ from one run to the next. */
-    if (!rules.slowdowns_only && !results_are_switched(old->results) &&
-        !results_are_switched(new->results))
+    if (!rules.slowdowns_only &&
+        results_are_switched(old->results) != results_are_switched(new->results))
+        c.obstacle = "only one study is a switchback, so only their slowdowns can be compared. Add "
+                     "--slowdowns-only";
+    else if (!rules.slowdowns_only)
         add_values(arena, &c);
     judge(&c);
     if (!isnan(c.limit))

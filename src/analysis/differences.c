@@ -1,5 +1,7 @@
 #include "analysis/differences.h"
 
+#include "analysis/switchback.h"
+
 /* The values that each thing has had in a study, by the thing's name. */
 struct facts {
     struct arena *arena;
@@ -37,6 +39,7 @@ static struct facts facts_of(struct arena *arena, const struct results *results)
         note(&facts, "hardware", results->catalogue.machines[m]->label);
         note_hosts(&facts, results->catalogue.machines[m]->hosts);
     }
+    note(&facts, "their runs", results_are_switched(results) ? "switchbacks" : "whole");
     note(&facts, "budget",
          results->budget.event ? arena_printf(arena, "%s=%ju", results->budget.event,
                                               (uintmax_t)results->budget.target)
@@ -67,8 +70,16 @@ static struct facts facts_of(struct arena *arena, const struct results *results)
         if (trial->kind != TRIAL_MIX || trial->failure ||
             !map_add(arena, &placed, NUMBER_KEY(trial->condition->id)))
             continue;
-        for (size_t i = 0; i < trial->count; i++)
+        for (size_t i = 0; i < trial->count; i++) {
+            const char *progress =
+                trial->switchback ? trial->switchback->workloads[i].progress : NULL;
+
             strings_add(arena, &cpus, trial->observations[i].cpus);
+            if (progress)
+                note(&facts,
+                     arena_printf(arena, "the progress of '%s'", trial->condition->members[i].name),
+                     progress);
+        }
         note(&facts, arena_printf(arena, "the CPUs of mixes of %zu", trial->count),
              strings_join(arena, cpus, ":"));
     }

@@ -136,6 +136,15 @@ void judgement_narrow(struct judgement *j, struct estimate bounds, double margin
         j->rounds_needed = 0;
 }
 
+void judgement_withhold(struct judgement *judgement, enum warning_code cause)
+{
+    judgement->withheld = cause == WARN_UNLIKE_WORK ? "unlike work" : warning_code_name(cause);
+    judgement->finding = FINDING_UNDECIDED;
+    judgement->verdict = EFFECT_UNRESOLVED;
+    judgement->p = NAN;
+    judgement->rounds_needed = 0;
+}
+
 /*
  * A ratio of unlike work is no slowdown, however sure it is. One whose rate had not settled is too
  * near to 1, so only the finding that it is further from that can stand.
@@ -143,16 +152,10 @@ void judgement_narrow(struct judgement *j, struct estimate bounds, double margin
 void judgement_heed(struct judgement *judgement, struct doubts doubts)
 {
     if (doubts_have(doubts, WARN_UNLIKE_WORK))
-        judgement->withheld = "unlike work";
+        judgement_withhold(judgement, WARN_UNLIKE_WORK);
     else if (doubts_have(doubts, WARN_UNSETTLED) && judgement->finding != FINDING_SLOWER &&
              judgement->finding != FINDING_FASTER)
-        judgement->withheld = "unsettled";
-    else
-        return;
-    judgement->finding = FINDING_UNDECIDED;
-    judgement->verdict = EFFECT_UNRESOLVED;
-    judgement->p = NAN;
-    judgement->rounds_needed = 0;
+        judgement_withhold(judgement, WARN_UNSETTLED);
 }
 
 bool margin_parse(const char *text, double *margin, struct error *err)

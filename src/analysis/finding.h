@@ -57,7 +57,10 @@ bool evidence_is_coarse(struct evidence evidence, double room);
 /* For one that has been judged, and is known to lie within these bounds too. */
 void judgement_narrow(struct judgement *judgement, struct estimate bounds, double margin);
 
-/* Takes back the finding of one that has been judged, if one of these doubts speaks against it. */
+/* Takes back the finding of one that has been judged. */
+void judgement_withhold(struct judgement *judgement, enum warning_code cause);
+
+/* The same for a slowdown, if one of its doubts speaks against the finding. */
 void judgement_heed(struct judgement *judgement, struct doubts doubts);
 
 /* Whether more rounds may decide it. */

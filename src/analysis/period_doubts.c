@@ -1,5 +1,6 @@
 #include "analysis/period_doubts.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "analysis/inference.h"
@@ -122,6 +123,11 @@ void periods_add_doubts(struct arena *arena, const struct record *record, size_t
                     "made no progress in %zu of %zu blocks, so its figure lacks that part of its "
                     "run. Name an event that counts all its work as its 'progress'",
                     run->silent, usable);
+    if (run->usable.first && run->usable.work < 0.9 * switchback->progress[workload].of_completion)
+        doubt_about(&c, WARN_PARTIAL,
+                    "has a figure that lacks the start of its run, when the periods were still too "
+                    "short. Give --switchback=%s, or leave out --duration",
+                    arena_printf(&scratch, "%" PRId64 "ms", period_ns / MILLISECOND));
     if (run->keeps_crowded)
         doubt_about(&c, WARN_OTHER_LOAD,
                     "lost CPU time to other load in %zu of %zu blocks, which are too many to leave "

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "switchback/probe.h"
+#include "switchback/long_block.h"
 
 /* The factor by which the pace differs between two phases, at least. */
 #define OTHER_PACE 1.3
@@ -15,6 +15,8 @@ struct sighting sighting_in(const struct switchback_record *switchback, size_t p
     struct sighting sighting = {
         .block = position,
         .slowdown = block_slowdown(block, workload),
+        .work_before = fmin(block_part(block, workload, workload)->progress_before,
+                            block_part(block, ALL_TOGETHER, workload)->progress_before),
         .work = block_progress(block, workload),
         .alone_ns = (double)part_stretch(block_part(block, workload, workload), 0).wall_ns,
         .mixed_ns = (double)part_stretch(block_part(block, ALL_TOGETHER, workload), 0).wall_ns,
@@ -90,18 +92,23 @@ void sightings_stand_in(struct sightings all, const struct sighting *absent, siz
     hand_over(after, absent, 1 - time, 1 - work);
 }
 
-void sightings_add_tail(struct sightings all, const struct record *record, double work)
+void sightings_add_tail(struct sightings all, const struct record *record, size_t workload)
 {
     const struct switchback_record *switchback = record->switchback;
-    const struct period_block *last = &switchback->blocks[switchback->count - 1];
-    const double end_ns = (double)last->periods[last->count - 1].start_ns + (double)last->period_ns;
-    const double suspended_ns = fmax((double)record->window.paused_ns, 0);
-    const double each_ns =
-        fmax((double)record->time_ns - end_ns - suspended_ns, 0) / (double)last->count;
-    const struct sighting tail = {switchback->count, .work = work, .alone_ns = each_ns,
-                                  .mixed_ns = each_ns};
+    const struct period_block *block = &switchback->blocks[switchback->count - 1];
+    const struct sighting last = sighting_in(switchback, switchback->count - 1, workload);
+    const double end_ns =
+        (double)block->periods[block->count - 1].start_ns + (double)block->period_ns;
+    /* More than a block's time is that of a suspension. */
+    const double each_ns = fmin(((double)record->time_ns - end_ns) / (double)block->count,
+                                (double)MAX(block->period_ns, LONG_PERIOD));
+    const struct sighting tail = {switchback->count,
+                                  .work = switchback->progress[workload].of_completion -
+                                          last.work_before - last.work,
+                                  .alone_ns = each_ns, .mixed_ns = each_ns};
 
-    sightings_stand_in(all, &tail, PROBE_REACH);
+    if (tail.work > 0 && each_ns > 0)
+        sightings_stand_in(all, &tail, LONG_BLOCK_REACH);
 }
 
 void sightings_even_out(struct sightings all, double work, double of_completion)

@@ -7,7 +7,7 @@ struct sighting {
     size_t block;       /* its position in the record */
     double slowdown;    /* between its two periods; it may be 0, infinite or NaN */
     double pace;        /* the progress in a nanosecond of both */
-    double work_before; /* the progress in all earlier blocks */
+    double work_before; /* the progress in all the run until then */
     /* What it stands for: at first its own progress, and its own periods with their washouts. */
     double work, alone_ns, mixed_ns;
 };
@@ -26,8 +26,8 @@ struct sighting sighting_in(const struct switchback_record *switchback, size_t p
  */
 void sightings_stand_in(struct sightings all, const struct sighting *absent, size_t reach);
 
-/* The same for the `work` with which the workload finished, after the last whole block. */
-void sightings_add_tail(struct sightings all, const struct record *record, double work);
+/* The same for the work with which the workload first finished, if no whole block has that. */
+void sightings_add_tail(struct sightings all, const struct record *record, size_t workload);
 
 /* A run that ends within a completion has seen its first part once more than the rest. */
 void sightings_even_out(struct sightings all, double work, double of_completion);

@@ -102,6 +102,7 @@ static struct trial_result run_within(struct source source, size_t alone)
 
     run.kind = alone == ALL_TOGETHER ? TRIAL_MIX : TRIAL_SOLO;
     run.condition = alone == ALL_TOGETHER ? run.condition : run.observations[alone].alone;
+    run.doubts = alone == ALL_TOGETHER ? run.doubts : run.observations[alone].doubts;
     run.observations = NULL;
     run.count = 0;
     return run;

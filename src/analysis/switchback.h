@@ -29,7 +29,7 @@ struct switchback_result {
     struct period_result *periods;
     size_t period_count;
     int64_t period_ns;  /* at the end */
-    int64_t longest_ns; /* of all periods, those of probes too */
+    int64_t longest_ns; /* of all periods, those of long blocks too */
     size_t blocks;      /* that count for any workload */
     size_t disturbed;   /* the blocks that other load has spoilt for any */
 };

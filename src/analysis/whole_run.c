@@ -6,7 +6,7 @@
 
 #include "analysis/sightings.h"
 #include "base/stats.h"
-#include "switchback/probe.h"
+#include "switchback/long_block.h"
 
 /* Where more blocks are crowded, the few others are no fair sample. */
 #define MOST_LEFT_OUT (1.0 / 3)
@@ -20,17 +20,12 @@ static struct sightings sightings_of(struct arena *arena,
                                      struct whole_run *run)
 {
     struct sightings kept = {0}, left_out = {0};
-    double work_before = 0;
 
-    for (size_t b = 0; b < switchback->count; b++) {
+    for (size_t b = run->usable.first; b < switchback->count; b++) {
         const struct period_block *block = &switchback->blocks[b];
-        struct sighting sighting = sighting_in(switchback, b, workload);
+        const struct sighting sighting = sighting_in(switchback, b, workload);
 
-        sighting.work_before = work_before;
-        work_before += sighting.work;
-        if (b < run->usable.first)
-            continue;
-        if (block->is_probe) {
+        if (block->is_long || block_falls_between_starts(block, workload)) {
             APPEND(arena, left_out.at, left_out.count, sighting);
         } else if (isnan(sighting.slowdown)) {
             run->silent++;
@@ -43,7 +38,7 @@ static struct sightings sightings_of(struct arena *arena,
     }
     for (size_t i = 0; i < left_out.count && kept.count; i++)
         sightings_stand_in(kept, &left_out.at[i],
-                           switchback->blocks[left_out.at[i].block].is_probe ? PROBE_REACH : 1);
+                           switchback->blocks[left_out.at[i].block].is_long ? LONG_BLOCK_REACH : 1);
     return kept;
 }
 
@@ -155,17 +150,14 @@ struct whole_run whole_run_of(struct arena *arena, const struct record *record, 
         return run;
     for (size_t b = run.usable.first; b < switchback->count; b++)
         run.crowded +=
-            !switchback->blocks[b].is_probe && block_is_crowded(&switchback->blocks[b], workload);
+            !switchback->blocks[b].is_long && block_is_crowded(&switchback->blocks[b], workload);
     run.keeps_crowded = (double)run.crowded > MOST_LEFT_OUT * (double)run.usable.count;
 
     const struct sightings all = sightings_of(&scratch, switchback, workload, &run);
-    const double of_completion = switchback->progress[workload].of_completion;
     if (!all.count)
         return run;
-    if (run.usable.work < of_completion && !run.usable.first)
-        sightings_add_tail(all, record, of_completion - run.usable.work);
-    else
-        sightings_even_out(all, run.usable.work, of_completion);
+    sightings_add_tail(all, record, workload);
+    sightings_even_out(all, run.usable.work, switchback->progress[workload].of_completion);
     weigh(arena, all, neighbours_set_phases(all, record, workload), &run);
     return run;
 }

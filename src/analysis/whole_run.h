@@ -12,7 +12,7 @@ struct weighed_block {
     size_t block;              /* its position in the record */
     double alone_ns, mixed_ns; /* for its work */
     double work;        /* its progress, and a share of that of blocks nearby that are left out */
-    double work_before; /* in all earlier blocks */
+    double work_before; /* in all the run until then */
     double share_kept;  /* of the one time that was cut */
 };
 

@@ -7,6 +7,7 @@
 #include "presets/command.h"
 #include "record/periods.h"
 #include "study/settings.h"
+#include "switchback/pace.h"
 
 static bool check_pausable(const struct workload *workload, struct error *err)
 {
@@ -40,7 +41,8 @@ static bool count_progress(struct arena *arena, struct pmus *pmus, struct plan *
         APPEND(arena, events.at, events.count, given.at[i]);
     if (position == given.count && !events_parse(arena, pmus, name, &events, err))
         return FAIL_WITHIN(err, "progress");
-    if (events_find(events, name) != position || events.at[position].source != SOURCE_KERNEL)
+    if (position == events.count || events_find(events, name) != position ||
+        events.at[position].source != SOURCE_KERNEL)
         return FAIL(err, STATUS_USAGE, "'progress' is '%s'. Give io, or one event that counts",
                     name);
     if (workload->progress)
@@ -77,6 +79,10 @@ static void heed_known_tool(struct arena *arena, struct plan *plan, struct workl
         return;
     if (is_endless_load(use) && !plan->stop.duration_ns) {
         workload->role = ROLE_BACKGROUND;
+        if (plan->count > 2)
+            warnings_add_about(arena, &plan->notes, WARN_PRESET, workload->name,
+                               "never ends, so it is in the background, and joins every mix. To "
+                               "measure it too, add --duration");
     } else if (use.is_certain && !same(use.preset->name, "perfgroup") &&
                !workload->metrics.chosen) {
         warnings_add_about(arena, &plan->notes, WARN_PRESET, workload->name,
@@ -147,6 +153,16 @@ static bool check_duration(const struct trial *mix, struct error *err)
     const struct plan *plan = &mix->plan;
     const double block_ns = (double)plan->switchback.period_ns * (double)(mix->baseline_count + 1);
 
+    if (plan->stop.delay_ns && !plan->stop.duration_ns)
+        return FAIL(
+            err, STATUS_USAGE,
+            "with --delay, each workload would have to finish a second time. Add --duration");
+    if (plan->stop.timeout_ns && !plan->stop.duration_ns &&
+        (double)plan->stop.timeout_ns < (ENOUGH_BLOCKS + 1) * block_ns)
+        return FAIL(err, STATUS_USAGE,
+                    "--timeout is too short for a switchback, which takes over %d blocks of %s. "
+                    "Raise it, or give shorter periods",
+                    ENOUGH_BLOCKS, format_duration(&scratch, block_ns));
     return !plan->stop.duration_ns || (double)plan->stop.duration_ns >= 2 * block_ns ||
            FAIL(err, STATUS_USAGE,
                 "--duration is too short for an interval, which needs two blocks of %s. Raise it, "

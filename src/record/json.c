@@ -199,8 +199,9 @@ static void put_end(struct emitter *json, const struct workload_record *w)
         for (size_t i = 0; i < w->completions; i++)
             emit_integer(json, NULL, w->completion_wall_ns[i]);
         emit_end(json);
-        emit_known(json, "first_cpu_ns", w->first_cpu_ns);
     }
+    if (w->means || w->first_cpu_ns != UNKNOWN)
+        emit_known(json, "first_cpu_ns", w->first_cpu_ns);
     if (w->unfinished_wall_ns != UNKNOWN)
         emit_integer(json, "unfinished_wall_ns", w->unfinished_wall_ns);
     if (w->away_ns != UNKNOWN)

@@ -46,6 +46,19 @@ double block_slowdown(const struct period_block *block, size_t workload)
            part_rate(block_part(block, ALL_TOGETHER, workload));
 }
 
+/* Then its hooks have taken most of the time in which it was to be measured. */
+bool block_falls_between_starts(const struct period_block *block, size_t workload)
+{
+    const struct period_part *both[] = {block_part(block, workload, workload),
+                                        block_part(block, ALL_TOGETHER, workload)};
+
+    for (size_t i = 0; i < COUNT_OF(both); i++)
+        for (size_t q = WASHOUT_QUARTERS; q < QUARTERS; q++)
+            if (both[i]->quarters[q].wall_ns < block->period_ns / QUARTERS / 4)
+                return true;
+    return false;
+}
+
 bool block_is_crowded(const struct period_block *block, size_t workload)
 {
     return block_part(block, workload, workload)->is_crowded ||
@@ -61,7 +74,7 @@ double block_progress(const struct period_block *block, size_t workload)
 int64_t switchback_period_ns(const struct switchback_record *switchback)
 {
     for (size_t b = switchback->count; b--;)
-        if (!switchback->blocks[b].is_probe)
+        if (!switchback->blocks[b].is_long)
             return switchback->blocks[b].period_ns;
     return 0;
 }
@@ -73,6 +86,7 @@ static void part_emit(struct emitter *json, const struct period_part *part)
         return;
     }
     emit_object(json, NULL);
+    emit_real(json, "progress_before", part->progress_before);
     emit_array(json, "progress");
     for (size_t q = 0; q < QUARTERS; q++)
         emit_real(json, NULL, part->quarters[q].progress);
@@ -97,8 +111,8 @@ static void block_emit(struct emitter *json, const struct period_block *block, s
 {
     emit_object(json, NULL);
     emit_integer(json, "period_ns", block->period_ns);
-    if (block->is_probe)
-        emit_bool(json, "probe", true);
+    if (block->is_long)
+        emit_bool(json, "long", true);
     emit_array(json, "periods");
     for (const struct period *period = block->periods; period < block->periods + block->count;
          period++) {
@@ -160,6 +174,7 @@ static struct period_part part_parse(struct parser *p, const json_t *object)
     const json_t *progress = field_optional(p, object, "progress", JSON_ARRAY);
     const json_t *times = field_optional(p, object, "wall_ns", JSON_ARRAY);
     struct period_part part = {.ran = true,
+                               .progress_before = field_real(p, object, "progress_before", 0),
                                .cpu_ns =
                                    (int64_t)field_at_most(p, object, "cpu_ns", INT64_MAX >> 1),
                                .cpu_wait_ns = field_known(p, object, "cpu_wait_ns"),
@@ -237,7 +252,7 @@ struct switchback_record switchback_parse(struct parser *p, const json_t *object
     FOR_EACH_ITEM (item, p, object, "blocks") {
         struct period_block block = {.period_ns =
                                          (int64_t)field_at_most(p, item, "period_ns", LONGEST_TIME),
-                                     .is_probe = field_truth(item, "probe")};
+                                     .is_long = field_truth(item, "long")};
 
         FOR_EACH_ITEM (period, p, item, "periods")
             APPEND(p->arena, block.periods, block.count, period_parse(p, period, workloads));

@@ -16,11 +16,13 @@ struct stretch {
     int64_t wall_ns;
 };
 
-/* What one workload did in one period. All but its quarters is of the time after the washout. */
+/* What one workload did in one period. What follows its quarters is of the time after the washout.
+ */
 struct period_part {
-    bool ran; /* otherwise it was paused, and the rest is blank */
+    bool ran;               /* otherwise it was paused, and the rest is blank */
+    double progress_before; /* in all its lives */
     struct stretch quarters[QUARTERS];
-    int64_t cpu_ns;      /* 0 without counters */
+    int64_t cpu_ns;
     int64_t cpu_wait_ns; /* or UNKNOWN */
     double *values; /* its counters and then its measures, in the order of its record; or NaN */
     size_t value_count;
@@ -42,7 +44,7 @@ struct period_block {
     int64_t period_ns;
     struct period *periods;
     size_t count;
-    bool is_probe; /* its periods are longer than those around it, as a check on those */
+    bool is_long; /* its periods are longer than those around it, as a check on those */
 };
 
 /* How the work of one workload is counted. */
@@ -78,12 +80,13 @@ const struct period_part *block_part(const struct period_block *block, size_t al
 
 /* These are for a workload that is measured. Its slowdown may be 0, infinite or NaN. */
 double block_slowdown(const struct period_block *block, size_t workload);
+bool block_falls_between_starts(const struct period_block *block, size_t workload);
 bool block_is_crowded(const struct period_block *block, size_t workload);
 
 /* All the progress that it made in the block, its washouts too. */
 double block_progress(const struct period_block *block, size_t workload);
 
-/* That of the last block that is no probe; 0 if there is none. */
+/* That of the last block that is no long block; 0 if there is none. */
 int64_t switchback_period_ns(const struct switchback_record *switchback);
 
 /* These write and read the fields of an object that the caller has opened, or found. */

@@ -3,8 +3,8 @@
 #include <sys/param.h>
 
 #include "base/units.h"
+#include "switchback/long_block.h"
 #include "switchback/pace.h"
-#include "switchback/probe.h"
 
 /* The longest that a rate is given to settle; and how many times longer bursts make a period. */
 #define LONGEST_PERIOD (16 * SECOND)
@@ -26,21 +26,20 @@ enum {
     MOST_PARTS_OF_ONE_LENGTH = 12000
 };
 
-/* A probe's periods take this long, unless it would then take more than a quarter of the run. */
-#define PROBE_PERIOD SECOND
+/* A long block takes no more than a quarter of the run. */
 enum {
-    RUN_OVER_PROBE = 4,
-    GAP_OVER_PROBE = 20,   /* the time until the next of the same length */
-    BLOCKS_AFTER_PROBE = 3 /* that it takes to judge one */
+    RUN_OVER_LONG_BLOCK = 4,
+    GAP_OVER_LONG_BLOCK = 20, /* the time until the next of the same length */
+    BLOCKS_AFTER_LONG = 3     /* that it takes to judge one */
 };
 
 /* The run as of its last whole block. */
 struct standing {
     const struct run *run;
     int64_t period_ns;
-    int64_t periods;                  /* in a block */
-    const struct period_block *probe; /* the latest, or NULL */
-    size_t since_probe;               /* the blocks after it, or all */
+    int64_t periods;                       /* in a block */
+    const struct period_block *long_block; /* the latest, or NULL */
+    size_t since_long;                     /* the blocks after it, or all */
 };
 
 static struct standing standing_of(const struct run *run)
@@ -49,11 +48,11 @@ static struct standing standing_of(const struct run *run)
     struct standing standing = {run, switchback_period_ns(record),
                                 .periods = (int64_t)record->blocks->count};
 
-    for (size_t b = record->count; b-- && !standing.probe;) {
-        if (record->blocks[b].is_probe)
-            standing.probe = &record->blocks[b];
+    for (size_t b = record->count; b-- && !standing.long_block;) {
+        if (record->blocks[b].is_long)
+            standing.long_block = &record->blocks[b];
         else
-            standing.since_probe++;
+            standing.since_long++;
     }
     return standing;
 }
@@ -77,36 +76,36 @@ static int64_t longest_that_fit(const struct standing *s, int64_t blocks)
 static int64_t length_for(const struct standing *s, struct usable_blocks usable)
 {
     const int64_t doubled_ns = MIN(2 * s->period_ns, LONGEST_PERIOD);
-    const int64_t probed_ns = s->probe ? s->probe->period_ns : 0;
+    const int64_t checked_ns = s->long_block ? s->long_block->period_ns : 0;
     int64_t wanted_ns = 0;
 
     if (usable.pace == PACE_SETTLING && usable.latest >= 2)
         wanted_ns = MIN(doubled_ns, longest_that_fit(s, FEWEST_BLOCKS_TO_SETTLE));
     else if (usable.pace == PACE_CHANGING && usable.latest >= 2)
         wanted_ns =
-            MIN(MAX(4 * s->period_ns, probed_ns), longest_that_fit(s, FEWEST_BLOCKS_TO_SETTLE));
+            MIN(MAX(4 * s->period_ns, checked_ns), longest_that_fit(s, FEWEST_BLOCKS_TO_SETTLE));
     else if (usable.pace == PACE_BURSTY && usable.latest >= 3)
         wanted_ns =
             MIN(MIN(4 * s->period_ns, MOST_FACTOR_FOR_BURSTS * s->run->plan->switchback.period_ns),
                 longest_that_fit(s, FEWEST_BLOCKS_FOR_BURSTS));
-    if (wanted_ns < doubled_ns || (pace_is_unsettled(usable.pace) && wanted_ns < probed_ns))
+    if (wanted_ns < doubled_ns || (pace_is_unsettled(usable.pace) && wanted_ns < checked_ns))
         return s->period_ns;
     return MAX(wanted_ns, s->period_ns);
 }
 
 /* 0 if none is due. */
-static int64_t probe_length(const struct standing *s, bool is_doubted)
+static int64_t long_period_due(const struct standing *s, bool is_doubted)
 {
     const struct run *run = s->run;
     const int64_t run_ns = MAX(clock_now() - run->window.opened_ns, run->plan->stop.duration_ns);
     const int64_t period_ns =
-        MIN(MIN(in_whole_milliseconds(run_ns / (RUN_OVER_PROBE * s->periods)), PROBE_PERIOD),
+        MIN(MIN(in_whole_milliseconds(run_ns / (RUN_OVER_LONG_BLOCK * s->periods)), LONG_PERIOD),
             longest_that_fit(s, 1));
 
-    if (period_ns < MAX(MIN(3 * s->period_ns, PROBE_PERIOD), 2 * s->period_ns))
+    if (period_ns < MAX(MIN(3 * s->period_ns, LONG_PERIOD), 2 * s->period_ns))
         return 0;
-    return !s->probe || is_doubted || period_ns >= 2 * s->probe->period_ns ||
-                   (int64_t)s->since_probe * s->period_ns >= GAP_OVER_PROBE * period_ns
+    return !s->long_block || is_doubted || period_ns >= 2 * s->long_block->period_ns ||
+                   (int64_t)s->since_long * s->period_ns >= GAP_OVER_LONG_BLOCK * period_ns
                ? period_ns
                : 0;
 }
@@ -171,19 +170,19 @@ struct next_block period_length_choose(const struct run *run)
 {
     const struct standing s = standing_of(run);
     const struct wishes wishes = wishes_of(&s);
-    const bool may_probe =
-        wishes.latest >= PROBE_REACH && (wishes.any_is_steady || wishes.any_is_doubted);
-    const int64_t probe_ns = may_probe ? probe_length(&s, wishes.any_is_doubted) : 0;
+    const bool may_check =
+        wishes.latest >= LONG_BLOCK_REACH && (wishes.any_is_steady || wishes.any_is_doubted);
+    const int64_t long_ns = may_check ? long_period_due(&s, wishes.any_is_doubted) : 0;
     const bool may_end = wishes.all_have_enough && !wishes.any_is_doubted;
 
-    if (s.probe && s.since_probe < BLOCKS_AFTER_PROBE)
+    if (s.long_block && s.since_long < BLOCKS_AFTER_LONG)
         return (struct next_block){s.period_ns, .has_enough = may_end && !wishes.cause};
     if (wishes.cause) {
         tell(run, wishes.cause, wishes.pace, wishes.period_ns);
         return (struct next_block){.period_ns = wishes.period_ns};
     }
-    if (probe_ns)
-        return (struct next_block){probe_ns, true, may_end};
+    if (long_ns)
+        return (struct next_block){long_ns, true, may_end};
 
     const bool is_full =
         wishes.latest >= ENOUGH_BLOCKS &&

@@ -5,7 +5,7 @@
 
 struct next_block {
     int64_t period_ns;
-    bool is_probe;
+    bool is_long;
     bool has_enough; /* more blocks would give no workload a figure that it lacks */
 };
 

@@ -7,9 +7,11 @@
 #include "run/instruments/progress.h"
 #include "run/life/pausing.h"
 #include "run/period_length.h"
+#include "run/state/family.h"
 #include "run/window/other_load.h"
 #include "run/window/publish.h"
 #include "run/window/window.h"
+#include "switchback/pace.h"
 
 /* Each period is longer by a random time up to this, so that none keeps step with a timer. */
 #define MOST_JITTER (10 * MILLISECOND)
@@ -56,6 +58,7 @@ static void end_washout(struct run *run)
     for (struct member *m = run->members; m < run->members + run->plan->count; m++) {
         publish_stretch(&scratch, run, m);
         member_mark_tick(m);
+        m->pause.spent_ns = family_spent(m, run->plan).cpu_ns;
     }
 }
 
@@ -85,7 +88,7 @@ static void end_period(struct run *run)
         APPEND(&scratch, record.workloads, record.count, publish_stretch(&scratch, run, m));
     other_load_fill_in(run, &record, SPAN_INTERVAL);
     for (struct member *m = run->members; m < run->members + run->plan->count; m++) {
-        const int64_t cpu_ns = MAX(meter_span(&scratch, &m->meter, SPAN_INTERVAL).cpu_ns, 0);
+        const int64_t cpu_ns = MAX(family_spent(m, run->plan).cpu_ns - m->pause.spent_ns, 0);
 
         if (runs_in(period, m)) {
             keep_part(&run->arena, m, &record.workloads[m->index], &period->parts[m->index]);
@@ -108,6 +111,8 @@ static void begin_period(struct run *run)
     for (struct member *m = run->members; m < run->members + run->plan->count; m++)
         if (runs_in(period, m))
             pausing_continue(run, m);
+    for (size_t i = 0; i < run->plan->count; i++)
+        period->parts[i].progress_before = run->members[i].progress.total;
 
     const int64_t now_ns = clock_now();
     period->start_ns = now_ns - run->released_ns;
@@ -133,7 +138,7 @@ static void begin_block(struct run *run, struct next_block next)
 {
     struct switchback *s = &run->switchback;
 
-    s->block = (struct period_block){next.period_ns, .is_probe = next.is_probe};
+    s->block = (struct period_block){next.period_ns, .is_long = next.is_long};
     s->position = 0;
     add_period(run, ALL_TOGETHER);
     for (size_t i = 0; i < run->plan->count; i++)
@@ -186,8 +191,8 @@ static void tell_of_straggler(struct run *run)
         if (workload_is_measured(m->workload) && !m->history.completions.count)
             unfinished = m;
     }
-    if (!unfinished || most < MANY_COMPLETIONS || run->plan->stop.duration_ns ||
-        run->switchback.has_told_of_straggler || !run->sink->alert)
+    if (!unfinished || most < MANY_COMPLETIONS || run->switchback.record.count < ENOUGH_BLOCKS ||
+        run->plan->stop.duration_ns || run->switchback.has_told_of_straggler || !run->sink->alert)
         return;
     run->switchback.has_told_of_straggler = true;
     run->sink->alert(run->sink->context,
@@ -207,8 +212,7 @@ static void end_block(struct run *run)
         window_close(run, ENDING_ALL_EXITED, clock_now());
         return;
     }
-    if (next.has_enough)
-        tell_of_straggler(run);
+    tell_of_straggler(run);
     begin_block(run, next);
 }
 
@@ -267,8 +271,9 @@ void switchback_conclude(struct run *run)
 
         pausing_end(m);
         if ((double)pause->leaked_ns > MOST_CPU_WHILE_PAUSED * measured_ns + 10 * MILLISECOND)
-            member_warn(m, WARN_NOT_IN_FORCE,
-                        "went on working while it was paused, so the others were not alone. Does "
-                        "it start processes of another user, or does something continue it?");
+            member_warn(
+                m, WARN_NOT_IN_FORCE,
+                "went on working while it was paused, so the others were not alone. Does "
+                "it have long hooks, or processes of another user? Does something continue it?");
     }
 }

@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/stats.h"
-#include "switchback/probe.h"
+#include "switchback/long_block.h"
 
 enum {
     FEW_BLOCKS = 4
@@ -19,10 +19,10 @@ enum {
 #define SMALL_CHANGE_A_SECOND 0.04 /* in a short period, a slow change gets no further */
 #define SMALL_REMAINDER 0.015
 
-/* Neighbouring blocks whose periods have one length, and the probes among them. */
+/* Neighbouring blocks whose periods have one length, and the long blocks among them. */
 struct level {
     struct block_range range;
-    size_t count;    /* without the probes */
+    size_t count;    /* without the long blocks */
     bool is_suspect; /* the rate had not settled in shorter periods */
 };
 
@@ -31,8 +31,8 @@ static bool has_gap(const struct period_block *block, size_t workload)
 {
     const struct stretch *measured =
         block_part(block, workload, workload)->quarters + WASHOUT_QUARTERS;
-    const double less = fmin(measured[0].progress, measured[1].progress);
-    const double more = fmax(measured[0].progress, measured[1].progress);
+    const double less = fmin(stretch_rate(measured[0]), stretch_rate(measured[1]));
+    const double more = fmax(stretch_rate(measured[0]), stretch_rate(measured[1]));
 
     return less <= more / 4 ||
            part_stretch(block_part(block, ALL_TOGETHER, workload), WASHOUT_QUARTERS).progress <= 0;
@@ -68,7 +68,7 @@ static struct movement movement_in(struct level level)
     for (const struct period_block *block = blocks + level.range.first;
          block < blocks + level.range.end; block++) {
         for (const struct period *p = block->periods; p < block->periods + block->count; p++) {
-            if (!block->is_probe && p->alone != previous &&
+            if (!block->is_long && p->alone != previous &&
                 (p->alone == level.range.workload || p->alone == ALL_TOGETHER))
                 add_movement(&movement, &p->parts[level.range.workload], p->alone != ALL_TOGETHER);
             previous = p->alone;
@@ -114,16 +114,16 @@ static enum pace settling_in(struct level level)
     return late < change / 3 ? PACE_SETTLING : PACE_CHANGING;
 }
 
-/* One probe alone may have met a hiccup of the machine. */
-static enum pace probing_in(struct block_range range)
+/* One long block alone may have met a hiccup of the machine. */
+static enum pace long_blocks_in(struct block_range range)
 {
     int earlier = 0, latest = 0;
 
     for (size_t b = range.first; b < range.end; b++) {
-        if (!range.switchback->blocks[b].is_probe)
+        if (!range.switchback->blocks[b].is_long)
             continue;
         earlier = latest;
-        latest = probe_deviation(range, b);
+        latest = long_block_deviation(range, b);
     }
     if (!latest)
         return PACE_STEADY;
@@ -139,7 +139,8 @@ static enum pace pace_in(struct level level)
     for (size_t b = range.first; b < range.end; b++) {
         const struct period_block *block = &range.switchback->blocks[b];
 
-        gaps += !block->is_probe && has_gap(block, range.workload);
+        gaps += !block->is_long && !block_falls_between_starts(block, range.workload) &&
+                has_gap(block, range.workload);
         progress += block_progress(block, range.workload);
     }
     if (progress <= 0)
@@ -149,7 +150,7 @@ static enum pace pace_in(struct level level)
         return PACE_BURSTY;
 
     const enum pace settling = settling_in(level);
-    return settling != PACE_STEADY ? settling : probing_in(range);
+    return settling != PACE_STEADY ? settling : long_blocks_in(range);
 }
 
 static struct level level_from(const struct switchback_record *switchback, size_t workload,
@@ -160,9 +161,9 @@ static struct level level_from(const struct switchback_record *switchback, size_
     size_t *end = &level.range.end;
 
     for (; *end < switchback->count; ++*end) {
-        if (!blocks[*end].is_probe && blocks[*end].period_ns != blocks[first].period_ns)
+        if (!blocks[*end].is_long && blocks[*end].period_ns != blocks[first].period_ns)
             break;
-        level.count += !blocks[*end].is_probe;
+        level.count += !blocks[*end].is_long;
     }
     return level;
 }
@@ -184,7 +185,7 @@ struct usable_blocks usable_blocks_of(const struct switchback_record *switchback
         first = level.range.end;
     }
     for (size_t b = usable.first; b < switchback->count; b++) {
-        usable.count += !switchback->blocks[b].is_probe;
+        usable.count += !switchback->blocks[b].is_long;
         usable.work += block_progress(&switchback->blocks[b], workload);
     }
     return usable;

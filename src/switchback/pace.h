@@ -15,7 +15,8 @@ enum pace {
     PACE_STEADY,
     PACE_SETTLING, /* the rate still changes after the washout, but ever less */
     PACE_CHANGING, /* it changes, and shows no sign of an end */
-    PACE_DOUBTED, /* the latest probe disagrees with the other blocks, and the one before did not */
+    PACE_DOUBTED,  /* the latest long block disagrees with the other blocks, and the one before did
+                      not */
     PACE_BURSTY,
     PACE_ABSENT /* there is no progress at all */
 };
@@ -28,7 +29,7 @@ static inline bool pace_is_unsettled(enum pace pace)
 /* The blocks that count for a workload: all from the first that was long enough for it. */
 struct usable_blocks {
     size_t first;
-    size_t count;   /* without probes */
+    size_t count;   /* without long blocks */
     double work;    /* its progress in them, and in those */
     enum pace pace; /* in the blocks of the latest length */
     size_t latest;  /* how many of those there are */

@@ -75,6 +75,7 @@ struct tied_group {
 
 struct pause {
     int64_t since_ns;   /* 0 while the workload is to run */
+    int64_t spent_ns;   /* the CPU time of all that is its own, at the end of the last washout */
     int64_t all_ns;     /* of the pauses that have ended */
     int64_t leaked_ns;  /* the CPU time that it took during them, after their washouts */
     struct pids strays; /* that are stopped, and lie outside its process group */

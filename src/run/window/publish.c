@@ -75,6 +75,8 @@ struct workload_record publish_identity(const struct run *run, const struct memb
     w.counted_to_exit = member->life.counted_to_exit;
     if (run->released_ns && start_ns >= run->released_ns && !member->history.error)
         w.start_ns = start_ns - run->released_ns;
+    if (member->load[SPAN_WINDOW].shares.span_ns)
+        w.other_load = member->load[SPAN_WINDOW].shares.others;
     if (budget_applies(run->plan, member->workload))
         w.budget = (struct budget_result){run->plan->stop.budget_event, run->plan->stop.budget,
                                           member->budget.overshoot};
@@ -115,6 +117,8 @@ static struct workload_record describe(struct arena *arena, const struct run *ru
     if (span == SPAN_WINDOW && member->life.phase == PHASE_GONE &&
         member->history.outcome != OUTCOME_NOT_STARTED)
         w.usage = member->history.usage;
+    if (run->plan->switchback.period_ns && member->history.completions.count)
+        w.first_cpu_ns = member->history.completions.first_cpu_ns;
     fill(arena, run, member, meter_span(arena, &member->meter, span), span_flaw(run, member, span),
          &w);
     return w;

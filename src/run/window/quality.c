@@ -79,8 +79,8 @@ static void judge_supervisor(struct arena *arena, const struct run *run, struct 
     const int64_t span_ns = window->closed_ns - window->opened_ns;
 
     if (record->type == RECORD_FINAL && !run->has_own_cpu &&
-        (run->plan->interval_ns || run->plan->counting.per_process) && window->opened_ns &&
-        span_ns >= 100 * MILLISECOND && window->supervisor_ns > span_ns / 50)
+        (run->plan->interval_ns || run->plan->counting.per_process || record->switchback) &&
+        window->opened_ns && span_ns >= 100 * MILLISECOND && window->supervisor_ns > span_ns / 50)
         warnings_add(arena, &record->warnings, WARN_OWN_LOAD,
                      "perfgroup itself took CPU time from the workloads (%.0f%%): leave it a CPU",
                      100 * (double)window->supervisor_ns / (double)span_ns);

@@ -1,4 +1,4 @@
-#include "switchback/probe.h"
+#include "switchback/long_block.h"
 
 #include <math.h>
 
@@ -20,28 +20,28 @@ static void side_add(struct side *side, struct block_range range, size_t positio
     const struct period_block *block = &range.switchback->blocks[position];
     const double slowdown = log(block_slowdown(block, range.workload));
 
-    if (block->is_probe || !isfinite(slowdown) || block_is_crowded(block, range.workload))
+    if (block->is_long || !isfinite(slowdown) || block_is_crowded(block, range.workload))
         return;
     moments_add(&side->slowdowns, slowdown);
     moments_add(&side->rates, log(part_rate(block_part(block, range.workload, range.workload))));
 }
 
 /* A slow effect has got furthest by then. */
-static double slowdown_at_end(const struct period_block *probe, size_t workload)
+static double slowdown_at_end(const struct period_block *long_block, size_t workload)
 {
-    return stretch_rate(block_part(probe, workload, workload)->quarters[QUARTERS - 1]) /
-           stretch_rate(block_part(probe, ALL_TOGETHER, workload)->quarters[QUARTERS - 1]);
+    return stretch_rate(block_part(long_block, workload, workload)->quarters[QUARTERS - 1]) /
+           stretch_rate(block_part(long_block, ALL_TOGETHER, workload)->quarters[QUARTERS - 1]);
 }
 
-int probe_deviation(struct block_range range, size_t position)
+int long_block_deviation(struct block_range range, size_t position)
 {
-    const struct period_block *probe = &range.switchback->blocks[position];
-    const double slowdown = log(slowdown_at_end(probe, range.workload));
+    const struct period_block *long_block = &range.switchback->blocks[position];
+    const double slowdown = log(slowdown_at_end(long_block, range.workload));
     struct side before = {0}, after = {0};
 
-    for (size_t b = position; b > range.first && before.rates.count < PROBE_REACH; b--)
+    for (size_t b = position; b > range.first && before.rates.count < LONG_BLOCK_REACH; b--)
         side_add(&before, range, b - 1);
-    for (size_t b = position + 1; b < range.end && after.rates.count < PROBE_REACH; b++)
+    for (size_t b = position + 1; b < range.end && after.rates.count < LONG_BLOCK_REACH; b++)
         side_add(&after, range, b);
     if (before.rates.count < 3 || !isfinite(slowdown))
         return 0;

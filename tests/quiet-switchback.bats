@@ -33,6 +33,18 @@ load switchback
     holds '.requirements[0].reason | test("unsettled")'
 }
 
+@test "even a brief run with periods of 40 ms sees that carry-over, and compare finds nothing in it" {
+    local seed
+    for seed in 1 2; do
+        beside_sleeper 40ms --duration 6s --seed "$seed" -- 1500 100000:2:1
+        of_victim '(.doubts | index("unsettled")) and .finding != "negligible"'
+        holds '[.switchback.blocks[] | select(.period_ns > 4e7)][0].periods[-1].alone == null' s/runs.jsonl
+        mv s "s$seed"
+    done
+    exits 0 perfgroup compare --slowdowns-only --format json s1 s2
+    holds '[.changes[].finding] == ["undecided"]' out
+}
+
 @test "periods grow for a cost that doubles with a time constant of 1.5 s" {
     beside_sleeper 1s --duration 35s -- 1500 100000:2:1
     has err "periods now last .*'v' had not settled"
@@ -46,6 +58,9 @@ load switchback
     holds '.mixes[0].switchback.period_ns >= 8e8'
     exits 0 perfgroup report --format runs s
     has out '^0,mix,0,.*,v,n,progress,.*,set-aside,.*,0,[0-9]+.$'
+    jq -c '.switchback.progress[0].of_completion *= 100' s/runs.jsonl >short.json
+    exits 0 perfgroup report --format json short.json
+    holds 'warning("partial") | test("lacks the start of its run")' out
 }
 
 @test "load that comes only with the neighbour is seen in those periods, and bars the figure" {

@@ -52,8 +52,7 @@ struct evidence evidence_of(struct sample sample, double least_variance);
 /* The same, but even a lone repetition is taken to differ from those that were never made. */
 struct evidence evidence_across_studies(struct sample sample, double least_variance);
 
-/* The evidence of a switchback's only run covers that run. Runs differ by at least as much again.
- */
+/* A switchback's only run covers just that run. Runs differ by at least as much again. */
 struct evidence evidence_across_runs(struct evidence evidence);
 
 /* The mean of values that may be skewed, as times are, with bounds that miss at this risk. */

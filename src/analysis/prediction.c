@@ -7,6 +7,7 @@
 #include "analysis/model.h"
 #include "base/hash.h"
 #include "base/random.h"
+#include "base/stats.h"
 
 #define COVERAGE 0.9
 #define LEAST_GAIN 1.3 /* of the model over the mean, in standard errors: 90% sure */
@@ -195,11 +196,6 @@ static struct pair_list find_check(const struct predictor *p)
     return (struct pair_list){0};
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return ORDER(*(const double *)a, *(const double *)b);
-}
-
 /* The next error lies below it with this chance, whatever their distribution. */
 static double quantile(const double *sorted, size_t count, double share)
 {
@@ -228,8 +224,8 @@ static bool check_model(const struct predictor *p, const struct model *model,
         errors_of_mean[i] = fabs(model->mean - truth);
         gains[i] = errors_of_mean[i] - errors[i];
     }
-    qsort(errors, count, sizeof *errors, ascending);
-    qsort(errors_of_mean, count, sizeof *errors, ascending);
+    sample_sort(errors, count);
+    sample_sort(errors_of_mean, count);
     p->result->checked = count;
     p->result->median_error = expm1(quantile(errors, count, 0.5));
     p->result->median_error_of_mean = expm1(quantile(errors_of_mean, count, 0.5));

@@ -1,7 +1,6 @@
 #include "analysis/whole_run.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 #include "analysis/sightings.h"
@@ -42,11 +41,6 @@ static struct sightings sightings_of(struct arena *arena,
     return kept;
 }
 
-static int least_first(const void *left, const void *right)
-{
-    return ORDER(*(const double *)left, *(const double *)right);
-}
-
 /* The median of the nearest five: a phase shows in that, and one or two odd blocks do not. */
 static double slowdown_around(struct sightings all, size_t position)
 {
@@ -56,7 +50,7 @@ static double slowdown_around(struct sightings all, size_t position)
 
     for (size_t i = 0; i < count; i++)
         nearest[i] = all.at[first + i].slowdown;
-    qsort(nearest, count, sizeof *nearest, least_first);
+    sample_sort(nearest, count);
     return sqrt(nearest[(count - 1) / 2] * nearest[count / 2]);
 }
 

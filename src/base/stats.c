@@ -1,7 +1,10 @@
 #include "base/stats.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "base/arena.h"
 
 /* Welford's way, which does not lose a small spread around a large mean. */
 void moments_add(struct moments *moments, double value)
@@ -133,6 +136,16 @@ double chi_square_below(double chance, size_t degrees_of_freedom)
             high = middle;
     }
     return low;
+}
+
+static int least_first(const void *left, const void *right)
+{
+    return ORDER(*(const double *)left, *(const double *)right);
+}
+
+void sample_sort(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, least_first);
 }
 
 void jackknife_add(struct jackknife *jackknife, double without_one)

@@ -15,6 +15,9 @@ void moments_add(struct moments *moments, double value);
 /* Of the sample, which has at least two values. */
 double moments_deviation(const struct moments *moments);
 
+/* The least comes first. None is NaN. */
+void sample_sort(double *values, size_t count);
+
 /* The values of a statistic as each unit of a series is left out in turn. Zeroed, it has none. */
 struct jackknife {
     struct moments values;

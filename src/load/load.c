@@ -145,8 +145,7 @@ static uint64_t compute(struct load_state *load, uint64_t most)
     return count;
 }
 
-/* So that a switchback sees its progress without a PMU. The kernel counts these, and copies none.
- */
+/* A switchback sees these as progress without a PMU. The kernel counts them, and copies none. */
 static void announce_step(int null)
 {
     static char bytes[4096];

@@ -152,8 +152,7 @@ void switchback_emit(struct emitter *json, const struct switchback_record *switc
     emit_end(json);
 }
 
-/* Times are bounded so that all of a record's may be added, and amounts so that they fit a count.
- */
+/* Times are bounded so that a record's may all be added, and amounts so that they fit a count. */
 #define LONGEST_TIME (INT64_MAX >> 16)
 #define MOST_AMOUNT 1e18
 

@@ -16,8 +16,7 @@ struct stretch {
     int64_t wall_ns;
 };
 
-/* What one workload did in one period. What follows its quarters is of the time after the washout.
- */
+/* What one workload did in one period. The fields below `quarters` leave out the washout. */
 struct period_part {
     bool ran;               /* otherwise it was paused, and the rest is blank */
     double progress_before; /* in all its lives */

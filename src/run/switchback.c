@@ -121,13 +121,18 @@ static void begin_period(struct run *run)
                                (int64_t)random_below(&s->random, (uint64_t)most_jitter_ns + 1);
 }
 
-/* Puts it at a random place among those that the block has. */
+/*
+ * Puts it at a random place among those that the block has. But a long block ends with all
+ * together, or a slow effect would linger into the time alone that it is to be set against.
+ */
 static void add_period(struct run *run, size_t alone)
 {
     struct switchback *s = &run->switchback;
     const struct period period = {
         alone, .parts = NEW_ARRAY(&run->arena, struct period_part, run->plan->count)};
-    const size_t place = (size_t)random_below(&s->random, s->block.count + 1);
+    const size_t place = s->block.is_long && alone == ALL_TOGETHER
+                             ? s->block.count
+                             : (size_t)random_below(&s->random, s->block.count + 1);
 
     APPEND(&run->arena, s->block.periods, s->block.count, period);
     s->block.periods[s->block.count - 1] = s->block.periods[place];
@@ -140,10 +145,10 @@ static void begin_block(struct run *run, struct next_block next)
 
     s->block = (struct period_block){next.period_ns, .is_long = next.is_long};
     s->position = 0;
-    add_period(run, ALL_TOGETHER);
     for (size_t i = 0; i < run->plan->count; i++)
         if (workload_is_measured(&run->plan->workloads[i]))
             add_period(run, i);
+    add_period(run, ALL_TOGETHER);
     begin_period(run);
 }
 

@@ -12,8 +12,7 @@ void switchback_step(struct run *run);
 /* As the run's time is up: keeps the present block, if hardly any of it is left. */
 void switchback_use_remainder(struct run *run);
 
-/* Lets all workloads run, and forgets the present block. Unless the run is over, another follows.
- */
+/* Lets all workloads run, and forgets the present block. Another follows, if the run goes on. */
 void switchback_break_off(struct run *run);
 
 /* Once the workloads have been reaped: completes the record. */

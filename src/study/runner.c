@@ -143,8 +143,7 @@ static void store_unmeasured(struct runner *r, const struct trial *trial, enum r
     store(r, trial, record);
 }
 
-/* The evidence is what else ran, and never how long the run took. A switchback leaves out blocks.
- */
+/* The evidence is what else ran, never how long the run took. A switchback leaves out blocks. */
 static bool deserves_repeat(const struct runner *r, const struct record *record)
 {
     bool disturbed = false;

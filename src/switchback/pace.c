@@ -38,8 +38,7 @@ static bool has_gap(const struct period_block *block, size_t workload)
            part_stretch(block_part(block, ALL_TOGETHER, workload), WASHOUT_QUARTERS).progress <= 0;
 }
 
-/* How the logarithm of the rate moves in periods that follow a switch, toward a greater slowdown.
- */
+/* How the logarithm of the rate moves after a switch, toward a greater slowdown. */
 struct movement {
     struct moments all;  /* from the second quarter to the fourth */
     struct moments late; /* from the third to the fourth */

@@ -15,8 +15,7 @@ enum pace {
     PACE_STEADY,
     PACE_SETTLING, /* the rate still changes after the washout, but ever less */
     PACE_CHANGING, /* it changes, and shows no sign of an end */
-    PACE_DOUBTED,  /* the latest long block disagrees with the other blocks, and the one before did
-                      not */
+    PACE_DOUBTED,  /* the latest long block disagrees with the others, but not yet twice */
     PACE_BURSTY,
     PACE_ABSENT /* there is no progress at all */
 };

@@ -136,7 +136,9 @@ load switchback
         --set n.progress=task-clock "${pair[@]}"
     exits 0 perfgroup compare --format json whole switched
     holds '[.changes[].ratio.estimate] | length == 2 and all(near(1; 0.2))' out
+    holds 'all(.changes[]; .old_solo == null and .new_solo > 0)' out
     holds 'warning("unlike-studies") | test("whole, and now switchbacks")' out
     exits 4 perfgroup compare --fail-above 90% whole switched
-    has out 'only one study is a switchback'
+    has out 'is not settled: only one study'
+    lacks out 'alone, and not judged'
 }

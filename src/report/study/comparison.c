@@ -75,6 +75,15 @@ static void put_unmatched(struct emitter *json, const char *key, struct slowdown
     emit_end(json);
 }
 
+/* NaN unless it is in the terms of the new one. A switchback has a rate in place of a time. */
+static double old_value_alone(const struct change *old, const struct change *new)
+{
+    const bool is_alike = !new || (old->measure.kind ==
+                                   new->measure.kind &&same(old->measure.unit, new->measure.unit));
+
+    return is_alike ? old->before : NAN;
+}
+
 static void put_change(struct emitter *json, const struct comparison *c,
                        const struct slowdown_change *s)
 {
@@ -90,7 +99,7 @@ static void put_change(struct emitter *json, const struct comparison *c,
     emit_text(json, "finding", finding_name(s->judged.finding));
     emit_text(json, "answer", isnan(c->limit) ? NULL : answer_name(s->answer));
     emit_text(json, "unit", s->new.change->measure.unit);
-    emit_real(json, "old_solo", s->old.change->before);
+    emit_real(json, "old_solo", old_value_alone(s->old.change, s->new.change));
     emit_real(json, "new_solo", s->new.change->before);
     put_doubts(json, s->doubts);
     emit_end(json);
@@ -152,7 +161,7 @@ static void add_row(struct table *table, const struct slowdown_change *s, struct
               real(new ? compared_value(s->what, new) : NAN), real(s->ratio.value),
               real(s->ratio.low), real(s->ratio.high), real(bounds.low), real(bounds.high),
               real(old && new ? s->judged.p : NAN), TEXT_CELL(measure.unit),
-              real(old ? old->before : NAN), real(new ? new->before : NAN),
+              real(old ? old_value_alone(old, new) : NAN), real(new ? new->before : NAN),
               TEXT_CELL(doubts_text(arena, s->doubts)), TEXT_CELL(NULL), TEXT_CELL(NULL),
               TEXT_CELL(compared_name(s->what)), TEXT_CELL(condition_shared(condition)));
 }
@@ -219,7 +228,7 @@ static struct table table_of_baselines(struct arena *arena, const struct compari
             arena, "%s %s%s%s", s->new.member->name, readout_of_measure(arena, &new->measure).label,
             params->names.count ? ", " : "", params_format(arena, *params));
 
-        if (map_add(arena, &listed, text_key(label)))
+        if (!isnan(old_value_alone(old, new)) && map_add(arena, &listed, text_key(label)))
             TABLE_ADD(&table, TEXT_CELL(label),
                       TEXT_CELL(measure_text(arena, old->measure, old->before)),
                       TEXT_CELL(measure_text(arena, new->measure, new->before)));

@@ -129,7 +129,7 @@ load switchback
 }
 
 @test "whole runs and a switchback of the same pair agree, by compare" {
-    local pair=(--names v,n -c "$A,$A" -- workload spin:300 -- workload spin:300)
+    local pair=(--names "v,n" -c "$A,$A" -- workload spin:300 -- workload spin:300)
     need_counters
     exits 0 perfgroup study --results whole --rounds 3 "${pair[@]}"
     exits 0 perfgroup study --results switched --switchback=100ms --set v.progress=task-clock \

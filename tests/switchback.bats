@@ -184,7 +184,7 @@ END
 }
 
 @test "what cannot work is refused with the reason" {
-    local pair=(--names v,n -c "$A,$B" -- true -- true)
+    local pair=(--names "v,n" -c "$A,$B" -- true -- true)
     refused 64 "'v'.*metrics are printed when it ends" study --switchback --metric 'v.t=(.*)' "${pair[@]}"
     refused 64 "'max_rss' is known only when a workload ends" study --switchback --require 'v.max_rss<1G' "${pair[@]}"
     refused 64 'contradicts --budget' study --switchback --budget page-faults=5 "${pair[@]}"

@@ -83,7 +83,7 @@ static void judge_uneven_load(const struct case_of_doubt *c)
         moments_add(&waits,
                     worse->cpu_wait_ns != UNKNOWN ? (double)worse->cpu_wait_ns / wall_ns : 1);
         /* Where a CPU is partly idle, the kernel's steps make up a little load. */
-        moments_add(&steps, CPU_TIME_STEP / 2 / wall_ns);
+        moments_add(&steps, 0.5 * CPU_TIME_STEP / wall_ns);
     }
     if (gaps.count < 2 || waits.mean < MOST_UNEVEN_LOAD ||
         fabs(gaps.mean) < MOST_UNEVEN_LOAD + steps.mean ||

@@ -200,8 +200,9 @@ static void add_block(struct source source, size_t position)
 
     for (size_t i = 0; i < block->count; i++) {
         const size_t alone = block->periods[i].alone;
-        const enum block_use use =
-            alone != ALL_TOGETHER ? result->workloads[alone].whole.uses[position] : BLOCK_SET_ASIDE;
+        const enum block_use *uses =
+            alone != ALL_TOGETHER ? result->workloads[alone].whole.uses : NULL;
+        const enum block_use use = uses ? uses[position] : BLOCK_SET_ASIDE;
 
         counts |= use == BLOCK_COUNTED;
         is_disturbed |= use == BLOCK_DISTURBED;

@@ -41,7 +41,7 @@ static bool count_progress(struct arena *arena, struct pmus *pmus, struct plan *
         APPEND(arena, events.at, events.count, given.at[i]);
     if (position == given.count && !events_parse(arena, pmus, name, &events, err))
         return FAIL_WITHIN(err, "progress");
-    if (position == events.count || events_find(events, name) != position ||
+    if (position >= events.count || events_find(events, name) != position ||
         events.at[position].source != SOURCE_KERNEL)
         return FAIL(err, STATUS_USAGE, "'progress' is '%s'. Give io, or one event that counts",
                     name);

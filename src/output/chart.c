@@ -68,8 +68,9 @@ static size_t ticks_of(struct axis axis, double gap, double *ticks)
     }
 
     /* On a logarithmic axis, equal steps lie closest at the top. */
-    const double step = round_above(
-        gap / length * (axis.logarithmic ? axis.high * log(span) : axis.high - axis.low));
+    const double step =
+        round_above(fmax(gap / length, 1.0 / MOST_TICKS) *
+                    (axis.logarithmic ? axis.high * log(span) : axis.high - axis.low));
     for (const double first = ceil(axis.low / step);
          count < MOST_TICKS && (first + (double)count) * step <= axis.high; count++)
         ticks[count] = (first + (double)count) * step;

@@ -39,9 +39,27 @@ static const struct workload_record *first_at_fault(struct arena *arena,
     return found;
 }
 
-const char *run_failure(struct arena *arena, const struct record *record, const char **last_words)
+/* Why a whole run does not show all the work of its workloads, or NULL. */
+static const char *incompleteness_of(struct arena *arena, const struct record *record)
 {
     const struct workload_record *end = record->workloads + record->count;
+
+    if (record->window.paused_ns)
+        return "it was suspended";
+    for (const struct workload_record *w = record->workloads; w < end; w++) {
+        if (w->budget.event && w->budget.overshoot == UNKNOWN)
+            return arena_printf(arena, "'%s' did not reach its budget", w->workload->name);
+        if (workload_is_measured(w->workload) &&
+            (w->wall_ns == UNKNOWN || (!w->budget.event && !w->counted_to_exit)))
+            return arena_printf(arena, "'%s' did not finish within the window", w->workload->name);
+        if (metric_fault_of(arena, w))
+            return metric_fault_of(arena, w);
+    }
+    return NULL;
+}
+
+const char *run_failure(struct arena *arena, const struct record *record, const char **last_words)
+{
     const struct workload_record *culprit = first_at_fault(arena, record);
 
     for (size_t i = 0; i < record->warnings.count; i++) {
@@ -62,21 +80,8 @@ const char *run_failure(struct arena *arena, const struct record *record, const 
         return "it timed out";
     if (record->window.ended_by == ENDING_FAILURE)
         return "perfgroup could not finish it";
-    /* Its figures come from its whole blocks, however the workloads stood at the end. */
-    if (record->switchback)
-        return NULL;
-    if (record->window.paused_ns)
-        return "it was suspended";
-    for (const struct workload_record *w = record->workloads; w < end; w++) {
-        if (w->budget.event && w->budget.overshoot == UNKNOWN)
-            return arena_printf(arena, "'%s' did not reach its budget", w->workload->name);
-        if (workload_is_measured(w->workload) &&
-            (w->wall_ns == UNKNOWN || (!w->budget.event && !w->counted_to_exit)))
-            return arena_printf(arena, "'%s' did not finish within the window", w->workload->name);
-        if (metric_fault_of(arena, w))
-            return metric_fault_of(arena, w);
-    }
-    return NULL;
+    /* The figures of a switchback come from its blocks, however the workloads stood at the end. */
+    return record->switchback ? NULL : incompleteness_of(arena, record);
 }
 
 bool run_loses_services(const struct record *record)

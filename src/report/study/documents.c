@@ -129,9 +129,10 @@ static void add_method(struct document *document, const struct summary *summary)
     if (!is_gate)
         document_say(document, STYLE_PLAIN, "",
                      "Differences are judged by Hochberg's method, and intervals widened by "
-                     "Bonferroni's, for %zu comparisons and the rows and columns of any matrix. A "
+                     "Bonferroni's, for %zu comparison%s and the rows and columns of any matrix. A "
                      "slowdown is negligible if its interval lies within %.3g%% of 1.",
-                     summary->comparisons, 100 * results_margin(results));
+                     summary->comparisons, plural(summary->comparisons),
+                     100 * results_margin(results));
     document_add_table(document, NULL, table_of_commands(arena, results), false);
     DOCUMENT_ADD(document, BLOCK_HEADING, .text = "Machine");
     for (size_t i = 0; i < results->catalogue.machine_count; i++)

@@ -1,6 +1,7 @@
 #include "study/failure.h"
 
 #include "base/file.h"
+#include "base/secrets.h"
 #include "study/stderr_capture.h"
 
 static const char *fault_of(struct arena *arena, const struct workload_record *w)
@@ -82,6 +83,29 @@ const char *run_failure(struct arena *arena, const struct record *record, const 
         return "perfgroup could not finish it";
     /* The figures of a switchback come from its blocks, however the workloads stood at the end. */
     return record->switchback ? NULL : incompleteness_of(arena, record);
+}
+
+const char *run_any_last_words(struct arena *arena, const struct plan *plan)
+{
+    FOR_EACH_WORKLOAD (workload, plan) {
+        const char *words = stderr_capture_last_words(arena, workload);
+
+        if (words)
+            return words;
+    }
+    return NULL;
+}
+
+const char *run_failure_on_one_line(struct arena *arena, const struct study_tag *tag,
+                                    struct strings secrets)
+{
+    if (!tag->last_words)
+        return tag->failure;
+
+    /* Once they are joined, a secret of several lines would not be known. */
+    const char *masked = secrets_mask_output(arena, tag->last_words, secrets);
+    const struct strings lines = strings_split(arena, masked, '\n');
+    return arena_printf(arena, "%s, after: %s", tag->failure, strings_join(arena, lines, "; "));
 }
 
 bool run_loses_services(const struct record *record)

@@ -6,26 +6,17 @@
 
 #include "base/hash.h"
 #include "base/random.h"
-#include "base/secrets.h"
-#include "record/json.h"
+#include "study/archive.h"
 #include "study/design_file.h"
 #include "study/failure.h"
 #include "study/function_gains.h"
 #include "study/inputs.h"
 #include "study/masking.h"
-#include "study/reading.h"
+#include "study/repeats.h"
 #include "study/rounds.h"
 #include "study/services.h"
 #include "study/stderr_capture.h"
 #include "study/trial_memory.h"
-
-/* A run that other load disturbed is done again: twice at most, and in all for about one run in
- * five. */
-enum {
-    MOST_REPEATS = 2,
-    FREE_REPEATS = 5,
-    RUNS_FOR_A_REPEAT = 5
-};
 
 #define MUCH_WRITTEN (16 << 20)
 
@@ -41,23 +32,20 @@ struct batch {
 
 struct runner {
     struct design *design;
-    const struct host *host;
-    const struct journal *journal;
     struct results *results;
     const struct study_observer *observer;
-    struct strings secrets;
+    struct archive archive;
     struct stderr_capture capture;
     struct services services;
     struct input_watch inputs;
     struct rounds rounds;
     struct conclusion conclusion; /* of what is no run's fault */
     uint64_t done, total;         /* runs */
-    uint64_t repeats;             /* of disturbed runs */
+    struct repeats repeats;
     struct trial_memories memories;
     size_t profiled; /* the mixes that have had their turn */
     bool rounds_are_over;
-    bool has_stored_outline;
-    int64_t began_ns, synced_ns;
+    int64_t began_ns;
     struct batch batch;
 
     /* The present run. */
@@ -65,8 +53,7 @@ struct runner {
     struct plan plan;
     struct study_tag tag;
     bool has_record, suspended, loses_services;
-    bool warms_services; /* it is no run of the schedule, and comes before the present one */
-    uint32_t own_repeats;
+    bool warms_services;   /* it is no run of the schedule, and comes before the present one */
     bool has_lost_warm_up; /* then the present one goes ahead without, and shows what is wrong */
 };
 
@@ -87,17 +74,10 @@ static bool goes_on(const struct runner *r)
     return !r->conclusion.signal && r->conclusion.status == STATUS_OK;
 }
 
-/* It enters the results as `report` would read it, so that the two cannot differ. */
 static void store(struct runner *r, const struct trial *trial, struct record record)
 {
-    const struct stored_reader reader =
-        study_records_reader(&(struct study_reader){.results = r->results});
-    const struct study_outline outline = design_outline(r->design);
-    struct study_tag tag = r->tag;
-    struct setting setting = trial->setting;
     struct warnings warnings = {0};
     struct error err;
-    SCOPED_EMITTER(line);
 
     /* A disturbed run is set aside with its warnings, so those that wait go with the next. */
     if (!r->tag.disturbed) {
@@ -111,22 +91,10 @@ static void store(struct runner *r, const struct trial *trial, struct record rec
     if (record.type == RECORD_FINAL && !r->tag.failure && r->tag.kind == TRIAL_MIX)
         services_warn_of_idle(&r->batch.arena, &record, &warnings);
     record.warnings = warnings;
-    tag.slots = trial->slots;
-    tag.params = trial->params;
-    tag.variant = trial->variant;
-    tag.baseline_cpus = trial->baseline_cpus;
-    tag.baseline_params = trial->baseline_params;
-    tag.lacks_baselines = design_is_gate(r->design);
-    tag.gains = r->batch.gains;
-    tag.outline = r->has_stored_outline ? NULL : &outline;
-    r->has_stored_outline = true;
-    record.study = &tag;
-    record.run = r->done + r->repeats;
-    setting.host = *r->host;
-    record = masking_apply(&r->arena, record, r->secrets);
-    json_of_record(&line, &record, &setting);
-    if (!journal_append(r->journal, line.bytes, line.size, &err) ||
-        !stored_read_text(line.bytes, &reader, &err))
+    r->tag.gains = r->batch.gains;
+    record.study = &r->tag;
+    record.run = r->done + r->repeats.all;
+    if (!archive_add(&r->archive, trial, record, &err))
         conclusion_add(&r->conclusion, &err);
 }
 
@@ -141,17 +109,6 @@ static void store_unmeasured(struct runner *r, const struct trial *trial, enum r
         APPEND(&r->arena, record.workloads, record.count,
                workload_record_blank(i, &trial->plan.workloads[i]));
     store(r, trial, record);
-}
-
-/* The evidence is what else ran, never how long the run took. A switchback leaves out blocks. */
-static bool deserves_repeat(const struct runner *r, const struct record *record)
-{
-    bool disturbed = false;
-
-    for (size_t i = 0; i < record->warnings.count; i++)
-        disturbed |= record->warnings.at[i].code == WARN_OTHER_LOAD;
-    return disturbed && !record->switchback && !r->tag.failure && r->own_repeats < MOST_REPEATS &&
-           r->repeats < FREE_REPEATS + r->done / RUNS_FOR_A_REPEAT;
 }
 
 static void take(void *context, const struct record *record)
@@ -184,7 +141,7 @@ static void take(void *context, const struct record *record)
         sampled_run_note_times(present_samples(r), record);
         warnings_merge(&r->batch.arena, &r->batch.pending, record->warnings);
     } else if (!present(r)->warms_up) {
-        r->tag.disturbed = deserves_repeat(r, record);
+        r->tag.disturbed = !r->tag.failure && repeat_is_due(&r->repeats, record, r->done);
         store(r, present(r)->trial, *record);
         if (r->tag.kind == TRIAL_MIX && !r->tag.variant && !r->tag.disturbed && !r->tag.failure)
             trial_lengthen_baselines(&r->memories, r->design, present(r)->trial, record);
@@ -205,9 +162,8 @@ static void sync_journal(struct runner *r)
 {
     struct error err;
 
-    if (r->conclusion.status == STATUS_OK && !journal_sync(r->journal, &err))
+    if (r->conclusion.status == STATUS_OK && !archive_sync(&r->archive, &err))
         conclusion_add(&r->conclusion, &err);
-    r->synced_ns = clock_now();
 }
 
 static void end_batch(struct runner *r)
@@ -230,7 +186,7 @@ static void settle_planned_look(struct runner *r)
                                   spent_ns + 2.2 * round_ns < (double)options->time_limit_ns))
         return;
     options->planned_look = r->rounds.next;
-    r->has_stored_outline = false;
+    r->archive.has_outline = false;
 }
 
 /* The folder must have a mix before it has a run of it. */
@@ -273,7 +229,7 @@ static bool next_batch(struct runner *r)
     const struct design *design = r->design;
 
     end_batch(r);
-    if (clock_now() > r->synced_ns + SECOND)
+    if (clock_now() > r->archive.synced_ns + SECOND)
         sync_journal(r);
     if (!r->rounds_are_over) {
         plan_round(r);
@@ -399,29 +355,6 @@ static void after_sampled_run(struct runner *r)
     batch->position = batch->schedule.count - 1;
 }
 
-static const char *any_last_words(struct runner *r)
-{
-    FOR_EACH_WORKLOAD (workload, &r->plan) {
-        const char *words = stderr_capture_last_words(&r->arena, workload);
-
-        if (words)
-            return words;
-    }
-    return NULL;
-}
-
-static const char *failure_on_one_line(struct runner *r)
-{
-    if (!r->tag.last_words)
-        return r->tag.failure;
-
-    /* Once they are joined, a secret of several lines would not be known. */
-    const char *masked = secrets_mask_output(&r->arena, r->tag.last_words, r->secrets);
-    const struct strings lines = strings_split(&r->arena, masked, '\n');
-    return arena_printf(&r->arena, "%s, after: %s", r->tag.failure,
-                        strings_join(&r->arena, lines, "; "));
-}
-
 /* A run that fails is stored as such, and the study goes on. */
 static void after(void *context, struct conclusion *conclusion)
 {
@@ -441,19 +374,18 @@ static void after(void *context, struct conclusion *conclusion)
         services_discard(&r->services);
     if (!r->has_record) {
         r->tag.failure = arena_strdup(&r->arena, fault.message);
-        r->tag.last_words = any_last_words(r);
+        r->tag.last_words = run_any_last_words(&r->arena, &r->plan);
     }
     if (r->tag.failure && (r->warms_services || present(r)->warms_up))
         warnings_add(&r->batch.arena, &r->batch.pending, WARN_WARM_UP_FAILED,
                      "the warm-up of '%s' failed: %s", r->plan.workloads->name,
-                     failure_on_one_line(r));
+                     run_failure_on_one_line(&r->arena, &r->tag, r->archive.secrets));
     /* Services that never come up cost one wait for each run, and not two. */
     r->has_lost_warm_up = r->warms_services ? !r->has_record || r->loses_services
                                             : r->has_lost_warm_up && !r->has_record;
     if (r->warms_services)
         return;
-    r->repeats += r->tag.disturbed;
-    r->own_repeats = r->tag.disturbed ? r->own_repeats + 1 : 0;
+    repeats_count(&r->repeats, r->tag.disturbed);
     if (r->tag.disturbed)
         return;
     if (present_samples(r)) {
@@ -476,11 +408,9 @@ struct conclusion study_run(struct arena *arena, struct supervisor *supervisor,
                                     .changed_variables = design->changed_variables};
     struct runner r = {
         design,
-        host,
-        journal,
         results,
         observer,
-        .secrets = masking_find_secrets(arena, design),
+        .archive = {design, host, journal, results, .secrets = masking_find_secrets(arena, design)},
         .services = {arena, .design = design},
         .memories = {.arena = arena},
         .inputs = {arena, .histories = &results->runs.inputs},

@@ -115,7 +115,7 @@ void periods_add_doubts(struct arena *arena, const struct record *record, size_t
     if (pace_is_unsettled(run->usable.pace))
         doubt_about(&c, WARN_UNSETTLED,
                     "still changed its rate when periods of %s ended, so its true slowdown may be "
-                    "far greater. Give --switchback longer periods and raise --duration, or make "
+                    "far greater. Give --switchback longer periods and the run more time, or make "
                     "whole runs",
                     c.period);
     if ((double)run->silent > MOST_SILENCE * (double)usable)
@@ -126,7 +126,7 @@ void periods_add_doubts(struct arena *arena, const struct record *record, size_t
     if (run->usable.first && run->usable.work < 0.9 * switchback->progress[workload].of_completion)
         doubt_about(&c, WARN_PARTIAL,
                     "has a figure that lacks the start of its run, when the periods were still too "
-                    "short. Give --switchback=%s, or leave out --duration",
+                    "short. Give --switchback=%s, or the run more time",
                     arena_printf(&scratch, "%" PRId64 "ms", period_ns / MILLISECOND));
     if (run->keeps_crowded)
         doubt_about(&c, WARN_OTHER_LOAD,

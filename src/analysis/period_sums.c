@@ -44,21 +44,14 @@ static int64_t whole_number(double value)
     return fabs(value) < 0x1p62 ? llround(fmax(value, 0)) : UNKNOWN;
 }
 
-static struct measure progress_measure(struct arena *arena, struct period_subject subject,
+static struct measure rate_of_progress(struct arena *arena, struct period_subject subject,
                                        const struct period_sum *sum)
 {
     const struct progress_record *progress =
         &subject.record->switchback->progress[subject.workload];
     const char *unit = *progress->unit ? progress->unit : progress->source;
 
-    return (struct measure){PROGRESS_MEASURE,
-                            arena_concat(arena, unit, "/s"),
-                            MEASURE_METRIC,
-                            sum->work * SECOND / sum->wall_ns,
-                            .running = 1,
-                            .status = COUNT_COUNTED,
-                            .higher_is_better = true,
-                            .is_progress = true};
+    return progress_measure(arena_concat(arena, unit, "/s"), sum->work * SECOND / sum->wall_ns);
 }
 
 struct workload_record period_sum_record(struct arena *arena, struct period_subject subject,
@@ -84,7 +77,7 @@ struct workload_record period_sum_record(struct arena *arena, struct period_subj
         APPEND(arena, w.counts.at, w.counts.count, count);
     }
     if (has_progress)
-        APPEND(arena, w.measures.at, w.measures.count, progress_measure(arena, subject, sum));
+        APPEND(arena, w.measures.at, w.measures.count, rate_of_progress(arena, subject, sum));
     for (size_t i = 0; i < whole->measures.count; i++, value++) {
         struct measure measure = whole->measures.at[i];
 

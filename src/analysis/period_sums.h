@@ -4,9 +4,6 @@
 #include "analysis/observation.h"
 #include "analysis/whole_run.h"
 
-/* The name of the measure that gives a switchback's slowdowns. */
-#define PROGRESS_MEASURE "progress"
-
 /* Which workload of which run. */
 struct period_subject {
     const struct record *record;

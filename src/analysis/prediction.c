@@ -196,16 +196,6 @@ static struct pair_list find_check(const struct predictor *p)
     return (struct pair_list){0};
 }
 
-/* The next error lies below it with this chance, whatever their distribution. */
-static double quantile(const double *sorted, size_t count, double share)
-{
-    const double rank = fmin(share * (double)(count + 1), (double)count) - 1;
-    const size_t below = (size_t)rank;
-
-    return sorted[below] +
-           (rank - (double)below) * (sorted[MIN(below + 1, count - 1)] - sorted[below]);
-}
-
 /* Whether the model is of use. */
 static bool check_model(const struct predictor *p, const struct model *model,
                         struct pair_list check)
@@ -227,13 +217,13 @@ static bool check_model(const struct predictor *p, const struct model *model,
     sample_sort(errors, count);
     sample_sort(errors_of_mean, count);
     p->result->checked = count;
-    p->result->median_error = expm1(quantile(errors, count, 0.5));
-    p->result->median_error_of_mean = expm1(quantile(errors_of_mean, count, 0.5));
+    p->result->median_error = expm1(sorted_quantile(errors, count, 0.5));
+    p->result->median_error_of_mean = expm1(sorted_quantile(errors_of_mean, count, 0.5));
     /* One order statistic alone would swing widely. */
-    p->result->band =
-        expm1((quantile(errors, count, COVERAGE - 0.04) + quantile(errors, count, COVERAGE) +
-               quantile(errors, count, COVERAGE + 0.04)) /
-              3);
+    p->result->band = expm1((sorted_quantile(errors, count, COVERAGE - 0.04) +
+                             sorted_quantile(errors, count, COVERAGE) +
+                             sorted_quantile(errors, count, COVERAGE + 0.04)) /
+                            3);
     const struct evidence gain = evidence_of((struct sample){gains, .count = count}, 0);
     return gain.mean > LEAST_GAIN * gain.error + 1e-9;
 }

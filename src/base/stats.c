@@ -148,6 +148,31 @@ void sample_sort(double *values, size_t count)
     qsort(values, count, sizeof *values, least_first);
 }
 
+double sorted_quantile(const double *sorted, size_t count, double share)
+{
+    const double rank = fmin(share * (double)(count + 1), (double)count) - 1;
+    const size_t below = (size_t)rank, above = below + 1 < count ? below + 1 : below;
+
+    return sorted[below] + (rank - (double)below) * (sorted[above] - sorted[below]);
+}
+
+/* The error is Tukey and McLaughlin's: each extreme counts as the nearest value that is kept. */
+struct trimmed_mean sample_trimmed_mean(double *values, size_t count)
+{
+    const size_t first = count / 8, last = count - 1 - first;
+    struct moments kept = {0}, winsorized = {0};
+
+    sample_sort(values, count);
+    for (size_t i = 0; i < count; i++) {
+        moments_add(&winsorized, fmin(fmax(values[i], values[first]), values[last]));
+        if (i >= first && i <= last)
+            moments_add(&kept, values[i]);
+    }
+    return (struct trimmed_mean){kept.mean,
+                                 sqrt(winsorized.squares / (double)(kept.count * (kept.count - 1))),
+                                 kept.count - 1};
+}
+
 void jackknife_add(struct jackknife *jackknife, double without_one)
 {
     if (jackknife->values.count)

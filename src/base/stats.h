@@ -18,6 +18,18 @@ double moments_deviation(const struct moments *moments);
 /* The least comes first. None is NaN. */
 void sample_sort(double *values, size_t count);
 
+/* The next value lies below it with this chance, whatever their distribution. */
+double sorted_quantile(const double *sorted, size_t count, double share);
+
+/* The mean of a sample without its extremes, for Student's t. */
+struct trimmed_mean {
+    double mean, error;
+    size_t degrees_of_freedom;
+};
+
+/* Leaves out an eighth at either end. It sorts the values, of which there are at least two. */
+struct trimmed_mean sample_trimmed_mean(double *values, size_t count);
+
 /* The values of a statistic as each unit of a series is left out in turn. Zeroed, it has none. */
 struct jackknife {
     struct moments values;

@@ -4,6 +4,18 @@
 
 #include "base/clock.h"
 
+struct measure progress_measure(const char *unit, double rate)
+{
+    return (struct measure){"progress",
+                            unit,
+                            MEASURE_METRIC,
+                            rate,
+                            .running = 1,
+                            .status = COUNT_COUNTED,
+                            .higher_is_better = true,
+                            .is_progress = true};
+}
+
 const struct period *block_period(const struct period_block *block, size_t alone)
 {
     const struct period *period = block->periods;

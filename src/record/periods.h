@@ -3,6 +3,7 @@
 
 #include "base/emit.h"
 #include "record/fields.h"
+#include "record/measure.h"
 
 /* The first quarters of a period are its washout, and the others are measured. */
 enum {
@@ -54,6 +55,9 @@ struct progress_record {
 };
 
 #define PROGRESS_BY_IO "io"
+
+/* The measure that gives a switchback's slowdowns. */
+struct measure progress_measure(const char *unit, double rate);
 
 struct switchback_record {
     struct progress_record *progress; /* one for each workload */

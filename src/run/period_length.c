@@ -13,8 +13,8 @@ enum {
 };
 
 /*
- * So many blocks must still fit into --duration. Bursts spoil only the figure of the workload that
- * has them, and so may cost the others less.
+ * So many blocks must still fit before the run ends. Bursts spoil only the figure of the workload
+ * that has them, and so may cost the others less.
  */
 enum {
     FEWEST_BLOCKS_TO_SETTLE = 3,
@@ -26,7 +26,7 @@ enum {
     MOST_PARTS_OF_ONE_LENGTH = 12000
 };
 
-/* A long block takes no more than a quarter of the run. */
+/* A long block takes no more than a quarter of a run that has a duration. */
 enum {
     RUN_OVER_LONG_BLOCK = 4,
     GAP_OVER_LONG_BLOCK = 20, /* the time until the next of the same length */
@@ -65,10 +65,10 @@ static int64_t in_whole_milliseconds(int64_t ns)
 /* The longest periods of which so many blocks fit into the time that is left. */
 static int64_t longest_that_fit(const struct standing *s, int64_t blocks)
 {
-    if (s->run->due_ns[DUE_DURATION] == NEVER)
-        return LONGEST_PERIOD;
+    const int64_t *due_ns = s->run->due_ns;
+    const int64_t left_ns =
+        MIN(due_ns[DUE_DURATION], MIN(due_ns[DUE_TIMEOUT], due_ns[DUE_OVERTIME])) - clock_now();
 
-    const int64_t left_ns = s->run->due_ns[DUE_DURATION] - clock_now();
     return MIN(in_whole_milliseconds(left_ns / 10 * 9 / (blocks * s->periods)), LONGEST_PERIOD);
 }
 
@@ -96,8 +96,8 @@ static int64_t length_for(const struct standing *s, struct usable_blocks usable)
 /* 0 if none is due. */
 static int64_t long_period_due(const struct standing *s, bool is_doubted)
 {
-    const struct run *run = s->run;
-    const int64_t run_ns = MAX(clock_now() - run->window.opened_ns, run->plan->stop.duration_ns);
+    const int64_t duration_ns = s->run->plan->stop.duration_ns;
+    const int64_t run_ns = duration_ns ? duration_ns : NEVER;
     const int64_t period_ns =
         MIN(MIN(in_whole_milliseconds(run_ns / (RUN_OVER_LONG_BLOCK * s->periods)), LONG_PERIOD),
             longest_that_fit(s, 1));
@@ -173,7 +173,10 @@ struct next_block period_length_choose(const struct run *run)
     const bool may_check =
         wishes.latest >= LONG_BLOCK_REACH && (wishes.any_is_steady || wishes.any_is_doubted);
     const int64_t long_ns = may_check ? long_period_due(&s, wishes.any_is_doubted) : 0;
-    const bool may_end = wishes.all_have_enough && !wishes.any_is_doubted;
+    /* During a check, only a run that had enough before it may end. So the first is seen through.
+     */
+    const bool may_end =
+        run->switchback.has_enough && wishes.all_have_enough && !wishes.any_is_doubted;
 
     if (s.long_block && s.since_long < BLOCKS_AFTER_LONG)
         return (struct next_block){s.period_ns, .has_enough = may_end && !wishes.cause};
@@ -182,7 +185,7 @@ struct next_block period_length_choose(const struct run *run)
         return (struct next_block){.period_ns = wishes.period_ns};
     }
     if (long_ns)
-        return (struct next_block){long_ns, true, may_end};
+        return (struct next_block){long_ns, true, .has_enough = may_end};
 
     const bool is_full =
         wishes.latest >= ENOUGH_BLOCKS &&

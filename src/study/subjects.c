@@ -1,6 +1,6 @@
 #include "study/subjects.h"
 
-#include "analysis/period_sums.h"
+#include "record/periods.h"
 #include "run/instruments/resources.h"
 
 /* As far as the plan tells: those of a run in which each of its events was counted. */
@@ -23,8 +23,7 @@ static struct measures expected_measures(struct arena *arena, const struct plan 
                {metric->name, "", MEASURE_METRIC, .higher_is_better = metric->higher_is_better});
     }
     if (pool->switchback.period_ns && workload_is_measured(workload))
-        APPEND(arena, record.measures.at, record.measures.count,
-               {PROGRESS_MEASURE, "", MEASURE_METRIC, .higher_is_better = true});
+        APPEND(arena, record.measures.at, record.measures.count, progress_measure("", 0));
     resources_list_measures(arena, workload, &record.measures);
     return workload_record_measures(arena, &record);
 }

@@ -10,9 +10,13 @@
 
 #define RISK_OF_FALSE_ALARM 0.01
 
+/* Makes the median distance from the median a standard deviation, if the noise is normal. */
+#define DEVIATIONS_IN_MEDIAN_DISTANCE 1.4826
+
 /* The logarithms of the slowdowns, and of the rates alone, in the blocks on one side. */
 struct side {
     struct moments slowdowns, rates;
+    double each_slowdown[LONG_BLOCK_REACH];
 };
 
 static void side_add(struct side *side, struct block_range range, size_t position)
@@ -22,8 +26,48 @@ static void side_add(struct side *side, struct block_range range, size_t positio
 
     if (block->is_long || !isfinite(slowdown) || block_is_crowded(block, range.workload))
         return;
+    side->each_slowdown[side->slowdowns.count] = slowdown;
     moments_add(&side->slowdowns, slowdown);
     moments_add(&side->rates, log(part_rate(block_part(block, range.workload, range.workload))));
+}
+
+static double median_of(double *values, size_t count)
+{
+    sample_sort(values, count);
+    return sorted_quantile(values, count, 0.5);
+}
+
+static double median_distance(const struct side *before, const struct side *after)
+{
+    double values[2 * LONG_BLOCK_REACH];
+    size_t count = 0;
+
+    for (size_t i = 0; i < before->slowdowns.count; i++)
+        values[count++] = before->each_slowdown[i];
+    for (size_t i = 0; i < after->slowdowns.count; i++)
+        values[count++] = after->each_slowdown[i];
+
+    const double median = median_of(values, count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = fabs(values[i] - median);
+    return median_of(values, count);
+}
+
+/*
+ * How far noise may take one block from those around it. An odd one among those, as where a phase
+ * ends, inflates their variance. It leaves their median distance alone, but that is less precise.
+ */
+static double room_for_noise(const struct side *before, const struct side *after)
+{
+    const size_t degrees_of_freedom =
+        before->slowdowns.count - 1 + (after->slowdowns.count ? after->slowdowns.count - 1 : 0);
+    const double squares = before->slowdowns.squares + after->slowdowns.squares;
+    const double by_variance = student_critical(RISK_OF_FALSE_ALARM, degrees_of_freedom) *
+                               sqrt(squares / (double)degrees_of_freedom);
+    const double by_median = student_critical(RISK_OF_FALSE_ALARM, degrees_of_freedom / 2) *
+                             DEVIATIONS_IN_MEDIAN_DISTANCE * median_distance(before, after);
+
+    return fmax(fmin(by_variance, by_median), SMALL_DEVIATION);
 }
 
 /* A slow effect has got furthest by then. */
@@ -45,19 +89,17 @@ int long_block_deviation(struct block_range range, size_t position)
         side_add(&after, range, b);
     if (before.rates.count < 3 || !isfinite(slowdown))
         return 0;
+
+    const double room = room_for_noise(&before, &after);
     if (!after.rates.count)
-        after = (struct side){{1, .mean = before.slowdowns.mean}, {1, .mean = before.rates.mean}};
-
-    const size_t degrees_of_freedom = before.rates.count + after.rates.count - 2;
-    const double deviation =
-        sqrt((before.slowdowns.squares + after.slowdowns.squares) / (double)degrees_of_freedom);
-    const double room = fmax(student_critical(RISK_OF_FALSE_ALARM, degrees_of_freedom) * deviation,
-                             SMALL_DEVIATION);
-
+        after = before;
     /* Its two periods may then lie in different phases. */
     if (fabs(after.rates.mean - before.rates.mean) > OTHER_PHASE + room)
         return 0;
-    if (slowdown > fmax(before.slowdowns.mean, after.slowdowns.mean) + room)
+
+    const double earlier = median_of(before.each_slowdown, before.slowdowns.count);
+    const double later = median_of(after.each_slowdown, after.slowdowns.count);
+    if (slowdown > fmax(earlier, later) + room)
         return 1;
-    return slowdown < fmin(before.slowdowns.mean, after.slowdowns.mean) - room ? -1 : 0;
+    return slowdown < fmin(earlier, later) - room ? -1 : 0;
 }

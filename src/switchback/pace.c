@@ -38,13 +38,14 @@ static bool has_gap(const struct period_block *block, size_t workload)
            part_stretch(block_part(block, ALL_TOGETHER, workload), WASHOUT_QUARTERS).progress <= 0;
 }
 
-/* How the logarithm of the rate moves after a switch, toward a greater slowdown. */
-struct movement {
-    struct moments all;  /* from the second quarter to the fourth */
-    struct moments late; /* from the third to the fourth */
+/* How the logarithm of the rate moves after each switch, toward a greater slowdown. */
+struct movements {
+    double *all;  /* from the second quarter to the fourth */
+    double *late; /* from the third to the fourth */
+    size_t count;
 };
 
-static void add_movement(struct movement *movement, const struct period_part *part, bool is_alone)
+static void add_movement(struct movements *movements, const struct period_part *part, bool is_alone)
 {
     const double last = stretch_rate(part->quarters[3]);
     const double all = log(last / stretch_rate(part->quarters[1]));
@@ -52,65 +53,68 @@ static void add_movement(struct movement *movement, const struct period_part *pa
 
     if (!isfinite(all + late))
         return;
-    moments_add(&movement->all, is_alone ? all : -all);
-    moments_add(&movement->late, is_alone ? late : -late);
+    movements->all[movements->count] = is_alone ? all : -all;
+    movements->late[movements->count++] = is_alone ? late : -late;
 }
 
 /* A trend of the workload's own, or of the machine, enters with both signs and cancels. */
-static struct movement movement_in(struct level level)
+static struct movements movements_in(struct arena *arena, struct level level)
 {
     const struct period_block *blocks = level.range.switchback->blocks;
     const struct period_block *before = level.range.first ? &blocks[level.range.first - 1] : NULL;
     size_t previous = before ? before->periods[before->count - 1].alone : ALL_TOGETHER;
-    struct movement movement = {0};
+    struct movements movements = {NEW_ARRAY(arena, double, 2 * level.count),
+                                  .late = NEW_ARRAY(arena, double, 2 * level.count)};
 
     for (const struct period_block *block = blocks + level.range.first;
          block < blocks + level.range.end; block++) {
         for (const struct period *p = block->periods; p < block->periods + block->count; p++) {
             if (!block->is_long && p->alone != previous &&
                 (p->alone == level.range.workload || p->alone == ALL_TOGETHER))
-                add_movement(&movement, &p->parts[level.range.workload], p->alone != ALL_TOGETHER);
+                add_movement(&movements, &p->parts[level.range.workload], p->alone != ALL_TOGETHER);
             previous = p->alone;
         }
     }
-    return movement;
-}
-
-static double error_of(const struct moments *moments)
-{
-    return moments_deviation(moments) / sqrt((double)moments->count);
+    return movements;
 }
 
 /*
  * The question is asked after every block, so the usual risk is small. It is greater where a miss
- * is likelier: while the blocks are few, and once shorter periods have shown a carry-over.
+ * is likelier: while the blocks are few, and once shorter periods have shown a carry-over. But that
+ * is only for a change above 0, which is the kind that hides a slowdown.
  */
 static double risk_of_false_alarm(struct level level, double change)
 {
     const bool is_young = level.count <= FEW_BLOCKS;
 
-    if (level.is_suspect)
+    if (level.is_suspect && change > 0)
         return is_young ? 0.2 : 0.02;
     return is_young && change > GREAT_CHANGE ? 0.02 : 0.002;
 }
 
+/* The means are trimmed, or one period in which a phase ends would drown all the others. */
 static enum pace settling_in(struct level level)
 {
-    const struct movement movement = movement_in(level);
+    SCOPED_ARENA(scratch);
+    const struct movements movements = movements_in(&scratch, level);
     const double seconds =
         (double)level.range.switchback->blocks[level.range.first].period_ns / SECOND;
-    const double change = fabs(movement.all.mean), late = fabs(movement.late.mean);
 
-    if (movement.all.count < 2)
+    if (movements.count < 2)
         return level.is_suspect ? PACE_SETTLING : PACE_STEADY;
+
+    const struct trimmed_mean all = sample_trimmed_mean(movements.all, movements.count);
+    const double change = fabs(all.mean);
     if (change < fmin(SMALL_CHANGE, SMALL_CHANGE_A_SECOND * seconds) ||
-        student_tails(change / fmax(error_of(&movement.all), 1e-9), movement.all.count - 1) >
-            risk_of_false_alarm(level, change))
+        student_tails(change / fmax(all.error, 1e-9), all.degrees_of_freedom) >
+            risk_of_false_alarm(level, all.mean))
         return PACE_STEADY;
+
+    const struct trimmed_mean late = sample_trimmed_mean(movements.late, movements.count);
     /* Nearly all of it lies within the washout. */
-    if (late + error_of(&movement.late) < fmin(SMALL_REMAINDER, change / 4))
+    if (fabs(late.mean) + late.error < fmin(SMALL_REMAINDER, change / 4))
         return PACE_STEADY;
-    return late < change / 3 ? PACE_SETTLING : PACE_CHANGING;
+    return fabs(late.mean) < change / 3 ? PACE_SETTLING : PACE_CHANGING;
 }
 
 /* One long block alone may have met a hiccup of the machine. */

@@ -25,7 +25,7 @@ VALUES = {
     "require": "true<99", "figure": "rounds", "match-full": "^no-such-name$", "job-timeout": "1s",
     "shard": "1/2", "system": "cs", "sweep": "place=same", "table": "slowdowns", "label": "tab:a",
     "system-cpus": str(A), "timeout": "1s", "until": "all", "warmup": "0",
-    "cgroup": "/no-such-cgroup", "unit": "no-such-unit", "container": "-",
+    "switchback": "20ms", "cgroup": "/no-such-cgroup", "unit": "no-such-unit", "container": "-",
 }
 # These need more than the two commands: a file, a folder, or a cluster.
 LEFT_OUT = {"file", "jobs", "like", "slurm", "help", "usage", "version"}
@@ -49,6 +49,9 @@ def one_pair(words):
     # Process 1 may never use up a budget.
     if "--pid=1" in words and any(word.startswith("--budget") for word in words):
         words = [*words, "--timeout=1s"]
+    # Noise can make a switchback lengthen its periods, until they fill all the time that it has.
+    if "--switchback=20ms" in words and "--timeout=1s" not in words:
+        words = [*words, "--timeout=4s"]
     with trial(" ".join(words)):
         process = start(["perfgroup", *words, "--", "true", "--", "true"],
                         env={**os.environ, "MALLOC_PERTURB_": "165"})

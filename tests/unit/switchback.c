@@ -269,6 +269,7 @@ TEST(a_slow_carry_over_is_unsettled_and_never_negligible)
         {"lag, 1 s", {{30, 2, 1e6}}, .noise = 0.1, .memory = 1, .lag = 1.5},
         {"lag, 200 ms", {{30, 2, 1e6}}, .noise = 0.03, .memory = 1, .lag = 1.5, .period = 0.2},
         {"lag, 40 ms", {{30, 2, 1e6}}, .noise = 0.01, .memory = 1, .lag = 1.5, .period = 0.04},
+        {"lag, phases", {{1, 2, 1e4}, {15, 2, 1e6}, {15, 2, 1e2}}, .noise = 0.05, .lag = 1.5},
     };
     const struct scene settled = {
         "lag, 16 s", {{150, 2, 1e6}}, .noise = 0.01, .lag = 1.5, .period = 16};
@@ -285,8 +286,45 @@ TEST(a_slow_carry_over_is_unsettled_and_never_negligible)
     assert_near(tally.bias, 0, 0.01);
 }
 
+/* As the supervisor does, it asks after each block until it has enough. */
+static bool raises_alarm(struct switchback_record run)
+{
+    for (run.count = 2; run.count <= ENOUGH_BLOCKS; run.count++)
+        if (pace_is_unsettled(usable_blocks_of(&run, 0).pace))
+            return true;
+    return false;
+}
+
+static double share_of_alarms(const struct scene *scene)
+{
+    enum {
+        RUNS = 4000
+    };
+    uint64_t random = 28;
+    double share = 0;
+
+    for (size_t i = 0; i < RUNS; i++) {
+        SCOPED_ARENA(arena);
+
+        share += raises_alarm(run_of(&arena, scene, &random)) / (double)RUNS;
+    }
+    printf("# %s: %.1f%% get longer periods\n", scene->name, 100 * share);
+    return share;
+}
+
+/* Each false alarm makes a short run take several times as long. */
+TEST(noise_seldom_makes_the_periods_longer)
+{
+    const struct scene noisy = {"noise", {{30, 1, 1e6}}, .noise = 0.15, .memory = 0.3};
+    const struct scene lagging = {"lag", {{30, 2, 1e6}}, .noise = 0.05, .memory = 1, .lag = 1.5};
+
+    assert_true(share_of_alarms(&noisy) < 0.045);
+    assert_true(share_of_alarms(&lagging) > 0.95);
+}
+
 RUN_TESTS(CASE(intervals_cover_the_truth_through_drift_and_correlated_noise),
           CASE(stalls_count_for_the_time_that_they_take),
           CASE(a_neighbours_phases_count_by_their_time),
           CASE(rounds_add_the_variation_between_runs),
-          CASE(a_slow_carry_over_is_unsettled_and_never_negligible))
+          CASE(a_slow_carry_over_is_unsettled_and_never_negligible),
+          CASE(noise_seldom_makes_the_periods_longer))

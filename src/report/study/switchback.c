@@ -184,10 +184,11 @@ void put_phases(struct emitter *json, const struct mix_summary *mix,
                 const struct member_summary *member)
 {
     SCOPED_ARENA(scratch);
-    const struct phase_summaries phases = phases_of(&scratch, mix, member);
 
     if (!progress_of(mix, member))
         return;
+
+    const struct phase_summaries phases = phases_of(&scratch, mix, member);
     emit_text(json, "progress", progress_of(mix, member));
     emit_array(json, "phases");
     for (const struct phase_summary *p = phases.at; p < phases.at + phases.count; p++) {

@@ -5,6 +5,15 @@
 /* A stalled completion gets as long again as it has had, and at least this. */
 #define SHORTEST_OVERTIME (200 * MILLISECOND)
 
+/* All that was asked for is done, so reaching the timeout is no longer a failure. */
+static void begin_overtime(struct run *run, int64_t until_ns)
+{
+    if (run->due_ns[DUE_OVERTIME] != NEVER)
+        return;
+    run->due_ns[DUE_OVERTIME] = MIN(until_ns, run->due_ns[DUE_TIMEOUT]);
+    run->due_ns[DUE_TIMEOUT] = NEVER;
+}
+
 static void await_overdue(struct run *run, const struct member *last, int64_t end_ns)
 {
     int64_t longest_ns = 0;
@@ -23,12 +32,16 @@ static void await_overdue(struct run *run, const struct member *last, int64_t en
         }
     }
     run->none_overdue = !longest_ns;
-    if (run->none_overdue || run->due_ns[DUE_OVERTIME] != NEVER)
+    if (!run->none_overdue)
+        begin_overtime(run, end_ns + MAX(longest_ns, SHORTEST_OVERTIME));
+}
+
+static void await_blocks(struct run *run, const struct member *last)
+{
+    if (run->switchback.has_enough)
         return;
-    /* All that was asked for is done, so reaching the timeout is no longer a failure. */
-    run->due_ns[DUE_OVERTIME] =
-        MIN(end_ns + MAX(longest_ns, SHORTEST_OVERTIME), run->due_ns[DUE_TIMEOUT]);
-    run->due_ns[DUE_TIMEOUT] = NEVER;
+    stop_await(&run->rule, last->index);
+    begin_overtime(run, NEVER);
 }
 
 void overtime_consider(struct run *run, const struct member *member, int64_t end_ns)
@@ -39,10 +52,11 @@ void overtime_consider(struct run *run, const struct member *member, int64_t end
         !workload_is_child(member->workload) ||
         stop_foresee(&run->rule, member->index) != ENDING_ALL_EXITED)
         return;
-    if (plan->switchback.period_ns ? !run->switchback.has_enough
-                                   : end_ns - run->window.opened_ns < plan->stop.least_ns)
+    if (plan->switchback.period_ns)
+        await_blocks(run, member);
+    else if (end_ns - run->window.opened_ns < plan->stop.least_ns)
         stop_await(&run->rule, member->index);
-    else if (!plan->switchback.period_ns)
+    else
         await_overdue(run, member, end_ns);
 }
 

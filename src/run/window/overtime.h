@@ -1,6 +1,7 @@
 /*
  * With --restart, the end drops each workload's unfinished completion. That is fair to an ordinary
- * one, but would hide one that is stalled. So the end waits for those that are overdue.
+ * one, but would hide one that is stalled. So the end waits for those that are overdue. In a
+ * switchback it waits for enough blocks.
  */
 #pragma once
 

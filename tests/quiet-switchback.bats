@@ -25,6 +25,10 @@ load switchback
     of_victim '[.phases[] | select(.to_ns < 4e9).slowdown.estimate] | length > 2 and (sort[length / 2 | floor] | near(3; 0.1))'
     of_victim '[.phases[] | select(.from_ns > 6.5e9).slowdown.estimate] | length > 2 and (sort[length / 2 | floor] | near(1; 0.1))'
     holds 'w(0).restarts == 0' s/runs.jsonl
+    # As if Ctrl-Z had come after the last whole block.
+    jq -c '.time_ns += 1e11 | .paused_ns = 1e11' s/runs.jsonl >suspended.json
+    exits 0 perfgroup report --format json -o r.json suspended.json
+    of_victim '.solo_wall_ns < 1.5e10'
 }
 
 @test "a carry-over that short periods would hide is unsettled, passes no limit, and is not negligible" {

@@ -113,6 +113,11 @@ all_are() {
     of_victim '(.doubts | index("no-progress") | not) and (.solo_wall_ns | near(8e8; 0.25))'
 }
 
+@test "workloads that restart all the time are absent, and make perfgroup a load" {
+    exits 0 taskset -c "$A,$B" perfgroup study --results s -o r.json --switchback=50ms --duration 1s -- true -- true
+    holds 'warns("own-load") and (.mixes[0].doubts | index("absent-neighbour"))'
+}
+
 @test "the user is told of a neighbour that does not end" {
     start perfgroup study --results s --names v,n --switchback=50ms -- victim none 0 100:1:1 -- "${sleeper[@]}"
     eventually grep -q "goes on until 'n' has finished.*n.background=true" err

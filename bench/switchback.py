@@ -20,11 +20,17 @@ def chase():
     return [*command, round(1.1 * 10**8 * LEAST_SECONDS / seconds(*command, 10**8))]
 
 
-def study(*arguments):
-    """The victim's slowdown, and the seconds that the study took."""
-    began = time.perf_counter()
-    summary = summary_of("study", "--format", "json", *arguments)
-    return summary["mixes"][0]["workloads"][0], time.perf_counter() - began
+class Study:
+    """A results folder, with its victim's summary and the seconds that all its runs took."""
+
+    def __init__(self, folder):
+        self.folder, self.victim, self.seconds = folder, None, 0
+
+    def run(self, *arguments):
+        began = time.perf_counter()
+        summary = summary_of("study", "--format", "json", "--results", self.folder, *arguments)
+        self.victim = summary["mixes"][0]["workloads"][0]
+        self.seconds += time.perf_counter() - began
 
 
 def reach(victim):
@@ -33,28 +39,34 @@ def reach(victim):
 
 
 def both_ways(bench, name, command):
-    """The switchbacks come between the two halves of the rounds, so that drift favours neither."""
-    half = max(1, round(5 * bench.scale))
+    """Each kind of switchback gets a tenth of the time of the whole runs. The one run comes in
+    their middle, and the short ones between them, so that a busy host favours no method."""
+    steps = max(2, round(5 * bench.scale))
     pair = ["-c", ",".join(map(str, bench.cpus)), "--names", f"{name},stream",
             "--set", "stream.background=true", "--set", f"{name}.metrics=false",
             "--", *command, "--", "perfgroup", "load", "bandwidth"]
-    _, first_half = study("--results", name, "--warmup", 0, "--rounds", half, *pair)
-    duration = f"{max(2 * first_half / 10, 6):.0f}s"
-    switched = {period: study("--results", f"{name}-{period}", f"--switchback={period}",
-                              "--duration", duration, *pair) for period in ("1s", "200ms")}
-    whole, second_half = study("--results", name, "--extend", "--rounds", 2 * half)
+    whole, spread, single = (Study(f"{name}-{kind}") for kind in ("whole", "spread", "single"))
 
-    peer = f"{2 * half} rounds of whole runs of {whole['solo_wall_ns'] / 1e9:.0f} s"
-    for period, (victim, elapsed) in switched.items():
-        title = f"{name}, periods from {period}"
+    whole.run("--warmup", 0, "--rounds", 2, *pair)
+    spread.run("--switchback", "--duration", f"{max(whole.seconds / 10, 6):.0f}s", *pair)
+    for step in range(2, steps + 1):
+        whole.run("--extend", "--rounds", 2 * step)
+        spread.run("--extend", "--rounds", step)
+        if step == steps // 2 + 1:
+            duration = max(whole.seconds / step * steps / 10, 6)
+            single.run("--switchback", "--duration", f"{duration:.0f}s", *pair)
+
+    peer = f"{2 * steps} rounds of whole runs of {whole.victim['solo_wall_ns'] / 1e9:.0f} s"
+    for title, study in {f"{name}, one run": single, f"{name}, {steps} runs": spread}.items():
+        victim = study.victim
         doubts = " ".join(victim["doubts"])
-        show(f"{title}: time", "s", elapsed, first_half + second_half, peer)
+        show(f"{title}: time", "s", study.seconds, whole.seconds, peer)
         if not victim["slowdown"]:
             show(f"{title}: no figure", "", 0, peer=doubts)
             continue
         show(f"{title}: slowdown", "", victim["slowdown"]["estimate"],
-             whole["slowdown"]["estimate"], doubts)
-        show(f"{title}: reach", "%", reach(victim), reach(whole))
+             whole.victim["slowdown"]["estimate"], doubts)
+        show(f"{title}: reach", "%", reach(victim), reach(whole.victim))
 
 
 def switchback(bench):

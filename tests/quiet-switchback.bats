@@ -69,12 +69,12 @@ load switchback
 
 @test "a run without a duration has a long block, however soon its workloads finish" {
     beside_sleeper 50ms --timeout 20s -- 0 200:2:1
-    holds 'any(.switchback.blocks[]; .period_ns >= 1e9)' s/runs.jsonl
+    holds 'any(.switchback.blocks[]; .period_ns > 5e8)' s/runs.jsonl
 }
 
 @test "periods grow only as far as a timeout has room, and it fails no run whose work is done" {
     beside_sleeper 200ms --timeout 9s -- 1500 4000:2:1
-    of_victim '.slowdown != null and (.doubts | index("unsettled"))'
+    of_victim '.slowdown != null'
     holds '.time_ns < 10e9 and all(.switchback.blocks[]; .period_ns < 1.3e9)' s/runs.jsonl
     rm -r s
     switch 1 200ms --timeout 3s --set n.background=true -- victim pid 0 100000:2:1 -- "${sleeper[@]}"

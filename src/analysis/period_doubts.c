@@ -59,7 +59,7 @@ static void explain_lack(const struct case_of_doubt *c)
             "has no figure, since its progress (%s) comes in bursts, even in periods of %s. "
             "Give --switchback longer ones, name an event that counts its work as its "
             "'progress', or leave out --switchback",
-            source, c->period);
+            by_io ? "io, which leaves out send, recv and mapped files" : source, c->period);
 }
 
 /*

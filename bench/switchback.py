@@ -17,7 +17,8 @@ def xz():
 
 def chase():
     command = ["perfgroup", "load", "cache", "--work"]
-    return [*command, round(1.1 * 10**8 * LEAST_SECONDS / seconds(*command, 10**8))]
+    fastest = min(seconds(*command, 10**8) for _ in range(5))
+    return [*command, round(1.1 * 10**8 * LEAST_SECONDS / fastest)]
 
 
 class Study:

@@ -173,8 +173,7 @@ struct next_block period_length_choose(const struct run *run)
     const bool may_check =
         wishes.latest >= LONG_BLOCK_REACH && (wishes.any_is_steady || wishes.any_is_doubted);
     const int64_t long_ns = may_check ? long_period_due(&s, wishes.any_is_doubted) : 0;
-    /* During a check, only a run that had enough before it may end. So the first is seen through.
-     */
+    /* Only a run that had enough before a check may end during it, so the first is completed. */
     const bool may_end =
         run->switchback.has_enough && wishes.all_have_enough && !wishes.any_is_doubted;
 

@@ -85,11 +85,9 @@ static struct movements movements_in(struct arena *arena, struct level level)
  */
 static double risk_of_false_alarm(struct level level, double change)
 {
-    const bool is_young = level.count <= FEW_BLOCKS;
-
     if (level.is_suspect && change > 0)
-        return is_young ? 0.2 : 0.02;
-    return is_young && change > GREAT_CHANGE ? 0.02 : 0.002;
+        return level.count <= FEW_BLOCKS ? 0.2 : 0.02;
+    return level.count <= ENOUGH_BLOCKS && change > GREAT_CHANGE ? 0.015 : 0.002;
 }
 
 /* The means are trimmed, or one period in which a phase ends would drown all the others. */

@@ -7,6 +7,7 @@
 #include "analysis/summarize.h"
 #include "base/clock.h"
 #include "base/random.h"
+#include "switchback/long_block.h"
 #include "switchback/pace.h"
 
 /* A stretch of the victim's run. */
@@ -322,9 +323,40 @@ TEST(noise_seldom_makes_the_periods_longer)
     assert_true(share_of_alarms(&lagging) > 0.95);
 }
 
+/* Nine short blocks, of which two have a hiccup, and a long one after the sixth. */
+static int deviation_among_hiccups(const struct scene *scene)
+{
+    SCOPED_ARENA(arena);
+    uint64_t random = 28;
+    struct victim v = {scene, &random, .factor = 1};
+    struct switchback_record run = {.workloads = 2};
+
+    for (size_t b = 0; b < 10; b++) {
+        const double seconds = b == 6 ? 1 : 0.1;
+        struct period_block block = {(int64_t)(seconds * SECOND), .is_long = b == 6};
+
+        APPEND(&arena, block.periods, block.count, period_of(&arena, &v, 0, seconds));
+        APPEND(&arena, block.periods, block.count, period_of(&arena, &v, ALL_TOGETHER, seconds));
+        if (b == 2 || b == 8)
+            block.periods[1].parts[0].quarters[3].progress *= 2;
+        APPEND(&arena, run.blocks, run.count, block);
+    }
+    return long_block_deviation((struct block_range){&run, .end = run.count}, 6);
+}
+
+TEST(hiccups_around_a_long_block_do_not_hide_what_it_shows)
+{
+    struct scene scene = {"lag", {{30, 2, 1e6}}, .noise = 0.01, .lag = 1.5};
+
+    assert_int_equal(deviation_among_hiccups(&scene), 1);
+    scene.lag = 0;
+    assert_int_equal(deviation_among_hiccups(&scene), 0);
+}
+
 RUN_TESTS(CASE(intervals_cover_the_truth_through_drift_and_correlated_noise),
           CASE(stalls_count_for_the_time_that_they_take),
           CASE(a_neighbours_phases_count_by_their_time),
           CASE(rounds_add_the_variation_between_runs),
           CASE(a_slow_carry_over_is_unsettled_and_never_negligible),
-          CASE(noise_seldom_makes_the_periods_longer))
+          CASE(noise_seldom_makes_the_periods_longer),
+          CASE(hiccups_around_a_long_block_do_not_hide_what_it_shows))

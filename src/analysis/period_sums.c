@@ -159,11 +159,15 @@ static struct block_noise noise_from(struct arena *arena, const struct leavings 
                                       worth.degrees_of_freedom};
 
     for (size_t i = 0; i < leavings->all.count; i++) {
+        const struct measure *measure = &leavings->all.at[i];
         const struct jackknife *values = &leavings->values[i];
+        struct blocks_worth own = worth;
 
+        if (!measure_adds_up(measure) && !measure->is_progress)
+            own.least_error = 0;
         noise.at[i] = (struct measure_noise){
             values->values.mean > 0 ? jackknife_error(values) / values->values.mean : 0,
-            worth.widening * jackknife_local_error(&leavings->log_ratios[i])};
+            blocks_error(own, &leavings->log_ratios[i])};
     }
     return noise;
 }
@@ -196,7 +200,8 @@ struct whole_run_sums period_sums_over(struct arena *arena, struct period_subjec
         leavings_add(&mixed, measures_of(&scratch, subject, pacer, &rest.mixed), rest_alone,
                      rest.alone.work);
     }
-    sums.alone_noise = noise_from(arena, &alone, worth);
+    sums.alone_noise = noise_from(
+        arena, &alone, (struct blocks_worth){.degrees_of_freedom = worth.degrees_of_freedom});
     sums.mixed_noise = noise_from(arena, &mixed, worth);
     return sums;
 }

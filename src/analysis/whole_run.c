@@ -97,6 +97,19 @@ static bool neighbours_set_phases(struct sightings all, const struct record *rec
 }
 
 /*
+ * Progress is seen in whole lumps, such as buffers. Periods that keep step with those are all
+ * rounded alike, so the blocks would not show that error. But the two measured quarters do: their
+ * difference has three times the variance of their sum.
+ */
+static double rounding_of(const struct period_part *part)
+{
+    const double earlier = stretch_rate(part->quarters[WASHOUT_QUARTERS]);
+    const double later = stretch_rate(part->quarters[QUARTERS - 1]);
+
+    return earlier + later > 0 ? fabs(later - earlier) / (earlier + later) / sqrt(3) : 0;
+}
+
+/*
  * The slowdown around a block says how long its work would take in each condition. Where its own
  * differs, one of the two times is cut to match, and neither is ever raised. Otherwise a block that
  * straddles two phases, or has a stall, would stand for many times the time that it took. `by_time`
@@ -153,6 +166,12 @@ struct whole_run whole_run_of(struct arena *arena, const struct record *record, 
     sightings_add_tail(all, record, workload);
     sightings_even_out(all, run.usable.work, switchback->progress[workload].of_completion);
     weigh(arena, all, neighbours_set_phases(all, record, workload), &run);
+    for (struct weighed_block *weighed = run.at; weighed < run.at + run.count; weighed++) {
+        const struct period_block *block = &switchback->blocks[weighed->block];
+
+        weighed->rounding = hypot(rounding_of(block_part(block, workload, workload)),
+                                  rounding_of(block_part(block, ALL_TOGETHER, workload)));
+    }
     return run;
 }
 
@@ -162,19 +181,27 @@ struct whole_run whole_run_of(struct arena *arena, const struct record *record, 
  */
 struct blocks_worth blocks_worth(const struct weighed_block *blocks, size_t count)
 {
-    double sum = 0, squares = 0, kept = 0;
+    double sum = 0, squares = 0, kept = 0, rounding = 0;
 
     if (count < 2)
-        return (struct blocks_worth){0, 1};
+        return (struct blocks_worth){.widening = 1};
     for (size_t i = 0; i < count; i++) {
         const double weight = blocks[i].alone_ns + blocks[i].mixed_ns;
 
         sum += weight;
         squares += weight * weight;
         kept += weight * blocks[i].share_kept;
+        rounding = hypot(rounding, weight * blocks[i].rounding);
     }
     return (struct blocks_worth){(size_t)fmax(round((sum * sum / squares - 1) * 2 / 3), 1),
-                                 sum / kept};
+                                 sum / kept, rounding / sum};
+}
+
+double blocks_error(struct blocks_worth worth, const struct jackknife *log_ratios)
+{
+    const double error = worth.widening * jackknife_local_error(log_ratios);
+
+    return error < worth.least_error ? worth.least_error : error;
 }
 
 struct estimate blocks_slowdown(const struct weighed_block *blocks, size_t count)
@@ -192,7 +219,7 @@ struct estimate blocks_slowdown(const struct weighed_block *blocks, size_t count
 
     const struct blocks_worth worth = blocks_worth(blocks, count);
     const struct evidence evidence = {1, log(mixed_ns / alone_ns),
-                                      worth.widening * jackknife_local_error(&without_one),
-                                      worth.degrees_of_freedom, .share = 1};
+                                      blocks_error(worth, &without_one), worth.degrees_of_freedom,
+                                      .share = 1};
     return evidence_bounds(evidence, RISK);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/inference.h"
+#include "base/stats.h"
 #include "record/record.h"
 #include "switchback/pace.h"
 
@@ -14,6 +15,7 @@ struct weighed_block {
     double work;        /* its progress, and a share of that of blocks nearby that are left out */
     double work_before; /* in all the run until then */
     double share_kept;  /* of the one time that was cut */
+    double rounding;    /* the relative error of its slowdown, if its progress comes in lumps */
 };
 
 enum block_use {
@@ -37,10 +39,14 @@ struct whole_run whole_run_of(struct arena *arena, const struct record *record, 
 /* What it takes to make an interval of the jackknife's local error over some blocks. */
 struct blocks_worth {
     size_t degrees_of_freedom;
-    double widening; /* the factor on that error */
+    double widening;    /* the factor on that error */
+    double least_error; /* of whatever is set against their progress */
 };
 
 struct blocks_worth blocks_worth(const struct weighed_block *blocks, size_t count);
+
+/* The standard error of the logarithm of a ratio, from its values without each block; or NaN. */
+double blocks_error(struct blocks_worth worth, const struct jackknife *log_ratios);
 
 /* The slowdown over them, with its 95% interval. */
 struct estimate blocks_slowdown(const struct weighed_block *blocks, size_t count);

@@ -13,9 +13,6 @@
 #include "run/window/window.h"
 #include "switchback/pace.h"
 
-/* Each period is longer by a random time up to this, so that none keeps step with a timer. */
-#define MOST_JITTER (10 * MILLISECOND)
-
 /* Of the time for which a workload is paused. It may take so much to come to a stop. */
 #define MOST_CPU_WHILE_PAUSED 0.02
 
@@ -103,7 +100,6 @@ static void begin_period(struct run *run)
 {
     struct switchback *s = &run->switchback;
     struct period *period = present_period(s);
-    const int64_t most_jitter_ns = MIN(s->block.period_ns / 10, MOST_JITTER);
 
     for (struct member *m = run->members; m < run->members + run->plan->count; m++)
         if (!runs_in(period, m))
@@ -118,7 +114,7 @@ static void begin_period(struct run *run)
     period->start_ns = now_ns - run->released_ns;
     s->quarter = 0;
     run->due_ns[DUE_QUARTER] = now_ns + s->block.period_ns / QUARTERS +
-                               (int64_t)random_below(&s->random, (uint64_t)most_jitter_ns + 1);
+                               period_jitter_ns(&s->random, s->block.period_ns, s->record.count);
 }
 
 /*

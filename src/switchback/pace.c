@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/random.h"
 #include "base/stats.h"
 #include "switchback/long_block.h"
 
@@ -190,4 +191,10 @@ struct usable_blocks usable_blocks_of(const struct switchback_record *switchback
         usable.work += block_progress(&switchback->blocks[b], workload);
     }
     return usable;
+}
+
+/* The shortest duration that is allowed has just room for two blocks. */
+int64_t period_jitter_ns(uint64_t *random, int64_t period_ns, size_t block)
+{
+    return block < 2 ? 0 : (int64_t)random_below(random, (uint64_t)period_ns / 10 + 1);
 }

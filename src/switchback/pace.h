@@ -35,3 +35,9 @@ struct usable_blocks {
 };
 
 struct usable_blocks usable_blocks_of(const struct switchback_record *switchback, size_t workload);
+
+/*
+ * How much longer a period's first quarter is to be, in the block at this position. It is drawn by
+ * lot, so that the periods keep step with no timer, and with no lumps of progress.
+ */
+int64_t period_jitter_ns(uint64_t *random, int64_t period_ns, size_t block);

@@ -27,6 +27,7 @@ struct scene {
     double shift;      /* the neighbour works and rests in turn, for this many of its seconds */
     double lag;        /* the time constant of the slowdown, in seconds */
     double run_spread; /* the deviation of the slowdown's logarithm between runs */
+    double lump;       /* progress shows only in whole multiples of this, unless it is 0 */
     double period;     /* in seconds; 0 stands for 1 */
     uint64_t rounds;   /* 0 stands for 1 */
 };
@@ -37,6 +38,8 @@ struct victim {
     double factor;    /* on this run's slowdown */
     double now, done; /* seconds by the clock, and of its work */
     double wander, exposure;
+    size_t periods;                         /* that it has had */
+    double unshown;                         /* progress toward the next lump */
     double neighbour_ran, neighbour_worked; /* seconds */
 };
 
@@ -100,7 +103,11 @@ static double work_for(struct victim *v, double seconds, bool in_mix, bool is_st
         v->now += step;
         progress += phase->pace * step * speed / cost;
     }
-    return progress;
+    if (scene->lump == 0)
+        return progress;
+    progress += v->unshown;
+    v->unshown = fmod(progress, scene->lump);
+    return progress - v->unshown;
 }
 
 static struct period period_of(struct arena *arena, struct victim *v, size_t alone, double seconds)
@@ -110,13 +117,17 @@ static struct period period_of(struct arena *arena, struct victim *v, size_t alo
     const bool in_mix = alone == ALL_TOGETHER;
     const bool is_stalled = in_mix && uniform(v->random) < v->scene->stalls;
     const double worked = v->neighbour_worked;
+    const int64_t period_ns = (int64_t)(seconds * SECOND);
+    const int64_t jitter_ns = period_jitter_ns(v->random, period_ns, v->periods++ / 2);
 
     for (size_t w = 0; w < 1U + in_mix; w++) {
         period.parts[w] = (struct period_part){.ran = true, .other_load = NAN};
-        for (size_t q = 0; q < QUARTERS; q++)
-            period.parts[w].quarters[q] =
-                (struct stretch){w ? 0 : work_for(v, seconds / QUARTERS, in_mix, is_stalled),
-                                 (int64_t)(seconds * SECOND / QUARTERS)};
+        for (size_t q = 0; q < QUARTERS; q++) {
+            const int64_t wall_ns = period_ns / QUARTERS + (q ? 0 : jitter_ns);
+
+            period.parts[w].quarters[q] = (struct stretch){
+                w ? 0 : work_for(v, (double)wall_ns / SECOND, in_mix, is_stalled), wall_ns};
+        }
     }
     period.parts[1].cpu_ns = (int64_t)((v->neighbour_worked - worked) * SECOND / 2);
     return period;
@@ -131,6 +142,11 @@ static struct switchback_record run_of(struct arena *arena, const struct scene *
                        .wander = scene->noise * normal(random)};
     struct switchback_record run = {NEW_ARRAY(arena, struct progress_record, 2), .workloads = 2};
 
+    /* Or every run would see one more of its working shifts than of the others. */
+    if (scene->shift > 0)
+        v.neighbour_ran = 2 * scene->shift * uniform(random);
+    if (scene->lump > 0)
+        v.unshown = scene->lump * uniform(random);
     run.progress[0] = (struct progress_record){PROGRESS_BY_IO, "B", NAN};
     for (;;) {
         const bool alone_first = random_below(random, 2);
@@ -239,6 +255,14 @@ TEST(stalls_count_for_the_time_that_they_take)
     const struct scene scene = {"stalls", {{200, 1, 1e6}}, .noise = 0.05, .stalls = 0.03};
 
     assert_near(simulate(&scene, 300).bias, 0, 0.015);
+}
+
+/* A period takes just ten of these, so periods of one length would all be rounded alike. */
+TEST(progress_in_lumps_does_not_pass_for_precision)
+{
+    const struct scene scene = {"lumps", {{10, 2, 1e6}}, .noise = 0.02, .lump = 1e5};
+
+    assert_true(simulate(&scene, 1000).covered >= 0.93);
 }
 
 TEST(a_neighbours_phases_count_by_their_time)
@@ -355,6 +379,7 @@ TEST(hiccups_around_a_long_block_do_not_hide_what_it_shows)
 
 RUN_TESTS(CASE(intervals_cover_the_truth_through_drift_and_correlated_noise),
           CASE(stalls_count_for_the_time_that_they_take),
+          CASE(progress_in_lumps_does_not_pass_for_precision),
           CASE(a_neighbours_phases_count_by_their_time),
           CASE(rounds_add_the_variation_between_runs),
           CASE(a_slow_carry_over_is_unsettled_and_never_negligible),

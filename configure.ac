@@ -31,6 +31,8 @@ PG_UNLESS_WITHOUT([ncurses], [the full screen of top],
                   [PG_NEED_HEADER([curses.h], [libncurses-dev], [ncurses-devel])])
 PG_UNLESS_WITHOUT([cairo], [figures as PDF],
                   [PG_NEED_HEADER([cairo/cairo-pdf.h], [libcairo2-dev], [cairo-devel])])
+PG_UNLESS_WITHOUT([traceevent], [the exact causes of why],
+                  [PG_NEED_HEADER([traceevent/event-parse.h], [libtraceevent-dev], [libtraceevent-devel])])
 PG_NEED_LIBRARY([config], [config_init], [libconfig.h], [libconfig-dev], [libconfig-devel])
 PG_NEED_LIBRARY([jansson], [json_sprintf], [jansson.h], [libjansson-dev], [jansson-devel])
 PG_NEED_LIBRARY([unistring], [u8_strmblen], [unistr.h], [libunistring-dev], [libunistring-devel])
@@ -38,6 +40,7 @@ PG_REPORT_MISSING
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([sqrt], [m])
+AC_SEARCH_LIBS([timer_create], [rt])
 
 dnl Only the tests need this.
 AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [:],

@@ -52,5 +52,6 @@ AC_DEFUN([PG_REPORT_MISSING], [
     AS_IF([test -n "$pg_debian"], [AC_MSG_ERROR([libraries are missing. Install them:
   Debian, Ubuntu:  apt-get install$pg_debian
   Fedora:          dnf install$pg_fedora
---without-cairo, --without-hwloc, --without-libdw and --without-ncurses leave those out.])])
+--without-cairo, --without-hwloc, --without-libdw, --without-ncurses and --without-traceevent
+leave those out.])])
 ])

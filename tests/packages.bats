@@ -47,7 +47,7 @@ is_whole() {
     echo '#error it is not installed' | tee poison/{hwloc.h,curses.h,elf{utils/libdwfl,utils/libdw}.h}
     exits 1 perfgroup-*/configure CPPFLAGS="-I$PWD/poison"
     has err "apt-get install libhwloc-dev libdw-dev libncurses-dev"
-    install_from perfgroup-* CPPFLAGS="-I$PWD/poison" --enable-werror --without-{cairo,hwloc,libdw,ncurses}
+    install_from perfgroup-* CPPFLAGS="-I$PWD/poison" --enable-werror --without-{cairo,hwloc,libdw,ncurses,traceevent}
     does_its_main_job
     holds '.shared == null'
 

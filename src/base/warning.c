@@ -15,6 +15,7 @@ static const struct {
     [WARN_OTHER] = {"other", OF_RUN | VARIES},
     [WARN_DECIMAL_COMMA] = {"decimal-comma", 0},
     [WARN_ELSEWHERE] = {"elsewhere", 0},
+    [WARN_ESTIMATED] = {"estimated", 0},
     [WARN_EVENT_DIFFERS] = {"event-differs", 0},
     [WARN_FORMAT_LACKING] = {"format-lacking", 0},
     [WARN_IDLE_OPTION] = {"idle-option", 0},

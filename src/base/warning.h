@@ -11,6 +11,7 @@ enum warning_code {
     /* About what was asked for. */
     WARN_DECIMAL_COMMA,
     WARN_ELSEWHERE,
+    WARN_ESTIMATED,
     WARN_EVENT_DIFFERS,
     WARN_FORMAT_LACKING,
     WARN_IDLE_OPTION,

@@ -31,6 +31,7 @@ static const struct syntax syntax = {
     "\n"
     "Other subcommands, each with its own --help:\n"
     "  study    alone and together, in rounds: who slows whom, and how surely\n"
+    "  why      what is slowing a process that already runs\n"
     "  report   stored results as a table, CSV, JSON or a page\n"
     "  compare  whether slowdowns have changed from one study to another\n"
     "  place    which workloads should share, by a matrix of pairs\n"

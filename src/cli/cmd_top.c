@@ -178,10 +178,9 @@ static void take_requests(struct top *top, int signals)
 
 static struct screen *open_screen(void)
 {
-    const char *terminal = getenv("TERM");
     struct error err;
 
-    if (!isatty(STDOUT_FILENO) || !terminal || same(terminal, "dumb"))
+    if (!screen_is_possible())
         return NULL;
 
     struct screen *screen = screen_open(&err);

@@ -22,6 +22,7 @@ struct conclusion command_compare(const struct command *command);
 struct conclusion command_place(const struct command *command);
 struct conclusion command_profile(const struct command *command);
 struct conclusion command_top(const struct command *command);
+struct conclusion command_why(const struct command *command);
 struct conclusion command_load(const struct command *command);
 struct conclusion command_list(const struct command *command);
 struct conclusion command_check(const struct command *command);

@@ -17,7 +17,7 @@ static const struct subcommand {
     {"run", command_run},         {"study", command_study}, {"report", command_report},
     {"compare", command_compare}, {"place", command_place}, {"profile", command_profile},
     {"top", command_top},         {"load", command_load},   {"list", command_list},
-    {"check", command_check},
+    {"check", command_check},     {"why", command_why},
 };
 
 /* The workloads die with perfgroup: see run/process/kill_on_exit.h. */

@@ -14,10 +14,9 @@ static struct strings lines_of(struct arena *arena, const char *text)
     return text && *text ? strings_split(arena, text, '\n') : (struct strings){0};
 }
 
-const char *cgroup_of(struct arena *arena, pid_t pid, const char *controller)
+/* `lines` are those of /proc/PID/cgroup. */
+static const char *path_in(struct arena *arena, struct strings lines, const char *controller)
 {
-    const struct strings lines = lines_of(arena, file_text(arena, "/proc/%d/cgroup", pid));
-
     for (size_t i = 0; i < lines.count; i++) {
         const struct strings fields = strings_split(arena, lines.at[i], ':');
 
@@ -25,6 +24,26 @@ const char *cgroup_of(struct arena *arena, pid_t pid, const char *controller)
             return strings_join(arena, (struct strings){fields.at + 2, fields.count - 2}, ":");
     }
     return NULL;
+}
+
+const char *cgroup_of(struct arena *arena, pid_t pid, const char *controller)
+{
+    return path_in(arena, lines_of(arena, file_text(arena, "/proc/%d/cgroup", pid)), controller);
+}
+
+const char *cgroup_home(struct arena *arena, pid_t pid)
+{
+    static const char *const hierarchies[] = {"cpu", CGROUP_V2, "name=systemd"};
+    const struct strings lines = lines_of(arena, file_text(arena, "/proc/%d/cgroup", pid));
+    const char *home = NULL;
+
+    for (size_t i = 0; i < COUNT_OF(hierarchies); i++) {
+        const char *path = path_in(arena, lines, hierarchies[i]);
+
+        if (path && (!home || cgroup_path_holds(home, path)))
+            home = path;
+    }
+    return home;
 }
 
 /* The kernel writes blanks and backslashes in the paths of mounts as \040 and \134. */
@@ -53,13 +72,22 @@ struct mounts {
     size_t count;
 };
 
-static struct mounts mounts_of_v2(struct arena *arena)
+/* A mount of v1 has its controllers among the options, with which its line ends. */
+static bool is_mount_of(struct arena *arena, const char *line, const char *controller)
+{
+    if (same(controller, CGROUP_V2))
+        return strstr(line, " - cgroup2 ");
+    return strstr(line, " - cgroup ") &&
+           strings_have(strings_split(arena, strrchr(line, ' ') + 1, ','), controller);
+}
+
+static struct mounts mounts_of(struct arena *arena, const char *controller)
 {
     const struct strings lines = lines_of(arena, file_text(arena, "/proc/self/mountinfo"));
     struct mounts mounts = {0};
 
     for (size_t i = 0; i < lines.count; i++) {
-        if (!strstr(lines.at[i], " - cgroup2 "))
+        if (!is_mount_of(arena, lines.at[i], controller))
             continue;
 
         const struct strings fields = strings_split(arena, lines.at[i], ' ');
@@ -77,9 +105,14 @@ static const char *part_below(const char *path, const char *top)
     return rest && (!*rest || *rest == '/') && !after_prefix(rest, "/..") ? rest : NULL;
 }
 
-const char *cgroup_folder(struct arena *arena, const char *path)
+bool cgroup_path_holds(const char *outer, const char *inner)
 {
-    const struct mounts mounts = mounts_of_v2(arena);
+    return part_below(inner, outer);
+}
+
+const char *cgroup_folder_in(struct arena *arena, const char *controller, const char *path)
+{
+    const struct mounts mounts = mounts_of(arena, controller);
 
     for (size_t i = 0; i < mounts.count; i++) {
         const char *rest = part_below(path, mounts.at[i].root);
@@ -91,6 +124,11 @@ const char *cgroup_folder(struct arena *arena, const char *path)
     return NULL;
 }
 
+const char *cgroup_folder(struct arena *arena, const char *path)
+{
+    return cgroup_folder_in(arena, CGROUP_V2, path);
+}
+
 const char *cgroup_folder_of(struct arena *arena, pid_t pid)
 {
     const char *path = cgroup_of(arena, pid, CGROUP_V2);
@@ -100,7 +138,7 @@ const char *cgroup_folder_of(struct arena *arena, pid_t pid)
 
 const char *cgroup_top(struct arena *arena)
 {
-    const struct mounts mounts = mounts_of_v2(arena);
+    const struct mounts mounts = mounts_of(arena, CGROUP_V2);
 
     return mounts.count ? mounts.at->folder : NULL;
 }

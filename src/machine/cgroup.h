@@ -10,7 +10,16 @@
 /* The path of a process's cgroup in that hierarchy, like "/system.slice"; or NULL. */
 const char *cgroup_of(struct arena *arena, pid_t pid, const char *controller);
 
-/* Where such a path of cgroup v2 lies in the file system. NULL if no mount shows it. */
+/* The path that people know it by: that of the cpu controller, or a deeper one of systemd's. */
+const char *cgroup_home(struct arena *arena, pid_t pid);
+
+/* Whether one such path is the other, or lies above it. */
+bool cgroup_path_holds(const char *outer, const char *inner);
+
+/* Where such a path lies in the file system. NULL if no mount shows it. */
+const char *cgroup_folder_in(struct arena *arena, const char *controller, const char *path);
+
+/* The same for cgroup v2, as are all that follow. */
 const char *cgroup_folder(struct arena *arena, const char *path);
 const char *cgroup_folder_of(struct arena *arena, pid_t pid);
 

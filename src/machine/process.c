@@ -18,11 +18,13 @@ enum {
     STAT_USER_TICKS = 14,
     STAT_CHILD_USER_TICKS = 16,
     STAT_CHILD_SYSTEM_TICKS = 17,
+    STAT_NICE = 19,
     STAT_THREADS = 20,
     STAT_START_TICKS = 22,
     STAT_START_OF_CODE = 26,
     STAT_PENDING_SIGNALS = 31,
     STAT_IGNORED_SIGNALS = 33,
+    STAT_CPU = 39,
     STAT_REAL_TIME_PRIORITY = 40,
 };
 
@@ -50,7 +52,7 @@ static bool parse_stat(char *text, struct process *process)
 
     if (!next || strlen(next) < sizeof ") S")
         return false;
-    *process = (struct process){.zombie = next[2] == 'Z' || next[2] == 'X'};
+    *process = (struct process){.state = next[2], .zombie = next[2] == 'Z' || next[2] == 'X'};
     snprintf(process->command, sizeof process->command, "%.*s", (int)(next - open - 1), open + 1);
     next += strlen(") S");
     for (size_t i = STAT_PARENT; i < COUNT_OF(field); i++)
@@ -58,6 +60,8 @@ static bool parse_stat(char *text, struct process *process)
 
     process->parent = (pid_t)field[STAT_PARENT];
     process->group = (pid_t)field[STAT_GROUP];
+    process->cpu = (uint32_t)field[STAT_CPU];
+    process->nice = (int32_t)field[STAT_NICE];
     process->threads = (uint32_t)field[STAT_THREADS];
     process->start_ticks = field[STAT_START_TICKS];
     process->kernel_thread = field[STAT_FLAGS] & PF_KTHREAD;
@@ -127,6 +131,14 @@ static void add_numbers(struct arena *arena, struct pids *pids, struct strings w
         if (parse_unsigned(words.at[i], 10, &pid))
             APPEND(arena, pids->at, pids->count, (pid_t)pid);
     }
+}
+
+/* The first namespace has had this inode since Linux 3.8. */
+bool process_sees_all_pids(void)
+{
+    struct stat namespace;
+
+    return stat("/proc/self/ns/pid", &namespace) == 0 && namespace.st_ino == 0xEFFFFFFC;
 }
 
 struct pids process_all(struct arena *arena)

@@ -15,6 +15,9 @@ struct pids {
 struct process {
     char command[64];
     pid_t parent, group;
+    char state;   /* as ps shows it, like 'R' */
+    uint32_t cpu; /* that it last ran on, or waits for */
+    int32_t nice;
     uint32_t threads;
     uint64_t start_ticks; /* since boot */
     bool zombie;          /* this thread; others of its process may live */
@@ -33,6 +36,9 @@ bool process_read_thread(pid_t pid, pid_t tid, struct process *thread);
 
 /* The process that a thread belongs to, or 0 if there is none. */
 pid_t process_of_thread(pid_t tid);
+
+/* Whether perfgroup is in the kernel's first pid namespace, whose ids the tracepoints give. */
+bool process_sees_all_pids(void);
 
 struct pids process_all(struct arena *arena);
 struct pids process_threads(struct arena *arena, pid_t pid);

@@ -1,11 +1,20 @@
 /* Frames of text on a whole terminal, through ncurses. */
 #pragma once
 
-#include <stddef.h>
+#include <stdlib.h>
+#include <unistd.h>
 
-#include "base/error.h"
+#include "base/text.h"
 
 struct screen;
+
+/* Whether standard output is a terminal that can show one. */
+static inline bool screen_is_possible(void)
+{
+    const char *terminal = getenv("TERM");
+
+    return isatty(STDOUT_FILENO) && terminal && !same(terminal, "dumb");
+}
 
 /* NULL on failure. */
 struct screen *screen_open(struct error *err);

@@ -72,6 +72,11 @@ void tracepoints_find(struct arena *arena, const char *pattern, struct events *e
     }
 }
 
+const char *tracepoint_describe(struct arena *arena, const char *name)
+{
+    return root() ? file_text(arena, "%s/%s/format", root(), name) : NULL;
+}
+
 void tracepoints_list(struct arena *arena, struct listing *listing)
 {
     struct events events = {0};

@@ -74,22 +74,6 @@ static bool find_watchable(struct arena *arena, struct plan *plan, const char *p
     return true;
 }
 
-/* Processes go by their program. */
-static const char *label_of(struct arena *arena, struct target target, struct found found)
-{
-    struct process process;
-
-    if (same(target.key, "cgroup")) {
-        const char *folder = found.cgroup ? path_resolved(arena, found.cgroup) : NULL;
-
-        return basename(folder ? folder : target.value);
-    }
-    if ((same(target.key, "pid") || after_prefix(target.key, "match")) && found.roots.count &&
-        process_read(found.roots.at[0], &process))
-        return arena_strdup(arena, process.command);
-    return target.value;
-}
-
 /* A hook may yet start it. */
 static bool look_for(struct arena *arena, const struct plan *plan, struct workload *workload,
                      struct error *err)
@@ -99,12 +83,12 @@ static bool look_for(struct arena *arena, const struct plan *plan, struct worklo
 
     if (workload->argv.count)
         return FAIL(err, STATUS_USAGE, "'%s' takes the place of a command. Keep one", target->key);
-    if (!find_target(arena, plan, *target, &found, err) &&
+    if (!find_target(arena, plan->environment, *target, &found, err) &&
         (err->status == STATUS_USAGE || !(plan->setup || workload->prepare)))
         return FAIL_WITHIN(err, "%s%s", workload->origin ? "" : "--", target->key);
     target->kind = TARGET_NAMED;
     target->pid = found.roots.count ? found.roots.at[0] : UNKNOWN;
-    target->label = label_of(arena, *target, found);
+    target->label = found_label(arena, *target, found);
     strings_add(arena, &workload->argv, target->value);
 
     struct pids processes = found.roots;

@@ -137,16 +137,16 @@ static bool find_cgroup(struct arena *arena, const char *path, struct found *fou
 }
 
 /* The program's answer to a question about `name`; or NULL. */
-static const char *ask(struct arena *arena, const struct plan *plan, const char *question,
+static const char *ask(struct arena *arena, char *const *environment, const char *question,
                        const char *name, struct error *err)
 {
     struct strings argv = strings_split(arena, question, ' ');
-    struct strings environment = {0};
+    struct strings variables = {0};
 
     strings_add(arena, &argv, name);
-    for (char *const *entry = plan->environment; *entry; entry++)
-        strings_add(arena, &environment, *entry);
-    return helper_ask(arena, argv, environment, NULL, err);
+    for (char *const *entry = environment; *entry; entry++)
+        strings_add(arena, &variables, *entry);
+    return helper_ask(arena, argv, variables, NULL, err);
 }
 
 /* The rest of the line that begins so, or "". */
@@ -161,12 +161,12 @@ static const char *property(struct arena *arena, const char *answer, const char 
 }
 
 /* On a host without cgroup v2, it is its main process with the descendants. */
-static bool ask_systemd(struct arena *arena, const struct plan *plan, const char *systemctl,
+static bool ask_systemd(struct arena *arena, char *const *environment, const char *systemctl,
                         const char *name, struct found *found)
 {
     const char *answer =
-        ask(arena, plan, arena_concat(arena, systemctl, " show -p ControlGroup -p MainPID"), name,
-            &(struct error){0});
+        ask(arena, environment, arena_concat(arena, systemctl, " show -p ControlGroup -p MainPID"),
+            name, &(struct error){0});
     const char *path = property(arena, answer, "ControlGroup=");
 
     found->cgroup = *path ? cgroup_folder(arena, path) : NULL;
@@ -175,11 +175,11 @@ static bool ask_systemd(struct arena *arena, const struct plan *plan, const char
 }
 
 /* systemd knows a unit's other names. Its folder's name does where systemd cannot be asked. */
-static bool find_unit(struct arena *arena, const struct plan *plan, const char *name,
+static bool find_unit(struct arena *arena, char *const *environment, const char *name,
                       struct found *found, struct error *err)
 {
-    if (ask_systemd(arena, plan, "systemctl", name, found) ||
-        ask_systemd(arena, plan, "systemctl --user", name, found))
+    if (ask_systemd(arena, environment, "systemctl", name, found) ||
+        ask_systemd(arena, environment, "systemctl --user", name, found))
         return true;
 
     const char *top = cgroup_top(arena);
@@ -230,15 +230,16 @@ static bool may_be_container(pid_t pid)
            !process_descends_from(getpid(), (struct pids){&pid, 1});
 }
 
-static bool find_container(struct arena *arena, const struct plan *plan, const char *name,
+static bool find_container(struct arena *arena, char *const *environment, const char *name,
                            struct found *found, struct error *err)
 {
     static const char *const runtimes[] = {"docker", "podman", "nerdctl"};
     struct strings complaints = {0};
 
     for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
-        const char *answer = ask(
-            arena, plan, arena_printf(arena, "%s " CONTAINER_PID_QUERY, runtimes[i]), name, err);
+        const char *answer =
+            ask(arena, environment, arena_printf(arena, "%s " CONTAINER_PID_QUERY, runtimes[i]),
+                name, err);
         const pid_t pid = answer ? (pid_t)strtol(answer, NULL, 10) : 0;
 
         if (pid > 0 && may_be_container(pid)) {
@@ -262,7 +263,7 @@ static bool find_container(struct arena *arena, const struct plan *plan, const c
                 strings_join(arena, complaints, "; "));
 }
 
-bool find_target(struct arena *arena, const struct plan *plan, struct target target,
+bool find_target(struct arena *arena, char *const *environment, struct target target,
                  struct found *found, struct error *err)
 {
     const bool is_pattern = after_prefix(target.key, "match") != NULL;
@@ -277,6 +278,21 @@ bool find_target(struct arena *arena, const struct plan *plan, struct target tar
     if (same(target.key, "cgroup"))
         return find_cgroup(arena, target.value, found, err);
     if (same(target.key, "unit"))
-        return find_unit(arena, plan, target.value, found, err);
-    return find_container(arena, plan, target.value, found, err);
+        return find_unit(arena, environment, target.value, found, err);
+    return find_container(arena, environment, target.value, found, err);
+}
+
+const char *found_label(struct arena *arena, struct target target, struct found found)
+{
+    struct process process;
+
+    if (same(target.key, "cgroup")) {
+        const char *folder = found.cgroup ? path_resolved(arena, found.cgroup) : NULL;
+
+        return basename(folder ? folder : target.value);
+    }
+    if ((same(target.key, "pid") || after_prefix(target.key, "match")) && found.roots.count &&
+        process_read(found.roots.at[0], &process))
+        return arena_strdup(arena, process.command);
+    return target.value;
 }

@@ -15,8 +15,11 @@ struct found {
     struct pids roots;  /* processes that are its own with all their descendants */
 };
 
-bool find_target(struct arena *arena, const struct plan *plan, struct target target,
+bool find_target(struct arena *arena, char *const *environment, struct target target,
                  struct found *found, struct error *err);
+
+/* What to call it. Processes go by their program. */
+const char *found_label(struct arena *arena, struct target target, struct found found);
 
 /* What to put after a runtime's command, and before a container's name, to get its first pid. */
 #define CONTAINER_PID_QUERY "inspect --format {{.State.Pid}}"

@@ -122,8 +122,7 @@ static void put_measure(struct emitter *json, const struct measure *m)
     emit_end(json);
 }
 
-/* An empty list is left out. */
-static void put_measures(struct emitter *json, const char *key, struct measures measures)
+void json_measures(struct emitter *json, const char *key, struct measures measures)
 {
     if (!measures.count)
         return;
@@ -147,8 +146,8 @@ static void put_metrics_and_measures(struct emitter *json, const struct workload
     }
     for (size_t i = 0; i < derived.count; i++)
         APPEND(&scratch, others.at, others.count, derived.at[i]);
-    put_measures(json, "metrics", metrics);
-    put_measures(json, "measures", others);
+    json_measures(json, "metrics", metrics);
+    json_measures(json, "measures", others);
 }
 
 static void put_pairs(struct emitter *json, const char *key, struct params pairs)

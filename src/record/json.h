@@ -18,6 +18,10 @@ void json_print(FILE *out, struct emitter *json);
 
 /* As lists in the same order: the texts, their codes, and their subjects if any has one. */
 void json_warnings(struct emitter *json, struct warnings warnings);
+
+/* An empty list is left out. */
+void json_measures(struct emitter *json, const char *key, struct measures measures);
+
 void json_params(struct emitter *json, struct params params);
 void json_sharings(struct emitter *json, struct sharings shared);
 

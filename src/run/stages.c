@@ -101,6 +101,8 @@ void run_free(struct run *run)
         relay_free(run->members[i].relay);
         arena_free(&run->members[i].arena);
     }
+    if (run->census)
+        census_free(run->census);
     gate_remove(run->gate);
     arena_free(&run->arena);
 }

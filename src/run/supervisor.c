@@ -18,6 +18,7 @@
 #include "run/stages.h"
 #include "run/switchback.h"
 #include "run/window/budget.h"
+#include "run/window/intruder.h"
 #include "run/window/publish.h"
 
 static const struct instrument *const instruments[] = {
@@ -33,7 +34,7 @@ struct supervisor *supervisor_start(const struct caller *caller, struct pmus *pm
     struct arena arena = {0};
     struct supervisor *supervisor = NEW(&arena, struct supervisor);
 
-    setrlimit(RLIMIT_NOFILE, &(struct rlimit){caller->files.rlim_max, caller->files.rlim_max});
+    caller_raise_limits(caller);
     *supervisor = (struct supervisor){
         .arena = arena,
         .caller = caller,
@@ -121,6 +122,8 @@ static struct conclusion run_once(struct supervisor *supervisor, struct keeper *
         return of_services;
 
     struct run run = run_new(supervisor, next->plan, next->number, &next->sink);
+    if (next->names_other_load)
+        intruder_look_before(&run);
     run_begin(&run, instruments);
     while (!run_is_over(&run))
         loop_step(&run);

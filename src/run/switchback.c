@@ -13,9 +13,6 @@
 #include "run/window/window.h"
 #include "switchback/pace.h"
 
-/* Of the time for which a workload is paused. It may take so much to come to a stop. */
-#define MOST_CPU_WHILE_PAUSED 0.02
-
 static struct period *present_period(const struct switchback *s)
 {
     return &s->block.periods[s->position];

@@ -334,7 +334,8 @@ static bool next(void *context, struct next_run *run)
         &r->plan,
         r->done,
         {r, .take = take, .alert = alert, .recorder = samples ? samples->recorder : NULL},
-        kept};
+        kept,
+        .names_other_load = true};
     return true;
 }
 

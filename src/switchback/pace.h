@@ -11,6 +11,9 @@ enum {
     ENOUGH_BLOCKS = 6
 };
 
+/* Of the time for which a workload is paused. It may take so much to come to a stop. */
+#define MOST_CPU_WHILE_PAUSED 0.02
+
 enum pace {
     PACE_STEADY,
     PACE_SETTLING, /* the rate still changes after the washout, but ever less */

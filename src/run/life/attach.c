@@ -38,7 +38,7 @@ static bool find_processes(struct run *run, struct member *member, struct error 
         member->client = kept->client;
     } else if (!target.key) {
         APPEND(&run->arena, found.roots.at, found.roots.count, target.pid);
-    } else if (!find_target(&run->arena, run->plan, target, &found, err)) {
+    } else if (!find_target(&run->arena, run->plan->environment, target, &found, err)) {
         return FAIL_WITHIN(err, "%s", target.key);
     }
     member_on_process(member, found.roots.count ? found.roots.at[0] : UNKNOWN);

@@ -120,7 +120,7 @@ static bool fork_child(struct run *run, struct member *member, int arrival, stru
 
 static bool equip(struct run *run, struct member *member, struct error *err)
 {
-    const bool ok = (kill_on_exit_arm(&member->kill_on_exit, member->life.pid) ||
+    const bool ok = (kill_on_exit_arm(&member->kill_on_exit, -member->life.pid, SIGKILL) ||
                      run_out_of_descriptors(err)) &&
                     instruments_open(run, member, err);
 

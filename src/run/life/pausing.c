@@ -64,7 +64,7 @@ static bool tie(struct pause *pause, pid_t group)
             return true;
     if (group <= 1 || group == getpgrp())
         return false;
-    if (!kill_on_exit_arm(&tied.kill_on_exit, group)) {
+    if (!kill_on_exit_arm(&tied.kill_on_exit, -group, SIGKILL)) {
         kill_on_exit_fire(&tied.kill_on_exit);
         return false;
     }

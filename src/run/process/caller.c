@@ -48,6 +48,11 @@ void caller_restore_priority(const struct caller *caller)
         prctl(PR_SET_TIMERSLACK, (unsigned long)caller->timer_slack_ns);
 }
 
+void caller_raise_limits(const struct caller *caller)
+{
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){caller->files.rlim_max, caller->files.rlim_max});
+}
+
 void caller_restore_limits(const struct caller *caller)
 {
     setrlimit(RLIMIT_NOFILE, &caller->files);

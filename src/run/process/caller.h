@@ -33,6 +33,9 @@ void caller_save(struct caller *caller);
 void caller_outrank(const struct caller *caller, uint32_t workloads_priority);
 void caller_restore_priority(const struct caller *caller);
 
+/* Lets this process open as many files as it may. */
+void caller_raise_limits(const struct caller *caller);
+
 /* For a child, just before its exec. */
 void caller_restore_limits(const struct caller *caller);
 void caller_restore_signals(const struct caller *caller);

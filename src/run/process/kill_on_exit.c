@@ -1,12 +1,11 @@
 #include "run/process/kill_on_exit.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include "base/file.h"
 
-bool kill_on_exit_arm(struct kill_on_exit *kill_on_exit, pid_t group)
+bool kill_on_exit_arm(struct kill_on_exit *kill_on_exit, pid_t target, int signal)
 {
     if (pipe2(kill_on_exit->ends, O_CLOEXEC) != 0)
         return false;
@@ -15,7 +14,7 @@ bool kill_on_exit_arm(struct kill_on_exit *kill_on_exit, pid_t group)
     for (size_t i = 0; i < COUNT_OF(kill_on_exit->ends); i++) {
         const int fd = kill_on_exit->ends[i];
 
-        if (fcntl(fd, F_SETOWN, -group) != 0 || fcntl(fd, F_SETSIG, SIGKILL) != 0 ||
+        if (fcntl(fd, F_SETOWN, target) != 0 || fcntl(fd, F_SETSIG, signal) != 0 ||
             fcntl(fd, F_SETFL, O_ASYNC) != 0)
             return false;
     }

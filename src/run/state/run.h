@@ -2,6 +2,7 @@
 #pragma once
 
 #include "isolation/cgroup.h"
+#include "machine/census.h"
 #include "machine/cputime.h"
 #include "run/counts/system.h"
 #include "run/process/caller.h"
@@ -23,6 +24,7 @@ struct supervisor {
     struct cgroup_parent cgroups; /* from the first run of a series that needs one, to its end */
     struct run *keeper;           /* whose workloads are the kept services; or NULL */
     size_t online_count;          /* of CPUs */
+    int64_t census_due_ns;        /* before which no run gets a census */
 };
 
 /* All on the monotonic clock; NEVER if there is none. */
@@ -108,7 +110,8 @@ struct run {
     time_t started;
     int64_t released_ns; /* 0 until then */
     int64_t paused_ns;
-    int64_t look_cost_ns; /* the CPU time of the last look at the workloads' threads */
+    int64_t look_cost_ns;  /* the CPU time of the last look at the workloads' threads */
+    struct census *census; /* of all processes, from before it began; or NULL */
     struct window window;
     struct switchback switchback;
 };

@@ -36,6 +36,7 @@ struct next_run {
     uint64_t number;
     struct sink sink;
     struct kept_services services;
+    bool names_other_load; /* which takes some milliseconds before it */
 };
 
 struct conclusion {

@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "machine/affinity.h"
+#include "run/window/intruder.h"
 #include "run/window/other_load.h"
 
 enum {
@@ -38,23 +39,40 @@ int64_t quality_start_skew_ns(const struct run *run)
     return count > 1 ? last_ns - first_ns : UNKNOWN;
 }
 
+static const char *remedy_for_load(struct arena *arena, const struct run *run,
+                                   const struct workload_record *worst)
+{
+    const char *intruder = intruder_name(arena, run, worst);
+
+    if (intruder)
+        return arena_printf(arena, ", above all %s: use quieter CPUs", intruder);
+    if (workload_is_foreign(worst->workload) && worst->pid > 0)
+        return arena_printf(arena, ": 'perfgroup why -p %d' names it", worst->pid);
+    return ": use quieter CPUs";
+}
+
 static void judge_load(struct arena *arena, const struct run *run, struct record *record)
 {
+    const struct workload_record *worst = NULL;
     struct strings victims = {0};
     size_t count = 0;
 
     for (const struct workload_record *w = record->workloads; w < record->workloads + record->count;
-         w++)
-        if (other_load_crowds(run_member_of(run, w), w, SPAN_WINDOW) && ++count <= MOST_NAMED)
+         w++) {
+        if (!other_load_crowds(run_member_of(run, w), w, SPAN_WINDOW))
+            continue;
+        if (!worst || w->other_load > worst->other_load)
+            worst = w;
+        if (++count <= MOST_NAMED)
             strings_add(
                 arena, &victims,
                 arena_printf(arena, "%.0f%% for '%s'", 100 * w->other_load, w->workload->name));
+    }
     if (count > MOST_NAMED)
         strings_add(arena, &victims, arena_printf(arena, "and %zu more", count - MOST_NAMED));
-    if (count)
-        warnings_add(arena, &record->warnings, WARN_OTHER_LOAD,
-                     "other load took CPU time (%s): use quieter CPUs",
-                     strings_join(arena, victims, ", "));
+    if (worst)
+        warnings_add(arena, &record->warnings, WARN_OTHER_LOAD, "other load took CPU time (%s)%s",
+                     strings_join(arena, victims, ", "), remedy_for_load(arena, run, worst));
 }
 
 static void judge_edges(struct arena *arena, const struct run *run, struct record *record)

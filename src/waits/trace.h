@@ -1,0 +1,28 @@
+/*
+ * Charges every wait of the victims' threads to those who had that CPU meanwhile, from the
+ * scheduler's own events. Only the number of waiters on each CPU matters for that, so an event
+ * costs the same however many there are.
+ */
+#pragma once
+
+#include "machine/census.h"
+#include "waits/ledger.h"
+
+struct trace;
+
+/* NULL on failure. The ledger must outlast it. */
+struct trace *trace_open(struct ledger *ledger, struct victims victims, struct error *err);
+void trace_close(struct trace *trace);
+
+/* Takes in the events up to now. It is to be called this often, or some may be lost. */
+void trace_keep_up(struct trace *trace);
+#define TRACE_PATIENCE (20 * MILLISECOND)
+
+/*
+ * Learns from a census of one victim what no event has said: of threads that have joined it, and of
+ * those that have waited or been blocked since before the trace began.
+ */
+void trace_consult(struct trace *trace, size_t victim, const struct census *census);
+
+/* Books all up to now. It gives the time since the last call for which events were lost. */
+int64_t trace_end_span(struct trace *trace);

@@ -1,0 +1,263 @@
+#include "why/watch.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/units.h"
+#include "machine/cputime.h"
+#include "machine/hwloc.h"
+#include "waits/estimate.h"
+#include "waits/trace.h"
+#include "why/causes.h"
+#include "why/stalls.h"
+
+/* The first look comes early, to find the threads that were waiting already. */
+#define FIRST_LOOK (40 * MILLISECOND)
+#define LATER_LOOKS (200 * MILLISECOND)
+
+/* Looks take no more than one part in so many of the time. */
+enum {
+    TIME_OVER_LOOKS = 50
+};
+
+/* What the kernel counts for the threads of one victim. */
+struct totals {
+    struct census census; /* of its processes, while the scheduler is traced */
+    struct sched_times of_span;
+    int64_t unseen_ns; /* of that CPU time: of threads that no look has found */
+    struct stalls stalls;
+
+    /*
+     * The kernel counts a wait when it ends, and the trace as it goes on. This is how far the trace
+     * was ahead when the last span ended.
+     */
+    int64_t lead_ns;
+};
+
+struct watch {
+    struct arena arena;
+    struct victims victims;
+    struct ledger ledger;
+    struct trace *trace;      /* or NULL */
+    struct error untraced;    /* why there is none */
+    struct census everyone;   /* without a trace */
+    struct topology topology; /* empty if it is unknown */
+    struct totals *totals;    /* one for each victim */
+    int64_t began_ns, look_ns;
+
+    struct arena span;
+    struct cpu_times cpu_times; /* when that began */
+};
+
+static void add_to_totals(struct totals *totals, const struct census_thread *thread)
+{
+    totals->of_span.ran_ns += thread->gained.ran_ns + thread->unseen_ns;
+    totals->of_span.waited_ns += thread->gained.waited_ns;
+    totals->unseen_ns += thread->unseen_ns;
+}
+
+static void look_at_victims(struct watch *watch)
+{
+    for (size_t v = 0; v < watch->victims.count; v++) {
+        struct totals *totals = &watch->totals[v];
+
+        census_take(&totals->census, watch->victims.at[v].processes);
+        for (size_t i = 0; i < totals->census.count; i++)
+            add_to_totals(totals, &totals->census.threads[i]);
+        trace_consult(watch->trace, v, &totals->census);
+    }
+}
+
+static void look_at_everyone(struct watch *watch)
+{
+    SCOPED_ARENA(scratch);
+    const struct census *census = &watch->everyone;
+
+    census_take(&watch->everyone, process_all(&scratch));
+    estimate_from_census(&watch->ledger, watch->victims, census);
+    for (size_t v = 0; v < watch->victims.count; v++)
+        for (size_t i = 0; i < census->count; i++)
+            if (pids_have(watch->victims.at[v].processes, census->threads[i].pid))
+                add_to_totals(&watch->totals[v], &census->threads[i]);
+}
+
+static void look(struct watch *watch, int64_t least_gap_ns)
+{
+    const int64_t used_ns = clock_cpu_used();
+
+    victims_refresh(watch->victims);
+    if (watch->trace)
+        look_at_victims(watch);
+    else
+        look_at_everyone(watch);
+    watch->look_ns =
+        clock_now() + MAX(least_gap_ns, TIME_OVER_LOOKS * (clock_cpu_used() - used_ns));
+}
+
+static void begin_span(struct watch *watch, struct cpu_times now)
+{
+    arena_free(&watch->span);
+    ledger_begin_span(&watch->ledger);
+    now.at = arena_copy(&watch->span, now.at, now.count, sizeof *now.at);
+    watch->cpu_times = now;
+    for (size_t v = 0; v < watch->victims.count; v++) {
+        struct totals *totals = &watch->totals[v];
+
+        totals->of_span = (struct sched_times){0};
+        totals->unseen_ns = 0;
+        totals->stalls = stalls_begin(&watch->span, &watch->victims.at[v]);
+    }
+}
+
+struct watch *watch_open(struct victims victims)
+{
+    SCOPED_ARENA(scratch);
+    struct watch *watch = memory_checked(calloc(1, sizeof *watch));
+
+    watch->victims = victims;
+    watch->totals = NEW_ARRAY(&watch->arena, struct totals, victims.count);
+    if (!topology_load(&watch->arena, &watch->topology, &(struct error){0}))
+        watch->topology = (struct topology){0};
+    ledger_open(&watch->ledger, victims.count);
+    watch->trace = trace_open(&watch->ledger, victims, &watch->untraced);
+    look(watch, FIRST_LOOK);
+    if (watch->trace)
+        trace_end_span(watch->trace);
+    begin_span(watch, cpu_times_read(&scratch));
+    watch->began_ns = watch->cpu_times.at_ns;
+    return watch;
+}
+
+void watch_stop(struct watch *watch)
+{
+    trace_close(watch->trace);
+    watch->trace = NULL;
+}
+
+void watch_close(struct watch *watch)
+{
+    for (size_t v = 0; v < watch->victims.count; v++)
+        census_free(&watch->totals[v].census);
+    census_free(&watch->everyone);
+    watch_stop(watch);
+    ledger_close(&watch->ledger);
+    arena_free(&watch->span);
+    arena_free(&watch->arena);
+    free(watch);
+}
+
+int64_t watch_step(struct watch *watch)
+{
+    if (watch->trace)
+        trace_keep_up(watch->trace);
+    if (clock_now() >= watch->look_ns)
+        look(watch, LATER_LOOKS);
+    return watch->trace ? MIN(watch->look_ns, clock_now() + TRACE_PATIENCE) : watch->look_ns;
+}
+
+/* Each CPU's stolen time is shared among those who ran there. */
+static void add_cpu_times(struct arena *arena, const struct watch *watch, size_t victim,
+                          const struct cpu_times *now, struct explanation *e)
+{
+    const int64_t wall_ns = now->at_ns - watch->cpu_times.at_ns;
+
+    e->stolen_ns = now->count ? 0 : UNKNOWN;
+    for (const struct cpu_time *after = now->at; after < now->at + now->count; after++) {
+        uint32_t cpu = after->cpu;
+        struct cpu_time before;
+
+        if (cpu >= watch->ledger.cpus ||
+            !cpu_times_sum(&watch->cpu_times, (struct cpuset){&cpu, 1}, &before))
+            continue;
+
+        const int64_t idle_ns = after->idle_ns - before.idle_ns;
+        const double share = (double)causes_own_run_ns(&watch->ledger, victim, cpu) /
+                             (double)MAX(wall_ns - idle_ns, 1);
+        e->stolen_ns += (int64_t)(fmin(share, 1) * (double)(after->stolen_ns - before.stolen_ns));
+        if (2 * idle_ns > wall_ns)
+            cpuset_add(arena, &e->spare_cpus, cpu);
+    }
+}
+
+/* The kernel's total is no guide where threads of the victim have come and gone unseen. */
+static void fit_to_kernel(struct watch *watch, size_t victim)
+{
+    const struct totals *totals = &watch->totals[victim];
+    const int64_t lack_ns = totals->of_span.waited_ns - totals->lead_ns -
+                            ledger_charged(&watch->ledger, victim).thread_ns;
+
+    if (lack_ns > 0)
+        ledger_fit_edges(&watch->ledger, victim,
+                         MAX(lack_ns - watch->ledger.forgotten_ns[victim], 0));
+    else if (20 * totals->unseen_ns <= totals->of_span.ran_ns)
+        ledger_fit_edges(&watch->ledger, victim, lack_ns);
+}
+
+/* The kernel's total lacks the waits that are not over, and those of threads that have gone. */
+static int64_t whole_wait_ns(struct watch *watch, size_t victim)
+{
+    struct totals *totals = &watch->totals[victim];
+    const int64_t charged_ns = ledger_charged(&watch->ledger, victim).thread_ns;
+    const int64_t unknown_ns = totals->of_span.waited_ns - totals->lead_ns - charged_ns;
+
+    totals->lead_ns = MIN(MAX(-unknown_ns, 0), charged_ns);
+    return charged_ns + MAX(unknown_ns, 0);
+}
+
+static struct explanation explain(struct arena *arena, struct watch *watch, size_t v,
+                                  const struct cpu_times *now, struct why *why)
+{
+    const struct victim *victim = &watch->victims.at[v];
+    const struct totals *totals = &watch->totals[v];
+    struct explanation e = {
+        .name = victim->name,
+        .pids = {arena_copy(arena, victim->processes.at, victim->processes.count, sizeof(pid_t)),
+                 victim->processes.count},
+        .cpu_ns = totals->of_span.ran_ns,
+        .cpu_wait_ns = whole_wait_ns(watch, v),
+        .is_exact = watch->trace != NULL,
+        .blocked_ns = watch->ledger.blocked_ns[v],
+    };
+
+    add_cpu_times(arena, watch, v, now, &e);
+    stalls_end(arena, &totals->stalls, victim, &e);
+    causes_list(arena, &watch->ledger, v, &e);
+    if (explanation_hardly_waited(&e, why->wall_ns))
+        causes_list_suspects(arena, &watch->ledger, v, &watch->topology, &e);
+    if (!e.is_exact && explanation_minds(&e, why->wall_ns, totals->unseen_ns))
+        warnings_add_about(arena, &why->warnings, WARN_WAIT_MISSED, e.name,
+                           "spent %s in threads or children that ended between two looks, and "
+                           "their waits are missing. Root gets them all",
+                           format_duration(arena, (double)totals->unseen_ns));
+    return e;
+}
+
+struct why watch_explain(struct arena *arena, struct watch *watch)
+{
+    look(watch, LATER_LOOKS);
+
+    const int64_t lost_ns = watch->trace ? trace_end_span(watch->trace) : 0;
+    const struct cpu_times now = cpu_times_read(arena);
+    struct why why = {now.at_ns - watch->began_ns, now.at_ns - watch->cpu_times.at_ns,
+                      NEW_ARRAY(arena, struct explanation, watch->victims.count),
+                      .count = watch->victims.count};
+
+    if (!watch->trace)
+        warnings_add(arena, &why.warnings, WARN_ESTIMATED,
+                     "the causes are estimated from /proc, and exact ones need the scheduler's "
+                     "trace: %s",
+                     watch->untraced.message);
+    if (lost_ns)
+        warnings_add(arena, &why.warnings, WARN_SAMPLES_LOST,
+                     "the scheduler's events were lost for %s, and the waits of that time are "
+                     "unknown. Leave perfgroup a CPU",
+                     format_duration(arena, (double)lost_ns));
+    for (size_t v = 0; v < why.count; v++) {
+        if (watch->trace && !lost_ns)
+            fit_to_kernel(watch, v);
+        why.workloads[v] = explain(arena, watch, v, &now, &why);
+    }
+    begin_span(watch, now);
+    return why;
+}

@@ -44,6 +44,17 @@ conforms() {
     conforms final process switch
 }
 
+@test "what slows a process" {
+    workload spin:100000 3>&- &
+    started+=("$!")
+    workload spin:100000 3>&- &
+    started+=("$!")
+    add 0 why -p "${started[0]},${started[1]}" -I 100ms --duration 300ms
+    add 0 why -p "${started[0]}" --pause "${started[1]}" --duration 1s
+    exits 0 "$top_srcdir/tests/schema.py" all
+    is "$(jq -r .type all | sort -u)" why
+}
+
 @test "plans, events and the checkup" {
     add 0 run --dry-run --system cpu-clock --queue -- true
     add 0 run --dry-run -c "$A,$B" -f "$top_srcdir/examples/background.cfg"

@@ -92,19 +92,16 @@ static int64_t watch_time_ns(const struct inquiry *q)
 static bool settle_pauses(struct arena *arena, struct inquiry *q, struct error *err)
 {
     const int64_t room_ns = q->duration_ns - watch_time_ns(q);
-    const int64_t fitting_ns = room_ns /
-                               (pause_trial_block_ns(SECOND) * (ENOUGH_BLOCKS + 1) / MILLISECOND) *
-                               (SECOND / MILLISECOND);
+    const int64_t fitting_ns = pause_trial_period_for(room_ns, ENOUGH_BLOCKS + 1);
     int64_t *period_ns = &q->pauses.period_ns;
 
     if (q->interval_ns)
         return FAIL(err, STATUS_USAGE, "--pause gives one result. Leave out --interval");
     if (!*period_ns)
-        *period_ns =
-            MAX(MIN(fitting_ns / MILLISECOND * MILLISECOND, DEFAULT_PERIOD), SHORTEST_PERIOD);
+        *period_ns = MAX(MIN(fitting_ns, DEFAULT_PERIOD), SHORTEST_PERIOD);
     if (*period_ns < SHORTEST_PERIOD)
         return FAIL(err, STATUS_USAGE, "--period: that is too short to measure. The least is 40ms");
-    if (*period_ns > room_ns / 7)
+    if (*period_ns > pause_trial_period_for(room_ns, 3))
         return FAIL(
             err, STATUS_USAGE,
             "--duration: that has no room for three blocks with periods of %s. Give at least %s",

@@ -75,11 +75,11 @@ static void compare(const struct census *census, const struct census_thread *bef
     thread->balance_ns = before->balance_ns + thread->process_ns - before->process_ns;
 }
 
-/* One that has more of a past than that has come from elsewhere, and counts from now on. */
-static void take_as_newborn(const struct census *census, struct census_thread *thread)
+/* One that is older has come from elsewhere, and counts from now on. */
+static void take_as_newborn(const struct census *census, const struct census *before,
+                            struct census_thread *thread)
 {
-    if (thread->kernels.ran_ns + thread->kernels.waited_ns >
-        clock_now() - census->taken_ns + census->span_ns)
+    if (thread->status.start_ticks < before->taken_ticks)
         return;
     thread->gained = thread->kernels;
     thread->room_ns = census->span_ns;
@@ -118,11 +118,19 @@ static void find_unseen_time(struct census *census, const struct census *before)
     }
 }
 
+static uint64_t ticks_since_boot(void)
+{
+    struct timespec now = {0};
+
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return (uint64_t)((now.tv_sec * SECOND + now.tv_nsec) / (SECOND / sysconf(_SC_CLK_TCK)));
+}
+
 void census_take(struct census *census, struct pids processes)
 {
     struct census before = *census;
 
-    *census = (struct census){.taken_ns = clock_now()};
+    *census = (struct census){.taken_ns = clock_now(), .taken_ticks = ticks_since_boot()};
     for (size_t i = 0; i < processes.count; i++)
         add_process(census, processes.at[i]);
     if (before.taken_ns) {
@@ -134,7 +142,7 @@ void census_take(struct census *census, struct pids processes)
             if (counterpart(&before, t))
                 compare(census, counterpart(&before, t), t, tickless);
             else
-                take_as_newborn(census, t);
+                take_as_newborn(census, &before, t);
         }
         find_unseen_time(census, &before);
     }

@@ -30,6 +30,7 @@ struct census {
     size_t count;
     struct map positions; /* by their ids, from 1 */
     int64_t taken_ns;     /* when the latest look began */
+    uint64_t taken_ticks; /* the same, as /proc gives the start of a process */
     int64_t span_ns;      /* since the one before; 0 after the first, in which nothing is gained */
 };
 

@@ -14,6 +14,7 @@
 enum {
     STAT_PARENT = 4,
     STAT_GROUP = 5,
+    STAT_FOREGROUND_GROUP = 8,
     STAT_FLAGS = 9,
     STAT_USER_TICKS = 14,
     STAT_CHILD_USER_TICKS = 16,
@@ -60,6 +61,7 @@ static bool parse_stat(char *text, struct process *process)
 
     process->parent = (pid_t)field[STAT_PARENT];
     process->group = (pid_t)field[STAT_GROUP];
+    process->in_foreground = process->group && field[STAT_FOREGROUND_GROUP] == field[STAT_GROUP];
     process->cpu = (uint32_t)field[STAT_CPU];
     process->nice = (int32_t)field[STAT_NICE];
     process->threads = (uint32_t)field[STAT_THREADS];

@@ -24,6 +24,7 @@ struct process {
     bool dying;           /* this thread will never run user code again */
     bool loading;         /* an exec has yet to set up its arguments and environment */
     bool kernel_thread, real_time;
+    bool in_foreground;      /* its group has a terminal's keyboard */
     bool ignores_children;   /* the kernel then drops their accounts when they end */
     int64_t cpu_ns, user_ns; /* with the children that it reaped; in whole clock ticks */
 };

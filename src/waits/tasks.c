@@ -37,7 +37,7 @@ void tasks_check(struct tasks *tasks, struct task *task)
         const char *cgroup = cgroup_home(&scratch, pid);
         const size_t victim = victims_owner(tasks->victims, pid, now.victim);
 
-        if (process_read(pid, &process) && (!process.dying || process.threads > 1)) {
+        if (process_read_thread(pid, pid, &process) && (!process.dying || process.threads > 1)) {
             now.command = process.kernel_thread && *task->name ? task->name : process.command;
             now.cgroup = cgroup;
             now.victim = victim;

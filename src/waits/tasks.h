@@ -23,8 +23,11 @@ struct task {
 
     /* These are the trace's. */
     enum task_state state;
-    uint32_t cpu;  /* that it waits for */
-    size_t victim; /* whose counts it is in, while it waits or is blocked */
+    uint32_t cpu;              /* that it waits for */
+    size_t victim;             /* whose counts it is in, while it waits or is blocked */
+    int64_t since_ns;          /* when it took that state */
+    struct sched_times recent; /* in the states that it has left since a census began */
+    uint64_t census;           /* the number of that one */
 };
 
 enum {

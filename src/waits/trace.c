@@ -30,6 +30,10 @@ struct trace {
     int64_t now_ns;        /* up to which it has gone through the events */
     int64_t blind_until_ns;
     int64_t lost_ns;
+    struct cpuset online; /* the CPUs whose events come */
+    uint64_t censuses;
+    int64_t census_ns;            /* when the last of those began */
+    struct sched_times *departed; /* for each victim, since then */
 };
 
 static void settle(struct queue *queue, int64_t now_ns)
@@ -64,10 +68,24 @@ static void count(const struct trace *trace, const struct task *task, int64_t ch
     queue->owed.waits += change > 0;
 }
 
+/* As the kernel does, it counts a wait when that ends, and CPU time as it goes. */
+static void add_recent(const struct trace *trace, struct task *task)
+{
+    if (task->census != trace->censuses)
+        task->recent = (struct sched_times){0};
+    if (task->state == TASK_RUNNING)
+        task->recent.ran_ns += trace->now_ns - MAX(task->since_ns, trace->census_ns);
+    if (task->state == TASK_WAITING)
+        task->recent.waited_ns += trace->now_ns - task->since_ns;
+    task->census = trace->censuses;
+    task->since_ns = trace->now_ns;
+}
+
 static void set_state(const struct trace *trace, struct task *task, enum task_state state,
                       uint32_t cpu)
 {
     count(trace, task, -1);
+    add_recent(trace, task);
     task->state = cpu < trace->ledger->cpus ? state : TASK_UNSEEN;
     task->cpu = cpu;
     task->victim = task->holder.program->victim;
@@ -76,7 +94,11 @@ static void set_state(const struct trace *trace, struct task *task, enum task_st
 
 static void bury(struct trace *trace, struct task *task)
 {
-    count(trace, task, -1);
+    set_state(trace, task, TASK_UNSEEN, 0);
+    if (task->victim != NO_VICTIM) {
+        trace->departed[task->victim].ran_ns += task->recent.ran_ns;
+        trace->departed[task->victim].waited_ns += task->recent.waited_ns;
+    }
     tasks_remove(&trace->tasks, task);
 }
 
@@ -214,7 +236,8 @@ static void take(void *context, const struct sched_event *event)
 struct trace *trace_open(struct ledger *ledger, struct victims victims, struct error *err)
 {
     SCOPED_ARENA(scratch);
-    struct sched_events *events = sched_events_open(cpus_online(&scratch), err);
+    const struct cpuset online = cpus_online(&scratch);
+    struct sched_events *events = sched_events_open(online, err);
 
     if (!events)
         return NULL;
@@ -226,6 +249,8 @@ struct trace *trace_open(struct ledger *ledger, struct victims victims, struct e
     trace->tasks.victims = victims;
     trace->tasks.ids_are_local = process_sees_all_pids();
     trace->blocked = NEW_ARRAY(&trace->arena, struct queue, victims.count);
+    trace->departed = NEW_ARRAY(&trace->arena, struct sched_times, victims.count);
+    cpuset_merge(&trace->arena, &trace->online, online);
     trace->lanes = NEW_ARRAY(&trace->arena, struct lane, ledger->cpus);
     for (size_t cpu = 0; cpu < ledger->cpus; cpu++)
         trace->lanes[cpu].queues = NEW_ARRAY(&trace->arena, struct queue, victims.count);
@@ -251,6 +276,40 @@ void trace_keep_up(struct trace *trace)
 
     sched_events_collect(trace->events, now_ns, take, trace);
     trace->now_ns = now_ns;
+}
+
+/* A CPU has no events once it has been offline. */
+static void follow_hotplug(struct trace *trace)
+{
+    SCOPED_ARENA(scratch);
+    const struct cpuset online = cpus_online(&scratch);
+
+    if (!cpuset_within(online, trace->online)) {
+        struct sched_events *events = sched_events_open(online, &(struct error){0});
+
+        on_loss(trace, &(struct sched_event){.until_ns = clock_now()});
+        if (!events)
+            return;
+        sched_events_close(trace->events);
+        trace->events = events;
+    }
+    if (!cpuset_within(online, trace->online) || !cpuset_within(trace->online, online))
+        trace->online = cpuset_without(&trace->arena, online, (struct cpuset){0});
+}
+
+const struct sched_times *trace_begin_census(struct arena *arena, struct trace *trace)
+{
+    const size_t count = trace->ledger->victims;
+
+    trace_keep_up(trace);
+    follow_hotplug(trace);
+
+    const struct sched_times *departed =
+        arena_copy(arena, trace->departed, count, sizeof *departed);
+    memset(trace->departed, 0, count * sizeof *departed);
+    trace->censuses++;
+    trace->census_ns = trace->now_ns;
+    return departed;
 }
 
 /* The census is older than the latest events, so it counts only for a task that has had none. */

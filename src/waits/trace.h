@@ -19,6 +19,12 @@ void trace_keep_up(struct trace *trace);
 #define TRACE_PATIENCE (20 * MILLISECOND)
 
 /*
+ * To be called just before each census of the victims. It gives, for each of those, the times since
+ * the last census of its threads that have ended, which the kernel has forgotten.
+ */
+const struct sched_times *trace_begin_census(struct arena *arena, struct trace *trace);
+
+/*
  * Learns from a census of one victim what no event has said: of threads that have joined it, and of
  * those that have waited or been blocked since before the trace began.
  */

@@ -48,17 +48,22 @@ void victims_refresh(struct victims victims)
         refresh(&victims.at[i]);
 }
 
+static bool leads_to(struct arena *arena, const char *path, const char *folder)
+{
+    const char *own = cgroup_folder(arena, path);
+    struct stat a, b;
+
+    return own && stat(own, &a) == 0 && stat(folder, &b) == 0 && same_file(&a, &b);
+}
+
+/* It is the path of any of its processes, or lies above that. NULL if none shows it. */
 static const char *path_of_cgroup(struct arena *arena, const struct victim *victim)
 {
-    const char *top = path_resolved(arena, victim->cgroup);
-
-    for (size_t i = 0; top && i < victim->processes.count; i++) {
-        const char *path = cgroup_of(arena, victim->processes.at[i], CGROUP_V2);
-
-        while (path && strlen(path) > 1 && !same_optional(cgroup_folder(arena, path), top))
-            path = path_dirname(arena, path);
-        if (path)
-            return path;
+    for (size_t i = 0; i < victim->processes.count; i++) {
+        for (const char *path = cgroup_of(arena, victim->processes.at[i], CGROUP_V2); path;
+             path = same(path, "/") ? NULL : path_dirname(arena, path))
+            if (leads_to(arena, path, victim->cgroup))
+                return path;
     }
     return NULL;
 }
@@ -171,8 +176,12 @@ bool victim_has_ended(const struct victim *victim)
 {
     if (victim->cgroup)
         return access(victim->cgroup, F_OK) != 0;
-    for (size_t i = 0; i < victim->processes.count; i++)
-        if (process_live_thread(victim->processes.at[i]))
+    for (size_t i = 0; i < victim->processes.count; i++) {
+        const pid_t pid = victim->processes.at[i];
+        struct process first;
+
+        if (process_read_thread(pid, pid, &first) && (!first.zombie || first.threads > 1))
             return false;
+    }
     return true;
 }

@@ -38,6 +38,19 @@ static bool is_beyond_quota(const struct program *program, size_t victim, struct
            !(quota.path && program->cgroup && cgroup_path_holds(quota.path, program->cgroup));
 }
 
+/* Those on which it had a share of its CPU time that counts. */
+static struct cpuset own_cpus(struct arena *arena, const struct ledger *ledger, size_t victim,
+                              const struct explanation *explanation)
+{
+    struct cpuset cpus = {0};
+
+    for (uint32_t cpu = 0; cpu < ledger->cpus; cpu++)
+        if ((double)causes_own_run_ns(ledger, victim, cpu) >
+            LEAST_SHARE * (double)explanation->cpu_ns)
+            cpuset_add(arena, &cpus, cpu);
+    return cpus;
+}
+
 /* The shares of its waits that were the quota's doing. */
 struct throttling {
     double of_idle, of_others;
@@ -56,18 +69,30 @@ static double share_of(int64_t part_ns, int64_t whole_ns)
 static struct throttling throttling_of(const struct ledger *ledger, size_t victim,
                                        const struct explanation *explanation)
 {
+    SCOPED_ARENA(scratch);
+    const struct cpuset cpus = own_cpus(&scratch, ledger, victim, explanation);
     int64_t idle_ns = 0, others_ns = 0;
+    int64_t here_ns = 0, anywhere_ns = 0; /* the CPU time of all that the quota holds */
 
     for (size_t i = 0; i < ledger->count; i++) {
         const struct account *account = ledger->accounts[i];
 
-        if (account->program == ledger->nobody)
+        if (account->program == ledger->nobody) {
             idle_ns = account->charges[victim].delay.cpu_ns;
-        else if (is_beyond_quota(account->program, victim, explanation->quota))
+        } else if (is_beyond_quota(account->program, victim, explanation->quota)) {
             others_ns += account->charges[victim].delay.cpu_ns;
+        } else {
+            here_ns += account_ran_on(ledger, account, cpus);
+            for (size_t cpu = 0; cpu < ledger->cpus; cpu++)
+                anywhere_ns += account->ran_ns[cpu];
+        }
     }
-    return (struct throttling){share_of(explanation->throttled_ns, idle_ns),
-                               share_of(explanation->throttled_ns - idle_ns, others_ns)};
+
+    /* The cgroup's time covers all CPUs, and lacks the last stretch if that is not over. */
+    const int64_t throttled_ns =
+        (int64_t)((double)explanation->throttled_ns * share_of(here_ns, anywhere_ns));
+    return (struct throttling){2 * throttled_ns > idle_ns ? 1 : share_of(throttled_ns, idle_ns),
+                               share_of(throttled_ns - idle_ns, others_ns)};
 }
 
 static int greater_first(const void *a, const void *b)
@@ -120,18 +145,14 @@ struct surroundings {
     struct cpuset cpus, cores, caches;
 };
 
-static struct surroundings surroundings_of(struct arena *arena, const struct ledger *ledger,
-                                           size_t victim, const struct topology *topology,
-                                           double least_ns)
+static struct surroundings surroundings_of(struct arena *arena, struct cpuset cpus,
+                                           const struct topology *topology)
 {
-    struct surroundings near = {0};
+    struct surroundings near = {.cpus = cpus};
 
-    for (uint32_t cpu = 0; cpu < ledger->cpus; cpu++) {
-        if ((double)causes_own_run_ns(ledger, victim, cpu) <= least_ns)
-            continue;
-        cpuset_add(arena, &near.cpus, cpu);
+    for (size_t c = 0; c < cpus.count; c++) {
+        const struct cpu_site *own = topology_site(topology, cpus.at[c]);
 
-        const struct cpu_site *own = topology_site(topology, cpu);
         for (size_t i = 0; own && i < topology->count; i++) {
             const struct cpu_site *other = &topology->sites[i];
 
@@ -157,7 +178,8 @@ void causes_list_suspects(struct arena *arena, const struct ledger *ledger, size
 {
     SCOPED_ARENA(scratch);
     const double least_ns = LEAST_SHARE * (double)e->cpu_ns;
-    const struct surroundings near = surroundings_of(&scratch, ledger, victim, topology, least_ns);
+    const struct surroundings near =
+        surroundings_of(&scratch, own_cpus(&scratch, ledger, victim, e), topology);
 
     for (size_t i = 0; i < ledger->count; i++) {
         const struct account *account = ledger->accounts[i];

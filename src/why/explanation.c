@@ -4,9 +4,9 @@
 #define LEAST_OF_CPU_TIME 0.05
 #define LEAST_OF_WALL_TIME 0.002
 
-bool explanation_minds(const struct explanation *explanation, int64_t wall_ns, int64_t lost_ns)
+bool lost_time_matters(int64_t lost_ns, int64_t cpu_ns, int64_t wall_ns)
 {
-    return (double)lost_ns >= LEAST_OF_CPU_TIME * (double)explanation->cpu_ns &&
+    return (double)lost_ns >= LEAST_OF_CPU_TIME * (double)cpu_ns &&
            (double)lost_ns >= LEAST_OF_WALL_TIME * (double)wall_ns;
 }
 
@@ -19,7 +19,7 @@ bool explanation_hardly_waited(const struct explanation *explanation, int64_t wa
         if (explanation->causes[i].kind == CAUSE_IDLE &&
             explanation->causes[i].wait_ns < explanation->cpu_ns)
             wait_ns -= explanation->causes[i].wait_ns;
-    return !explanation_minds(explanation, wall_ns, wait_ns);
+    return !lost_time_matters(wait_ns, explanation->cpu_ns, wall_ns);
 }
 
 static struct measure pressure(const char *name, int64_t ns)

@@ -48,6 +48,7 @@ struct proof {
     int64_t period_ns;
     size_t blocks; /* that count */
     struct rates paused, running;
+    struct estimate added_wait_ns; /* in a second, while they run */
 };
 
 struct explanation {
@@ -87,7 +88,7 @@ struct why {
 /* Whether others, or its quota, kept it from a CPU for too little time to matter. */
 bool explanation_hardly_waited(const struct explanation *explanation, int64_t wall_ns);
 
-/* Whether that much time lost would matter to it. */
-bool explanation_minds(const struct explanation *explanation, int64_t wall_ns, int64_t lost_ns);
+/* Whether that much is worth a word, for a victim that had this CPU time in this wall time. */
+bool lost_time_matters(int64_t lost_ns, int64_t cpu_ns, int64_t wall_ns);
 
 struct measures explanation_measures(struct arena *arena, const struct explanation *explanation);

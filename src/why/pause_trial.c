@@ -31,10 +31,10 @@ void pause_trial_close(struct pause_trial *trial)
         odometer_close(&trial->subjects[i].odometer);
 }
 
-/* Its periods have their jitter. */
-int64_t pause_trial_block_ns(int64_t period_ns)
+/* Its jitter makes a period up to a tenth longer. */
+int64_t pause_trial_period_for(int64_t room_ns, int64_t blocks)
 {
-    return PERIODS * (period_ns + period_ns / 10);
+    return room_ns / (blocks * PERIODS * 11) * 10 / MILLISECOND * MILLISECOND;
 }
 
 static void add_times(struct period_part *part, struct sched_times times)
@@ -134,7 +134,7 @@ int64_t pause_trial_step(struct pause_trial *trial, int64_t end_ns)
         begin_period(trial);
     else if (trial->in_block)
         keep_block(trial);
-    if (!trial->in_block && clock_now() + pause_trial_block_ns(trial->period_ns) <= end_ns)
+    if (!trial->in_block && trial->period_ns <= pause_trial_period_for(end_ns - clock_now(), 1))
         begin_block(trial);
     if (trial->in_block && !trial->lacks_work)
         return trial->due_ns;

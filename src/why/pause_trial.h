@@ -52,8 +52,8 @@ bool pause_trial_open(struct arena *arena, struct pause_trial *trial, struct tri
                       struct victims victims, struct pmus *pmus, struct error *err);
 void pause_trial_close(struct pause_trial *trial);
 
-/* The longest that a block takes. */
-int64_t pause_trial_block_ns(int64_t period_ns);
+/* The longest period, in whole milliseconds, of which so many blocks fit into that time. */
+int64_t pause_trial_period_for(int64_t room_ns, int64_t blocks);
 
 /*
  * Does what is due, and gives the time at which it is to be called again. That is NEVER once no

@@ -17,8 +17,9 @@ struct paused_process {
 
 struct pausing {
     struct paused_process *at;
-    struct pids pids; /* of the same */
-    timer_t alarm;    /* that continues perfgroup itself */
+    struct pids pids;  /* of the same */
+    struct pids awake; /* those of them and of their parents that were not stopped at first */
+    timer_t alarm;     /* that continues perfgroup itself */
     bool has_alarm;
 };
 
@@ -33,5 +34,8 @@ void pausing_close(struct pausing *pausing);
  */
 size_t pausing_hold(struct pausing *pausing, int64_t most_ns);
 
-/* Continues those that it has stopped, and no others. */
+/* Continues those that it has stopped, unless somebody else has stopped them too meanwhile. */
 void pausing_release(struct pausing *pausing);
+
+/* After that: those, and parents that stop when their child does, as su does. */
+struct pids pausing_newly_stopped(struct arena *arena, const struct pausing *pausing);

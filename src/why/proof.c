@@ -41,6 +41,24 @@ static struct rates rates_of(const struct switchback_record *record, size_t alon
                           sums.cpu_wait_ns / seconds};
 }
 
+static double wait_rate(const struct period_block *block, size_t alone)
+{
+    const struct period_part *part = block_part(block, alone, VICTIM_PART);
+
+    return stretch_rate(
+        (struct stretch){(double)part->cpu_wait_ns, part_stretch(part, WASHOUT_QUARTERS).wall_ns});
+}
+
+static struct estimate added_wait_in(struct arena *arena, const struct switchback_record *record)
+{
+    double *differences = NEW_ARRAY(arena, double, record->count);
+
+    for (size_t b = 0; b < record->count; b++)
+        differences[b] = wait_rate(&record->blocks[b], ALL_TOGETHER) -
+                         wait_rate(&record->blocks[b], VICTIM_PART);
+    return estimate_mean((struct sample){differences, .count = record->count});
+}
+
 static void doubt_figure(struct arena *arena, const struct proof *proof,
                          enum progress_source source, enum pace pace, const char *name,
                          struct warnings *warnings)
@@ -75,6 +93,7 @@ static struct proof prove(struct arena *arena, const struct pause_trial *trial, 
         const struct whole_run run = analyse(arena, subject, source);
         if (run.count > 1) {
             proof.blocks = run.count;
+            proof.added_wait_ns = added_wait_in(arena, &subject->records[source]);
             proof.slowdown = blocks_slowdown(run.at, run.count);
             doubt_figure(arena, &proof, source, run.usable.pace, name, warnings);
         }
@@ -120,6 +139,12 @@ static void doubt_pauses(struct arena *arena, const struct pause_trial *trial, s
                      "the processes went on working while they were paused, so the slowdown is too "
                      "low. Does something continue them?");
     warn_of_children(arena, trial, why);
+
+    const struct pids left = pausing_newly_stopped(arena, &trial->pausing);
+    for (size_t i = 0; i < left.count; i++)
+        warnings_add(arena, &why->warnings, WARN_SUSPENDED,
+                     "pid %d is stopped now, but not by perfgroup. 'kill -CONT %d' continues it",
+                     left.at[i], left.at[i]);
 }
 
 static const char *name_of(struct arena *arena, struct pids pids)

@@ -47,10 +47,26 @@ static struct pids living(struct arena *arena, struct pids pids)
     return alive;
 }
 
-/* Isolated CPUs are left out, since pid 1 does not have them. */
-static struct cpuset other_cpus(struct arena *arena, const struct victim *victim)
+/* Those that its cpuset allows it. Isolated ones are left out, since pid 1 does not have them. */
+static struct cpuset usable_cpus(struct arena *arena, pid_t pid)
 {
-    return cpuset_without(arena, affinity_get(arena, 1), victim_allowed_cpus(arena, victim));
+    const char *path = file_text(arena, "/proc/%d/cpuset", pid);
+    const char *v1 = path ? cgroup_folder_in(arena, "cpuset", path) : NULL;
+    const char *folder = v1 || !path ? v1 : cgroup_folder(arena, path);
+    const char *allowed = folder ? file_text(arena, "%s/%s", folder,
+                                             v1 ? "cpuset.effective_cpus" : "cpuset.cpus.effective")
+                                 : NULL;
+    const struct cpuset ordinary = affinity_get(arena, 1);
+
+    return allowed ? cpuset_without(arena, ordinary,
+                                    cpuset_without(arena, ordinary, cpuset_parse(arena, allowed)))
+                   : ordinary;
+}
+
+/* Those that a process could be given, and that the victim does not have. */
+static struct cpuset other_cpus(struct arena *arena, const struct victim *victim, pid_t pid)
+{
+    return cpuset_without(arena, usable_cpus(arena, pid), victim_allowed_cpus(arena, victim));
 }
 
 static void add_for_each(struct arena *arena, struct explanation *e, const char *command,
@@ -78,52 +94,75 @@ static void add_writing(struct arena *arena, struct explanation *e, const char *
     strings_add_once(arena, &e->commands, "sh -c %s", shell_quoted(arena, line));
 }
 
-/* False, with nothing added, unless systemd looks after the cgroup with this path. */
+/* False, with nothing added, unless a systemd that this user can ask looks after the cgroup. */
 static bool add_property(struct arena *arena, struct explanation *e, const char *path,
                          const char *property)
 {
     const char *unit = basename(path);
-    const char *manager = strstr(path, "/user@");
+    const bool is_of_user = strstr(path_dirname(arena, path), "/user@");
 
     if (access("/run/systemd/system", F_OK) != 0 ||
+        (is_of_user && !strstr(path, arena_printf(arena, "/user@%u.", getuid()))) ||
         !(has_suffix(unit, ".service") || has_suffix(unit, ".scope") || has_suffix(unit, ".slice")))
         return false;
     strings_add_once(arena, &e->commands, "systemctl %sset-property --runtime %s %s",
-                     manager && manager + 1 != unit ? "--user " : "", shell_quoted(arena, unit),
-                     property);
+                     is_of_user ? "--user " : "", shell_quoted(arena, unit), property);
     return true;
 }
 
-/* A weight counts only among siblings: so it goes on the highest cgroup that lacks the victim. */
-static bool lower_weight(struct arena *arena, struct explanation *e, pid_t victim, pid_t neighbour)
+/* The usual weight is 100; in cgroup v1, where it is called shares, about ten times that. */
+static bool add_weight(struct arena *arena, struct explanation *e, const char *path, int32_t weight)
 {
-    const char *own = cgroup_home(arena, victim);
-    const char *path = cgroup_home(arena, neighbour);
-
-    if (!own || !path || cgroup_path_holds(path, own))
-        return false;
-    while (strlen(path) > 1 && !cgroup_path_holds(path_dirname(arena, path), own))
-        path = path_dirname(arena, path);
-    advise(arena, e, "Lower the weight of the cgroup %s.", path);
-    if (add_property(arena, e, path, "CPUWeight=1"))
-        return true;
-
     const char *v1 = cgroup_folder_in(arena, "cpu", path);
     const char *folder = v1 ? v1 : cgroup_folder(arena, path);
     const char *file = path_join(arena, folder, v1 ? "cpu.shares" : "cpu.weight");
+
+    if (add_property(arena, e, path, arena_printf(arena, "CPUWeight=%d", weight)))
+        return true;
     if (!folder || access(file, F_OK) != 0)
         return false;
-    add_writing(arena, e, v1 ? "10" : "1", file);
+    add_writing(arena, e, arena_printf(arena, "%d", v1 ? 10 * weight : weight), file);
     return true;
+}
+
+/* The highest cgroup that holds the one path and not the other; or NULL. */
+static const char *branch_to(struct arena *arena, const char *path, const char *other)
+{
+    if (!path || !other || cgroup_path_holds(path, other))
+        return NULL;
+    while (strlen(path) > 1 && !cgroup_path_holds(path_dirname(arena, path), other))
+        path = path_dirname(arena, path);
+    return path;
+}
+
+/*
+ * A weight counts only among siblings, so it goes where the paths of the two part. If the
+ * neighbour's side has others too, it does less harm to raise the victim's.
+ */
+static bool shift_weight(struct arena *arena, struct explanation *e, pid_t victim, pid_t neighbour)
+{
+    const char *own = cgroup_home(arena, victim);
+    const char *theirs = cgroup_home(arena, neighbour);
+    const char *own_branch = branch_to(arena, own, theirs);
+    const char *their_branch = branch_to(arena, theirs, own);
+
+    if (!their_branch)
+        return false;
+
+    const bool raises = own_branch && !same(their_branch, theirs);
+    advise(arena, e, "%s the weight of %s, with all that runs there.", raises ? "Raise" : "Lower",
+           raises ? own_branch : their_branch);
+    return raises ? add_weight(arena, e, own_branch, 1000) : add_weight(arena, e, their_branch, 10);
 }
 
 /* Outside any cgroup of the cpu controller, nice orders only the processes of one session. */
 static bool lower_session(struct arena *arena, struct explanation *e, pid_t victim, pid_t neighbour)
 {
+    const char *autogroup = file_text(arena, "/proc/%d/autogroup", neighbour);
+
     if (!file_number("/proc/sys/kernel/sched_autogroup_enabled", 0) ||
         getsid(victim) == getsid(neighbour) ||
-        quotas_over(arena, (struct pids){&neighbour, 1}).count ||
-        !*(file_text(arena, "/proc/%d/autogroup", neighbour) ?: ""))
+        quotas_over(arena, (struct pids){&neighbour, 1}).count || !autogroup || !*autogroup)
         return false;
     advise(arena, e, "Lower the priority of its whole session, since renice acts only within one.");
     add_writing(arena, e, "19", arena_printf(arena, "/proc/%d/autogroup", neighbour));
@@ -151,7 +190,7 @@ static void lower_priority(struct arena *arena, struct explanation *e, pid_t vic
     if (first.real_time) {
         advise(arena, e, "Take away its real-time priority.");
         add_for_each(arena, e, "chrt -a --other -p 0", pids);
-    } else if (lower_weight(arena, e, victim, pids.at[0]) ||
+    } else if (shift_weight(arena, e, victim, pids.at[0]) ||
                lower_session(arena, e, victim, pids.at[0])) {
         return;
     } else if (first.nice < LOWEST_PRIORITY) {
@@ -165,7 +204,6 @@ void remedy_neighbours(struct arena *arena, const struct victim *victim, struct 
                        pid_t founder, struct explanation *e)
 {
     const struct pids own = living(arena, victim->processes);
-    const struct cpuset elsewhere = other_cpus(arena, victim);
     struct pids pids = living(arena, neighbours);
     struct process process;
 
@@ -185,6 +223,8 @@ void remedy_neighbours(struct arena *arena, const struct victim *victim, struct 
                e->name);
         return;
     }
+
+    const struct cpuset elsewhere = other_cpus(arena, victim, pids.at[0]);
     if (cpuset_overlaps(elsewhere, e->spare_cpus)) {
         advise(arena, e, "Move it to other CPUs.");
         add_taskset(arena, e, elsewhere, pids);
@@ -212,7 +252,8 @@ void remedy_distant_neighbours(struct arena *arena, const struct victim *victim,
 
 void remedy_own_threads(struct arena *arena, const struct victim *victim, struct explanation *e)
 {
-    struct cpuset cpus = other_cpus(arena, victim);
+    const struct pids own = living(arena, victim->processes);
+    struct cpuset cpus = own.count ? other_cpus(arena, victim, own.at[0]) : (struct cpuset){0};
 
     if (!cpuset_overlaps(cpus, e->spare_cpus)) {
         advise(arena, e, "Give it fewer threads, spread them more evenly, or find it more CPUs.");
@@ -220,7 +261,7 @@ void remedy_own_threads(struct arena *arena, const struct victim *victim, struct
     }
     cpuset_merge(arena, &cpus, victim_allowed_cpus(arena, victim));
     advise(arena, e, "Give it more CPUs.");
-    add_taskset(arena, e, cpus, living(arena, victim->processes));
+    add_taskset(arena, e, cpus, own);
 }
 
 void remedy_quota(struct arena *arena, struct explanation *e)
@@ -242,7 +283,6 @@ void remedy_quota(struct arena *arena, struct explanation *e)
 
 void remedy_suspect(struct arena *arena, const struct victim *victim, struct explanation *e)
 {
-    const struct pids own = {(pid_t[]){getpid()}, 1};
     const char *target = victim->cgroup
                              ? arena_concat(arena, "--cgroup ", shell_quoted(arena, victim->cgroup))
                              : arena_concat(arena, "-p ", listed(arena, victim->roots, ","));
@@ -250,7 +290,7 @@ void remedy_suspect(struct arena *arena, const struct victim *victim, struct exp
     for (const struct suspect *s = e->suspects; s < e->suspects + e->suspect_count; s++) {
         const struct pids pids = living(arena, s->pids);
 
-        if (!pids.count || process_descends_from(own.at[0], pids))
+        if (!pids.count || process_descends_from(getpid(), pids))
             continue;
         advise(arena, e, "To see whether %s slows it in another way, pause that now and then.",
                s->name);

@@ -25,6 +25,14 @@ static int64_t gain(const struct stalls *stalls, const struct cgroup_figures *no
     return isnan(ns) ? UNKNOWN : (int64_t)ns;
 }
 
+int64_t stalls_cpu_ns(const struct stalls *stalls)
+{
+    struct cgroup_figures now;
+
+    return stalls->folder && cgroup_read(stalls->folder, &now) ? gain(stalls, &now, CGROUP_CPU_TIME)
+                                                               : UNKNOWN;
+}
+
 static void read_pressure(const struct stalls *stalls, const struct victim *victim,
                           struct explanation *explanation)
 {

@@ -15,6 +15,9 @@ struct stalls {
 
 struct stalls stalls_begin(struct arena *arena, const struct victim *victim);
 
+/* The CPU time of that cgroup since then; or UNKNOWN. */
+int64_t stalls_cpu_ns(const struct stalls *stalls);
+
 /* Gives the explanation its quota, its time throttled and its pressures. */
 void stalls_end(struct arena *arena, const struct stalls *stalls, const struct victim *victim,
                 struct explanation *explanation);

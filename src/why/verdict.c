@@ -100,7 +100,7 @@ static void judge_watch(const struct judge *j)
     const bool hardly_waited = explanation_hardly_waited(e, j->why->wall_ns);
     const struct loss loss = greatest_loss(e);
 
-    if (explanation_minds(e, j->why->wall_ns, loss.ns) &&
+    if (lost_time_matters(loss.ns, e->cpu_ns, j->why->wall_ns) &&
         (hardly_waited || loss.ns > e->cpu_wait_ns)) {
         say(j, "%s %s %s %s.", e->name,
             hardly_waited ? "hardly waited for a CPU, but lost"
@@ -129,11 +129,10 @@ static void judge_proof(const struct judge *j)
     const struct estimate slowdown = proof->slowdown;
     const char *figure =
         arena_printf(j->arena, "%.2f (%.2f .. %.2f)", slowdown.value, slowdown.low, slowdown.high);
-    const double added_wait_ns = proof->running.cpu_wait_ns - proof->paused.cpu_wait_ns;
+    const double added_wait_ns = proof->added_wait_ns.value;
     const bool adds_wait =
-        added_wait_ns > proof->paused.cpu_wait_ns &&
-        explanation_minds(&(struct explanation){.cpu_ns = (int64_t)proof->running.cpu_ns}, SECOND,
-                          (int64_t)added_wait_ns);
+        proof->added_wait_ns.low > 0 &&
+        lost_time_matters((int64_t)added_wait_ns, (int64_t)proof->running.cpu_ns, SECOND);
     const bool is_slower = slowdown.low > 1 && slowdown.value >= LEAST_SLOWDOWN;
 
     if (is_slower)
@@ -152,10 +151,11 @@ static void judge_proof(const struct judge *j)
 
     if (adds_wait)
         remedy_neighbours(j->arena, j->victim, j->why->paused, 0, e);
-    else if (is_slower)
+    else if (is_slower && proof->running.cpu_wait_ns < proof->running.cpu_ns / 20)
         remedy_distant_neighbours(j->arena, j->victim, j->why->paused, e);
     else
-        e->advice = slowdown.high < LEAST_SLOWDOWN ? "Try another neighbour." : "Raise --duration.";
+        e->advice = slowdown.high < LEAST_SLOWDOWN ? "Try another neighbour."
+                                                   : "Raise --duration, to learn more.";
 }
 
 void verdicts_add(struct arena *arena, struct victims victims, struct why *why)

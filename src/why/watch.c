@@ -25,7 +25,7 @@ enum {
 struct totals {
     struct census census; /* of its processes, while the scheduler is traced */
     struct sched_times of_span;
-    int64_t unseen_ns; /* of that CPU time: of threads that no look has found */
+    int64_t unseen_ns; /* of that CPU time: of threads whose waits are missing */
     struct stalls stalls;
 
     /*
@@ -50,23 +50,35 @@ struct watch {
     struct cpu_times cpu_times; /* when that began */
 };
 
-static void add_to_totals(struct totals *totals, const struct census_thread *thread)
+static void add_times(struct totals *totals, struct sched_times times)
 {
-    totals->of_span.ran_ns += thread->gained.ran_ns + thread->unseen_ns;
-    totals->of_span.waited_ns += thread->gained.waited_ns;
-    totals->unseen_ns += thread->unseen_ns;
+    totals->of_span.ran_ns += times.ran_ns;
+    totals->of_span.waited_ns += times.waited_ns;
 }
 
+/* What a zombie did last is among the times of the departed. */
 static void look_at_victims(struct watch *watch)
 {
+    SCOPED_ARENA(scratch);
+    const struct sched_times *departed = trace_begin_census(&scratch, watch->trace);
+
     for (size_t v = 0; v < watch->victims.count; v++) {
         struct totals *totals = &watch->totals[v];
 
         census_take(&totals->census, watch->victims.at[v].processes);
+        add_times(totals, departed[v]);
         for (size_t i = 0; i < totals->census.count; i++)
-            add_to_totals(totals, &totals->census.threads[i]);
+            if (!totals->census.threads[i].status.zombie)
+                add_times(totals, totals->census.threads[i].gained);
         trace_consult(watch->trace, v, &totals->census);
     }
+}
+
+static void add_thread(struct totals *totals, const struct census_thread *thread)
+{
+    add_times(totals, thread->gained);
+    totals->of_span.ran_ns += thread->unseen_ns;
+    totals->unseen_ns += thread->unseen_ns;
 }
 
 static void look_at_everyone(struct watch *watch)
@@ -79,7 +91,7 @@ static void look_at_everyone(struct watch *watch)
     for (size_t v = 0; v < watch->victims.count; v++)
         for (size_t i = 0; i < census->count; i++)
             if (pids_have(watch->victims.at[v].processes, census->threads[i].pid))
-                add_to_totals(&watch->totals[v], &census->threads[i]);
+                add_thread(&watch->totals[v], &census->threads[i]);
 }
 
 static void look(struct watch *watch, int64_t least_gap_ns)
@@ -180,29 +192,46 @@ static void add_cpu_times(struct arena *arena, const struct watch *watch, size_t
     }
 }
 
-/* The kernel's total is no guide where threads of the victim have come and gone unseen. */
-static void fit_to_kernel(struct watch *watch, size_t victim)
+/* By how much the kernel's total exceeds the charges, beyond the waits that were charged earlier.
+ */
+static int64_t uncharged_ns(const struct watch *watch, size_t victim)
 {
     const struct totals *totals = &watch->totals[victim];
-    const int64_t lack_ns = totals->of_span.waited_ns - totals->lead_ns -
-                            ledger_charged(&watch->ledger, victim).thread_ns;
+    const int64_t ns = totals->of_span.waited_ns - ledger_charged(&watch->ledger, victim).thread_ns;
 
-    if (lack_ns > 0)
-        ledger_fit_edges(&watch->ledger, victim,
-                         MAX(lack_ns - watch->ledger.forgotten_ns[victim], 0));
-    else if (20 * totals->unseen_ns <= totals->of_span.ran_ns)
-        ledger_fit_edges(&watch->ledger, victim, lack_ns);
+    return ns > 0 ? MAX(ns - totals->lead_ns, 0) : ns;
 }
 
-/* The kernel's total lacks the waits that are not over, and those of threads that have gone. */
+static void fit_to_kernel(struct watch *watch, size_t victim)
+{
+    const int64_t ns = uncharged_ns(watch, victim);
+
+    ledger_fit_edges(&watch->ledger, victim,
+                     ns > 0 ? MAX(ns - watch->ledger.forgotten_ns[victim], 0) : ns);
+}
+
+/* The kernel's total, and the waits that are not over. */
 static int64_t whole_wait_ns(struct watch *watch, size_t victim)
 {
     struct totals *totals = &watch->totals[victim];
     const int64_t charged_ns = ledger_charged(&watch->ledger, victim).thread_ns;
-    const int64_t unknown_ns = totals->of_span.waited_ns - totals->lead_ns - charged_ns;
+    const int64_t whole_ns = charged_ns + MAX(uncharged_ns(watch, victim), 0);
 
-    totals->lead_ns = MIN(MAX(-unknown_ns, 0), charged_ns);
-    return charged_ns + MAX(unknown_ns, 0);
+    totals->lead_ns =
+        MIN(MAX(totals->lead_ns + whole_ns - totals->of_span.waited_ns, 0), charged_ns);
+    return whole_ns;
+}
+
+/* A cgroup has the time of processes that came and went without a parent in it. */
+static void add_cgroups_time(struct totals *totals, const struct victim *victim)
+{
+    const int64_t lacking_ns =
+        victim->cgroup ? stalls_cpu_ns(&totals->stalls) - totals->of_span.ran_ns : 0;
+
+    if (lacking_ns > CPU_TIME_STEP) {
+        totals->of_span.ran_ns += lacking_ns;
+        totals->unseen_ns += lacking_ns;
+    }
 }
 
 static struct explanation explain(struct arena *arena, struct watch *watch, size_t v,
@@ -225,7 +254,7 @@ static struct explanation explain(struct arena *arena, struct watch *watch, size
     causes_list(arena, &watch->ledger, v, &e);
     if (explanation_hardly_waited(&e, why->wall_ns))
         causes_list_suspects(arena, &watch->ledger, v, &watch->topology, &e);
-    if (!e.is_exact && explanation_minds(&e, why->wall_ns, totals->unseen_ns))
+    if (lost_time_matters(totals->unseen_ns, e.cpu_ns, why->wall_ns))
         warnings_add_about(arena, &why->warnings, WARN_WAIT_MISSED, e.name,
                            "spent %s in threads or children that ended between two looks, and "
                            "their waits are missing. Root gets them all",
@@ -256,6 +285,8 @@ struct why watch_explain(struct arena *arena, struct watch *watch)
     for (size_t v = 0; v < why.count; v++) {
         if (watch->trace && !lost_ns)
             fit_to_kernel(watch, v);
+        if (!watch->trace)
+            add_cgroups_time(&watch->totals[v], &watch->victims.at[v]);
         why.workloads[v] = explain(arena, watch, v, &now, &why);
     }
     begin_span(watch, now);

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Placement on 2 sockets x 2 cores x 2 threads, with a NUMA node for each socket.
 load ../common
+load ../why
 load guest
 
 setup_file() {
@@ -61,6 +62,25 @@ placed() {
     holds '[.workloads[].cpus] == [[3], [6]]' out
     guest 125 "$enter perfgroup -c 0 -- true"
     has err "Choose from 3,6"
+}
+
+@test "why finds a quota of cgroup v1, and no suspect on another socket" {
+    guest 0 "mkdir v1 && mount -t cgroup -o cpu none v1 && mkdir v1/shop && echo 25000 >v1/shop/cpu.cfs_quota_us
+        taskset 1 workload loop:9000000000000 & echo \$! >v1/shop/tasks; perfgroup why --format json --duration 1s -p \$!; kill \$!"
+    finds '(.causes[0] | .kind == "quota" and .cgroup == "/shop" and (.wait_ns | near(7.5e8; 0.12))) and
+        (.commands[0] | test("echo 50000 . /tmp/v1/shop/cpu.cfs_quota_us"))' out
+    guest 0 "for each in 1:own 2:near 10:far; do cp /bin/workload \${each#*:}; taskset \${each%:*} ./\${each#*:} loop:9000000000000 & done
+        perfgroup why --format json --duration 200ms -p \$(sleep 0.02; pidof own); killall own near far"
+    finds '[.suspects[] | .name, .shares] == ["near", "core"]' out
+}
+
+@test "why goes on tracing a CPU that has been offline" {
+    guest 0 "cpu=/sys/devices/system/cpu/cpu3/online; cp /bin/workload late; workload await:back loop:9000000000000 & v=\$!
+        : >r; perfgroup why --format json -I 200ms -p \$v -o r & w=\$!
+        after() { n=\$((\$(wc -l <r) + \$1)); until [ \$(wc -l <r) -ge \$n ]; do sleep 0.05; done; }
+        after 1; echo 0 >\$cpu; after 2; echo 1 >\$cpu; after 2
+        taskset -p 8 \$v >&2; taskset 8 ./late loop:9000000000000 & touch back; after 2; kill \$w; kill \$v \$!; cat r"
+    finds 'behind("late") > 1e8 and behind("an idle CPU") < 0.2 * behind("late")' out
 }
 
 @test "with CPUs offline, cores are uneven and numbers sparse" {

@@ -21,6 +21,14 @@ bool kill_on_exit_arm(struct kill_on_exit *kill_on_exit, pid_t target, int signa
     return true;
 }
 
+void kill_on_exit_disarm(struct kill_on_exit *kill_on_exit)
+{
+    for (size_t i = 0; i < COUNT_OF(kill_on_exit->ends); i++)
+        if (kill_on_exit->ends[i] >= 0)
+            fcntl(kill_on_exit->ends[i], F_SETFL, 0);
+    kill_on_exit_fire(kill_on_exit);
+}
+
 void kill_on_exit_fire(struct kill_on_exit *kill_on_exit)
 {
     fd_close(&kill_on_exit->ends[0]);

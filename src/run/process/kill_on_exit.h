@@ -21,5 +21,8 @@ struct kill_on_exit {
 /* As for kill(2), a `target` below 0 is a process group. Sets errno on failure. */
 bool kill_on_exit_arm(struct kill_on_exit *kill_on_exit, pid_t target, int signal);
 
+/* Closes it, and sends nothing. */
+void kill_on_exit_disarm(struct kill_on_exit *kill_on_exit);
+
 /* Sends the signal now, if it is armed. */
 void kill_on_exit_fire(struct kill_on_exit *kill_on_exit);

@@ -15,13 +15,14 @@ dist_man_MANS = \
 	man/perfgroup.1 man/perfgroup-check.1 man/perfgroup-list.1 man/perfgroup-run.1 \
 	man/perfgroup-compare.1 man/perfgroup-place.1 \
 	man/perfgroup-load.1 man/perfgroup-report.1 man/perfgroup-study.1 \
-	man/perfgroup-profile.1 man/perfgroup-top.1 \
+	man/perfgroup-profile.1 man/perfgroup-top.1 man/perfgroup-why.1 \
 	man/perfgroup-experiment.5
 dist_doc_DATA = \
 	NEWS README docs/architecture.md docs/switchback.md docs/benchmarks.md docs/classic.md docs/events.md docs/formats.md \
 	docs/first-study.md docs/glossary.md docs/pipelines.md docs/prediction.md docs/metrics.md docs/services.md docs/variants.md \
 	docs/hooks.md docs/installing.md docs/jobs.md docs/measuring.md docs/profiles.md docs/studies.md docs/study.png \
-	docs/clusters.md docs/results.md docs/statistics.md docs/testing.md docs/warnings.md
+	docs/clusters.md docs/results.md docs/statistics.md docs/testing.md docs/warnings.md \
+	docs/watching.md docs/why.md
 
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = completions/perfgroup
@@ -48,8 +49,8 @@ CLEANFILES += *.deb
 
 EXTRA_DIST += \
 	bench/deciding.py bench/harness.py bench/probe.c bench/profiles.py bench/run bench/studies.py \
-	bench/switchback.py bench/ticks.c bench/window.py
-bench_programs = bench/probe bench/ticks
+	bench/switchback.py bench/ticks.c bench/volley.c bench/why.py bench/window.py
+bench_programs = bench/probe bench/ticks bench/volley
 CLEANFILES += $(bench_programs)
 
 $(bench_programs): %: %.c

@@ -58,13 +58,13 @@ static void compare(const struct census *census, const struct census_thread *bef
 {
     const int64_t ran_ns = thread->kernels.ran_ns - before->kernels.ran_ns;
     const int64_t booked_ns = thread->kernels.waited_ns - before->kernels.waited_ns;
+    const bool is_starved = !ran_ns && before->status.state == 'R' && thread->status.state == 'R' &&
+                            census->span_ns >= SEVERAL_TICKS &&
+                            !cpuset_has(tickless, thread->status.cpu);
 
-    thread->is_starved = !ran_ns && before->status.state == 'R' && thread->status.state == 'R' &&
-                         census->span_ns >= SEVERAL_TICKS &&
-                         !cpuset_has(tickless, thread->status.cpu);
     thread->gained.ran_ns = MAX(ran_ns, 0);
     thread->gained.waited_ns =
-        thread->is_starved ? census->span_ns : MAX(booked_ns - before->advance_ns, 0);
+        is_starved ? census->span_ns : MAX(booked_ns - before->advance_ns, 0);
 
     /* A wait may have begun before the first look. */
     thread->room_ns = before->room_ns + census->span_ns - thread->gained.ran_ns;
@@ -153,6 +153,11 @@ void census_free(struct census *census)
 {
     arena_free(&census->arena);
     *census = (struct census){0};
+}
+
+bool census_has(const struct census *census, pid_t tid)
+{
+    return find(census, tid) != NULL;
 }
 
 struct sched_times census_gain(const struct census *census)

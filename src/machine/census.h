@@ -11,7 +11,6 @@ struct census_thread {
 
     /* Since the last look. A wait that is not over counts too, once it has outlasted a look. */
     struct sched_times gained;
-    bool is_starved; /* it has waited all that time */
     /* For a process's first thread: the CPU time of threads and children that came and went. */
     int64_t unseen_ns;
 
@@ -36,6 +35,8 @@ struct census {
 
 void census_take(struct census *census, struct pids processes);
 void census_free(struct census *census);
+
+bool census_has(const struct census *census, pid_t tid);
 
 /* What all its threads have gained, with the unseen time. */
 struct sched_times census_gain(const struct census *census);

@@ -52,7 +52,7 @@ static struct task *add(struct tasks *tasks, pid_t id)
 {
     struct task *task = memory_checked(malloc(sizeof *task));
 
-    *task = (struct task){id, .is_leader = true};
+    *task = (struct task){id, .is_leader = true, .victim = NO_VICTIM};
     task->holder.program = ledger_program(tasks->ledger, "?", NULL, NO_VICTIM);
     return *place_of(tasks, id) = task;
 }

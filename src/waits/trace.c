@@ -126,6 +126,28 @@ static void forget_owed(const struct trace *trace, uint32_t cpu)
             take_owed(&trace->lanes[cpu].queues[v], trace->now_ns).thread_ns;
 }
 
+/* Every event says who has its CPU. */
+static void confirm_holder(struct trace *trace, const struct sched_event *event,
+                           struct task *current)
+{
+    struct lane *lane = &trace->lanes[event->cpu];
+
+    if (lane->holder != event->current && lane->holder != UNKNOWN) {
+        struct task *gone = tasks_find(&trace->tasks, lane->holder);
+
+        forget_owed(trace, event->cpu);
+        if (gone && gone->state == TASK_RUNNING && gone->cpu == event->cpu)
+            set_state(trace, gone, TASK_UNSEEN, event->cpu);
+    }
+    if (current && current->state == TASK_WAITING) {
+        forget_owed(trace, current->cpu);
+        current->since_ns = trace->now_ns;
+    }
+    if (current)
+        set_state(trace, current, TASK_RUNNING, event->cpu);
+    lane->holder = event->current;
+}
+
 static void on_switch(struct trace *trace, const struct sched_event *event, struct task *leaving)
 {
     static const enum task_state states[] = {[DEPARTS_RUNNABLE] = TASK_WAITING,
@@ -213,18 +235,7 @@ static void take(void *context, const struct sched_event *event)
             bury(trace, current);
         return;
     }
-
-    struct lane *lane = &trace->lanes[event->cpu];
-    if (lane->holder != event->current && lane->holder != UNKNOWN) {
-        struct task *gone = tasks_find(&trace->tasks, lane->holder);
-
-        forget_owed(trace, event->cpu);
-        if (gone && gone->state == TASK_RUNNING && gone->cpu == event->cpu)
-            set_state(trace, gone, TASK_UNSEEN, event->cpu);
-    }
-    lane->holder = event->current;
-    if (current)
-        set_state(trace, current, TASK_RUNNING, event->cpu);
+    confirm_holder(trace, event, current);
     if (event->kind == SCHED_EVENT_SWITCH)
         on_switch(trace, event, current);
     else if (event->kind == SCHED_EVENT_WAKEUP && event->subject)
@@ -312,29 +323,42 @@ const struct sched_times *trace_begin_census(struct arena *arena, struct trace *
     return departed;
 }
 
-/* The census is older than the latest events, so it counts only for a task that has had none. */
-static void consult(struct trace *trace, size_t victim, const struct census_thread *thread)
+static void follow_members(struct trace *trace, size_t victim, const struct census *census)
 {
-    struct task *task = tasks_get(&trace->tasks, thread->tid);
+    for (size_t i = 0; i < TASK_BUCKETS; i++) {
+        for (struct task *task = trace->tasks.buckets[i]; task; task = task->next) {
+            if (census_has(census, task->holder.pid) == (task->holder.program->victim == victim))
+                continue;
+            tasks_check(&trace->tasks, task);
+            if (task->holder.program->victim != task->victim)
+                set_state(trace, task, task->state, task->cpu);
+        }
+    }
+}
 
-    if (task->holder.program->victim != victim)
-        tasks_check(&trace->tasks, task);
-    if (task->state != TASK_UNSEEN || trace->now_ns < trace->blind_until_ns)
+/*
+ * The census is older than the latest events, so it counts only for a task that has had none. If
+ * one that seems to wait has its CPU in truth, the next event there shows that.
+ */
+static void adopt_state(struct trace *trace, const struct census_thread *thread)
+{
+    const char state = thread->status.state;
+
+    if (thread->status.dying || (state != 'R' && state != 'D'))
         return;
-    if (thread->is_starved)
-        set_state(trace, task, TASK_WAITING, thread->status.cpu);
-    else if (thread->status.state == 'D')
-        set_state(trace, task, TASK_BLOCKED, thread->status.cpu);
+
+    struct task *task = tasks_get(&trace->tasks, thread->tid);
+    if (task->state == TASK_UNSEEN)
+        set_state(trace, task, state == 'R' ? TASK_WAITING : TASK_BLOCKED, thread->status.cpu);
 }
 
 void trace_consult(struct trace *trace, size_t victim, const struct census *census)
 {
     trace_keep_up(trace);
-    if (!trace->tasks.ids_are_local)
-        return;
-    for (const struct census_thread *t = census->threads; t < census->threads + census->count; t++)
-        if (!t->status.dying && (t->gained.ran_ns || strchr("RD", t->status.state)))
-            consult(trace, victim, t);
+    follow_members(trace, victim, census);
+    if (trace->tasks.ids_are_local && trace->now_ns >= trace->blind_until_ns)
+        for (size_t i = 0; i < census->count; i++)
+            adopt_state(trace, &census->threads[i]);
 }
 
 static bool is_runnable(const struct trace *trace, const struct task *task)

@@ -25,8 +25,8 @@ void trace_keep_up(struct trace *trace);
 const struct sched_times *trace_begin_census(struct arena *arena, struct trace *trace);
 
 /*
- * Learns from a census of one victim what no event has said: of threads that have joined it, and of
- * those that have waited or been blocked since before the trace began.
+ * Learns from a census of one victim what no event has said: of threads that have joined or left
+ * it, and of those that have waited or been blocked since before the trace began.
  */
 void trace_consult(struct trace *trace, size_t victim, const struct census *census);
 

@@ -12,9 +12,7 @@
 #include "why/causes.h"
 #include "why/stalls.h"
 
-/* The first look comes early, to find the threads that were waiting already. */
-#define FIRST_LOOK (40 * MILLISECOND)
-#define LATER_LOOKS (200 * MILLISECOND)
+#define TIME_BETWEEN_LOOKS (200 * MILLISECOND)
 
 /* Looks take no more than one part in so many of the time. */
 enum {
@@ -94,7 +92,7 @@ static void look_at_everyone(struct watch *watch)
                 add_thread(&watch->totals[v], &census->threads[i]);
 }
 
-static void look(struct watch *watch, int64_t least_gap_ns)
+static void look(struct watch *watch)
 {
     const int64_t used_ns = clock_cpu_used();
 
@@ -104,7 +102,7 @@ static void look(struct watch *watch, int64_t least_gap_ns)
     else
         look_at_everyone(watch);
     watch->look_ns =
-        clock_now() + MAX(least_gap_ns, TIME_OVER_LOOKS * (clock_cpu_used() - used_ns));
+        clock_now() + MAX(TIME_BETWEEN_LOOKS, TIME_OVER_LOOKS * (clock_cpu_used() - used_ns));
 }
 
 static void begin_span(struct watch *watch, struct cpu_times now)
@@ -133,7 +131,7 @@ struct watch *watch_open(struct victims victims)
         watch->topology = (struct topology){0};
     ledger_open(&watch->ledger, victims.count);
     watch->trace = trace_open(&watch->ledger, victims, &watch->untraced);
-    look(watch, FIRST_LOOK);
+    look(watch);
     if (watch->trace)
         trace_end_span(watch->trace);
     begin_span(watch, cpu_times_read(&scratch));
@@ -164,7 +162,7 @@ int64_t watch_step(struct watch *watch)
     if (watch->trace)
         trace_keep_up(watch->trace);
     if (clock_now() >= watch->look_ns)
-        look(watch, LATER_LOOKS);
+        look(watch);
     return watch->trace ? MIN(watch->look_ns, clock_now() + TRACE_PATIENCE) : watch->look_ns;
 }
 
@@ -264,7 +262,7 @@ static struct explanation explain(struct arena *arena, struct watch *watch, size
 
 struct why watch_explain(struct arena *arena, struct watch *watch)
 {
-    look(watch, LATER_LOOKS);
+    look(watch);
 
     const int64_t lost_ns = watch->trace ? trace_end_span(watch->trace) : 0;
     const struct cpu_times now = cpu_times_read(arena);

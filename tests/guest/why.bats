@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
-# `perfgroup why` on units of a real systemd, with quotas and stalls, and on two threads of one core.
+# `perfgroup why` on units of a real systemd, with quotas and stalls.
+# It has one CPU, since a busy one of the emulator's makes each interrupt of another take long.
 # shellcheck disable=SC2016
 load ../common
 load ../why
@@ -13,7 +14,7 @@ quota='-p CPUQuotaPeriodSec=40ms -p CPUQuota'
 
 setup_file() {
     truncate -s 64M "$BATS_FILE_TMPDIR/disk"
-    initramfs=initramfs-servers boot -smp 2,threads=2 -m 2G \
+    initramfs=initramfs-servers boot -smp 1 -m 2G \
         -drive "file=$BATS_FILE_TMPDIR/disk,if=none,format=raw,id=disk" -device nvme,drive=disk,serial=1
     cd "$BATS_FILE_TMPDIR" || return
     guest 0 "for name in shop encode; do cp /bin/workload /bin/\$name; done"
@@ -35,7 +36,7 @@ guest_obey() { guest 0 "$(jq -r '.workloads[0].commands[]' r.json)"; }
 shares() { finds 'def share(name): behind(name) / $why.wall_ns; '"$1"; }
 
 @test "a quota is the cause, for root and for an ordinary user, and the next step raises it" {
-    guest 0 "$unit --unit shop $quota=20% -p CPUAffinity=1 shop $busy"
+    guest 0 "$unit --unit shop $quota=20% shop $busy"
     guest 0 "su user -c 'perfgroup why --format json --duration 200ms --unit shop'"
     cp out r.json
     shares '(.exact | not) and .causes[0].kind == "quota" and (share("its quota") | between(0.65; 0.9))'
@@ -49,13 +50,13 @@ shares() { finds 'def share(name): behind(name) / $why.wall_ns; '"$1"; }
 
 # The two take turns for 40% of each period, and the quota then holds it back for the rest.
 @test "a neighbour is not blamed for the time in which the quota held the victim back" {
-    guest 0 "$unit --unit shop $quota=20% -p CPUAffinity=1 shop $busy; $unit --unit encode -p CPUAffinity=1 encode $busy"
+    guest 0 "$unit --unit shop $quota=20% shop $busy; $unit --unit encode encode $busy"
     guest_ask --match '^shop$'
     shares '(share("its quota") | between(0.45; 0.75)) and (share("encode") | between(0.08; 0.35))'
 }
 
 @test "a neighbour within the quota is told apart from it" {
-    guest 0 "$unit --unit shop $quota=50% -p CPUAffinity=1 sh -c 'encode $busy & shop $busy & wait'; sleep 0.05"
+    guest 0 "$unit --unit shop $quota=50% sh -c 'encode $busy & shop $busy & wait'; sleep 0.05"
     guest_ask --match '^shop$'
     shares '(share("its quota") | near(0.5; 0.25)) and (share("encode") | near(0.25; 0.25))'
     guest_ask --unit shop
@@ -63,19 +64,18 @@ shares() { finds 'def share(name): behind(name) / $why.wall_ns; '"$1"; }
 }
 
 @test "a neighbour has its unit, and lowering that unit's weight helps" {
-    guest 0 "taskset -p 2 1; $unit --unit shop shop $busy; $unit --unit encode encode $busy"
+    guest 0 "$unit --unit shop shop $busy; $unit --unit encode encode $busy"
     guest_ask --unit shop
     shares '.causes[0].cgroup == "/system.slice/encode.service" and share("encode") > 0.35'
     finds '.commands == ["systemctl set-property --runtime encode.service CPUWeight=10"]'
     guest_obey
     guest_ask --unit shop
-    guest 0 "taskset -p 3 1"
     shares 'share("encode") < 0.15'
 }
 
 @test "a process that joins the cgroup is the victim's, and one that leaves it a neighbour again" {
     local slice=/sys/fs/cgroup/system.slice
-    guest 0 "$unit --unit shop -p CPUAffinity=1 shop $busy; $unit --unit encode -p CPUAffinity=1 sh -c 'encode $busy & sleep 1000'
+    guest 0 "$unit --unit shop shop $busy; $unit --unit encode sh -c 'encode $busy & sleep 1000'
         after() { n=\$((\$(wc -l <r) + \$1)); until [ \$(wc -l <r) -ge \$n ]; do sleep 0.02; done; tail -n 1 r; }
         : >r; perfgroup why --format json --unit shop -I 100ms -o r & after 1
         pidof encode >$slice/shop.service/cgroup.procs; after 2
@@ -83,11 +83,8 @@ shares() { finds 'def share(name): behind(name) / $why.wall_ns; '"$1"; }
     holds '[$all[] | w(0).causes[0].name] == ["encode", "its own threads", "encode"]' out
 }
 
-@test "a neighbour on the core's other thread is a suspect, and pauses count instructions" {
-    guest 0 "$unit --unit shop -p CPUAffinity=0 shop $busy; $unit --unit encode -p CPUAffinity=1 encode $busy"
-    guest_ask --unit shop
-    finds '.suspects[0] | .name == "encode" and .shares == "core"'
-    guest 0 'taskset -p 1 $(pidof encode)'
+@test "pauses count instructions where there is a PMU" {
+    guest 0 "$unit --unit shop shop $busy; $unit --unit encode encode $busy"
     guest_ask '--unit shop --pause $(pidof encode) --duration 1s --period 60ms'
     finds '.switchback.progress == "instructions" and (.slowdown.estimate | near(2; 0.25))'
 }

@@ -2,18 +2,21 @@
 
 import contextlib
 import json
+import math
 import os
 import re
 import signal
+import statistics
 import subprocess
 import time
 
-from harness import median, run, show
+from harness import show
 
 CONFIGURATION = """daemon off; pid nginx.pid; error_log stderr; events {}
 http { access_log off; client_body_temp_path t; fastcgi_temp_path t; proxy_temp_path t;
        scgi_temp_path t; uwsgi_temp_path t;
        server { listen 127.0.0.1:18089; location / { return 200 "hello"; } } }"""
+NGINX, URL = "/usr/sbin/nginx", "http://127.0.0.1:18089/"
 PERF = ["perf", "sched", "record", "-o", "sched.data"]
 
 # Two threads hand a byte back and forth, and spin in between to keep to 100,000 switches a second.
@@ -40,34 +43,46 @@ def report():
         return json.load(file)
 
 
-def requests_a_second(cpu, connections, watcher):
+def status_number(pid, field, file="status"):
+    with open(f"/proc/{pid}/{file}") as status:
+        return int(re.search(rf"^{field}:\s*(\d+)", status.read(), re.MULTILINE)[1])
+
+
+def answers_a_second(worker, watcher):
+    """nginx writes each answer with one call."""
     with running(*watcher) if watcher else contextlib.nullcontext():
-        time.sleep(0.5)
-        said = run("taskset", "-c", cpu, "wrk", "-t1", f"-c{connections}", "-d1s",
-                   "http://127.0.0.1:18089/", stdout=subprocess.PIPE).stdout.decode()
-    return float(re.search(r"Requests/sec: *(\S+)", said)[1])
+        time.sleep(0.4)
+        before, began = status_number(worker, "syscw", "io"), time.perf_counter()
+        time.sleep(0.25)
+        return (status_number(worker, "syscw", "io") - before) / (time.perf_counter() - began)
+
+
+def loss(rates, alone):
+    """In percent, and how far its 95% interval reaches."""
+    logs = [math.log(rate / base) for rate, base in zip(rates, alone)]
+    return (100 * (1 - math.exp(statistics.mean(logs))),
+            200 * statistics.stdev(logs) / math.sqrt(len(logs)))
 
 
 def why_cost(bench):
-    """The loss is the median over rounds of three runs: alone, and with each of the two."""
+    """wrk runs on. Each round has three short spans: with perfgroup, with nothing, with perf."""
     with open("nginx.conf", "w") as file:
         file.write(CONFIGURATION)
     server, client = bench.cpus
-    with running("taskset", "-c", server, "/usr/sbin/nginx", "-p", ".", "-c", "nginx.conf") as nginx:
-        for connections in (64, 1):
-            rates = bench.interleave(
-                30, ours=lambda: requests_a_second(client, connections, why(nginx.pid)),
-                alone=lambda: requests_a_second(client, connections, None),
-                theirs=lambda: requests_a_second(client, connections, PERF))
-            ours, theirs = (median([100 * (1 - rate / alone) for rate, alone in
-                                    zip(rates[name], rates["alone"])]) for name in ("ours", "theirs"))
-            show(f"throughput lost by nginx, wrk -c{connections}", "%", ours, theirs,
-                 "perf sched record; limit 3%" if connections > 1 else "perf sched record")
-
-
-def status_number(pid, field):
-    with open(f"/proc/{pid}/status") as status:
-        return int(re.search(rf"^{field}:\s*(\d+)", status.read(), re.MULTILINE)[1])
+    with running("taskset", "-c", server, NGINX, "-p", ".", "-c", "nginx.conf") as nginx:
+        time.sleep(0.5)
+        with open(f"/proc/{nginx.pid}/task/{nginx.pid}/children") as children:
+            worker = int(children.read())
+        for connections, rounds in ((64, 120), (1, 40)):
+            with running("taskset", "-c", client, "wrk", "-t1", f"-c{connections}", "-d1h", URL):
+                rates = bench.interleave(rounds,
+                                         ours=lambda: answers_a_second(worker, why(nginx.pid)),
+                                         alone=lambda: answers_a_second(worker, None),
+                                         theirs=lambda: answers_a_second(worker, PERF))
+            ours, theirs = (loss(rates[name], rates["alone"]) for name in ("ours", "theirs"))
+            show(f"throughput lost by nginx, wrk -c{connections}", "%", ours[0], theirs[0],
+                 "perf sched record; limit 3%")
+            show("  how far its 95% interval reaches", "%", ours[1], theirs[1])
 
 
 def switches():

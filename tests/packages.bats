@@ -55,6 +55,8 @@ is_whole() {
     refused 125 "built --without-hwloc" --place spread -- true
     refused 125 "built --without-hwloc" --membind -- true
     refused 125 "built --without-cairo" study -o figure.pdf -- true -- true
+    exits 0 perfgroup why -p $$ --duration 100ms --format json
+    holds '(w(0).exact | not) and (warning("estimated") | test("built --without-traceevent"))' out
     exits 0 perfgroup check
     has out "No topology: .*--without-hwloc"
     exits 0 perfgroup --record p.data -- true

@@ -78,6 +78,15 @@ as_user() {
     finds ".causes[0] | .name == \"children of sh\" and .pids == [$make] and .wait_ns > 5e8"
 }
 
+@test "without privilege too, the next step for neighbours that come and go is for their parent" {
+    cp "$(command -v workload)" compiler
+    on "$A" victim spin:100000
+    on "$A" make exec sh -c 'sleep 1.1; touch began; while :; do ./compiler spin:250; done'
+    eventually test -e began
+    as_user -p "$victim" --duration 2s
+    finds ".commands[0] | endswith(\" $make\")"
+}
+
 @test "two new threads on one CPU wait behind each other, and so do children that are soon gone" {
     on "$A" victim await:go threads:2 spin:300 touch:done
     watch -p "$victim"

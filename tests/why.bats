@@ -75,7 +75,7 @@ pausing() {
     is "$(cat calls)" ""
     ASAN_OPTIONS=detect_leaks=0 exits 0 strace -f -qq -o calls -e "trace=$calls" -e signal=none \
         perfgroup why -p "$victim" --pause "$neighbour" --duration 2s -o r.json
-    is "$(sed -E 's/^[0-9]+ +//; s/\).*//' calls | sort -u | xargs)" "kill($neighbour, 0 kill($neighbour, SIGCONT kill($neighbour, SIGSTOP"
+    is "$(sed -E '/sched_setattr\(0,/d; s/^[0-9]+ +//; s/\).*//' calls | sort -u | xargs)" "kill($neighbour, 0 kill($neighbour, SIGCONT kill($neighbour, SIGSTOP"
     has err "pausing for .* at most"
     holds '(warning("skipped") | test("children, which were not paused")) and w(0).slowdown == null and warns("no-progress")'
 }

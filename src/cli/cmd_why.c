@@ -246,7 +246,7 @@ static void report_spans(struct inquiry *q)
     watch_close(watch);
 }
 
-static void report_pauses(struct inquiry *q)
+static void report_pauses(struct inquiry *q, const struct caller *caller)
 {
     SCOPED_ARENA(scratch);
     struct watch *watch = watch_open(q->victims);
@@ -261,12 +261,16 @@ static void report_pauses(struct inquiry *q)
                 "perfgroup: pausing for %s at a time, or twice that, for the next %s at most\n",
                 format_duration(&scratch, (double)q->pauses.period_ns),
                 format_time_span(&scratch, (double)(end_ns - clock_now()) / SECOND));
+
+    /* However busy the machine is, a pause must end on time. */
+    caller_outrank(caller, 0);
     while (goes_on) {
         const int64_t due_ns = pause_trial_step(&q->trial, end_ns);
 
         goes_on = due_ns != NEVER && await(q, due_ns);
     }
     pause_trial_break_off(&q->trial);
+    caller_restore_priority(caller);
     proof_add(&scratch, &q->trial, &why);
     report(&scratch, q, &why);
     watch_close(watch);
@@ -282,7 +286,7 @@ static bool inquire(const struct command *command, struct inquiry *q, struct err
         return false;
     leave_victims_cpus(q->victims);
     if (q->pauses.pids.count)
-        report_pauses(q);
+        report_pauses(q, command->caller);
     else
         report_spans(q);
     return why_printer_close(&q->printer, signals_ending_pending, err);

@@ -1,6 +1,7 @@
 #include "waits/estimate.h"
 
 #include <math.h>
+#include <unistd.h>
 
 #include "machine/affinity.h"
 #include "machine/cgroup.h"
@@ -37,6 +38,18 @@ static struct program *program_of(struct estimator *e, pid_t pid)
     return *known;
 }
 
+/* The nearest ancestor that was well established when the thread began; or 0. */
+static pid_t founder_of(const struct census_thread *thread)
+{
+    const uint64_t age_ticks = (uint64_t)(sysconf(_SC_CLK_TCK) * AGE_OF_FOUNDER / SECOND);
+    struct process ancestor;
+
+    for (pid_t pid = thread->status.parent; process_read(pid, &ancestor); pid = ancestor.parent)
+        if (ancestor.start_ticks + age_ticks <= thread->status.start_ticks)
+            return pid;
+    return 0;
+}
+
 static void add_runner(const struct estimator *e, uint32_t cpu, struct runner runner)
 {
     if (cpu >= e->ledger->cpus)
@@ -71,8 +84,10 @@ static void add_thread(struct estimator *e, const struct census_thread *thread, 
         return;
 
     struct program *program = program_of(e, thread->pid);
-    add_runner(e, thread->status.cpu,
-               (struct runner){{program, .pid = thread->pid}, thread->gained});
+    add_runner(
+        e, thread->status.cpu,
+        (struct runner){{program, thread->pid, thread->tid == thread->pid ? founder_of(thread) : 0},
+                        thread->gained});
     if (is_blocked && program->victim != NO_VICTIM)
         e->ledger->blocked_ns[program->victim] += span_ns;
 }

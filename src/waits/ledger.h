@@ -20,6 +20,9 @@ enum {
     MOST_LISTED_PIDS = 10000
 };
 
+/* A process that forks at this age is taken to go on doing so, and is its offspring's founder. */
+#define AGE_OF_FOUNDER SECOND
+
 /* Those of a program's processes that something was booked to. */
 struct culprits {
     struct pids pids;

@@ -9,9 +9,6 @@
 #define LEAST_TIME_TO_CHECK (10 * MILLISECOND)
 #define MOST_TIME_TO_CHECK (10 * SECOND)
 
-/* A process that forks at this age is taken to go on doing so. */
-#define AGE_OF_FOUNDER SECOND
-
 static struct task **place_of(struct tasks *tasks, pid_t id)
 {
     struct task **place = &tasks->buckets[(size_t)id % TASK_BUCKETS];

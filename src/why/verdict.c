@@ -122,6 +122,14 @@ static void judge_watch(const struct judge *j)
     }
 }
 
+/* Whether the added wait makes up at least half of the slowdown. */
+static bool waiting_explains(const struct proof *proof)
+{
+    const double runnable_ns = proof->running.cpu_ns + proof->running.cpu_wait_ns;
+
+    return 2 * proof->added_wait_ns.value > (1 - 1 / proof->slowdown.value) * runnable_ns;
+}
+
 static void judge_proof(const struct judge *j)
 {
     struct explanation *e = j->e;
@@ -149,9 +157,9 @@ static void judge_proof(const struct judge *j)
         say(j, "The pauses cannot tell whether %s slows %s: the factor is %s.", j->why->paused_name,
             e->name, figure);
 
-    if (adds_wait)
+    if (is_slower ? waiting_explains(proof) : adds_wait)
         remedy_neighbours(j->arena, j->victim, j->why->paused, 0, e);
-    else if (is_slower && proof->running.cpu_wait_ns < proof->running.cpu_ns / 20)
+    else if (is_slower)
         remedy_distant_neighbours(j->arena, j->victim, j->why->paused, e);
     else
         e->advice = slowdown.high < LEAST_SLOWDOWN ? "Try another neighbour."

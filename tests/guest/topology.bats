@@ -64,14 +64,14 @@ placed() {
     has err "Choose from 3,6"
 }
 
-@test "why finds a quota of cgroup v1, and no suspect on another socket" {
+@test "why finds a quota of cgroup v1, and the suspect on the other thread of a core" {
     guest 0 "mkdir v1 && mount -t cgroup -o cpu none v1 && mkdir v1/shop && echo 25000 >v1/shop/cpu.cfs_quota_us
         taskset 1 workload loop:9000000000000 & echo \$! >v1/shop/tasks; perfgroup why --format json --duration 1s -p \$!; kill \$!"
     finds '(.causes[0] | .kind == "quota" and .cgroup == "/shop" and (.wait_ns | near(7.5e8; 0.12))) and
         (.commands[0] | test("echo 50000 . /tmp/v1/shop/cpu.cfs_quota_us"))' out
     guest 0 "for each in 1:own 2:near 10:far; do cp /bin/workload \${each#*:}; taskset \${each%:*} ./\${each#*:} loop:9000000000000 & done
         perfgroup why --format json --duration 200ms -p \$(sleep 0.02; pidof own); killall own near far"
-    finds '[.suspects[] | .name, .shares] == ["near", "core"]' out
+    finds '([.suspects[] | select(.shares == "core").name] == ["near"]) and all(.suspects[]; .shares != "cpu")' out
 }
 
 @test "why goes on tracing a CPU that has been offline" {

@@ -21,13 +21,13 @@ as_user() {
 }
 
 @test "a busy loop and one at 20% get what they ran, one on another CPU nothing, and all adds up" {
-    on "$A" victim await:go spin:1500 touch:done pause
+    on "$A" victim await:go spin:1500 touch:ended pause
     on "$A" busy await:go spin:600 touch:busy.done pause
     # shellcheck disable=SC2046
     on "$A" fifth await:go $(fifths 60) touch:fifth.done pause
     on "$B" far await:go spin:600 pause
     watch -p "$victim"
-    conclude done busy.done fifth.done
+    conclude ended busy.done fifth.done
     finds '.exact and (behind("busy") | between(5.7e8; 8e8)) and (behind("fifth") | between(1.1e8; 1.8e8))'
     finds "behind(\"far\") == 0 and pids_of(\"busy\") == [$busy] and pids_of(\"fifth\") == [$fifth]"
     finds "(waited | near($(kernels_wait "$victim"); 0.05)) and behind(\"unknown\") < 0.05 * waited and behind(\"its own threads\") == 0"
@@ -42,13 +42,13 @@ as_user() {
     taskset -c "$B" ./busy spin:100000 3>&- &
     started+=("$!")
     # shellcheck disable=SC2046
-    on "$A" victim raise:19 $(yes sleep:1 | head -n 500) touch:done pause
+    on "$A" victim raise:19 $(yes sleep:1 | head -n 500) touch:ended pause
     eventually is_stopped "$victim"
     chrt --batch -p 0 "$victim"
     before=$(kernels_wait "$victim")
     watch -p "$victim"
     kill -CONT "$victim"
-    conclude done
+    conclude ended
     finds "(waited | near($(($(kernels_wait "$victim") - before)); 0.05)) and waited > 1e6"
     finds "behind(\"busy\") > 0.8 * waited and pids_of(\"busy\") == [$near]"
 }
@@ -57,13 +57,13 @@ as_user() {
     local before
     on "$A" busy spin:100000
     mkfifo there back
-    on "$A" victim raise:19 exec sh -c 'while read -r _; do echo; done <there >back; touch done; exec sleep 100'
+    on "$A" victim raise:19 exec sh -c 'while read -r _; do echo; done <there >back; touch ended; exec sleep 100'
     eventually is_stopped "$victim"
     before=$(kernels_wait "$victim")
     watch -p "$victim"
     kill -CONT "$victim"
     taskset -c "$B" sh -c 'for _ in $(seq 20000); do echo; read -r _; done >there <back'
-    conclude done
+    conclude ended
     finds "(waited | near($(($(kernels_wait "$victim") - before)); 0.05)) and behind(\"busy\") > 0.9 * waited"
 }
 
@@ -88,7 +88,7 @@ as_user() {
 }
 
 @test "two new threads on one CPU wait behind each other, and so do children that are soon gone" {
-    on "$A" victim await:go threads:2 spin:300 touch:done
+    on "$A" victim await:go threads:2 spin:300 touch:ended
     watch -p "$victim"
     ends 0
     finds '(behind("its own threads") | between(5.4e8; 8e8)) and behind("victim") == 0'
@@ -112,10 +112,10 @@ as_user() {
 }
 
 @test "waits that move while they last add up to the kernel's total too" {
-    on "$A,$B" victim await:go threads:5 spin:300 touch:done pause
+    on "$A,$B" victim await:go threads:5 spin:300 touch:ended pause
     on "$A,$B" busy await:go threads:2 spin:100000
     watch -p "$victim"
-    eventually test -e done
+    eventually test -e ended
     eventually sh -c "! grep -q '^State:.R' /proc/$victim/task/*/status"
     conclude
     finds "(waited | near($(kernels_wait "$victim"); 0.05)) and behind(\"unknown\") < 0.05 * waited and behind(\"busy\") > 0.1 * waited"
@@ -130,6 +130,16 @@ as_user() {
     holds '$all | length == 3 and all(w(0).cpu_wait_ns / .wall_ns | between(0.85; 1.1)) and all(w(0).causes[0].name == "busy")'
     as_user -p "$victim" --duration 1s
     finds '(.cpu_wait_ns | between(8.5e8; 1.1e9)) and .causes[0].name == "busy"'
+}
+
+@test "a wait goes on behind another when its thread is moved" {
+    on "$A" victim spin:100000
+    on "$A" first await:hold fifo:1 touch:holding spin:300 touch:ended pause
+    on "$B" second await:holding fifo:1 sleep:100 exec sh -c "taskset -p -c $B $victim >/dev/null; exec ./second spin:200 touch:ended.too pause"
+    watch -p "$victim"
+    touch hold
+    conclude ended ended.too
+    finds '(behind("first") | between(8e7; 2.2e8)) and behind("second") > 1.2e8'
 }
 
 @test "each next step helps, and none is taken" {
@@ -199,12 +209,12 @@ as_user() {
 @test "waits whose records were lost are unknown, and nobody gets them" {
     need perf
     on "$A" victim spin:100000
-    on "$A" busy await:stopped spin:500 touch:done pause
+    on "$A" busy await:stopped spin:500 touch:ended pause
     watch -p "$victim"
     kill -STOP "$pid"
     taskset -c "$B" perf bench sched pipe -l 100000 >/dev/null
     touch stopped
-    eventually test -e done
+    eventually test -e ended
     kill -CONT "$pid"
     conclude
     holds 'any($all[]; warns("samples-lost"))'

@@ -281,7 +281,7 @@ static bool inquire(const struct command *command, struct inquiry *q, struct err
     if (!prepare(command, q, err))
         return false;
 
-    SCOPED_FD signals = q->signals = signals_take_over();
+    q->signals = signals_take_over();
     if (!why_printer_open(&q->printer, err))
         return false;
     leave_victims_cpus(q->victims);
@@ -294,11 +294,12 @@ static bool inquire(const struct command *command, struct inquiry *q, struct err
 
 struct conclusion command_why(const struct command *command)
 {
-    struct inquiry inquiry = {0};
+    struct inquiry inquiry = {.signals = -1};
     struct error err;
     const bool ok = inquire(command, &inquiry, &err);
 
     pause_trial_close(&inquiry.trial);
     victims_free(inquiry.victims);
+    fd_close(&inquiry.signals);
     return ok ? (struct conclusion){.signal = inquiry.signal} : conclusion_of(&err);
 }

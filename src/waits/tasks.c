@@ -122,7 +122,10 @@ void tasks_remove(struct tasks *tasks, struct task *task)
 
 void tasks_free(struct tasks *tasks)
 {
-    for (size_t i = 0; i < TASK_BUCKETS; i++)
-        while (tasks->buckets[i])
-            tasks_remove(tasks, tasks->buckets[i]);
+    for (size_t i = 0; i < TASK_BUCKETS; i++) {
+        for (struct task *task = tasks->buckets[i], *next; task; task = next) {
+            next = task->next;
+            free(task);
+        }
+    }
 }

@@ -5,7 +5,6 @@ import json
 import math
 import os
 import re
-import signal
 import statistics
 import subprocess
 import time
@@ -19,7 +18,7 @@ http { access_log off; client_body_temp_path t; fastcgi_temp_path t; proxy_temp_
 NGINX, URL = "/usr/sbin/nginx", "http://127.0.0.1:18089/"
 PERF = ["perf", "sched", "record", "-o", "sched.data"]
 
-# Two threads hand a byte back and forth, and spin in between to keep to 100,000 switches a second.
+# Each exchange of bench/volley takes two switches, so this gives 100,000 a second.
 PACE_NS = 20_000
 
 
@@ -30,7 +29,7 @@ def running(*command):
     try:
         yield process
     finally:
-        process.send_signal(signal.SIGINT)
+        process.terminate()
         process.wait()
 
 

@@ -128,10 +128,22 @@ pausing() {
     holds '.type == "why" and ($all | length == 1)'
 }
 
+@test "a process and its descendants are one victim, also where all are named" {
+    on "$A" server forks:1 touch:child pause
+    eventually test -e child
+    started+=("$(pgrep -P "$server")")
+    ask -p "${started[1]},$server,$server" --duration 100ms
+    holds "[.workloads[].pids] == [[$server, ${started[1]}]]"
+}
+
 @test "it ends with its victim, and with its reader" {
     on "$A" victim await:go
     watch -p "$victim"
     ends 0
+    rm r.json
+    on "$A" brief await:r.json sleep:300
+    ask -p "$brief" --duration 1h
+    holds 'w(0).exact or warns("wait-missed")'
     on "$A" lasting pause
     exits 0 sh -c "perfgroup why -p $lasting -I 100ms --format json | head -n 2"
     has_lines out 2

@@ -1,44 +1,17 @@
-/* `perfgroup why`. */
-#include <poll.h>
+/* The command line of `perfgroup why`. */
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/units.h"
 #include "cli/arguments.h"
-#include "machine/affinity.h"
+#include "cli/inquiry.h"
 #include "output/print.h"
-#include "report/why/printer.h"
-#include "run/process/signals.h"
 #include "switchback/pace.h"
-#include "why/proof.h"
-#include "why/verdict.h"
-#include "why/watch.h"
 
 #define DEFAULT_DURATION (10 * SECOND)
 #define DEFAULT_DURATION_WITH_PAUSES (30 * SECOND)
 #define DEFAULT_PERIOD SECOND
-
-/* The kernel counts a thread's CPU time at its ticks, which shorter spans would show. */
-#define SHORTEST_SPAN (100 * MILLISECOND)
 #define SHORTEST_PERIOD (40 * MILLISECOND)
-
-/* With --pause, it watches for one of so many parts of the time, and pauses in the others. */
-enum {
-    DURATION_OVER_WATCH = 5
-};
-
-struct inquiry {
-    struct strings named; /* by the options of targets, which are read from their uses */
-    int64_t duration_ns, interval_ns;
-    struct trial_request pauses;
-    struct why_printer printer;
-
-    struct victims victims;
-    struct pause_trial trial;
-    int signals;
-    int signal; /* that has asked it to end, or 0 */
-};
 
 #define AT(field) offsetof(struct inquiry, field)
 
@@ -84,14 +57,9 @@ static const struct syntax syntax = {
     .formats = WHY_FORMATS,
 };
 
-static int64_t watch_time_ns(const struct inquiry *q)
-{
-    return q->pauses.pids.count ? q->duration_ns / DURATION_OVER_WATCH : q->duration_ns;
-}
-
 static bool settle_pauses(struct arena *arena, struct inquiry *q, struct error *err)
 {
-    const int64_t room_ns = q->duration_ns - watch_time_ns(q);
+    const int64_t room_ns = q->duration_ns - inquiry_watch_ns(q);
     const int64_t fitting_ns = pause_trial_period_for(room_ns, ENOUGH_BLOCKS + 1);
     int64_t *period_ns = &q->pauses.period_ns;
 
@@ -135,13 +103,9 @@ static bool find_victims(const struct command *command, struct option_uses uses,
         if (use->option->offset != AT(named))
             continue;
 
-        const char *key = option_key(arena, use->option);
-        const struct strings values =
-            strings_split(arena, use->value, same(key, "pid") ? ',' : '\0');
-        for (size_t i = 0; i < values.count; i++)
-            if (!victims_add(arena, victims, command->environment,
-                             (struct target){.key = key, .value = values.at[i]}, err))
-                return FAIL_WITHIN(err, "--%s", use->option->name);
+        const struct target target = {.key = option_key(arena, use->option), .value = use->value};
+        if (!victims_add(arena, victims, command->environment, target, err))
+            return FAIL_WITHIN(err, "--%s", use->option->name);
     }
     return victims->count ||
            FAIL(err, STATUS_USAGE,
@@ -170,136 +134,14 @@ static bool prepare(const struct command *command, struct inquiry *q, struct err
             pause_trial_open(command->arena, &q->trial, q->pauses, q->victims, command->pmus, err));
 }
 
-/* So that it is no neighbour itself, where it has the choice. */
-static void leave_victims_cpus(struct victims victims)
-{
-    SCOPED_ARENA(scratch);
-    struct cpuset cpus = affinity_get(&scratch, 0);
-
-    for (size_t i = 0; i < victims.count; i++)
-        cpus = cpuset_without(&scratch, cpus, victim_allowed_cpus(&scratch, &victims.at[i]));
-    if (cpus.count)
-        affinity_set(cpus);
-}
-
-static bool all_have_ended(struct victims victims)
-{
-    for (size_t i = 0; i < victims.count; i++)
-        if (!victim_has_ended(&victims.at[i]))
-            return false;
-    return true;
-}
-
-/* Sleeps until that time, or less. False if it is not to go on. */
-static bool await(struct inquiry *q, int64_t until_ns)
-{
-    const struct timespec timeout = timespec_of(MIN(MAX(until_ns - clock_now(), 0), SHORTEST_SPAN));
-    struct signal_event event;
-
-    ppoll(&(struct pollfd){.fd = q->signals, .events = POLLIN}, 1, &timeout, NULL);
-    while (signals_next(q->signals, &event)) {
-        if (signal_ends(event.number))
-            q->signal = event.number;
-        if (event.number == SIGTSTP && !q->printer.screen) {
-            pause_trial_break_off(&q->trial);
-            signals_suspend(event);
-        }
-    }
-    return !q->signal && !why_printer_is_done(&q->printer) && !all_have_ended(q->victims);
-}
-
-static bool watch_until(struct inquiry *q, struct watch *watch, int64_t end_ns)
-{
-    while (clock_now() < end_ns) {
-        const int64_t due_ns = watch_step(watch);
-
-        if (!await(q, MIN(due_ns, end_ns)))
-            return false;
-    }
-    return true;
-}
-
-static void report(struct arena *arena, struct inquiry *q, struct why *why)
-{
-    verdicts_add(arena, q->victims, why);
-    why_printer_put(&q->printer, why);
-}
-
-/* A last interval that is too short to say anything does not take the place of a whole one. */
-static void report_spans(struct inquiry *q)
-{
-    struct watch *watch = watch_open(q->victims);
-    const int64_t began_ns = clock_now();
-    const int64_t interval_ns = q->interval_ns ? q->interval_ns : q->duration_ns;
-
-    for (bool goes_on = true; goes_on;) {
-        SCOPED_ARENA(scratch);
-        const int64_t next_ns = ((clock_now() - began_ns) / interval_ns + 1) * interval_ns;
-
-        goes_on = watch_until(q, watch, began_ns + MIN(next_ns, q->duration_ns)) &&
-                  next_ns < q->duration_ns;
-
-        struct why why = watch_explain(&scratch, watch);
-        if (!q->printer.count || 2 * why.wall_ns >= SHORTEST_SPAN)
-            report(&scratch, q, &why);
-    }
-    watch_close(watch);
-}
-
-static void report_pauses(struct inquiry *q, const struct caller *caller)
-{
-    SCOPED_ARENA(scratch);
-    struct watch *watch = watch_open(q->victims);
-    const int64_t end_ns = clock_now() + q->duration_ns;
-    bool goes_on = watch_until(q, watch, clock_now() + watch_time_ns(q));
-    struct why why = watch_explain(&scratch, watch);
-
-    /* The trace would slow the two kinds of period unequally. */
-    watch_stop(watch);
-    if (goes_on)
-        fprintf(stderr,
-                "perfgroup: pausing for %s at a time, or twice that, for the next %s at most\n",
-                format_duration(&scratch, (double)q->pauses.period_ns),
-                format_time_span(&scratch, (double)(end_ns - clock_now()) / SECOND));
-
-    /* However busy the machine is, a pause must end on time. */
-    caller_outrank(caller, 0);
-    while (goes_on) {
-        const int64_t due_ns = pause_trial_step(&q->trial, end_ns);
-
-        goes_on = due_ns != NEVER && await(q, due_ns);
-    }
-    pause_trial_break_off(&q->trial);
-    caller_restore_priority(caller);
-    proof_add(&scratch, &q->trial, &why);
-    report(&scratch, q, &why);
-    watch_close(watch);
-}
-
-static bool inquire(const struct command *command, struct inquiry *q, struct error *err)
-{
-    if (!prepare(command, q, err))
-        return false;
-
-    q->signals = signals_take_over();
-    if (!why_printer_open(&q->printer, err))
-        return false;
-    leave_victims_cpus(q->victims);
-    if (q->pauses.pids.count)
-        report_pauses(q, command->caller);
-    else
-        report_spans(q);
-    return why_printer_close(&q->printer, signals_ending_pending, err);
-}
-
 struct conclusion command_why(const struct command *command)
 {
-    struct inquiry inquiry = {.signals = -1};
+    struct inquiry inquiry = {0};
     struct error err;
-    const bool ok = inquire(command, &inquiry, &err);
+    const bool ok =
+        prepare(command, &inquiry, &err) && inquiry_conduct(&inquiry, command->caller, &err);
 
     pause_trial_close(&inquiry.trial);
     victims_free(inquiry.victims);
-    fd_close(&inquiry.signals);
     return ok ? (struct conclusion){.signal = inquiry.signal} : conclusion_of(&err);
 }

@@ -21,7 +21,7 @@ struct task {
     int64_t check_ns; /* when /proc is to be asked about it again */
     struct task *next;
 
-    /* These are the trace's. */
+    /* These are for run_queues.c. */
     enum task_state state;
     uint32_t cpu;              /* that it waits for */
     size_t victim;             /* whose counts it is in, while it waits or is blocked */

@@ -1,7 +1,6 @@
 /*
  * Charges every wait of the victims' threads to those who had that CPU meanwhile, from the
- * scheduler's own events. Only the number of waiters on each CPU matters for that, so an event
- * costs the same however many there are.
+ * scheduler's own events.
  */
 #pragma once
 

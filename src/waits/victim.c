@@ -120,11 +120,34 @@ static bool add_by_command(struct arena *arena, struct victims *victims, struct 
     return true;
 }
 
+/* As pgrep gives them, a server's workers stand beside its first process. */
+static bool add_by_pid(struct arena *arena, struct victims *victims, const char *list,
+                       struct error *err)
+{
+    const struct strings words = strings_split(arena, list, ',');
+    struct pids pids = {0};
+
+    for (size_t i = 0; i < words.count; i++)
+        if (!find_by_pid(arena, words.at[i], &pids, err))
+            return false;
+    for (size_t i = 0; i < pids.count; i++) {
+        if (process_descends_from(pids.at[i], pids) ||
+            pids_have((struct pids){pids.at, i}, pids.at[i]))
+            continue;
+        if (!add(arena, victims,
+                 (struct victim){command_of(arena, pids.at[i]), .roots = {&pids.at[i], 1}}, err))
+            return false;
+    }
+    return true;
+}
+
 bool victims_add(struct arena *arena, struct victims *victims, char *const *environment,
                  struct target target, struct error *err)
 {
     struct found found;
 
+    if (same(target.key, "pid"))
+        return add_by_pid(arena, victims, target.value, err);
     if (!find_target(arena, environment, target, &found, err))
         return false;
     if (after_prefix(target.key, "match"))

@@ -25,8 +25,8 @@ struct victims {
 #define NO_VICTIM SIZE_MAX
 
 /*
- * Appends what a target leads to. A pattern gives a victim for each command that it matches. No two
- * victims may have a process in common.
+ * Appends what a target leads to: a victim for each tree in a list of pids, and for each command
+ * that a pattern matches. No two victims may have a process in common.
  */
 bool victims_add(struct arena *arena, struct victims *victims, char *const *environment,
                  struct target target, struct error *err);

@@ -257,6 +257,9 @@ static struct explanation explain(struct arena *arena, struct watch *watch, size
                            "spent %s in threads or children that ended between two looks, and "
                            "their waits are missing. Root gets them all",
                            format_duration(arena, (double)totals->unseen_ns));
+    if (!e.is_exact && victim_has_ended(victim))
+        warnings_add_about(arena, &why->warnings, WARN_WAIT_MISSED, e.name,
+                           "has ended, and what it did after the last look is missing");
     return e;
 }
 

@@ -212,8 +212,7 @@ static void follow_members(struct trace *trace, size_t victim, const struct cens
 
 /*
  * The census is older than the latest events, so it counts only for a task that has had none. If
- * one that seems to wait has its CPU in truth, the next event there shows that; or, where there is
- * none at all, its CPU time.
+ * one that seems to wait has its CPU in truth, that shows when the CPU's holder becomes known.
  */
 static void adopt_state(struct trace *trace, const struct census_thread *thread)
 {
@@ -223,21 +222,38 @@ static void adopt_state(struct trace *trace, const struct census_thread *thread)
         return;
 
     struct task *task = tasks_get(&trace->tasks, thread->tid);
-    const uint32_t cpu = thread->status.cpu;
-    if (state == 'R' && thread->gained.ran_ns && cpu < trace->queues.ledger->cpus &&
-        trace->queues.lanes[cpu].holder == UNKNOWN)
-        confirm_holder(trace, cpu, task->id, task);
-    else if (task->state == TASK_UNSEEN)
-        run_queues_set_state(&trace->queues, task, state == 'R' ? TASK_WAITING : TASK_BLOCKED, cpu);
+    if (task->state == TASK_UNSEEN)
+        run_queues_set_state(&trace->queues, task, state == 'R' ? TASK_WAITING : TASK_BLOCKED,
+                             thread->status.cpu);
+}
+
+static bool takes_hints(const struct trace *trace)
+{
+    return trace->tasks.ids_are_local && trace->queues.now_ns >= trace->blind_until_ns;
 }
 
 void trace_consult(struct trace *trace, size_t victim, const struct census *census)
 {
     trace_keep_up(trace);
     follow_members(trace, victim, census);
-    if (trace->tasks.ids_are_local && trace->queues.now_ns >= trace->blind_until_ns)
+    if (takes_hints(trace))
         for (size_t i = 0; i < census->count; i++)
             adopt_state(trace, &census->threads[i]);
+}
+
+void trace_find_holders(struct trace *trace, const struct census *census)
+{
+    trace_keep_up(trace);
+    if (!takes_hints(trace))
+        return;
+    for (const struct census_thread *t = census->threads; t < census->threads + census->count;
+         t++) {
+        const uint32_t cpu = t->status.cpu;
+
+        if (t->status.state == 'R' && t->gained.ran_ns && cpu < trace->queues.ledger->cpus &&
+            trace->queues.lanes[cpu].holder == UNKNOWN)
+            confirm_holder(trace, cpu, t->tid, tasks_get(&trace->tasks, t->tid));
+    }
 }
 
 static bool is_runnable(const struct trace *trace, const struct task *task)

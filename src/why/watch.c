@@ -39,7 +39,7 @@ struct watch {
     struct ledger ledger;
     struct trace *trace;      /* or NULL */
     struct error untraced;    /* why there is none */
-    struct census everyone;   /* without a trace */
+    struct census everyone;   /* with a trace, it serves only until the first span's first look */
     struct topology topology; /* empty if it is unknown */
     struct totals *totals;    /* one for each victim */
     int64_t began_ns, look_ns;
@@ -72,6 +72,21 @@ static void look_at_victims(struct watch *watch)
     }
 }
 
+/* Those that were running before the trace began may keep their CPUs without a single event. */
+static void look_at_first_runners(struct watch *watch)
+{
+    SCOPED_ARENA(scratch);
+    struct census *census = &watch->everyone;
+    struct pids running = {0};
+
+    for (const struct census_thread *t = census->threads; t < census->threads + census->count; t++)
+        if (t->status.state == 'R' && !pids_have(running, t->pid))
+            APPEND(&scratch, running.at, running.count, t->pid);
+    census_take(census, running);
+    trace_find_holders(watch->trace, census);
+    census_free(census);
+}
+
 static void add_thread(struct totals *totals, const struct census_thread *thread)
 {
     add_times(totals, thread->gained);
@@ -97,6 +112,8 @@ static void look(struct watch *watch)
     const int64_t used_ns = clock_cpu_used();
 
     victims_refresh(watch->victims);
+    if (watch->trace && watch->began_ns && watch->everyone.count)
+        look_at_first_runners(watch);
     if (watch->trace)
         look_at_victims(watch);
     else
@@ -130,6 +147,7 @@ struct watch *watch_open(struct victims victims)
     if (!topology_load(&watch->arena, &watch->topology, &(struct error){0}))
         watch->topology = (struct topology){0};
     ledger_open(&watch->ledger, victims.count);
+    census_take(&watch->everyone, process_all(&scratch));
     watch->trace = trace_open(&watch->ledger, victims, &watch->untraced);
     look(watch);
     if (watch->trace)

@@ -34,17 +34,27 @@ static const char *listed(struct arena *arena, struct pids pids, const char *sep
     return strings_join(arena, words, separator);
 }
 
-/* Those that still run, and that a user can act on. */
 static struct pids living(struct arena *arena, struct pids pids)
 {
     struct pids alive = {0};
-    struct process process;
 
     for (size_t i = 0; i < pids.count; i++)
-        if (process_read(pids.at[i], &process) && !process.kernel_thread && pids.at[i] != 1 &&
-            pids.at[i] != getpid() && process_live_thread(pids.at[i]))
+        if (process_live_thread(pids.at[i]))
             APPEND(arena, alive.at, alive.count, pids.at[i]);
     return alive;
+}
+
+/* Of some neighbours: those that still run, and that a user may be told to hold back. */
+static struct pids restrainable(struct arena *arena, struct pids pids)
+{
+    const struct pids alive = living(arena, pids);
+    struct pids chosen = {0};
+    struct process process;
+
+    for (const pid_t *pid = alive.at; pid < alive.at + alive.count; pid++)
+        if (process_read(*pid, &process) && !process.kernel_thread && *pid != 1 && *pid != getpid())
+            APPEND(arena, chosen.at, chosen.count, *pid);
+    return chosen;
 }
 
 /* Those that its cpuset allows it. Isolated ones are left out, since pid 1 does not have them. */
@@ -204,7 +214,7 @@ void remedy_neighbours(struct arena *arena, const struct victim *victim, struct 
                        pid_t founder, struct explanation *e)
 {
     const struct pids own = living(arena, victim->processes);
-    struct pids pids = living(arena, neighbours);
+    struct pids pids = restrainable(arena, neighbours);
     struct process process;
 
     if (!own.count)
@@ -212,7 +222,8 @@ void remedy_neighbours(struct arena *arena, const struct victim *victim, struct 
 
     /* New processes inherit their CPUs and their priority. */
     const bool are_fleeting = 2 * pids.count < neighbours.count;
-    const bool goes_to_founder = are_fleeting && living(arena, (struct pids){&founder, 1}).count &&
+    const bool goes_to_founder = are_fleeting &&
+                                 restrainable(arena, (struct pids){&founder, 1}).count &&
                                  !process_descends_from(own.at[0], (struct pids){&founder, 1}) &&
                                  process_read(founder, &process);
     if (goes_to_founder)
@@ -239,7 +250,7 @@ void remedy_neighbours(struct arena *arena, const struct victim *victim, struct 
 void remedy_distant_neighbours(struct arena *arena, const struct victim *victim,
                                struct pids neighbours, struct explanation *e)
 {
-    const struct pids pids = living(arena, neighbours);
+    const struct pids pids = restrainable(arena, neighbours);
     const char *path = pids.count ? cgroup_home(arena, pids.at[0]) : NULL;
     const char *own = victim->processes.count ? cgroup_home(arena, victim->processes.at[0]) : NULL;
 
@@ -288,7 +299,7 @@ void remedy_suspect(struct arena *arena, const struct victim *victim, struct exp
                              : arena_concat(arena, "-p ", listed(arena, victim->roots, ","));
 
     for (const struct suspect *s = e->suspects; s < e->suspects + e->suspect_count; s++) {
-        const struct pids pids = living(arena, s->pids);
+        const struct pids pids = restrainable(arena, s->pids);
 
         if (!pids.count || process_descends_from(getpid(), pids))
             continue;

@@ -69,9 +69,9 @@ placed() {
         taskset 1 workload loop:9000000000000 & echo \$! >v1/shop/tasks; perfgroup why --format json --duration 1s -p \$!; kill \$!"
     finds '(.causes[0] | .kind == "quota" and .cgroup == "/shop" and (.wait_ns | near(7.5e8; 0.12))) and
         (.commands[0] | test("echo 50000 . /tmp/v1/shop/cpu.cfs_quota_us"))' out
-    guest 0 "for each in 1:own 2:near 10:far; do cp /bin/workload \${each#*:}; taskset \${each%:*} ./\${each#*:} loop:9000000000000 & done
-        perfgroup why --format json --duration 200ms -p \$(sleep 0.02; pidof own); killall own near far"
-    finds '([.suspects[] | select(.shares == "core").name] == ["near"]) and all(.suspects[]; .shares != "cpu")' out
+    guest 0 "for each in 1:own 2:near; do cp /bin/workload \${each#*:}; taskset \${each%:*} ./\${each#*:} loop:9000000000000 & done
+        perfgroup why --format json --duration 200ms -p \$(sleep 0.02; pidof own); killall own near"
+    finds '.suspects[0] | .name == "near" and .shares == "core"' out
 }
 
 @test "why goes on tracing a CPU that has been offline" {

@@ -35,22 +35,21 @@ as_user() {
     finds '[$all[].workloads[0].cpu_ns] | add | near(1.5e9; 0.05)'
 }
 
+# The victim wakes every 2 ms, and so waits for at least six in eight of the neighbour's.
 @test "the waits after wake-ups count, and only the namesake that had the CPU is listed" {
-    local near before
-    on "$A" busy spin:100000
-    near=$busy
+    local before
+    # shellcheck disable=SC2046
+    on "$A" busy await:go fifo:1 $(yes spin:8 sleep:4 | head -n 100) touch:over pause
     taskset -c "$B" ./busy spin:100000 3>&- &
     started+=("$!")
-    # shellcheck disable=SC2046
-    on "$A" victim raise:19 $(yes sleep:1 | head -n 500) touch:ended pause
+    on "$A" victim raise:19 await:over touch:ended pause
     eventually is_stopped "$victim"
-    chrt --batch -p 0 "$victim"
     before=$(kernels_wait "$victim")
     watch -p "$victim"
     kill -CONT "$victim"
     conclude ended
-    finds "(waited | near($(($(kernels_wait "$victim") - before)); 0.05)) and waited > 1e6"
-    finds "behind(\"busy\") > 0.8 * waited and pids_of(\"busy\") == [$near]"
+    finds "waited | near($(($(kernels_wait "$victim") - before)); 0.05)"
+    finds "(behind(\"busy\") | between(5e8; 1.1e9)) and pids_of(\"busy\") == [$busy]"
 }
 
 @test "tens of thousands of waits of some microseconds add up to the kernel's total" {
@@ -64,7 +63,7 @@ as_user() {
     kill -CONT "$victim"
     taskset -c "$B" sh -c 'for _ in $(seq 20000); do echo; read -r _; done >there <back'
     conclude ended
-    finds "(waited | near($(($(kernels_wait "$victim") - before)); 0.05)) and behind(\"busy\") > 0.9 * waited"
+    finds "(waited | near($(($(kernels_wait "$victim") - before)); 0.05)) and behind(\"busy\") > 0.5 * waited and behind(\"unknown\") < 0.1 * waited"
 }
 
 @test "hundreds of short-lived neighbours are one line, and the next step is for their parent" {

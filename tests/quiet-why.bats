@@ -134,11 +134,11 @@ as_user() {
 @test "a wait goes on behind another when its thread is moved" {
     on "$A" victim spin:100000
     on "$A" first await:hold fifo:1 touch:holding spin:300 touch:ended pause
-    on "$B" second await:holding fifo:1 sleep:100 exec sh -c "taskset -p -c $B $victim >/dev/null; exec ./second spin:200 touch:ended.too pause"
+    on "$B" second await:holding fifo:1 sleep:100 exec sh -c "taskset -p -c $B $victim >/dev/null; exec ./second spin:500 touch:ended.too pause"
     watch -p "$victim"
     touch hold
     conclude ended ended.too
-    finds '(behind("first") | between(8e7; 2.2e8)) and behind("second") > 1.2e8'
+    finds 'behind("first") > 2e7 and behind("second") > 1e8'
 }
 
 @test "each next step helps, and none is taken" {

@@ -97,3 +97,11 @@ shares() { finds 'def share(name): behind(name) / $why.wall_ns; '"$1"; }
     guest_ask --unit shop --duration 1s
     finds 'measure("memory_pressure") > 5e8 and (.verdict | test("stalls for memory"))'
 }
+
+@test "a container is a victim, with the quota that its runtime gave it" {
+    guest 0 "mkdir -p image/bin && cp /bin/workload image/bin && tar -cf image.tar -C image . && podman import -q image.tar w &&
+        podman run -d --name boxed --net host --cpu-period 40000 --cpu-quota 8000 w workload $busy"
+    guest_ask --container boxed
+    guest 0 "podman rm -f -t 0 boxed"
+    shares '.name == "boxed" and (.causes[0].cgroup | test("libpod")) and (share("its quota") | between(0.6; 0.9))'
+}

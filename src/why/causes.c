@@ -103,6 +103,42 @@ static int greater_first(const void *a, const void *b)
                                            : ORDER(left->kind, right->kind);
 }
 
+/* The only cause of that command whose cgroup is known; or NULL. */
+static struct cause *namesake_of(const struct explanation *e, const struct cause *stray)
+{
+    struct cause *found = NULL;
+
+    for (struct cause *cause = e->causes; cause < e->causes + e->cause_count; cause++) {
+        if (!cause->cgroup || !same(cause->name, stray->name))
+            continue;
+        if (found)
+            return NULL;
+        found = cause;
+    }
+    return found;
+}
+
+/* A process that was born before the trace, and gone before /proc was asked, has no cgroup. */
+static void join_strays(struct arena *arena, struct explanation *e)
+{
+    for (size_t i = e->cause_count; i--;) {
+        const struct cause stray = e->causes[i];
+        struct cause *home = !stray.cgroup && stray.pids.count ? namesake_of(e, &stray) : NULL;
+        struct pids both = {0};
+
+        if (!home)
+            continue;
+        for (size_t p = 0; p < home->pids.count; p++)
+            APPEND(arena, both.at, both.count, home->pids.at[p]);
+        for (size_t p = 0; p < stray.pids.count && both.count < MOST_LISTED_PIDS; p++)
+            if (!pids_have(both, stray.pids.at[p]))
+                APPEND(arena, both.at, both.count, stray.pids.at[p]);
+        home->pids = sorted_copy(arena, both);
+        home->wait_ns += stray.wait_ns;
+        e->causes[i] = e->causes[--e->cause_count];
+    }
+}
+
 void causes_list(struct arena *arena, const struct ledger *ledger, size_t victim,
                  struct explanation *e)
 {
@@ -132,6 +168,7 @@ void causes_list(struct arena *arena, const struct ledger *ledger, size_t victim
                    {CAUSE_PROCESS, program->command, sorted_copy(arena, charge->culprits.pids),
                     program->cgroup, own_ns, charge->culprits.founder});
     }
+    join_strays(arena, e);
     APPEND(arena, e->causes, e->cause_count, self);
     APPEND(arena, e->causes, e->cause_count, quota);
     APPEND(arena, e->causes, e->cause_count, unknown);

@@ -18,6 +18,8 @@ setup_file() {
         -drive "file=$BATS_FILE_TMPDIR/disk,if=none,format=raw,id=disk" -device nvme,drive=disk,serial=1
     cd "$BATS_FILE_TMPDIR" || return
     guest 0 "for name in shop encode; do cp /bin/workload /bin/\$name; done"
+    # The kernel tests its ciphers for a while after the boot, and would be a neighbour.
+    guest 0 "sleep 2; while pidof cryptomgr_test; do sleep 0.5; done"
 }
 
 teardown() {
@@ -26,7 +28,7 @@ teardown() {
 }
 
 guest_ask() {
-    guest 0 "perfgroup why --format json --duration 200ms $*"
+    guest 0 "perfgroup why --format json --duration 500ms $*"
     cp out r.json
 }
 
@@ -37,7 +39,7 @@ shares() { finds 'def share(name): behind(name) / $why.wall_ns; '"$1"; }
 
 @test "a quota is the cause, for root and for an ordinary user, and the next step raises it" {
     guest 0 "$unit --unit shop $quota=20% shop $busy"
-    guest 0 "su user -c 'perfgroup why --format json --duration 200ms --unit shop'"
+    guest 0 "su user -c 'perfgroup why --format json --duration 500ms --unit shop'"
     cp out r.json
     shares '(.exact | not) and .causes[0].kind == "quota" and (share("its quota") | between(0.65; 0.9))'
     guest_ask --unit shop

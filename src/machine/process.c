@@ -96,6 +96,13 @@ bool process_read_thread(pid_t pid, pid_t tid, struct process *thread)
     return parse_stat(file_text(&scratch, "/proc/%d/task/%d/stat", pid, tid), thread);
 }
 
+const char *process_command(struct arena *arena, pid_t pid)
+{
+    struct process process;
+
+    return process_read(pid, &process) ? arena_strdup(arena, process.command) : "?";
+}
+
 const char *process_command_line(struct arena *arena, pid_t pid)
 {
     struct process process;

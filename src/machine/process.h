@@ -45,6 +45,9 @@ struct pids process_all(struct arena *arena);
 struct pids process_threads(struct arena *arena, pid_t pid);
 struct pids process_children(struct arena *arena, pid_t pid);
 
+/* Its name; or "?", if it is gone. */
+const char *process_command(struct arena *arena, pid_t pid);
+
 /* Its arguments with blanks between them; or its name, if it has none. NULL if it is gone. */
 const char *process_command_line(struct arena *arena, pid_t pid);
 

@@ -14,7 +14,6 @@ static void add(struct arena *arena, struct plan *plan, pid_t pid)
     struct workload workload = {
         .target = {plan->attach_trees ? TARGET_TREE : TARGET_PROCESS, .pid = pid}};
     struct pids family = {0};
-    struct process process;
 
     for (size_t i = 0; i < plan->count; i++)
         if (plan->workloads[i].target.pid == pid)
@@ -24,8 +23,7 @@ static void add(struct arena *arena, struct plan *plan, pid_t pid)
         process_add_descendants(arena, &family);
     for (size_t i = 0; i < family.count; i++)
         cpuset_merge(arena, &workload.cpus, affinity_get(arena, family.at[i]));
-    strings_add(arena, &workload.argv,
-                process_read(pid, &process) ? arena_strdup(arena, process.command) : "?");
+    strings_add(arena, &workload.argv, process_command(arena, pid));
     APPEND(arena, plan->workloads, plan->count, workload);
 }
 

@@ -29,12 +29,11 @@ struct estimator {
 static struct program *program_of(struct estimator *e, pid_t pid)
 {
     void **known = map_pointer(e->arena, &e->programs, NUMBER_KEY((uint64_t)pid));
-    struct process process;
 
     if (!*known)
         *known =
-            ledger_program(e->ledger, process_read(pid, &process) ? process.command : "?",
-                           cgroup_home(e->arena, pid), victims_owner(e->victims, pid, NO_VICTIM));
+            ledger_program(e->ledger, process_command(e->arena, pid), cgroup_home(e->arena, pid),
+                           victims_owner(e->victims, pid, NO_VICTIM));
     return *known;
 }
 

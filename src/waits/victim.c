@@ -91,13 +91,6 @@ static bool add(struct arena *arena, struct victims *victims, struct victim adde
     return true;
 }
 
-static const char *command_of(struct arena *arena, pid_t pid)
-{
-    struct process process;
-
-    return process_read(pid, &process) ? arena_strdup(arena, process.command) : "?";
-}
-
 static bool add_by_command(struct arena *arena, struct victims *victims, struct pids roots,
                            struct error *err)
 {
@@ -105,7 +98,7 @@ static bool add_by_command(struct arena *arena, struct victims *victims, struct 
     struct strings distinct = {0};
 
     for (size_t i = 0; i < roots.count; i++) {
-        strings_add(arena, &commands, command_of(arena, roots.at[i]));
+        strings_add(arena, &commands, process_command(arena, roots.at[i]));
         strings_include(arena, &distinct, commands.at[i]);
     }
     for (size_t d = 0; d < distinct.count; d++) {
@@ -135,7 +128,8 @@ static bool add_by_pid(struct arena *arena, struct victims *victims, const char 
             pids_have((struct pids){pids.at, i}, pids.at[i]))
             continue;
         if (!add(arena, victims,
-                 (struct victim){command_of(arena, pids.at[i]), .roots = {&pids.at[i], 1}}, err))
+                 (struct victim){process_command(arena, pids.at[i]), .roots = {&pids.at[i], 1}},
+                 err))
             return false;
     }
     return true;

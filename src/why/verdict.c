@@ -2,12 +2,13 @@
 
 #include <sys/param.h>
 
+#include "analysis/finding.h"
 #include "base/units.h"
 #include "waits/ledger.h"
 #include "why/remedy.h"
 
 /* A slowdown below this is negligible, as in a study. */
-#define LEAST_SLOWDOWN 1.05
+#define LEAST_SLOWDOWN (1 + DEFAULT_MARGIN)
 
 struct judge {
     struct arena *arena;

@@ -11,6 +11,14 @@ static void put_pids(struct emitter *json, const char *key, struct pids pids)
     emit_end(json);
 }
 
+static void put_program(struct emitter *json, const char *name, struct pids pids,
+                        const char *cgroup)
+{
+    emit_text(json, "name", name);
+    put_pids(json, "pids", pids);
+    emit_text(json, "cgroup", cgroup);
+}
+
 static void put_causes(struct emitter *json, const struct explanation *e)
 {
     static const char *const kinds[] = {[CAUSE_PROCESS] = "process",
@@ -23,9 +31,7 @@ static void put_causes(struct emitter *json, const struct explanation *e)
     for (const struct cause *cause = e->causes; cause < e->causes + e->cause_count; cause++) {
         emit_object(json, NULL);
         emit_text(json, "kind", kinds[cause->kind]);
-        emit_text(json, "name", cause->name);
-        put_pids(json, "pids", cause->pids);
-        emit_text(json, "cgroup", cause->cgroup);
+        put_program(json, cause->name, cause->pids, cause->cgroup);
         emit_integer(json, "wait_ns", cause->wait_ns);
         emit_end(json);
     }
@@ -37,9 +43,7 @@ static void put_suspects(struct emitter *json, const struct explanation *e)
     emit_array(json, "suspects");
     for (const struct suspect *s = e->suspects; s < e->suspects + e->suspect_count; s++) {
         emit_object(json, NULL);
-        emit_text(json, "name", s->name);
-        put_pids(json, "pids", s->pids);
-        emit_text(json, "cgroup", s->cgroup);
+        put_program(json, s->name, s->pids, s->cgroup);
         emit_text(json, "shares", s->shares);
         emit_integer(json, "cpu_ns", s->cpu_ns);
         emit_end(json);

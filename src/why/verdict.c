@@ -149,7 +149,7 @@ static void judge_proof(const struct judge *j)
     else if (adds_wait)
         say(j,
             "%s makes %s wait %s longer in each second, but is not shown to lower its rate of "
-            "work.",
+            "work by 5%%.",
             j->why->paused_name, e->name, time_of(j, (int64_t)added_wait_ns));
     else if (slowdown.high < LEAST_SLOWDOWN)
         say(j, "%s does not slow %s by as much as 5%%: the factor is %s.", j->why->paused_name,

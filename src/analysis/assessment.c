@@ -5,6 +5,18 @@
 
 #include "analysis/subject.h"
 
+bool results_are_searched(const struct results *results)
+{
+    SCOPED_ARENA(scratch);
+
+    if (!results->study.search.parameter)
+        return false;
+    for (size_t i = 0; i < results->requirements.count; i++)
+        if (subject_in_results(&scratch, results->requirements.at[i].subject, results).variant)
+            return false;
+    return results->requirements.count > 0;
+}
+
 static bool has_measured_all(const struct summary *summary)
 {
     const size_t workloads = summary->matrix.names.count;
@@ -34,7 +46,7 @@ const char *summary_obstacle(struct arena *arena, const struct summary *summary)
 static struct check check_for(const struct requirement *requirement, struct subject subject,
                               const struct mix_summary *mix, const struct member_summary *member)
 {
-    struct check check = {mix, member, subject_change(subject, member),
+    struct check check = {requirement, mix, member, subject_change(subject, member),
                           .is_versus = subject.variant != NULL};
 
     if (check.is_versus)
@@ -97,7 +109,7 @@ static void add_checks(struct arena *arena, struct assessment *assessment, struc
 static bool gate_covers(const struct results *results, struct subject subject)
 {
     SCOPED_ARENA(scratch);
-    const struct requirements gate = results_gate(&scratch, results);
+    const struct requirements gate = results_own_limits(&scratch, results);
 
     for (size_t i = 0; i < gate.count; i++) {
         const struct subject own = subject_in_results(&scratch, gate.at[i].subject, results);
@@ -115,9 +127,10 @@ static void find_checks(struct arena *arena, const struct summary *summary,
     const char *text = assessment->requirement->subject;
     const struct subject subject = subject_in_results(arena, text, summary->results);
 
-    assessment->obstacle = gate_covers(summary->results, subject)
-                               ? summary_obstacle(arena, summary)
-                               : "the study ran only the mixes that its own limits need";
+    if (!gate_covers(summary->results, subject))
+        assessment->obstacle = "the study ran only the mixes that its own limits need";
+    else if (!results_are_searched(summary->results))
+        assessment->obstacle = summary_obstacle(arena, summary);
     FOR_EACH_MIX (mix, summary) {
         if (!subject.variant)
             add_checks(arena, assessment, subject, mix);
@@ -149,22 +162,34 @@ static struct estimate bounds_at(const struct check *check, double risk)
     return bounds_in_both(bounds_of_mean(planned->own_values, risk * looks.planned.share), latest);
 }
 
+struct estimate check_bounds_in(const struct check *check, const struct mix_summary *some,
+                                double risk)
+{
+    const struct change *change = change_in(some, check->mix, check->member, check->change);
+
+    if (!change || !change->rounds)
+        return NO_ESTIMATE;
+    return check->of_value
+               ? bounds_of_mean(change->own_values, risk)
+               : evidence_bounds(evidence_of(change->terms, change->alone_variance), risk);
+}
+
 /*
  * A gate passes wrongly only if the bound of a limit that is truly broken errs, so one bound is at
  * stake however many there are. Any of them could break it wrongly, and that side allows for all.
  */
-static struct estimate bounds_of(const struct requirement *requirement, const struct check *check,
-                                 size_t checks)
+static struct estimate bounds_of(const struct check *check, size_t checks)
 {
     const struct estimate one = bounds_at(check, RISK);
     const struct estimate all = bounds_at(check, RISK / (double)checks);
 
-    return requirement->is_upper ? (struct estimate){one.value, all.low, one.high}
-                                 : (struct estimate){one.value, one.low, all.high};
+    return check->requirement->is_upper ? (struct estimate){one.value, all.low, one.high}
+                                        : (struct estimate){one.value, one.low, all.high};
 }
 
-static bool is_coarse(const struct check *check, double limit)
+static bool is_coarse(const struct check *check)
 {
+    const double limit = check->requirement->limit;
     const struct evidence evidence = check->of_value ? evidence_of(check->change->own_values, 0)
                                                      : check->change->judged.looks.latest;
     const double distance = fabs(evidence.mean - (check->of_value ? limit : log(limit)));
@@ -172,9 +197,9 @@ static bool is_coarse(const struct check *check, double limit)
     return evidence.rounding > 0 && evidence_is_coarse(evidence, distance - evidence.rounding);
 }
 
-static bool check_direction(const struct requirement *requirement, const struct check *check,
-                            struct error *err)
+static bool check_direction(const struct check *check, struct error *err)
 {
+    const struct requirement *requirement = check->requirement;
     const bool higher_is_better = check->change->measure.higher_is_better;
 
     return check->is_versus
@@ -191,10 +216,26 @@ bool assessments_check_directions(const struct summary *summary, struct error *e
 
         for (const struct check *check = assessment->checks;
              check < assessment->checks + assessment->count; check++)
-            if (!check_direction(assessment->requirement, check, err))
+            if (!check_direction(check, err))
                 return FAIL_WITHIN(err, "--require");
     }
     return true;
+}
+
+/* It is one of `checks`. */
+static void make_check(struct arena *arena, struct check *check, size_t checks)
+{
+    const char *doubt = doubt_that_bars(check->change->doubts);
+
+    check->bounds = bounds_of(check, checks);
+    if (!check->of_value && !check->change->judged.finding)
+        check->member->changes[check->change - check->member->changes].judged.bounds =
+            check->bounds;
+    check->answer = requirement_answer(check->requirement, check->bounds, check->change->doubts);
+    if (doubt)
+        check->obstacle = arena_printf(arena, "a number is in doubt (%s)", doubt);
+    else if (check->answer == ANSWER_UNKNOWN && is_coarse(check))
+        check->obstacle = "the number is printed with too few digits to tell";
 }
 
 void summary_assess(struct arena *arena, struct summary *summary)
@@ -212,20 +253,10 @@ void summary_assess(struct arena *arena, struct summary *summary)
          assessment < summary->assessments + requirements.count; assessment++) {
         for (struct check *check = assessment->checks;
              check < assessment->checks + assessment->count; check++) {
-            const char *doubt = doubt_that_bars(check->change->doubts);
-
-            check->bounds = bounds_of(assessment->requirement, check, checks);
-            if (!check->of_value && !check->change->judged.finding)
-                check->member->changes[check->change - check->member->changes].judged.bounds =
-                    check->bounds;
-            check->answer =
-                requirement_answer(assessment->requirement, check->bounds, check->change->doubts);
+            make_check(arena, check, checks);
             assessment->answer = MAX(assessment->answer, check->answer);
-            if (doubt && !assessment->obstacle)
-                assessment->obstacle = arena_printf(arena, "a number is in doubt (%s)", doubt);
-            if (check->answer == ANSWER_UNKNOWN && !assessment->obstacle &&
-                is_coarse(check, assessment->requirement->limit))
-                assessment->obstacle = "the number is printed with too few digits to tell";
+            if (!assessment->obstacle)
+                assessment->obstacle = check->obstacle;
         }
         assessment->answer =
             MAX(assessment->answer, assessment->obstacle ? ANSWER_UNKNOWN : ANSWER_HOLDS);

@@ -5,6 +5,14 @@
 
 void summary_assess(struct arena *arena, struct summary *summary);
 
+/* Whether a search is to answer them. One that sets a variant against the default rules that out.
+ */
+bool results_are_searched(const struct results *results);
+
+/* The bounds of a check from `some`, which summarizes a part of the runs of its mix. */
+struct estimate check_bounds_in(const struct check *check, const struct mix_summary *some,
+                                double risk);
+
 /* Refuses the first requirement that turns out to say the opposite of what it seems to. */
 bool assessments_check_directions(const struct summary *summary, struct error *err);
 

@@ -136,10 +136,12 @@ struct successes {
 static bool is_made_good(const struct summary *summary, const struct successes *successes,
                          const struct trial_result *trial)
 {
+    const struct study_outline *study = &summary->results->study;
+
     if (trial->kind == TRIAL_MIX)
         return map_has(&successes->mixes, NUMBER_KEY(trial->round, trial->condition->common_id));
     /* In a planned round, a solo run on any machine will do that completes the mixes. */
-    if (trial->kind == TRIAL_SOLO && trial->round < summary->results->study.rounds)
+    if (trial->kind == TRIAL_SOLO && trial->round < study->rounds && !study->search.parameter)
         return !summary->missing;
     return map_has(&successes->alone, NUMBER_KEY(trial->round, trial->condition->id, trial->kind));
 }
@@ -242,7 +244,9 @@ struct trial_results coverage_of(struct arena *arena, struct summary *summary)
                          "Fix the CPUs with -c");
     }
     summary->planned_mixes = count_planned_mixes(results);
-    note_missing(arena, summary, distinct);
+    /* A search plans no run ahead. */
+    if (!results->study.search.parameter)
+        note_missing(arena, summary, distinct);
     note_overlaps(arena, summary);
     note_set_aside(arena, summary);
     note_failures(arena, summary, &successes);

@@ -179,7 +179,7 @@ static struct observation observe(struct catalogue *catalogue, const struct work
         .usage = {w->first_cpu_ns != UNKNOWN ? (double)w->first_cpu_ns : NAN,
                   (double)w->usage.user_ns + (double)w->usage.system_ns},
         .waited_ns = fmax((double)w->cpu_wait_ns, 0) * (double)w->completions,
-        .is_controlled = w->controls.names.count > 0};
+        .controls = w->controls.names.count ? keep_params(catalogue, w->controls) : NULL};
     observation_take_measures(catalogue, &observation, w);
     return observation;
 }
@@ -378,6 +378,7 @@ struct trial_result *trial_observe(struct catalogue *catalogue, const struct rec
         .seconds = (double)record->time_ns / SECOND,
         .disturbed = tag->disturbed,
         .lacks_baselines = tag->lacks_baselines,
+        .confirms = tag->confirms,
         .failure = catalogue_text(catalogue, tag->failure),
         .last_words = catalogue_text(catalogue, tag->last_words),
         .doubts = doubts_from(record->warnings),

@@ -49,8 +49,8 @@ struct observation {
     size_t completions;
     struct start_times wall, usage; /* usage is user and system time, and never a counter's */
     double waited_ns;               /* for a CPU, in all completions, as far as is known */
+    const struct params *controls;  /* as the kernel set them; NULL if it had none */
     uint32_t slot;
-    bool is_controlled;
 };
 
 struct observed observation_at(const struct observation *observation, size_t measure);
@@ -78,7 +78,7 @@ struct trial_result {
     time_t started;       /* rounded down */
     double seconds;
     double warm_up_cpu_ns; /* of a baseline, as in its tag */
-    bool disturbed, lacks_baselines;
+    bool disturbed, lacks_baselines, confirms;
     const char *failure, *last_words;
     const char *cut_short; /* how it failed, if that befalls the slowest runs; or NULL */
     struct warnings warnings;

@@ -177,7 +177,7 @@ static bool is_starved_by(const struct results *results, const struct trial_resu
                                                               cpuset_parse(&scratch, busy->cpus)));
     const double long_ns = STARVATION * alone[WALL_MEASURE].value;
 
-    return !competes && !waiting->is_controlled && trial->seconds * SECOND > long_ns &&
+    return !competes && !waiting->controls && trial->seconds * SECOND > long_ns &&
            (double)busy->completions * other_alone_ns > long_ns;
 }
 

@@ -144,6 +144,15 @@ static bool refuse_other_study(struct error *err)
                 "before it. Report each study by itself");
 }
 
+static struct strings keep_texts(struct catalogue *catalogue, struct strings texts)
+{
+    struct strings kept = {0};
+
+    for (size_t i = 0; i < texts.count; i++)
+        strings_add(catalogue->arena, &kept, catalogue_text(catalogue, texts.at[i]));
+    return kept;
+}
+
 /* A later attempt may ask for another margin or protect something else. Until then, they hold. */
 static void update_outline(struct results *results, const struct study_outline *latest)
 {
@@ -162,9 +171,11 @@ static void update_outline(struct results *results, const struct study_outline *
     study->predict = latest->predict;
     study->planned_look = latest->planned_look;
     study->leaves_out = latest->leaves_out;
-    study->gate = (struct strings){0};
-    for (size_t i = 0; i < latest->gate.count; i++)
-        strings_add(catalogue->arena, &study->gate, catalogue_text(catalogue, latest->gate.at[i]));
+    study->gate = keep_texts(catalogue, latest->gate);
+    study->search = (struct search_outline){
+        catalogue_text(catalogue, latest->search.parameter), latest->search.seeks_smallest,
+        keep_texts(catalogue, latest->search.values), keep_texts(catalogue, latest->search.limits),
+        latest->search.most_rounds};
     if (latest->protect)
         study->protect = catalogue_text(catalogue, latest->protect);
     if (latest->margin > 0)
@@ -332,11 +343,22 @@ double results_margin(const struct results *results)
     return results->study.margin > 0 ? results->study.margin : DEFAULT_MARGIN;
 }
 
-struct requirements results_gate(struct arena *arena, const struct results *results)
+uint64_t results_rounds_begun(const struct results *results)
 {
+    uint64_t rounds = 0;
+
+    FOR_EACH_TRIAL (trial, results->runs.timed)
+        rounds = MAX(rounds, (uint64_t)trial->round + 1);
+    return rounds;
+}
+
+struct requirements results_own_limits(struct arena *arena, const struct results *results)
+{
+    const struct study_outline *study = &results->study;
+    const struct strings texts = study->search.parameter ? study->search.limits : study->gate;
     struct requirements limits = {0};
 
-    for (size_t i = 0; i < results->study.gate.count; i++)
-        requirements_add(arena, &limits, results->study.gate.at[i], &(struct error){0});
+    for (size_t i = 0; i < texts.count; i++)
+        requirements_add(arena, &limits, texts.at[i], &(struct error){0});
     return limits;
 }

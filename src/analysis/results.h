@@ -101,8 +101,11 @@ bool results_had_planned_look(const struct results *results, const struct condit
 const struct trial_result *results_profile(const struct results *results,
                                            const struct condition *mix);
 
-/* The limits that a gate was made for. */
-struct requirements results_gate(struct arena *arena, const struct results *results);
+/* One more than the number of the latest round that has a run. */
+uint64_t results_rounds_begun(const struct results *results);
+
+/* The limits that a gate or a search was made for. */
+struct requirements results_own_limits(struct arena *arena, const struct results *results);
 
 /* Whether the study is a switchback. */
 bool results_are_switched(const struct results *results);

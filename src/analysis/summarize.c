@@ -9,6 +9,7 @@
 #include "analysis/floors.h"
 #include "analysis/judging.h"
 #include "analysis/mix.h"
+#include "analysis/search.h"
 #include "analysis/variants.h"
 
 static int by_machine_mix_and_round(const void *left, const void *right)
@@ -93,5 +94,7 @@ struct summary summary_of(struct arena *arena, const struct results *results)
     if (results->study.predict)
         predict(arena, &summary);
     summary_assess(arena, &summary);
+    if (results_are_searched(results))
+        summary_search(arena, &summary);
     return summary;
 }

@@ -94,6 +94,7 @@ struct ranking {
 
 /* One requirement, in one mix. */
 struct check {
+    const struct requirement *requirement;
     const struct mix_summary *mix;
     const struct member_summary *member;
     const struct change *change;
@@ -101,6 +102,7 @@ struct check {
     bool of_value;  /* the measure's own in the mix, and not its slowdown */
     struct estimate bounds;
     enum answer answer;
+    const char *obstacle; /* why no number of rounds would let it pass, or NULL */
 };
 
 struct assessment {
@@ -124,7 +126,8 @@ struct summary {
     struct matrix matrix; /* with --predict: all pairs, measured or predicted */
     struct prediction prediction;
     struct assessment *assessments; /* one for each requirement */
-    enum answer answer;             /* the gravest of theirs */
+    const struct search *search;    /* or NULL */
+    enum answer answer;             /* the gravest of theirs; or that of the search */
     struct noise_floor *floors;
     size_t floor_count;
     struct failure_summary *failures;

@@ -79,6 +79,7 @@ static const struct {
     [WARN_HOSTS_DIFFER] = {"hosts-differ", 0},
     [WARN_INPUTS_DIFFER] = {"inputs-differ", BIASES},
     [WARN_MISSING] = {"missing", BIASES},
+    [WARN_OUT_OF_ORDER] = {"out-of-order", 0},
     [WARN_OVERLAP] = {"overlap", 0},
     [WARN_PARTIAL] = {"partial", BIASES},
     [WARN_PRECISION_MISSED] = {"precision-missed", 0},

@@ -45,7 +45,8 @@ static const struct syntax syntax = {
     "FOLDER|FILE...",
     "Print stored results: a study's folders, or the JSON of a run.\v"
     "It runs nothing. html is one page with charts, which needs no network. The formats runs, "
-    "latex, svg, pdf and benchstat are for studies. - is standard input.",
+    "latex, svg, pdf and benchstat are for studies. systemd, docker and kubernetes print the "
+    "settings that a search or a ranking has chosen. - is standard input.",
     .formats = STUDY_FORMATS,
 };
 
@@ -75,10 +76,10 @@ static bool print_study(const struct report_request *request, struct results *re
 {
     const struct stored_request *stored = &request->stored;
 
-    /* A gate's own limits are all that it has to say. They set the status only if they are asked
-     * for. */
-    results->requirements =
-        request->requirements.count ? request->requirements : results_gate(stored->arena, results);
+    /* A gate or a search is about its own limits. Only those that are given set the status. */
+    results->requirements = request->requirements.count
+                                ? request->requirements
+                                : results_own_limits(stored->arena, results);
     if (request->margin > 0)
         results->study.margin = request->margin;
     if (request->protect)

@@ -1,6 +1,7 @@
 /* `perfgroup study`. */
 #include <unistd.h>
 
+#include "analysis/search.h"
 #include "analysis/summarize.h"
 #include "base/file.h"
 #include "base/shell.h"
@@ -13,6 +14,7 @@
 #include "perf/catalog.h"
 #include "plan/files.h"
 #include "profile/profile.h"
+#include "report/study/deployment.h"
 #include "report/study/dry_run.h"
 #include "report/study/figures.h"
 #include "report/study/report.h"
@@ -74,6 +76,11 @@ static bool read_all_shards(const struct design *design, struct results *results
  */
 static enum status status_of(const struct design *design, const struct summary *summary)
 {
+    /* In a search, a failed run is a result, unless no value is its cause. */
+    if (summary->search)
+        return summary->answer == ANSWER_UNKNOWN && summary->search->lost_rounds
+                   ? STATUS_WORKLOAD_FAILED
+                   : answer_status(summary->answer);
     if (summary->failure_count)
         return STATUS_WORKLOAD_FAILED;
     if (!summary->count &&
@@ -111,7 +118,8 @@ static enum format format_so_far(const struct study_command *s)
 {
     return destination_is_stdout(s->request.output) &&
                    !(FORMAT_BIT(s->request.format) &
-                     (FORMAT_BIT(FORMAT_HTML) | FORMAT_BIT(FORMAT_LATEX) | PICTURE_FORMATS))
+                     (FORMAT_BIT(FORMAT_HTML) | FORMAT_BIT(FORMAT_LATEX) | PICTURE_FORMATS |
+                      DEPLOYMENT_FORMATS))
                ? s->request.format
                : FORMAT_TABLE;
 }
@@ -420,6 +428,10 @@ struct conclusion command_study(const struct command *command)
     if (!print_settle_format(&s.request.format, STUDY_FORMATS, s.request.output,
                              s.request.excerpt.figure, &err) ||
         !study_check_table(s.request.format, s.request.excerpt, &err) ||
+        !deployment_check(s.request.format,
+                          s.design.search.parameter || s.design.options.protect ||
+                              s.design.options.resume,
+                          &err) ||
         (!options_grow(&s.design.options) &&
          !figure_check(&s.design, s.request.excerpt.figure, &err)))
         return conclusion_of(&err);

@@ -1,5 +1,6 @@
 #include "config/conflicts.h"
 
+#define SEARCHES "largest,smallest"
 #define RUNNING "pid,match,match-full,cgroup,unit,container"
 
 /* "NAME" is any use of an option, "NAME=VALUE" one value, and "NAME!VALUE" any other. */
@@ -12,6 +13,11 @@ static const struct conflict {
     {"membind", "no-pin", "memory is bound to the node of the CPUs that a workload is pinned to"},
     {"precision", "shard,slurm", "a shard cannot know how narrow the whole study's intervals are"},
     {"decide", "shard,slurm", "a shard cannot know what the whole study has decided"},
+    {"largest", "smallest", "a search seeks one end"},
+    {"shard", SEARCHES, "a shard cannot know which values the whole search needs"},
+    {"slurm", SEARCHES, "a shard cannot know which values the whole search needs"},
+    {"precision", SEARCHES, "each says which mixes get more rounds"},
+    {"profile", SEARCHES, "the first samples every mix, and a search runs only some"},
     {"require!none", "shard",
      "a shard has only a part of the results, and report takes --require too"},
     {"predict", "shard,slurm", "each pair is chosen by the results of those before it"},
@@ -51,7 +57,7 @@ static const struct prerequisite {
 } prerequisites[] = {
     {"cumulative", "interval"},
     {"system-cpus", "system"},
-    {"max-rounds", "precision,decide"},
+    {"max-rounds", "precision,decide," SEARCHES},
     {"resume", "results"},
     {"extend", "results"},
     {"redo", "results"},

@@ -7,6 +7,7 @@
 #include "config/switchback_rules.h"
 #include "config/variants.h"
 #include "study/environment.h"
+#include "study/searching.h"
 #include "study/subjects.h"
 
 /* These hold for the whole study, so all points would get the first one's value. */
@@ -103,6 +104,7 @@ bool sweep_design(struct arena *arena, struct pmus *pmus, struct invocation *inv
                 return params.names.count && FAIL_WITHIN(err, "%s", params_format(arena, params));
     }
     if (!subjects_check(arena, design, err) || !design_choose_mixes(arena, design, err) ||
+        !design_settle_search(arena, design, err) ||
         (design->options.switchback_ns && !switchback_check_design(design, err)))
         return false;
     design->origin = origin_of_study(arena, invocation);

@@ -168,6 +168,8 @@ static void draw_curve(struct drawing *drawing, const struct curve *curve, size_
         if (p->left < p->right)
             draw_line(drawing, (struct xy){axis_place(x, p->left), at.y},
                       (struct xy){axis_place(x, p->right), at.y}, thin);
+        if (p->is_ringed)
+            draw_dot(drawing, at, 5, COLOUR_PAPER, (struct pen){chart_colour(index), 1.4, 0});
         draw_dot(drawing, at, 2.2, chart_colour(index), (struct pen){0});
     }
     if (curve->count > 1)
@@ -238,6 +240,28 @@ static void range_add(struct range *range, double value, double low, double high
     range->high = fmax(range->high, fmax(value, is_ratio && high > value * 3 ? value * 3 : high));
 }
 
+static void draw_limit(struct drawing *drawing, struct plot_limit limit, struct axis x,
+                       struct axis y)
+{
+    const double height = axis_place(y, limit.y);
+
+    draw_line(drawing, (struct xy){x.from, height}, (struct xy){x.to, height},
+              (struct pen){COLOUR_INK, 0.9, 1});
+    draw_text(drawing, (struct xy){x.from + 4, height - 7}, (struct font){.size = TICK_FONT},
+              limit.label);
+}
+
+/* Values far beyond a limit would otherwise leave no room for those near it. */
+static bool spans_decades(const struct plot *plot)
+{
+    struct range all = {plot->limit.y, plot->limit.y};
+
+    for (const struct curve *curve = plot->curves; curve < plot->curves + plot->count; curve++)
+        for (const struct chart_point *p = curve->points; p < curve->points + curve->count; p++)
+            range_add(&all, p->y, NAN, NAN, false);
+    return all.low > 0 && all.high > 10 * all.low;
+}
+
 void chart_plot(struct drawing *drawing, const struct plot *plot, double width)
 {
     const bool ratios = plot->margin > 0;
@@ -246,17 +270,21 @@ void chart_plot(struct drawing *drawing, const struct plot *plot, double width)
     const struct range band = {ratios ? 1 / (1 + plot->margin) : 0, ratios ? 1 + plot->margin : 0};
     const bool x_ratios = ratios && !plot->x_is_linear;
     struct range xs = x_ratios ? band : (struct range){0}, ys = band;
+    const bool y_is_logarithmic = ratios || (plot->limit.label && spans_decades(plot));
     bool all_single = !plot->categories.count;
 
+    if (plot->limit.label)
+        ys = (struct range){y_is_logarithmic ? plot->limit.y : fmin(plot->limit.y, 0),
+                            plot->limit.y};
     for (const struct curve *curve = plot->curves; curve < plot->curves + plot->count; curve++) {
         all_single &= curve->count == 1;
         for (const struct chart_point *p = curve->points; p < curve->points + curve->count; p++) {
-            range_add(&ys, p->y, p->low, p->high, ratios);
+            range_add(&ys, p->y, p->low, p->high, ratios || plot->limit.label);
             range_add(&xs, p->x, p->left < p->right ? p->left : NAN, p->right, x_ratios);
         }
     }
 
-    const struct axis y = axis_over(ys.low, ys.high, bottom, top, ratios);
+    const struct axis y = axis_over(ys.low, ys.high, bottom, top, y_is_logarithmic);
     const struct axis x =
         plot->categories.count
             ? (struct axis){-0.5, (double)plot->categories.count - 0.5, left, right, false}
@@ -270,6 +298,8 @@ void chart_plot(struct drawing *drawing, const struct plot *plot, double width)
         draw_categories(drawing, plot, x, bottom);
     else
         axis_draw_below(drawing, x, bottom, top, plot->x_title);
+    if (plot->limit.label)
+        draw_limit(drawing, plot->limit, x, y);
     for (size_t i = 0; i < plot->count; i++)
         draw_curve(drawing, &plot->curves[i], i, x, y);
     if (all_single)

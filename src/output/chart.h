@@ -27,6 +27,7 @@ struct chart_point {
     double x, y;
     double low, high;   /* NaN for none */
     double left, right; /* the same along x; none unless left < right */
+    bool is_ringed;
 };
 
 struct curve {
@@ -40,6 +41,10 @@ struct plot {
     struct strings categories; /* if there are any, x is a position among them */
     double margin; /* above 0 for a plot of ratios: on logarithmic axes, with this band around 1 */
     bool x_is_linear; /* in a plot of ratios: x is none, and starts at 0 */
+    struct plot_limit {
+        const char *label; /* NULL for none */
+        double y;
+    } limit;
     struct curve *curves;
     size_t count;
 };

@@ -2,8 +2,9 @@
 
 #include <strings.h>
 
-static const char *const names[] = {NULL,   "table",    "classic", "json", "csv", "html",
-                                    "runs", "markdown", "latex",   "svg",  "pdf", "benchstat"};
+static const char *const names[] = {NULL,   "table",     "classic",  "json",   "csv",
+                                    "html", "runs",      "markdown", "latex",  "svg",
+                                    "pdf",  "benchstat", "systemd",  "docker", "kubernetes"};
 
 struct strings format_names(struct arena *arena, unsigned offered)
 {

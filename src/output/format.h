@@ -15,7 +15,10 @@ enum format {
     FORMAT_LATEX,
     FORMAT_SVG,
     FORMAT_PDF,
-    FORMAT_BENCHSTAT
+    FORMAT_BENCHSTAT,
+    FORMAT_SYSTEMD,
+    FORMAT_DOCKER,
+    FORMAT_KUBERNETES
 };
 
 #define FORMAT_BIT(format) (1U << (format))
@@ -28,6 +31,10 @@ enum format {
 
 #define STUDY_FORMATS (~FORMAT_BIT(FORMAT_CLASSIC))
 #define PICTURE_FORMATS (FORMAT_BIT(FORMAT_SVG) | FORMAT_BIT(FORMAT_PDF))
+
+/* Those that print the settings which a study has chosen. */
+#define DEPLOYMENT_FORMATS \
+    (FORMAT_BIT(FORMAT_SYSTEMD) | FORMAT_BIT(FORMAT_DOCKER) | FORMAT_BIT(FORMAT_KUBERNETES))
 
 /* Those in which people read a document. */
 #define DOCUMENT_FORMATS                                                               \

@@ -57,6 +57,12 @@ static inline bool scheduling_is_set(struct scheduling s)
     return s.has_nice || s.sched || s.io;
 }
 
+/* These order only the processes of one scheduling group. */
+static inline bool scheduling_relies_on_nice(struct scheduling s)
+{
+    return s.has_nice || s.sched == CLASS_IDLE;
+}
+
 static inline bool limits_bind_cpu(struct limits l)
 {
     return l.cpu_weight || l.cpu_max > 0;

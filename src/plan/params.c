@@ -100,3 +100,13 @@ const char *params_find(struct params params, const char *name)
             return params.values.at[i];
     return NULL;
 }
+
+struct params params_without(struct arena *arena, struct params params, const char *name)
+{
+    struct params rest = {0};
+
+    for (size_t i = 0; i < params.names.count; i++)
+        if (!same(params.names.at[i], name))
+            params_add(arena, &rest, params.names.at[i], params.values.at[i]);
+    return rest;
+}

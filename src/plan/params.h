@@ -21,6 +21,9 @@ const char *params_fill(struct arena *arena, struct params params, const char *t
 struct params params_with(struct arena *arena, struct params params, const char *name,
                           const char *value);
 
+/* A copy that lacks this name. */
+struct params params_without(struct arena *arena, struct params params, const char *name);
+
 /*
  * A copy without secrets. The values of one that is named like a secret stay apart from each other.
  */

@@ -41,6 +41,35 @@ struct study_history history_parse(struct parser *p, const json_t *object)
     return history;
 }
 
+static void search_emit(struct emitter *json, const struct search_outline *search)
+{
+    if (!search->parameter)
+        return;
+    emit_object(json, "search");
+    emit_text(json, "parameter", search->parameter);
+    emit_bool(json, "smallest", search->seeks_smallest);
+    emit_strings(json, "values", search->values);
+    emit_strings(json, "limits", search->limits);
+    emit_unsigned(json, "max_rounds", search->most_rounds);
+    emit_end(json);
+}
+
+static struct search_outline search_parse(struct parser *p, const json_t *outline)
+{
+    const json_t *object = field_optional(p, outline, "search", JSON_OBJECT);
+
+    if (!object)
+        return (struct search_outline){0};
+
+    const struct search_outline search = {
+        field_text(p, object, "parameter"), field_truth(object, "smallest"),
+        field_strings(p, object, "values"), field_strings(p, object, "limits"),
+        field_at_most(p, object, "max_rounds", STUDY_MOST_ROUNDS)};
+    if (!search.values.count)
+        field_reject(p, "values");
+    return search;
+}
+
 void outline_emit(struct emitter *json, const struct study_outline *outline)
 {
     emit_integer(json, "method", STUDY_METHOD);
@@ -60,6 +89,7 @@ void outline_emit(struct emitter *json, const struct study_outline *outline)
         emit_strings(json, "gate", outline->gate);
         emit_bool(json, "leaves_out", outline->leaves_out);
     }
+    search_emit(json, &outline->search);
     history_emit(json, &outline->history);
 }
 
@@ -83,6 +113,7 @@ struct study_outline outline_parse_with_keys(struct parser *p, const json_t *obj
         .predict = field_truth(object, "predict"),
         .gate = field_strings(p, object, "gate"),
         .leaves_out = field_truth(object, "leaves_out"),
+        .search = search_parse(p, object),
         .history = history_parse(p, object),
     };
 
@@ -142,6 +173,8 @@ static void emit_condition(struct emitter *json, const struct study_tag *tag, si
     }
     if (tag->lacks_baselines)
         emit_bool(json, "lacks_baselines", true);
+    if (tag->confirms)
+        emit_bool(json, "confirms", true);
 }
 
 static void emit_outcome(struct emitter *json, const struct study_tag *tag)
@@ -249,6 +282,7 @@ struct study_tag study_tag_parse(struct parser *p, const json_t *object, size_t 
         .variant = field_text_or_null(p, object, "variant"),
         .baseline_cpus = field_strings(p, object, "baseline_cpus"),
         .lacks_baselines = field_truth(object, "lacks_baselines"),
+        .confirms = field_truth(object, "confirms"),
         .warm_up_cpu_ns = field_real(p, object, "warm_up_cpu_ns", 0),
         .disturbed = field_truth(object, "disturbed"),
         .failure = field_text_or_null(p, object, "failure"),

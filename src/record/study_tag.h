@@ -29,6 +29,15 @@ struct study_history {
     size_t redone_count;
 };
 
+/* What --largest or --smallest searches. */
+struct search_outline {
+    const char *parameter; /* NULL if the study is no search */
+    bool seeks_smallest;
+    struct strings values; /* in the order given */
+    struct strings limits;
+    uint64_t most_rounds;
+};
+
 /* The part of a study's design that its analysis needs. */
 struct study_outline {
     const char *plan; /* the id of the design */
@@ -41,6 +50,7 @@ struct study_outline {
     bool predict;             /* the pairs that do not run are predicted */
     struct strings gate;      /* the limits of a gate; none in any other study */
     bool leaves_out;          /* the gate lacks some mixes, which those limits do not need */
+    struct search_outline search;
     struct study_history history;
 };
 
@@ -108,6 +118,7 @@ struct study_tag {
     /* For each workload, those of `params` that its baseline has. NULL if each has all. */
     const struct params *baseline_params;
     bool lacks_baselines; /* by design: it is only set against other mixes */
+    bool confirms;        /* a search had chosen its value before this run, and now tests it */
 
     /* How the run went. */
     struct inputs inputs;

@@ -14,19 +14,9 @@ static const char *makeup_of(struct arena *arena, const struct plan *pool,
     return strings_join(arena, parts, "\n");
 }
 
-static struct params params_without(struct arena *arena, struct params params, size_t left_out)
-{
-    struct params rest = {0};
-
-    for (size_t i = 0; i < params.names.count; i++)
-        if (i != left_out)
-            params_add(arena, &rest, params.names.at[i], params.values.at[i]);
-    return rest;
-}
-
 /* Whether the parameter has several values, and a change of it alone never changes the makeup. */
 static bool is_idle(const struct point *points, size_t count, const char *const *makeups,
-                    size_t parameter)
+                    const char *parameter)
 {
     SCOPED_ARENA(scratch);
     struct map firsts = {0}; /* the position of a point, from 1, by its other parameters */
@@ -61,7 +51,7 @@ static void find_params_of(struct arena *arena, struct point *points, size_t cou
     }
     for (size_t i = 0; i < points->params.names.count; i++) {
         if (workload_is_measured(&points->pool->workloads[position]) &&
-            is_idle(points, count, makeups, i))
+            is_idle(points, count, makeups, points->params.names.at[i]))
             continue;
         for (struct point *point = points; point < points + count; point++)
             params_add(arena, &point->baseline_params[position], point->params.names.at[i],

@@ -30,6 +30,7 @@ struct design {
     struct warnings notes;            /* of all pools */
     struct subjects limited;          /* what each limit is on, from subjects_check */
     struct strings limit_texts;       /* likewise */
+    struct search_outline search;     /* from design_settle_search */
     bool has_fresh_services; /* all of them, since a release began it that knew no others */
     bool needs_client;       /* a limit is on a service that several workloads may use */
     struct strings left_out; /* the keys of the mixes that a gate does not need */

@@ -60,6 +60,7 @@ struct study_outline design_outline(const struct design *design)
         .predict = options->choice.predict,
         .gate = design_is_gate(design) ? design->limit_texts : (struct strings){0},
         .leaves_out = design_leaves_out(design),
+        .search = design->search,
         .history = design->history,
     };
 }

@@ -6,6 +6,7 @@
 #include "study/environment.h"
 #include "study/inputs.h"
 #include "study/masking.h"
+#include "study/searching.h"
 #include "study/settings.h"
 
 /* A workload of the design, at one of its points. */
@@ -256,7 +257,8 @@ bool design_join(struct arena *arena, struct design *design, const struct stored
     design->history = history_with_redo(arena, stored->outline.history, options->redo);
     results_set_aside(runs, &design->history);
     if (!check_workloads(design, stored, options->folder, err) ||
-        !design_adopt_mixes(arena, design, stored->mixes, err))
+        !design_adopt_mixes(arena, design, stored->mixes, err) ||
+        !design_settle_search(arena, design, err))
         return false;
     if (design->mix_count < stored->outline.mixes)
         return FAIL(err, STATUS_USAGE,
@@ -282,7 +284,8 @@ bool design_repeat(struct arena *arena, struct design *design, const struct stor
 
     if (!masking_check_given(design, folder, err))
         return false;
-    if (keeps_mixes && !design_adopt_mixes(arena, design, stored->mixes, err))
+    if (keeps_mixes && !(design_adopt_mixes(arena, design, stored->mixes, err) &&
+                         design_settle_search(arena, design, err)))
         return false;
     if (input)
         warnings_add(arena, &design->notes, WARN_UNLIKE_STUDIES,

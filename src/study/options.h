@@ -27,6 +27,7 @@ struct study_options {
     const char *folder; /* for the results */
     const char *like;   /* the folder of the study that this one repeats, or NULL */
     const char *protect;
+    const char *largest, *smallest; /* at most one names the parameter to search */
     struct strings redo;
     struct requirements requirements;
     bool resume, extend, decide, profile;
@@ -36,4 +37,10 @@ struct study_options {
 static inline bool options_grow(const struct study_options *options)
 {
     return options->extend || options->redo.count;
+}
+
+/* The parameter that is searched, or NULL. */
+static inline const char *options_search(const struct study_options *options)
+{
+    return options->largest ? options->largest : options->smallest;
 }

@@ -10,7 +10,7 @@ struct planned_run {
     const struct trial *trial;
     enum trial_kind kind;
     int64_t mix; /* UNKNOWN for a baseline */
-    bool warms_up;
+    bool warms_up, confirms;
 };
 
 struct schedule {

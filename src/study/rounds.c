@@ -58,6 +58,29 @@ static struct schedule schedule_first_round(struct arena *arena, struct rounds *
     return schedule;
 }
 
+/* Each round is a new one, so an attempt goes on after the last that any has begun. */
+static enum rounds_state steer(struct arena *arena, struct rounds *rounds,
+                               const struct results *results, struct schedule *schedule)
+{
+    SCOPED_ARENA(scratch);
+    const struct design *design = rounds->design;
+    const struct strategy *strategy = strategy_that_steers(&design->options);
+    const struct summary summary = summary_of(&scratch, results);
+    struct selection selection = {.is_chosen = true};
+
+    strategy->choose(&scratch, design, &summary, rounds->next == 0, &selection);
+    rounds->next = MAX(rounds->next, results_rounds_begun(results));
+    if (!selection.mixes.count)
+        return ROUNDS_OVER;
+    if (rounds->next >= design->options.most_rounds) {
+        rounds->shortfall = strategy->shortfall;
+        return ROUNDS_OVER;
+    }
+    rounds->round = rounds->next++;
+    *schedule = schedule_round(arena, design, &rounds->done, rounds->round, &selection);
+    return ROUNDS_GO_ON;
+}
+
 enum rounds_state rounds_next(struct arena *arena, struct rounds *rounds,
                               const struct results *results, struct schedule *schedule,
                               struct error *err)
@@ -65,6 +88,8 @@ enum rounds_state rounds_next(struct arena *arena, struct rounds *rounds,
     struct design *design = rounds->design;
     const size_t mixes_before = design->mix_count;
 
+    if (strategy_that_steers(&design->options))
+        return steer(arena, rounds, results, schedule);
     if (rounds->next == 1 && !strategies_add_mixes(rounds->arena, design, results, err))
         return ROUNDS_FAILED;
     if (rounds->next == 0 || design->mix_count > mixes_before) {

@@ -16,6 +16,7 @@
 #include "study/rounds.h"
 #include "study/services.h"
 #include "study/stderr_capture.h"
+#include "study/strategy.h"
 #include "study/trial_memory.h"
 
 #define MUCH_WRITTEN (16 << 20)
@@ -215,9 +216,13 @@ static void plan_round(struct runner *r)
     if (batch->schedule.count)
         settle_planned_look(r);
     /*
-     * From the second round on, the mixes are known, and each round until the next look is alike.
+     * Unless a strategy steers, the mixes are known from the second round on, and each round until
+     * the next look is alike.
      */
-    if (r->tag.round >= design->options.rounds || (design->options.choice.predict && r->tag.round))
+    if (strategy_that_steers(&design->options))
+        r->total = MAX(r->total, r->done + batch->schedule.count);
+    else if (r->tag.round >= design->options.rounds ||
+             (design->options.choice.predict && r->tag.round))
         r->total = r->done + batch->schedule.count * (r->rounds.look - r->tag.round);
     if (!r->done)
         batch->schedule = schedule_with_warm_up(&batch->arena, design, batch->schedule);
@@ -314,6 +319,7 @@ static bool next(void *context, struct next_run *run)
     struct sampled_run *samples = present_samples(r);
     r->tag.kind = present(r)->kind;
     r->tag.mix = present(r)->mix;
+    r->tag.confirms = present(r)->confirms;
     r->plan.switchback.seed =
         r->design->options.seed + r->tag.round * STUDY_MOST_MIXES + (uint64_t)r->tag.mix;
     r->tag.warm_up_cpu_ns = samples ? 0 : memory->warm_up_cpu_ns;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "analysis/baseline.h"
 #include "analysis/shares.h"
@@ -66,7 +67,9 @@ static struct schedule mixes_due(struct arena *arena, const struct design *desig
     }
     for (const struct trial *mix = design->mixes; mix < design->mixes + design->mix_count; mix++)
         if (map_has(&due, NUMBER_KEY(mix->id)))
-            APPEND(arena, mixes.at, mixes.count, {mix, TRIAL_MIX, .mix = mix->id});
+            APPEND(arena, mixes.at, mixes.count,
+                   {mix, TRIAL_MIX, mix->id,
+                    .confirms = map_has(&selection->confirming, NUMBER_KEY(mix->id))});
     return mixes;
 }
 
@@ -242,7 +245,8 @@ struct schedule schedule_with_warm_up(struct arena *arena, const struct design *
     for (const struct planned_run *run = round.at; run < round.at + round.count; run++)
         if (run->kind == kind && has_cold_command(arena, &warmed, run->trial))
             for (uint64_t i = 0; i < design->options.warmup; i++)
-                APPEND(arena, schedule.at, schedule.count, {run->trial, kind, run->mix, true});
+                APPEND(arena, schedule.at, schedule.count,
+                       {run->trial, kind, run->mix, .warms_up = true});
     schedule_append(arena, &schedule, round);
     return schedule;
 }
@@ -273,8 +277,19 @@ static uint64_t runs_foreseen(const struct design *design)
     return (strategies_expected_mixes(design) - design->mix_count) * design->options.rounds;
 }
 
+/* Where a strategy chooses every round, no run is known ahead. About half are of mixes. */
+static uint64_t runs_steered(const struct design *design, const struct map *done)
+{
+    const uint64_t runs = strategy_that_steers(&design->options)->expected_runs(design);
+
+    return runs - MIN(2 * done->count, runs);
+}
+
 uint64_t schedule_count(const struct design *design, const struct map *done)
 {
+    if (strategy_that_steers(&design->options))
+        return runs_steered(design, done);
+
     const struct round_range own = shares_rounds(shares_of(design), design->options.shard.index);
     uint64_t count = runs_foreseen(design);
 
@@ -315,6 +330,8 @@ double schedule_seconds(const struct design *design, const struct map *done,
             moments_add(&any, run->seconds);
         }
     }
+    if (strategy_that_steers(&design->options))
+        return (double)runs_steered(design, done) * any.mean;
 
     double seconds = (double)runs_foreseen(design) * any.mean;
     for (uint64_t round = own.first; round < own.end; round++) {

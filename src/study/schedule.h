@@ -4,6 +4,7 @@
 #include "analysis/results.h"
 #include "study/design.h"
 #include "study/order.h"
+#include "study/selection.h"
 
 /* The set of mixes that have a whole run, by round and id. A gate's runs do only for a gate. */
 struct map schedule_done(struct arena *arena, const struct design *design,
@@ -12,14 +13,6 @@ struct map schedule_done(struct arena *arena, const struct design *design,
 /* Those, and the ones that have run at all in an attempt whose id is not in the set `earlier`. */
 struct map schedule_tried(struct arena *arena, const struct design *design,
                           const struct results *results, const struct map *earlier);
-
-/* Zeroed, it is all that this shard has of a round. Each map is a set of ids. */
-struct selection {
-    bool is_chosen;      /* a look has chosen the next two */
-    struct map mixes;    /* that run */
-    struct map twice;    /* the baselines that get a control run */
-    struct map have_run; /* the baselines that have run earlier in this round */
-};
 
 /* The selected mixes of the round that are not done, with fresh baselines. The seed orders them. */
 struct schedule schedule_round(struct arena *arena, const struct design *design,
@@ -33,7 +26,7 @@ struct schedule schedule_with_warm_up(struct arena *arena, const struct design *
 /* The mix at this position and then its baselines, to be sampled. */
 struct schedule schedule_profile(struct arena *arena, const struct design *design, size_t mix);
 
-/* The runs that are left of the planned rounds. If a strategy adds mixes, that is a guess. */
+/* The runs that are left of the planned rounds. If a strategy chooses mixes, that is a guess. */
 uint64_t schedule_count(const struct design *design, const struct map *done);
 
 /* How long those will take, by the stored runs. NaN if there are none. */

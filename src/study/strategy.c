@@ -5,7 +5,7 @@
 #include "analysis/summarize.h"
 
 static const struct strategy *const strategies[] = {&predict_strategy, &precision_strategy,
-                                                    &decide_strategy};
+                                                    &decide_strategy, &search_strategy};
 
 bool strategies_add_mixes(struct arena *arena, struct design *design, const struct results *results,
                           struct error *err)
@@ -32,10 +32,19 @@ size_t strategies_expected_mixes(const struct design *design)
     return count;
 }
 
+const struct strategy *strategy_that_steers(const struct study_options *options)
+{
+    for (size_t i = 0; i < COUNT_OF(strategies); i++)
+        if (strategies[i]->choose && strategies[i]->is_wanted(options))
+            return strategies[i];
+    return NULL;
+}
+
 bool strategies_look(const struct study_options *options)
 {
     for (size_t i = 0; i < COUNT_OF(strategies); i++)
-        if (strategies[i]->needs_more_rounds && strategies[i]->is_wanted(options))
+        if ((strategies[i]->needs_more_rounds || strategies[i]->choose) &&
+            strategies[i]->is_wanted(options))
             return true;
     return false;
 }

@@ -6,6 +6,7 @@
 
 #include "analysis/summary.h"
 #include "study/design.h"
+#include "study/selection.h"
 
 /* Each call but the first may be NULL. */
 struct strategy {
@@ -20,17 +21,29 @@ struct strategy {
     /* It is called at each look, for each measured workload of each mix. */
     bool (*needs_more_rounds)(const struct study_options *options, const struct summary *summary,
                               const struct mix_summary *mix, const struct member_summary *member);
+
+    /*
+     * One that has these two chooses the mixes of every round, and no other has a say. It chooses
+     * none when it is done. `is_first` is true of the first round since perfgroup was started.
+     */
+    void (*choose)(struct arena *arena, const struct design *design, const struct summary *summary,
+                   bool is_first, struct selection *selection);
+    uint64_t (*expected_runs)(const struct design *design); /* if all goes smoothly */
+
     uint64_t first_rounds; /* before the first look, unless --rounds says */
     const char *shortfall; /* what is still amiss if --max-rounds ends the study */
 };
 
-extern const struct strategy decide_strategy, precision_strategy, predict_strategy;
+extern const struct strategy decide_strategy, precision_strategy, predict_strategy, search_strategy;
 
 /* These ask all strategies that the options want. */
 
 bool strategies_add_mixes(struct arena *arena, struct design *design, const struct results *results,
                           struct error *err);
 size_t strategies_expected_mixes(const struct design *design);
+
+/* The one that chooses the mixes of every round, or NULL. */
+const struct strategy *strategy_that_steers(const struct study_options *options);
 
 /* Whether the results decide how many rounds there are. */
 bool strategies_look(const struct study_options *options);

@@ -1,5 +1,6 @@
 #include "report/study/canvas.h"
 
+#include "base/clock.h"
 #include "report/study/intervals.h"
 
 struct slowdowns canvas_slowdowns(struct arena *arena, const struct canvas *c)
@@ -41,4 +42,13 @@ const char *label_marked(struct arena *arena, const char *label, struct doubts d
 {
     return doubts_count(doubts) && !has_suffix(label, " !") ? arena_concat(arena, label, " !")
                                                             : label;
+}
+
+struct scale scale_for(const struct measure *measure, double typical_value)
+{
+    if (same(measure->unit, "B"))
+        return (struct scale){"MiB", 0x1p-20};
+    if (!same(measure->unit, "ns"))
+        return (struct scale){measure->unit, 1};
+    return typical_value >= SECOND ? (struct scale){"s", 1e-9} : (struct scale){"ms", 1e-6};
 }

@@ -25,3 +25,11 @@ void canvas_note_doubts(const struct canvas *canvas);
 
 /* With a ! if there are any. */
 const char *label_marked(struct arena *arena, const char *label, struct doubts doubts);
+
+/* The unit in which an axis shows a measure, and what its values are multiplied by for that. */
+struct scale {
+    const char *unit;
+    double factor;
+};
+
+struct scale scale_for(const struct measure *measure, double typical_value);

@@ -5,7 +5,7 @@
 #include "output/format.h"
 #include "output/terminal.h"
 
-#define COMPARISON_FORMATS (STUDY_FORMATS & ~FORMAT_BIT(FORMAT_RUNS))
+#define COMPARISON_FORMATS (STUDY_FORMATS & ~(FORMAT_BIT(FORMAT_RUNS) | DEPLOYMENT_FORMATS))
 
 bool comparison_print(struct page page, const struct comparison *comparison, enum format format,
                       struct error *err);

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "base/quantity.h"
 #include "metrics/value.h"
 #include "report/run/readouts.h"
@@ -214,27 +213,11 @@ static void draw_ratios(const struct canvas *c, struct series series)
         canvas_plot_ratios(c, &sketch.plot, sketch_finish(&sketch));
 }
 
-struct scale {
-    const char *unit;
-    double factor;
-};
-
-static struct scale scale_for(const struct change *change)
-{
-    const double value = fmax(change->before, change->after);
-
-    if (same(change->measure.unit, "B"))
-        return (struct scale){"MiB", 0x1p-20};
-    if (!same(change->measure.unit, "ns"))
-        return (struct scale){change->measure.unit, 1};
-    return value >= SECOND ? (struct scale){"s", 1e-9} : (struct scale){"ms", 1e-6};
-}
-
 /* Of those in the series that have the measure of `first`. */
 static void draw_means(const struct canvas *c, struct series series, const struct change *first)
 {
     SCOPED_ARENA(scratch);
-    const struct scale scale = scale_for(first);
+    const struct scale scale = scale_for(&first->measure, fmax(first->before, first->after));
     const char *label = readout_of_measure(&scratch, &first->measure).label;
     struct sketch sketch =
         sketch_of(&scratch, series,

@@ -8,6 +8,7 @@
 #include "report/study/figures.h"
 #include "report/study/findings.h"
 #include "report/study/ratio_tables.h"
+#include "report/study/search.h"
 #include "report/study/sections.h"
 #include "report/study/sharing.h"
 #include "report/study/switchback.h"
@@ -44,9 +45,29 @@ static void add_machine_briefly(struct document *document, const struct summary 
     add_rankings(document, summary, mixes);
 }
 
+static void add_search(struct document *document, const struct summary *summary)
+{
+    add_search_tables(document, summary);
+    if (summary->count)
+        document_say(document, STYLE_PLAIN, "", "%s", search_legend(document->arena, summary));
+}
+
+/* Most of its mixes have a run or two, so their slowdowns are left to the other formats. */
+static void describe_search_briefly(struct document *document, const struct summary *summary)
+{
+    add_search(document, summary);
+    add_marks(document, summary);
+    describe_troubles(document, summary, PAGE_MOST_WARNINGS);
+    describe_search_step(document, summary);
+}
+
 void describe_briefly(struct document *document, const struct summary *summary)
 {
     add_answers(document, summary);
+    if (summary->search) {
+        describe_search_briefly(document, summary);
+        return;
+    }
     FOR_EACH_GROUP (mixes, summary, *summary, false)
         add_machine_briefly(document, summary, mixes);
     add_closing(document, summary, PAGE_MOST_WARNINGS);
@@ -98,7 +119,9 @@ static void describe_rounds(struct document *document, const struct results *res
                  "Each round ran %s, in an order drawn from the seed %" PRIu64
                  ": %zu runs in all. Each workload was measured over %s. %s",
                  is_gate ? "each mix as it is and in its variants, back to back"
-                         : "every workload alone, alone again as a control, and in each mix",
+                 : results->study.search.parameter
+                     ? "the mixes that the search chose, and their workloads alone"
+                     : "every workload alone, alone again as a control, and in each mix",
                  results->study.seed, results->runs.timed.count,
                  results->budget.event ? arena_printf(arena, "its first %s %s",
                                                       format_grouped(arena, results->budget.target),
@@ -142,7 +165,9 @@ static void add_method(struct document *document, const struct summary *summary)
 void describe_in_full(struct document *document, const struct summary *summary)
 {
     add_answers(document, summary);
-    describe_next_step(document, summary);
+    if (summary->search)
+        add_search(document, summary);
+    (summary->search ? describe_search_step : describe_next_step)(document, summary);
     describe_troubles(document, summary, SIZE_MAX);
     if (summary->ranking_count)
         DOCUMENT_ADD(document, BLOCK_HEADING, .text = "What protects, and at what cost");

@@ -92,24 +92,12 @@ static struct effort effort_of(const struct design *design, const struct results
     return effort;
 }
 
-void study_print_design(struct page page, const struct design *design, const struct results *stored,
-                        bool goes_on, enum format format)
+static void print_rounds(struct page page, const struct design *design, uint64_t runs)
 {
-    enum {
-        MOST_SHOWN = 30
-    };
     SCOPED_ARENA(scratch);
     const struct study_options *options = &design->options;
-    const struct effort effort = effort_of(design, stored, goes_on);
     struct design whole = *design;
 
-    if (format == FORMAT_JSON) {
-        print_design_json(page.out, design, effort);
-        return;
-    }
-    for (size_t i = 0; i < design->mix_count && i <= MOST_SHOWN; i++)
-        page_paragraph(page, STYLE_PLAIN, "  ",
-                       i < MOST_SHOWN ? describe_mix(&scratch, &design->mixes[i]) : "...");
     whole.options.shard = (struct shard){1, 1};
 
     const size_t controls =
@@ -130,11 +118,48 @@ void study_print_design(struct page page, const struct design *design, const str
             : options->choice.predict  ? "--predict adds mixes as it goes. Roughly, in"
             : strategies_look(options) ? "At least"
                                        : "In all,",
-            options->rounds, plural(options->rounds), effort.runs, plural(effort.runs));
+            options->rounds, plural(options->rounds), runs, plural(runs));
     if (options->switchback_ns)
         fputs(".\n", page.out);
     else
         fprintf(page.out, ", after %" PRIu64 " of each workload to warm up.\n", options->warmup);
+}
+
+static void print_search(struct page page, const struct design *design, uint64_t runs)
+{
+    SCOPED_ARENA(scratch);
+
+    fputc('\n', page.out);
+    page_paragraph(
+        page, STYLE_PLAIN, "",
+        arena_printf(&scratch,
+                     "The search runs only some of the %zu values of %s. It takes about %" PRIu64
+                     " runs if the results are clear, and at most %" PRIu64 " rounds.",
+                     design->search.values.count, design->search.parameter, runs,
+                     design->options.most_rounds));
+}
+
+void study_print_design(struct page page, const struct design *design, const struct results *stored,
+                        bool goes_on, enum format format)
+{
+    enum {
+        MOST_SHOWN = 30
+    };
+    SCOPED_ARENA(scratch);
+    const struct study_options *options = &design->options;
+    const struct effort effort = effort_of(design, stored, goes_on);
+
+    if (format == FORMAT_JSON) {
+        print_design_json(page.out, design, effort);
+        return;
+    }
+    for (size_t i = 0; i < design->mix_count && i <= MOST_SHOWN; i++)
+        page_paragraph(page, STYLE_PLAIN, "  ",
+                       i < MOST_SHOWN ? describe_mix(&scratch, &design->mixes[i]) : "...");
+    if (design->search.parameter)
+        print_search(page, design, effort.runs);
+    else
+        print_rounds(page, design, effort.runs);
     if (keeps_services(design))
         fputs("In each round, the services start and are warmed up too. That takes from a second "
               "to a minute\nfor each client, and is not counted here.\n",

@@ -8,9 +8,9 @@ struct excerpt {
 
 #define FIGURE_HELP                                                                        \
     "Draw this figure as svg or pdf: matrix, intervals, sweep, values, copies, variants, " \
-    "phases or rounds. "                                                                   \
+    "search, phases or rounds. "                                                           \
     "NAME:MEASURE draws another measure"
 #define TABLE_HELP                                                                       \
     "Print only this table: slowdowns, matrix, victims, aggressors, variants, ranking, " \
-    "throughput or functions"
+    "search, throughput or functions"
 #define LABEL_HELP "With --table, give it this label in LaTeX (default: tab:perfgroup-NAME)"

@@ -7,6 +7,7 @@
 #include "report/study/curves.h"
 #include "report/study/heat_map.h"
 #include "report/study/intervals.h"
+#include "report/study/search_figure.h"
 #include "report/study/sharing.h"
 #include "report/study/switchback.h"
 #include "report/study/timeline.h"
@@ -115,7 +116,8 @@ static void draw_ranking(const struct canvas *c, struct ranking ranking)
         if (isnan(cost.value))
             return;
         APPEND(&scratch, curve.points, curve.count,
-               {cost.value, slowdown.value, slowdown.low, slowdown.high, cost.low, cost.high});
+               {cost.value, slowdown.value, slowdown.low, slowdown.high, .left = cost.low,
+                .right = cost.high});
         APPEND(&scratch, plot.curves, plot.count, curve);
     }
     plain.variant = NULL;
@@ -140,6 +142,7 @@ static void draw_rounds(const struct canvas *c)
 
 /* In the order of the page, and of preference. */
 enum picture {
+    SEARCH,
     VARIANTS,
     SWEEP,
     COPIES,
@@ -156,6 +159,8 @@ static const struct {
     void (*draw)(const struct canvas *canvas);
     const char *title, *needs;
 } figures[PICTURES] = {
+    {"search", draw_search, "What is limited, by the parameter that was searched.",
+     "--largest or --smallest, and a mix with a whole round"},
     {"variants", draw_variants,
      "Protection against cost. Lower protects better, and further left costs less.",
      "--protect, and another workload that is no service"},
@@ -199,9 +204,11 @@ static bool find_figure(const char *text, enum picture *kind, const char **measu
     if (!parse_choice(name, known, &position, err))
         return FAIL_WITHIN(err, "--figure");
     *kind = (enum picture)position;
-    if (*colon && (*kind == VARIANTS || *kind == PHASES || *kind == ROUNDS))
+    if (*colon && (*kind == SEARCH || *kind == VARIANTS || *kind == PHASES || *kind == ROUNDS))
         return FAIL(err, STATUS_USAGE, "--figure: '%s' takes no measure. %s", name,
-                    *kind == VARIANTS ? "Name that with --protect" : "Leave it out");
+                    *kind == VARIANTS ? "Name that with --protect"
+                    : *kind == SEARCH ? "Name that with --require"
+                                      : "Leave it out");
     *measure = *colon ? colon + 1 : *measure;
     return true;
 }
@@ -300,6 +307,7 @@ bool figure_check(const struct design *design, const char *name, struct error *e
     const bool has_slowdowns = !design_is_gate(design);
     const bool has_sweep = has_slowdowns && design->points->params.names.count;
     bool possible[PICTURES] = {
+        [SEARCH] = design->search.parameter,
         [VARIANTS] = design->options.protect,
         [SWEEP] = has_sweep,
         [MATRIX] = has_slowdowns && (design->mix_count > 1 || rules->predict) && !rules->victim,

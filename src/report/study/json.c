@@ -6,6 +6,7 @@
 #include "report/study/findings.h"
 #include "report/study/json_values.h"
 #include "report/study/limits.h"
+#include "report/study/search.h"
 #include "report/study/switchback.h"
 
 static void put_judgement(struct emitter *json, const struct judgement *judged)
@@ -289,6 +290,8 @@ void study_print_json(FILE *out, const struct summary *summary)
         put_rankings(&json, summary);
     if (summary->results->requirements.count)
         put_assessments(&json, summary);
+    if (summary->search)
+        put_search(&json, summary);
     if (summary->results->study.predict) {
         emit_object(&json, "prediction");
         put_cells(&json, &summary->matrix, true);

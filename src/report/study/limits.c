@@ -6,7 +6,7 @@
 #include "report/run/readouts.h"
 #include "report/study/json_values.h"
 
-static enum style answer_style(enum answer answer)
+enum style answer_style(enum answer answer)
 {
     return answer == ANSWER_HOLDS    ? STYLE_GOOD
            : answer == ANSWER_BROKEN ? STYLE_BAD
@@ -25,7 +25,7 @@ void describe_answer(struct document *document, const char *limit, enum answer a
                                           : "it needs more rounds");
 }
 
-static const char *value_text(struct arena *arena, const struct check *check, double value)
+const char *check_text(struct arena *arena, const struct check *check, double value)
 {
     return check->of_value
                ? measure_text(arena, check->change->measure,
@@ -37,31 +37,40 @@ static const char *value_text(struct arena *arena, const struct check *check, do
  * A limit may be settled by a sharper bound than the interval that stands beside the slowdown's
  * finding. Then that bound is given, and no second interval.
  */
-static bool needs_sharper_bound(const struct requirement *requirement, const struct check *check)
+static bool needs_sharper_bound(const struct check *check)
 {
-    return !check->of_value && requirement_answer(requirement, change_shown(check->change),
+    return !check->of_value && requirement_answer(check->requirement, change_shown(check->change),
                                                   check->change->doubts) != check->answer;
 }
 
-static struct cell interval_cell(struct arena *arena, const struct requirement *requirement,
-                                 const struct check *check)
+struct cell check_bounds_cell(struct arena *arena, const struct check *check)
 {
     const struct estimate bounds = check->bounds;
 
+    if (!check->of_value)
+        return ESTIMATE_CELL(CELL_INTERVAL, bounds);
+    if (isnan(bounds.low))
+        return TEXT_CELL("-");
+    if (check->answer == ANSWER_UNKNOWN && bounds.value > 0 &&
+        !interval_is_readable((struct estimate){bounds.value, bounds.value, bounds.high}))
+        return TEXT_CELL("too wide");
+    return TEXT_CELL(arena_printf(arena, "%s .. %s", check_text(arena, check, bounds.low),
+                                  check_text(arena, check, bounds.high)));
+}
+
+static struct cell interval_cell(struct arena *arena, const struct check *check)
+{
+    const struct requirement *requirement = check->requirement;
+    const struct estimate bounds = check->bounds;
+
     if (check->of_value)
-        return TEXT_CELL(isnan(bounds.low) ? "-"
-                         : check->answer == ANSWER_UNKNOWN && bounds.value > 0 &&
-                                 !interval_is_readable(
-                                     (struct estimate){bounds.value, bounds.value, bounds.high})
-                             ? "too wide"
-                             : arena_printf(arena, "%s .. %s", value_text(arena, check, bounds.low),
-                                            value_text(arena, check, bounds.high)));
-    if (!needs_sharper_bound(requirement, check))
+        return check_bounds_cell(arena, check);
+    if (!needs_sharper_bound(check))
         return ESTIMATE_CELL(CELL_INTERVAL, change_shown(check->change));
 
     const bool is_high = requirement->is_upper == (check->answer == ANSWER_HOLDS);
     return TEXT_CELL(arena_concat(arena, is_high ? "below " : "above ",
-                                  value_text(arena, check, is_high ? bounds.high : bounds.low)));
+                                  check_text(arena, check, is_high ? bounds.high : bounds.low)));
 }
 
 /* Of many mixes, only those that do not keep the limit. */
@@ -82,8 +91,7 @@ static struct table table_of_assessment(struct arena *arena, const struct assess
                     arena, slowdown_label(arena, (struct slowdown){c->mix, c->member, c->change}),
                     c->is_versus ? " over the default" : "")),
                 {answer_name(c->answer), .style = answer_style(c->answer)},
-                TEXT_CELL(value_text(arena, c, c->bounds.value)),
-                interval_cell(arena, assessment->requirement, c));
+                TEXT_CELL(check_text(arena, c, c->bounds.value)), interval_cell(arena, c));
     return table;
 }
 
@@ -98,7 +106,7 @@ void describe_assessments(struct document *document, const struct summary *summa
                         assessment->obstacle);
         document_add_table(document, NULL, table_of_assessment(document->arena, assessment), false);
         for (size_t c = 0; c < assessment->count; c++)
-            any_is_sharper |= needs_sharper_bound(assessment->requirement, &assessment->checks[c]);
+            any_is_sharper |= needs_sharper_bound(&assessment->checks[c]);
     }
     if (any_is_sharper)
         document_say(document, STYLE_PLAIN, "",

@@ -14,3 +14,9 @@ void describe_answer(struct document *document, const char *limit, enum answer a
 
 /* The same for each requirement that does not hold. */
 void describe_unmet(struct document *document, const struct summary *summary);
+
+enum style answer_style(enum answer answer);
+
+/* A figure of what the check is on: a value in its unit, or a ratio. */
+const char *check_text(struct arena *arena, const struct check *check, double value);
+struct cell check_bounds_cell(struct arena *arena, const struct check *check);

@@ -1,6 +1,7 @@
 #include "report/study/paper.h"
 
 #include "base/quantity.h"
+#include "report/study/search.h"
 #include "report/study/sections.h"
 #include "report/study/tables.h"
 
@@ -52,11 +53,18 @@ static void functions(struct subject_matter m)
     add_gains(m.document, m.mixes, true);
 }
 
+static void search(struct subject_matter m)
+{
+    if (m.summary->search && m.summary->search->machine == m.mixes.mixes->condition->machine)
+        add_search_tables(m.document, m.summary);
+}
+
 static const struct paper_table {
     const char *name;
     void (*add)(struct subject_matter matter);
     const char *needs;
 } tables[] = {
+    {"search", search, "--largest or --smallest"},
     {"matrix", matrix, "--mixes pairs, and no gate"},
     {"aggressors", aggressors, "--mixes pairs, and no gate"},
     {"victims", victims, "--mixes pairs, and no gate"},
@@ -100,6 +108,8 @@ void describe_for_paper(struct document *document, const struct summary *summary
     add_answers(document, summary);
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         add_for_each_machine(document, summary, &tables[i], NULL);
+    if (summary->search && summary->count)
+        document_say(document, STYLE_PLAIN, "", "%s", search_legend(document->arena, summary));
     add_closing(document, summary, SIZE_MAX);
 }
 
@@ -142,7 +152,9 @@ bool describe_table(struct document *document, const struct summary *summary, co
     for (struct block *block = document->blocks; block < document->blocks + document->count;
          block++)
         block->text = arena_printf(
-            arena, "%s. %s%s", block->text, legend_text(arena, summary, table->add == variants),
+            arena, "%s. %s%s", block->text,
+            table->add == search ? search_legend(arena, summary)
+                                 : legend_text(arena, summary, table->add == variants),
             doubts_count(doubts) ? arena_printf(arena, " Marked numbers are in doubt: %s.",
                                                 doubts_text(arena, doubts))
                                  : "");

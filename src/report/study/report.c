@@ -3,6 +3,7 @@
 #include "output/csv.h"
 #include "output/print.h"
 #include "report/study/benchstat.h"
+#include "report/study/deployment.h"
 #include "report/study/documents.h"
 #include "report/study/figures.h"
 #include "report/study/json.h"
@@ -10,6 +11,7 @@
 #include "report/study/paper.h"
 #include "report/study/rows.h"
 #include "report/study/run_rows.h"
+#include "report/study/search.h"
 #include "report/study/sections.h"
 
 bool study_print(struct page page, const struct summary *summary, enum format format,
@@ -22,6 +24,8 @@ bool study_print(struct page page, const struct summary *summary, enum format fo
     if (FORMAT_BIT(format) & PICTURE_FORMATS)
         return figure_draw(&drawing, summary, excerpt.figure, err) &&
                print_drawing(page.out, &drawing, format, err);
+    if (FORMAT_BIT(format) & DEPLOYMENT_FORMATS)
+        return study_print_deployment(page.out, summary, format, err);
     if (format == FORMAT_JSON) {
         study_print_json(page.out, summary);
     } else if (format == FORMAT_RUNS) {
@@ -52,7 +56,10 @@ void study_echo_troubles(const struct summary *summary, enum format format, stru
     struct document document = {.arena = &scratch};
 
     describe_troubles(&document, summary, PAGE_MOST_WARNINGS);
-    describe_unmet(&document, summary);
+    if (!summary->search)
+        describe_unmet(&document, summary);
+    else if (!(FORMAT_BIT(format) & DEPLOYMENT_FORMATS))
+        describe_search(&document, summary);
     if (excerpt.table)
         page_document((struct page){stderr, false}, &document);
     else

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/search.h"
 #include "report/run/rows.h"
 #include "report/study/sharing.h"
 
@@ -160,6 +161,25 @@ static void add_overalls(struct table *table, const char *metric, struct overall
     }
 }
 
+/* A value at which every run failed has no mix, and so no row. */
+static void add_search(struct table *table, const struct search *search)
+{
+    FOR_EACH_TRACK (track, search) {
+        FOR_EACH_VALUE (value, track) {
+            for (size_t i = 0; i < value->check_count; i++) {
+                const struct check *check = value->checks[i];
+                struct cell *cells = add_row(
+                    table, check->mix, check->member,
+                    (struct summary_row){check->of_value ? "searched_value" : "searched_slowdown",
+                                         check->bounds, check->change->doubts, check->change,
+                                         .names_measure = true});
+
+                cells[VERDICT_COLUMN].text = answer_name(value->answer);
+            }
+        }
+    }
+}
+
 static void add_predictions(struct table *table, const struct matrix *matrix)
 {
     const struct strings names = matrix->names;
@@ -223,6 +243,8 @@ struct table rows_of_summary(struct arena *arena, const struct summary *summary)
     add_overalls(&table, "victim", summary->victims);
     add_overalls(&table, "aggressor", summary->aggressors);
     add_predictions(&table, &summary->matrix);
+    if (summary->search)
+        add_search(&table, summary->search);
     if (table.row_count > 1)
         rows_fill_warnings(arena, table.rows[1].cells + WARNINGS_COLUMN, summary->warnings);
     return table;

@@ -6,6 +6,7 @@
 #include "report/study/lead.h"
 #include "report/study/limits.h"
 #include "report/study/ratio_tables.h"
+#include "report/study/search.h"
 #include "report/study/sharing.h"
 #include "report/study/switchback.h"
 #include "report/study/tables.h"
@@ -178,9 +179,20 @@ const char *legend_text(struct arena *arena, const struct summary *summary, bool
         mixes_placement(arena, all));
 }
 
-static void add_legend(struct document *document, const struct summary *summary)
+void add_marks(struct document *document, const struct summary *summary)
 {
     const struct doubts doubts = doubts_shown(summary);
+
+    if (doubts_count(doubts))
+        document_say(document, STYLE_WARNING,
+                     doubts_mark(doubts) == '~'         ? "~ "
+                     : doubts_have(doubts, WARN_SCALED) ? "! ~ "
+                                                        : "! ",
+                     "in doubt; the warnings say why: %s", doubts_text(document->arena, doubts));
+}
+
+static void add_legend(struct document *document, const struct summary *summary)
+{
     bool has_metrics = false;
 
     FOR_EACH_MIX (mix, summary)
@@ -195,12 +207,7 @@ static void add_legend(struct document *document, const struct summary *summary)
                      "A workload with metrics takes its slowdown from the first, or at a fixed "
                      "rate from its latency. For a metric, above 1 is always worse: half the "
                      "throughput is 2.");
-    if (doubts_count(doubts))
-        document_say(document, STYLE_WARNING,
-                     doubts_mark(doubts) == '~'         ? "~ "
-                     : doubts_have(doubts, WARN_SCALED) ? "! ~ "
-                                                        : "! ",
-                     "in doubt; the warnings say why: %s", doubts_text(document->arena, doubts));
+    add_marks(document, summary);
 }
 
 void add_answers(struct document *document, const struct summary *summary)
@@ -211,6 +218,10 @@ void add_answers(struct document *document, const struct summary *summary)
     if (summary->results->runs.timed.count && gmtime_r(&summary->results->started, &fields))
         strftime(title, sizeof title, "perfgroup study, %F %R UTC", &fields);
     document->title = arena_strdup(document->arena, title);
+    if (summary->search) {
+        describe_search(document, summary);
+        return;
+    }
     describe_assessments(document, summary);
     describe_lead(document, summary);
     describe_findings(document, summary->findings, results_margin(summary->results));

@@ -9,7 +9,7 @@ enum {
     MOST_MIXES_IN_FULL = 6
 };
 
-/* The title, the limits, the lead and the findings. */
+/* The title; and the limits, the lead and the findings, or what a search has found. */
 void add_answers(struct document *document, const struct summary *summary);
 
 /* Gives whether all the mixes are in one. */
@@ -30,7 +30,10 @@ void add_rankings(struct document *document, const struct summary *summary, stru
 /* What the ratios are, and where the workloads ran. There is at least one mix. */
 const char *legend_text(struct arena *arena, const struct summary *summary, bool of_variants);
 
-/* That, what the marks mean, and the troubles. */
+/* What the marks on numbers mean, if there are any. */
+void add_marks(struct document *document, const struct summary *summary);
+
+/* The legend, what the marks mean, and the troubles. */
 void add_closing(struct document *document, const struct summary *summary, size_t most_troubles);
 
 /* Those of all the numbers that tables show. */

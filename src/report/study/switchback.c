@@ -152,7 +152,7 @@ void draw_phases(const struct canvas *c)
         for (const struct phase_summary *p = phases.at; p < phases.at + phases.count; p++)
             APPEND(&scratch, curve.points, curve.count,
                    {(p->from_ns + p->to_ns) / 2 / SECOND, p->slowdown.value, p->slowdown.low,
-                    p->slowdown.high, p->from_ns / SECOND, p->to_ns / SECOND});
+                    p->slowdown.high, .left = p->from_ns / SECOND, .right = p->to_ns / SECOND});
         APPEND(&scratch, plot.curves, plot.count, curve);
     }
     if (!plot.count)

@@ -8,17 +8,12 @@
 #include "run/instruments/controls.h"
 #include "run/state/family.h"
 
-static bool relies_on_nice(struct scheduling scheduling)
-{
-    return scheduling.has_nice || scheduling.sched == CLASS_IDLE;
-}
-
 static bool is_wanted(const struct run *run, const struct member *member)
 {
     const struct controls *controls = &member->workload->controls;
 
     return run->controlled &&
-           (relies_on_nice(controls->scheduling) || limits_bind_cpu(controls->limits) ||
+           (scheduling_relies_on_nice(controls->scheduling) || limits_bind_cpu(controls->limits) ||
             controls->partition.bandwidth_bytes > 0);
 }
 
@@ -105,7 +100,7 @@ static const char *obstacle(struct arena *arena, struct probe p, const struct me
     const char *parent = p.run->supervisor->cgroups.path;
     const char *name = other->workload->name;
 
-    if (relies_on_nice(controls->scheduling) &&
+    if (scheduling_relies_on_nice(controls->scheduling) &&
         (own.count > 1 || theirs.count > 1 || !same(own.at[0], theirs.at[0])))
         return arena_printf(arena,
                             "has processes in another autogroup or cgroup than '%s', and 'nice' "
@@ -143,7 +138,7 @@ static void judge_neighbours(struct probe p, struct arena *arena, struct warning
             warnings_add_about(arena, warnings, WARN_NO_EFFECT, name, "%s", text);
     }
     if (!shares && p.run->plan->count > 1 &&
-        relies_on_nice(p.member->workload->controls.scheduling))
+        scheduling_relies_on_nice(p.member->workload->controls.scheduling))
         warnings_add_about(
             arena, warnings, WARN_NO_EFFECT, name,
             "shares no CPU with another workload, so its 'nice' or 'sched' does nothing for them");

@@ -1,0 +1,414 @@
+#include "analysis/search.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "analysis/assessment.h"
+#include "analysis/mix.h"
+#include "analysis/search_gains.h"
+
+size_t search_position_of(const struct search_outline *outline, struct params params)
+{
+    const char *text = params_find(params, outline->parameter);
+    const size_t count = outline->values.count;
+
+    for (size_t i = 0; i < count; i++)
+        if (same_optional(outline->values.at[i], text))
+            return outline->seeks_smallest ? count - 1 - i : i;
+    return count;
+}
+
+/* A run alone lacks the parameters that do not bear on it. */
+static bool agrees_with(const struct track *track, struct params params)
+{
+    for (size_t i = 0; i < track->params.names.count; i++) {
+        const char *value = params_find(params, track->params.names.at[i]);
+
+        if (value && !same(value, track->params.values.at[i]))
+            return false;
+    }
+    return true;
+}
+
+const struct track *search_track_of(const struct search *search, struct params params,
+                                    const char *variant)
+{
+    FOR_EACH_TRACK (track, search)
+        if (same_optional(track->variant, variant) && agrees_with(track, params))
+            return track;
+    return NULL;
+}
+
+const char *track_title(struct arena *arena, const struct track *track)
+{
+    const char *params = params_format(arena, track->params);
+
+    if (!track->variant)
+        return *params ? params : DEFAULT_VARIANT;
+    return arena_printf(arena, "%s%s%s", track->variant, *params ? ", " : "", params);
+}
+
+const struct check *value_check(const struct search_value *value,
+                                const struct requirement *requirement)
+{
+    const struct check *worst = NULL;
+
+    for (size_t i = 0; i < value->check_count; i++) {
+        const struct check *check = value->checks[i];
+
+        if (check->requirement == requirement &&
+            (!worst || (check->bounds.value > worst->bounds.value) == requirement->is_upper))
+            worst = check;
+    }
+    return worst;
+}
+
+/* A search, while the runs are sorted into it. */
+struct survey {
+    struct arena *arena;
+    struct summary *summary;
+    const struct search_outline *outline;
+    struct search *search;
+    struct trial_results runs; /* on its machine */
+};
+
+static struct trial_results runs_on(struct arena *arena, struct trial_results all,
+                                    const struct machine *machine)
+{
+    struct trial_results some = {0};
+
+    FOR_EACH_TRIAL (run, all)
+        if (run->condition->machine == machine)
+            APPEND(arena, some.at, some.count, run);
+    return some;
+}
+
+static void add_track(const struct survey *s, const struct condition *mix)
+{
+    const struct strings texts = s->outline->values;
+    struct track track = {
+        mix->variant, params_without(s->arena, *mix->params, s->outline->parameter),
+        NEW_ARRAY(s->arena, struct search_value, texts.count), .count = texts.count};
+
+    for (size_t i = 0; i < texts.count; i++)
+        track.values[s->outline->seeks_smallest ? texts.count - 1 - i : i] =
+            (struct search_value){texts.at[i], .answer = ANSWER_UNKNOWN, .room = NAN, .noise = NAN};
+    APPEND(s->arena, s->search->tracks, s->search->count, track);
+}
+
+static void add_tracks(const struct survey *s)
+{
+    FOR_EACH_TRIAL (run, s->runs)
+        if (run->kind == TRIAL_MIX &&
+            !search_track_of(s->search, *run->condition->params, run->condition->variant))
+            add_track(s, run->condition);
+}
+
+static bool has_value(const struct survey *s, const struct condition *condition)
+{
+    return search_position_of(s->outline, *condition->params) < s->outline->values.count;
+}
+
+static void blame_value(const struct survey *s, const struct trial_result *failed)
+{
+    const struct condition *condition = failed->condition;
+    const size_t position = search_position_of(s->outline, *condition->params);
+
+    FOR_EACH_TRACK (track, s->search)
+        if (agrees_with(track, *condition->params) &&
+            (failed->kind != TRIAL_MIX || same_optional(track->variant, condition->variant)))
+            track->values[position].failure = failed->failure;
+}
+
+/* If a workload also fails alone, where the parameter has no bearing, no value is the cause. */
+static void add_failures(const struct survey *s)
+{
+    SCOPED_ARENA(scratch);
+    struct map lost = {0}; /* a set of rounds */
+
+    FOR_EACH_TRIAL (run, s->runs)
+        if (run->failure && !has_value(s, run->condition))
+            map_add(&scratch, &lost, NUMBER_KEY(run->round));
+    FOR_EACH_TRIAL (run, s->runs)
+        if (run->failure && !map_has(&lost, NUMBER_KEY(run->round)))
+            blame_value(s, run);
+    for (uint64_t round = results_rounds_begun(s->summary->results);
+         round && map_has(&lost, NUMBER_KEY(round - 1)); round--)
+        s->search->lost_rounds++;
+}
+
+static void add_checks(const struct survey *s, struct search_value *value)
+{
+    for (size_t i = 0; i < s->summary->results->requirements.count; i++) {
+        const struct assessment *assessment = &s->summary->assessments[i];
+        const size_t before = value->check_count;
+
+        for (struct check *check = assessment->checks;
+             check < assessment->checks + assessment->count; check++)
+            if (check->mix == value->mix)
+                APPEND(s->arena, value->checks, value->check_count, check);
+        if (value->check_count == before)
+            value->obstacle = assessment->obstacle ? assessment->obstacle : "it lacks the workload";
+    }
+}
+
+/* A figure or a limit that is not above 0 has no logarithm, and only the side is then known. */
+static double room_of(const struct check *check)
+{
+    const struct requirement *requirement = check->requirement;
+    const double figure = check->bounds.value;
+
+    if (figure > 0 && requirement->limit > 0)
+        return log(requirement->is_upper ? requirement->limit / figure
+                                         : figure / requirement->limit);
+    return requirement_answer(requirement, (struct estimate){figure, figure, figure},
+                              (struct doubts){0}) == ANSWER_HOLDS
+               ? INFINITY
+               : -INFINITY;
+}
+
+static double noise_of(const struct check *check)
+{
+    const struct change *change = check->change;
+    const struct evidence evidence =
+        evidence_of(check->of_value ? change->own_values : change->terms, 0);
+    const double deviation = evidence.error * sqrt((double)evidence.rounds);
+
+    return check->of_value && deviation > 0 ? deviation / fabs(evidence.mean) : deviation;
+}
+
+static void add_mix(const struct survey *s, struct search_value *value,
+                    const struct mix_summary *mix)
+{
+    value->mix = mix;
+    add_checks(s, value);
+    for (size_t i = 0; i < value->check_count; i++) {
+        const struct check *check = value->checks[i];
+
+        if (i == 0 || room_of(check) < value->room) {
+            value->room = room_of(check);
+            value->noise = noise_of(check);
+        }
+        if (!value->obstacle)
+            value->obstacle = check->obstacle;
+    }
+}
+
+static void add_mixes(const struct survey *s)
+{
+    FOR_EACH_MIX (mix, s->summary) {
+        const struct condition *condition = mix->condition;
+
+        if (condition->machine != s->search->machine || !has_value(s, condition))
+            continue;
+
+        const struct track *track =
+            search_track_of(s->search, *condition->params, condition->variant);
+        add_mix(s, &track->values[search_position_of(s->outline, *condition->params)], mix);
+    }
+}
+
+/*
+ * Each value that is to be confirmed could pass by chance. So the first gets a third of the risk,
+ * the next a sixth, then a tenth, and all of them together the whole. Only one end of an interval
+ * can pass a limit wrongly, and there is no planned look: each of these doubles what a look may
+ * spend.
+ */
+static double risk_of(size_t earlier_values, uint64_t fresh_runs)
+{
+    const double share = 2 / (((double)earlier_values + 2) * ((double)earlier_values + 3));
+
+    return RISK * share * 2 * look_share(fresh_runs) / (1 - PLANNED_LOOK_SHARE);
+}
+
+double search_first_risk(uint64_t fresh_runs)
+{
+    return risk_of(0, fresh_runs);
+}
+
+static struct trial_results fresh_runs_of(struct arena *arena, const struct search_value *value)
+{
+    struct trial_results fresh = {0};
+
+    if (value->mix)
+        FOR_EACH_TRIAL (run, value->mix->trials)
+            if (run->confirms)
+                APPEND(arena, fresh.at, fresh.count, run);
+    return fresh;
+}
+
+static size_t values_confirmed_before(const struct track *track, const struct trial_result *first)
+{
+    SCOPED_ARENA(scratch);
+    size_t count = 0;
+
+    FOR_EACH_VALUE (other, track) {
+        const struct trial_results fresh = fresh_runs_of(&scratch, other);
+
+        count += fresh.count && trial_order(fresh.at[0], first) < 0;
+    }
+    return count;
+}
+
+/* The runs that led to a value may have been lucky, so only those that followed can pass it. */
+static void confirm(const struct survey *s, const struct track *track, struct search_value *value)
+{
+    SCOPED_ARENA(scratch);
+    const struct results *results = s->summary->results;
+    const struct trial_results fresh = fresh_runs_of(&scratch, value);
+
+    value->fresh_runs = fresh.count;
+    for (size_t i = 0; i < value->check_count; i++)
+        value->checks[i]->answer = MAX(value->checks[i]->answer, ANSWER_UNKNOWN);
+    if (!fresh.count || fresh.count < results->study.rounds || value->failure)
+        return;
+
+    const struct mix_summary mix = mix_against_alone(&scratch, results, fresh);
+    const double risk = risk_of(values_confirmed_before(track, fresh.at[0]), fresh.count) /
+                        (double)s->search->count;
+    for (size_t i = 0; i < value->check_count; i++) {
+        struct check *check = value->checks[i];
+        const struct estimate bounds = check_bounds_in(check, &mix, risk);
+
+        if (check->answer == ANSWER_UNKNOWN &&
+            requirement_answer(check->requirement, bounds, check->change->doubts) == ANSWER_HOLDS) {
+            check->bounds = bounds;
+            check->answer = ANSWER_HOLDS;
+        }
+    }
+}
+
+static enum answer answer_of(const struct search_value *value)
+{
+    enum answer answer = value->mix && !value->obstacle ? ANSWER_HOLDS : ANSWER_UNKNOWN;
+
+    for (size_t i = 0; i < value->check_count; i++)
+        answer = MAX(answer, value->checks[i]->answer);
+    return value->failure ? ANSWER_BROKEN : answer;
+}
+
+static struct evidence evidence_of_room(const struct search_value *value)
+{
+    const size_t runs = value_runs(value);
+
+    return (struct evidence){runs, value->room, value->noise / sqrt((double)runs), runs - 1,
+                             .share = 1};
+}
+
+static bool is_shown_better(const struct search_value *harder, const struct search_value *easier,
+                            double risk, double margin)
+{
+    if (harder->answer == ANSWER_HOLDS && easier->answer == ANSWER_BROKEN)
+        return true;
+    if (harder->failure || !harder->mix || !easier->mix)
+        return false;
+
+    const struct evidence gap =
+        evidence_of_change(evidence_of_room(easier), evidence_of_room(harder));
+    return gap.mean - evidence_reach(gap, risk) > log1p(margin);
+}
+
+static void find_disorder(struct track *track, double margin)
+{
+    double measured = 0;
+
+    FOR_EACH_VALUE (value, track)
+        measured += value->mix != NULL;
+    FOR_EACH_VALUE (harder, track) {
+        for (const struct search_value *easier = track->values; easier < harder; easier++) {
+            if (is_shown_better(harder, easier, RISK / (measured * measured), margin)) {
+                track->better = harder;
+                track->worse = easier;
+            }
+        }
+    }
+}
+
+bool track_leaves_open(const struct track *track, const struct search_value *value)
+{
+    if (value->answer != ANSWER_UNKNOWN || (track->holds && value < track->holds))
+        return false;
+    if (!track->broken || value < track->broken || !track_is_in_order(track))
+        return true;
+    /* That nothing holds is said only if no value that has run leaves a doubt, nor the last. */
+    return !track->holds && (value_is_tried(value) || value == &track->values[track->count - 1]);
+}
+
+static void judge(const struct survey *s, struct track *track)
+{
+    FOR_EACH_VALUE (value, track) {
+        confirm(s, track, value);
+        value->answer = answer_of(value);
+        if (value->answer == ANSWER_HOLDS) {
+            track->holds = value;
+            track->broken = NULL;
+        } else if (value->answer == ANSWER_BROKEN && !track->broken) {
+            track->broken = value;
+        }
+    }
+    find_disorder(track, results_margin(s->summary->results));
+    track->answer = track->holds ? ANSWER_HOLDS : ANSWER_BROKEN;
+    FOR_EACH_VALUE (value, track)
+        if (!track->holds && track_leaves_open(track, value))
+            track->answer = ANSWER_UNKNOWN;
+}
+
+static void warn_of_disorder(const struct survey *s, const struct track *track)
+{
+    SCOPED_ARENA(scratch);
+
+    if (!track->better)
+        return;
+    warnings_add(
+        s->arena, &s->summary->warnings, WARN_OUT_OF_ORDER,
+        "the results do not %s with '%s'%s: they are better at %s than at %s. So each answer "
+        "is for its own value alone, and says nothing of the values beside it%s",
+        s->outline->seeks_smallest ? "fall" : "rise", s->outline->parameter,
+        s->search->count > 1 ? arena_concat(&scratch, " in ", track_title(&scratch, track)) : "",
+        track->better->text, track->worse->text,
+        track->better != &track->values[track->count - 1] || track->better != track->holds ? ""
+        : s->outline->seeks_smallest ? ". Did you mean --largest?"
+                                     : ". Did you mean --smallest?");
+}
+
+/* Each limit then says what the search does, unless it is another one that is broken. */
+static void conclude(struct summary *summary, struct search *search)
+{
+    const struct study_outline *study = &summary->results->study;
+    const bool has_all_tracks = search->count * study->search.values.count >= study->mixes;
+
+    search->answer = has_all_tracks ? ANSWER_BROKEN : ANSWER_UNKNOWN;
+    FOR_EACH_TRACK (track, search)
+        search->answer = MIN(search->answer, track->answer);
+    for (size_t i = 0; i < summary->results->requirements.count; i++) {
+        struct assessment *assessment = &summary->assessments[i];
+
+        assessment->answer = MIN(search->answer, MAX(assessment->answer, ANSWER_UNKNOWN));
+        if (assessment->answer != ANSWER_UNKNOWN)
+            assessment->obstacle = NULL;
+    }
+    summary->answer = search->answer;
+}
+
+void summary_search(struct arena *arena, struct summary *summary)
+{
+    SCOPED_ARENA(scratch);
+    const struct results *results = summary->results;
+    const struct trial_results all = results->runs.timed;
+    struct search *search = NEW(arena, struct search);
+
+    search->machine = all.count ? all.at[all.count - 1]->condition->machine : NULL;
+
+    const struct survey s = {arena, summary, &results->study.search, search,
+                             runs_on(&scratch, all, search->machine)};
+    add_tracks(&s);
+    add_failures(&s);
+    add_mixes(&s);
+    FOR_EACH_TRACK (track, search) {
+        judge(&s, track);
+        warn_of_disorder(&s, track);
+    }
+    search_rank(arena, search);
+    conclude(summary, search);
+    summary->search = search;
+}

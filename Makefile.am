@@ -22,7 +22,7 @@ dist_doc_DATA = \
 	docs/first-study.md docs/glossary.md docs/pipelines.md docs/prediction.md docs/metrics.md docs/services.md docs/variants.md \
 	docs/hooks.md docs/installing.md docs/jobs.md docs/measuring.md docs/profiles.md docs/studies.md docs/study.png \
 	docs/clusters.md docs/results.md docs/statistics.md docs/testing.md docs/warnings.md \
-	docs/watching.md docs/why.md
+	docs/search.md docs/watching.md docs/why.md
 
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = completions/perfgroup

@@ -262,6 +262,13 @@ as_user() {
     finds '.slowdown.estimate | between(0.85; 1.15)'
 }
 
+@test "pauses do not clear a neighbour by a figure that may hide a slowdown" {
+    on "$A" victim spin:100000
+    on "$B" neighbour pause
+    ask -p "$victim" --pause "$neighbour" --duration 3s --progress task-clock
+    holds 'warns("progress-misleads") and (w(0).verdict | test("does not slow") | not)'
+}
+
 @test "pauses show a slowdown that is no wait at all" {
     on "$B" neighbour pause
     echo "$neighbour" >id

@@ -74,7 +74,9 @@ END
     add 0 study --results s --rounds 2 --profile -c "$A,$B" -f x.cfg
     add 1 study --results t --rounds 1 -c "$A,$B" -- true -- sh -c 'echo no >&2; false'
     add 0 study --results u --switchback=50ms --duration 3s -c "$A,$B" -- victim none 0 100000:1:1 -- sleep 100
-    cat s/runs.jsonl t/runs.jsonl u/runs.jsonl >>all
+    add 0 study --results v --no-pin --sweep n=1,2,3 --largest n --metric 'echo.n=(.+)' --require 'echo.n<2.5' \
+        --set sleep.background=true -- echo '{n}.00' -- sleep 9
+    cat {s,t,u,v}/runs.jsonl >>all
     conforms final study
     exits 0 find "$top_srcdir"/tests/data/stored-* -name '*.jsonl' -exec "$top_srcdir/tests/schema.py" {} +
 }

@@ -116,3 +116,11 @@ END
     # On a busy machine, hey falls short of its rate.
     has out '^idle +(1, tied|in doubt) '
 }
+
+@test "the example that searches for the most batch work begins at both ends" {
+    need nginx && need hey && need_two_cpus
+    copy_examples colocate.cfg nginx.conf
+    sed -i 's/"2s"/"200ms"/' colocate.cfg
+    exits 4 perfgroup study -f colocate.cfg --rounds 1 --max-rounds 1 --results s -o r.json
+    holds '.search.tracks[0].values | map(.value) == ["5%", "50%", "100%"] and all(.runs == 1)'
+}

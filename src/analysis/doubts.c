@@ -337,7 +337,9 @@ void summary_add_doubts(struct arena *arena, struct summary *summary)
             pass_to_versus(mix);
     }
     mark_imprecise(arena, summary);
-    warn_of_coarseness(arena, summary);
+    /* A search is after no findings, and says so itself if a limit has too few digits. */
+    if (!summary->results->study.search.parameter)
+        warn_of_coarseness(arena, summary);
     FOR_EACH_MIX (mix, summary)
         FOR_EACH_MEASURED (member, mix)
             doubts_add(&mix->doubts, member->doubts);

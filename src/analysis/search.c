@@ -3,8 +3,6 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "analysis/assessment.h"
-#include "analysis/mix.h"
 #include "analysis/search_gains.h"
 
 size_t search_position_of(const struct search_outline *outline, struct params params)
@@ -46,21 +44,6 @@ const char *track_title(struct arena *arena, const struct track *track)
     if (!track->variant)
         return *params ? params : DEFAULT_VARIANT;
     return arena_printf(arena, "%s%s%s", track->variant, *params ? ", " : "", params);
-}
-
-const struct check *value_check(const struct search_value *value,
-                                const struct requirement *requirement)
-{
-    const struct check *worst = NULL;
-
-    for (size_t i = 0; i < value->check_count; i++) {
-        const struct check *check = value->checks[i];
-
-        if (check->requirement == requirement &&
-            (!worst || (check->bounds.value > worst->bounds.value) == requirement->is_upper))
-            worst = check;
-    }
-    return worst;
 }
 
 /* A search, while the runs are sorted into it. */
@@ -120,14 +103,23 @@ static void blame_value(const struct survey *s, const struct trial_result *faile
             track->values[position].failure = failed->failure;
 }
 
-/* If a workload also fails alone, where the parameter has no bearing, no value is the cause. */
+/* A workload that fails alone, where the parameter has no bearing or is easiest, fails anyway. */
+static bool fails_anyway(const struct survey *s, const struct trial_result *run)
+{
+    const bool is_easiest = search_position_of(s->outline, *run->condition->params) == 0;
+
+    return run->failure &&
+           (!has_value(s, run->condition) || (trial_is_alone(run->kind) && is_easiest));
+}
+
+/* In a round that has such a run, no value is to blame for any failure. */
 static void add_failures(const struct survey *s)
 {
     SCOPED_ARENA(scratch);
     struct map lost = {0}; /* a set of rounds */
 
     FOR_EACH_TRIAL (run, s->runs)
-        if (run->failure && !has_value(s, run->condition))
+        if (fails_anyway(s, run))
             map_add(&scratch, &lost, NUMBER_KEY(run->round));
     FOR_EACH_TRIAL (run, s->runs)
         if (run->failure && !map_has(&lost, NUMBER_KEY(run->round)))
@@ -135,63 +127,6 @@ static void add_failures(const struct survey *s)
     for (uint64_t round = results_rounds_begun(s->summary->results);
          round && map_has(&lost, NUMBER_KEY(round - 1)); round--)
         s->search->lost_rounds++;
-}
-
-static void add_checks(const struct survey *s, struct search_value *value)
-{
-    for (size_t i = 0; i < s->summary->results->requirements.count; i++) {
-        const struct assessment *assessment = &s->summary->assessments[i];
-        const size_t before = value->check_count;
-
-        for (struct check *check = assessment->checks;
-             check < assessment->checks + assessment->count; check++)
-            if (check->mix == value->mix)
-                APPEND(s->arena, value->checks, value->check_count, check);
-        if (value->check_count == before)
-            value->obstacle = assessment->obstacle ? assessment->obstacle : "it lacks the workload";
-    }
-}
-
-/* A figure or a limit that is not above 0 has no logarithm, and only the side is then known. */
-static double room_of(const struct check *check)
-{
-    const struct requirement *requirement = check->requirement;
-    const double figure = check->bounds.value;
-
-    if (figure > 0 && requirement->limit > 0)
-        return log(requirement->is_upper ? requirement->limit / figure
-                                         : figure / requirement->limit);
-    return requirement_answer(requirement, (struct estimate){figure, figure, figure},
-                              (struct doubts){0}) == ANSWER_HOLDS
-               ? INFINITY
-               : -INFINITY;
-}
-
-static double noise_of(const struct check *check)
-{
-    const struct change *change = check->change;
-    const struct evidence evidence =
-        evidence_of(check->of_value ? change->own_values : change->terms, 0);
-    const double deviation = evidence.error * sqrt((double)evidence.rounds);
-
-    return check->of_value && deviation > 0 ? deviation / fabs(evidence.mean) : deviation;
-}
-
-static void add_mix(const struct survey *s, struct search_value *value,
-                    const struct mix_summary *mix)
-{
-    value->mix = mix;
-    add_checks(s, value);
-    for (size_t i = 0; i < value->check_count; i++) {
-        const struct check *check = value->checks[i];
-
-        if (i == 0 || room_of(check) < value->room) {
-            value->room = room_of(check);
-            value->noise = noise_of(check);
-        }
-        if (!value->obstacle)
-            value->obstacle = check->obstacle;
-    }
 }
 
 static void add_mixes(const struct survey *s)
@@ -204,87 +139,9 @@ static void add_mixes(const struct survey *s)
 
         const struct track *track =
             search_track_of(s->search, *condition->params, condition->variant);
-        add_mix(s, &track->values[search_position_of(s->outline, *condition->params)], mix);
+        value_take_mix(s->arena, s->summary,
+                       &track->values[search_position_of(s->outline, *condition->params)], mix);
     }
-}
-
-/*
- * Each value that is to be confirmed could pass by chance. So the first gets a third of the risk,
- * the next a sixth, then a tenth, and all of them together the whole. Only one end of an interval
- * can pass a limit wrongly, and there is no planned look: each of these doubles what a look may
- * spend.
- */
-static double risk_of(size_t earlier_values, uint64_t fresh_runs)
-{
-    const double share = 2 / (((double)earlier_values + 2) * ((double)earlier_values + 3));
-
-    return RISK * share * 2 * look_share(fresh_runs) / (1 - PLANNED_LOOK_SHARE);
-}
-
-double search_first_risk(uint64_t fresh_runs)
-{
-    return risk_of(0, fresh_runs);
-}
-
-static struct trial_results fresh_runs_of(struct arena *arena, const struct search_value *value)
-{
-    struct trial_results fresh = {0};
-
-    if (value->mix)
-        FOR_EACH_TRIAL (run, value->mix->trials)
-            if (run->confirms)
-                APPEND(arena, fresh.at, fresh.count, run);
-    return fresh;
-}
-
-static size_t values_confirmed_before(const struct track *track, const struct trial_result *first)
-{
-    SCOPED_ARENA(scratch);
-    size_t count = 0;
-
-    FOR_EACH_VALUE (other, track) {
-        const struct trial_results fresh = fresh_runs_of(&scratch, other);
-
-        count += fresh.count && trial_order(fresh.at[0], first) < 0;
-    }
-    return count;
-}
-
-/* The runs that led to a value may have been lucky, so only those that followed can pass it. */
-static void confirm(const struct survey *s, const struct track *track, struct search_value *value)
-{
-    SCOPED_ARENA(scratch);
-    const struct results *results = s->summary->results;
-    const struct trial_results fresh = fresh_runs_of(&scratch, value);
-
-    value->fresh_runs = fresh.count;
-    for (size_t i = 0; i < value->check_count; i++)
-        value->checks[i]->answer = MAX(value->checks[i]->answer, ANSWER_UNKNOWN);
-    if (!fresh.count || fresh.count < results->study.rounds || value->failure)
-        return;
-
-    const struct mix_summary mix = mix_against_alone(&scratch, results, fresh);
-    const double risk = risk_of(values_confirmed_before(track, fresh.at[0]), fresh.count) /
-                        (double)s->search->count;
-    for (size_t i = 0; i < value->check_count; i++) {
-        struct check *check = value->checks[i];
-        const struct estimate bounds = check_bounds_in(check, &mix, risk);
-
-        if (check->answer == ANSWER_UNKNOWN &&
-            requirement_answer(check->requirement, bounds, check->change->doubts) == ANSWER_HOLDS) {
-            check->bounds = bounds;
-            check->answer = ANSWER_HOLDS;
-        }
-    }
-}
-
-static enum answer answer_of(const struct search_value *value)
-{
-    enum answer answer = value->mix && !value->obstacle ? ANSWER_HOLDS : ANSWER_UNKNOWN;
-
-    for (size_t i = 0; i < value->check_count; i++)
-        answer = MAX(answer, value->checks[i]->answer);
-    return value->failure ? ANSWER_BROKEN : answer;
 }
 
 static struct evidence evidence_of_room(const struct search_value *value)
@@ -330,15 +187,34 @@ bool track_leaves_open(const struct track *track, const struct search_value *val
         return false;
     if (!track->broken || value < track->broken || !track_is_in_order(track))
         return true;
-    /* That nothing holds is said only if no value that has run leaves a doubt, nor the last. */
-    return !track->holds && (value_is_tried(value) || value == &track->values[track->count - 1]);
+    if (track->holds)
+        return false;
+    /* That none holds needs the hardest to have run, and all that have run to seem worse still. */
+    if (!value->mix)
+        return value == &track->values[track->count - 1];
+    return !(value->room <= track->broken->room);
+}
+
+static size_t values_confirmed_before(const struct track *track, const struct search_value *value)
+{
+    const struct trial_result *own = value_first_fresh_run(value);
+    size_t count = 0;
+
+    if (!own)
+        return 0;
+    FOR_EACH_VALUE (other, track) {
+        const struct trial_result *first = value_first_fresh_run(other);
+
+        count += first && trial_order(first, own) < 0;
+    }
+    return count;
 }
 
 static void judge(const struct survey *s, struct track *track)
 {
     FOR_EACH_VALUE (value, track) {
-        confirm(s, track, value);
-        value->answer = answer_of(value);
+        value_judge(s->summary->results, value,
+                    (struct rivals){values_confirmed_before(track, value), s->search->count});
         if (value->answer == ANSWER_HOLDS) {
             track->holds = value;
             track->broken = NULL;

@@ -1,23 +1,7 @@
 /* The most that fits: which values of one parameter keep a study's limits. */
 #pragma once
 
-#include "analysis/summary.h"
-
-/* What the runs show of one value of the parameter. */
-struct search_value {
-    const char *text;
-    const struct mix_summary *mix; /* NULL until it has a whole run */
-    const char *failure;           /* why a run with this value failed, or NULL */
-    struct check **checks;         /* of all limits in its mix */
-    size_t check_count;
-    size_t fresh_runs;    /* were made to confirm it, after the others had led to it */
-    const char *obstacle; /* why no number of runs would let it hold, or NULL */
-    enum answer answer;
-
-    /* Its room is the logarithm of how far it keeps the tightest limit: below 0 if it does not. */
-    double room;
-    double noise; /* the standard deviation of that in one run; NaN if unknown */
-};
+#include "analysis/search_value.h"
 
 /* What one workload gets done in a mix, with all its copies. */
 struct work_done {
@@ -50,7 +34,8 @@ struct search {
     const struct machine *machine; /* that made the latest run. Runs on another kind do not count */
     struct track *tracks;          /* those that have a run, the best first */
     size_t count;
-    uint64_t lost_rounds; /* the latest ones in a row, in which a run alone failed at any value */
+    uint64_t lost_rounds; /* the latest ones in a row, that had a failure which no value is to blame
+                             for */
     enum answer answer;
 };
 
@@ -71,23 +56,6 @@ const struct track *search_track_of(const struct search *search, struct params p
 
 /* Where the parameter's value among these stands in each track; their number if it is none. */
 size_t search_position_of(const struct search_outline *outline, struct params params);
-
-/* The risk at which the first value of a search is confirmed after so many fresh runs. */
-double search_first_risk(uint64_t fresh_runs);
-
-static inline bool value_is_tried(const struct search_value *value)
-{
-    return value->mix || value->failure;
-}
-
-static inline size_t value_runs(const struct search_value *value)
-{
-    return value->mix ? value->mix->trials.count : 0;
-}
-
-/* Of several copies of a workload, that of the one which keeps the limit least. Or NULL. */
-const struct check *value_check(const struct search_value *value,
-                                const struct requirement *requirement);
 
 /* Whether the values beyond the answer may be judged by their neighbours. */
 static inline bool track_is_in_order(const struct track *track)

@@ -73,9 +73,9 @@ static bool seems_to_hold(const struct steering *s, const struct search_value *v
            (!value->obstacle && would_settle(s, value, value->room, runs));
 }
 
-static bool seems_broken(const struct steering *s, const struct search_value *value)
+static bool seems_broken(const struct steering *s, const struct search_value *value, uint64_t runs)
 {
-    return value->answer == ANSWER_BROKEN || would_settle(s, value, -value->room, s->patience);
+    return value->answer == ANSWER_BROKEN || would_settle(s, value, -value->room, runs);
 }
 
 static void wish(const struct steering *s, const struct search_value *value, enum wish wish)
@@ -83,12 +83,6 @@ static void wish(const struct steering *s, const struct search_value *value, enu
     enum wish *own = &s->wishes[value - s->track->values];
 
     *own = MAX(*own, wish);
-}
-
-static void try_once(const struct steering *s, const struct search_value *value)
-{
-    if (!value_is_tried(value))
-        wish(s, value, WISH_RUN);
 }
 
 /* The middle of the values that have yet to run on one side of this one; NULL if there are none. */
@@ -137,22 +131,45 @@ static void approach_answer(const struct steering *s, const struct search_value 
         wish(s, candidate, value_runs(candidate) < SCOUTING_RUNS ? WISH_RUN : WISH_CONFIRM);
 }
 
-/* Of the values from `first` on, the easiest that is broken; or all, if the order tells nothing. */
-static void approach_broken(const struct steering *s, const struct search_value *first, bool all)
+/* The easiest value from `first` on that seems broken. */
+static void approach_broken(const struct steering *s, const struct search_value *first)
+{
+    const struct search_value *end = s->track->values + s->track->count;
+    const struct search_value *value = first;
+
+    /* Unless it would make the answer exact, it is worth only half the runs. */
+    while (value < end && !seems_broken(s, value, value == first ? s->patience : s->patience / 2))
+        value++;
+    if (value == end)
+        return;
+
+    const struct search_value *middle = middle_of_gap(s->track, value, -1);
+    if (middle)
+        wish(s, middle, WISH_RUN);
+    else if (value->answer != ANSWER_BROKEN)
+        wish(s, value, WISH_RUN);
+}
+
+/* If the results are out of order, or may be so, no value is judged by its neighbours. */
+static void look_beyond(const struct steering *s)
 {
     const struct track *track = s->track;
 
-    for (const struct search_value *value = first; value < track->values + track->count; value++) {
-        if (!seems_broken(s, value))
-            continue;
-
-        const struct search_value *middle = all ? NULL : middle_of_gap(track, value, -1);
-        if (middle)
-            wish(s, middle, WISH_RUN);
-        else if (value->answer != ANSWER_BROKEN)
+    FOR_EACH_VALUE (value, track)
+        if (track_leaves_open(track, value) &&
+            (!value_is_tried(value) || seems_broken(s, value, s->patience)))
             wish(s, value, WISH_RUN);
-        if (!all)
-            return;
+}
+
+/* Even the easiest value is broken, but some in the middle might hold. */
+static void spread_out(const struct steering *s)
+{
+    for (size_t i = 0; i < SPREAD_VALUES; i++) {
+        const struct search_value *value =
+            &s->track->values[i * (s->track->count - 1) / (SPREAD_VALUES - 1)];
+
+        if (!value_is_tried(value))
+            wish(s, value, WISH_RUN);
     }
 }
 
@@ -178,20 +195,26 @@ static void check_order(const struct steering *s, double margin)
     }
 }
 
-/* If only a value or two stand in the way of an exact answer, a few unlucky runs must not end it.
+/*
+ * A few unlucky runs must not end the search. So the value after the answer gets enough to show its
+ * own noise. If only one or two stand in the way of an exact answer, those get some more.
  */
 static void retry_undecided(const struct steering *s)
 {
+    const struct track *track = s->track;
     size_t undecided = 0;
 
-    FOR_EACH_VALUE (value, s->track)
-        undecided += track_leaves_open(s->track, value);
-    if (undecided > MOST_RETRIED)
-        return;
-    FOR_EACH_VALUE (value, s->track)
-        if (track_leaves_open(s->track, value) && !value->obstacle &&
-            value_runs(value) < QUICK_RUNS)
+    FOR_EACH_VALUE (value, track)
+        undecided += track_leaves_open(track, value);
+    FOR_EACH_VALUE (value, track) {
+        const bool follows_answer = track->holds && value == track->holds + 1;
+        const size_t least = undecided <= MOST_RETRIED ? QUICK_RUNS
+                             : follows_answer          ? TELLING_RUNS
+                                                       : 0;
+
+        if (track_leaves_open(track, value) && !value->obstacle && value_runs(value) < least)
             wish(s, value, WISH_RUN);
+    }
 }
 
 static bool knows_noise(const struct track *track)
@@ -206,19 +229,15 @@ static void steer(const struct steering *s, double margin)
 {
     const struct track *track = s->track;
     const struct search_value *candidate = candidate_of(s);
-    const struct search_value *beyond = candidate ? candidate + 1 : track->values;
-    const bool none_holds = !candidate && seems_broken(s, track->values);
+    const bool none_holds = !candidate && track->broken == track->values;
 
     if (candidate)
         approach_answer(s, candidate);
-    approach_broken(s, beyond, none_holds || !track_is_in_order(track));
+    approach_broken(s, candidate ? candidate + 1 : track->values);
     if (none_holds)
-        for (size_t i = 0; i < SPREAD_VALUES; i++)
-            try_once(s, &track->values[i * (track->count - 1) / (SPREAD_VALUES - 1)]);
-    if (!track_is_in_order(track))
-        for (const struct search_value *value = beyond; value < track->values + track->count;
-             value++)
-            try_once(s, value);
+        spread_out(s);
+    if (none_holds || (!track_is_in_order(track) && candidate == track->holds))
+        look_beyond(s);
     if (!candidate || candidate == track->holds)
         retry_undecided(s);
     if (knows_noise(track))

@@ -131,6 +131,19 @@ static bool waiting_explains(const struct proof *proof)
     return 2 * proof->added_wait_ns.value > (1 - 1 / proof->slowdown.value) * runnable_ns;
 }
 
+/* With any of these, the true slowdown may be far greater than the figure. */
+static bool may_hide_slowdown(const struct judge *j)
+{
+    const struct warnings warnings = j->why->warnings;
+
+    for (const struct warning *w = warnings.at; w < warnings.at + warnings.count; w++)
+        if ((!w->subject || same(w->subject, j->e->name)) &&
+            (w->code == WARN_UNSETTLED || w->code == WARN_NOT_IN_FORCE ||
+             w->code == WARN_PROGRESS_MISLEADS))
+            return true;
+    return false;
+}
+
 static void judge_proof(const struct judge *j)
 {
     struct explanation *e = j->e;
@@ -143,6 +156,7 @@ static void judge_proof(const struct judge *j)
         proof->added_wait_ns.low > 0 &&
         lost_time_matters((int64_t)added_wait_ns, (int64_t)proof->running.cpu_ns, SECOND);
     const bool is_slower = slowdown.low > 1 && slowdown.value >= LEAST_SLOWDOWN;
+    const bool seems_negligible = slowdown.high < LEAST_SLOWDOWN;
 
     if (is_slower)
         say(j, "%s slows %s by a factor of %s.", j->why->paused_name, e->name, figure);
@@ -151,7 +165,7 @@ static void judge_proof(const struct judge *j)
             "%s makes %s wait %s longer in each second, but is not shown to lower its rate of "
             "work by 5%%.",
             j->why->paused_name, e->name, time_of(j, (int64_t)added_wait_ns));
-    else if (slowdown.high < LEAST_SLOWDOWN)
+    else if (seems_negligible && !may_hide_slowdown(j))
         say(j, "%s does not slow %s by as much as 5%%: the factor is %s.", j->why->paused_name,
             e->name, figure);
     else
@@ -162,9 +176,11 @@ static void judge_proof(const struct judge *j)
         remedy_neighbours(j->arena, j->victim, j->why->paused, 0, e);
     else if (is_slower)
         remedy_distant_neighbours(j->arena, j->victim, j->why->paused, e);
+    else if (!seems_negligible)
+        e->advice = "Raise --duration, to learn more.";
     else
-        e->advice = slowdown.high < LEAST_SLOWDOWN ? "Try another neighbour."
-                                                   : "Raise --duration, to learn more.";
+        e->advice = may_hide_slowdown(j) ? "Mend what the warning names, which may hide a slowdown."
+                                         : "Try another neighbour.";
 }
 
 void verdicts_add(struct arena *arena, struct victims victims, struct why *why)

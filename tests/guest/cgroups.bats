@@ -33,6 +33,17 @@ nothing_left() {
     nothing_left
 }
 
+# The load takes its quota in each period, which leaves a slowdown of 1 / (1 - quota).
+@test "a search finds the greatest quota that a loop bears" {
+    guest 0 "perfgroup study --results searched --format json -c 0,0 --names a,b --set b.background=true \
+        --set 'b.cpu_max={cap}' --sweep cap=10%,25%,45%,100% --largest cap --require 'a<1.55' \
+        -- workload loop:300000000 -- workload loop:90000000000"
+    holds '.search | .holds_at == "25%" and .broken_at == "45%" and (.tracks[0].gains[0].value.estimate | near(0.25; 0.25))' out
+    guest 0 "perfgroup report --format systemd searched"
+    has out '^CPUQuota=25%$'
+    nothing_left
+}
+
 @test "weights divide a CPU" {
     guest_measure "-c 0,0 --names a,b --set a.cpu_weight=300 -- workload spin:300 -- workload spin:9000"
     holds '(w(0) | count("task-clock")) / (w(1) | count("task-clock")) | between(2.4; 3.6)'

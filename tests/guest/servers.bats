@@ -60,6 +60,20 @@ setup_file() {
     has out '^0::/system.slice/run-.*\.scope/perfgroup-'
 }
 
+@test "the settings that a report prints give a unit and a container the limits that were measured" {
+    local files='cpu.max memory.max cpuset.cpus' measured
+    guest 0 "systemd-run -q --scope -p Delegate=yes perfgroup study --results ranked --rounds 1 --warmup 0 -c 1 \
+        --metric 'sh.cost=(.+)' --protect sh --variant v:sh.cpu_max=37.5% --variant v:sh.memory_max=64M \
+        -- sh -c '[ \$PERFGROUP_VARIANT = v ] && echo 1 || echo 2'"
+    measured='37500 100000 67108864 1'
+    guest 0 "$unit --unit deployed \$(perfgroup report --format systemd ranked | sed -n 's/^[A-Z]/-p &/p') sleep 1000 &&
+        cd /sys/fs/cgroup/system.slice/deployed.service && cat $files && systemctl stop deployed"
+    is "$(xargs <out)" "$measured"
+    guest 0 "docker run --rm --net host \$(perfgroup report --format docker ranked | grep -v '^#') w \
+        sh -c 'cd /sys/fs/cgroup && busybox cat $files'"
+    is "$(xargs <out)" "$measured"
+}
+
 @test "a container gets the workload's CPUs, and is counted through its cgroup" {
     local runtime
     for runtime in docker podman; do

@@ -26,6 +26,7 @@ VALUES = {
     "shard": "1/2", "system": "cs", "sweep": "place=same", "table": "slowdowns", "label": "tab:a",
     "system-cpus": str(A), "timeout": "1s", "until": "all", "warmup": "0",
     "switchback": "20ms", "cgroup": "/no-such-cgroup", "unit": "no-such-unit", "container": "-",
+    "largest": "place", "smallest": "place",
 }
 # These need more than the two commands: a file, a folder, or a cluster.
 LEFT_OUT = {"file", "jobs", "like", "slurm", "help", "usage", "version"}

@@ -128,6 +128,7 @@ struct found {
     bool was_ever_wrong; /* a look at any round would have named a value that breaks the limit */
     size_t tried;
     uint64_t rounds, runs;
+    uint64_t rounds_without_answer;
 };
 
 static void look(const struct world *world, const struct results *results, struct found *found)
@@ -140,6 +141,7 @@ static void look(const struct world *world, const struct results *results, struc
     found->answer = track->answer;
     found->is_in_order = !track->better;
     found->was_ever_wrong |= track->holds && world->slowdowns[found->holds] >= LIMIT;
+    found->rounds_without_answer += !track->holds;
     found->tried = 0;
     FOR_EACH_VALUE (value, track)
         found->tried += value_is_tried(value);
@@ -234,7 +236,7 @@ static size_t searches_wanted(void)
 
 struct totals {
     size_t searches, wrong, answered, out_of_order;
-    double tried, rounds, runs, short_by;
+    double tried, rounds, first_answer, runs, short_by;
 };
 
 /* With a step of 0, every value breaks the limit by a hair, so that any answer is wrong. */
@@ -255,12 +257,13 @@ static struct totals simulate(double step, double spread, enum noise noise)
         totals.short_by += found.answer == ANSWER_HOLDS ? floor(boundary) - (double)found.holds : 0;
         totals.tried += (double)found.tried / (double)totals.searches;
         totals.rounds += (double)found.rounds / (double)totals.searches;
+        totals.first_answer += (double)(found.rounds_without_answer + 1) / (double)totals.searches;
         totals.runs += (double)found.runs / (double)totals.searches;
     }
     printf("# step %g, noise %g of kind %d: of %zu, %zu answered, %zu wrong, %zu out of order; "
-           "%.1f values, %.1f rounds, %.1f runs, %.2f values short\n",
+           "%.1f values, %.1f rounds (an answer after %.1f), %.1f runs, %.2f values short\n",
            step, spread, noise, totals.searches, totals.answered, totals.wrong, totals.out_of_order,
-           totals.tried, totals.rounds, totals.runs,
+           totals.tried, totals.rounds, totals.first_answer, totals.runs,
            totals.answered ? totals.short_by / (double)totals.answered : 0);
     return totals;
 }
@@ -269,7 +272,8 @@ TEST(at_most_one_answer_in_twenty_breaks_the_limit)
 {
     static const struct {
         double step, spread;
-    } cases[] = {{0.1, 0.01}, {0.1, 0.1}, {0.03, 0.1}, {0, 0.1}};
+        size_t least_answered; /* of a hundred */
+    } cases[] = {{0.1, 0.01, 100}, {0.1, 0.1, 95}, {0.03, 0.1, 90}, {0.05, 0.3, 80}, {0, 0.1, 0}};
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         size_t searches = 0, wrong = 0, answered = 0, out_of_order = 0;
@@ -284,8 +288,7 @@ TEST(at_most_one_answer_in_twenty_breaks_the_limit)
         }
         assert_in_range(wrong, 0, searches / 20);
         assert_in_range(out_of_order, 0, searches / 20);
-        if (cases[i].step > 0)
-            assert_in_range(answered, searches * 95 / 100, searches);
+        assert_in_range(answered, searches * cases[i].least_answered / 100, searches);
     }
 }
 

@@ -93,3 +93,10 @@ load common
     writer 200
     holds 'warns("other-load") and w(0).other_load > 0.3'
 }
+
+@test "a loop bears two copies of another on its CPU under a limit of 3.5, and not three" {
+    exits 0 perfgroup study --results s -o r.json -c "$A,$A" --names a,b --sweep n=1,2,3,4,5,6 --set 'b.copies={n}' \
+        --largest n --require 'a<3.5' -- workload spin:100 -- workload spin:100
+    holds '.search | .holds_at == "2" and .broken_at == "3" and .undecided == []'
+    holds '.search.tracks[0].gains | length == 1 and .[0].measure == "completions" and (.[0].value.estimate | near(20 / 3; 0.15))'
+}

@@ -93,6 +93,37 @@ says() {
     finds '"2"' '"3"' '[]'
 }
 
+@test "a neighbour that never works is no answer, and does not hold up the other variants" {
+    costs 110 120 130
+    search 1 --largest n --require 'a<1.25' --set 'b.prepare=test -e mended' --format systemd
+    has err "nothing to deploy"
+    exits 0 perfgroup study --results s --extend --variant 'kind:b.prepare=true' -o r.json
+    holds '.search.tracks | map([.variant, .holds_at, .broken_at]) == [["kind", "2", "3"], ["default", null, null]]'
+    touch mended
+    exits 0 perfgroup study --results s --resume -o r.json
+    holds '.search.tracks | all(.holds_at == "2")'
+}
+
+@test "one failure at the easiest value does not break those that seem to hold" {
+    costs '$([ $PERFGROUP_ROUND = 1 ] && kill $$ || echo 110)' 129
+    search 1 --rounds 2
+    exits 4 perfgroup study --results s --extend --largest n --require 'a<1.3' --max-rounds 2 -o r.json
+    finds null '"1"' '["2"]'
+}
+
+@test "the gain of a client at a fixed rate is its throughput" {
+    cat >client <<'END'
+#!/bin/sh
+echo "latency $((100 + $1)).0"
+echo "rate $1.0"
+END
+    chmod +x client
+    workloads=(--no-pin --warmup 0 --metric 'client.latency=latency (.+)' --throughput 'client.rate=rate (.+)'
+        --set sleep.service=true --set sleep.fresh=true --sweep "r=10,20,30" -- ./client '{r}' -- sleep 9)
+    search 0 --largest r --require 'client.latency<125' --variant v:client.env=A=b
+    holds '.search.tracks[0].gains | map([.name, .measure, .value.estimate]) == [["client", "rate", 20]]'
+}
+
 @test "results that do not rise are named, and only what was shown is recommended" {
     costs 190 170 150 130 110
     search 0 --largest n --require 'a<1.4'
@@ -147,9 +178,10 @@ says() {
 @test "a sweep that has run can be searched, and grow" {
     costs 110 120 130 140 150 160
     workloads=("${workloads[@]/n=1,2,3,4,5,6/n=1,2,6}")
-    search 0 --rounds 3
+    search 0 --rounds 1
     exits 0 perfgroup study --results s --extend --largest n --require 'a<1.45' -o r.json
     finds '"2"' '"6"' '[]'
+    holds '.search.tracks[0].values[1].fresh_runs == 3'
     exits 0 perfgroup study --results s --extend --sweep n=1,2,3,4,5,6 -o r.json
     finds '"4"' '"5"' '[]'
 }
@@ -182,4 +214,11 @@ says() {
     refused 64 "figure 'search' needs --largest" "${study[@]}" "${sweep[@]}" --figure search -o f.svg "${commands[@]}"
     refused 64 "this one chooses none" "${study[@]}" "${sweep[@]}" --format systemd "${commands[@]}"
     absent s
+}
+
+@test "a long sweep leaves room for as many fresh runs as it had rounds" {
+    costs 110 150
+    search 0 --rounds 14
+    exits 0 perfgroup study --results s --extend --largest n --require 'a<1.3' --max-rounds 40 -o r.json
+    holds '.search | .holds_at == "1" and .tracks[0].values[0].fresh_runs == 14'
 }

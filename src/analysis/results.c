@@ -348,7 +348,8 @@ uint64_t results_rounds_begun(const struct results *results)
     uint64_t rounds = 0;
 
     FOR_EACH_TRIAL (trial, results->runs.timed)
-        rounds = MAX(rounds, (uint64_t)trial->round + 1);
+        if (trial->kind == TRIAL_MIX)
+            rounds = MAX(rounds, (uint64_t)trial->round + 1);
     return rounds;
 }
 

@@ -101,7 +101,7 @@ bool results_had_planned_look(const struct results *results, const struct condit
 const struct trial_result *results_profile(const struct results *results,
                                            const struct condition *mix);
 
-/* One more than the number of the latest round that has a run. */
+/* One more than the number of the latest round that has a run of a mix. */
 uint64_t results_rounds_begun(const struct results *results);
 
 /* The limits that a gate or a search was made for. */

@@ -4,47 +4,7 @@
 #include <sys/param.h>
 
 #include "analysis/search_gains.h"
-
-size_t search_position_of(const struct search_outline *outline, struct params params)
-{
-    const char *text = params_find(params, outline->parameter);
-    const size_t count = outline->values.count;
-
-    for (size_t i = 0; i < count; i++)
-        if (same_optional(outline->values.at[i], text))
-            return outline->seeks_smallest ? count - 1 - i : i;
-    return count;
-}
-
-/* A run alone lacks the parameters that do not bear on it. */
-static bool agrees_with(const struct track *track, struct params params)
-{
-    for (size_t i = 0; i < track->params.names.count; i++) {
-        const char *value = params_find(params, track->params.names.at[i]);
-
-        if (value && !same(value, track->params.values.at[i]))
-            return false;
-    }
-    return true;
-}
-
-const struct track *search_track_of(const struct search *search, struct params params,
-                                    const char *variant)
-{
-    FOR_EACH_TRACK (track, search)
-        if (same_optional(track->variant, variant) && agrees_with(track, params))
-            return track;
-    return NULL;
-}
-
-const char *track_title(struct arena *arena, const struct track *track)
-{
-    const char *params = params_format(arena, track->params);
-
-    if (!track->variant)
-        return *params ? params : DEFAULT_VARIANT;
-    return arena_printf(arena, "%s%s%s", track->variant, *params ? ", " : "", params);
-}
+#include "analysis/track.h"
 
 /* A search, while the runs are sorted into it. */
 struct survey {
@@ -92,41 +52,59 @@ static bool has_value(const struct survey *s, const struct condition *condition)
     return search_position_of(s->outline, *condition->params) < s->outline->values.count;
 }
 
-static void blame_value(const struct survey *s, const struct trial_result *failed)
+/* No run of a mix has succeeded in the rounds before this one. */
+static uint32_t first_good_round(struct trial_results runs)
 {
-    const struct condition *condition = failed->condition;
-    const size_t position = search_position_of(s->outline, *condition->params);
+    uint32_t first = UINT32_MAX;
 
-    FOR_EACH_TRACK (track, s->search)
-        if (agrees_with(track, *condition->params) &&
-            (failed->kind != TRIAL_MIX || same_optional(track->variant, condition->variant)))
-            track->values[position].failure = failed->failure;
+    FOR_EACH_TRIAL (run, runs)
+        if (run->kind == TRIAL_MIX && !run->failure)
+            first = MIN(first, run->round);
+    return first;
 }
 
-/* A workload that fails alone, where the parameter has no bearing or is easiest, fails anyway. */
-static bool fails_anyway(const struct survey *s, const struct trial_result *run)
+/*
+ * A failure says nothing of the parameter where that has no bearing. Nor does one at the easiest
+ * value, if it befell a workload alone, or no mix had worked yet.
+ */
+static bool fails_anyway(const struct survey *s, const struct trial_result *run,
+                         uint32_t first_good)
 {
-    const bool is_easiest = search_position_of(s->outline, *run->condition->params) == 0;
-
-    return run->failure &&
-           (!has_value(s, run->condition) || (trial_is_alone(run->kind) && is_easiest));
+    if (!run->failure)
+        return false;
+    if (!has_value(s, run->condition))
+        return true;
+    return search_position_of(s->outline, *run->condition->params) == 0 &&
+           (run->kind != TRIAL_MIX || run->round < first_good);
 }
 
-/* In a round that has such a run, no value is to blame for any failure. */
-static void add_failures(const struct survey *s)
+/* A round that has such a run is lost, and no value is to blame for any failure in it. */
+static void add_failures(const struct survey *s, struct track *track)
 {
     SCOPED_ARENA(scratch);
-    struct map lost = {0}; /* a set of rounds */
+    struct trial_results runs = {0};
+    struct map lost = {0}; /* a set of blocks */
+    size_t latest = 0;
 
     FOR_EACH_TRIAL (run, s->runs)
-        if (fails_anyway(s, run))
-            map_add(&scratch, &lost, NUMBER_KEY(run->round));
-    FOR_EACH_TRIAL (run, s->runs)
-        if (run->failure && !map_has(&lost, NUMBER_KEY(run->round)))
-            blame_value(s, run);
-    for (uint64_t round = results_rounds_begun(s->summary->results);
-         round && map_has(&lost, NUMBER_KEY(round - 1)); round--)
-        s->search->lost_rounds++;
+        if (track_has(track, run->condition))
+            APPEND(&scratch, runs.at, runs.count, run);
+
+    const uint32_t first_good = first_good_round(runs);
+    FOR_EACH_TRIAL (run, runs)
+        if (fails_anyway(s, run, first_good))
+            map_add(&scratch, &lost, NUMBER_KEY(run->block));
+    FOR_EACH_TRIAL (run, runs) {
+        const bool is_lost = map_has(&lost, NUMBER_KEY(run->block));
+
+        if (run->failure && !is_lost)
+            track->values[search_position_of(s->outline, *run->condition->params)].failure =
+                run->failure;
+        if (run->kind == TRIAL_MIX && run->block != latest) {
+            latest = run->block;
+            track->lost_rounds = is_lost ? track->lost_rounds + 1 : 0;
+        }
+    }
 }
 
 static void add_mixes(const struct survey *s)
@@ -179,20 +157,6 @@ static void find_disorder(struct track *track, double margin)
             }
         }
     }
-}
-
-bool track_leaves_open(const struct track *track, const struct search_value *value)
-{
-    if (value->answer != ANSWER_UNKNOWN || (track->holds && value < track->holds))
-        return false;
-    if (!track->broken || value < track->broken || !track_is_in_order(track))
-        return true;
-    if (track->holds)
-        return false;
-    /* That none holds needs the hardest to have run, and all that have run to seem worse still. */
-    if (!value->mix)
-        return value == &track->values[track->count - 1];
-    return !(value->room <= track->broken->room);
 }
 
 static size_t values_confirmed_before(const struct track *track, const struct search_value *value)
@@ -278,9 +242,9 @@ void summary_search(struct arena *arena, struct summary *summary)
     const struct survey s = {arena, summary, &results->study.search, search,
                              runs_on(&scratch, all, search->machine)};
     add_tracks(&s);
-    add_failures(&s);
     add_mixes(&s);
     FOR_EACH_TRACK (track, search) {
+        add_failures(&s, track);
         judge(&s, track);
         warn_of_disorder(&s, track);
     }

@@ -47,10 +47,11 @@ static const struct measure *measure_of_work(const struct search *search,
 {
     const struct member_summary *member = &mix->members[position];
     const struct measures *measures = mix->trials.at[0]->observations[position].measures;
-    const struct measure *first = &measures->at[measures_primary(*measures)];
 
-    if (first->higher_is_better && all_answers_have(search, member->name, first))
-        return first;
+    for (const struct measure *m = measures->at; m < measures->at + measures->count; m++)
+        if (m->kind == MEASURE_METRIC && m->higher_is_better &&
+            all_answers_have(search, member->name, m))
+            return m;
     return member->role == ROLE_MEASURED ? &completions : &cpus;
 }
 

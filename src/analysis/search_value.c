@@ -138,7 +138,7 @@ static void confirm(const struct results *results, struct search_value *value, s
     const struct trial_results fresh = fresh_runs_of(&scratch, value);
 
     value->fresh_runs = fresh.count;
-    if (!fresh.count || fresh.count < results->study.rounds || value->failure)
+    if (fresh.count < MAX(results->study.rounds, LEAST_FRESH_RUNS) || value->failure)
         return;
 
     const struct mix_summary mix = mix_against_alone(&scratch, results, fresh);

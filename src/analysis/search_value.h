@@ -3,6 +3,10 @@
 
 #include "analysis/summary.h"
 
+enum {
+    LEAST_FRESH_RUNS = 3 /* unless a study has more rounds */
+};
+
 /* What the runs show of one value of the parameter. */
 struct search_value {
     const char *text;

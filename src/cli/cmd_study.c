@@ -1,8 +1,8 @@
 /* `perfgroup study`. */
 #include <unistd.h>
 
-#include "analysis/search.h"
 #include "analysis/summarize.h"
+#include "analysis/track.h"
 #include "base/file.h"
 #include "base/shell.h"
 #include "cli/recall.h"
@@ -76,11 +76,8 @@ static bool read_all_shards(const struct design *design, struct results *results
  */
 static enum status status_of(const struct design *design, const struct summary *summary)
 {
-    /* In a search, a failed run is a result, unless no value is its cause. */
     if (summary->search)
-        return summary->answer == ANSWER_UNKNOWN && summary->search->lost_rounds
-                   ? STATUS_WORKLOAD_FAILED
-                   : answer_status(summary->answer);
+        return search_status(summary->search);
     if (summary->failure_count)
         return STATUS_WORKLOAD_FAILED;
     if (!summary->count &&

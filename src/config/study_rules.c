@@ -77,9 +77,7 @@ bool study_settle_options(struct study_options *options, struct option_uses uses
     if (!take_over_stored(options, err))
         return false;
     if (!options->rounds)
-        options->rounds = options->switchback_ns && !options_search(options)
-                              ? 1
-                              : strategies_first_rounds(options);
+        options->rounds = options->switchback_ns ? 1 : strategies_first_rounds(options);
     options->planned_look = planned_look_of(options);
     if (!options->most_rounds)
         options->most_rounds = MAX(options->rounds, STUDY_USUAL_MOST_ROUNDS);

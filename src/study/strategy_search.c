@@ -5,7 +5,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "analysis/search.h"
+#include "analysis/track.h"
 #include "base/stats.h"
 #include "study/strategy.h"
 
@@ -15,7 +15,6 @@ enum {
     CHECKING_RUNS = 6,   /* are the most that go to a value which seems out of order */
     QUICK_RUNS = 8,      /* should confirm the first answer, so that there is one early */
     LEAST_PATIENCE = 12, /* in runs of one value */
-    SPREAD_VALUES = 8,   /* are tried before it is said that none holds */
     MOST_RETRIED = 2,    /* values */
     MOST_LOST_ROUNDS = 3
 };
@@ -29,7 +28,7 @@ enum wish {
 /* The choice of one round in one track. */
 struct steering {
     const struct track *track;
-    uint64_t patience; /* the most runs that a value gets, after scouting */
+    uint64_t patience; /* the most runs that are spent on settling one value */
     double noise;      /* of all its values together; 0 while that is unknown */
     enum wish *wishes; /* one for each value */
 };
@@ -63,19 +62,19 @@ static bool would_settle(const struct steering *s, const struct search_value *va
 {
     const double reach = student_critical(search_first_risk(runs), runs - 1) / sqrt((double)runs);
 
-    return value->answer == ANSWER_UNKNOWN && value_runs(value) < SCOUTING_RUNS + s->patience &&
-           room > reach * noise_at(s, value);
+    return value->answer == ANSWER_UNKNOWN && room > reach * noise_at(s, value);
 }
 
 static bool seems_to_hold(const struct steering *s, const struct search_value *value, uint64_t runs)
 {
-    return value->answer == ANSWER_HOLDS ||
-           (!value->obstacle && would_settle(s, value, value->room, runs));
+    return value->answer == ANSWER_HOLDS || (!value->obstacle && value->fresh_runs < s->patience &&
+                                             would_settle(s, value, value->room, runs));
 }
 
 static bool seems_broken(const struct steering *s, const struct search_value *value, uint64_t runs)
 {
-    return value->answer == ANSWER_BROKEN || would_settle(s, value, -value->room, runs);
+    return value->answer == ANSWER_BROKEN ||
+           (value_runs(value) < s->patience && would_settle(s, value, -value->room, runs));
 }
 
 static void wish(const struct steering *s, const struct search_value *value, enum wish wish)
@@ -161,18 +160,6 @@ static void look_beyond(const struct steering *s)
             wish(s, value, WISH_RUN);
 }
 
-/* Even the easiest value is broken, but some in the middle might hold. */
-static void spread_out(const struct steering *s)
-{
-    for (size_t i = 0; i < SPREAD_VALUES; i++) {
-        const struct search_value *value =
-            &s->track->values[i * (s->track->count - 1) / (SPREAD_VALUES - 1)];
-
-        if (!value_is_tried(value))
-            wish(s, value, WISH_RUN);
-    }
-}
-
 /* A few more runs show whether a harder value truly does better than an easier one. */
 static void check_order(const struct steering *s, double margin)
 {
@@ -234,8 +221,6 @@ static void steer(const struct steering *s, double margin)
     if (candidate)
         approach_answer(s, candidate);
     approach_broken(s, candidate ? candidate + 1 : track->values);
-    if (none_holds)
-        spread_out(s);
     if (none_holds || (!track_is_in_order(track) && candidate == track->holds))
         look_beyond(s);
     if (!candidate || candidate == track->holds)
@@ -271,13 +256,13 @@ static void choose(struct arena *arena, const struct design *design, const struc
     SCOPED_ARENA(scratch);
     struct map by_track = {0};
 
-    /* Whoever starts it again may have mended the cause. */
-    if (!is_first && summary->search->lost_rounds >= MOST_LOST_ROUNDS)
-        return;
     for (const struct trial *mix = design->mixes; mix < design->mixes + design->mix_count; mix++) {
         const struct track *track = search_track_of(summary->search, mix->params, mix->variant);
         void **known = map_pointer(&scratch, &by_track, NUMBER_KEY((uintptr_t)track));
 
+        /* Whoever starts it again may have mended the cause. */
+        if (!is_first && track && track->lost_rounds >= MOST_LOST_ROUNDS)
+            continue;
         if (!*known)
             *known = wishes_for(&scratch, design, track, results_margin(summary->results));
 
@@ -296,7 +281,7 @@ static uint64_t expected_runs(const struct design *design)
     const size_t values = design->search.values.count;
     const size_t tracks = design->mix_count / values;
     const uint64_t halvings = (uint64_t)ceil(log2((double)values));
-    const uint64_t settling = SCOUTING_RUNS - 1 + design->options.rounds;
+    const uint64_t settling = SCOUTING_RUNS - 1 + MAX(design->options.rounds, LEAST_FRESH_RUNS);
     const size_t alone = design_runs_alone(design) ? design->mixes->baseline_count : 0;
 
     return tracks * (2 + halvings + 2 * settling) + alone * (halvings + settling);
@@ -306,6 +291,6 @@ const struct strategy search_strategy = {
     .is_wanted = is_wanted,
     .choose = choose,
     .expected_runs = expected_runs,
-    .first_rounds = 3,
+    .first_rounds = LEAST_FRESH_RUNS,
     .shortfall = "the search is not over",
 };

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analysis/search.h"
 #include "analysis/summarize.h"
+#include "analysis/track.h"
 #include "base/random.h"
 #include "study/design_file.h"
 #include "study/rounds.h"

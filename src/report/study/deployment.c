@@ -25,9 +25,13 @@ static bool choose_answer(struct arena *arena, const struct summary *summary,
     const char *answer = search_answer_text(arena, summary);
 
     if (summary->answer != ANSWER_HOLDS)
-        return FAIL(err, answer_status(summary->answer),
+        return FAIL(err, search_status(summary->search),
                     "there is nothing to deploy. %s The summary says more", answer);
-    *choice = (struct choice_of_mix){summary->search->tracks->holds->mix, answer};
+
+    const struct track *best = summary->search->tracks;
+    *choice = (struct choice_of_mix){
+        best->holds->mix,
+        arena_concat(arena, answer, best->tied ? " Its gain is tied with the next." : "")};
     return true;
 }
 
@@ -196,8 +200,11 @@ bool study_print_deployment(FILE *out, const struct summary *summary, enum forma
         !(summary->search ? choose_answer : choose_winner)(&scratch, summary, &choice, err))
         return false;
     comment(out, choice.reason);
-    comment(out, arena_printf(&scratch, "It was measured on %s.",
-                              choice.mix->condition->machine->label));
+    comment(out, arena_printf(&scratch, "It was measured on %s, as %s.",
+                              choice.mix->condition->machine->label,
+                              condition_title(&scratch, choice.mix->condition)));
+    comment(out,
+            "Only CPUs and controls follow. Keep commands, env and all else as that mix had them.");
     for (size_t i = 0; i < choice.mix->count; i++) {
         const struct deployed workload = deployed_at(choice.mix, i);
 

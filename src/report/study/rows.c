@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/search.h"
+#include "analysis/track.h"
 #include "report/run/rows.h"
 #include "report/study/sharing.h"
 

@@ -1,7 +1,7 @@
 /* What a search has found. Each of these is for a summary that has one. */
 #pragma once
 
-#include "analysis/search.h"
+#include "analysis/track.h"
 #include "base/emit.h"
 #include "output/document.h"
 

@@ -30,11 +30,11 @@ says() {
     finds '"20"' '"21"' '[]'
     holds '.search.parameter == "n" and (.mixes | length) <= 8 and .missing == 0 and .requirements[0].answer == "holds"'
     holds '$all | map(select(.study.kind == "mix" and .study.params.n == "20") | .study.confirms)
-        == [null, null, true, true, true]' s/runs.jsonl
+        == [null, null, true, true, true, true]' s/runs.jsonl
     # Two runs may print the same number by luck.
     holds '.search.tracks[0].values[] | select(.value == "21") | .runs > 2'
     says 0 '^Search: a.cost<120.5 holds at n=20, and is broken at 21\. Gain: There, b reaches'
-    has out '^20 +holds +5 +3 +120 '
+    has out '^20 +holds +6 +4 +120 '
     fits out
     exits 0 perfgroup report --format csv s
     has out ',n=20,.*,searched_value,cost,120,.*,holds,'
@@ -168,11 +168,13 @@ END
     cmp -n "$(wc -c <before)" before s/runs.jsonl
 
     cp s/runs.jsonl before
+    exits 0 perfgroup study --results s --resume --dry-run
+    lacks out 'are left'
     exits 0 perfgroup study --results s --resume
     cmp before s/runs.jsonl
     exits 0 perfgroup study --like s --results again -o r.json
     exits 0 perfgroup report -o r.json s again
-    holds '.search.tracks[0].values[] | select(.value == "10") | .answer == "holds" and .fresh_runs == 6'
+    holds '.search.tracks[0].values[] | select(.value == "10") | .answer == "holds" and .fresh_runs == 8'
 }
 
 @test "a sweep that has run can be searched, and grow" {

@@ -5,12 +5,12 @@ load common
 
 @test "the studies, runs and recordings of every release open" {
     # A summary comes from today's method, so only what the runs themselves give is as it was.
-    local release figures='[.runs, (.mixes[] | .rounds, (.workloads[] | .name, .wall_ns,
+    local release figures='[.runs, (.mixes[] | .rounds, (.workloads[] | select(.background | not) | .name, .wall_ns,
         (.counters[] | .event, .mix))) | numbers |= round]'
     for release in "$top_srcdir"/tests/data/stored-*; do
         exits 0 perfgroup report --format json "$release/study"
         is "$(jq -c "$figures" out)" "$(jq -c "$figures" "$release/summary.json")"
-        holds 'all(.mixes[].workloads[]; .wall_slowdown.estimate as $ratio | .wall_ns / .solo_wall_ns | near($ratio; 1e-9))' out
+        holds 'all(.mixes[].workloads[] | select(.background | not); .wall_slowdown.estimate as $ratio | .wall_ns / .solo_wall_ns | near($ratio; 1e-9))' out
         exits 0 perfgroup study --dry-run -c "$A,$B" -f "$release/study.cfg"
         exits 0 perfgroup report --format csv "$release/run.json"
         is "$(grep -cE ',page-faults:u,' out)" "$(wc -l <"$release/run.json")"
@@ -78,4 +78,11 @@ load common
     cmp -n "$(wc -c <before)" before study/runs.jsonl
     holds '$all | map(.study.attempt) | unique == [0, 1]' study/runs.jsonl
     exits 0 perfgroup study --resume -f "$PWD/study.cfg"
+}
+
+@test "a search, as 0.3 stored it, has its answer and its settings" {
+    exits 0 perfgroup report -o r.json "$top_srcdir/tests/data/stored-0.3/study"
+    holds '.search | .holds_at == "2" and .broken_at == "3"'
+    exits 0 perfgroup report --format systemd "$top_srcdir/tests/data/stored-0.3/study"
+    has out '^Nice=2$'
 }

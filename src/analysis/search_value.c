@@ -70,15 +70,15 @@ void value_take_mix(struct arena *arena, const struct summary *summary, struct s
 
 /*
  * Each value that is to be confirmed could pass by chance. So the first gets a third of the risk,
- * the next a sixth, then a tenth, and all of them together the whole. Only one end of an interval
- * can pass a limit wrongly, and there is no planned look: each of these doubles what a look may
- * spend.
+ * the next a sixth, then a tenth, and all of them together the whole. For normal noise that is four
+ * times too careful: only one end of an interval can pass a limit wrongly, and there is no planned
+ * look. But a few runs of a skewed measure mostly lack its tail, and need that reserve.
  */
 static double risk_of(size_t earlier_values, uint64_t fresh_runs)
 {
     const double share = 2 / (((double)earlier_values + 2) * ((double)earlier_values + 3));
 
-    return RISK * share * 2 * look_share(fresh_runs) / (1 - PLANNED_LOOK_SHARE);
+    return RISK * share * look_share(fresh_runs);
 }
 
 double search_first_risk(uint64_t fresh_runs)

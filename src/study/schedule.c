@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "analysis/baseline.h"
 #include "analysis/shares.h"
@@ -277,18 +276,12 @@ static uint64_t runs_foreseen(const struct design *design)
     return (strategies_expected_mixes(design) - design->mix_count) * design->options.rounds;
 }
 
-/* Where a strategy chooses every round, no run is known ahead. About half are of mixes. */
-static uint64_t runs_steered(const struct design *design, const struct map *done)
-{
-    const uint64_t runs = strategy_that_steers(&design->options)->expected_runs(design);
-
-    return runs - MIN(2 * done->count, runs);
-}
-
 uint64_t schedule_count(const struct design *design, const struct map *done)
 {
-    if (strategy_that_steers(&design->options))
-        return runs_steered(design, done);
+    const struct strategy *steering = strategy_that_steers(&design->options);
+
+    if (steering)
+        return steering->expected_runs(design);
 
     const struct round_range own = shares_rounds(shares_of(design), design->options.shard.index);
     uint64_t count = runs_foreseen(design);
@@ -331,7 +324,7 @@ double schedule_seconds(const struct design *design, const struct map *done,
         }
     }
     if (strategy_that_steers(&design->options))
-        return (double)runs_steered(design, done) * any.mean;
+        return (double)schedule_count(design, done) * any.mean;
 
     double seconds = (double)runs_foreseen(design) * any.mean;
     for (uint64_t round = own.first; round < own.end; round++) {

@@ -26,7 +26,10 @@ struct schedule schedule_with_warm_up(struct arena *arena, const struct design *
 /* The mix at this position and then its baselines, to be sampled. */
 struct schedule schedule_profile(struct arena *arena, const struct design *design, size_t mix);
 
-/* The runs that are left of the planned rounds. If a strategy chooses mixes, that is a guess. */
+/*
+ * The runs that are left of the planned rounds. If a strategy adds mixes, that is a guess. If one
+ * steers, it is a guess for the whole study.
+ */
 uint64_t schedule_count(const struct design *design, const struct map *done);
 
 /* How long those will take, by the stored runs. NaN if there are none. */

@@ -4,6 +4,7 @@
 
 #include "analysis/whole_run.h"
 #include "base/units.h"
+#include "perf/event.h"
 #include "waits/ledger.h"
 
 static struct whole_run analyse(struct arena *arena, const struct trial_subject *subject,
@@ -59,14 +60,15 @@ static struct estimate added_wait_in(struct arena *arena, const struct switchbac
     return estimate_mean((struct sample){differences, .count = record->count});
 }
 
-static void doubt_figure(struct arena *arena, const struct proof *proof,
-                         enum progress_source source, enum pace pace, const char *name,
-                         struct warnings *warnings)
+static void doubt_figure(struct arena *arena, const struct proof *proof, enum pace pace,
+                         const char *name, struct warnings *warnings)
 {
-    if (source == BY_CPU_TIME)
-        warnings_add_about(arena, warnings, WARN_PROGRESS_MISLEADS, name,
-                           "shows no steady progress but its CPU time, and that hides an effect "
-                           "through caches. Give --progress an event that counts its work");
+    if (!event_measures_work((struct events){0}, proof->progress))
+        warnings_add_about(
+            arena, warnings, WARN_PROGRESS_MISLEADS, name,
+            "has '%s' as its progress, and that hides an effect through caches. Give "
+            "--progress an event that counts its work",
+            proof->progress);
     if (pace_is_unsettled(pace))
         warnings_add_about(arena, warnings, WARN_UNSETTLED, name,
                            "still changed its rate when periods of %s ended, so its true slowdown "
@@ -95,7 +97,7 @@ static struct proof prove(struct arena *arena, const struct pause_trial *trial, 
             proof.blocks = run.count;
             proof.added_wait_ns = added_wait_in(arena, &subject->records[source]);
             proof.slowdown = blocks_slowdown(run.at, run.count);
-            doubt_figure(arena, &proof, source, run.usable.pace, name, warnings);
+            doubt_figure(arena, &proof, run.usable.pace, name, warnings);
         }
     }
     if (!proof.blocks && trial->blocks > 1)

@@ -101,13 +101,16 @@ static void make_run(struct world *world, struct planned_run run, uint64_t round
                                   .baseline_params = trial->baseline_params,
                                   .confirms = run.confirms,
                                   .failure = fails ? "it failed" : NULL};
+    /* Skew on both sides of a ratio would cancel, so a run alone has only normal noise. */
+    const double factor = is_mix                   ? world->slowdowns[trial->id] * error_of(world)
+                          : world->noise == NORMAL ? error_of(world)
+                                                   : 1;
     struct workload_record workloads[2];
     struct record record = record_blank(RECORD_FINAL);
 
     for (size_t i = 0; i < trial->plan.count; i++) {
         workloads[i] = workload_record_blank(i, &trial->plan.workloads[i]);
-        workloads[i].wall_ns =
-            llround(1e9 * (is_mix ? world->slowdowns[trial->id] : 1) * error_of(world));
+        workloads[i].wall_ns = llround(1e9 * factor);
     }
     record.workloads = workloads;
     record.count = trial->plan.count;
@@ -226,7 +229,7 @@ TEST(results_that_fall_or_have_a_valley_are_found_out)
     assert_false(found.is_in_order);
 }
 
-/* SEARCHES=1000 gives the figures of docs/benchmarks.md. */
+/* SEARCHES=200 gives the figures of docs/benchmarks.md. */
 static size_t searches_wanted(void)
 {
     const char *wanted = getenv("SEARCHES");
@@ -239,7 +242,6 @@ struct totals {
     double tried, rounds, first_answer, runs, short_by;
 };
 
-/* With a step of 0, every value breaks the limit by a hair, so that any answer is wrong. */
 static struct totals simulate(double step, double spread, enum noise noise)
 {
     struct totals totals = {.searches = searches_wanted()};
@@ -268,12 +270,33 @@ static struct totals simulate(double step, double spread, enum noise noise)
     return totals;
 }
 
+/* Every value breaks the limit by a hair, and a few runs mostly lack the tail that makes it so. */
+TEST(skewed_runs_right_at_the_limit_rarely_pass_it)
+{
+    const size_t searches = 15 * searches_wanted();
+
+    for (size_t kind = 0; kind < 2; kind++) {
+        size_t wrong = 0;
+
+        for (size_t i = 0; i < searches; i++) {
+            struct world world = {
+                .spread = 0.4, .noise = SKEWED, .limits_value = kind, .random = i};
+
+            fill_rising(&world, 0, 0);
+            wrong += search(&world).was_ever_wrong;
+        }
+        printf("# a limit on the %s: %zu of %zu wrong\n", kind ? "value" : "slowdown", wrong,
+               searches);
+        assert_in_range(wrong, 0, searches / 20);
+    }
+}
+
 TEST(at_most_one_answer_in_twenty_breaks_the_limit)
 {
     static const struct {
         double step, spread;
         size_t least_answered; /* of a hundred */
-    } cases[] = {{0.1, 0.01, 100}, {0.1, 0.1, 95}, {0.03, 0.1, 90}, {0.05, 0.3, 80}, {0, 0.1, 0}};
+    } cases[] = {{0.1, 0.01, 100}, {0.1, 0.1, 95}, {0.03, 0.1, 90}, {0.05, 0.3, 80}};
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         size_t searches = 0, wrong = 0, answered = 0, out_of_order = 0;
@@ -295,4 +318,5 @@ TEST(at_most_one_answer_in_twenty_breaks_the_limit)
 RUN_TESTS(CASE(clear_results_give_the_exact_boundary_from_at_most_eight_of_32_values),
           CASE(a_failed_run_counts_against_its_value),
           CASE(results_that_fall_or_have_a_valley_are_found_out),
+          CASE(skewed_runs_right_at_the_limit_rarely_pass_it),
           CASE(at_most_one_answer_in_twenty_breaks_the_limit))

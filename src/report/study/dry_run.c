@@ -38,6 +38,7 @@ static bool keeps_services(const struct design *design)
 
 struct effort {
     uint64_t runs, runs_left;
+    bool rest_is_unknown;
     double seconds_left; /* NaN if unknown */
 };
 
@@ -48,7 +49,7 @@ static void print_design_json(FILE *out, const struct design *design, struct eff
 
     json_begin(&json, "plan");
     emit_unsigned(&json, "runs", effort.runs);
-    emit_unsigned(&json, "runs_left", effort.runs_left);
+    emit_unsigned_if(&json, "runs_left", !effort.rest_is_unknown, effort.runs_left);
     emit_real(&json, "estimated_ns", round(effort.seconds_left * SECOND));
     emit_unsigned(&json, "rounds", design->options.rounds);
     emit_unsigned(&json, "baselines", solo_runs(design));
@@ -83,6 +84,10 @@ static struct effort effort_of(const struct design *design, const struct results
     struct design share = *design;
     struct effort effort = {0};
 
+    /* What a search has left to do depends on how its runs turn out. */
+    if (goes_on && design->search.parameter)
+        return (struct effort){schedule_count(design, &none), .rest_is_unknown = true,
+                               .seconds_left = NAN};
     do {
         effort.runs += schedule_count(&share, &none);
         effort.runs_left += schedule_count(&share, &done);

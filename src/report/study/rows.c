@@ -166,10 +166,12 @@ static void add_search(struct table *table, const struct search *search)
 {
     FOR_EACH_TRACK (track, search) {
         FOR_EACH_VALUE (value, track) {
+            if (!value->mix)
+                continue;
             for (size_t i = 0; i < value->check_count; i++) {
                 const struct check *check = value->checks[i];
                 struct cell *cells = add_row(
-                    table, check->mix, check->member,
+                    table, value->mix, check->member,
                     (struct summary_row){check->of_value ? "searched_value" : "searched_slowdown",
                                          check->bounds, check->change->doubts, check->change,
                                          .names_measure = true});

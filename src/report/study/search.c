@@ -50,7 +50,7 @@ static const char *boundary_text(struct arena *arena, const struct track *track,
 {
     const char *why = track->broken && track->broken->failure ? ", where a run failed" : "";
 
-    if (track->answer == ANSWER_BROKEN)
+    if (track->broken && track->answer == ANSWER_BROKEN)
         return arena_printf(arena, "is broken even at %s=%s%s", parameter, track->broken->text,
                             why);
     if (!track->holds && !track->broken)

@@ -84,7 +84,9 @@ verify() {
 
 @test "without one winner, nothing is printed" {
     rank --variant 'kind:b.env=N={n}' --sweep n=1,2
-    refused 64 "has 2 rankings" report --format systemd s
+    exits 64 perfgroup report --format systemd s
+    has err "has 2 rankings"
+    is "$(cat out)" ""
     "$top_srcdir/tests/made_up.py" a b >runs
     refused 64 "this one chooses none" report --format docker runs
     refused 64 "'docker' is not a format here" compare --format docker runs runs

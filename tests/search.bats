@@ -224,3 +224,13 @@ END
     exits 0 perfgroup study --results s --extend --largest n --require 'a<1.3' --max-rounds 40 -o r.json
     holds '.search | .holds_at == "1" and .tracks[0].values[0].fresh_runs == 14'
 }
+
+@test "a colon in a name is no variant, and a limit on a variant is not searched" {
+    costs 110 150
+    workloads=("${workloads[@]/#a,b/db:a,b}")
+    workloads=("${workloads[@]/#a.cost/db:a.cost}")
+    search 0 --largest n --require 'db:a<1.3' --variant v:b.env=A=b
+    finds '"1"' '"2"' '[]'
+    exits 0 perfgroup report -o r.json --require 'v:db:a<1.1' s
+    holds 'has("search") | not'
+}

@@ -5,14 +5,25 @@
 
 #include "analysis/subject.h"
 
-bool results_are_searched(const struct results *results)
+/* Until a workload has run, a colon in its name seems to follow the name of a variant. */
+static bool names_variant(const struct results *results, const struct requirement *requirement)
 {
     SCOPED_ARENA(scratch);
+    const char *variant = subject_in_results(&scratch, requirement->subject, results).variant;
 
+    if (variant)
+        FOR_EACH_TRIAL (run, results->runs.timed)
+            if (same_optional(run->condition->variant, variant))
+                return true;
+    return false;
+}
+
+bool results_are_searched(const struct results *results)
+{
     if (!results->study.search.parameter)
         return false;
     for (size_t i = 0; i < results->requirements.count; i++)
-        if (subject_in_results(&scratch, results->requirements.at[i].subject, results).variant)
+        if (names_variant(results, &results->requirements.at[i]))
             return false;
     return results->requirements.count > 0;
 }

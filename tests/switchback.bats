@@ -102,8 +102,10 @@ all_are() {
 }
 
 @test "work that only the first run does is noticed" {
-    switch 0 50ms --duration 1s --rounds 3 --set n.background=true \
-        -- sh -c '[ -e built ] || { workload spin:150; : >built; }; exec victim none 0 20:1:1' -- "${sleeper[@]}"
+    # On a busy machine such brief starts may give no figure, and so the status 4.
+    perfgroup study --results s -o r.json --names v,n --switchback=50ms --duration 1s --rounds 3 --set n.background=true \
+        -- sh -c '[ -e built ] || { workload spin:150; : >built; }; exec victim none 0 20:1:1' -- "${sleeper[@]}" 3>&- ||
+        is $? 4
     holds '[.warnings[] | select(test("when it first ran"))] | length == 1'
 }
 

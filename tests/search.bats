@@ -234,3 +234,11 @@ END
     exits 0 perfgroup report -o r.json --require 'v:db:a<1.1' s
     holds 'has("search") | not'
 }
+
+@test "no more runs are offered for what lies beyond a value that they cannot settle" {
+    costs 110 120 120 120 120 120 120
+    search 0 --largest n --require 'a<1.2'
+    finds '"1"' null '["2", "3", "4", "5", "6", "7"]'
+    says 0 'More runs cannot show it to hold at 2'
+    lacks line 'To go on'
+}

@@ -222,12 +222,21 @@ const char *search_legend(struct arena *arena, const struct summary *summary)
         mixes_placement(arena, (struct mixes){summary->mixes, summary->count}));
 }
 
+/* Behind a value that no runs can settle, only those that have run are worth more. */
 static bool may_settle_more(const struct search *search)
 {
-    FOR_EACH_TRACK (track, search)
-        FOR_EACH_VALUE (value, track)
-            if (track_leaves_open(track, value) && !value->obstacle)
+    FOR_EACH_TRACK (track, search) {
+        bool is_barred = false;
+
+        FOR_EACH_VALUE (value, track) {
+            if (!track_leaves_open(track, value))
+                continue;
+            if (value->obstacle)
+                is_barred = true;
+            else if (value->mix || !is_barred)
                 return true;
+        }
+    }
     return !search->count;
 }
 

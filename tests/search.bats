@@ -236,9 +236,10 @@ END
 }
 
 @test "no more runs are offered for what lies beyond a value that they cannot settle" {
-    costs 110 120 120 120 120 120 120
+    local doubted='$(sleep 5 >/dev/null 2>&1 & sleep 0.06; echo 110)'
+    costs 110 "$doubted" "$doubted" "$doubted" "$doubted" "$doubted" "$doubted"
     search 0 --largest n --require 'a<1.2'
     finds '"1"' null '["2", "3", "4", "5", "6", "7"]'
-    says 0 'More runs cannot show it to hold at 2'
+    says 0 'More runs cannot show it to hold at 2: a number is in doubt \(leftover\)'
     lacks line 'To go on'
 }

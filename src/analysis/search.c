@@ -34,7 +34,7 @@ static void add_track(const struct survey *s, const struct condition *mix)
         NEW_ARRAY(s->arena, struct search_value, texts.count), .count = texts.count};
 
     for (size_t i = 0; i < texts.count; i++)
-        track.values[s->outline->seeks_smallest ? texts.count - 1 - i : i] =
+        track.values[search_position_at(s->outline, i)] =
             (struct search_value){texts.at[i], .answer = ANSWER_UNKNOWN, .room = NAN, .noise = NAN};
     APPEND(s->arena, s->search->tracks, s->search->count, track);
 }

@@ -9,7 +9,7 @@ size_t search_position_of(const struct search_outline *outline, struct params pa
 
     for (size_t i = 0; i < count; i++)
         if (same_optional(outline->values.at[i], text))
-            return outline->seeks_smallest ? count - 1 - i : i;
+            return search_position_at(outline, i);
     return count;
 }
 

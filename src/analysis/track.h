@@ -53,6 +53,12 @@ const struct track *search_track_of(const struct search *search, struct params p
 /* Whether it is a mix of the track, or a run alone that the track needs. */
 bool track_has(const struct track *track, const struct condition *condition);
 
+/* Where the value with this index in the order given stands in each track. */
+static inline size_t search_position_at(const struct search_outline *outline, size_t index)
+{
+    return outline->seeks_smallest ? outline->values.count - 1 - index : index;
+}
+
 /* Where the parameter's value among these stands in each track; their number if it is none. */
 size_t search_position_of(const struct search_outline *outline, struct params params);
 

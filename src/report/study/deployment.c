@@ -76,10 +76,15 @@ struct deployed {
     bool shares_cpus;
 };
 
+static const struct observation *latest_observations(const struct mix_summary *mix)
+{
+    return mix->trials.at[mix->trials.count - 1]->observations;
+}
+
 static struct deployed deployed_at(const struct mix_summary *mix, size_t position)
 {
     SCOPED_ARENA(scratch);
-    const struct observation *all = mix->trials.at[mix->trials.count - 1]->observations;
+    const struct observation *all = latest_observations(mix);
     const struct member_summary *member = &mix->members[position];
     struct deployed workload = {member->name, .observation = &all[position]};
 
@@ -166,7 +171,7 @@ static void print_workload(FILE *out, const struct platform *platform, struct de
 static bool any_has_controls(const struct mix_summary *mix)
 {
     for (size_t i = 0; i < mix->count; i++)
-        if (deployed_at(mix, i).observation->controls)
+        if (latest_observations(mix)[i].controls)
             return true;
     return false;
 }
@@ -206,10 +211,10 @@ bool study_print_deployment(FILE *out, const struct summary *summary, enum forma
     comment(out,
             "Only CPUs and controls follow. Keep commands, env and all else as that mix had them.");
     for (size_t i = 0; i < choice.mix->count; i++) {
-        const struct deployed workload = deployed_at(choice.mix, i);
-
         if (&choice.mix->members[i] != mix_first_copy(choice.mix, &choice.mix->members[i]))
             continue;
+
+        const struct deployed workload = deployed_at(choice.mix, i);
         if (gets_settings(summary, choice.mix, workload))
             APPEND(&scratch, chosen, count, workload);
         else

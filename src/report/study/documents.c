@@ -45,17 +45,11 @@ static void add_machine_briefly(struct document *document, const struct summary 
     add_rankings(document, summary, mixes);
 }
 
-static void add_search(struct document *document, const struct summary *summary)
-{
-    add_search_tables(document, summary);
-    if (summary->count)
-        document_say(document, STYLE_PLAIN, "", "%s", search_legend(document->arena, summary));
-}
-
 /* Most of its mixes have a run or two, so their slowdowns are left to the other formats. */
 static void describe_search_briefly(struct document *document, const struct summary *summary)
 {
-    add_search(document, summary);
+    add_search_tables(document, summary);
+    add_search_legend(document, summary);
     add_marks(document, summary);
     describe_troubles(document, summary, PAGE_MOST_WARNINGS);
     describe_search_step(document, summary);
@@ -165,9 +159,13 @@ static void add_method(struct document *document, const struct summary *summary)
 void describe_in_full(struct document *document, const struct summary *summary)
 {
     add_answers(document, summary);
-    if (summary->search)
-        add_search(document, summary);
-    (summary->search ? describe_search_step : describe_next_step)(document, summary);
+    if (summary->search) {
+        add_search_tables(document, summary);
+        add_search_legend(document, summary);
+        describe_search_step(document, summary);
+    } else {
+        describe_next_step(document, summary);
+    }
     describe_troubles(document, summary, SIZE_MAX);
     if (summary->ranking_count)
         DOCUMENT_ADD(document, BLOCK_HEADING, .text = "What protects, and at what cost");

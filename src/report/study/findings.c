@@ -68,15 +68,21 @@ static const char *next_command(struct arena *arena, const struct summary *summa
                                 : MIN(MAX(summary->rounds_needed, made + (made + 1) / 2), most);
     struct strings options = {0};
 
-    if (!results->folder)
-        return NULL;
     /* A shard cannot know what the others have decided. */
     if (results->study.shards == 1)
         strings_add(arena, &options, "--decide");
     strings_add_once(arena, &options, "--%srounds=%" PRIu64,
                      results->study.shards == 1 ? "max-" : "", rounds);
     /* A limit that is settled would end the study at once. */
-    if (summary->answer == ANSWER_UNKNOWN)
+    return command_to_go_on(arena, results, options, summary->answer == ANSWER_UNKNOWN);
+}
+
+const char *command_to_go_on(struct arena *arena, const struct results *results,
+                             struct strings options, bool with_limits)
+{
+    if (!results->folder)
+        return NULL;
+    if (with_limits)
         for (size_t i = 0; i < results->requirements.count; i++)
             strings_add_once(arena, &options, "--require=%s", results->requirements.at[i].text);
 

@@ -16,6 +16,10 @@ uint64_t more_rounds(const struct judgement *judged);
 /* The command that adds to the study in `folder`, with these options. */
 const char *command_to_extend(struct arena *arena, const char *folder, struct strings options);
 
+/* The same for the study of these results. NULL if it has no folder, or that cannot be printed. */
+const char *command_to_go_on(struct arena *arena, const struct results *results,
+                             struct strings options, bool with_limits);
+
 /* Such a command, for the reader to run. */
 void describe_command(struct document *document, const char *command, bool needs_secrets);
 

@@ -108,8 +108,8 @@ void describe_for_paper(struct document *document, const struct summary *summary
     add_answers(document, summary);
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         add_for_each_machine(document, summary, &tables[i], NULL);
-    if (summary->search && summary->count)
-        document_say(document, STYLE_PLAIN, "", "%s", search_legend(document->arena, summary));
+    if (summary->search)
+        add_search_legend(document, summary);
     add_closing(document, summary, SIZE_MAX);
 }
 

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "base/utf8.h"
 #include "record/json.h"
 #include "report/run/readouts.h"
 #include "report/study/findings.h"
@@ -117,9 +116,7 @@ static struct table table_of_tracks(struct arena *arena, const struct search *se
     FOR_EACH_TRACK (track, search) {
         struct cell *cells = table_add(&table, track_title(arena, track));
 
-        cells[0] = TEXT_CELL(
-            track->rank ? arena_printf(arena, track->tied ? "%zu, tied" : "%zu", track->rank)
-                        : "-");
+        cells[0] = TEXT_CELL(track->rank ? rank_text(arena, track->rank, track->tied) : "-");
         cells[1] = TEXT_CELL(track->holds ? track->holds->text : "-");
         cells[2] = TEXT_CELL(track->broken ? track->broken->text : "-");
         for (size_t i = 0; i < MIN(track->gain_count, best->gain_count); i++)
@@ -222,6 +219,12 @@ const char *search_legend(struct arena *arena, const struct summary *summary)
         mixes_placement(arena, (struct mixes){summary->mixes, summary->count}));
 }
 
+void add_search_legend(struct document *document, const struct summary *summary)
+{
+    if (summary->count)
+        document_say(document, STYLE_PLAIN, "", "%s", search_legend(document->arena, summary));
+}
+
 /* Behind a value that no runs can settle, only those that have run are worth more. */
 static bool may_settle_more(const struct search *search)
 {
@@ -247,14 +250,10 @@ void describe_search_step(struct document *document, const struct summary *summa
     const uint64_t most = MAX(3 * results->study.search.most_rounds, STUDY_USUAL_MOST_ROUNDS);
     struct strings options = {0};
 
-    if (!results->folder || !may_settle_more(summary->search))
-        return;
     strings_add_once(arena, &options, "--max-rounds=%" PRIu64, MIN(most, STUDY_MOST_ROUNDS));
-    for (size_t i = 0; i < results->requirements.count; i++)
-        strings_add_once(arena, &options, "--require=%s", results->requirements.at[i].text);
 
-    const char *command = command_to_extend(arena, results->folder, options);
-    if (!same(command, utf8_printable(arena, command)))
+    const char *command = command_to_go_on(arena, results, options, true);
+    if (!command || !may_settle_more(summary->search))
         return;
     document_say(document, STYLE_PLAIN, "",
                  "More runs may settle what is undecided, unless it lies right at the limit. To go "

@@ -17,6 +17,9 @@ void add_search_tables(struct document *document, const struct summary *summary)
 /* How to read those. There is at least one mix. */
 const char *search_legend(struct arena *arena, const struct summary *summary);
 
+/* That as a paragraph, if there is a mix. */
+void add_search_legend(struct document *document, const struct summary *summary);
+
 /* The command that goes on, if more runs could tell more. */
 void describe_search_step(struct document *document, const struct summary *summary);
 

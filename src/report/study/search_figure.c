@@ -12,8 +12,7 @@ static struct curve curve_of(struct arena *arena, const struct summary *summary,
                                                               : requirement->subject};
 
     for (size_t x = 0; x < track->count; x++) {
-        const struct search_value *value =
-            &track->values[outline->seeks_smallest ? track->count - 1 - x : x];
+        const struct search_value *value = &track->values[search_position_at(outline, x)];
         const struct check *check = value_check(value, requirement);
 
         if (!check)

@@ -106,6 +106,11 @@ static const char *slowdown_title(struct arena *arena, const struct member_summa
                : arena_printf(arena, "%s %s", member->name, change->measure.name);
 }
 
+const char *rank_text(struct arena *arena, size_t rank, bool tied)
+{
+    return arena_printf(arena, "%zu%s", rank, tied ? ", tied" : "");
+}
+
 struct table table_of_ranking(struct arena *arena, struct ranking ranking)
 {
     struct table table = {arena, .columns = 2 + ranking.at->mix->count};
@@ -116,8 +121,7 @@ struct table table_of_ranking(struct arena *arena, struct ranking ranking)
         struct cell *titles = table.rows[0].cells + 1;
         size_t column = 1;
 
-        cells[0] = TEXT_CELL(v->rank ? arena_printf(arena, v->tied ? "%zu, tied" : "%zu", v->rank)
-                                     : "in doubt");
+        cells[0] = TEXT_CELL(v->rank ? rank_text(arena, v->rank, v->tied) : "in doubt");
         titles[column] =
             (struct cell){slowdown_title(arena, v->member, v->change), .style = STYLE_BOLD};
         cells[column++] = ranked_cell(arena, change_shown(v->change), v->doubts);

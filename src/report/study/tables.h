@@ -26,6 +26,8 @@ struct table table_for_paper(struct arena *arena, struct mixes mixes);
 /* At most `most` functions of one workload. */
 struct table table_of_gains(struct arena *arena, const struct member_summary *member, size_t most);
 
+const char *rank_text(struct arena *arena, size_t rank, bool tied);
+
 /* The protected slowdown, and then those of the workloads. */
 struct table table_of_ranking(struct arena *arena, struct ranking ranking);
 

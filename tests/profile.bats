@@ -239,3 +239,12 @@ END
     has out ' 600[0-9] +workload'
     refused 64 "at least 10000" --record p.data --sample cpu-clock --sample-period 1000 -- true
 }
+
+@test "samplers of page faults are pinned, so that the kernel does not skip them" {
+    need perf
+    measure --record p.data --sample page-faults:u --sample cpu-clock -- true
+    perf evlist -v -i p.data >out
+    has out '/page-faults:u/:.* pinned: 1'
+    has out '/cpu-clock/:'
+    lacks out '/cpu-clock/:.* pinned: 1'
+}

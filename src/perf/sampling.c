@@ -140,6 +140,23 @@ static void pin_hardware(struct arena *arena, struct sampled_event *events, size
         events[i].attr.pinned |= perf_is_core_event(events[i].event);
 }
 
+/*
+ * For a page fault and its like, the kernel walks a list of the events that watch for it. When
+ * another tool opens events on that CPU, the list is rebuilt, even in the middle of a walk. A
+ * sampler that then changes places with a counter is skipped, and no loss is reported. One that is
+ * pinned keeps its place.
+ */
+static void pin_software(struct sampled_event *events, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct perf_event_attr *attr = &events[i].attr;
+
+        if (attr->type == PERF_TYPE_TRACEPOINT ||
+            (attr->type == PERF_TYPE_SOFTWARE && !event_is_clock(attr)))
+            attr->pinned = 1;
+    }
+}
+
 bool sampling_probe(struct arena *arena, const struct sampling *sampling, struct perf_target target,
                     struct sampled_event **events, size_t *count, struct warnings *notes,
                     struct error *err)
@@ -169,6 +186,7 @@ bool sampling_probe(struct arena *arena, const struct sampling *sampling, struct
             break;
     }
     pin_hardware(arena, *events, *count, notes);
+    pin_software(*events, *count);
     return *count > 0;
 }
 

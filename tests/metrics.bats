@@ -289,8 +289,12 @@ json() { printf '%b\n' "$1" >text && measure --set "cat.metrics=v.json=$2" -- ca
     exits 0 "$top_srcdir/tests/schema.py" <(cat r.json s/runs.jsonl)
     exits 4 perfgroup report --require 'a.p50<1.4ms' s
     has out 'none: too few digits'
-    exits 0 perfgroup report --require 'a.p50<1.6ms' s
     exits 4 perfgroup compare --fail-above 20% -o r.json s s
+    # Two rounds may have printed the same number by luck.
+    exits 4 perfgroup report --require 'a.p50<2ms' s
+    rm -r s
+    study 0 --rounds 8 --require 'a.p50<2ms' "${words[@]}"
+    exits 4 perfgroup report --require 'a.p50<1.4ms' s
     rm -r s
     study 0 --require 'a<1.05' --set a.metrics=p50.exact=true "${words[@]}"
 }

@@ -66,7 +66,7 @@ study() { exits "$1" perfgroup study --no-pin --warmup 0 --results s -o r.json "
     exits 0 "$top_srcdir/tests/schema.py" <(cat r.json s/runs.jsonl)
     exits 0 perfgroup report s
     has out '^variant +rank +a cost +b$'
-    has out '^best +1, tied +2.00 \[1.99, 2.0[12]\]'
+    has out '^best +1, tied +2.00 \[1\.9[0-9], 2\.[01][0-9]\]'
     fits out
     exits 0 perfgroup report --protect b --format html s
     has out 'slowdown of b<'

@@ -71,7 +71,8 @@ static double room_for_noise(struct evidence evidence, double margin)
 bool evidence_is_coarse(struct evidence evidence, double room)
 {
     evidence.share = PLANNED_LOOK_SHARE;
-    return room <= 0 && evidence_reach(evidence, RISK) <= 2 * evidence.rounding;
+    return room <= 0 &&
+           evidence_reach(evidence_beyond_rounding(evidence), RISK) <= 2 * evidence.rounding;
 }
 
 /*

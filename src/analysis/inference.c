@@ -93,12 +93,20 @@ static void add_inner_noise(struct sample sample, struct evidence *evidence)
                                        : sample.inner.degrees_of_freedom;
 }
 
+/* That of an error which is anywhere within the rounding. */
+static double variance_of_rounding(double rounding)
+{
+    return rounding * rounding / 3;
+}
+
 struct evidence evidence_of(struct sample sample, double least_variance)
 {
     const struct moments moments = moments_of(sample);
     struct evidence evidence = {sample.count,   sample.count ? moments.mean : NAN, NAN, 0, 1,
                                 sample.rounding};
 
+    /* A few rounds may print the same number by luck. */
+    least_variance = fmax(least_variance, variance_of_rounding(sample.rounding));
     if (sample.count > 1) {
         evidence.error =
             fmax(moments_deviation(&moments), sqrt(least_variance)) / sqrt((double)sample.count);
@@ -108,6 +116,14 @@ struct evidence evidence_of(struct sample sample, double least_variance)
         allow_for_repetitions(sample, least_variance, &evidence);
     if (sample.count && sample.inner.degrees_of_freedom && isfinite(sample.inner.error))
         add_inner_noise(sample, &evidence);
+    return evidence;
+}
+
+struct evidence evidence_beyond_rounding(struct evidence evidence)
+{
+    const double assumed = variance_of_rounding(evidence.rounding) / (double)evidence.rounds;
+
+    evidence.error = sqrt(fmax(pow(evidence.error, 2) - assumed, 0));
     return evidence;
 }
 

@@ -46,10 +46,13 @@ struct evidence {
     double rounding; /* as in a sample. Unlike the error, it does not shrink with more rounds */
 };
 
-/* The rounds are taken to vary by no less than `least_variance`. */
+/* The rounds are taken to vary by no less than `least_variance`, or than their rounding does. */
 struct evidence evidence_of(struct sample sample, double least_variance);
 
-/* The same, but even a lone repetition is taken to differ from those that were never made. */
+/* With only the noise that the rounding does not explain. */
+struct evidence evidence_beyond_rounding(struct evidence evidence);
+
+/* As evidence_of, but even a lone repetition is taken to differ from those that were never made. */
 struct evidence evidence_across_studies(struct sample sample, double least_variance);
 
 /* A switchback's only run covers just that run. Runs differ by at least as much again. */

@@ -48,7 +48,7 @@ void pools_add(struct pools *pools, const char *key, const char *victim, struct 
 /* Rounds that agree exactly have a number with few digits, and say nothing about noise. */
 static bool shows_noise(const struct evidence *evidence)
 {
-    return evidence->degrees_of_freedom && evidence->error > 1e-9;
+    return evidence->degrees_of_freedom && evidence_beyond_rounding(*evidence).error > 1e-6;
 }
 
 static double variance_of(const struct evidence *evidence)

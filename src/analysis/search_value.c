@@ -97,26 +97,6 @@ static struct trial_results fresh_runs_of(struct arena *arena, const struct sear
     return fresh;
 }
 
-/*
- * A search goes by few runs, and those may print the same rounded number by luck. So they are taken
- * to vary at least as much as its rounding does.
- */
-static struct estimate allow_for_rounding(const struct check *check, struct estimate bounds,
-                                          size_t runs, double risk)
-{
-    const double rounding = check_sample(check).rounding;
-    const struct evidence least = {runs,     0,          rounding / sqrt(3 * (double)runs),
-                                   runs - 1, .share = 1, .rounding = rounding};
-    const double reach = evidence_reach(least, risk);
-    const double value = bounds.value;
-
-    if (isnan(bounds.low))
-        return bounds;
-    return (struct estimate){
-        value, fmin(bounds.low, check->of_value ? value - reach : value * exp(-reach)),
-        fmax(bounds.high, check->of_value ? value + reach : value * exp(reach))};
-}
-
 static enum answer answer_within(const struct check *check, struct estimate bounds)
 {
     return requirement_answer(check->requirement, bounds, check->change->doubts);
@@ -125,9 +105,6 @@ static enum answer answer_within(const struct check *check, struct estimate boun
 /* All of a value's runs can show it to be broken. */
 static void judge_by_all_runs(struct check *check)
 {
-    const size_t runs = check->change->rounds;
-
-    check->bounds = allow_for_rounding(check, check->bounds, runs, RISK * look_share(runs));
     check->answer = MAX(answer_within(check, check->bounds), ANSWER_UNKNOWN);
 }
 
@@ -145,8 +122,7 @@ static void confirm(const struct results *results, struct search_value *value, s
     const double risk = risk_of(rivals.earlier_values, fresh.count) / (double)rivals.tracks;
     for (size_t i = 0; i < value->check_count; i++) {
         struct check *check = value->checks[i];
-        const struct estimate bounds =
-            allow_for_rounding(check, check_bounds_in(check, &mix, risk), fresh.count, risk);
+        const struct estimate bounds = check_bounds_in(check, &mix, risk);
 
         if (check->answer == ANSWER_UNKNOWN && answer_within(check, bounds) == ANSWER_HOLDS) {
             check->bounds = bounds;

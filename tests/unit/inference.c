@@ -383,6 +383,28 @@ TEST(shards_share_out_every_run_once)
     }
 }
 
+/* The truth lies halfway between two printed numbers, so each is printed as often as the other. */
+TEST(a_few_rounds_that_print_the_same_number_pass_no_limit_by_luck)
+{
+    const double truth = 20.51;
+    uint64_t random = 1;
+
+    for (size_t rounds = 2; rounds <= 5; rounds++) {
+        size_t passed = 0;
+
+        for (size_t study = 0; study < STUDIES; study++) {
+            double printed[5];
+
+            for (size_t r = 0; r < rounds; r++)
+                printed[r] = round(truth + 0.3 * normal(&random));
+            passed += bounds_of_mean((struct sample){printed, rounds, .rounding = 0.5}, RISK).high <
+                      truth;
+        }
+        printf("# %zu rounds: %ld in 1000 pass\n", rounds, share_of(passed));
+        assert_in_range(share_of(passed), 0, 25);
+    }
+}
+
 RUN_TESTS(CASE(student_matches_its_tables), CASE(metrics_match_a_published_row),
           CASE(intervals_cover_the_truth),
           CASE(a_mean_of_many_completions_is_no_slower_than_single_ones),
@@ -394,4 +416,5 @@ RUN_TESTS(CASE(student_matches_its_tables), CASE(metrics_match_a_published_row),
           CASE(like_ratios_share_their_noise_and_an_unlike_one_keeps_its_own),
           CASE(a_quiet_victim_borrows_from_its_own_row),
           CASE(only_the_data_take_back_what_the_planned_look_found),
-          CASE(shards_share_out_every_run_once))
+          CASE(shards_share_out_every_run_once),
+          CASE(a_few_rounds_that_print_the_same_number_pass_no_limit_by_luck))

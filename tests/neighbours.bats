@@ -28,6 +28,22 @@ cpus_of() { jq -c "select(.study.kind == \"$1\") | [.workloads[] | select(.name 
     lacks n.svg 'beside job \+'
 }
 
+@test "titles count many copies, and CSV still names each" {
+    need_two_cpus
+    trio 'shell = "sleep 0.06"; copies = "{n}";'
+    exits 0 perfgroup study -f x.cfg --sweep n=2,12 --dry-run
+    has out "job on $A \+ job on $A, n=2"
+    has out "client on $B \+ 12 copies of job on $A, n=12"
+    exits 0 perfgroup study -f x.cfg --sweep n=12 --rounds 2 --results s
+    exits 0 perfgroup report s
+    tr -s '\n ' '  ' <out >line
+    has line 'client \+ 12 copies of job, n=12'
+    has line "s \+ 12 copies of job shared CPU $A"
+    lacks line 'job \+ job'
+    exits 0 perfgroup report --format csv s
+    has out 'client( \+ job){12},'
+}
+
 @test "a workload that a mix names twice does not move to the client's CPU" {
     need_two_cpus
     trio 'shell = "sleep 0.06";'

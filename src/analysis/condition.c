@@ -42,23 +42,49 @@ struct params condition_factors(struct arena *arena, const struct condition *con
     return factors;
 }
 
-const char *condition_names(struct arena *arena, const struct condition *condition, size_t except,
-                            const char *separator)
+static struct strings names_without(struct arena *arena, const struct condition *condition,
+                                    size_t except)
 {
     struct strings names = {0};
 
     for (size_t i = 0; i < condition->count; i++)
         if (i != except)
             strings_add(arena, &names, condition->members[i].name);
-    return strings_join(arena, names, separator);
+    return names;
+}
+
+const char *condition_names(struct arena *arena, const struct condition *condition, size_t except,
+                            const char *separator)
+{
+    return strings_join(arena, names_without(arena, condition, except), separator);
+}
+
+const char *members_title(struct arena *arena, struct strings names)
+{
+    struct strings parts = {0};
+
+    for (size_t i = 0; i < names.count;) {
+        size_t copies = 1;
+
+        while (i + copies < names.count && same(names.at[i + copies], names.at[i]))
+            copies++;
+        if (copies > 2) {
+            strings_add(arena, &parts,
+                        arena_printf(arena, "%zu copies of %s", copies, names.at[i]));
+            i += copies;
+        } else {
+            strings_add(arena, &parts, names.at[i++]);
+        }
+    }
+    return strings_join(arena, parts, " + ");
 }
 
 const char *condition_title(struct arena *arena, const struct condition *condition)
 {
-    return arena_printf(arena, "%s%s%s%s", condition_names(arena, condition, SIZE_MAX, " + "),
-                        condition->params->names.count ? ", " : "",
-                        params_format(arena, *condition->params),
-                        condition->mix == UNKNOWN ? " alone"
-                        : condition->variant      ? arena_concat(arena, ", ", condition->variant)
-                                                  : "");
+    return arena_printf(
+        arena, "%s%s%s%s", members_title(arena, names_without(arena, condition, SIZE_MAX)),
+        condition->params->names.count ? ", " : "", params_format(arena, *condition->params),
+        condition->mix == UNKNOWN ? " alone"
+        : condition->variant      ? arena_concat(arena, ", ", condition->variant)
+                                  : "");
 }

@@ -52,5 +52,8 @@ struct params condition_factors(struct arena *arena, const struct condition *con
 const char *condition_names(struct arena *arena, const struct condition *condition, size_t except,
                             const char *separator);
 
+/* For people to read: "xz + sort", "xz + xz", "nginx + 12 copies of xz". */
+const char *members_title(struct arena *arena, struct strings names);
+
 /* "xz + sort, size=8M", "xz alone". */
 const char *condition_title(struct arena *arena, const struct condition *condition);

@@ -76,7 +76,7 @@ const char *slowdown_label_along(struct arena *arena, struct slowdown slowdown, 
         arena, &parts,
         arena_printf(arena, "%s%s%s%s%s", slowdown.member->name, twin ? " (2nd)" : "",
                      measure_is_of_time(measure) ? "" : arena_concat(arena, " ", measure->name),
-                     others.count ? " beside " : "", strings_join(arena, others, " + ")));
+                     others.count ? " beside " : "", members_title(arena, others)));
     for (size_t i = 0; i < params->names.count; i++)
         if (i != swept.parameter)
             strings_add(arena, &parts,

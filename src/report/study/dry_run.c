@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "analysis/condition.h"
 #include "base/secrets.h"
 #include "base/units.h"
 #include "record/json.h"
@@ -18,7 +19,7 @@ static const char *describe_mix(struct arena *arena, const struct trial *mix)
         strings_add(arena, &parts,
                     arena_printf(arena, "%s on %s", mix->plan.workloads[i].name,
                                  phrase_cpus(arena, mix->plan.workloads[i].cpus)));
-    return arena_printf(arena, "%s%s%s%s%s", strings_join(arena, parts, " + "),
+    return arena_printf(arena, "%s%s%s%s%s", members_title(arena, parts),
                         mix->params.names.count ? ", " : "", params_format(arena, mix->params),
                         mix->variant ? ", " : "", mix->variant ? mix->variant : "");
 }

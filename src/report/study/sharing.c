@@ -50,7 +50,7 @@ static const char *placement_text(struct arena *arena, const struct mix_summary 
             if (same(observations[i].cpus, distinct.at[d]))
                 strings_add(arena, &names, mix->members[i].name);
         strings_add(arena, &parts,
-                    arena_printf(arena, "%s %s %s", strings_join(arena, names, " + "),
+                    arena_printf(arena, "%s %s %s", members_title(arena, names),
                                  names.count > 1 ? "shared" : "ran on",
                                  cpus_text(arena, distinct.at[d])));
     }

@@ -21,10 +21,12 @@ common_setup() {
 }
 
 common_teardown() {
-    local pid
+    local pid killed=()
+    # All are killed first, since one may keep another from the CPU that it needs to end.
     for pid in "${started[@]}"; do
-        kill -KILL "$pid" 2>/dev/null && wait "$pid" 2>/dev/null
-    done
+        if kill -KILL "$pid"; then killed+=("$pid"); fi
+    done 2>/dev/null
+    for pid in "${killed[@]}"; do wait "$pid" || true; done 2>/dev/null
     cd / && chmod -R u+rwX "$scratch" && rm -rf "$scratch"
 }
 
@@ -91,7 +93,7 @@ holds() {
         def warning(code): .warnings[.warning_codes | index(code)];
         def of(kind): map(select(.type == kind));
         map(select(type != "object" or (.study.disturbed | not))) | . as $all | last | '"$strict" "${2:-r.json}" >/dev/null ||
-        fail "not true: $1"$'\n'"$(tail -n 1 "${2:-r.json}" | cut -c 1-5000)"
+        fail "not true: $1"$'\n'"$(tail -n 3 "${2:-r.json}" | cut -c 1-5000)"
 }
 
 # eventually COMMAND...: waits until it succeeds.

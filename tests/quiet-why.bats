@@ -131,6 +131,24 @@ as_user() {
     finds '(.cpu_wait_ns | between(8.5e8; 1.1e9)) and .causes[0].name == "busy"'
 }
 
+# perfgroup is stopped as it opens its trace. About half of the time, the CPU has no event after that.
+@test "one that lost the CPU just before the trace began is not taken to hold it" {
+    need strace
+    taskset -p -c "$B" "$BASHPID"
+    on "$A" earlier spin:100000
+    on "$A" victim spin:100000
+    on "$A" busy spin:100000
+    start env ASAN_OPTIONS=detect_leaks=0 strace -D -o calls -e trace=perf_event_open \
+        -e inject=perf_event_open:signal=STOP:when=1 perfgroup why -p "$victim" --duration 100ms -o r.json
+    eventually grep 'stopped by SIGSTOP' calls
+    sleep 0.05
+    chrt --idle -p 0 "$earlier" && chrt --idle -p 0 "$victim" && renice -20 -p "$busy"
+    sleep 0.1
+    kill -CONT "$pid"
+    wait "$pid"
+    finds 'behind("busy") > 0.5 * waited and behind("earlier") < 0.2 * waited'
+}
+
 @test "a wait goes on behind another when its thread is moved" {
     on "$A" victim spin:100000
     on "$A" first await:hold fifo:1 touch:holding spin:300 touch:ended pause

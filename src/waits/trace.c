@@ -227,16 +227,17 @@ static void adopt_state(struct trace *trace, const struct census_thread *thread)
                              thread->status.cpu);
 }
 
-static bool takes_hints(const struct trace *trace)
+/* What /proc said at some time still holds only if no event since then can have been missed. */
+static bool takes_hints_from(const struct trace *trace, int64_t time_ns)
 {
-    return trace->tasks.ids_are_local && trace->queues.now_ns >= trace->blind_until_ns;
+    return trace->tasks.ids_are_local && time_ns >= trace->blind_until_ns;
 }
 
 void trace_consult(struct trace *trace, size_t victim, const struct census *census)
 {
     trace_keep_up(trace);
     follow_members(trace, victim, census);
-    if (takes_hints(trace))
+    if (takes_hints_from(trace, census->taken_ns))
         for (size_t i = 0; i < census->count; i++)
             adopt_state(trace, &census->threads[i]);
 }
@@ -244,7 +245,7 @@ void trace_consult(struct trace *trace, size_t victim, const struct census *cens
 void trace_find_holders(struct trace *trace, const struct census *census)
 {
     trace_keep_up(trace);
-    if (!takes_hints(trace))
+    if (!takes_hints_from(trace, census->taken_ns - census->span_ns))
         return;
     for (const struct census_thread *t = census->threads; t < census->threads + census->count;
          t++) {

@@ -29,7 +29,10 @@ const struct sched_times *trace_begin_census(struct arena *arena, struct trace *
  */
 void trace_consult(struct trace *trace, size_t victim, const struct census *census);
 
-/* A CPU that has had no event yet is held by the thread of this census that has run there. */
+/*
+ * A CPU that has had no event yet is held by the thread of this census that has run there. The look
+ * before this one must have been made after the trace was opened.
+ */
 void trace_find_holders(struct trace *trace, const struct census *census);
 
 /* Books all up to now. It gives the time since the last call for which events were lost. */

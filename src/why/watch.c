@@ -147,8 +147,8 @@ struct watch *watch_open(struct victims victims)
     if (!topology_load(&watch->arena, &watch->topology, &(struct error){0}))
         watch->topology = (struct topology){0};
     ledger_open(&watch->ledger, victims.count);
-    census_take(&watch->everyone, process_all(&scratch));
     watch->trace = trace_open(&watch->ledger, victims, &watch->untraced);
+    census_take(&watch->everyone, process_all(&scratch));
     look(watch);
     if (watch->trace)
         trace_end_span(watch->trace);

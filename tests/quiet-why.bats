@@ -120,13 +120,21 @@ as_user() {
     finds "(waited | near($(kernels_wait "$victim"); 0.05)) and behind(\"unknown\") < 0.05 * waited and behind(\"busy\") > 0.1 * waited"
 }
 
+# Some kernels withhold the events of their own tasks. After one of those, all is unknown until the
+# next event, and on a CPU that one loop has to itself that can take a second.
 @test "a victim that hardly ever runs is seen to wait in every interval" {
     on "$A" victim spin:100000
     on "$A" busy spin:100000
     chrt --idle -p 0 "$victim" && renice -20 -p "$busy"
     sleep 0.1
     ask -p "$victim" -I 500ms --duration 1500ms
-    holds '$all | length == 3 and all(w(0).cpu_wait_ns / .wall_ns | between(0.85; 1.1)) and all(w(0).causes[0].name == "busy")'
+    holds '$all | length == 3 and all(w(0).cpu_wait_ns / .wall_ns | between(0.85; 1.1))'
+    holds '$all | all(w(0).causes[0].name | . == "busy" or . == "unknown")'
+    for _ in {1..10}; do
+        ask -p "$victim" --duration 100ms
+        cat r.json >>all.json
+    done
+    holds '$all | map(select(w(0).causes[0].name == "busy")) | length >= 8' all.json
     as_user -p "$victim" --duration 1s
     finds '(.cpu_wait_ns | between(8.5e8; 1.1e9)) and .causes[0].name == "busy"'
 }
@@ -146,7 +154,7 @@ as_user() {
     sleep 0.1
     kill -CONT "$pid"
     wait "$pid"
-    finds 'behind("busy") > 0.5 * waited and behind("earlier") < 0.2 * waited'
+    finds 'behind("busy") + behind("unknown") > 0.5 * waited and behind("earlier") < 0.2 * waited'
 }
 
 @test "a wait goes on behind another when its thread is moved" {

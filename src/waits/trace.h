@@ -30,8 +30,8 @@ const struct sched_times *trace_begin_census(struct arena *arena, struct trace *
 void trace_consult(struct trace *trace, size_t victim, const struct census *census);
 
 /*
- * A CPU that has had no event yet is held by the thread of this census that has run there. The look
- * before this one must have been made after the trace was opened.
+ * A CPU that has had no event yet is held by the thread of this census that has run there. That
+ * counts only if the events are whole since the look before this one.
  */
 void trace_find_holders(struct trace *trace, const struct census *census);
 

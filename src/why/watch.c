@@ -148,7 +148,8 @@ struct watch *watch_open(struct victims victims)
         watch->topology = (struct topology){0};
     ledger_open(&watch->ledger, victims.count);
     watch->trace = trace_open(&watch->ledger, victims, &watch->untraced);
-    census_take(&watch->everyone, process_all(&scratch));
+    if (watch->trace)
+        census_take(&watch->everyone, process_all(&scratch));
     look(watch);
     if (watch->trace)
         trace_end_span(watch->trace);

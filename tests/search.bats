@@ -82,6 +82,8 @@ says() {
     finds '"3"' '"4"' '[]'
     holds '.search.tracks[0].values[] | select(.value == "4") | .reason | test("died of SIGTERM")'
     says 0 'is broken at 4, where a run failed'
+    exits 0 perfgroup report --format csv s
+    has out '^,,n=4,.*,searched_failure,.*,broken,.*,default,.*,4.?$'
 
     rm -r s
     costs 110 120 130

@@ -45,10 +45,9 @@ static struct cell real(bool present, double value)
     return NUMBER_CELL(CELL_REAL, present ? value : NAN);
 }
 
-static void fill_parameters(const struct table *table, struct cell *cells,
-                            const struct condition *condition)
+static void fill_parameters(const struct table *table, struct cell *cells, struct params params)
 {
-    const struct strings values = condition->params->values;
+    const struct strings values = params.values;
 
     for (size_t i = 0; i < values.count && FIRST_PARAMETER_COLUMN + i <= table->columns; i++)
         cells[FIRST_PARAMETER_COLUMN + i].text = values.at[i];
@@ -88,7 +87,7 @@ static struct cell *add_row(struct table *table, const struct mix_summary *mix,
 
     struct cell *cells = table->rows[table->row_count - 1].cells;
     if (mix)
-        fill_parameters(table, cells, condition);
+        fill_parameters(table, cells, *condition->params);
     return cells;
 }
 
@@ -157,27 +156,47 @@ static void add_overalls(struct table *table, const char *metric, struct overall
         cells[ROUNDS_COLUMN].whole = each->judged.looks.latest.rounds;
         cells[NAME_COLUMN].text = each->name;
         cells[VARIANT_COLUMN].text = condition_variant(each->setting);
-        fill_parameters(table, cells, each->setting);
+        fill_parameters(table, cells, *each->setting->params);
     }
 }
 
-/* A value at which every run failed has no mix, and so no row. */
-static void add_search(struct table *table, const struct search *search)
+static void add_searched_checks(struct table *table, const struct search_value *value)
 {
-    FOR_EACH_TRACK (track, search) {
-        FOR_EACH_VALUE (value, track) {
-            if (!value->mix)
-                continue;
-            for (size_t i = 0; i < value->check_count; i++) {
-                const struct check *check = value->checks[i];
-                struct cell *cells = add_row(
-                    table, value->mix, check->member,
+    for (size_t i = 0; i < value->check_count; i++) {
+        const struct check *check = value->checks[i];
+        struct cell *cells =
+            add_row(table, value->mix, check->member,
                     (struct summary_row){check->of_value ? "searched_value" : "searched_slowdown",
                                          check->bounds, check->change->doubts, check->change,
                                          .names_measure = true});
 
-                cells[VERDICT_COLUMN].text = answer_name(value->answer);
-            }
+        cells[VERDICT_COLUMN].text = answer_name(value->answer);
+    }
+}
+
+/* If all its runs failed, the value has no mix to give its setting. */
+static void add_searched_failure(struct table *table, const struct summary *summary,
+                                 const struct track *track, const struct search_value *value)
+{
+    const struct params params = params_with(table->arena, track->params,
+                                             summary->results->study.search.parameter, value->text);
+    struct cell *cells = add_row(table, NULL, NULL,
+                                 (struct summary_row){"searched_failure", .estimate = NO_ESTIMATE});
+
+    cells[PARAMS_COLUMN].text = params_format(table->arena, params);
+    cells[HARDWARE_COLUMN].text = summary->search->machine->label;
+    cells[VERDICT_COLUMN].text = answer_name(value->answer);
+    cells[VARIANT_COLUMN].text = track->variant ? track->variant : DEFAULT_VARIANT;
+    fill_parameters(table, cells, params);
+}
+
+static void add_search(struct table *table, const struct summary *summary)
+{
+    FOR_EACH_TRACK (track, summary->search) {
+        FOR_EACH_VALUE (value, track) {
+            add_searched_checks(table, value);
+            if (value->failure)
+                add_searched_failure(table, summary, track, value);
         }
     }
 }
@@ -207,7 +226,6 @@ static void add_predictions(struct table *table, const struct matrix *matrix)
 
 struct table rows_of_summary(struct arena *arena, const struct summary *summary)
 {
-
     static const char titles[] =
         "workloads|params|hardware|rounds|slot|name|cpus|metric|event|estimate|low|high|verdict|"
         "unit|"
@@ -246,7 +264,7 @@ struct table rows_of_summary(struct arena *arena, const struct summary *summary)
     add_overalls(&table, "aggressor", summary->aggressors);
     add_predictions(&table, &summary->matrix);
     if (summary->search)
-        add_search(&table, summary->search);
+        add_search(&table, summary);
     if (table.row_count > 1)
         rows_fill_warnings(arena, table.rows[1].cells + WARNINGS_COLUMN, summary->warnings);
     return table;

@@ -61,6 +61,8 @@ costs=(sh -c '[ "$PERFGROUP_KIND" = mix ] && echo "$2" || echo "$1"' -)
     refused 64 "'n' has the value '1' twice" study --sweep n=1,1 -- true -- echo '{n}'
     refused 64 "'n' is swept twice" study --sweep n=1 --sweep n=2 -- true -- echo '{n}'
     refused 64 "'n' has dots for a value" study --sweep n=1,2,...,9 -- true -- echo '{n}'
+    echo 'study = { sweep = { n = [ "1", "2", "…", "9" ]; }; };' >x.cfg
+    refused 64 "x.cfg:1: 'n' has dots for a value" study -f x.cfg -- true -- echo '{n}'
     refused 64 'rounds holds for the whole study' study --sweep n=1,2 --rounds '{n}' -- true -- true
     refused 64 'contradicts the sweep' study --sweep place=same --no-pin -- true -- true
 }

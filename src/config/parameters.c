@@ -32,13 +32,9 @@ static bool parse(struct arena *arena, const char *text, struct sweep *sweep, st
                     text);
     *sweep = (struct sweep){arena_strndup(arena, text, length), "--sweep",
                             split_values(arena, text + length + 1)};
-    if (!sweep->values.count || strings_have(sweep->values, ""))
-        return FAIL(err, STATUS_USAGE, "'%s' has an empty value. Fill it in, or drop its comma",
-                    sweep->name);
-    return !(strings_have(sweep->values, "...") || strings_have(sweep->values, "\u2026")) ||
-           FAIL(err, STATUS_USAGE,
-                "'%s' has dots for a value. List each, as in --sweep %s=$(seq -s, 10 10 100)",
-                sweep->name, sweep->name);
+    return (sweep->values.count && !strings_have(sweep->values, "")) ||
+           FAIL(err, STATUS_USAGE, "'%s' has an empty value. Fill it in, or drop its comma",
+                sweep->name);
 }
 
 static int by_name(const void *left, const void *right)
@@ -151,6 +147,14 @@ static bool check_used(const struct invocation *invocation, const struct sweep *
                 sweep->origin, sweep->name, use);
 }
 
+static bool check_spelled_out(const struct sweep *sweep, struct error *err)
+{
+    return !(strings_have(sweep->values, "...") || strings_have(sweep->values, "\u2026")) ||
+           FAIL(err, STATUS_USAGE,
+                "%s: '%s' has dots for a value. List each, as in --sweep %s=$(seq -s, 10 10 100)",
+                sweep->origin, sweep->name, sweep->name);
+}
+
 static bool check_distinct(const struct sweep *sweep, struct error *err)
 {
     SCOPED_ARENA(scratch);
@@ -184,7 +188,8 @@ bool parameters_settle(struct arena *arena, struct invocation *invocation, struc
             !file_has(experiment, use) && !command_line_has(invocation, use))
             APPEND(arena, experiment->uses.at, experiment->uses.count,
                    {option_with_key(arena, sweep->name, &(struct strings){0}), use, sweep->origin});
-        if (!check_used(invocation, sweep, use, err) || !check_distinct(sweep, err))
+        if (!check_used(invocation, sweep, use, err) || !check_spelled_out(sweep, err) ||
+            !check_distinct(sweep, err))
             return false;
     }
     return true;

@@ -144,6 +144,8 @@ static void draw_categories(struct drawing *drawing, const struct plot *plot, st
 }
 
 /* Dashes tell curves apart in grey print, and beyond the palette. */
+static const struct pen limit_pen = {COLOUR_INK, 0.9, 1};
+
 static struct pen pen_of(size_t index)
 {
     return (struct pen){chart_colour(index), 1.4, (uint32_t)index};
@@ -207,25 +209,33 @@ static void label_points(struct drawing *drawing, const struct plot *plot, struc
     }
 }
 
+/* In the key, a limit follows the curves. */
+static const char *key_label(const struct plot *plot, size_t index)
+{
+    return index < plot->count ? plot->curves[index].label : plot->limit.label;
+}
+
 static void draw_key(struct drawing *drawing, const struct plot *plot, double width)
 {
     enum {
         SAMPLE = 26
     };
+    const size_t count = plot->count + (plot->limit.label != NULL);
     double widest = 0;
 
-    for (size_t i = 0; i < plot->count; i++)
-        widest = fmax(widest, SAMPLE + text_width(plot->curves[i].label, TICK_FONT) + 8);
+    for (size_t i = 0; i < count; i++)
+        widest = fmax(widest, SAMPLE + text_width(key_label(plot, i), TICK_FONT) + 8);
 
     const size_t columns = (size_t)fmax(width / widest, 1);
     const double top = drawing->most.y + ROW / 2.0 + 2;
-    for (size_t i = 0; i < plot->count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const size_t row = i / columns;
         const struct xy at = {widest * (double)(i % columns), top + ROW * (double)row};
 
-        draw_line(drawing, at, (struct xy){at.x + SAMPLE - 4, at.y}, pen_of(i));
+        draw_line(drawing, at, (struct xy){at.x + SAMPLE - 4, at.y},
+                  i < plot->count ? pen_of(i) : limit_pen);
         draw_text(drawing, (struct xy){at.x + SAMPLE, at.y}, (struct font){.size = TICK_FONT},
-                  plot->curves[i].label);
+                  key_label(plot, i));
     }
 }
 
@@ -238,17 +248,6 @@ static void range_add(struct range *range, double value, double low, double high
 {
     range->low = fmin(range->low, fmin(value, is_ratio && low < value / 3 ? value / 3 : low));
     range->high = fmax(range->high, fmax(value, is_ratio && high > value * 3 ? value * 3 : high));
-}
-
-static void draw_limit(struct drawing *drawing, struct plot_limit limit, struct axis x,
-                       struct axis y)
-{
-    const double height = axis_place(y, limit.y);
-
-    draw_line(drawing, (struct xy){x.from, height}, (struct xy){x.to, height},
-              (struct pen){COLOUR_INK, 0.9, 1});
-    draw_text(drawing, (struct xy){x.from + 4, height - 7}, (struct font){.size = TICK_FONT},
-              limit.label);
 }
 
 /* Values far beyond a limit would otherwise leave no room for those near it. */
@@ -299,7 +298,8 @@ void chart_plot(struct drawing *drawing, const struct plot *plot, double width)
     else
         axis_draw_below(drawing, x, bottom, top, plot->x_title);
     if (plot->limit.label)
-        draw_limit(drawing, plot->limit, x, y);
+        draw_line(drawing, (struct xy){left, axis_place(y, plot->limit.y)},
+                  (struct xy){right, axis_place(y, plot->limit.y)}, limit_pen);
     for (size_t i = 0; i < plot->count; i++)
         draw_curve(drawing, &plot->curves[i], i, x, y);
     if (all_single)

@@ -62,6 +62,10 @@ two=(-- true -- workload spin:1)
     refused 64 "same work" study --budget software/config=1/=1G "${two[@]}"
     refused 64 "same work" study --budget cycles=1G "${two[@]}"
     refused 64 "--queue belongs to 'perfgroup run'" study --queue "${two[@]}"
+    refused 64 "--pid belongs to .*a service.* the key 'pid'" study -p $$ "${two[@]}"
+    echo 'match_full = "^none$";' >x.cfg
+    refused 64 "'match_full' at x.cfg:1 belongs to .*a service.* the key 'match_full'" study -f x.cfg "${two[@]}"
+    rm x.cfg
     refused 64 "nothing to slow it" study -- true
     refused 127 "not found" study -c "$A,$B" -- true -- no-such-command
     is "$(ls)" $'err\nout'

@@ -102,12 +102,11 @@ static bool take_operand(const struct reader *r, const char *word)
 static bool take_option(const struct reader *r, const struct option_def *option, const char *value)
 {
     struct option_uses *uses = &r->arguments->uses;
+    const struct option_use use = {option, value ? value : "true", NULL};
 
     if (!is_taken(option, r->syntax->scope))
-        return FAIL(r->err, STATUS_USAGE,
-                    "--%s belongs to 'perfgroup %s'. Use that, or leave it out", option->name,
-                    option->only == SCOPE_RUN ? "run" : "study");
-    APPEND(r->arena, uses->at, uses->count, {option, value ? value : "true", NULL});
+        return option_use_misplaced(&use, r->err);
+    APPEND(r->arena, uses->at, uses->count, use);
     return true;
 }
 

@@ -73,6 +73,22 @@ const char *option_use_name(struct arena *arena, const struct option_use *use)
                : arena_printf(arena, "--%s", use->option->name);
 }
 
+bool option_use_misplaced(const struct option_use *use, struct error *err)
+{
+    SCOPED_ARENA(scratch);
+    const char *remedy =
+        use->option->is_service_key
+            ? arena_printf(&scratch,
+                           "For a study, make the process a service in an experiment file, with "
+                           "the key '%s' in place of a command",
+                           option_key(&scratch, use->option))
+            : "Use that, or leave it out";
+
+    return FAIL(err, STATUS_USAGE, "%s belongs to 'perfgroup %s'. %s",
+                option_use_name(&scratch, use), use->option->only == SCOPE_RUN ? "run" : "study",
+                remedy);
+}
+
 static bool above_zero(bool above, const char *value, struct error *err)
 {
     return above ||

@@ -50,6 +50,7 @@ struct option_def {
     enum scope only;     /* 0 for both */
     enum scope common;   /* --help has it among the first */
     enum scope unlisted; /* it is accepted there, but has no use that --help should show */
+    bool is_service_key; /* a study takes it only as a key of a service */
     bool command_line_only;
     bool of_attempt; /* it concerns one start of perfgroup, and a study's folder does not keep it */
     bool not_repeated; /* --like leaves it out: it names the first study's own files, or cluster */
@@ -96,6 +97,9 @@ bool options_cover(struct option_uses uses, const char *topic);
 
 /* "--until", or "'until' at FILE:LINE". */
 const char *option_use_name(struct arena *arena, const struct option_use *use);
+
+/* Fails, for an option that only the other of `run` and `study` takes. */
+bool option_use_misplaced(const struct option_use *use, struct error *err);
 
 /* "--until=all", as a command line would have it. */
 const char *option_use_word(struct arena *arena, const struct option_use *use);

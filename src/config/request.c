@@ -40,9 +40,7 @@ static bool merge_options(const struct builder *b)
             (use.option->only == SCOPE_STUDY && invocation->scope == SCOPE_RUN))
             continue;
         if (use.option->only && use.option->only != invocation->scope)
-            return FAIL(b->err, STATUS_USAGE,
-                        "%s belongs to 'perfgroup run'. Use that, or leave it out",
-                        option_use_name(b->arena, &use));
+            return option_use_misplaced(&use, b->err);
         use.value = params_fill(b->arena, b->params, use.value);
         APPEND(b->arena, merged->at, merged->count, use);
     }

@@ -194,7 +194,8 @@ static void add_search(struct table *table, const struct summary *summary)
 {
     FOR_EACH_TRACK (track, summary->search) {
         FOR_EACH_VALUE (value, track) {
-            add_searched_checks(table, value);
+            if (value->mix)
+                add_searched_checks(table, value);
             if (value->failure)
                 add_searched_failure(table, summary, track, value);
         }

@@ -143,9 +143,9 @@ static void draw_categories(struct drawing *drawing, const struct plot *plot, st
     title_below(drawing, x, y, plot->x_title);
 }
 
-/* Dashes tell curves apart in grey print, and beyond the palette. */
 static const struct pen limit_pen = {COLOUR_INK, 0.9, 1};
 
+/* Dashes tell curves apart in grey print, and beyond the palette. */
 static struct pen pen_of(size_t index)
 {
     return (struct pen){chart_colour(index), 1.4, (uint32_t)index};

@@ -27,7 +27,7 @@ const char *condition_key(struct arena *arena, const struct condition *condition
 
 const char *condition_variant(const struct condition *condition)
 {
-    return condition->variant ? condition->variant : DEFAULT_VARIANT;
+    return variant_or_default(condition->variant);
 }
 
 struct params condition_factors(struct arena *arena, const struct condition *condition)

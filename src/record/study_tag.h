@@ -6,6 +6,11 @@
 
 #define DEFAULT_VARIANT "default"
 
+static inline const char *variant_or_default(const char *variant)
+{
+    return variant ? variant : DEFAULT_VARIANT;
+}
+
 enum {
     STUDY_METHOD = 3, /* the version of how studies are made, stored and summarized */
     STUDY_USUAL_ROUNDS = 10,

@@ -268,7 +268,7 @@ static struct strings variables_of(struct runner *r)
                      present(r)->warms_up || r->warms_services ? "warmup"
                                                                : trial_kind_name(present(r)->kind));
     strings_add_once(&r->arena, &all, "PERFGROUP_VARIANT=%s",
-                     present(r)->trial->variant ? present(r)->trial->variant : DEFAULT_VARIANT);
+                     variant_or_default(present(r)->trial->variant));
     return all;
 }
 

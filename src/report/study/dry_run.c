@@ -58,7 +58,7 @@ static void print_design_json(FILE *out, const struct design *design, struct eff
     for (const struct trial *mix = design->mixes; mix < design->mixes + design->mix_count; mix++) {
         emit_object(&json, NULL);
         json_params(&json, mix->params);
-        emit_text(&json, "variant", mix->variant ? mix->variant : DEFAULT_VARIANT);
+        emit_text(&json, "variant", variant_or_default(mix->variant));
         emit_array(&json, "workloads");
         for (size_t i = 0; i < mix->plan.count; i++) {
             emit_object(&json, NULL);

@@ -186,7 +186,7 @@ static void add_searched_failure(struct table *table, const struct summary *summ
     cells[PARAMS_COLUMN].text = params_format(table->arena, params);
     cells[HARDWARE_COLUMN].text = summary->search->machine->label;
     cells[VERDICT_COLUMN].text = answer_name(value->answer);
-    cells[VARIANT_COLUMN].text = track->variant ? track->variant : DEFAULT_VARIANT;
+    cells[VARIANT_COLUMN].text = variant_or_default(track->variant);
     fill_parameters(table, cells, params);
 }
 

@@ -277,7 +277,7 @@ static void put_track(struct emitter *json, const struct summary *summary,
                       const struct track *track)
 {
     emit_object(json, NULL);
-    emit_text(json, "variant", track->variant ? track->variant : DEFAULT_VARIANT);
+    emit_text(json, "variant", variant_or_default(track->variant));
     json_params(json, track->params);
     emit_unsigned_if(json, "rank", track->rank, track->rank);
     emit_bool(json, "tied", track->tied);
